@@ -1,0 +1,1 @@
+"""The verbs that Python, the command line and the app share."""

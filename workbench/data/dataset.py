@@ -1,0 +1,63 @@
+"""A table of patients, and where it came from."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from workbench.errors import Finding, unknown
+from workbench.options import Record
+
+Kind = Literal["number", "category", "text", "date"]
+
+
+class Reading(Record):
+    """How to read a file. What is left as None is worked out from the file."""
+
+    separator: str | None = Field(None, description="The character between values.")
+    header_row: int | None = Field(None, ge=0, description="The line or row that names the columns; 0 for none.")
+    sheet: str | None = Field(None, description="The sheet of a workbook.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    dates: Literal["day-first", "month-first"] | None = Field(None, description="How to read 01/02/2024.")
+    encoding: str | None = Field(None, description="The text encoding, such as utf-8 or cp1253.")
+    kinds: dict[str, Kind] = Field({}, description="The type of each column that is not to be guessed.")
+
+
+class Source(Record):
+    """Enough to find a table again and to tell whether it has changed."""
+
+    name: str
+    sha256: str
+    path: str | None = None
+    reading: Reading = Field(default_factory=Reading, description="What the analyst asked for, not what was guessed.")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Every column of a file as category, number, string or datetime, indexed from 0 in the file's order.
+
+    Category labels are strings. `guessed` holds the reading that was really used, and `findings` what was mended.
+    """
+
+    frame: pd.DataFrame
+    source: Source
+    weights: np.ndarray | None = None
+    relation: str | None = None  # set for ARFF files alone
+    findings: tuple[Finding, ...] = ()
+    guessed: Reading | None = None
+    sheets: tuple[str, ...] = ()
+
+    def column(self, name: str) -> pd.Series:
+        if name not in self.frame.columns:
+            raise unknown(f"column of {self.source.name} called", name, self.frame.columns)
+        return self.frame[name]
+
+
+def kind_of(dtype: object) -> Kind:
+    if isinstance(dtype, pd.CategoricalDtype):
+        return "category"
+    if pd.api.types.is_datetime64_any_dtype(dtype):
+        return "date"
+    return "number" if pd.api.types.is_numeric_dtype(dtype) else "text"

@@ -1,0 +1,66 @@
+"""Patients as plain arrays: the form in which steps and learners see them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.fitted import Fitted
+
+
+@dataclass(frozen=True)
+class Column(Fitted, kind="column"):
+    """A predictor. One with `labels` is a category, and its values are positions in them."""
+
+    name: str
+    labels: tuple[str, ...] | None = None
+    date: bool = False  # its values are days since 1970
+    scaled: bool = False  # a step has set its scale, so learners leave that alone
+
+
+@dataclass(frozen=True, eq=False)
+class Predictors:
+    """A float64 matrix with a row a patient and NaN for what is missing. Nothing writes to it."""
+
+    values: np.ndarray
+    columns: tuple[Column, ...]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def is_category(self) -> np.ndarray:
+        return np.array([column.labels is not None for column in self.columns], dtype=bool)
+
+    def take(self, rows: np.ndarray) -> "Predictors":
+        return Predictors(self.values[rows], self.columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Predictors with their outcome.
+
+    `y` holds positions among `classes` classes, some of which may have no rows. Where `classes` is 0, it holds a
+    numeric outcome. Rows with equal `groups` belong to one patient, and no split may part them.
+    """
+
+    predictors: Predictors
+    y: np.ndarray
+    classes: int
+    weights: np.ndarray | None = None
+    groups: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        return replace(
+            self,
+            predictors=self.predictors.take(rows),
+            y=self.y[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            groups=None if self.groups is None else self.groups[rows],
+        )

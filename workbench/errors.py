@@ -1,0 +1,63 @@
+"""What the workbench tells the analyst: errors that stop the work, and findings that do not."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+CHOICES_LISTED = 12
+
+
+class WorkbenchError(Exception):
+    """A mistake that the user can mend. The message says what was found, where, and what to do."""
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A change to the Study that answers a Finding."""
+
+    label: str
+    ignore: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    filters: tuple[str, ...] = ()
+    merge: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something the analyst should know. Its text gives counts, never one patient's values.
+
+    A `note` informs, `acted` says what was done by default, a `warning` needs the analyst's judgement, and
+    `inflates` is a warning that makes the scores suspect until it is remedied or accepted.
+    """
+
+    code: str
+    level: Literal["note", "acted", "warning", "inflates"]
+    seen: str
+    done: str = ""
+    columns: tuple[str, ...] = ()
+    remedy: Remedy | None = None
+
+    @property
+    def text(self) -> str:
+        return f"{self.seen} {self.done}".strip()
+
+
+def unknown(kind: str, given: str, choices: Iterable[str]) -> WorkbenchError:
+    """The error for a name that is not among the choices, with the nearest that is."""
+    names = list(choices)
+    by_folded = {name.casefold(): name for name in names}
+    nearest = get_close_matches(given.casefold()[:200], by_folded, n=1, cutoff=0.5)
+    hint = f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+    listed = f" The choices are: {listing(names)}." if names else ""
+    return WorkbenchError(f"There is no {kind} '{given}'.{hint}{listed}")
+
+
+def listing(names: Iterable[str], most: int = CHOICES_LISTED) -> str:
+    """Names for a sentence: `a, b and c`, or `a, b and 40 more`."""
+    shown = list(names)
+    if len(shown) > most:
+        shown = [*shown[: most - 1], f"{len(shown) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,1 @@
+"""Scores, intervals, tests and curves: a Result in, tables out."""

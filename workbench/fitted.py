@@ -1,0 +1,18 @@
+"""The base of everything that is learned from data and can be saved without pickling."""
+
+from typing import ClassVar
+
+
+class Fitted:
+    """A frozen dataclass whose fields are numbers, strings, None, arrays, tuples, dicts and other Fitted objects.
+
+    `kind` and the field names are what a saved model holds, so changing either changes the file format.
+    """
+
+    kind: ClassVar[str]
+    kinds: ClassVar[dict[str, type["Fitted"]]] = {}
+
+    def __init_subclass__(cls, kind: str | None = None) -> None:
+        if kind is not None:
+            cls.kind = kind
+            Fitted.kinds[kind] = cls

@@ -1,0 +1,1 @@
+"""The learners, and the models that they fit."""

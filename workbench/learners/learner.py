@@ -1,0 +1,74 @@
+"""The contract of a learner, and of the model that it fits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from workbench.data.sample import Predictors, Sample
+from workbench.fitted import Fitted
+from workbench.learners.training import Training
+from workbench.options import Options
+from workbench.steps.step import Transform
+
+
+class Model(Fitted):
+    """A fitted learner."""
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        """A row a patient: the probability of each class, or one column for a numeric outcome."""
+        raise NotImplementedError
+
+    def chosen(self) -> Mapping[str, float | str]:
+        """The options that were chosen from the training rows."""
+        return {}
+
+    def holds_patients(self) -> bool:
+        """Whether the values of single patients can be read from it."""
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Preprocessed(Model, kind="preprocessed"):
+    """A model behind the transform that made its inputs."""
+
+    transform: Transform
+    model: Model
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        return self.model.predict(self.transform.apply(predictors))
+
+    def chosen(self) -> Mapping[str, float | str]:
+        return self.model.chosen()
+
+    def holds_patients(self) -> bool:
+        return self.model.holds_patients()
+
+
+class Learner(Options):
+    """A way to fit a model. Options left as None are tuned on the training rows; the rest are obeyed."""
+
+    for_classes: ClassVar[bool] = True
+    for_numbers: ClassVar[bool] = False
+    baseline: ClassVar[bool] = False
+
+    @property
+    def saveable(self) -> bool:
+        """Whether its model is plain arrays."""
+        return True
+
+    def label(self) -> str:
+        """Its name in tables and charts."""
+        return self.line()
+
+    def check(self, sample: Sample) -> None:
+        """Raise a WorkbenchError, before any fitting, if it cannot learn from such a sample."""
+
+    def fit(self, training: Training) -> Model:
+        """A model that takes raw predictors, with the training's steps inside it."""
+        raise NotImplementedError
+
+    def methods(self, rows: int, classes: int) -> str:
+        """The methods text for training on so many rows, for a learner whose recipe depends on the size."""
+        return self.describe()

@@ -1,0 +1,46 @@
+"""The rows that a learner may learn from, and the work on them that learners share."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+from workbench.data.folds import deal_folds
+from workbench.data.sample import Sample
+from workbench.steps.step import Chain, Step, fit_steps
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """One training fold: raw rows in the resampling's order, and the steps still to be fitted on them.
+
+    One thread uses it at a time. All randomness comes from `seed`.
+    """
+
+    sample: Sample
+    steps: tuple[Step, ...] = ()
+    seed: int = 1
+    _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute something once for all learners. It must not depend on which of them asks first."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]
+
+    def prepared(self) -> tuple[Chain, Sample]:
+        """The steps fitted on all of these rows, and the rows after them."""
+        return self.shared("prepared", lambda: fit_steps(self.steps, self.sample, self.seed))
+
+    def splits(self, folds: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Inner (training, held-out) rows that keep each patient whole. Empty where there is only one patient."""
+        fold = deal_folds(self.sample, folds, np.random.default_rng([self.seed, folds]))
+        pairs = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(folds)]
+        return [(train, held_out) for train, held_out in pairs if len(train) and len(held_out)]
+
+    def subset(self, rows: np.ndarray) -> "Training":
+        """Some of the rows, on which the steps are fitted afresh."""
+        return Training(self.sample.take(rows), self.steps, self.seed)

@@ -1,0 +1,1 @@
+"""Projections and clusters of patients."""

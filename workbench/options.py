@@ -1,0 +1,118 @@
+"""Typed options, declared once, and the line that spells them: `svm kernel=linear C=1`."""
+
+import csv
+import io
+import shlex
+from collections.abc import Mapping
+from types import UnionType
+from typing import Annotated, Any, ClassVar, Self, Union, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from workbench.errors import WorkbenchError, unknown
+
+
+class Record(BaseModel):
+    """Plain, immutable, validated data."""
+
+    # Schemas are built on first use, which keeps them out of start-up.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any], what: str) -> Self:
+        """Build one from a user's values, wording any mistake from the declared constraint."""
+        for key in values:
+            if key not in cls.model_fields:
+                raise unknown(f"option of {what} called", key, cls.model_fields)
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            rule = first["msg"].removeprefix("Value error, ").replace("Input should", "it must").rstrip(".")
+            if not first["loc"]:
+                raise WorkbenchError(f"{what}: {rule}.") from None
+            if first["type"] == "missing":
+                raise WorkbenchError(f"{what} needs the option {first['loc'][0]}.") from None
+            raise WorkbenchError(f"{what}: {first['loc'][0]} is '{first['input']}', but {rule}.") from None
+
+    def changed(self, **values: Any) -> Self:
+        """A validated copy with other values."""
+        return self.checked({**dict(self), **values}, getattr(self, "name", type(self).__name__))
+
+
+class Options(Record):
+    """A learner, step, design or map. Its fields give the form, the line, the saved file and the methods text.
+
+    Each field has a `description`, which is its help. A default of None means that the value is chosen from the data.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+
+    @classmethod
+    def parse(cls, line: str) -> Self:
+        return cls.from_words(settings(line))
+
+    @classmethod
+    def from_words(cls, words: Mapping[str, str]) -> Self:
+        """Build one from each option's value as typed. Names may be in any letter case, with - for _."""
+        spelled = {key.casefold(): key for key in cls.model_fields}
+        values: dict[str, Any] = {}
+        for typed, text in words.items():
+            key = spelled.get(typed.casefold().replace("-", "_"), typed)
+            field = cls.model_fields.get(key)
+            values[key] = split_list(text) if field and get_origin(value_type(field.annotation)) is tuple else text
+        return cls.checked(values, cls.name)
+
+    def line(self) -> str:
+        """The line that parses back to these options. Defaults are left out."""
+        fields = type(self).model_fields
+        words = [f"{key}={shlex.quote(spell(value))}" for key, value in self if value != fields[key].default]
+        return " ".join([self.name, *words])
+
+    def describe(self) -> str:
+        """What is done, as whole sentences for the methods section of a paper."""
+        raise NotImplementedError
+
+
+def settings(line: str) -> dict[str, str]:
+    """The `option=value` words that follow the name in a line."""
+    try:
+        words = shlex.split(line)[1:]
+    except ValueError as error:
+        raise WorkbenchError(f"Cannot read '{line}': {str(error).lower()}.") from None
+    found: dict[str, str] = {}
+    for word in words:
+        key, equals, text = word.partition("=")
+        if not equals:
+            raise WorkbenchError(f"In '{line}', write '{word}' as option=value, with no spaces around the =.")
+        if key in found:
+            raise WorkbenchError(f"In '{line}', {key} is set twice. Keep one.")
+        found[key] = text
+    return found
+
+
+def value_type(annotation: Any) -> Any:
+    """A field's type without its None and its constraints."""
+    if get_origin(annotation) in (Union, UnionType, Annotated):
+        return value_type(next(arm for arm in get_args(annotation) if arm is not type(None)))
+    return annotation
+
+
+def split_list(text: str) -> list[str]:
+    """Values with commas between them. One that holds a comma stands in double quotes."""
+    try:
+        return next(csv.reader([text]), [])
+    except csv.Error as error:
+        raise WorkbenchError(f"Cannot read the list '{text[:80]}': {error}.") from None
+
+
+def spell(value: object) -> str:
+    """An option's value as it is typed."""
+    if isinstance(value, tuple):
+        out = io.StringIO()
+        csv.writer(out).writerow(map(spell, value))
+        return out.getvalue().removesuffix("\r\n")
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,0 +1,1 @@
+"""One document, written in several formats."""

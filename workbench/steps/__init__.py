@@ -1,0 +1,1 @@
+"""Preprocessing that is fitted inside the training fold."""

@@ -1,0 +1,57 @@
+"""The contract of a preprocessing step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from workbench.data.sample import Predictors, Sample
+from workbench.fitted import Fitted
+from workbench.options import Options
+
+
+class Transform(Fitted):
+    """What a step learned from the training rows. It treats each row by itself."""
+
+    def apply(self, predictors: Predictors) -> Predictors:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Chain(Transform, kind="chain"):
+    """Transforms applied in turn. With none, it changes nothing."""
+
+    transforms: tuple[Transform, ...] = ()
+
+    def apply(self, predictors: Predictors) -> Predictors:
+        for transform in self.transforms:
+            predictors = transform.apply(predictors)
+        return predictors
+
+
+class Step(Options):
+    """Preprocessing. It is only ever fitted on training rows."""
+
+    saveable: ClassVar[bool] = True
+
+    @property
+    def supervised(self) -> bool:
+        """Whether its transform depends on the outcome, so that inner splits must fit it afresh."""
+        return False
+
+    def fit(self, sample: Sample, seed: int) -> Transform:
+        raise NotImplementedError
+
+    def weigh(self, sample: Sample, seed: int) -> np.ndarray | None:
+        """The rows' weights after this step. Resampling is a count of copies, which no split can then part."""
+        return sample.weights
+
+
+def fit_steps(steps: Sequence[Step], sample: Sample, seed: int) -> tuple[Chain, Sample]:
+    """Fit each step on what the ones before it made. Gives their chain, and the sample after it."""
+    transforms = []
+    for step in steps:
+        transforms.append(step.fit(sample, seed))
+        sample = replace(sample, predictors=transforms[-1].apply(sample.predictors), weights=step.weigh(sample, seed))
+    return Chain(tuple(transforms)), sample

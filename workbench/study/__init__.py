@@ -1,0 +1,1 @@
+"""What is to be compared, on which folds, and what came of it."""

@@ -1,0 +1,38 @@
+"""The patients whom a Study includes, ready for fitting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.data.dataset import Dataset
+from workbench.data.sample import Sample
+from workbench.errors import Finding
+from workbench.study.study import Study
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """One box of the flow of rows: why some were left out, and how many."""
+
+    reason: str
+    rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """A Dataset as a Study sees it.
+
+    `study` has its target, task and positive class filled in. `rows` are the included rows' positions in the frame,
+    and `unlabelled` those that met the filters but have no outcome. `labels` is empty for a numeric outcome.
+    `roles` has every column of the table: predictor, outcome, patient or ignored.
+    """
+
+    study: Study
+    dataset: Dataset
+    sample: Sample
+    labels: tuple[str, ...]
+    rows: np.ndarray
+    unlabelled: np.ndarray
+    roles: dict[str, str]
+    exclusions: tuple[Exclusion, ...]
+    findings: tuple[Finding, ...]

@@ -1,0 +1,44 @@
+"""The contract of a study design, and the Resampling that it decides on."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+
+from workbench.options import Options
+from workbench.study.cohort import Cohort
+
+# How held-out rows relate to each other, which decides the intervals and tests that are valid.
+Scheme = Literal["folds", "test-set", "leave-one-out"]
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Positions in the cohort's sample. Repeats and folds count from 1."""
+
+    repeat: int
+    number: int
+    test: np.ndarray
+    train: np.ndarray | None = None  # None is every other row, which keeps leave-one-out linear in memory
+    name: str = ""
+
+    def training_rows(self, rows: int) -> np.ndarray:
+        return np.delete(np.arange(rows), self.test) if self.train is None else self.train
+
+
+class Design(Options):
+    """Decides which rows train and which test, once, for every learner."""
+
+    scheme: ClassVar[Scheme]
+
+    def columns(self) -> tuple[str, ...]:
+        """The columns that it splits by. They are not predictors."""
+        return ()
+
+    def settled(self, cohort: Cohort) -> Self:
+        """The design with its open options decided. Raises a WorkbenchError if it cannot work."""
+        return self
+
+    def split(self, cohort: Cohort) -> list[Fold]:
+        """The folds of a settled design, repeat after repeat."""
+        raise NotImplementedError

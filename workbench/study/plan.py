@@ -1,0 +1,48 @@
+"""A Plan: a Study with its lines parsed, its patients gathered and its folds dealt. Nothing is fitted yet."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.data.sample import Predictors, Sample
+from workbench.learners.learner import Learner, Model
+from workbench.learners.training import Training
+from workbench.steps.step import Step
+from workbench.study.cohort import Cohort
+from workbench.study.design import Design, Fold
+from workbench.study.study import Study
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A learner in a comparison. `steps` are the Study's and then its own; `line` spells its own and itself."""
+
+    name: str
+    line: str
+    steps: tuple[Step, ...]
+    learner: Learner
+
+    def fit(self, sample: Sample, seed: int) -> Model:
+        return self.learner.fit(Training(sample, self.steps, seed))
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A fold's `train` points into `cohort`, and its `test` into `scored`: the same cohort, or the test file's."""
+
+    study: Study
+    cohort: Cohort
+    scored: Cohort
+    design: Design
+    folds: tuple[Fold, ...]
+    candidates: tuple[Candidate, ...]
+
+    def training(self, fold: Fold) -> Sample:
+        return self.cohort.sample.take(fold.training_rows(len(self.cohort.sample)))
+
+    def held_out(self, fold: Fold) -> Predictors:
+        return self.scored.sample.predictors.take(fold.test)
+
+    def seed(self, fold: Fold) -> int:
+        """A fold's own seed. It is the same whichever learners run, wherever and in whatever order."""
+        return int(np.random.SeedSequence([self.study.seed, fold.repeat, fold.number]).generate_state(1)[0] >> 1)

@@ -1,0 +1,45 @@
+"""A Study: everything that decides a comparison, as plain data."""
+
+from typing import Literal, Self
+
+from pydantic import Field
+
+from workbench.data.dataset import Source
+from workbench.errors import Remedy
+from workbench.options import Record
+
+
+class Study(Record):
+    """What is None or empty is decided from the data. The Study in a Result has those decisions filled in."""
+
+    source: Source
+    test: Source | None = Field(None, description="A second table, on which the learners are scored.")
+    target: str | None = Field(None, description="The outcome column.")
+    positive: str | None = Field(None, description="The class that counts as having the condition.")
+    task: Literal["classes", "number"] | None = Field(None, description="Whether the outcome is a class or a number.")
+    merge: dict[str, str] = Field({}, description="A new name for some classes; those that share one are merged.")
+    cut: float | None = Field(None, description="Makes two classes of a numeric outcome: under it, and from it up.")
+    filters: tuple[str, ...] = Field((), description="Conditions that a row must meet, such as `age >= 18`.")
+    group: str | None = Field(None, description="The column that tells which rows are one patient's.")
+    ignore: tuple[str, ...] = Field((), description="Columns that are not predictors.")
+    keep: tuple[str, ...] = Field((), description="Columns that stay predictors, whatever the audit makes of them.")
+    categories: tuple[str, ...] = Field((), description="Columns whose numbers are codes for categories.")
+    accept: tuple[str, ...] = Field((), description="Give-aways that the analyst judges fair: a column or a code.")
+    learners: tuple[str, ...] = Field((), description="A line for each learner.")
+    steps: tuple[str, ...] = Field((), description="A line for each step that comes before every learner.")
+    design: str = Field("kfold", description="The line that says which rows train and which test.")
+    threshold: str = Field("0.5", description="A risk, `youden`, `sensitivity=0.9` or `specificity=0.9`.")
+    preset: Literal["weka"] | None = None
+    seed: int = Field(1, ge=0, lt=2**31)
+
+    @property
+    def as_declared(self) -> bool:
+        """Whether the table is taken as it stands: every declared class, and nothing grouped or ignored unasked."""
+        return self.preset is not None
+
+    def remedied(self, remedy: Remedy) -> Self:
+        lists = ("ignore", "keep", "categories", "filters")
+        grown = {key: tuple(dict.fromkeys(getattr(self, key) + getattr(remedy, key))) for key in lists}
+        # A remedy's steps mend raw values, so they go before the analyst's own.
+        steps = tuple(dict.fromkeys(remedy.steps + self.steps))
+        return self.changed(**grown, steps=steps, merge=self.merge | dict(remedy.merge))

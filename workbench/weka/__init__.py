@@ -1,0 +1,1 @@
+"""Weka's folds, schemes and figures."""
