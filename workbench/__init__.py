@@ -1,0 +1,29 @@
+"""Compare learners on a table of patients.
+
+>>> import workbench as wb
+>>> wb.compare(wb.load("ward.arff")).scores()
+"""
+
+from importlib import import_module
+from typing import Any
+
+# Each name's module is imported on first use, so that `workbench --help` does not wait for pandas.
+_EXPORTS = {
+    "WorkbenchError": "errors",
+    "Dataset": "data.dataset",
+    "Study": "study.study",
+    "load": "api.tables",
+    "compare": "api.compare",
+    "Comparison": "api.comparison",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'workbench' has no attribute '{name}'")
+    return getattr(import_module(f"workbench.{_EXPORTS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
