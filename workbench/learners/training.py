@@ -1,13 +1,15 @@
 """The rows that a learner may learn from, and the work on them that learners share."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from workbench.data.folds import deal_folds
 from workbench.data.sample import Sample
+from workbench.errors import WorkbenchError
+from workbench.steps.encode import Encode
 from workbench.steps.step import Chain, Step, fit_steps
 
 T = TypeVar("T")
@@ -34,6 +36,24 @@ class Training:
     def prepared(self) -> tuple[Chain, Sample]:
         """The steps fitted on all of these rows, and the rows after them."""
         return self.shared("prepared", lambda: fit_steps(self.steps, self.sample, self.seed))
+
+    def encoded(self) -> tuple[Chain, Sample]:
+        """The steps and then the Encoding, and the rows after them: all numbers, none missing.
+
+        Rows of no weight are left out, and the weights of the rest average 1.
+        """
+        return self.shared("encoded", self._encode)
+
+    def _encode(self) -> tuple[Chain, Sample]:
+        chain, sample = self.prepared()
+        if sample.weights is not None:
+            kept = np.flatnonzero(sample.weights > 0)
+            if not len(kept):
+                raise WorkbenchError("Every row of a training set has a weight of zero, so there is nothing to learn.")
+            sample = replace(sample, weights=sample.weights / sample.weights[kept].mean())
+            sample = sample.take(kept) if len(kept) < len(sample) else sample
+        encoding = Encode().fit(sample, self.seed)
+        return Chain((*chain.transforms, encoding)), replace(sample, predictors=encoding.apply(sample.predictors))
 
     def splits(self, folds: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Inner (training, held-out) rows that keep each patient whole. Empty where there is only one patient."""

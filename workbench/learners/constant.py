@@ -1,0 +1,52 @@
+"""Baselines that ignore the predictors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.data.sample import Predictors
+from workbench.learners.learner import Learner, Model
+from workbench.learners.training import Training
+
+
+@dataclass(frozen=True, eq=False)
+class Constant(Model, kind="constant"):
+    """The same prediction for everyone."""
+
+    values: np.ndarray
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        return np.tile(self.values, (len(predictors), 1))
+
+
+class Majority(Learner):
+    """Gives everyone the classes' shares of the training rows."""
+
+    name = "majority"
+    title = "Majority class"
+    baseline = True
+
+    def fit(self, training: Training) -> Model:
+        sample = training.prepared()[1]
+        counts = np.bincount(sample.y, sample.weights, sample.classes)
+        return Constant(counts / counts.sum())
+
+    def describe(self) -> str:
+        return "The majority baseline gave every patient each class's share of the training set as its probability."
+
+
+class Mean(Learner):
+    """Gives everyone the mean outcome of the training rows."""
+
+    name = "mean"
+    title = "Mean outcome"
+    for_classes = False
+    for_numbers = True
+    baseline = True
+
+    def fit(self, training: Training) -> Model:
+        sample = training.prepared()[1]
+        return Constant(np.array([np.average(sample.y, weights=sample.weights)]))
+
+    def describe(self) -> str:
+        return "The mean baseline predicted the training set's mean outcome for every patient."

@@ -1,0 +1,215 @@
+"""The last step before a learner: any predictors in, complete numbers on one scale out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.data.sample import Column, Predictors, Sample
+from workbench.fitted import Fitted
+from workbench.steps.step import Step, Transform
+
+MOST_LABELS = 50
+MOST_INDICATOR_CELLS = 2**27
+BLOCK_CELLS = 2**17
+MISSING = -1
+LARGEST = 1e100  # differences and squares of numbers under this do not overflow
+LARGEST_SCALED = 1e6
+
+# In spans, the distance from a column's 5th to its 95th centile. A normal column's fences lie 2.5 SD from its mean.
+TAIL = 0.05
+FENCE = 0.25
+SOFTNESS = 0.1
+FURTHEST = 2.0
+
+# Two patients who differ in a yes-or-no column are as far apart as two who differ in one with many labels.
+TWO_VALUED_GAP = 2**0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers(Fitted, kind="encoded-numbers"):
+    """How each numeric column is completed, tamed and scaled. `low` and `high` are its fences, in spans."""
+
+    source: np.ndarray
+    median: np.ndarray
+    span: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    gain: np.ndarray
+    offset: np.ndarray
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        tamed = _tamed(_in_spans(values[:, self.source], self.median, self.span), self.low, self.high)
+        return tamed * self.gain + self.offset
+
+    def restore(self, encoded: np.ndarray) -> np.ndarray:
+        tamed = (encoded - self.offset) / self.gain
+        inside = np.clip(tamed, self.low, self.high)
+        beyond = np.clip(tamed - inside, -FURTHEST, FURTHEST)
+        return (inside + np.sign(beyond) * SOFTNESS * np.expm1(np.abs(beyond) / SOFTNESS)) * self.span + self.median
+
+
+@dataclass(frozen=True, eq=False)
+class Indicators(Fitted, kind="encoded-indicators"):
+    """Columns that mark one label of a category, or a missing value. `share` is how many training rows had it.
+
+    Where a category has two labels only the rarer is marked, and `otherwise` is the other.
+    """
+
+    source: np.ndarray
+    code: np.ndarray
+    otherwise: np.ndarray
+    share: np.ndarray
+    gain: np.ndarray
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        picked = values[:, self.source]
+        return (np.where(self.code == MISSING, np.isnan(picked), picked == self.code) - self.share) * self.gain
+
+    def shares(self, encoded: np.ndarray) -> np.ndarray:
+        return encoded / self.gain + self.share
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding(Transform, kind="encoding"):
+    """Makes `columns` from `inputs`: first the numbers, then the indicators."""
+
+    inputs: tuple[Column, ...]
+    columns: tuple[Column, ...]
+    numbers: Numbers
+    indicators: Indicators
+
+    @property
+    def source(self) -> np.ndarray:
+        """For each encoded column, its position among the inputs. It is empty where no input was usable."""
+        return np.concatenate([self.numbers.source, self.indicators.source])
+
+    def apply(self, predictors: Predictors) -> Predictors:
+        encoded = np.zeros((len(predictors), len(self.columns)))
+        numbers, used = len(self.numbers.source), len(self.source)
+        step = max(1, BLOCK_CELLS // len(self.columns))
+        for start in range(0, len(encoded), step):
+            rows = slice(start, start + step)
+            if numbers:
+                encoded[rows, :numbers] = self.numbers.encode(predictors.values[rows])
+            if used > numbers:
+                encoded[rows, numbers:] = self.indicators.encode(predictors.values[rows])
+        return Predictors(encoded, self.columns)
+
+    def restore(self, encoded: np.ndarray) -> Predictors:
+        """Points of the encoded space in the inputs' units. A category gets its likeliest label, an unused input NaN."""
+        values = np.full((len(encoded), len(self.inputs)), np.nan)
+        numbers, marks = len(self.numbers.source), self.indicators
+        values[:, self.numbers.source] = self.numbers.restore(encoded[:, :numbers])
+        shares = marks.shares(encoded[:, numbers : len(self.source)])
+        for source in np.unique(marks.source):
+            own = np.flatnonzero(marks.source == source)
+            codes = marks.code[own][shares[:, own].argmax(axis=1)]
+            if len(own) == 1:
+                other = values[:, source] if self.inputs[source].labels is None else marks.otherwise[own[0]]
+                values[:, source] = np.where(shares[:, own[0]] > 0.5, np.where(codes == MISSING, np.nan, codes), other)
+            else:
+                values[:, source] = codes
+            if self.inputs[source].labels is not None:
+                values[values[:, source] == MISSING, source] = np.nan
+        return Predictors(values, self.inputs)
+
+
+class Encode(Step):
+    """Impute, mark what was missing, spell out categories, tame outliers and scale."""
+
+    name = "encode"
+    title = "Encode the predictors"
+
+    def fit(self, sample: Sample, seed: int) -> Encoding:
+        inputs, values = sample.predictors.columns, sample.predictors.values
+        if sample.weights is not None and not sample.weights.all() and sample.weights.any():
+            values = values[sample.weights > 0]
+        numbers = _fit_numbers(values, inputs)
+        indicators = _fit_indicators(values, sample.predictors.is_category)
+        names = [inputs[source].name for source in numbers.source.tolist()]
+        for source, code in zip(indicators.source.tolist(), indicators.code.tolist(), strict=True):
+            name, labels = inputs[source].name, inputs[source].labels or ()
+            names.append(f"{name} is missing" if code == MISSING else f"{name} = {labels[code]}")
+        # With nothing usable there is one column of zeros, so that a learner needs no special case.
+        columns = tuple(Column(name, scaled=True) for name in names or ["(no usable predictor)"])
+        return Encoding(inputs, columns, numbers, indicators)
+
+    def describe(self) -> str:
+        return (
+            "Within each training set, missing numbers were replaced by the median and marked by an indicator, "
+            f"categories became indicators of their labels (at most the {MOST_LABELS} commonest, with missing as a "
+            "label), and constant columns were dropped. Numbers far outside the 5th to 95th centiles were drawn in "
+            "logarithmically, and then standardised, unless an earlier step had set their scale."
+        )
+
+
+def _in_spans(values: np.ndarray, median: np.ndarray, span: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        spans = np.clip((values - median) / span, -LARGEST, LARGEST)
+    spans[np.isnan(spans)] = 0
+    return spans
+
+
+def _tamed(spans: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Values beyond the fences keep their order, but grow only as a logarithm, and only so far."""
+    inside = np.minimum(np.maximum(spans, low), high)
+    wild = inside != spans
+    beyond = spans[wild] - inside[wild]
+    inside[wild] += np.copysign(np.minimum(SOFTNESS * np.log1p(np.abs(beyond) / SOFTNESS), FURTHEST), beyond)
+    return inside
+
+
+def _fit_numbers(values: np.ndarray, inputs: tuple[Column, ...]) -> Numbers:
+    numeric = np.array([at for at, column in enumerate(inputs) if column.labels is None], dtype=np.int64)
+    scaled = np.array([column.scaled for column in inputs], dtype=bool)
+    step = max(8, BLOCK_CELLS // len(values))
+    blocks = [numeric[start : start + step] for start in range(0, max(len(numeric), 1), step)]
+    parts = [_describe_numbers(np.ascontiguousarray(values[:, block].T), block, scaled[block]) for block in blocks]
+    return Numbers(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+
+
+def _describe_numbers(columns: np.ndarray, source: np.ndarray, scaled: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The fields of Numbers for those of `columns`, which has a column a row, that vary."""
+    ordered = np.sort(np.clip(columns, -LARGEST, LARGEST), axis=1)
+    last = np.maximum((ordered == ordered).sum(axis=1, keepdims=True) - 1, 0)
+    places = np.hstack([np.ceil(last * [0, TAIL, 0.5]), np.floor(last * [0.5, 1 - TAIL, 1])]).astype(np.int64)
+    centiles = np.take_along_axis(ordered, places, axis=1)
+    varies = centiles[:, 0] < centiles[:, -1]
+    ordered, source, scaled = ordered[varies], source[varies], scaled[varies]
+    least, lower, above, below, upper, most = centiles[varies].T
+    median = (above + below) / 2
+
+    two_valued = ~((ordered > least[:, None]) & (ordered < most[:, None])).any(axis=1)
+    whole_range = two_valued | (upper <= lower)
+    lower, upper = np.where(whole_range, least, lower), np.where(whole_range, most, upper)
+    span = np.where(scaled, 1, upper - lower)
+    low = np.where(scaled, -LARGEST_SCALED, (lower - median) / span - FENCE)
+    high = np.where(scaled, LARGEST_SCALED, (upper - median) / span + FENCE)
+
+    tamed = _tamed(_in_spans(ordered, median[:, None], span[:, None]), low[:, None], high[:, None])
+    # A column that is nearly constant has a tiny SD, which would turn its few other values into outliers.
+    spread = np.where(two_valued, 1 / TWO_VALUED_GAP, np.maximum(tamed.std(axis=1), 1 / 6))
+    gain = np.where(scaled, 1, 1 / spread)
+    offset = np.where(scaled, np.clip(median, -LARGEST_SCALED, LARGEST_SCALED), -tamed.mean(axis=1) * gain)
+    return source, median, span, low, high, gain, offset
+
+
+def _fit_indicators(values: np.ndarray, is_category: np.ndarray) -> Indicators:
+    rows = len(values)
+    missing = np.isnan(values).sum(axis=0)
+    found: list[tuple[int, int, int, int, bool]] = []  # source, code, otherwise, count, two-valued
+    for source in np.flatnonzero(is_category | (missing > 0)).tolist():
+        if not is_category[source]:
+            if missing[source] < rows:
+                found.append((source, MISSING, MISSING, missing[source], False))
+            continue
+        counts = np.bincount((np.fmax(values[:, source], MISSING) - MISSING).astype(np.int64))
+        seen = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_LABELS)].tolist()
+        if len(seen) == 2:
+            found.append((source, seen[1] + MISSING, seen[0] + MISSING, counts[seen[1]], True))
+        elif len(seen) > 2:
+            found += [(source, at + MISSING, MISSING, counts[at], False) for at in sorted(seen)]
+    table = np.array(found, dtype=np.int64).reshape(-1, 5)
+    commonest = np.argsort(-table[:, 3], kind="stable")[: MOST_INDICATOR_CELLS // rows]
+    source_of, code, otherwise, count, two_valued = table[np.sort(commonest)].T.copy()
+    return Indicators(source_of, code, otherwise, count / rows, np.where(two_valued, TWO_VALUED_GAP, 1.0))
