@@ -55,14 +55,18 @@ class Options(Record):
 
     @classmethod
     def from_words(cls, words: Mapping[str, str]) -> Self:
-        """Build one from each option's value as typed. Names may be in any letter case, with - for _."""
-        spelled = {key.casefold(): key for key in cls.model_fields}
+        """Build one from each option's value as typed."""
         values: dict[str, Any] = {}
         for typed, text in words.items():
-            key = spelled.get(typed.casefold().replace("-", "_"), typed)
+            key = cls.field_name(typed)
             field = cls.model_fields.get(key)
             values[key] = split_list(text) if field and get_origin(value_type(field.annotation)) is tuple else text
         return cls.checked(values, cls.name)
+
+    @classmethod
+    def field_name(cls, typed: str) -> str:
+        """An option's own name, from one typed in any letter case and with - for _."""
+        return {key.casefold(): key for key in cls.model_fields}.get(typed.casefold().replace("-", "_"), typed)
 
     def line(self) -> str:
         """The line that parses back to these options. Defaults are left out."""

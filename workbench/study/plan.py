@@ -36,6 +36,7 @@ class Plan:
     design: Design
     folds: tuple[Fold, ...]
     candidates: tuple[Candidate, ...]
+    shared_steps: tuple[Step, ...] = ()
 
     def training(self, fold: Fold) -> Sample:
         return self.cohort.sample.take(fold.training_rows(len(self.cohort.sample)))

@@ -1,0 +1,28 @@
+"""The main verb, and running a saved study again."""
+
+from typing import Any
+
+from workbench.api.comparison import Comparison
+from workbench.api.planning import make_plan, make_study
+from workbench.api.tables import as_dataset
+from workbench.study.runner import Watcher, run_plan
+
+
+def compare(
+    data: Any,
+    *,
+    test: Any = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    reuse: Comparison | None = None,
+    watch: Watcher | None = None,
+    **choices: Any,
+) -> Comparison:
+    """Compare learners on a Dataset, a DataFrame or a file.
+
+    `choices` are `folds`, `repeats` and the fields of a Study, such as `target`, `learners` and `steps`. Learners
+    that `reuse` already ran on the same folds are not fitted again. `watch` is called as folds finish.
+    """
+    dataset, test_set = as_dataset(data), None if test is None else as_dataset(test)
+    plan = make_plan(dataset, make_study(dataset, test_set, **choices), test_set)
+    return Comparison(run_plan(plan, jobs, scheduler, reuse and reuse.result, watch), plan)

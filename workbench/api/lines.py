@@ -1,0 +1,53 @@
+"""From the lines that an analyst types to learners, steps and designs."""
+
+import re
+from collections.abc import Sequence
+
+from workbench.api.registry import DESIGNS, LEARNERS, STEPS, WEKA_DESIGNS, look_up
+from workbench.errors import WorkbenchError
+from workbench.learners.search import parse_learner
+from workbench.steps.step import Step
+from workbench.study.design import Design
+from workbench.study.plan import Candidate
+from workbench.weka.schemes import is_scheme, parse_scheme
+
+LONGEST_LINE = 1_000_000
+# Quoted text, or a bar outside it.
+QUOTED_OR_BAR = re.compile(r"""'[^']*+'|"(?:\\.|[^"\\])*+"|\|""")
+
+
+def parse_step(line: str) -> Step:
+    return look_up(STEPS, _name(line), "step called").parse(line)
+
+
+def parse_design(line: str, preset: str | None = None) -> Design:
+    return look_up(WEKA_DESIGNS if preset == "weka" else DESIGNS, _name(line), "design called").parse(line)
+
+
+def parse_candidate(line: str, steps: Sequence[Step] = ()) -> Candidate:
+    """A learner, with any steps of its own before it (`select k=20 | svm`), behind the shared `steps`."""
+    *step_lines, last = split_line(line)
+    own = tuple(map(parse_step, step_lines))
+    if is_scheme(last):
+        learner = parse_scheme(last)
+    else:
+        learner = parse_learner(look_up(LEARNERS, _name(last), "learner called"), last)
+    before = [step.line() for step in own]
+    return Candidate(
+        " | ".join([*before, learner.label()]), " | ".join([*before, learner.line()]), (*steps, *own), learner
+    )
+
+
+def split_line(line: str) -> list[str]:
+    """The parts of a line between its bars."""
+    _name(line)
+    bars = [match.start() for match in QUOTED_OR_BAR.finditer(line) if match[0] == "|"]
+    return [line[start + 1 : end].strip() for start, end in zip([-1, *bars], [*bars, len(line)], strict=True)]
+
+
+def _name(line: str) -> str:
+    if len(line) > LONGEST_LINE:
+        raise WorkbenchError(f"A line of {len(line):,} characters is too long. The limit is {LONGEST_LINE:,}.")
+    if not line.strip():
+        raise WorkbenchError("A learner, step or design is empty. Write its name, then its options: svm kernel=linear")
+    return line.split(maxsplit=1)[0]

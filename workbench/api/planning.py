@@ -1,0 +1,107 @@
+"""From an analyst's choices to a Study, and from a Study to a Plan. Whatever cannot work is refused here."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, get_origin
+
+import numpy as np
+
+from workbench.api.lines import parse_candidate, parse_design, parse_step
+from workbench.api.registry import DEFAULT_LEARNERS
+from workbench.data.dataset import Dataset
+from workbench.errors import WorkbenchError
+from workbench.steps.step import Step
+from workbench.study.cohort import Cohort
+from workbench.study.designs import External, KFold
+from workbench.study.gather import gather, gather_test
+from workbench.study.plan import Candidate, Plan
+from workbench.study.study import Study
+from workbench.study.threshold import USUAL_THRESHOLD, Rule, parse_rule
+
+MOST_LEARNERS = 50
+
+
+def make_study(
+    dataset: Dataset, test: Dataset | None = None, folds: int | None = None, repeats: int | None = None, **choices: Any
+) -> Study:
+    """A Study from keyword choices. None leaves one open, and one string may stand for a list of one."""
+    given = {key: _as_field(key, value) for key, value in choices.items() if value is not None}
+    if test is not None:
+        given.setdefault("design", External.name)
+    study = Study.checked({**given, "source": dataset.source, "test": test and test.source}, "the study")
+    counts = {key: value for key, value in (("folds", folds), ("repeats", repeats)) if value is not None}
+    if not counts:
+        return study
+    design = parse_design(study.design, study.preset)
+    if not isinstance(design, KFold):
+        raise WorkbenchError(f"Folds and repeats belong to cross-validation, but the design is '{design.name}'.")
+    return study.changed(design=design.changed(**counts).line())
+
+
+def _as_field(key: str, value: Any) -> Any:
+    field = Study.model_fields.get(key)
+    if field and get_origin(field.annotation) is tuple:
+        return (value,) if isinstance(value, str) else value
+    return str(value) if key in ("positive", "threshold") else value
+
+
+def make_plan(dataset: Dataset, study: Study, test: Dataset | None = None) -> Plan:
+    design = parse_design(study.design, study.preset)
+    if isinstance(design, External) and test is None:
+        raise WorkbenchError("The design 'external' needs a test file.")
+    if test is not None and not isinstance(design, External):
+        raise WorkbenchError(f"A test file takes the place of the design '{design.name}'. Give one or the other.")
+    steps = tuple(map(parse_step, study.steps))
+    rule = parse_rule(study.threshold)
+    for column in design.columns():
+        dataset.column(column)
+    cohort = gather(dataset, study, design.columns())
+    if cohort.study.target in design.columns():
+        raise WorkbenchError(f"'{cohort.study.target}' is the outcome, so the design cannot split by it.")
+    if cohort.study.positive is None and rule != Rule("fixed", USUAL_THRESHOLD):
+        raise WorkbenchError(
+            "A threshold needs an outcome with two classes. Merge classes, or leave the threshold out."
+        )
+    candidates = _candidates(study.learners or default_learners(cohort.study), steps, cohort)
+    design = design.settled(cohort)
+    folds, scored = design.split(cohort), cohort
+    if test is not None:
+        scored = gather_test(cohort, test)
+        folds = [replace(fold, test=np.arange(len(scored.sample))) for fold in folds]
+    settled = cohort.study.changed(
+        learners=tuple(candidate.line for candidate in candidates),
+        steps=tuple(step.line() for step in steps),
+        design=design.line(),
+        threshold=rule.line(),
+    )
+    return Plan(settled, cohort, scored, design, tuple(folds), candidates, steps)
+
+
+def default_learners(study: Study) -> tuple[str, ...]:
+    """The learners that run where none are named, for a Study whose task is settled."""
+    return DEFAULT_LEARNERS[study.preset or study.task or "classes"]
+
+
+def _candidates(lines: Iterable[str], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:
+    candidates, seen = [], Counter[str]()
+    for line in lines:
+        if len(candidates) == MOST_LEARNERS:
+            raise WorkbenchError(f"A comparison takes at most {MOST_LEARNERS} learners.")
+        candidate = parse_candidate(line, steps)
+        _check_suits(candidate, cohort)
+        seen[candidate.name] += 1
+        count = seen[candidate.name]
+        candidates.append(candidate if count == 1 else replace(candidate, name=f"{candidate.name} ({count})"))
+    return tuple(candidates)
+
+
+def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
+    learner, target = candidate.learner, cohort.study.target
+    if cohort.labels and not learner.for_classes:
+        raise WorkbenchError(f"{learner.label()} predicts a number, but '{target}' holds classes.")
+    if not cohort.labels and not learner.for_numbers:
+        raise WorkbenchError(
+            f"{learner.label()} predicts classes, but '{target}' is a number. Cut it at a value, or use another learner."
+        )
+    learner.check(cohort.sample)

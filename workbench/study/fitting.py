@@ -1,0 +1,73 @@
+"""Fitting learners on one fold. This is the unit of work, on a thread or on another machine."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.data.sample import Predictors, Sample
+from workbench.errors import WorkbenchError
+from workbench.learners.training import Training
+from workbench.steps.step import Step
+from workbench.study.design import Fold
+from workbench.study.plan import Candidate
+from workbench.study.result import Failure
+from workbench.study.threshold import choose_threshold
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    """What every task needs. It has no identifiers and no ignored columns, since it may travel to a cluster."""
+
+    sample: Sample
+    scored: Predictors
+    positive: int | None
+    rule: str | None  # the threshold rule, where there is one to apply
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    fold: Fold
+    seed: int
+    candidates: tuple[Candidate, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class FoldFit:
+    name: str
+    values: np.ndarray
+    seconds: float
+    chosen: Mapping[str, float | str]
+    threshold: float | None
+
+
+def fit_task(work: Work, task: Task) -> list[FoldFit | Failure]:
+    """Fit each candidate on the fold's training rows, and predict its test rows. One that fails stops no other."""
+    sample = work.sample.take(task.fold.training_rows(len(work.sample)))
+    held_out = work.scored.take(task.fold.test)
+    trainings: dict[tuple[Step, ...], Training] = {}
+    fits: list[FoldFit | Failure] = []
+    for candidate in task.candidates:
+        training = trainings.setdefault(candidate.steps, Training(sample, candidate.steps, task.seed))
+        try:
+            fits.append(_fit(work, candidate, training, held_out))
+        except WorkbenchError as error:
+            fits.append(Failure(candidate.name, str(error)))
+        except MemoryError:
+            fits.append(Failure(candidate.name, "It ran out of memory. Try fewer jobs, rows or columns."))
+        except Exception as error:
+            fits.append(Failure(candidate.name, f"{type(error).__name__}: {error}"))
+    return fits
+
+
+def _fit(work: Work, candidate: Candidate, training: Training, held_out: Predictors) -> FoldFit:
+    start = time.perf_counter()
+    model = candidate.learner.fit(training)
+    values = np.asarray(model.predict(held_out), dtype=float)
+    if not np.isfinite(values).all():
+        raise WorkbenchError("Its training diverged, so it gave no usable predictions. Try its default options.")
+    threshold = None
+    if work.rule and work.positive is not None:
+        threshold = choose_threshold(work.rule, candidate.learner, training, work.positive)
+    return FoldFit(candidate.name, values, time.perf_counter() - start, dict(model.chosen()), threshold)

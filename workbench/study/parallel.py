@@ -1,0 +1,37 @@
+"""Running independent pieces of work on this machine's cores."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from workbench.errors import WorkbenchError
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+def thread_count(jobs: int | None) -> int:
+    """The threads to use: as many as asked for, or one for each core that this process may use."""
+    if jobs is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if jobs < 1:
+        raise WorkbenchError(f"jobs is {jobs}, but it must be 1 or more. Leave it out to use every core.")
+    return jobs
+
+
+def as_ready(function: Callable[[Item], Answer], items: Iterable[Item], jobs: int | None = None) -> Iterator[Answer]:
+    """Each item's answer, in the items' order, as soon as it is ready."""
+    pool = ThreadPoolExecutor(thread_count(jobs))
+    try:
+        # One BLAS thread each keeps the cores from being oversubscribed, and sums the same on any machine size.
+        with threadpool_limits(1, "blas"):
+            yield from pool.map(function, items)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def in_threads(function: Callable[[Item], Answer], items: Iterable[Item], jobs: int | None = None) -> list[Answer]:
+    return list(as_ready(function, items, jobs))

@@ -1,0 +1,180 @@
+"""Running a Plan: its folds go to threads or a cluster, and what comes back becomes a Result."""
+
+import platform
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.study.cohort import Exclusion
+from workbench.study.design import Fold
+from workbench.study.fitting import FoldFit, Task, Work, fit_task
+from workbench.study.parallel import as_ready, thread_count
+from workbench.study.plan import Candidate, Plan
+from workbench.study.result import Failure, FoldFacts, HeldOut, Result, Run
+from workbench.study.threshold import parse_rule
+from workbench.version import VERSION
+
+# Each thread holds a few copies of its training rows, so a very large table gets fewer threads than cores.
+TABLE_BYTES_IN_FLIGHT = 2**30
+NUMERIC_LIBRARIES = {
+    "numpy": "numpy",
+    "pandas": "pandas",
+    "scipy": "scipy",
+    "numba": "numba",
+    "sklearn": "scikit-learn",
+}
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`first_repeat` is given once, as soon as that repeat is whole and others are still to come."""
+
+    done: int
+    total: int
+    first_repeat: Result | None = None
+
+
+Watcher = Callable[[Progress], None]
+Fits = dict[str, list[FoldFit | Failure]]
+
+
+def run_plan(
+    plan: Plan,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    reuse: Result | None = None,
+    watch: Watcher | None = None,
+) -> Result:
+    """Fit every candidate on every fold. Runs of `reuse` that the same study made are taken as they are."""
+    start = time.perf_counter()
+    kept = _reusable(plan, reuse)
+    todo = tuple(candidate for candidate in plan.candidates if candidate.name not in kept)
+    # Learners on one fold share their preprocessing, unless that would leave cores idle.
+    batches = [todo] if len(plan.folds) >= thread_count(jobs) else [(candidate,) for candidate in todo]
+    tasks = [Task(fold, plan.seed(fold), batch) for fold in plan.folds for batch in batches if batch]
+    first_folds = [fold for fold in plan.folds if fold.repeat == 1]
+    fits: Fits = {candidate.name: [] for candidate in todo}
+    for done, answers in enumerate(_execute(plan, tasks, jobs, scheduler), 1):
+        for answer in answers:
+            fits[answer.name].append(answer)
+        if watch:
+            early = done == len(first_folds) * len(batches) < len(tasks)
+            watch(Progress(done, len(tasks), _result(plan, first_folds, fits, kept, start) if early else None))
+    return _result(plan, plan.folds, fits, kept, start)
+
+
+def _execute(
+    plan: Plan, tasks: list[Task], jobs: int | None, scheduler: str | None
+) -> Iterator[list[FoldFit | Failure]]:
+    study, sample = plan.study, plan.cohort.sample
+    positive = None if study.positive is None else plan.cohort.labels.index(study.positive)
+    rule = None if parse_rule(study.threshold).kind == "fixed" else study.threshold
+    work = Work(sample, plan.scored.sample.predictors, positive, rule)
+    if scheduler:
+        from workbench.study.cluster import on_cluster
+
+        return on_cluster(scheduler, work, tasks)
+    affordable = max(2, TABLE_BYTES_IN_FLIGHT // max(1, sample.predictors.values.nbytes))
+    return as_ready(partial(fit_task, work), tasks, jobs or min(thread_count(None), affordable))
+
+
+def _reusable(plan: Plan, earlier: Result | None) -> dict[str, Run]:
+    if earlier is None or earlier.partial or earlier.versions.get("workbench") != VERSION:
+        return {}
+    if earlier.study.changed(learners=plan.study.learners, accept=plan.study.accept) != plan.study:
+        return {}
+    by_line = {run.line: run for run in earlier.runs}
+    return {each.name: replace(by_line[each.line], name=each.name) for each in plan.candidates if each.line in by_line}
+
+
+def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run], start: float) -> Result:
+    cohort, held_out = plan.cohort, _held_out(plan, folds)
+    outcomes = [
+        _first_folds(kept[each.name], held_out) if each.name in kept else _run(plan, each, fits[each.name], held_out)
+        for each in plan.candidates
+    ]
+    runs = tuple(each for each in outcomes if isinstance(each, Run))
+    failures = tuple(each for each in outcomes if isinstance(each, Failure))
+    if not runs:
+        reasons = {failure.reason: failure.name for failure in failures}
+        raise WorkbenchError("No learner could be fitted. " + " ".join(f"{b}: {a}" for a, b in reasons.items()))
+    unused = _unused_rows(plan)
+    extra = (Exclusion("a later row of a patient who was trained on", unused),) if unused else ()
+    test_findings = () if plan.scored is cohort else plan.scored.findings
+    return Result(
+        study=plan.study,
+        labels=cohort.labels,
+        roles=cohort.roles,
+        file_rows=len(cohort.dataset.frame),
+        included_rows=len(cohort.sample) - unused,
+        exclusions=cohort.exclusions + extra,
+        findings=tuple(dict.fromkeys(cohort.findings + test_findings)),
+        scheme=plan.design.scheme,
+        methods=(plan.design.describe(), *(step.describe() for step in plan.shared_steps)),
+        held_out=held_out,
+        runs=runs,
+        failures=failures,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        seconds=time.perf_counter() - start,
+        versions=_versions(),
+        partial=len(folds) < len(plan.folds),
+    )
+
+
+def _held_out(plan: Plan, folds: Sequence[Fold]) -> HeldOut:
+    sample, scored = plan.cohort.sample, plan.scored.sample
+    facts = []
+    for fold in folds:
+        y = sample.y[fold.training_rows(len(sample))]
+        counts = tuple(np.bincount(y, minlength=sample.classes).tolist()) if sample.classes else ()
+        facts.append(FoldFacts(fold.repeat, fold.number, fold.name, len(y), len(fold.test), counts))
+    rows = np.concatenate([fold.test for fold in folds])
+    patient = None if scored.groups is None else np.unique(scored.groups, return_inverse=True)[1][rows]
+    return HeldOut(tuple(facts), plan.scored.rows[rows] + 1, scored.y[rows], patient)
+
+
+def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], held_out: HeldOut) -> Run | Failure:
+    fits = [answer for answer in answers if isinstance(answer, FoldFit)]
+    if len(fits) < len(answers):
+        return next(answer for answer in answers if isinstance(answer, Failure))
+    learner = candidate.learner
+    own_steps = [step.describe() for step in candidate.steps[len(plan.shared_steps) :]]
+    sizes = sorted({fold.train_rows for fold in held_out.folds})
+    # Folds on both sides of a size at which the recipe switches are each described.
+    recipes = dict.fromkeys(learner.methods(rows, plan.cohort.sample.classes) for rows in (sizes[0], sizes[-1]))
+    return Run(
+        name=candidate.name,
+        line=candidate.line,
+        family=learner.name,
+        baseline=learner.baseline,
+        methods=" ".join([*own_steps, " In the larger training sets: ".join(recipes)]),
+        values=np.concatenate([fit.values for fit in fits]),
+        seconds=sum(fit.seconds for fit in fits),
+        chosen=tuple(fit.chosen for fit in fits),
+        thresholds=None if fits[0].threshold is None else np.array([fit.threshold for fit in fits]),
+    )
+
+
+def _first_folds(run: Run, held_out: HeldOut) -> Run:
+    folds = len(held_out.folds)
+    thresholds = None if run.thresholds is None else run.thresholds[:folds]
+    return replace(run, values=run.values[: len(held_out.row)], chosen=run.chosen[:folds], thresholds=thresholds)
+
+
+def _unused_rows(plan: Plan) -> int:
+    """Rows that a single split neither trains on nor tests, to keep a patient from being on both sides."""
+    if len(plan.folds) > 1 or plan.scored is not plan.cohort:
+        return 0
+    rows, fold = len(plan.cohort.sample), plan.folds[0]
+    return rows - len(fold.training_rows(rows)) - len(fold.test)
+
+
+def _versions() -> dict[str, str]:
+    loaded = {title: sys.modules[name].__version__ for name, title in NUMERIC_LIBRARIES.items() if name in sys.modules}
+    return {"workbench": VERSION, "Python": platform.python_version(), **loaded}

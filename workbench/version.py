@@ -1,0 +1,3 @@
+"""The release of the workbench."""
+
+VERSION = "0.1.0"
