@@ -1,0 +1,76 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+from workbench.cli import run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Where every outside program is meant to be installed, a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("WORKBENCH_NO_SKIPS") and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"Skipped, though skips are not allowed: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test touches the real history."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("WORKBENCH_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def weka_jar():
+    jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
+    if not (jar.exists() and shutil.which("java")):
+        pytest.skip("needs Java and Weka 3.6: Debian's package weka, or WEKA_JAR")
+    return jar
+
+
+@pytest.fixture(scope="session")
+def rscript():
+    program = shutil.which("Rscript")
+    if not program or subprocess.run([program, "-e", "library(pROC)"], capture_output=True).returncode:
+        pytest.skip("needs R with pROC: Debian's package r-cran-proc")
+    return program
+
+
+@pytest.fixture
+def ward():
+    """160 patients. Pulse and unit bear on the outcome, and temperature has gaps."""
+    rng = np.random.default_rng(7)
+    pulse, unit = rng.normal(80, 12, 160).round(1), rng.choice(["icu", "ward", "clinic"], 160)
+    ill = (pulse - 84) / 10 + (unit == "icu") + rng.logistic(size=160) > 0
+    temperature = np.where(rng.random(160) < 0.1, np.nan, rng.normal(37, 0.6, 160).round(2))
+    return pd.DataFrame(
+        {"pulse": pulse, "temperature": temperature, "unit": unit, "outcome": np.where(ill, "ill", "well")}
+    )
+
+
+@pytest.fixture
+def ward_csv(ward, tmp_path):
+    ward.to_csv(tmp_path / "ward.csv", index=False)
+    return tmp_path / "ward.csv"
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process, and gives its exit status, standard output and standard error."""
+
+    def call(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return (status, *capsys.readouterr())
+
+    return call

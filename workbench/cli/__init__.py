@@ -1,0 +1,74 @@
+"""The command line. Each command gathers its arguments, calls `workbench.api` and prints what comes back."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+# Each is a function of that name in a module of that name. The modules import the library only when they run.
+COMMANDS = [
+    "app",
+    "compare",
+]
+USER_MISTAKE = 2
+INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        # A Windows console or pipe may lack a label's letters; that must not lose the result.
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = run(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
+    if status == INTERRUPTED:
+        os._exit(status)  # an ordinary exit would wait for the folds that are still being fitted
+    sys.exit(status)
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command, and give its exit status."""
+    import typer
+
+    from workbench.cli.arguments import expand_groups
+    from workbench.errors import WorkbenchError
+    from workbench.version import VERSION
+
+    if arguments == ["--version"]:
+        print(VERSION)
+        return 0
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "-h")):
+        arguments = ["app", *arguments]
+    program = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    program.callback(help="Compare learners on a table of patients. With no command, it starts the app.")(lambda: None)
+    for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
+        command = getattr(import_module(f"workbench.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            program.add_typer(command, name=name)
+        else:
+            program.command(name)(expand_groups(command))
+    try:
+        program(arguments, prog_name="workbench")
+    except SystemExit as leaving:
+        return int(leaving.code or 0)
+    except WorkbenchError as error:
+        return _fail(str(error), USER_MISTAKE)
+    except MemoryError:
+        return _fail("There is not enough memory for this. Try --jobs 1, or fewer rows or columns.", 1)
+    except Exception as error:
+        if os.environ.get("WORKBENCH_DEBUG"):
+            raise
+        return _fail(f"The workbench failed ({type(error).__name__}: {error}). WORKBENCH_DEBUG=1 shows where.", 1)
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    from workbench.cli.printing import note
+
+    note(message)
+    return status
