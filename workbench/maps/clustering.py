@@ -1,0 +1,157 @@
+"""Groups of alike patients, found without the outcome: k-means, Gaussian mixtures and hierarchical clustering."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from workbench.errors import WorkbenchError
+from workbench.maps.neighbours import WIDEST, Space, nearest
+from workbench.maps.projection import Progress, Watcher, unwatched
+from workbench.options import Options
+
+LARGEST_TRIED = 10
+# The silhouette needs the distance between every pair.
+SILHOUETTE_ROWS = 3_000
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Each row's cluster. `certainty` is a mixture's probability of it; `tree` is SciPy's linkage matrix."""
+
+    cluster: np.ndarray
+    certainty: np.ndarray | None = None
+    tree: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """The chosen split, with clusters numbered from 0, largest first, and the mean silhouette of each k tried."""
+
+    split: Split
+    k: int
+    silhouettes: dict[int, float]
+
+
+class Clusterer(Options):
+    """Finds clusters among at most `most_fitted` random rows, and then gives every row to one of them."""
+
+    most_fitted: ClassVar[int]
+
+    k: int | None = Field(
+        None, ge=2, le=30, description=f"The number of clusters. By default, the best of 2 to {LARGEST_TRIED}."
+    )
+
+    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Split]:
+        """A split of `points` for each number of clusters, learned from `fitted`."""
+        raise NotImplementedError
+
+    def method(self) -> str:
+        raise NotImplementedError
+
+    def fit(self, values: np.ndarray, seed: int = 1, watch: Watcher = unwatched) -> Partition:
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.metrics import pairwise_distances, silhouette_score
+
+        points = Space.of(values).points
+        shuffled = np.random.default_rng(seed).permutation(len(points))
+        fitted, judged = points[np.sort(shuffled[: self.most_fitted])], shuffled[:SILHOUETTE_ROWS]
+        counts = self._counts(fitted)
+        distances = pairwise_distances(points[judged])
+        splits, silhouettes = {}, {}
+        watch(Progress("Trying numbers of clusters", 0, len(counts)))
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            for count, split in zip(counts, self.splits(fitted, points, counts, seed), strict=True):
+                among = split.cluster[judged]
+                apart = among.min() != among.max()
+                splits[count] = split
+                silhouettes[count] = float(silhouette_score(distances, among, metric="precomputed")) if apart else 0.0
+                watch(Progress("Trying numbers of clusters", len(splits), len(counts)))
+        k = self.k or max(silhouettes, key=silhouettes.__getitem__)
+        best = splits[k]
+        by_size = np.argsort(np.argsort(-np.bincount(best.cluster), kind="stable"))
+        return Partition(Split(by_size[best.cluster], best.certainty, best.tree), k, silhouettes)
+
+    def _counts(self, fitted: np.ndarray) -> list[int]:
+        distinct = len(np.unique(fitted, axis=0))
+        most = min(distinct, len(fitted) - 1)
+        if (self.k or 2) > most:
+            raise WorkbenchError(
+                f"There are too few patients for {self.k or 2} clusters: {len(fitted):,} rows, of which "
+                f"{distinct:,} differ. Ask for fewer clusters, or keep more rows and columns."
+            )
+        return sorted({*range(2, min(LARGEST_TRIED, most) + 1), self.k or 2})
+
+    def describe(self) -> str:
+        count = f"{self.k} clusters" if self.k else f"the number of clusters, up to {LARGEST_TRIED}, with the best"
+        return (
+            f"Patients were grouped by {self.method()} into {count}{'' if self.k else ' mean silhouette'}. "
+            f"More than {WIDEST} columns were first reduced to {WIDEST} principal components."
+        )
+
+
+class KMeans(Clusterer):
+    name: ClassVar[str] = "kmeans"
+    title: ClassVar[str] = "k-means"
+    most_fitted: ClassVar[int] = 20_000
+
+    starts: int = Field(10, ge=1, le=100, description="How many random starts are tried. The tightest is kept.")
+
+    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Split]:
+        from sklearn import cluster
+
+        for count in counts:
+            yield Split(cluster.KMeans(count, n_init=self.starts, random_state=seed).fit(fitted).predict(points))
+
+    def method(self) -> str:
+        return f"k-means (the best of {self.starts} starts)"
+
+
+class Mixture(Clusterer):
+    name: ClassVar[str] = "mixture"
+    title: ClassVar[str] = "Gaussian mixture"
+    most_fitted: ClassVar[int] = 10_000
+
+    covariance: Literal["diagonal", "full", "spherical"] = Field(
+        "diagonal", description="A cluster's shape: stretched along the columns, stretched any way, or round."
+    )
+
+    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Split]:
+        from sklearn.mixture import GaussianMixture
+
+        shape = "diag" if self.covariance == "diagonal" else self.covariance
+        # Without a floor under the variances, a cluster collapses on one value of a yes-or-no column.
+        floor = 0.02 * fitted.var(axis=0).mean()
+        for count in counts:
+            model = GaussianMixture(count, covariance_type=shape, reg_covar=floor, n_init=3, random_state=seed)
+            chances = model.fit(fitted).predict_proba(points)
+            yield Split(chances.argmax(axis=1), certainty=chances.max(axis=1))
+
+    def method(self) -> str:
+        return f"a Gaussian mixture with {self.covariance} covariances"
+
+
+class Hierarchical(Clusterer):
+    name: ClassVar[str] = "hierarchical"
+    title: ClassVar[str] = "Hierarchical clustering"
+    most_fitted: ClassVar[int] = 5_000
+
+    linkage: Literal["ward", "average", "complete", "single"] = Field(
+        "ward", description="Which groups are joined next. Ward's rule gives compact clusters of like size."
+    )
+
+    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Split]:
+        from scipy.cluster import hierarchy
+
+        tree = hierarchy.linkage(fitted, self.linkage)
+        twin = np.arange(len(points)) if len(fitted) == len(points) else nearest(fitted, 1, points)[0][:, 0]
+        # Cutting by the order of the joins, not their heights, gives exactly k clusters when heights tie.
+        by_order = np.column_stack([tree[:, :2], np.arange(len(tree)), tree[:, 3]])
+        for count in counts:
+            yield Split(hierarchy.fcluster(by_order, count, "maxclust")[twin] - 1, tree=tree)
+
+    def method(self) -> str:
+        return f"hierarchical clustering with {self.linkage.replace('ward', 'Ward')} linkage"

@@ -1,0 +1,78 @@
+"""The contract of a map, and of the layout that it fits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from workbench.data.folds import patients_by_stratum
+from workbench.data.sample import Sample
+from workbench.errors import WorkbenchError
+from workbench.fitted import Fitted
+from workbench.options import Options
+
+FEWEST_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a long fit has come. t-SNE also gives its KL divergence."""
+
+    stage: str
+    done: int
+    total: int
+    divergence: float | None = None
+
+
+Watcher = Callable[[Progress], None]
+
+
+def unwatched(progress: Progress) -> None:
+    """The watcher of a fit that nobody is waiting for."""
+
+
+class Layout(Fitted):
+    """A fitted map."""
+
+    def place(self, values: np.ndarray) -> np.ndarray:
+        """Where new patients lie on it. Each is placed alone, whoever else is in the table."""
+        raise NotImplementedError
+
+
+class Projection(Options):
+    """A way to map patients, each a row of numbers with none missing."""
+
+    most_rows: ClassVar[int | None] = None
+
+    dimensions: int = Field(2, ge=2, le=3, description="2 for a flat map, 3 for one that can be rotated.")
+
+    @property
+    def supervised(self) -> bool:
+        """Whether the outcome shapes the map."""
+        return False
+
+    def check(self, rows: int) -> None:
+        """Raise a WorkbenchError, before any work, if so many rows cannot be mapped."""
+        if rows < FEWEST_ROWS:
+            raise WorkbenchError(f"A map needs at least {FEWEST_ROWS} rows to learn from, but there are {rows}.")
+        if self.most_rows is not None and rows > self.most_rows:
+            raise WorkbenchError(
+                f"{self.title} takes up to {self.most_rows:,} rows, but there are {rows:,}. Filter them, or use PCA."
+            )
+
+    def settled(self, rows: int) -> "Projection":
+        """The options as they apply to so many rows."""
+        return self
+
+    def fit(
+        self, values: np.ndarray, classes: np.ndarray | None = None, seed: int = 1, watch: Watcher = unwatched
+    ) -> tuple[Layout, np.ndarray]:
+        """The layout, and where these patients lie on it. Only a supervised map looks at `classes`."""
+        raise NotImplementedError
+
+
+def strata(sample: Sample) -> np.ndarray:
+    """The classes that supervise a map: the outcome's own, or the fifths of a numeric outcome."""
+    return patients_by_stratum(replace(sample, groups=None))[1]
