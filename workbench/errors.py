@@ -45,6 +45,15 @@ class Finding:
         return f"{self.seen} {self.done}".strip()
 
 
+def explain(error: Exception) -> str:
+    """What to tell the user about an error, in place of a traceback."""
+    if isinstance(error, WorkbenchError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Try fewer cores, rows or columns."
+    return f"The workbench itself failed ({type(error).__name__}: {error})."
+
+
 def unknown(kind: str, given: str, choices: Iterable[str]) -> WorkbenchError:
     """The error for a name that is not among the choices, with the nearest that is."""
     names = list(choices)

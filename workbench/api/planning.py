@@ -102,6 +102,6 @@ def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
         raise WorkbenchError(f"{learner.label()} predicts a number, but '{target}' holds classes.")
     if not cohort.labels and not learner.for_numbers:
         raise WorkbenchError(
-            f"{learner.label()} predicts classes, but '{target}' is a number. Cut it at a value, or use another learner."
+            f"{learner.label()} predicts classes, but '{target}' is a number. Cut it, or use another learner."
         )
     learner.check(cohort.sample)

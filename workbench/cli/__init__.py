@@ -31,7 +31,8 @@ def run(arguments: list[str]) -> int:
     import typer
 
     from workbench.cli.arguments import expand_groups
-    from workbench.errors import WorkbenchError
+    from workbench.cli.printing import note
+    from workbench.errors import WorkbenchError, explain
     from workbench.version import VERSION
 
     if arguments == ["--version"]:
@@ -56,19 +57,9 @@ def run(arguments: list[str]) -> int:
         program(arguments, prog_name="workbench")
     except SystemExit as leaving:
         return int(leaving.code or 0)
-    except WorkbenchError as error:
-        return _fail(str(error), USER_MISTAKE)
-    except MemoryError:
-        return _fail("There is not enough memory for this. Try --jobs 1, or fewer rows or columns.", 1)
     except Exception as error:
         if os.environ.get("WORKBENCH_DEBUG"):
             raise
-        return _fail(f"The workbench failed ({type(error).__name__}: {error}). WORKBENCH_DEBUG=1 shows where.", 1)
+        note(explain(error))
+        return USER_MISTAKE if isinstance(error, WorkbenchError) else 1
     return 0
-
-
-def _fail(message: str, status: int) -> int:
-    from workbench.cli.printing import note
-
-    note(message)
-    return status

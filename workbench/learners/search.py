@@ -69,9 +69,9 @@ class Search(Learner):
     def methods(self, rows: int, classes: int) -> str:
         tried = listing(f"{key} ({', '.join(values)})" for key, values in self._searched().items())
         return (
-            f"Within each training set, {tried} was searched by {INNER_FOLDS}-fold inner cross-validation for the least "
-            f"{'log loss' if classes else 'squared error'}, and the best was refitted. The first candidate was as "
-            f"follows, and the others differed only in those options. {self.rivals[0].methods(rows, classes)}"
+            f"Within each training set, {tried} was searched by {INNER_FOLDS}-fold inner cross-validation for the "
+            f"least {'log loss' if classes else 'squared error'}, and the best was refitted. The first candidate was "
+            f"as follows, and the others differed only in those options. {self.rivals[0].methods(rows, classes)}"
         )
 
     def _searched(self) -> dict[str, list[str]]:

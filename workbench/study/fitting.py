@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.data.sample import Predictors, Sample
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, explain
 from workbench.learners.training import Training
 from workbench.steps.step import Step
 from workbench.study.design import Fold
@@ -52,12 +52,8 @@ def fit_task(work: Work, task: Task) -> list[FoldFit | Failure]:
         training = trainings.setdefault(candidate.steps, Training(sample, candidate.steps, task.seed))
         try:
             fits.append(_fit(work, candidate, training, held_out))
-        except WorkbenchError as error:
-            fits.append(Failure(candidate.name, str(error)))
-        except MemoryError:
-            fits.append(Failure(candidate.name, "It ran out of memory. Try fewer jobs, rows or columns."))
         except Exception as error:
-            fits.append(Failure(candidate.name, f"{type(error).__name__}: {error}"))
+            fits.append(Failure(candidate.name, explain(error)))
     return fits
 
 

@@ -1,0 +1,113 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 180_000  # the first run on a machine compiles the learners
+expect.set_options(timeout=PATIENCE_MS)
+
+
+class App:
+    """The real app in a process of its own, and a real browser that records every address it asks for."""
+
+    def __init__(self, browser, folder):
+        self.browser, self.folder, self.asked = browser, folder, []
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "workbench", "app", "--port", str(self.port), "--no-browser"],
+            cwd=self.folder,
+            env=os.environ | {"WORKBENCH_HOME": str(self.folder / "home")},
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        assert any(self.url in line for line in self.process.stdout), "the app did not start"
+
+    def stop(self):
+        for context in self.browser.contexts:
+            context.close()
+        with self.process:
+            self.process.kill()
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def tab(self, url=None, scheme="light"):
+        page = self.browser.new_page(viewport={"width": 1366, "height": 768}, color_scheme=scheme)
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("request", lambda request: self.asked.append(request.url))
+        page.goto(url or self.url)
+        return page
+
+    def upload(self, path, page=None):
+        """A tab with this file open on its first page."""
+        page = page or self.tab()
+        page.locator("input[type=file]").first.set_input_files(path)
+        expect(page.get_by_text(path.name).first).to_be_visible()
+        expect(page.get_by_role("button", name="Compare", exact=True)).to_be_enabled()
+        return self.settle(page)
+
+    def compare(self, page):
+        """Press Compare, and wait for the whole result."""
+        self.settle(page).get_by_role("button", name="Compare", exact=True).click()
+        expect(page.get_by_role("button", name="Download report")).to_be_visible()
+        return self.settle(page)
+
+    def visit(self, page, title):
+        page.get_by_role("link", name=title, exact=True).click()
+        return self.settle(page)
+
+    def choose(self, page, label, option):
+        """Pick an option of a select box."""
+        box = page.get_by_role("combobox", name=label).first
+        box.click()
+        box.fill(option)
+        page.get_by_role("option", name=option, exact=True).click()
+        page.keyboard.press("Escape")
+        return self.settle(page)
+
+    def download(self, page, label):
+        with page.expect_download() as started:
+            page.get_by_role("button", name=label).first.click()
+        path = self.folder / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
+
+    def settle(self, page):
+        """Wait until the page has stopped changing."""
+        for _ in range(2):
+            page.wait_for_timeout(250)
+            page.locator("[data-test-script-state=notRunning]").wait_for()
+        return page
+
+
+@contextmanager
+def running_app(folder):
+    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    if not chromium:
+        pytest.skip("needs Chromium: on the PATH, or named by CHROMIUM")
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update"]
+        app = App(playwright.chromium.launch(executable_path=chromium, args=flags), folder)
+        try:
+            yield app
+        finally:
+            app.stop()
+
+
+@pytest.fixture
+def app(tmp_path):
+    with running_app(tmp_path) as running:
+        yield running
+    assert all(url.startswith((running.url, "blob:", "data:")) for url in running.asked)

@@ -1,0 +1,71 @@
+"""Starting a job from a page, and showing how it is getting on."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from workbench.ui.display import notice, plain
+from workbench.ui.jobs import Job
+from workbench.ui.workspace import workspace
+
+POLL_SECONDS = 0.5
+# A job that ends this soon is shown at once, without a progress bar that flashes past.
+PATIENCE_SECONDS = 0.4
+
+
+def start_job(
+    key: str,
+    title: str,
+    settings: object,
+    function: Callable[..., Any],
+    /,
+    *arguments: Any,
+    then: Callable[[Any], Any] | None = None,
+    **keywords: Any,
+) -> Job:
+    """Call an importable function in the background, in place of any earlier job under `key`.
+
+    Its arguments and its answer are pickled between our own two processes. See `Job` for `progress` and `then`.
+    """
+    jobs = workspace().jobs
+    if key in jobs:
+        jobs[key].cancel()
+    jobs[key] = job = Job(title, settings, (function, arguments, keywords), then)
+    job.wait(PATIENCE_SECONDS)
+    return job
+
+
+def show_job(key: str, settings: object = None, live: Callable[[Any], None] | None = None) -> Any:
+    """Show a job's progress and Cancel, or why it stopped. Gives its result once there is one, and None till then.
+
+    A result made with other `settings` is marked so. `live` draws the latest preview while the job runs.
+    """
+    job = workspace().jobs.get(key)
+    if job is None:
+        return None
+    if job.state == "running":
+        _progress(key, job, live, job.preview is not None)
+        return None
+    if job.state == "cancelled":
+        notice("Cancelled.")
+    elif job.state == "failed":
+        notice(job.error, "error")
+    elif settings is not None and settings != job.settings:
+        notice("The settings have changed since this was made. Run it again to bring it up to date.", "warning")
+    return job.result
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress(key: str, job: Job, live: Callable[[Any], None] | None, had_preview: bool) -> None:
+    if job.state != "running" or (job.preview is not None) != had_preview:
+        st.rerun()
+    bar, button = st.columns([6, 1], vertical_alignment="bottom")
+    share = min(job.done / job.total, 1) if job.total else 0
+    bar.progress(share, plain(f"{job.title}: {share:.0%}, {time.monotonic() - job.started:.0f} s so far"))
+    if button.button("Cancel", key=f"cancel:{key}", width="stretch"):
+        job.cancel()
+        st.rerun()
+    if live and (preview := job.preview) is not None:
+        live(preview)

@@ -1,0 +1,92 @@
+"""Widgets whose values outlive a refresh, and forms made from declared options."""
+
+import shlex
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import streamlit as st
+from pydantic.fields import FieldInfo
+
+from workbench.options import Options, spell, value_type
+from workbench.ui.display import plain
+from workbench.ui.workspace import workspace
+
+Kind = TypeVar("Kind", bound=Options)
+FIELDS_IN_A_ROW = 3
+
+
+def kept(
+    widget: Callable[..., Any],
+    label: str,
+    options: Sequence[Any] | None = None,
+    *,
+    key: str,
+    default: Any = None,
+    store: dict[str, Any] | None = None,
+    **keywords: Any,
+) -> Any:
+    """Any Streamlit input, with its value held in the workspace: `kept(st.selectbox, "Axis", names, key="x")`.
+
+    It survives a refresh and a visit to another page. A held value that is no longer an option gives way to `default`.
+    """
+    space = workspace()
+    held = space.choices if store is None else store
+    value = held.get(key, default)
+    if options is not None:
+        keywords["options"] = options = list(options)
+        if widget == st.multiselect:
+            value = [each for each in value or () if each in options]
+        elif value not in options:
+            value = default
+        if widget == st.selectbox and value is None and None not in options:
+            keywords["index"] = None
+    elif widget == st.number_input and default is None:
+        keywords["value"] = None
+    name = f"{space.token}:{key}"
+    if name not in st.session_state or st.session_state[name] != value:
+        st.session_state[name] = value
+
+    def hold() -> None:
+        held[key] = st.session_state[name]
+
+    return widget(label, key=name, on_change=hold, **keywords)
+
+
+def options_form(kind: type[Kind], key: str, columns: Sequence[str] = (), skip: Collection[str] = ()) -> Kind:
+    """A form for a step, a design or a map. A bad value raises a WorkbenchError."""
+    return kind.parse(line_form(kind, key, columns, skip))
+
+
+def line_form(
+    kind: type[Options], key: str, columns: Sequence[str] = (), skip: Collection[str] = (), search: bool = False
+) -> str:
+    """The line that a form spells. With `search`, an option can be given several values."""
+    fields = [(name, field) for name, field in kind.model_fields.items() if name not in skip]
+    words = [kind.name]
+    for start in range(0, len(fields), FIELDS_IN_A_ROW):
+        for cell, (name, field) in zip(st.columns(FIELDS_IN_A_ROW), fields[start:], strict=False):
+            with cell:
+                text = _input(name, field, f"{key}:{kind.name}:{name}", columns, search)
+            if text:
+                words.append(f"{name}={shlex.quote(text)}")
+    return " ".join(words)
+
+
+def _input(name: str, field: FieldInfo, key: str, columns: Sequence[str], search: bool) -> str:
+    """One option's value as typed, or nothing where it is left alone."""
+    label = field.title or (name if len(name) == 1 else name.replace("_", " ").capitalize())
+    unset = (
+        "choose one" if field.is_required() else "automatic" if field.default in (None, ()) else spell(field.default)
+    )
+    shared: dict[str, Any] = {"key": key, "help": plain(field.description or ""), "placeholder": unset}
+    annotation = value_type(field.annotation)
+    if name == "column":
+        return kept(st.selectbox, label, columns, **shared) or ""
+    if name == "columns":
+        return spell(tuple(kept(st.multiselect, label, columns, **shared | {"placeholder": "all that suit"})))
+    if annotation is bool or get_origin(annotation) is Literal:
+        choices = [spell(value) for value in get_args(annotation) or (True, False)]
+        if search:
+            return "/".join(kept(st.multiselect, label, choices, **shared))
+        return kept(st.selectbox, label, choices, default=unset if unset in choices else None, **shared) or ""
+    return kept(st.text_input, label, default="", **shared).strip()

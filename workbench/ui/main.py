@@ -1,0 +1,42 @@
+"""One run of the app's script: the frame around whichever page is open."""
+
+import logging
+from contextlib import suppress
+from pathlib import Path
+
+import streamlit as st
+
+from workbench.errors import WorkbenchError, explain
+from workbench.ui.display import notice
+from workbench.ui.jobs import warm_up
+from workbench.ui.navigation import PAGES, page
+from workbench.ui.workspace import Workspace, keep_findable, workspace
+
+STYLE = Path(__file__).with_name("style.css")
+
+
+def main() -> None:
+    st.set_page_config("Medical workbench", layout="wide")
+    st.html(STYLE)
+    current = st.navigation([page(name) for name in PAGES], position="top")
+    space = workspace()
+    if space.file is None and space.comparison is None:
+        warm_up()
+        _reopen(space, st.query_params.get("run"))
+    keep_findable(space)
+    try:
+        current.run()
+    except Exception as error:
+        if not isinstance(error, WorkbenchError):
+            logging.getLogger(__name__).exception("A page failed")
+        notice(explain(error), "error")
+
+
+def _reopen(space: Workspace, run: str | None) -> None:
+    """After a restart, a tab's address still finds its result in the history."""
+    if run:
+        from workbench.api.comparison import Comparison
+        from workbench.store.history import History
+
+        with suppress(WorkbenchError):
+            space.show(Comparison(History().open(run)), run)

@@ -1,0 +1,48 @@
+"""The list of pages, and the ways from one to another."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NoReturn
+
+import streamlit as st
+
+from workbench.api.comparison import Comparison
+from workbench.data.dataset import Dataset
+from workbench.ui.display import notice
+from workbench.ui.workspace import workspace
+
+# Each is a module of `pages` with a function `show`. It is imported when its page is first opened.
+PAGES = {
+    "data": "Data",
+    "result": "Result",
+}
+
+
+def page(name: str) -> Any:
+    return st.Page(_shower(name), title=PAGES[name], url_path=name, default=name == "data")
+
+
+def _shower(name: str) -> Callable[[], None]:
+    return lambda: import_module(f"workbench.ui.pages.{name}").show()
+
+
+def go_to(name: str) -> NoReturn:
+    st.switch_page(page(name), query_params={"w": workspace().token})
+
+
+def point_to(name: str, reason: str, label: str) -> NoReturn:
+    """Say why this page has nothing to show yet, offer the next step, and stop."""
+    notice(reason)
+    if st.button(label, type="primary"):
+        go_to(name)
+    st.stop()
+
+
+def need_table() -> Dataset:
+    """The open table. Without one, the page stops and points to where one is opened."""
+    return workspace().dataset or point_to("data", "No table is open yet.", "Open a table")
+
+
+def need_comparison() -> Comparison:
+    """The result on show. Without one, the page stops and points to where one is made."""
+    return workspace().comparison or point_to("data", "There is no result yet.", "Set up a comparison")

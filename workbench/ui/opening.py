@@ -1,0 +1,40 @@
+"""Choosing a file or an example, and opening it."""
+
+import streamlit as st
+
+from workbench.data.dataset import Dataset, Reading
+from workbench.data.examples import examples
+from workbench.data.read import load_bytes
+from workbench.ui.display import plain
+from workbench.ui.workspace import start_afresh, workspace
+
+
+def choose_file() -> None:
+    own, ours = st.columns([2, 3], gap="large")
+    # The key changes with the workspace, so the box is empty and ready again once a file has been taken.
+    key = f"upload:{workspace().token}"
+    own.file_uploader(
+        "Drop a file: ARFF, CSV, Excel, SPSS, Stata, SAS or Parquet. It stays on this computer.",
+        key=key,
+        on_change=lambda: (file := st.session_state[key]) and start_afresh((file.name, file.getvalue())),
+    )
+    ours.markdown("Or try an example")
+    with ours.container(horizontal=True):
+        for example in examples():
+            st.button(
+                plain(example.title),
+                help=plain(f"{example.description} {example.credit}"),
+                on_click=lambda path: start_afresh((path.name, path.read_bytes())),
+                args=(example.path,),
+            )
+
+
+def open_dataset() -> Dataset | None:
+    """The workspace's table, read again only when the way to read it changes."""
+    space = workspace()
+    space.dataset = None
+    if space.file:
+        name, content = space.file
+        reading = Reading.checked(space.choices.get("reading", {}), "the reader")
+        space.dataset = space.memo("dataset", reading, lambda: load_bytes(name, content, reading))
+    return space.dataset

@@ -1,0 +1,73 @@
+"""The child process that does the app's long work. It ends when the app does, however the app ends.
+
+It reads pickled calls from its parent's pipe, and answers with ("progress", ...) and then ("done" or "failed", ...).
+"""
+
+import inspect
+import os
+import pickle
+import signal
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, BinaryIO
+
+from workbench.errors import explain
+
+
+def send(pipe: Any, message: object) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The pipes move off the standard streams, where a library's printing would corrupt them.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    calls: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
+    lock = threading.Lock()
+
+    def reply(*message: object) -> None:
+        whole = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+        with lock:
+            replies.write(whole)
+            replies.flush()
+
+    with suppress(Exception):  # a fault here shows itself again, with its message, in the first real job
+        _rehearse()
+    while True:
+        _answer(calls.get(), reply)
+
+
+def _listen(requests: BinaryIO, calls: "SimpleQueue[bytes]") -> None:
+    try:
+        while True:
+            calls.put(pickle.load(requests))
+    finally:
+        os._exit(0)
+
+
+def _answer(call: bytes, reply: Any) -> None:
+    try:
+        function, arguments, keywords = pickle.loads(call)
+        if "progress" in inspect.signature(function).parameters:
+            keywords["progress"] = lambda done, total, preview=None: reply("progress", done, total, preview)
+        reply("done", function(*arguments, **keywords))
+    except Exception as error:
+        reply("failed", explain(error))
+
+
+def _rehearse() -> None:
+    """Import and compile what a comparison needs, while the analyst is still choosing a file."""
+    from workbench.api.compare import compare
+    from workbench.data.examples import examples
+
+    compare(examples()[0].path, folds=2, repeats=1)
+
+
+if __name__ == "__main__":
+    main()

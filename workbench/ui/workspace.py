@@ -1,0 +1,101 @@
+"""What one browser tab is working on. The server keeps it under a random name that stands in the tab's address."""
+
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import streamlit as st
+
+from workbench.api.comparison import Comparison
+from workbench.data.dataset import Dataset
+from workbench.errors import WorkbenchError
+from workbench.ui.jobs import Job
+
+T = TypeVar("T")
+
+# So many workspaces outlive their tabs, for a refresh to find. One with a running job always does.
+KEPT_WITHOUT_A_TAB = 8
+TABLE_FIELDS = ("target", "positive", "task", "merge", "cut", "filters", "group", "ignore", "keep", "categories")
+
+
+@dataclass(eq=False)
+class Workspace:
+    """One table and the work on it. Opening another table starts another workspace.
+
+    `asked` holds the Study's fields as the Compare page has them now, and `choices` every other widget's value.
+    `comparison` is the result on show, and `run` its id in the history.
+    """
+
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
+    file: tuple[str, bytes] | None = None
+    dataset: Dataset | None = None
+    test: Dataset | None = None
+    asked: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, Any] = field(default_factory=dict)
+    comparison: Comparison | None = None
+    run: str | None = None
+    jobs: dict[str, Job] = field(default_factory=dict)
+    _memos: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    def table_choices(self) -> dict[str, Any]:
+        """The chosen outcome, rows, columns, steps and seed, as keywords for the library's verbs."""
+        return {key: self.asked[key] for key in (*TABLE_FIELDS, "accept", "steps", "seed") if self.asked.get(key)}
+
+    def memo(self, name: str, settings: object, compute: Callable[[], T]) -> T:
+        """Compute again only when `settings` differ from the last call's. A refusal is remembered too."""
+        if name not in self._memos or self._memos[name][0] != settings:
+            try:
+                self._memos[name] = (settings, compute())
+            except WorkbenchError as error:
+                self._memos[name] = (settings, error)
+        value = self._memos[name][1]
+        if isinstance(value, WorkbenchError):
+            raise WorkbenchError(str(value))
+        return value
+
+    def show(self, comparison: Comparison, run: str | None = None) -> None:
+        """Put a result on show: one that just finished, or one from a file or the history."""
+        self.comparison, self.run = comparison, run
+
+
+_by_token: "WeakValueDictionary[str, Workspace]" = WeakValueDictionary()
+_recent: OrderedDict[str, Workspace] = OrderedDict()
+_lock = threading.Lock()
+
+
+def workspace() -> Workspace:
+    """This tab's workspace."""
+    if "workspace" not in st.session_state:
+        st.session_state.workspace = _by_token.get(st.query_params.get("w", "")) or Workspace()
+    return st.session_state.workspace
+
+
+def start_afresh(file: tuple[str, bytes]) -> Workspace:
+    """Give this tab a new workspace. A copy of the tab keeps the old one, and a running comparison goes on."""
+    old, new = workspace(), Workspace(file=file)
+    for key, job in old.jobs.items():
+        if job.state == "running" and key.startswith("compare"):
+            new.jobs[f"compare:{id(job)}"] = job
+        else:
+            job.cancel()
+    st.session_state.workspace = new
+    return new
+
+
+def keep_findable(space: Workspace) -> None:
+    """Put the workspace, and the result on show, in the tab's address."""
+    wanted = {"w": space.token} | ({"run": space.run} if space.run else {})
+    if st.query_params.to_dict() != wanted:
+        st.query_params.from_dict(wanted)
+    with _lock:
+        _by_token[space.token] = space
+        if space.file or space.comparison:
+            _recent[space.token] = space
+            _recent.move_to_end(space.token)
+        for token in list(_recent)[:-KEPT_WITHOUT_A_TAB]:
+            if all(job.state != "running" for job in _recent[token].jobs.values()):
+                del _recent[token]
