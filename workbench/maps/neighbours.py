@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.compiled import kernel
 from workbench.fitted import Fitted
-from workbench.maps.pca import Components, principal_components
+from workbench.maps.pca import Components, padded, principal_components
 from workbench.maps.projection import Progress, Watcher, unwatched
 from workbench.maps.threads import sharing
 
@@ -25,7 +25,7 @@ class Space(Fitted, kind="space"):
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Space":
-        reduction = principal_components(values, WIDEST) if values.shape[1] > WIDEST else None
+        reduction = padded(principal_components(values, WIDEST), 1) if values.shape[1] > WIDEST else None
         return cls(values if reduction is None else reduction.place(values), reduction)
 
     def around(self, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -67,7 +67,7 @@ def _tiled_order(points: np.ndarray) -> np.ndarray:
     pending = [order]
     while pending:
         rows = pending.pop()
-        if len(rows) > TILE and points.shape[1]:
+        if len(rows) > TILE:
             half = TILE * ((len(rows) + TILE) // (2 * TILE))
             widest = points[rows[:: len(rows) // TILE]].var(axis=0).argmax()
             rows[:] = rows[np.argsort(points[rows, widest], kind="stable")]

@@ -77,7 +77,7 @@ def padded(components: Components, count: int) -> Components:
 
 
 def starting_positions(values: np.ndarray, dimensions: int, seed: int) -> np.ndarray:
-    """The first components, on a scale of about 1: a start that keeps a map's broad shape (Kobak and Linderman 2021)."""
+    """The first components, scaled to about 1: a start that keeps a map's broad shape (Kobak and Linderman 2021)."""
     scores = padded(principal_components(values, dimensions), dimensions).place(values)
     # The noise parts copied rows, and opens an axis along which nothing varies.
     return scores / (scores[:, 0].std() or 1) + np.random.default_rng(seed).normal(0, 0.01, scores.shape)

@@ -38,7 +38,7 @@ def profiles(predictors: Predictors, cluster: np.ndarray) -> pd.DataFrame:
                 "overall": overall,
                 "difference": (own_mean - mean) / np.where(spread > 0, spread, np.inf),
             }
-            tables.append(pd.DataFrame(table).assign(explained=lambda t, rows=len(own): rows * t["difference"] ** 2))
+            tables.append(pd.DataFrame(table | {"explained": len(own) * table["difference"] ** 2}))
     whole = pd.concat(tables)
     telling = whole.pop("explained").groupby(level=0).sum().sort_values(ascending=False, kind="stable")
     return whole.loc[telling.index].reset_index(drop=True)

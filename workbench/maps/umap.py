@@ -79,7 +79,7 @@ class UmapSettings(Record):
         edges = graph.indptr.astype(np.int64), graph.indices.astype(np.int32), graph.data
         positions = np.ascontiguousarray(2.5 * starting_positions(space.points, dimensions, seed), np.float32)
         a, b = curve(self.min_distance)
-        streams, epochs = np.arange(rows) + (seed << 31), 500 if rows <= 5_000 else 200
+        streams, epochs = np.arange(rows) + (seed << 31), 500 if rows <= 10_000 else 200
         with sharing(rows) as share:
             for epoch in range(epochs):
                 if epoch % 10 == 0:
