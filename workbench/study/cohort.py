@@ -1,10 +1,11 @@
 """The patients whom a Study includes, ready for fitting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from workbench.data.dataset import Dataset
+from workbench.data.outcome import Outcome
 from workbench.data.sample import Sample
 from workbench.errors import Finding
 from workbench.study.study import Study
@@ -24,7 +25,8 @@ class Cohort:
 
     `study` has its target, task and positive class filled in. `rows` are the included rows' positions in the frame,
     and `unlabelled` those that met the filters but have no outcome. `labels` is empty for a numeric outcome.
-    `roles` has every column of the table: predictor, outcome, patient or ignored.
+    `roles` has every column of the table: predictor, outcome, patient or ignored. `outcome` turns another table's
+    outcome column into the same classes.
     """
 
     study: Study
@@ -36,3 +38,4 @@ class Cohort:
     roles: dict[str, str]
     exclusions: tuple[Exclusion, ...]
     findings: tuple[Finding, ...]
+    outcome: Outcome = field(default_factory=Outcome)

@@ -1,0 +1,115 @@
+"""Conditions on rows, such as `age >= 18`, `site in a,b` or `bmi is not missing`. They are parsed, never run."""
+
+import operator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.dataset import kind_of
+from workbench.data.matching import as_days, as_numbers, coded, days, positions
+from workbench.errors import WorkbenchError, unknown
+from workbench.options import spell, split_list
+
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+OPERATORS = ("=", "!=", *ORDERINGS, "in", "not in", "is missing", "is not missing")
+SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "is": "=", "is not": "!="}
+LONGEST_LINE = 20_000
+
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_SIGN = re.compile(r"<=|>=|==|!=|<>|[=<>≠≤≥]")
+_WORDS = re.compile(r"(?<=[\s\"])(?:is\s+(?:not\s+)?missing$|(?:not\s+in|in|is\s+not|is)(?=\s))", re.IGNORECASE)
+_PLAIN = re.compile(r"[\w.:/+%-]+")
+
+
+@dataclass(frozen=True)
+class Filter:
+    column: str
+    operator: str
+    values: tuple[str, ...] = ()
+
+    def holds(self, column: pd.Series, file: str, check_labels: bool = True) -> np.ndarray:
+        """Which rows meet the condition. A missing value meets only `is missing`."""
+        present = column.notna().to_numpy()
+        if not self.values:
+            return ~present if self.operator == "is missing" else present
+        kind = kind_of(column.dtype)
+        if kind in ("number", "date") or self.operator in ORDERINGS:
+            cells, wanted = self._on_a_scale(column, file)
+            if self.operator in ORDERINGS:
+                return ORDERINGS[self.operator](cells, wanted[0])
+        else:
+            cells, labels = coded(column)
+            wanted = positions(self.values, labels)
+            if check_labels and (wanted < 0).any():
+                raise unknown(f"value of {self.column} called", self.values[int(wanted.argmin())], labels)
+        return present & (np.isin(cells, wanted) == (self.operator in ("=", "in")))
+
+    def _on_a_scale(self, column: pd.Series, file: str) -> tuple[np.ndarray, np.ndarray]:
+        typed = pd.Series(self.values, dtype="str", name=self.column)
+        dated = kind_of(column.dtype) == "date"
+        try:
+            wanted = (as_days if dated else as_numbers)(typed, file)
+        except WorkbenchError:
+            needed = "a date such as 2024-01-31" if dated else "a number such as 2.5"
+            raise WorkbenchError(
+                f"The filter on {self.column} has '{spell(self.values)}' after {self.operator}, where it needs {needed}. "
+                "Give each condition as a filter of its own."
+            ) from None
+        if not dated:
+            return as_numbers(column, file), wanted
+        # A bare date stands for its whole day, on the table's own clock.
+        cells = days(column.dt.tz_localize(None))
+        return (np.floor(cells) if (wanted % 1 == 0).all() else cells), wanted
+
+
+def parse_filter(line: str, columns: Sequence[str] = ()) -> Filter:
+    """A filter from its line. `columns` lets a name that holds an operator, like `days in bed`, go without quotes."""
+    text = line.strip()
+    if len(text) > LONGEST_LINE:
+        raise WorkbenchError(f"A filter has {len(text):,} characters, and the most allowed is {LONGEST_LINE:,}.")
+    quoted = _QUOTED.match(text)
+    start = quoted.end() if quoted else 1
+    marks = sorted((mark for rule in (_SIGN, _WORDS) for mark in rule.finditer(text, start)), key=re.Match.start)
+    if not marks:
+        raise WorkbenchError(
+            f"Cannot read the filter '{text}'. Write a column, an operator and a value, as in 'age >= 18'. "
+            f"The operators are: {', '.join(OPERATORS)}."
+        )
+    known = set(columns)
+    mark = next((each for each in reversed(marks) if text[: each.start()].strip() in known), marks[0])
+    sign, rest = " ".join(mark.group().lower().split()), text[mark.end() :].strip()
+    sign = SPELLINGS.get(sign, sign)
+    column = _unquoted(text[: mark.start()].strip())
+    if sign.endswith("missing"):
+        return Filter(column, sign)
+    if not rest:
+        raise WorkbenchError(f"The filter '{text}' needs a value after {sign}.")
+    if sign.endswith("in"):
+        return Filter(column, sign, tuple(value.strip() for value in split_list(re.sub(r',\s+"', ',"', rest))))
+    return Filter(column, sign, (_unquoted(rest),))
+
+
+def filter_line(column: str, operator: str, value: object = None) -> str:
+    """The line for a condition, quoted where needed. `in` and `not in` take a list of values."""
+    if operator not in OPERATORS:
+        raise unknown("operator", operator, OPERATORS)
+    if operator.endswith("missing"):
+        return f"{_quoted(column)} {operator}"
+    values = value if isinstance(value, list | tuple) else [value]
+    if value is None or not values or (len(values) > 1 and not operator.endswith("in")):
+        raise WorkbenchError(f"The filter on {column} needs {'a' if operator.endswith('in') else 'one'} value.")
+    spelled = (spell(each.item() if isinstance(each, np.number) else each) for each in values)
+    return f"{_quoted(column)} {operator} {','.join(map(_quoted, spelled))}"
+
+
+def _quoted(text: str) -> str:
+    plain = _PLAIN.fullmatch(text) and text.casefold() not in ("is", "in", "not", "missing")
+    return text if plain else '"' + text.replace('"', '""') + '"'
+
+
+def _unquoted(text: str) -> str:
+    quoted = _QUOTED.fullmatch(text)
+    return quoted.group(1).replace('""', '"') if quoted else text

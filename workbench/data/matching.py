@@ -1,0 +1,165 @@
+"""From a table's columns to plain arrays, and from a new table to the columns that a model knows."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.dataset import Dataset, kind_of
+from workbench.data.sample import Column, Predictors
+from workbench.errors import WorkbenchError, listing
+from workbench.options import spell
+
+LONGEST_NUMBER = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    """A new table as a model sees it. `unseen` marks each cell whose category was unknown, and is now missing."""
+
+    predictors: Predictors
+    unseen: np.ndarray
+
+
+def to_predictors(frame: pd.DataFrame, names: Sequence[str], categories: Collection[str] = ()) -> Predictors:
+    """The named columns as one matrix. Text becomes categories, and so do the numbers in `categories`."""
+    dtypes = dict(zip(frame.columns, frame.dtypes, strict=True))
+    kinds = {dtype: kind_of(dtype) for dtype in set(dtypes.values())}
+    plain = np.array([kinds[dtypes[name]] == "number" and name not in categories for name in names], dtype=bool)
+    values = np.empty((len(frame), len(names)), order="F")
+    values[:, plain] = _numbers(frame, [name for name, is_plain in zip(names, plain, strict=True) if is_plain])
+    columns = [Column(name) for name in names]
+    for index in np.flatnonzero(~plain):
+        name = names[index]
+        if kinds[dtypes[name]] == "date" and name not in categories:
+            values[:, index], columns[index] = days(frame[name]), Column(name, date=True)
+        else:
+            codes, labels = coded(frame[name])
+            values[:, index], columns[index] = np.where(codes < 0, np.nan, codes), Column(name, labels)
+    return Predictors(values, tuple(columns))
+
+
+def match(dataset: Dataset, columns: tuple[Column, ...]) -> Matched:
+    """A new table's values for these columns. Columns and labels are matched by name, not by position."""
+    frame = dataset.frame
+    found = find_columns(dataset, [column.name for column in columns])
+    numeric = {name for name, dtype in zip(frame.columns, frame.dtypes, strict=True) if kind_of(dtype) == "number"}
+    wants_number = [column.labels is None and not column.date for column in columns]
+    plain = np.array([wants and name in numeric for wants, name in zip(wants_number, found, strict=True)], dtype=bool)
+    values = np.empty((len(frame), len(columns)))
+    unseen = np.zeros(values.shape, dtype=bool)
+    values[:, plain] = _numbers(frame, [name for name, is_plain in zip(found, plain, strict=True) if is_plain])
+    for index in np.flatnonzero(~plain):
+        column, given = columns[index], frame[found[index]]
+        if column.labels is None:
+            values[:, index] = (as_days if column.date else as_numbers)(given, dataset.source.name)
+        else:
+            codes, labels = coded(given)
+            known = recode(codes, positions(labels, column.labels))
+            values[:, index] = np.where(known < 0, np.nan, known)
+            unseen[:, index] = (known < 0) & (codes >= 0)
+    return Matched(Predictors(values, columns), unseen)
+
+
+def find_columns(dataset: Dataset, names: Sequence[str]) -> list[str]:
+    """Each name as this table spells it. Those that it lacks are named in the error."""
+    present = list(dataset.frame.columns)
+    # A column that bears one wanted name exactly cannot stand in for another.
+    exact = set(present).intersection(names)
+    spare = [name for name in present if name not in exact]
+    loose = [name for name in names if name not in exact]
+    places = positions([name.replace("_", " ") for name in loose], [name.replace("_", " ") for name in spare])
+    shared = np.bincount(places[places >= 0], minlength=len(spare)) > 1
+    spelled = {name: spare[at] for name, at in zip(loose, places, strict=True) if at >= 0 and not shared[at]}
+    if lacking := [name for name in loose if name not in spelled]:
+        near = get_close_matches(lacking[0], spare, n=1)
+        hint = f" If '{near[0]}' is {lacking[0]}, rename it." if near else ""
+        raise WorkbenchError(
+            f"{dataset.source.name} lacks the column{'s' * (len(lacking) > 1)} {listing(lacking)}.{hint} "
+            "A column that was not measured can be added and left empty."
+        )
+    return [spelled.get(name, name) for name in names]
+
+
+def positions(given: Iterable[str], known: Sequence[str]) -> np.ndarray:
+    """Where each label stands among the known ones, or -1. Case, spaces and 1 against 1.0 count only to break a tie."""
+    exact = {label: index for index, label in enumerate(known)}
+    wanted = list(given)
+    loose: dict[str | Decimal, int] = {}
+    if not all(label in exact for label in wanted):
+        for label, index in exact.items():
+            key = _loosely(label)
+            loose[key] = -1 if key in loose else index
+    return np.array([exact[each] if each in exact else loose.get(_loosely(each), -1) for each in wanted], dtype=np.intp)
+
+
+def recode(codes: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Each code replaced by its entry in `new`. The code -1, for missing, stays."""
+    return np.append(new, -1)[codes]
+
+
+def coded(column: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each row's position among the column's labels, or -1. Labels keep a declared order, and are otherwise sorted."""
+    kind = kind_of(column.dtype)
+    if kind == "category":
+        return column.cat.codes.to_numpy(np.intp), tuple(column.cat.categories.astype(str).tolist())
+    codes, distinct = pd.factorize(column, sort=True)
+    if kind == "number":
+        return codes, tuple(spell(value + 0) for value in distinct.tolist())  # adding 0 turns -0.0 into 0.0
+    return codes, tuple(distinct.astype(str).tolist())
+
+
+def days(column: pd.Series) -> np.ndarray:
+    """Dates as days since 1970."""
+    return ((column - pd.Timestamp(0, unit="s", tz=column.dt.tz)) / np.timedelta64(1, "D")).to_numpy(float)
+
+
+def as_numbers(column: pd.Series, file: str) -> np.ndarray:
+    """A column's numbers, also where they were read as labels."""
+    if kind_of(column.dtype) == "number":
+        return _numbers(column.to_frame(), [column.name])[:, 0]
+    codes, labels = coded(column)
+    numbers = pd.to_numeric(pd.Series(labels, dtype="str"), errors="coerce").to_numpy(float, na_value=np.nan)
+    return _converted(codes, labels, numbers, f"{file}, column {column.name}", "a number")
+
+
+def as_days(column: pd.Series, file: str) -> np.ndarray:
+    """A column's dates as days since 1970, also where they were read as labels."""
+    if kind_of(column.dtype) == "date":
+        return days(column)
+    codes, labels = coded(column)
+    text = pd.Series(labels, dtype="str")
+    dates = pd.to_datetime(text.where(text.str.contains(r"\d-\d+-\d")), format="ISO8601", errors="coerce", utc=True)
+    return _converted(codes, labels, days(dates), f"{file}, column {column.name}", "a date such as 2024-01-31")
+
+
+def _converted(codes: np.ndarray, labels: Sequence[str], values: np.ndarray, where: str, wanted: str) -> np.ndarray:
+    converted = np.append(values, np.nan)[codes]
+    wrong = np.flatnonzero(~np.isfinite(converted) & (codes >= 0))
+    if len(wrong):
+        others = f" So {'is' if len(wrong) == 2 else 'are'} {len(wrong) - 1:,} more." if len(wrong) > 1 else ""
+        raise WorkbenchError(
+            f"{where}, row {wrong[0] + 1:,}: '{labels[codes[wrong[0]]][:80]}' is something other than {wanted}."
+            f"{others} Correct the value, or leave it empty."
+        )
+    return converted
+
+
+def _numbers(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
+    values = frame[names].to_numpy(float, na_value=np.nan)
+    infinite = np.isinf(values)
+    return np.where(infinite, np.nan, values) if infinite.any() else values
+
+
+def _loosely(label: str) -> str | Decimal:
+    text = "".join(label.split()).casefold()
+    if len(text) > LONGEST_NUMBER or "_" in text:
+        return text
+    try:
+        number = Decimal(text)  # exact, so that long record numbers stay apart
+    except InvalidOperation:
+        return text
+    return number if number.is_finite() else text
