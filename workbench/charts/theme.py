@@ -1,0 +1,115 @@
+"""The one look of every chart, on screen and on paper.
+
+Field names in a chart are always our own. A user's text enters only as a data value, a scale's domain or a title,
+none of which Vega evaluates.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import cycle, islice
+from typing import Any, TypeVar
+
+import altair as alt
+import pandas as pd
+
+Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.HConcatChart | alt.VConcatChart | alt.ConcatChart
+T = TypeVar("T")
+
+# Okabe and Ito's colours, with grey and olive for their black and yellow, each of which is lost on one kind of page.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#858585", "#E69F00", "#56B4E9", "#999933")
+# Seven dashes and shapes against eight colours give 56 series before a pairing comes round again.
+DASHES = ([1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [13, 3], [6, 2, 2, 2, 2, 2])
+SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right")
+GUIDE = "#8C8C8C"
+HEAT = ("#F4F8FC", "#08519C")
+FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
+WIDTH, HEIGHT, SQUARE = 400, 270, 310
+LABEL_LENGTH = 36
+
+
+def themed(chart: Chart, dark: bool = False) -> Chart:
+    """The chart for white paper or a light page, or for a dark one. A themed chart can be themed again."""
+    page, ink, grid = ("#0E1117", "#E8EAED", "#2A2F3A") if dark else ("#FFFFFF", "#1F2328", "#ECEEF0")
+    text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 11, "titleFontSize": 12, "labelLimit": 320}
+    config = {
+        "font": FONT,
+        "background": page,
+        "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": HEIGHT},
+        "axis": {**text, "titleFontWeight": "normal", "titlePadding": 8, "titleLimit": 420}
+        | {"domainColor": ink, "tickColor": ink, "gridColor": grid},
+        "legend": {**text, "titleFontWeight": "normal", "titleLimit": 240, "symbolLimit": 60},
+        "header": {**text, "labelFontSize": 12, "labelFontWeight": "bold"},
+        "title": {"color": ink, "subtitleColor": ink, "fontSize": 12, "anchor": "start", "limit": 560},
+        "text": {"color": ink, "fontSize": 11},
+        "mark": {"color": COLOURS[0]},
+        "line": {"strokeWidth": 1.8},
+        "range": {"category": list(COLOURS), "heatmap": list(HEAT)},
+    }
+    copy = chart.copy(deep=False)
+    copy.config = config
+    return copy
+
+
+def shortened(names: Iterable[object], most: int = LABEL_LENGTH) -> dict[Any, str]:
+    """A printable label for each name. Long ones lose their middle, and no two come out alike."""
+    labels: dict[Any, str] = {}
+    seen: Counter[str] = Counter()
+    for name in dict.fromkeys(names):
+        label = "".join(letter if letter.isprintable() else " " for letter in str(name))
+        if len(label) > most:
+            label = f"{label[: most // 2]}…{label[-(most // 2 - 1) :]}"
+        seen[label] += 1
+        labels[name] = label if seen[label] == 1 else f"{label} ({seen[label]})"
+    return labels
+
+
+def in_order(column: pd.Series) -> list[Any]:
+    """A column's categories, used or not, or else its values as they first appear."""
+    return list(column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column.unique())
+
+
+class Series:
+    """The colour, dash and shape of each name in one field, such as `learner`.
+
+    They go by a name's place among the column's categories, so a learner looks the same in a chart of a filtered table.
+    `table` is the given one with that field's names made into labels.
+    """
+
+    def __init__(self, table: pd.DataFrame, field: str = "learner", title: str | None = None) -> None:
+        labels = shortened(in_order(table[field]))
+        used = set(table[field].unique())
+        self.field, self.title = field, title
+        self.places = [place for place, name in enumerate(labels) if name in used]
+        self.labels = [label for name, label in labels.items() if name in used]
+        self.table = table.assign(**{field: table[field].astype(object).map(labels)})
+
+    def colour(self, legend: bool = True, symbol: str | None = None) -> alt.Color:
+        return alt.Color(**self._channel(COLOURS, legend, symbol))
+
+    def lines(self) -> dict[str, Any]:
+        """The encodings of a line a name, with one legend for them."""
+        return {
+            "color": self.colour(True, "stroke"),
+            "strokeDash": alt.StrokeDash(**self._channel(DASHES, True, "stroke")),
+        }
+
+    def points(self, legend: bool = True) -> dict[str, Any]:
+        """The encodings of a symbol a name."""
+        return {"color": self.colour(legend), "shape": alt.Shape(**self._channel(SHAPES, legend, None))}
+
+    def _channel(self, looks: Sequence[T], legend: bool, symbol: str | None) -> dict[str, Any]:
+        dealt = list(islice(cycle(looks), max(self.places, default=0) + 1))
+        key = alt.Legend(symbolType=symbol, symbolSize=700, symbolStrokeWidth=2) if symbol else alt.Legend()
+        return {
+            "field": self.field,
+            "type": "nominal",
+            "title": self.title,
+            "scale": alt.Scale(domain=self.labels, range=[dealt[place] for place in self.places]),
+            "legend": key if legend else None,
+        }
+
+
+def guide(x: Sequence[float], y: Sequence[float]) -> alt.Chart:
+    """A thin grey line to read a curve against, such as the diagonal."""
+    line = alt.Chart(pd.DataFrame({"x": x, "y": y})).mark_line(color=GUIDE, strokeWidth=0.8, clip=True)
+    return line.encode(x="x:Q", y="y:Q")

@@ -1,0 +1,130 @@
+"""The area under the ROC curve: within each fold, then averaged over folds, then over classes."""
+
+from dataclasses import dataclass, replace
+from math import inf, sqrt
+
+import numpy as np
+
+from workbench.evaluation.blocks import folds
+from workbench.evaluation.estimate import Estimate, Spread, around
+from workbench.evaluation.measures import MEASURES
+from workbench.evaluation.patients import Patients, patients
+from workbench.evaluation.remembered import remembered
+from workbench.study.design import Scheme
+from workbench.study.result import HeldOut, Result, Run
+
+NO_AUC_LEAVE_ONE_OUT = (
+    "Leave-one-out has no AUC: each patient is scored by another model, and pooling their risks biases it."
+)
+NO_PAIRS = "No held-out set has patients both with and without the outcome."
+
+
+@dataclass(frozen=True, eq=False)
+class Discrimination:
+    """An AUC, and how far each patient moves it. The influences add up to 0."""
+
+    estimate: Estimate
+    influence: np.ndarray | None = None
+
+
+def discrimination(result: Result, run: Run, focus: int | None) -> Discrimination:
+    """The AUC of one class against the rest or, with no `focus`, the mean of every class's."""
+    if result.scheme == "leave-one-out":
+        return Discrimination(Estimate(reason=NO_AUC_LEAVE_ONE_OUT))
+    return _discrimination(run, result.held_out, result.scheme, focus)
+
+
+@remembered
+def _discrimination(run: Run, held_out: HeldOut, scheme: Scheme, focus: int | None) -> Discrimination:
+    people, by_fold = patients(held_out), folds(held_out)
+    classes = np.flatnonzero(np.bincount(held_out.y)).tolist() if focus is None else [focus]
+    means, fewest = [], []
+    pull, usable = np.zeros(by_fold.count), np.zeros(by_fold.count, dtype=bool)
+    influence, delong = np.zeros(len(held_out.y)), np.zeros(len(held_out.y))
+    for each in classes:
+        case = held_out.y == each
+        areas, moves = _areas(held_out, run.values[:, each], case)
+        holds = ~np.isnan(areas)
+        if not holds.any():
+            continue
+        means.append(areas[holds].mean())
+        # A class that few folds hold weighs as much in the mean as any other, so each of those folds pulls harder.
+        pull[holds] += (areas[holds] - means[-1]) / holds.sum()
+        usable |= holds
+        influence += moves
+        if scheme == "test-set":
+            sides = people.among(case), people.among(~case)
+            fewest.append(min(sides))
+            delong += moves * np.where(case, *(sqrt(count / max(count - 1, 1)) for count in sides))
+    if not means:
+        return Discrimination(Estimate(reason=NO_PAIRS))
+    if scheme == "folds":
+        spread = by_fold.spread(pull[usable] * usable.sum() / len(means))
+    else:
+        spread = _delong(people, delong / len(means), max(fewest))
+    estimate = around(np.mean(means), spread, MEASURES["auc"])
+    if spread is not None and not estimate.reason and not usable.all():
+        estimate = replace(estimate, reason=f"From the {usable.sum()} of {len(usable)} folds that hold both classes.")
+    return Discrimination(estimate, people.total(influence) / len(means))
+
+
+def _delong(people: Patients, deviations: np.ndarray, fewest: int) -> Spread | None:
+    """DeLong and others (1988). A patient's rows are added up before they are squared, after Obuchowski (1997)."""
+    if fewest < 2:
+        return None
+    return Spread(people.total(deviations), people.count - 1 if people.grouped else inf, fewest)
+
+
+def _areas(held_out: HeldOut, risk: np.ndarray, case: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each fold's AUC, NaN where it lacks cases or controls, and how far each row moves their mean.
+
+    A row's placement is the share of the other class in its fold that it is rightly ranked against; a tie is half.
+    """
+    edges, fold = _edges(held_out), folds(held_out).of_row
+    order = order_within_folds(held_out, risk)
+    risk, case = risk[order], case[order]
+    starts = np.ones(len(risk) + 1, dtype=bool)
+    starts[1:-1] = risk[1:] != risk[:-1]
+    starts[edges] = True
+    ties = np.flatnonzero(starts)
+    cases = np.concatenate([[0], np.cumsum(case)])
+    controls = np.arange(len(cases)) - cases
+
+    def halfway(before: np.ndarray) -> np.ndarray:
+        at_ties = before[ties]
+        middle = (at_ties[:-1] + at_ties[1:]) / 2
+        return middle if len(middle) == len(risk) else np.repeat(middle, np.diff(ties))
+
+    case_count, control_count = np.diff(cases[edges]), np.diff(controls[edges])
+    pairs = case_count * control_count
+    holds = pairs > 0
+    weight = holds / np.maximum(pairs, 1)
+    outranked = halfway(controls) - controls[edges[:-1]][fold]
+    outranking = cases[edges[1:]][fold] - halfway(cases)
+    areas = np.bincount(fold, outranked * case, len(pairs)) / np.where(holds, pairs, np.nan)
+    moves = np.zeros(len(risk))
+    if holds.any():
+        mean = areas[holds].mean()
+        excess = np.where(case, outranked - (mean * control_count)[fold], outranking - (mean * case_count)[fold])
+        moves[order] = excess * (weight / holds.sum())[fold]
+    return areas, moves
+
+
+def order_within_folds(held_out: HeldOut, values: np.ndarray) -> np.ndarray:
+    """The order that sorts each fold's rows where they lie. Folds of one size are sorted as one matrix."""
+    order = np.empty(len(values), dtype=np.intp)
+    for rows in _folds_by_size(held_out):
+        order[rows] = rows[:, :1] + values[rows].argsort(axis=1)
+    return order
+
+
+@remembered
+def _edges(held_out: HeldOut) -> np.ndarray:
+    return np.cumsum([0, *(fold.test_rows for fold in held_out.folds)])
+
+
+@remembered
+def _folds_by_size(held_out: HeldOut) -> list[np.ndarray]:
+    edges = _edges(held_out)
+    sizes = np.diff(edges)
+    return [edges[:-1][sizes == size, None] + np.arange(size) for size in set(sizes.tolist())]

@@ -1,0 +1,65 @@
+"""The patient, not the row, is the unit that is counted and resampled."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from workbench.evaluation.remembered import remembered
+from workbench.study.result import HeldOut
+
+MOST_BATCHES = 1000
+FEWEST_SHOWN = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """Each held-out row's patient, numbered from 0 and the same in every repeat."""
+
+    of_row: np.ndarray
+    count: int
+    repeats: int
+    repeat: np.ndarray
+
+    @property
+    def grouped(self) -> bool:
+        """Whether any patient has several rows."""
+        return self.count * self.repeats < len(self.of_row)
+
+    @property
+    def batches(self) -> int:
+        return min(self.count, MOST_BATCHES)
+
+    @cached_property
+    def batch(self) -> np.ndarray:
+        """Each patient's batch. Resampling random batches gives the spread that patients would, at a fixed cost."""
+        return np.random.default_rng(0).permutation(self.count) % self.batches
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        """Each patient's sum of a value a row."""
+        return np.bincount(self.of_row, values, self.count)
+
+    def among(self, rows: np.ndarray) -> int:
+        """How many patients have any of the marked rows."""
+        return int(np.count_nonzero(np.bincount(self.of_row[rows])))
+
+    def share(self, hits: np.ndarray, cases: np.ndarray) -> tuple[float, float]:
+        """The share of the marked cases that are hits, and the number of independent cases that it rests on.
+
+        That is the patients in one repeat. It is fewer where some have so many rows that the share varies more.
+        """
+        rows = np.count_nonzero(cases)
+        share = float(np.count_nonzero(hits & cases) / rows)
+        if not self.grouped:
+            return share, rows / self.repeats
+        visits = self.of_row[cases] * self.repeats + self.repeat[cases] - 1
+        count = np.count_nonzero(np.bincount(visits)) / self.repeats
+        variance = np.square(np.bincount(self.of_row[cases], hits[cases] - share)).sum() / rows**2
+        return share, float(min(count, share * (1 - share) / variance) if variance > 0 else count)
+
+
+@remembered
+def patients(held_out: HeldOut) -> Patients:
+    of_row, distinct = pd.factorize(held_out.row if held_out.patient is None else held_out.patient)
+    return Patients(of_row, len(distinct), held_out.repeats, held_out.repeat)

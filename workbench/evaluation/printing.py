@@ -1,0 +1,28 @@
+"""How scores are printed, in the app, on the command line and in reports alike."""
+
+from math import isnan
+
+DASH = "–"
+
+
+def figure(value: float) -> str:
+    """Three decimals, or a dash for what is undefined."""
+    return DASH if isnan(value) else f"{value:z.3f}"
+
+
+def with_interval(value: float, low: float, high: float) -> str:
+    """`0.832 (0.790 to 0.871)`, or the value alone where it has no interval."""
+    return figure(value) if isnan(low) else f"{figure(value)} ({figure(low)} to {figure(high)})"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else figure(p)
+
+
+def count(value: float) -> str:
+    """A count of rows, which has a decimal only where it is a mean over repeats."""
+    return f"{value:,.1f}".removesuffix(".0")
+
+
+def seconds(value: float) -> str:
+    return f"{value:,.{2 if value < 10 else 0}f} s"

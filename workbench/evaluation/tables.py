@@ -1,0 +1,51 @@
+"""What all the tables of a Result have in common: a class to look at, and a first column that names the learner."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError, listing, unknown
+from workbench.study.result import Result, Run
+
+
+def class_of(result: Result, label: str | None) -> int:
+    """The position of the class that is set against the rest: the named one, or else the positive one."""
+    if not result.labels:
+        raise WorkbenchError(f"This needs an outcome with classes, and {result.study.target} is a number.")
+    if label is None:
+        if result.positive is None:
+            raise WorkbenchError(f"Name the class to set against the rest: one of {listing(scored_labels(result))}.")
+        return result.positive
+    if label not in result.labels:
+        raise unknown("class called", label, result.labels)
+    return result.labels.index(label)
+
+
+def scored_labels(result: Result) -> list[str]:
+    """The classes that have held-out rows."""
+    return [result.labels[each] for each in np.flatnonzero(np.bincount(result.held_out.y))] if result.labels else []
+
+
+def learner_column(result: Result, names: Iterable[str]) -> pd.Categorical:
+    """Its categories are all the Result's learners, which is how each keeps its colour in a filtered table's chart."""
+    return pd.Categorical(list(names), categories=[run.name for run in result.runs])
+
+
+def learner_rows(result: Result, rows: Iterable[Sequence[Any]], columns: Sequence[str]) -> pd.DataFrame:
+    """A table of rows that each start with a learner's name."""
+    table = pd.DataFrame(list(rows), columns=["learner", *columns])
+    table["learner"] = learner_column(result, table["learner"])
+    return table
+
+
+def for_each_learner(result: Result, columns_of: Callable[[Run], Mapping[str, Any]]) -> pd.DataFrame:
+    """One learner's columns under another's."""
+    if not result.runs:
+        raise WorkbenchError("No learner finished, so there is nothing to show.")
+    parts = [pd.DataFrame(columns_of(run)) for run in result.runs]
+    table = pd.concat(parts, ignore_index=True)
+    codes = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    table.insert(0, "learner", pd.Categorical.from_codes(codes, [run.name for run in result.runs]))
+    return table
