@@ -96,7 +96,7 @@ class Encoding(Transform, kind="encoding"):
         return Predictors(encoded, self.columns)
 
     def restore(self, encoded: np.ndarray) -> Predictors:
-        """Points of the encoded space in the inputs' units. A category gets its likeliest label, an unused input NaN."""
+        """Points of the encoded space in the inputs' units. A category gets its likeliest label."""
         values = np.full((len(encoded), len(self.inputs)), np.nan)
         numbers, marks = len(self.numbers.source), self.indicators
         values[:, self.numbers.source] = self.numbers.restore(encoded[:, :numbers])

@@ -1,0 +1,206 @@
+"""Compiled minimisation of a penalised loss over linear scores, along a path of weakening penalties.
+
+Features come in blocks of BLOCK rows with a feature a line, so that every inner loop is a short run of vector
+instructions. The last feature is the intercept's column of ones.
+"""
+
+import math
+
+import numpy as np
+
+from workbench.compiled import kernel
+from workbench.learners.arithmetic import FAST, exp_negative
+
+LOG_LOSS, SQUARED_HINGE, SQUARED_ERROR = 0, 1, 2
+BLOCK = 128
+MEMORY = 8
+MOST_STEPS = 500
+INTERCEPT_PENALTY = 1e-3  # keeps the intercept of a class with no rows finite
+ZERO, ONE, TWO = np.float32(0), np.float32(1), np.float32(2)
+
+
+@kernel(fastmath=FAST)
+def _slopes(
+    loss: int, margin: float, scores: np.ndarray, targets: np.ndarray, slope: np.ndarray, bend: np.ndarray
+) -> None:
+    """The loss's first and second derivatives at one block of scores."""
+    outputs = len(scores)
+    if loss == LOG_LOSS and outputs == 1:
+        for t in range(BLOCK):
+            small = exp_negative(-abs(scores[0, t]))
+            likelier = ONE / (ONE + small)
+            slope[0, t] = (likelier if scores[0, t] > ZERO else small * likelier) - targets[0, t]
+            bend[0, t] = small * likelier * likelier
+    elif loss == LOG_LOSS:
+        top, total = outputs, outputs + 1  # two spare lines of `bend`
+        for t in range(BLOCK):
+            bend[top, t], bend[total, t] = scores[0, t], ZERO
+        for k in range(outputs):
+            for t in range(BLOCK):
+                bend[top, t] = max(bend[top, t], scores[k, t])
+        for k in range(outputs):
+            for t in range(BLOCK):
+                slope[k, t] = exp_negative(scores[k, t] - bend[top, t])
+            for t in range(BLOCK):
+                bend[total, t] += slope[k, t]
+        for k in range(outputs):
+            for t in range(BLOCK):
+                slope[k, t] /= bend[total, t]
+            for t in range(BLOCK):
+                bend[k, t] = slope[k, t] * (ONE - slope[k, t])
+                slope[k, t] -= targets[k, t]
+    else:
+        free = np.float32(margin)
+        for k in range(outputs):
+            for t in range(BLOCK):
+                if loss == SQUARED_HINGE:
+                    sign = TWO * targets[k, t] - ONE
+                    beyond = -sign * max(ONE - sign * scores[k, t], ZERO)
+                else:
+                    error = scores[k, t] - targets[k, t]
+                    beyond = error - min(max(error, -free), free)
+                slope[k, t], bend[k, t] = beyond, ONE if beyond != ZERO else ZERO
+
+
+@kernel(fastmath=FAST)
+def _gradient(problem: tuple, weights: np.ndarray, penalty: float, point: np.ndarray, work: tuple) -> None:
+    """Fills in the scores at `point`, the gradient, and a diagonal that stands in for the Hessian."""
+    features, squares, targets, loss, margin = problem
+    scores, slope, bend, gradient, diagonal = work
+    width, outputs = features.shape[1], targets.shape[1]
+    for at in range(len(point)):
+        gradient[at] = diagonal[at] = 0
+    for block in range(len(features)):
+        x, z, w = features[block], scores[block], weights[block]
+        for k in range(outputs):
+            first = k * width
+            for t in range(BLOCK):
+                z[k, t] = ZERO
+            for j in range(0, width, 4):
+                a, b = np.float32(point[first + j]), np.float32(point[first + j + 1])
+                c, d = np.float32(point[first + j + 2]), np.float32(point[first + j + 3])
+                x0, x1, x2, x3 = x[j], x[j + 1], x[j + 2], x[j + 3]
+                for t in range(BLOCK):
+                    z[k, t] += a * x0[t] + b * x1[t] + c * x2[t] + d * x3[t]
+        _slopes(loss, margin, z, targets[block], slope, bend)
+        for k in range(outputs):
+            first, bent = k * width, ZERO
+            for t in range(BLOCK):
+                slope[k, t] *= w[t]
+                bent += bend[k, t] * w[t]
+            diagonal[first] += bent
+            for j in range(width):
+                total = ZERO
+                for t in range(BLOCK):
+                    total += slope[k, t] * x[j, t]
+                gradient[first + j] += total
+    for k in range(outputs):
+        first = k * width
+        mean_bend = (diagonal[first] + 0.1) / squares[width - 1]
+        for j in range(width):
+            own = penalty if j < width - 1 else INTERCEPT_PENALTY * (loss == LOG_LOSS)
+            gradient[first + j] += own * point[first + j]
+            diagonal[first + j] = mean_bend * squares[j] + own + 1e-12
+
+
+@kernel(fastmath=FAST)
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for at in range(len(a)):
+        total += a[at] * b[at]
+    return total
+
+
+@kernel(fastmath=FAST)
+def _add(to: np.ndarray, times: float, vector: np.ndarray) -> None:
+    for at in range(len(to)):
+        to[at] += times * vector[at]
+
+
+@kernel(fastmath=FAST)
+def _minimise(
+    problem: tuple, weights: np.ndarray, penalty: float, tolerance: float, point: np.ndarray, work: tuple
+) -> None:
+    """L-BFGS (Nocedal and Wright 2006, algorithm 7.4). The loss is convex, so slopes suffice for the line search."""
+    gradient, diagonal, size = work[3], work[4], len(point)
+    moves, changes, notes = np.empty((MEMORY + 1, size)), np.empty((MEMORY + 1, size)), np.empty((2, MEMORY + 1))
+    _gradient(problem, weights, penalty, point, work)
+    for step in range(MOST_STEPS):
+        now, oldest = step % (MEMORY + 1), max(step - MEMORY, 0)
+        move, change = moves[now], changes[now]
+        for at in range(size):
+            move[at] = change[at] = -gradient[at]
+        for earlier in range(step - 1, oldest - 1, -1):
+            slot = earlier % (MEMORY + 1)
+            notes[1, slot] = notes[0, slot] * _dot(moves[slot], move)
+            _add(move, -notes[1, slot], changes[slot])
+        for at in range(size):
+            move[at] /= diagonal[at]
+        for earlier in range(oldest, step):
+            slot = earlier % (MEMORY + 1)
+            _add(move, notes[1, slot] - notes[0, slot] * _dot(changes[slot], move), moves[slot])
+        falling = _dot(gradient, move)
+        if -falling < tolerance:
+            return
+        length, taken = 1.0, 0.0
+        for _ in range(20):
+            _add(point, length - taken, move)
+            taken = length
+            _gradient(problem, weights, penalty, point, work)
+            rising = _dot(gradient, move)
+            if rising < -0.5 * falling:
+                break
+            length *= max(falling / (falling - rising), 0.1)
+        for at in range(size):
+            move[at] *= taken
+            change[at] += gradient[at]
+        curvature = _dot(move, change)
+        if curvature <= 0:  # only rounding is left
+            return
+        notes[0, now] = 1 / curvature
+
+
+@kernel(fastmath=FAST)
+def descend(
+    problem: tuple,
+    weights: np.ndarray,
+    held_out: np.ndarray,
+    penalties: np.ndarray,
+    tolerance: float,
+    give_up: float,
+    points: np.ndarray,
+    losses: np.ndarray,
+    held_scores: np.ndarray,
+) -> int:
+    """Fit each split at each penalty in turn, from its last solution in `points`. Gives how many penalties were tried.
+
+    `weights` are the splits' training weights and `held_out` their held-out weights. It fills in each penalty's
+    held-out loss and scores, and stops once the loss is `give_up` times the best so far.
+    """
+    _, _, targets, loss, margin = problem
+    blocks, outputs, size = len(targets), targets.shape[1], points.shape[1]
+    scores = np.empty((blocks, outputs, BLOCK), np.float32)
+    slope, bend = np.empty((outputs + 2, BLOCK), np.float32), np.empty((outputs + 2, BLOCK), np.float32)
+    work = scores, slope, bend, np.empty(size), np.empty(size)
+    best = 1e300
+    for index in range(len(penalties)):
+        total = 0.0
+        for split in range(len(points)):
+            _minimise(problem, weights[split], penalties[index], tolerance, points[split], work)
+            for block in range(blocks):
+                _slopes(loss, margin, scores[block], targets[block], slope, bend)
+                for t in range(BLOCK):
+                    weight = held_out[split, block, t]
+                    if weight == 0:
+                        continue
+                    for k in range(outputs):
+                        held_scores[index, k, block * BLOCK + t] = scores[block, k, t]
+                        if loss != LOG_LOSS:
+                            total += weight * slope[k, t] ** 2
+                        elif outputs == 1 or targets[block, k, t] == 1:
+                            total -= weight * math.log(max(1.0 - abs(slope[k, t]), 1e-7))
+        losses[index] = total
+        best = min(best, total)
+        if total > give_up * best:
+            return index + 1
+    return len(penalties)

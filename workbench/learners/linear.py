@@ -1,0 +1,61 @@
+"""Linear regression with a ridge penalty, and the model and recipe that it shares with logistic regression."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from pydantic import Field
+
+from workbench.learners.link import plain_link
+from workbench.learners.penalised import Basis, Loss, penalty_path, try_penalties
+from workbench.learners.rows import all_rows, tuning_splits, tuning_text
+from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.training import Training
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel(ScoringModel, kind="linear"):
+    """`weights` has a row an encoded column, and a column an output."""
+
+    weights: np.ndarray
+    intercepts: np.ndarray
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        return x @ self.weights + self.intercepts
+
+
+class RidgeRegression(ScoringLearner):
+    """One weighted sum of the encoded predictors for each output."""
+
+    baseline = True
+
+    penalty: float | None = Field(
+        None, ge=0, le=1e9, description="The ridge penalty. Larger values shrink the coefficients more; 0 is none."
+    )
+
+    def fit_encoded(self, training: Training) -> LinearModel:
+        rows, basis_of = all_rows(training), cache(Basis.of)
+        loss, penalty = Loss.usual(rows.outcome), self.penalty
+        if penalty is None:
+            splits = tuning_splits(training)
+            path = penalty_path(len(splits[0].rows) * rows.variance, rows.variance * 1e-3)
+            penalty = try_penalties(splits, basis_of, loss, path).penalty
+        weights, intercepts = basis_of(rows).solve(loss, penalty)
+        return LinearModel(plain_link(rows.outcome, len(rows)), self.open_options(penalty=penalty), weights, intercepts)
+
+    def penalty_text(self, rows: int, measure: str) -> str:
+        if self.penalty is None:
+            return f"a ridge penalty, chosen for the lowest {measure} in {tuning_text(rows)}"
+        return f"a ridge penalty of {self.penalty:g}" if self.penalty else "no penalty"
+
+
+class Linear(RidgeRegression):
+    """Least squares, for a numeric outcome."""
+
+    name = "linear"
+    title = "Linear regression"
+    for_classes = False
+    for_numbers = True
+
+    def methods(self, rows: int, classes: int) -> str:
+        return f"Linear regression was fitted by least squares with {self.penalty_text(rows, 'squared error')}."

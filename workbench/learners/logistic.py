@@ -1,0 +1,14 @@
+"""Logistic regression with a ridge penalty."""
+
+from workbench.learners.linear import RidgeRegression
+
+
+class Logistic(RidgeRegression):
+    """Maximum likelihood, for two classes or many. Its probabilities are the model's own."""
+
+    name = "logistic"
+    title = "Logistic regression"
+
+    def methods(self, rows: int, classes: int) -> str:
+        kind = "Multinomial logistic" if classes > 2 else "Logistic"
+        return f"{kind} regression was fitted by maximum likelihood with {self.penalty_text(rows, 'log loss')}."

@@ -1,0 +1,137 @@
+"""Linear scores over any features, with a ridge penalty that is tuned on inner splits.
+
+This is all of logistic and linear regression, the RBF network's output layer, and the SVM on landmarks.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.learners.descent import BLOCK, LOG_LOSS, SQUARED_ERROR, descend
+from workbench.learners.rows import Inner, Outcome, Rows
+
+Features = Callable[[np.ndarray], np.ndarray]
+
+ROWS_AT_ONCE = 4 * BLOCK
+ROWS_FOR_AXES = 3_000
+MOST_AXES = 1_500  # finding more would cost more than it saves
+GIVE_UP = 1.02
+TUNING_TOLERANCE = 1e-4  # a row, in log likelihood
+FINAL_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Loss:
+    """One of descent's losses. Errors within `margin` of a numeric outcome cost nothing."""
+
+    kind: int
+    margin: float = 0.0
+
+    @classmethod
+    def usual(cls, outcome: Outcome) -> "Loss":
+        return cls(LOG_LOSS if outcome.classes else SQUARED_ERROR)
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """Rows' features, centred and turned onto their principal axes, where descent needs few steps.
+
+    Turning does not change a ridge penalty. `squares` has each axis's sum of squares.
+    """
+
+    rows: Rows
+    blocks: np.ndarray
+    squares: np.ndarray
+    centre: np.ndarray
+    axes: np.ndarray | None
+
+    @classmethod
+    def of(cls, rows: Rows, features: Features = np.asarray, whitening: np.ndarray | None = None) -> "Basis":
+        """With `whitening`, the penalty falls on the weights of `features @ whitening`."""
+        few = len(rows) <= ROWS_FOR_AXES
+        some = features(rows.x if few else rows.x[np.linspace(0, len(rows) - 1, ROWS_FOR_AXES).astype(int)])
+        centre = some.mean(axis=0)
+        some = some - centre
+        axes = whitening
+        if min(some.shape) <= MOST_AXES:
+            axes = principal_axes(some) if whitening is None else whitening @ principal_axes(some @ whitening)
+        used = len(centre) if axes is None else axes.shape[1]
+        blocks = np.zeros((-(-len(rows) // BLOCK), used // 4 * 4 + 4, BLOCK), np.float32)
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            part = slice(start, start + ROWS_AT_ONCE)
+            centred = some[part] if few else features(rows.x[part]) - centre
+            turned = in_blocks(centred.T if axes is None else axes.T @ centred.T)
+            blocks[start // BLOCK : start // BLOCK + len(turned), :used] = turned
+        blocks[:, -1] = 1
+        return cls(rows, blocks, np.vecdot(blocks, blocks).sum(axis=0, dtype=np.float64), centre, axes)
+
+    def solve(self, loss: Loss, penalty: float, tolerance: float = FINAL_TOLERANCE) -> tuple[np.ndarray, np.ndarray]:
+        """The weights (features × outputs) and intercepts that minimise the summed loss + penalty × |weights|² / 2."""
+        weights = self.rows.weights[None]
+        point = self._descend(loss, weights, 0 * weights, np.array([penalty]), tolerance)[0]
+        point = point.reshape(len(self.rows.targets), -1).T
+        slopes = point[: len(self.centre)] if self.axes is None else self.axes @ point[: self.axes.shape[1]]
+        return slopes, point[-1] - self.centre @ slopes
+
+    def held_out(self, inner: Inner, loss: Loss, penalties: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The held-out loss and scores at each penalty, as far as they were worth trying."""
+        held = self.rows.weights * inner.held_out
+        _, losses, scores = self._descend(loss, inner.training_weights, held, penalties, TUNING_TOLERANCE)
+        return losses, scores[:, :, inner.scored]
+
+    def _descend(
+        self, loss: Loss, weights: np.ndarray, held: np.ndarray, penalties: np.ndarray, tolerance: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        outputs, splits = len(self.rows.targets), len(weights)
+        problem = self.blocks, self.squares, in_blocks(self.rows.targets), loss.kind, loss.margin
+        both = np.ascontiguousarray(in_blocks(np.vstack([weights, held])).transpose(1, 0, 2))
+        points, losses = np.zeros((splits, outputs * len(self.squares))), np.empty(len(penalties))
+        scores = np.zeros((len(penalties), outputs, len(self.blocks) * BLOCK), np.float32)
+        # One split alone is too noisy to give up on.
+        give_up = GIVE_UP if splits > 1 else 1e6
+        tolerance *= min(len(self.rows), ROWS_FOR_AXES)
+        tried = descend(problem, both[:splits], both[splits:], penalties, tolerance, give_up, points, losses, scores)
+        return points, losses[:tried], scores[:tried]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The best penalty for one set of features, with its held-out loss and scores (outputs × rows)."""
+
+    loss: float
+    penalty: float
+    scores: np.ndarray
+
+
+def try_penalties(splits: list[Inner], basis_of: Callable[[Rows], Basis], loss: Loss, penalties: np.ndarray) -> Trial:
+    """`penalties` run from strong to weak."""
+    paths = [basis_of(inner.rows).held_out(inner, loss, penalties) for inner in splits]
+    tried = min(len(losses) for losses, _ in paths)
+    totals = np.sum([losses[:tried] for losses, _ in paths], axis=0)
+    best = int(np.argmin(totals))
+    scores = np.hstack([scores[best] for _, scores in paths], dtype=np.float64)
+    return Trial(float(totals[best]), float(penalties[best]), scores)
+
+
+def penalty_path(strongest: float, weakest: float) -> np.ndarray:
+    """The round values 1, 3, 10, 30 and so on that lie between two penalties, from strong to weak."""
+    powers = range(int(np.log10(strongest)) + 1, int(np.log10(weakest)) - 2, -1)
+    path = np.array([float(f"{digit}e{power}") for power in powers for digit in (3, 1)])
+    return path[(path <= strongest) & (path >= weakest)]
+
+
+def principal_axes(centred: np.ndarray) -> np.ndarray:
+    """Orthonormal columns that span the rows. There are no more of them than rows, however wide the table."""
+    if centred.shape[1] <= len(centred):
+        return np.linalg.eigh(centred.T @ centred)[1]
+    values, vectors = np.linalg.eigh(centred @ centred.T)
+    kept = values > max(values[-1] * 1e-10, 1e-20)
+    return centred.T @ (vectors[:, kept] / np.sqrt(values[kept]))
+
+
+def in_blocks(lines: np.ndarray) -> np.ndarray:
+    """Lines × rows as blocks × lines × BLOCK, in single precision and padded with zeros."""
+    padded = np.zeros((len(lines), -(-lines.shape[1] // BLOCK), BLOCK), np.float32)
+    padded.reshape(len(lines), padded.shape[1] * BLOCK)[:, : lines.shape[1]] = lines
+    return np.ascontiguousarray(padded.transpose(1, 0, 2))

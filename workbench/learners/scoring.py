@@ -1,0 +1,54 @@
+"""What the learners that score encoded predictors have in common."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.data.sample import Predictors
+from workbench.learners.constant import Majority, Mean
+from workbench.learners.learner import Learner, Model, Preprocessed
+from workbench.learners.link import Link
+from workbench.learners.training import Training
+
+BLOCK_ROWS = 512
+
+
+@dataclass(frozen=True, eq=False)
+class ScoringModel(Model):
+    """Gives scores, which its link turns into predictions. `tuned` holds the options chosen from the training rows."""
+
+    link: Link
+    tuned: dict[str, float | str]
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        """For encoded rows, a column an output. With two classes, the one output speaks for the second."""
+        raise NotImplementedError
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        x = predictors.values
+        blocks = [self.scores(x[start : start + BLOCK_ROWS]) for start in range(0, max(len(x), 1), BLOCK_ROWS)]
+        return self.link.apply(np.concatenate(blocks))
+
+    def chosen(self) -> Mapping[str, float | str]:
+        return self.tuned
+
+
+class ScoringLearner(Learner):
+    """Fits a model behind the fold's steps and Encoding. An outcome that never varies gives a Constant instead."""
+
+    def fit(self, training: Training) -> Model:
+        chain, sample = training.encoded()
+        if sample.y.min() == sample.y.max():
+            return (Majority() if sample.classes else Mean()).fit(training)
+        return Preprocessed(chain, self.fit_encoded(training))
+
+    def fit_encoded(self, training: Training) -> ScoringModel:
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        return self.methods(0, 2 if self.for_classes else 0)
+
+    def open_options(self, **values: float | str) -> dict[str, float | str]:
+        """Those of the values whose options were left to be tuned."""
+        return {option: value for option, value in values.items() if getattr(self, option) is None}
