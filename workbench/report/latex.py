@@ -1,0 +1,153 @@
+"""The document's text and tables as LaTeX."""
+
+import re
+
+from workbench.report.document import Block, Document, Exhibit, Figure, Paragraph, Table, Verbatim
+from workbench.report.layout import LONGEST_WORD, PADDING, TEXT_WIDTH, Panel, panels, verbatim_size
+from workbench.report.pictures import picture
+
+# Signs are spelled as commands, so that a table in a Latin script also compiles with pdflatex.
+_COMMANDS = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
+    "-": "-{}",
+    "\xa0": "~",
+    "\n": r"\leavevmode\newline{}",
+    "−": "$-$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "≠": r"$\neq$",
+    "≈": r"$\approx$",
+    "∞": r"$\infty$",
+    "\ue000": r"\allowbreak{}",
+}
+_ESCAPES = str.maketrans(_COMMANDS)
+_LONG_WORD = re.compile(rf"\S{{{LONGEST_WORD + 1},}}")
+_SIDES = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
+PACKAGES = r"\usepackage{array,booktabs,longtable}"
+PREAMBLE = rf"""% Compile with xelatex or lualatex. pdflatex will do where all the text is in a Latin script.
+\documentclass[10pt,a4paper]{{article}}
+\usepackage[margin=20mm]{{geometry}}
+\usepackage{{graphicx,float,iftex}}
+{PACKAGES}
+\usepackage[font=small,labelfont=bf,labelsep=period,justification=raggedright,singlelinecheck=false]{{caption}}
+\ifPDFTeX
+  \usepackage[T1]{{fontenc}}
+  \usepackage{{lmodern}}
+\else
+  \usepackage{{fontspec}}
+  % Both have Greek and Cyrillic. For another script, name a font that has it.
+  \IfFontExistsTF{{Times New Roman}}{{\setmainfont{{Times New Roman}}}}{{%
+    \IfFontExistsTF{{Liberation Serif}}{{\setmainfont{{Liberation Serif}}}}{{}}}}
+  \IfFontExistsTF{{Courier New}}{{\setmonofont{{Courier New}}}}{{%
+    \IfFontExistsTF{{Liberation Mono}}{{\setmonofont{{Liberation Mono}}}}{{}}}}
+\fi
+\tracinglostchars=3 % a letter that the font lacks is an error, not a gap
+\setlength{{\parindent}}{{0pt}}
+\setlength{{\parskip}}{{6pt}}
+\setlength{{\LTleft}}{{0pt}}
+\setlength{{\LTcapwidth}}{{\textwidth}}
+\raggedright
+"""
+
+
+def escaped(text: str) -> str:
+    """LaTeX that prints the text as it is."""
+    text = _LONG_WORD.sub(lambda word: "\ue000".join(re.findall(".{1,4}", word[0])), text)
+    return text.translate(_ESCAPES)
+
+
+def file_stem(exhibit: Exhibit) -> str:
+    """A name for its files, with none of the user's text in it."""
+    return f"{type(exhibit).__name__.lower()}-{exhibit.number:02}-{exhibit.key}"
+
+
+def document_latex(document: Document) -> str:
+    """The whole report. It reads its tables from tables/ and its figures from figures/."""
+    parts = [
+        PREAMBLE + r"\begin{document}",
+        rf"{{\LARGE\bfseries {escaped(document.title)}\par}}",
+        escaped(document.subtitle),
+    ]
+    for section in document.sections:
+        parts += [rf"\section*{{{escaped(section.title)}}}"] * bool(section.title)
+        parts += filter(None, map(_block, section.blocks))
+    return "\n\n".join([*parts, "\\end{document}\n"])
+
+
+def table_latex(table: Table) -> str:
+    """A table to `\\input` into a paper. Its columns are shares of the line, so it fits any page."""
+    parts = [f"% Needs {PACKAGES}", r"\begingroup", rf"\setlength{{\tabcolsep}}{{{PADDING:g}pt}}"]
+    for index, panel in enumerate(panels(table)):
+        parts += [r"\addtocounter{table}{-1}"] * bool(index)
+        parts += _panel(table, panel, first=not index)
+    if table.note:
+        parts.append(rf"\vspace{{-\LTpost}}\nopagebreak\noindent{{\footnotesize {escaped(table.note)}\par}}")
+    return "\n".join([*parts, "\\endgroup\n"])
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph():
+            return (rf"\textbf{{{escaped(block.lead)}}} " if block.lead else "") + escaped(block.text)
+        case Verbatim():
+            # Not the verbatim environment, which a label could end.
+            lines = [line.translate(_ESCAPES).replace(" ", "\\ ") for line in block.text.splitlines()]
+            body = "\n".join(rf"\mbox{{}}{line}\par" for line in lines)
+            return f"{{\\ttfamily\\frenchspacing\\parskip=0pt{_type_size(verbatim_size(block.text))}\n{body}}}"
+        case Table():
+            return rf"\input{{tables/{file_stem(block)}}}"
+        case Figure():
+            width = picture(block).size[0] / TEXT_WIDTH
+            return (
+                "\\begin{figure}[H]\n\\centering\n"
+                f"\\includegraphics[width={width:.3f}\\linewidth]{{figures/{file_stem(block)}.pdf}}\n"
+                f"\\caption[]{{{escaped(f'{block.caption} {block.note}'.strip())}}}\n\\end{{figure}}"
+            )
+    return ""
+
+
+def _type_size(size: float) -> str:
+    return rf"\fontsize{{{size:g}}}{{{1.2 * size:g}}}\selectfont"
+
+
+def _panel(table: Table, panel: Panel, first: bool) -> list[str]:
+    across = len(panel.header)
+    columns = "".join(
+        rf">{{{_SIDES[align]}\arraybackslash}}p{{\dimexpr {width / TEXT_WIDTH - 0.00005:.4f}\linewidth-2\tabcolsep}}"
+        for width, align in zip(panel.widths, panel.aligns, strict=True)
+    )
+    head = [r"\toprule"]
+    if table.spanner:
+        over = rf"\multicolumn{{{across - table.stubs}}}{{c}}{{\textbf{{{escaped(table.spanner)}}}}}"
+        head += [rf"{'& ' * table.stubs}{over} \\", rf"\cmidrule{{{table.stubs + 1}-{across}}}"]
+    head += [" & ".join(rf"\textbf{{{escaped(name)}}}" for name in panel.header) + r" \\", r"\midrule"]
+    caption = rf"\caption{{{escaped(table.caption)}}}\label{{tab:{file_stem(table)}}}" if first else ""
+    whole = rf"p{{\dimexpr {sum(panel.widths) / TEXT_WIDTH - 0.001:.4f}\linewidth-2\tabcolsep}}"
+    rows = [
+        " & ".join(map(escaped, row)) + r" \\"
+        if len(row) == across
+        else rf"\multicolumn{{{across}}}{{{whole}}}{{\textbf{{\textit{{{escaped(row[0])}}}}}}} \\*"
+        for row in panel.rows
+    ]
+    return [
+        _type_size(panel.size),
+        rf"\begin{{longtable}}{{{columns}}}",
+        (caption or r"\caption[]{Continued.}") + r" \\",
+        *head,
+        r"\endfirsthead",
+        *head,
+        r"\endhead",
+        r"\bottomrule",
+        r"\endfoot",
+        *rows,
+        r"\end{longtable}",
+    ]
