@@ -1,10 +1,17 @@
 """Single-precision arithmetic for compiled loops, written so that it becomes vector instructions."""
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from workbench.compiled import kernel
 
 FAST = True
+LANES, TILE_ROWS = 16, 4
 
 LOG2_E, LN_2 = np.float32(np.log2(np.e)), np.float32(np.log(2))
 LOWEST_POWER = np.float32(-40)  # far above the numbers too small for full speed
@@ -19,3 +26,48 @@ def exp_negative(x: np.float32) -> np.float32:
     r = x - power * LN_2
     series = (((((TAYLOR[0] * r + TAYLOR[1]) * r + TAYLOR[2]) * r + TAYLOR[3]) * r + TAYLOR[4]) * r + TAYLOR[5]) * r
     return (series + TAYLOR[6]) * np.int32((np.int32(power) + 127) << 23).view(np.float32)
+
+
+@kernel(fastmath=FAST)
+def product(memory: np.ndarray, shape: tuple, c: tuple, a: tuple, b: tuple, start: int) -> None:
+    """C = A B + a starting row, for matrices that all lie in `memory`.
+
+    `shape` is (rows, depth, columns), with rows a multiple of TILE_ROWS and columns of LANES. `c` and `b` are (first
+    place, step between rows); `a` adds the step between columns, so that it can be a transpose. Nets this small
+    spend more time calling BLAS than in it, and numba would have to import SciPy to reach it.
+    """
+    rows, depth, columns = shape
+    for row in range(0, rows, TILE_ROWS):
+        for column in range(0, columns, LANES):
+            places = c[0] + row * c[1] + column, c[1], a[0] + row * a[1], a[1], a[2], b[0] + column, b[1]
+            _tile(memory, (*places, start + column, depth))
+
+
+@intrinsic
+def _tile(_: Any, memory: Any, places: Any) -> Any:
+    """One tile of `product`, summed in registers. The compiler splits the vectors to fit any processor."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        c, c_step, a, a_step, a_across, b, b_step, start, depth = cgutils.unpack_tuple(builder, arguments[1])
+        vector = ir.VectorType(ir.FloatType(), LANES)
+        first_lane = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
+
+        def moved(place: Any, times: Any, step: Any) -> Any:
+            return builder.add(place, builder.mul(step.type(times) if isinstance(times, int) else times, step))
+
+        def lanes_at(place: Any) -> Any:
+            return builder.bitcast(builder.gep(data, [place]), vector.as_pointer())
+
+        sums = [cgutils.alloca_once_value(builder, builder.load(lanes_at(start), align=4)) for _ in range(TILE_ROWS)]
+        with cgutils.for_range(builder, depth) as loop:
+            right = builder.load(lanes_at(moved(b, loop.index, b_step)), align=4)
+            for row, total in enumerate(sums):
+                left = builder.load(builder.gep(data, [moved(moved(a, row, a_step), loop.index, a_across)]))
+                spread = builder.insert_element(ir.Constant(vector, None), left, ir.IntType(32)(0))
+                term = builder.fmul(builder.shuffle_vector(spread, spread, first_lane), right, flags=["contract"])
+                builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
+        for row, total in enumerate(sums):
+            builder.store(builder.load(total), lanes_at(moved(c, row, c_step)), align=4)
+
+    return types.void(memory, places), emit

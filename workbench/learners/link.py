@@ -32,7 +32,7 @@ class Link(Fitted, kind="link"):
             return linked
         absent = self.classes - len(self.present)
         probabilities = np.full((len(scores), self.classes), self.unseen / max(absent, 1))
-        probabilities[:, self.present] = np.exp(_log_softmax(_per_class(linked.T))).T * (1 - self.unseen)
+        probabilities[:, self.present] = np.exp(log_probabilities(linked.T)).T * (1 - self.unseen)
         return probabilities
 
 
@@ -60,13 +60,13 @@ def platt(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple
     This is Platt's (1999) scaling with his softened targets. Many classes share one slope, and have an intercept each.
     """
     outputs = scores.shape[1]
-    wanted = _softened(np.vstack([1 - targets, targets]) if outputs == 1 else targets, weights) * weights
+    wanted = _softened(Outcome.members(targets), weights) * weights
     centre = scores.mean(axis=2, keepdims=True)
     spread = np.sqrt(((scores - centre) ** 2).mean(axis=(1, 2), keepdims=True)) + 1e-9
     standard = (scores - centre) / spread
 
     def evaluate(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        logs = _log_softmax(_per_class(point[:, :1, None] * standard + point[:, 1:, None]))
+        logs = log_probabilities(point[:, :1, None] * standard + point[:, 1:, None])
         return -logs.reshape(len(logs), -1) @ wanted.ravel(), logs
 
     prior = np.log(wanted.sum(axis=1))
@@ -114,11 +114,9 @@ def _softened(members: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return (np.diag(1 - lent) + others / others.sum(axis=0) * lent) @ members
 
 
-def _per_class(log_odds: np.ndarray) -> np.ndarray:
+def log_probabilities(log_odds: np.ndarray) -> np.ndarray:
     """Classes lie on the second axis from the end. A single output is the second class against the first."""
-    return np.concatenate([np.zeros_like(log_odds), log_odds], axis=-2) if log_odds.shape[-2] == 1 else log_odds
-
-
-def _log_softmax(log_odds: np.ndarray) -> np.ndarray:
+    if log_odds.shape[-2] == 1:
+        log_odds = np.concatenate([np.zeros_like(log_odds), log_odds], axis=-2)
     shifted = log_odds - log_odds.max(axis=-2, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=-2, keepdims=True))

@@ -43,6 +43,11 @@ class Outcome:
             return (y == self.present[-self.outputs :, None]).astype(np.float64)
         return (y[None] - self.centre) / self.scale
 
+    @staticmethod
+    def members(targets: np.ndarray) -> np.ndarray:
+        """Targets of classes with a row for every class, the first of two included."""
+        return np.vstack([1 - targets, targets]) if len(targets) == 1 else targets
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -51,15 +56,20 @@ class Rows:
     x: np.ndarray
     targets: np.ndarray
     weights: np.ndarray
+    patients: np.ndarray
     outcome: Outcome
 
     @classmethod
     def of(cls, sample: Sample, outcome: Outcome) -> "Rows":
         weights = np.ones(len(sample)) if sample.weights is None else sample.weights
-        return cls(sample.predictors.values, outcome.targets(sample.y), weights, outcome)
+        patients = np.arange(len(sample)) if sample.groups is None else sample.groups
+        return cls(sample.predictors.values, outcome.targets(sample.y), weights, patients, outcome)
 
     def __len__(self) -> int:
         return len(self.x)
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        return Rows(self.x[rows], self.targets[:, rows], self.weights[rows], self.patients[rows], self.outcome)
 
     @cached_property
     def variance(self) -> float:

@@ -1,0 +1,63 @@
+"""k-means centres: the RBF network's units, and the SVM's landmarks on large tables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.learners.rows import Rows
+from workbench.learners.training import Training
+
+PASSES = 6
+ROWS_A_CENTRE = 25  # more rows than this hardly move a centre
+FEWEST_ROWS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Centres:
+    """`patients` counts those whose rows each point is the mean of."""
+
+    points: np.ndarray
+    patients: np.ndarray
+
+
+def centres_of(training: Training, rows: Rows, count: int) -> Centres:
+    """At most so many centres, found once for every learner of the fold."""
+    return training.shared(("centres", rows, count), lambda: k_means(rows, count, training.seed))
+
+
+def k_means(rows: Rows, count: int, seed: int) -> Centres:
+    """A few passes of Lloyd's (1982) algorithm, from distinct rows drawn at random."""
+    rng = np.random.default_rng([seed, count])
+    drawn = rng.permutation(len(rows))[: max(FEWEST_ROWS, ROWS_A_CENTRE * count)]
+    x, weights = rows.x[drawn], rows.weights[drawn]
+    fingerprints = (x * rng.random(x.shape[1])).sum(axis=1)
+    points = x[np.sort(np.unique(fingerprints, return_index=True)[1])[:count]]
+    weighted = x * weights[:, None]
+    for _ in range(PASSES):
+        nearest = _nearest(x, points)
+        order = np.argsort(nearest, kind="stable")
+        starts = np.flatnonzero(np.diff(nearest[order], prepend=-1))
+        points = np.add.reduceat(weighted[order], starts) / np.add.reduceat(weights[order], starts)[:, None]
+    patient = np.unique(rows.patients[drawn], return_inverse=True)[1]
+    counts = np.bincount(np.unique(nearest * len(x) + patient) // len(x))
+    return Centres(points, counts[counts > 0])
+
+
+def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Between each row of `a` and each of `b`, as one matrix product."""
+    middle = b.mean(axis=0)
+    a, b = a - middle, b - middle
+    left = np.column_stack([a, np.vecdot(a, a), np.ones(len(a))])
+    return left @ np.column_stack([-2 * b, np.ones(len(b)), np.vecdot(b, b)]).T
+
+
+def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
+    powers = distances * distances.dtype.type(-gamma)
+    # Rounding can leave a distance just under zero, and results too near zero slow all later arithmetic.
+    return np.exp(np.clip(powers, -50, 0, out=powers), out=powers)
+
+
+def _nearest(x: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return np.concatenate(
+        [squared_distances(x[at : at + 1024], points).argmin(axis=1) for at in range(0, len(x), 1024)]
+    )

@@ -1,0 +1,142 @@
+"""Training a net on each inner split: from rows to the compiled loop, and from its weights back to Nets."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from workbench.learners.backpropagation import ACTIVATIONS, lay_out, train
+from workbench.learners.net import Activation, Net
+from workbench.learners.penalised import principal_axes
+from workbench.learners.rows import Inner, Rows
+
+INPUT_VARIANCE = 16.0
+INIT = 1.0
+OUT = 0.3
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """With no `patience`, all the epochs are run and the last is kept."""
+
+    hidden: tuple[int, ...]
+    activation: Activation
+    rate: float
+    penalty: float
+    batch: int
+    epochs: int
+    patience: int
+
+
+@dataclass(frozen=True, eq=False)
+class Committee:
+    """The nets after `epochs` epochs, and their held-out scores (outputs × rows, in the order of the splits).
+
+    `losses` has the mean training and held-out loss of every epoch that was run, and `path` the first net then.
+    """
+
+    nets: tuple[Net, ...]
+    epochs: int
+    scores: np.ndarray
+    losses: np.ndarray
+    path: tuple[Net, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Rows as training sees them: centred, on one overall scale, and in no more columns than there are rows."""
+
+    centre: np.ndarray
+    scale: float
+    axes: np.ndarray | None
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Inputs":
+        centre = rows.x.mean(axis=0)
+        axes = principal_axes(rows.x - centre) if rows.x.shape[1] > len(rows) else None
+        return cls(centre, (min(INPUT_VARIANCE, len(centre)) / rows.variance) ** 0.5, axes)
+
+    @property
+    def width(self) -> int:
+        return len(self.centre) if self.axes is None else self.axes.shape[1]
+
+    def write(self, x: np.ndarray, out: np.ndarray) -> None:
+        if self.axes is None:
+            np.subtract(x, self.centre, out=out[:, : self.width])
+        else:
+            out[:, : self.width] = (x - self.centre) @ self.axes
+        out *= self.scale
+
+    def absorbed(self, weights: np.ndarray, biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first layer that does the same to encoded rows."""
+        weights = weights[: self.width] * self.scale
+        weights = weights if self.axes is None else self.axes @ weights
+        return weights, biases - self.centre @ weights
+
+
+def train_committee(splits: list[Inner], recipe: Recipe, seed: int, record: bool = False) -> Committee:
+    """The splits hold the same rows, each in its own encoding. With `record`, the first net's path is kept."""
+    rows, rng = splits[0].rows, np.random.default_rng([seed, *recipe.hidden])
+    inputs = [Inputs.of(inner.rows) for inner in splits]
+    widths = [max(1, *(each.width for each in inputs)), *recipe.hidden, len(rows.targets)]
+    layers, memory, places = lay_out(widths, recipe.batch)
+    xs = np.zeros((len(splits), len(rows), layers[0, 0]), np.float32)
+    for each, inner, out in zip(inputs, splits, xs, strict=True):
+        each.write(inner.rows.x, out)
+    held_out = np.vstack([inner.held_out for inner in splits])
+    state, masks = _start(rows, held_out, widths, layers, inputs[0].scale ** 2 * rows.variance, rng)
+
+    kept, losses = state[:, 0].copy(), np.zeros((recipe.epochs, 2))
+    scores = np.zeros((2, *rows.targets.shape), np.float32)
+    path = np.empty((recipe.epochs * record, places[0]), np.float32)
+    first = state[0, 0].copy()
+    order, parts = np.argsort(held_out, axis=1, kind="stable"), (~held_out).sum(axis=1)
+    epochs, last = train(
+        (layers, memory, places, ACTIVATIONS.index(recipe.activation), bool(rows.outcome.classes)),
+        (xs, rows.targets.T.astype(np.float32, order="C"), rows.weights.astype(np.float32), order, parts),
+        (recipe.rate, recipe.penalty, recipe.batch, recipe.epochs, recipe.patience, int(rng.integers(2**62))),
+        state,
+        masks,
+        (kept, scores[0], scores[1], losses, path),
+    )
+
+    def net_of(flat: np.ndarray, seen: Inputs) -> Net:
+        unpacked = unpack(flat.astype(np.float64), widths, layers)
+        weights, biases = zip(seen.absorbed(*unpacked[0]), *unpacked[1:], strict=True)
+        return Net(weights, biases, recipe.activation)
+
+    return Committee(
+        tuple(net_of(flat, inputs[split % len(inputs)]) for split, flat in enumerate(kept)),
+        epochs,
+        np.hstack([scores[0][:, inner.scored] for inner in splits], dtype=np.float64),
+        losses[:last] / (rows.weights.sum() * np.array([len(held_out) - 1, 1])),
+        tuple(net_of(flat, inputs[0]) for flat in [first, *path[:last]]) if record else (),
+    )
+
+
+def unpack(flat: np.ndarray, widths: list[int], layers: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Views of each layer's real weights and biases within padded vectors, which lie on the last axis."""
+    views = []
+    for (inputs, units), (padded_inputs, padded_units, at, _, _) in zip(
+        pairwise(widths), layers.tolist(), strict=False
+    ):
+        block = flat[..., at : at + (padded_inputs + 1) * padded_units].reshape(*flat.shape[:-1], -1, padded_units)
+        views.append((block[..., :inputs, :units], block[..., -1, :units]))
+    return views
+
+
+def _start(
+    rows: Rows, held_out: np.ndarray, widths: list[int], layers: np.ndarray, variance: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Random nets whose outputs begin near their training rows' mean outcome, and the masks of their weights."""
+    state, masks = np.zeros((len(held_out), 4, layers[-1, 2]), np.float32), np.zeros((2, layers[-1, 2]), np.float32)
+    for weights, biases in unpack(masks, widths, layers):
+        weights[:], biases[0] = 1, 1
+    views = unpack(state[:, 0], widths, layers)
+    spreads = [INIT / variance**0.5, *((2 / width) ** 0.5 for width in widths[1:-2]), OUT / widths[-2] ** 0.5]
+    for (weights, _), spread in zip(views, spreads, strict=True):
+        weights[:] = rng.standard_normal(weights.shape, np.float32) * spread
+    if rows.outcome.classes:
+        counts = np.log((rows.weights * ~held_out) @ rows.outcome.members(rows.targets).T + 0.5)
+        views[-1][1][:] = (counts - counts[:, :1])[:, -widths[-1] :]
+    return state, masks
