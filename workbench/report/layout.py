@@ -19,8 +19,8 @@ NARROWEST_TABLE = 0.6 * TEXT_WIDTH
 TYPEWRITER_EM = 0.605
 
 Align = Literal["left", "center", "right"]
-_NUMBER = re.compile(r"[<>]? ?[-−+]?[\d,.]*\d(e[-+]?\d+)?%?|[-–—]|")
-_ESTIMATE = re.compile(r"[<>]? ?[-−+]?[\d,.]*\d%?\s*[(\[/].*", re.DOTALL)
+_NUMBER = re.compile(r"[<>]? ?[-−+]?[\d,.]*\d(e[-+]?\d+)?%?|[-–—·]|")
+_ESTIMATE = re.compile(r"([<>]? ?[-−+]?[\d,.]*\d%?|–)\s*([(\[/].*|s)", re.DOTALL)
 
 
 @dataclass(frozen=True)

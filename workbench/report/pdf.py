@@ -21,8 +21,8 @@ def pdf_bytes(document: Document) -> bytes:
     project = {
         "main.typ": files("workbench.report").joinpath("templates/report.typ").read_bytes(),
         "document.json": content.encode(),
-        # As PDF and not SVG, which Typst would set in a font of its own.
-        **{f"figure-{figure.number}.pdf": picture(figure).pdf for figure in document.figures()},
+        # As PDF, since Typst would set an SVG in a font of its own; as numbers, since it takes only text from memory.
+        "figures.json": json.dumps([list(picture(figure).pdf) for figure in document.figures()]).encode(),
     }
     return typst.compile(project, font_paths=glyphs.typst_fonts())  # type: ignore[call-overload]
 
@@ -47,6 +47,6 @@ def _block(block: Block) -> dict[str, Any]:
             shape = {"panels": [vars(panel) for panel in panels(block)], "stubs": block.stubs, "spanner": block.spanner}
             return {"kind": "table", "label": block.label, "caption": block.caption, "note": block.note, **shape}
         case Figure():
-            shape = {"file": f"figure-{block.number}.pdf", "width": picture(block).size[0]}
+            shape = {"number": block.number, "width": picture(block).size[0]}
             return {"kind": "figure", "label": block.label, "caption": block.caption, "note": block.note, **shape}
     return {"kind": "supplement"}

@@ -1,5 +1,6 @@
 // Everything printed comes from document.json as strings, which Typst never reads as markup.
 #let report = json("document.json")
+#let pictures = json("figures.json")
 #let accent = rgb("1f3a5f")
 #let quiet = luma(68)
 #let rows-kept-together = 26
@@ -99,7 +100,7 @@
 }
 
 #let figured(it) = block(breakable: false, above: 1.5em, below: 1.5em, width: 100%, {
-  align(center, image(it.file, width: it.width * 1pt, alt: it.caption))
+  align(center, image(bytes(pictures.at(it.number - 1)), format: "pdf", width: it.width * 1pt, alt: it.caption))
   text(9.5pt, strong(it.label + ".") + " " + breakable(it.caption) + " " + text(fill: quiet, breakable(it.note)))
 })
 

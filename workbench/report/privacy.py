@@ -1,0 +1,60 @@
+"""What a report must not repeat, though a Result holds it: folders, and filters that single out a patient."""
+
+import re
+from dataclasses import replace
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from workbench.data.filters import parse_filter
+from workbench.evaluation.remembered import remembered
+from workbench.study.result import Result
+
+FEWEST_ROWS_A_VALUE = 5
+
+
+def publishable(result: Result) -> Result:
+    """The Result without those, in every text that a report prints."""
+    return _changed(result) or result
+
+
+@remembered
+def _changed(result: Result) -> Result | None:
+    """None where there is nothing to take out, so that the scores already worked out are found again."""
+    swaps = _folders(result) | _singling_out(result)
+    pattern = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))) or "(?!)")
+
+    def cleaned(text: str) -> str:
+        return pattern.sub(lambda found: swaps[found[0]], text)
+
+    clean = replace(
+        result,
+        study=result.study.model_copy(update={"filters": tuple(map(cleaned, result.study.filters))}),
+        exclusions=tuple(replace(each, reason=cleaned(each.reason)) for each in result.exclusions),
+        findings=tuple(replace(each, seen=cleaned(each.seen), done=cleaned(each.done)) for each in result.findings),
+        failures=tuple(replace(each, reason=cleaned(each.reason)) for each in result.failures),
+    )
+    texts = ("study", "exclusions", "findings", "failures")
+    return None if all(getattr(clean, name) == getattr(result, name) for name in texts) else clean
+
+
+def _folders(result: Result) -> dict[str, str]:
+    paths = [source.path for source in (result.study.source, result.study.test) if source and source.path]
+    folders = [(PureWindowsPath if "\\" in path else PurePosixPath)(path).parent for path in paths]
+    return {
+        f"{folder}{end}": "" for folder in (*folders, Path.home()) if folder.anchor and folder.name for end in "/\\"
+    }
+
+
+def _singling_out(result: Result) -> dict[str, str]:
+    """Filters that pick rows by an identifier, or by the rare values of a column that is not analysed."""
+    identifiers = {name for name, role in result.roles.items() if role == "patient"}
+    identifiers |= {name for each in result.findings if "identifier" in each.code for name in each.columns}
+    swaps = {}
+    for line in result.study.filters:
+        condition = parse_filter(line, list(result.roles))
+        left_out = sum(each.rows for each in result.exclusions if line in each.reason)
+        picked = {"=": result.included_rows, "in": result.included_rows, "!=": left_out, "not in": left_out}
+        rare = picked.get(condition.operator, float("inf")) < FEWEST_ROWS_A_VALUE * len(condition.values)
+        unused = result.roles.get(condition.column) == "ignored"
+        if condition.values and (condition.column in identifiers or (rare and unused)):
+            swaps[line] = f"{condition.column} {condition.operator} [withheld]"
+    return swaps

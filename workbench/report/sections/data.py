@@ -1,0 +1,147 @@
+"""The table, the flow of its rows, its predictors, and what the audit found."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from workbench.errors import listing
+from workbench.report.document import Block, Figure, Paragraph, Supplement, Table
+from workbench.report.flow import Box, flow_svg
+from workbench.report.wording import (
+    by_class,
+    counted,
+    grouping,
+    included_counts,
+    quoted,
+    scored_counts,
+    scored_rows,
+    sentences,
+    span,
+)
+from workbench.study.result import Result
+
+PREDICTORS_NAMED = 300
+PREDICTORS_SAMPLED = 30
+LEVELS = {
+    "inflates": "May inflate the scores",
+    "warning": "For the analyst to judge",
+    "acted": "Acted on",
+    "note": "Noted",
+}
+
+
+def data(result: Result) -> Iterator[Block]:
+    study = result.study
+    size = f"{counted(result.file_rows, 'row')} and {counted(len(result.roles), 'column')}"
+    yield Paragraph(
+        sentences(f"The table '{study.source.name}' has {size}", inclusion(result), outcome(result), grouping(result))
+    )
+    yield _predictors(result)
+    boxes = _flow(result)
+    yield Figure("flow", "The flow of rows through the analysis.", partial(flow_svg, boxes), _flow_numbers(result))
+    roles = pd.DataFrame({"column": list(result.roles), "role": list(result.roles.values())})
+    yield Supplement("columns", "Every column of the table, and its part in the analysis.", roles)
+
+
+def inclusion(result: Result) -> str:
+    if not result.exclusions:
+        return f"All {counted(result.included_rows, 'row')} were analysed."
+    reasons = "; ".join(f"{each.reason}, {each.rows:,}" for each in result.exclusions)
+    left_out = result.file_rows - result.included_rows
+    return (
+        f"Of {counted(result.file_rows, 'row')}, {result.included_rows:,} were analysed and {left_out:,} left out "
+        f"({reasons})."
+    )
+
+
+def outcome(result: Result) -> str:
+    study = result.study
+    if not result.labels:
+        return f"The outcome was the number in the column '{study.target}'."
+    cut = "" if study.cut is None else f", cut at {study.cut:g}"
+    merged: dict[str, list[str]] = {}
+    for old, new in study.merge.items():
+        merged.setdefault(new, []).append(old)
+    recoded = listing(f"{listing(quoted(old))} as '{new}'" for new, old in merged.items())
+    return sentences(
+        f"The outcome was the column '{study.target}'{cut}, with {by_class(result, included_counts(result))}",
+        recoded and f"Classes were recoded, counting {recoded}",
+        f"'{study.positive}' was the positive class" if study.positive is not None else "",
+    )
+
+
+def fold_sizes(result: Result) -> str:
+    """How many rows, and how many events, each model was fitted on and scored on."""
+    folds, scored = result.held_out.folds, scored_rows(result).stop
+    sizes = [fold.train_rows for fold in folds]
+    fitted, held_out = f"{span(min(sizes), max(sizes))} rows", counted(scored, "row")
+    if result.positive is not None:
+        events = [fold.train_counts[result.positive] for fold in folds]
+        fitted += f" ({span(min(events), max(events))} positive)"
+        held_out += f" ({scored_counts(result)[result.positive]:,} positive)"
+    if len(folds) == 1:
+        return f"Each learner was fitted on {fitted} and scored on {held_out}."
+    return f"Each learner was fitted {len(folds):,} times, on {fitted} each time, and scored on {held_out} in all."
+
+
+def findings(result: Result) -> Iterator[Block]:
+    if not result.findings:
+        yield Paragraph("The automatic checks of the table found nothing to report. They do not replace a review.")
+        return
+    ordered = sorted(result.findings, key=lambda finding: list(LEVELS).index(finding.level))
+    rows = [(LEVELS[finding.level], finding.text) for finding in ordered]
+    yield Table("findings", "What the automatic checks of the table found.", ("Kind", "Finding"), rows)
+
+
+def _predictors(result: Result) -> Paragraph:
+    names = result.predictors
+    ignored = [name for name, role in result.roles.items() if role == "ignored"]
+    if len(names) > PREDICTORS_NAMED:
+        named = sentences(
+            f"{listing(names, PREDICTORS_SAMPLED + 1)}, ending with {names[-1]}",
+            "The Excel report and the .zip bundle list them all",
+        )
+    else:
+        named = listing(names, PREDICTORS_NAMED)
+    unused = f"Not used as predictors: {listing(ignored, PREDICTORS_SAMPLED)}" if ignored else ""
+    return Paragraph(
+        sentences(f"{named}.".replace("..", ".") if named else "None", unused), f"Predictors ({len(names):,})."
+    )
+
+
+def _flow(result: Result) -> list[Box]:
+    study, folds = result.study, result.held_out.folds
+
+    def classes(counts: list[int]) -> list[str]:
+        return [by_class(result, counts)] if result.labels else []
+
+    boxes = [Box(f"{counted(result.file_rows, 'row')} in the table", [study.source.name])]
+    if result.exclusions:
+        reasons = [f"{each.rows:,}: {each.reason}" for each in result.exclusions]
+        boxes.append(Box(f"{result.file_rows - result.included_rows:,} left out", reasons, aside=True))
+    used = "to fit the models" if study.test else "analysed"
+    boxes.append(Box(f"{counted(result.included_rows, 'row')} {used}", classes(included_counts(result))))
+    scored = counted(scored_rows(result).stop, "row")
+    if study.test:
+        return [*boxes, Box(f"{scored} of the test file scored", [study.test.name, *classes(scored_counts(result))])]
+    if result.scheme == "test-set":
+        training = Box(f"{folds[0].train_rows:,} to fit the models", classes(list(folds[0].train_counts)), aside=True)
+        return [*boxes, training, Box(f"{scored} held out and scored", classes(scored_counts(result)))]
+    repeats = result.held_out.repeats
+    dealt = counted(len(folds) // repeats, "fold") + (f", dealt {repeats} times" if repeats > 1 else "")
+    return [*boxes, Box(f"{scored} scored", [f"each while held out, in {dealt}"])]
+
+
+def _flow_numbers(result: Result) -> pd.DataFrame:
+    stages = [
+        ("in the table", result.file_rows),
+        *((f"left out: {each.reason}", each.rows) for each in result.exclusions),
+        ("analysed", result.included_rows),
+        *(
+            (f"analysed, of the class {label}", n)
+            for label, n in zip(result.labels, included_counts(result), strict=True)
+        ),
+        ("scored", scored_rows(result).stop),
+    ]
+    return pd.DataFrame(stages, columns=["stage", "rows"])

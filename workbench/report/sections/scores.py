@@ -1,0 +1,155 @@
+"""The answer, the comparative table and the differences between learners."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from workbench.evaluation.comparative import Printed, comparative_table, differences_table, printed_scores
+from workbench.evaluation.differences import compared_measures, differences
+from workbench.evaluation.measures import in_sentence, main_measure, measure
+from workbench.evaluation.scores import class_scores, scores
+from workbench.evaluation.verdict import verdict
+from workbench.evaluation.winner import contenders
+from workbench.report.document import Block, Paragraph, Supplement, Table
+from workbench.report.wording import counted, sentence, sentences
+from workbench.study.result import Result
+from workbench.study.threshold import parse_rule
+
+ESTIMATES_ON_ONE_LINE = 4
+PAIRS_PRINTED = 45
+CLASS_MEASURES = ("auc", "sensitivity", "specificity", "ppv", "f1")
+INTERVALS = "95% intervals are in brackets."
+SPELLED_OUT = {
+    "auc": "AUC, area under the ROC curve",
+    "ppv": "PPV and NPV, positive and negative predictive value",
+    "mcc": "MCC, Matthews correlation",
+    "lr_positive": "LR, likelihood ratio",
+    "rmse": "RMSE, root mean squared error",
+    "mae": "MAE, mean absolute error",
+}
+
+
+def answer(result: Result) -> Iterator[Block]:
+    yield Paragraph(verdict(result), tone="answer")
+    task = f"{counted(result.included_rows, 'row')} and {counted(len(result.predictors), 'predictor')}"
+    positive = f" ('{result.study.positive}' against the rest)" if result.positive is not None else ""
+    yield Paragraph(sentences(f"The outcome is '{result.study.target}'{positive}, with {task}", result.methods[0]))
+    if result.moved_threshold is not None:
+        yield Paragraph(threshold(result), tone="warning")
+
+
+def warnings(result: Result) -> Iterator[Block]:
+    """What no choice of sections may hide from a reader of the scores."""
+    for finding in result.findings:
+        if finding.level == "inflates":
+            yield Paragraph(finding.text, "These scores may be inflated.", "warning")
+    if result.partial:
+        yield Paragraph("Later repeats were still running when this report was written.", "Unfinished.", "warning")
+
+
+def threshold(result: Result) -> str:
+    """How a prediction became a class."""
+    if not result.labels:
+        return ""
+    if result.positive is None:
+        return "Each patient was given the most probable class."
+    if result.moved_threshold is None:
+        return parse_rule(result.study.threshold).describe()
+    return (
+        f"The threshold was moved to {result.moved_threshold:g} after seeing the results, so the figures that depend "
+        "on it may be optimistic."
+    )
+
+
+def comparison(result: Result) -> Iterator[Block]:
+    long = scores(result)
+    keys = list(long["measure"].unique())
+    printed = comparative_table(result, keys)
+    # Learners across and measures down, so that every measure fits with its interval.
+    header, *rows = [["Measure", *printed.cells["Learner"]], *printed.cells.iloc[:, 1:].T.reset_index().to_numpy()]
+    glossary = "; ".join(text for key, text in SPELLED_OUT.items() if key in keys)
+    timing = "Time is that of all fitting and predicting"
+    yield Table(
+        "scores",
+        f"Performance of each learner on held-out rows{_for_class(result)}.",
+        header,
+        stacked(rows, len(header) - 1),
+        wide(long, ["learner"]).assign(Seconds=[run.seconds for run in result.runs]),
+        sentences(INTERVALS, threshold(result), glossary, timing, *printed.notes),
+    )
+    for failure in result.failures:
+        yield Paragraph(sentence(failure.reason), f"{failure.name} could not be fitted.", "warning")
+
+
+def classes(result: Result) -> Iterator[Block]:
+    if not result.labels or result.positive is not None:
+        return
+    long, best = class_scores(result), leader(result)
+    yield score_table(
+        "classes",
+        f"Performance of {best} for each class against the rest.",
+        long[long["learner"] == best].rename(columns={"label": "class"}),
+        ["class", "rows"],
+        CLASS_MEASURES,
+    )
+    yield Supplement("classes", "Each learner's performance for each class.", wide(long, ["learner", "label", "rows"]))
+
+
+def pairs(result: Result) -> Iterator[Block]:
+    if len(result.runs) < 2:
+        return
+    main, everything = main_measure(result), differences(result)
+    printed = differences_table(result)
+    numbers = everything[everything["measure"] == main.key].reset_index(drop=True)
+    caption = f"Paired differences in {in_sentence(main)}"
+    if len(numbers) > PAIRS_PRINTED:
+        best = leader(result)
+        with_best = (numbers["a"] == best) | (numbers["b"] == best)
+        printed, numbers = Printed(printed.cells[with_best], printed.notes), numbers[with_best]
+        caption += f" between {best} and each other learner"
+    favours = f"A {'positive' if main.higher_is_better else 'negative'} difference favours the first learner"
+    note = sentences(favours, INTERVALS, *printed.notes)
+    yield Table("differences", f"{caption}.", list(printed.cells), printed.cells.to_numpy().tolist(), numbers, note)
+    if len(compared_measures(result)) > 1 or len(numbers) < len(everything):
+        yield Supplement("differences", "Paired differences in every measure that was tested.", everything)
+
+
+def leader(result: Result) -> str:
+    """The learner to show where there is room for only one."""
+    return (contenders(result) or result.runs)[0].name
+
+
+def score_table(
+    key: str, caption: str, long: pd.DataFrame, by: Sequence[str], measures: Sequence[str], note: str = ""
+) -> Table:
+    """A long table of scores with the `by` columns down and the measures across."""
+    keys = [each for each in measures if each in set(long["measure"])]
+    printed = printed_scores(long, by, keys)
+    rows = stacked(printed.cells.to_numpy().tolist(), len(keys), len(by))
+    notes = sentences(INTERVALS, note, *printed.notes)
+    return Table(key, caption, list(printed.cells), rows, wide(long, by), notes)
+
+
+def stacked(rows: Sequence[Sequence[Any]], estimates: int, names: int = 1) -> list[list[str]]:
+    """The rows, with each interval under its value if there are too many for one line."""
+    gap = " " if estimates + names - 1 <= ESTIMATES_ON_ONE_LINE else "\n"
+    return [[*row[:names], *(_under(cell, gap) for cell in row[names:])] for row in rows]
+
+
+def _under(cell: str, gap: str) -> str:
+    return cell.replace(" ", gap, 1) if " to " in cell else cell
+
+
+def wide(long: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """For a spreadsheet: a column for each measure, and one for each end of its interval."""
+    records: dict[tuple, dict[str, Any]] = {}
+    for *names, key, value, low, high in long[[*by, "measure", "value", "low", "high"]].itertuples(index=False):
+        title = measure(key).title
+        record = records.setdefault(tuple(names), dict(zip(map(str.capitalize, by), names, strict=True)))
+        record |= {title: value, f"{title} low": low, f"{title} high": high}
+    return pd.DataFrame(list(records.values()))
+
+
+def _for_class(result: Result) -> str:
+    return "" if result.positive is None else f", with '{result.study.positive}' as the positive class"

@@ -1,0 +1,72 @@
+"""The facts of a Result as phrases, for the sections that repeat them."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from workbench.errors import listing
+from workbench.study.result import Result
+
+CLASSES_NAMED = 8
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def quoted(names: Iterable[str]) -> list[str]:
+    return [f"'{name}'" for name in names]
+
+
+def sentence(text: str) -> str:
+    """The text with its full stop."""
+    text = text.strip()
+    return text if not text or text.endswith((".", "?", "!")) else f"{text}."
+
+
+def sentences(*texts: str) -> str:
+    return " ".join(filter(None, map(sentence, texts)))
+
+
+def scored_rows(result: Result) -> slice:
+    """Where the first repeat lies in the held-out rows. It has each scored row once."""
+    return slice(0, sum(fold.test_rows for fold in result.held_out.folds if fold.repeat == 1))
+
+
+def scored_counts(result: Result) -> list[int]:
+    """The scored rows of each class."""
+    if not result.labels:
+        return []
+    return np.bincount(result.held_out.y[scored_rows(result)], minlength=len(result.labels)).tolist()
+
+
+def included_counts(result: Result) -> list[int]:
+    """The included rows of each class. Those of a test file are not among them."""
+    training = list(result.held_out.folds[0].train_counts)
+    if result.study.test:
+        return training
+    scored = scored_counts(result)
+    return [a + b for a, b in zip(training, scored, strict=True)] if result.scheme == "test-set" else scored
+
+
+def by_class(result: Result, counts: Sequence[int]) -> str:
+    """`268 (34.9%) 'ill' and 500 (65.1%) 'well'`, or the range of the counts where the classes are many."""
+    present = {label: count for label, count in zip(result.labels, counts, strict=True) if count}
+    if len(present) > CLASSES_NAMED:
+        fewest, most = min(present.values()), max(present.values())
+        return f"{len(present):,} classes of {span(fewest, most)} rows"
+    order = sorted(present, key=lambda label: label != result.study.positive)
+    return listing(f"{present[label]:,} ({present[label] / sum(counts):.1%}) '{label}'" for label in order)
+
+
+def span(least: int, most: int) -> str:
+    return f"{least:,}" if least == most else f"{least:,} to {most:,}"
+
+
+def grouping(result: Result) -> str:
+    """How rows that belong together were kept together, if any were."""
+    if result.held_out.patient is None:
+        return ""
+    columns = [name for name, role in result.roles.items() if role == "patient"]
+    whose = f"Rows of one patient (column '{columns[0]}')" if columns else "Rows that belong together"
+    return f"{whose} were never parted between training and testing."
