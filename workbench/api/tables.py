@@ -1,12 +1,15 @@
 """Opening and converting tables."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from workbench.atomic import check_writable
 from workbench.data import read
 from workbench.data.dataset import Dataset, Reading
+from workbench.errors import Finding, WorkbenchError
 
 Table = Dataset | pd.DataFrame | str | Path
 
@@ -14,8 +17,22 @@ Table = Dataset | pd.DataFrame | str | Path
 def load(path: str | Path | pd.DataFrame, **reading: Any) -> Dataset:
     """Open a file or a DataFrame. The keywords are the fields of `Reading`, such as `sheet="2024"`."""
     asked = Reading.checked(reading, "the reader")
-    return read.from_frame(path) if isinstance(path, pd.DataFrame) else read.load(path, asked)
+    if isinstance(path, pd.DataFrame):
+        return read.from_frame(path, reading=asked)
+    if not isinstance(path, str | os.PathLike):
+        raise WorkbenchError(f"A table must be a file's path or a DataFrame, not a {type(path).__name__}.")
+    return read.load(path, asked)
 
 
 def as_dataset(data: Table) -> Dataset:
     return data if isinstance(data, Dataset) else load(data)
+
+
+def convert(source: Table, out: str | Path, **reading: Any) -> tuple[Finding, ...]:
+    """Save a table as ARFF, CSV or Excel, by the ending of `out`. Gives what was mended or lost on the way."""
+    from workbench.data.write import known_ending, losses, write_table
+
+    ending = known_ending(check_writable(out, [source] if isinstance(source, str | Path) else []).name)
+    dataset = source if isinstance(source, Dataset) else load(source, **reading)
+    write_table(dataset, out)
+    return (*dataset.findings, *losses(dataset, ending))

@@ -1,11 +1,12 @@
 """A table of patients, and where it came from."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from workbench.errors import Finding, unknown
 from workbench.options import Record
@@ -22,7 +23,17 @@ class Reading(Record):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     dates: Literal["day-first", "month-first"] | None = Field(None, description="How to read 01/02/2024.")
     encoding: str | None = Field(None, description="The text encoding, such as utf-8 or cp1253.")
+    beyond_limits: Literal["limit", "half", "missing"] | None = Field(
+        None, description="How to read a lab value such as <5: as the limit, as half of it, or as missing."
+    )
     kinds: dict[str, Kind] = Field({}, description="The type of each column that is not to be guessed.")
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, separator: str | None) -> str | None:
+        if separator is None or re.fullmatch(r"[\t !#-~]", separator):
+            return separator
+        raise ValueError("it must be one character, such as , or ; or a tab")
 
 
 class Source(Record):
@@ -38,7 +49,8 @@ class Source(Record):
 class Dataset:
     """Every column of a file as category, number, string or datetime, indexed from 0 in the file's order.
 
-    Category labels are strings. `guessed` holds the reading that was really used, and `findings` what was mended.
+    Category labels are strings. `guessed` holds the reading that was really used, with None for what does not apply to
+    the file, and `findings` what was mended.
     """
 
     frame: pd.DataFrame

@@ -1,56 +1,99 @@
-"""Opening a table of patients."""
+"""Opening a table of patients, from a file, an upload or a DataFrame."""
 
 import hashlib
-import io
-import re
-import shlex
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from workbench.data.dataset import Dataset, Reading, Source, kind_of
+from workbench.data.files import limits
+from workbench.data.files.formats import open_file
+from workbench.data.files.kinds import typed_frame
+from workbench.data.files.opened import Mends, Opened, PlacedError
 from workbench.errors import WorkbenchError
 
 
 def load(path: str | Path, reading: Reading | None = None) -> Dataset:
     path = Path(path)
     try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise WorkbenchError(f"Cannot open {path}: {error.strerror}.") from None
+        with _naming(path.name), path.open("rb") as file:
+            size = path.stat().st_size
+            limits.check_bytes(size)
+            content = file.read(size or limits.MAX_BYTES + 1)  # a pipe has no size
+    except (OSError, ValueError) as error:
+        raise WorkbenchError(f"Cannot open {path}: {_why_not(path, error)}") from None
     return load_bytes(path.name, content, reading, str(path.resolve()))
 
 
 def load_bytes(name: str, content: bytes, reading: Reading | None = None, path: str | None = None) -> Dataset:
-    source = Source(name=name, sha256=hashlib.sha256(content).hexdigest(), path=path, reading=reading or Reading())
-    text = content.decode("utf-8-sig")
-    if not name.lower().endswith(".arff"):
-        separator = max(",;\t", key=text.partition("\n")[0].count)
-        return Dataset(_typed(pd.read_csv(io.StringIO(text), sep=separator).reset_index(drop=True)), source)
-    header, rows = re.split(r"(?im)^@data", text, maxsplit=1)
-    labels = {}
-    for column, kind in re.findall(r"(?im)^\s*@attribute\s+('.*?'|\S+)\s+(.*)", header):
-        labels[column.strip("'")] = shlex.split(kind.strip()[1:-1].replace(",", " ")) if kind[0] == "{" else None
-    types = {column: pd.CategoricalDtype(found) if found else float for column, found in labels.items()}
-    frame = pd.read_csv(
-        io.StringIO(rows), names=list(types), dtype=types, quotechar="'", comment="%", skipinitialspace=True,
-        na_values="?", keep_default_na=False,
-    )  # fmt: skip
-    return Dataset(frame, source, relation=re.findall(r"(?im)^@relation\s+(.*)", header)[0].strip())
+    """An upload. `path` is where the same bytes lie on the disk, if they do."""
+    reading = reading or Reading()
+    with _naming(name):
+        limits.check_bytes(len(content))
+        opened = open_file(name, content, reading, path)
+        limits.check_shape(len(opened.places), len(opened.columns))
+        frame = typed_frame(opened, reading)
+    return _dataset(
+        frame, opened, Source(name=name, sha256=hashlib.sha256(content).hexdigest(), path=path, reading=reading)
+    )
 
 
-def from_frame(frame: pd.DataFrame, name: str = "table") -> Dataset:
-    frame = _typed(frame.reset_index(drop=True).rename(columns=str))
-    digest = hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy().tobytes()).hexdigest()
-    return Dataset(frame, Source(name=name, sha256=digest))
+def from_frame(frame: pd.DataFrame, name: str = "table", reading: Reading | None = None) -> Dataset:
+    """A copy of a DataFrame. Its columns of strings are read as a file's would be."""
+    from workbench.data.files.frames import open_frame
+
+    reading = reading or Reading()
+    with _naming(name):
+        opened = open_frame(frame, Mends())
+        typed = typed_frame(opened, reading)
+    return _dataset(typed, opened, Source(name=name, sha256=_digest(typed), reading=reading))
 
 
-def _typed(frame: pd.DataFrame) -> pd.DataFrame:
-    for name, column in frame.items():
-        if kind_of(column.dtype) == "category":
-            frame[name] = column.cat.rename_categories(str)
-        elif kind_of(column.dtype) == "text":
-            frame[name] = column.astype("str").astype("category")
-        elif kind_of(column.dtype) == "number":
-            frame[name] = column.astype(float)
-    return frame
+def _dataset(frame: pd.DataFrame, opened: Opened, source: Source) -> Dataset:
+    guessed = Reading(**opened.guessed, kinds=dict(zip(frame.columns, _kinds(frame), strict=True)))
+    return Dataset(frame, source, opened.weights, opened.relation, opened.mends.findings(), guessed, opened.sheets)
+
+
+def _kinds(frame: pd.DataFrame) -> list:
+    return ["number" if dtype.kind == "f" else kind_of(dtype) for dtype in frame.dtypes]
+
+
+def _digest(frame: pd.DataFrame) -> str:
+    numeric = np.array(_kinds(frame)) == "number"
+    digest = hashlib.sha256(repr((frame.columns.tolist(), numeric.tolist())).encode(errors="replace"))
+    digest.update(np.ascontiguousarray(frame.loc[:, numeric].to_numpy(float).T).data)
+    for _, column in frame.loc[:, ~numeric].items():
+        digest.update(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            digest.update(repr(column.dtype.categories.tolist()).encode())
+    return digest.hexdigest()
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    """Readers word their faults without knowing the file's name."""
+    try:
+        yield
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{name}{',' if isinstance(error, PlacedError) else ':'} {error}") from None
+    except MemoryError:
+        raise WorkbenchError(f"{name}: there is not enough memory to open it. Export fewer rows or columns.") from None
+
+
+def _why_not(path: Path, error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        near: list[str] = []
+        with suppress(OSError):
+            near = get_close_matches(path.name, [each.name for each in islice(path.parent.iterdir(), 2000)], 1, 0.8)
+        return "there is no such file." + (f" Did you mean {near[0]}?" if near else "")
+    if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
+        return "it is a folder. Give a file in it."
+    if isinstance(error, PermissionError):
+        return "permission is denied. If another program has it open, close it there."
+    return f"{getattr(error, 'strerror', None) or error}."

@@ -1,13 +1,16 @@
 """Tables as CSV: numbers unrounded, and text that a spreadsheet will not run."""
 
+import codecs
 import io
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from workbench.data.dataset import kind_of
+from workbench.data.files.cells import EXACT_BELOW, as_text
 
 # A spreadsheet runs a cell that starts like this (OWASP, "CSV injection"). Signed numbers and bare signs are harmless.
 FORMULA = r"^'*[\s]*[=+\-@]"
@@ -20,17 +23,28 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     table = pa.Table.from_arrays([_cells(column) for _, column in frame.items()], names=names)
     out = io.BytesIO()
     pyarrow.csv.write_csv(table, out)
-    return out.getvalue()
+    content = out.getvalue()
+    return content if content.isascii() else codecs.BOM_UTF8 + content  # without the mark, Excel garbles the letters
 
 
 def _cells(column: pd.Series) -> pa.Array:
     kind = kind_of(column.dtype)
     if kind == "number":
-        return pa.array(column, from_pandas=True)
+        numbers = pa.array(column, from_pandas=True)
+        return numbers.cast(pa.int64()) if _are_long_and_whole(column) else numbers
     if kind == "category":
         codes = column.cat.codes.to_numpy()
         return _cells(column.cat.categories.to_series()).take(pa.array(codes, mask=codes < 0))
-    return _defused(pa.array(column.astype("str"), pa.large_string(), from_pandas=True))
+    return _defused(as_text(column))
+
+
+def _are_long_and_whole(column: pd.Series) -> bool:
+    """Record numbers, which pyarrow would spell with an exponent."""
+    return (
+        column.dtype == float
+        and 1e9 <= np.fmax.reduce(np.abs(column.to_numpy()), initial=0) < EXACT_BELOW
+        and not (column % 1).any()
+    )
 
 
 def _defused(text: pa.Array) -> pa.Array:

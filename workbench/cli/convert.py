@@ -1,0 +1,21 @@
+"""`workbench convert`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from workbench.cli.arguments import File, ReadingOptions
+from workbench.cli.printing import print_findings, say
+
+
+def convert(
+    file: File,
+    out: Annotated[Path, Argument(metavar="OUT", help="The file to write: .arff, .csv or .xlsx.")],
+    reading: ReadingOptions,
+) -> None:
+    """Save a table as ARFF, CSV or Excel."""
+    from workbench.api.tables import convert as convert_table
+
+    print_findings(convert_table(file, out, **reading.fields()))
+    say(f"Wrote {out}.")

@@ -1,0 +1,1 @@
+"""The file formats: bytes in, columns out, and back."""

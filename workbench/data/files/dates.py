@@ -1,0 +1,109 @@
+"""One date as people type it. Dates travel as microseconds since 1970, so that NaN can stand for none."""
+
+import re
+from datetime import date, datetime, timedelta
+from math import nan
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+EPOCH = datetime(1970, 1, 1)
+SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+MONTH_NAMES = "january february march april may june july august september october november december"
+MONTHS = {name[:end]: number for number, name in enumerate(MONTH_NAMES.split(), 1) for end in range(3, 10)}
+WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+CLOCK = (
+    r"(?:(?:t|:|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|gmt|(?P<hours>[+-]\d\d)(?::?(?P<minutes>\d\d))?)?)?"
+)
+NAME, DAY, YEAR = r"(?P<month>[a-z]{3,9})\.?", r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?", r"(?P<year>\d{4}|\d\d)"
+YEAR_FIRST, YEAR_LAST, *WITH_NAMES = (
+    re.compile(WEEKDAY + form + CLOCK)
+    for form in (
+        r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?|[a-z]{3})(?P=mark)(?P<day>\d\d?)",
+        # With points and a short year, 1.2.10 is more likely a code than a date.
+        rf"(?!\d\.\d+\.\d\d$|\d+\.\d\.\d\d$)(?P<day>\d\d?)(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?{YEAR}",
+        rf"{DAY}[-/ ]?{NAME}[-/, ]*{YEAR}",
+        rf"{NAME}[-/ ]{DAY}[-/, ]+{YEAR}",
+    )
+)
+
+
+class Date(NamedTuple):
+    """A moment if the day comes first, and if the month does; NaN where it cannot be."""
+
+    day_first: float = nan
+    month_first: float = nan
+    short_year: bool = False
+    maybe_year_first: bool = False  # 24-03-09
+
+
+NOT_A_DATE = Date()
+
+
+def parse_date(word: str) -> Date:
+    word = word.lower()
+    for form in (YEAR_FIRST, YEAR_LAST, *WITH_NAMES):
+        if parts := form.fullmatch(word):
+            day, month = (
+                int(parts["day"]),
+                int(parts["month"]) if parts["month"].isdecimal() else MONTHS.get(parts["month"], 0),
+            )
+            moment, short = _moment(parts, day, month), len(parts["year"]) == 2
+            if form is YEAR_LAST:
+                return Date(moment, _moment(parts, month, day), short, short and parts["mark"] == "-")
+            return Date(moment, moment, short)
+    return NOT_A_DATE
+
+
+def parse_counted_date(word: str) -> Date:
+    """For a column that is known to hold dates: also 20240309, and a spreadsheet's count of days."""
+    if re.fullmatch(r"\d{8}", word):
+        return parse_date(f"{word[:4]}-{word[4:6]}-{word[6:]}")
+    if re.fullmatch(r"\d{5}(\.\d+)?", word):
+        moment = microseconds(SPREADSHEET_EPOCH + timedelta(seconds=round(float(word) * 86_400)))
+        return Date(moment, moment)
+    return parse_date(word)
+
+
+def microseconds(moment: datetime) -> float:
+    return float((moment - EPOCH) // timedelta.resolution)
+
+
+def as_datetimes(moments: np.ndarray) -> np.ndarray:
+    known = ~np.isnan(moments)
+    dates = np.full(len(moments), np.datetime64("NaT", "us"))
+    dates[known] = moments[known].astype(np.int64).view("datetime64[us]")
+    return dates
+
+
+def iso_unit(dates: np.ndarray, finest: str = "us") -> str:
+    """The coarsest unit that keeps these dates whole."""
+    known = dates[~np.isnat(dates)]
+    return next((unit for unit in ("D", "s", "ms") if (known.astype(f"datetime64[{unit}]") == known).all()), finest)
+
+
+def iso_text(dates: np.ndarray, unit: Any = None) -> pa.Array:
+    spelled = np.datetime_as_string(dates, unit=unit or iso_unit(dates))
+    return pa.array(spelled, pa.large_string(), mask=np.isnat(dates))
+
+
+def full_year(short: int, years_ahead: int) -> int:
+    """The latest year that ends in these two digits and is at most so far ahead."""
+    latest = date.today().year + years_ahead
+    return latest - (latest - short) % 100
+
+
+def _moment(parts: re.Match[str], day: int, month: int) -> float:
+    year = int(parts["year"]) if len(parts["year"]) == 4 else full_year(int(parts["year"]), 1)
+    hour, second = int(parts["hour"] or 0), float((parts["second"] or "0").replace(",", "."))
+    if parts["half"]:
+        hour = hour % 12 + 12 * (parts["half"] == "pm")
+    try:
+        moment = microseconds(datetime(year, month, day, hour, int(parts["minute"] or 0), int(second)))
+    except ValueError:
+        return nan
+    if hours := parts["hours"]:
+        moment -= 60e6 * (60 * int(hours) + int(hours[0] + (parts["minutes"] or "0")))
+    return moment + round(second % 1 * 1e6)

@@ -1,0 +1,129 @@
+"""Giving each column its type, with one decimal mark and one order of dates for the whole file."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.dataset import Kind, Reading, kind_of
+from workbench.data.files import labels
+from workbench.data.files.cells import Cells, Distinct, as_text
+from workbench.data.files.dates import as_datetimes
+from workbench.data.files.drafts import Draft, Drafter
+from workbench.data.files.opened import Mend, Opened
+from workbench.data.files.plain_numbers import plain_numbers
+
+THOUSANDS = Mend(
+    "thousands-marks", "warning", "In {columns}, a mark before three digits could be a decimal or a thousands mark",
+    "It was read as a thousands mark, to agree with the rest of the file. If that is wrong, set the decimal mark.",
+)  # fmt: skip
+BOTH_MARKS = Mend(
+    "decimal-marks", "warning", "The file has decimal points, but also decimal commas in {columns}",
+    "Both were read as decimal marks. If the commas part a list of codes, set the column's type to category.",
+)  # fmt: skip
+UNSURE_DATES = Mend(
+    "ambiguous-dates", "warning", "The dates in {columns} do not show whether the day or the month comes first",
+    "They were left as text. Set the dates to day-first or month-first to use them.",
+)  # fmt: skip
+INFINITE = Mend("infinite-values", "warning", "Some values of {columns} are infinite", "They were read as missing.")
+
+
+def asked_kinds(reading: Reading, names: Iterable[str]) -> dict[str, Kind]:
+    """The types that were asked for, under the file's own spelling of each name."""
+    if not reading.kinds:
+        return {}
+    names = list(names)
+    unmatched = reading.kinds.keys() - set(names)
+    loosely = {name.strip().casefold(): reading.kinds[name] for name in sorted(unmatched)}
+    return {name: kind for name in names if (kind := reading.kinds.get(name) or loosely.get(name.strip().casefold()))}
+
+
+def typed_frame(opened: Opened, reading: Reading) -> pd.DataFrame:
+    """The finished table. What was guessed and mended on the way is added to `opened`."""
+    columns, kinds = dict(opened.columns), asked_kinds(reading, opened.columns)
+    spelled: dict[str, Cells] = {}
+    for name, column in columns.items():
+        if isinstance(column, Cells):
+            spelled[name] = Cells(column.text, kinds[name], column.exact) if name in kinds else column
+        elif name in kinds and kinds[name] != kind_of(column.dtype):
+            spelled[name] = Cells(as_text(column), kinds[name])
+    if spelled:
+        columns |= _typed(spelled, opened, reading)
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(len(opened.places)))
+    del columns
+    numbers = frame.select_dtypes("number")
+    for name in numbers.columns[np.isinf(numbers.to_numpy()).any(axis=0)]:
+        endless = np.isinf(frame[name].to_numpy())
+        opened.mends.add(INFINITE, name, places=opened.places[endless])
+        frame.loc[endless, name] = np.nan
+    return frame
+
+
+def _typed(spelled: dict[str, Cells], opened: Opened, reading: Reading) -> dict[str, Any]:
+    drafters: dict[str, Drafter] = {}
+
+    def drafted(name: str) -> Any:
+        cells = spelled[name]
+        drafters[name] = Drafter(name, cells.kind, Distinct.of(cells.text), opened.places, opened.mends)
+        return drafters[name].draft(cells, reading.beyond_limits or "limit")
+
+    # Cells that a workbook stored as numbers say nothing about how its text spells them.
+    tried = [name for name, cells in spelled.items() if cells.kind in (None, "number") and not cells.exact]
+    quick = zip(tried, plain_numbers([spelled[name].text for name in tried]), strict=True)
+    plain = {name: found for name, found in quick if found}
+    columns = {name: drafted(name) for name in spelled if name not in plain}
+
+    shown = {name: {found.mark} for name, found in plain.items() if found.sure}
+    shown |= {name: draft.evidence for name, draft in columns.items() if isinstance(draft, Draft)}
+    conventions = set().union(*shown.values())
+    decimal = reading.decimal or _only(conventions & {".", ","}) or opened.usual_decimal
+    order = reading.dates or _only(conventions - {".", ","})
+    if conventions >= {".", ","}:
+        opened.mends.add(BOTH_MARKS, *(name for name, marks in shown.items() if "," in marks))
+
+    for name, found in plain.items():
+        columns[name] = drafted(name) if found.doubtful and found.mark != decimal else found.values
+    for name, draft in columns.items():
+        if isinstance(draft, Draft) and draft.kind == "number":
+            columns[name] = _numbers(draft, drafters[name], reading.decimal, decimal)
+        elif isinstance(draft, Draft):
+            columns[name] = _dates(draft, drafters[name], reading.dates, order)
+    opened.guessed |= {"decimal": decimal or ".", "dates": order, "beyond_limits": reading.beyond_limits or "limit"}
+    return columns
+
+
+def _numbers(draft: Draft, drafter: Drafter, asked: str | None, usual: str | None) -> np.ndarray:
+    own, doubtful = draft.evidence, draft.doubtful
+    mark = asked or (_only(own) if own else usual)
+    if not doubtful.any():
+        return draft.read(mark)
+    if mark is None:
+        raise drafter.refuse(
+            doubtful,
+            "has either a decimal mark or a thousands mark, and the file does not show which. "
+            "Set the decimal mark to a point or a comma (--decimal).",
+        )
+    if not asked and not own:
+        drafter.report(THOUSANDS, doubtful & (np.abs(draft.ways[mark]) >= np.fmax(*np.abs(list(draft.ways.values())))))
+    return draft.read(mark)
+
+
+def _dates(draft: Draft, drafter: Drafter, asked: str | None, usual: str | None) -> Any:
+    own, doubtful = draft.evidence, draft.doubtful
+    if asked and len(own) > 1:
+        unfit = np.isnan(draft.ways[asked]) & ~np.isnan(np.fmax(*draft.ways.values()))
+        raise drafter.refuse(unfit, f"is not a {asked} date, as others there are. Write them all one way.")
+    order = _only(own) if own else asked or (usual if draft.shows_convention else None)
+    if order or not doubtful.any():
+        return as_datetimes(draft.read(order))
+    if drafter.kind == "date":
+        raise drafter.refuse(
+            doubtful, "could have its day or its month first. Set the dates to day-first or month-first (--dates)."
+        )
+    drafter.mends.add(UNSURE_DATES, drafter.name)
+    return labels.as_strings(draft.column)
+
+
+def _only(choices: set[str]) -> str | None:
+    return next(iter(choices)) if len(choices) == 1 else None

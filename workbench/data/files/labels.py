@@ -1,0 +1,73 @@
+"""A column of words: categories or free text, and which spellings are one label."""
+
+import re
+import unicodedata
+from weakref import WeakValueDictionary
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from workbench.data.files.cells import TEXT, Distinct
+
+ALWAYS_CATEGORIES = 20
+MOST_MERGED = 10_000
+HETEROZYGOTE = re.compile(r"([a-z])(?!\1)(?i:\1)|([A-Z])(?!\2)(?i:\2)")
+TYPED_FORMS = str.maketrans("‘’“”–—", "''\"\"--", " \t\n")
+
+
+def are_categories(column: Distinct) -> bool:
+    """Few labels, or labels that are each used twice on average."""
+    return len(column.words) <= max(ALWAYS_CATEGORIES, np.count_nonzero(column.codes >= 0) // 2)
+
+
+def merged(column: Distinct) -> Distinct:
+    """Labels that differ only in case, spaces or a final full stop, under the commonest spelling."""
+    # In genotypes such as AA, Aa and aa, the case is the meaning.
+    if len(column.words) > MOST_MERGED or any(map(HETEROZYGOTE.fullmatch, column.words)):
+        return column
+    keys = [_key(word) for word in column.words]
+    if len(set(keys)) == len(keys):
+        return column
+    commonest: dict[str, str] = {}
+    for _, word, key in sorted(zip(-column.counts, column.words, keys, strict=True)):
+        commonest.setdefault(key, word)
+    position = {key: index for index, key in enumerate(commonest)}
+    return Distinct(list(commonest.values()), column.spread([position[key] for key in keys], -1))
+
+
+def as_categories(column: Distinct) -> pd.Categorical:
+    """Labels in an order that does not depend on the rows', with 2 before 10."""
+    labels = sorted(column.words, key=_natural if len(column.words) <= MOST_MERGED else None)
+    position = {label: index for index, label in enumerate(labels)}
+    codes = column.spread(np.array([position[word] for word in column.words], dtype=int), -1)
+    return categories(codes, tuple(labels))
+
+
+def categories(codes: np.ndarray, labels: tuple[str, ...]) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, dtype=_dtype(labels), validate=False)
+
+
+def as_strings(column: Distinct) -> pd.api.extensions.ExtensionArray:
+    return pd.array(pa.array(column.words, TEXT).take(pa.array(column.codes, mask=column.codes < 0)), dtype="str")
+
+
+_dtypes: WeakValueDictionary[tuple[str, ...], pd.CategoricalDtype] = WeakValueDictionary()
+
+
+def _dtype(labels: tuple[str, ...]) -> pd.CategoricalDtype:
+    """Thousands of columns may share their labels, and a type is slow to make. It is kept only while it is in use."""
+    dtype = _dtypes.get(labels)
+    if dtype is None:
+        dtype = _dtypes[labels] = pd.CategoricalDtype(pd.Index(labels, dtype="str"))
+    return dtype
+
+
+def _key(word: str) -> str:
+    # A space between digits stays: '1 2' is not '12'.
+    folded = re.sub(r"(?<=\d)\s+(?=\d)", "_", unicodedata.normalize("NFKC", word).casefold())
+    return folded.translate(TYPED_FORMS).removesuffix(".")
+
+
+def _natural(label: str) -> tuple[list[str], str]:
+    return [run.zfill(20) if run.isdecimal() else run for run in re.split(r"(\d+)", label.casefold())], label

@@ -1,0 +1,58 @@
+"""One number as people type it: 1,234.5 or 1 234,5 or <5 or 72 kg."""
+
+import re
+from math import inf, nan
+from typing import NamedTuple
+
+LONGEST = 400
+# Not Unicode's NFKC, which would turn 10² into 102.
+PLAIN_FORMS = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | str.maketrans("−–’\u202f\u2009\u3000", "--'   ")
+PARTS = re.compile(
+    r"(?P<bound>[<>]=?|[≤≥])? ?(?P<currency>[$€£])? ?"
+    r"(?P<digits>[-+(]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][+-]?\d{1,3})?[)-]?)"
+    r"(?P<unit> ?(?:[%‰°$€£]|[^\W\d_])[\w/%°.^]{0,15})?"
+)
+DIGITS = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+    )
+    for mark, group in (".,", ",.")
+}
+AS_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
+ACCOUNTANTS_MINUS = re.compile(r"\((.*)\)|(..+)-")
+NO_UNIT = re.compile(r"[^\W\d_]|st|nd|rd|th|.*\d\d.*")  # 2a and 2nd are grades, and 12AB34 is a code
+CODE = re.compile(r"0\d+|\d{16,}")
+INFINITIES = {"inf": inf, "+inf": inf, "-inf": -inf, "infinity": inf, "+infinity": inf, "-infinity": -inf}
+
+
+class Number(NamedTuple):
+    """A value if the decimal mark is a point, and if it is a comma; NaN where it cannot be."""
+
+    point: float = nan
+    comma: float = nan
+    below: bool = False
+    above: bool = False
+    unit: str = ""
+
+
+NOT_A_NUMBER = Number()
+
+
+def parse_number(word: str) -> Number:
+    if len(word) > LONGEST:
+        return NOT_A_NUMBER
+    parts = PARTS.fullmatch(word if word.isascii() else word.translate(PLAIN_FORMS))
+    if not parts:
+        endless = INFINITIES.get(word.lower())
+        return Number(endless, endless) if endless else NOT_A_NUMBER
+    bound, currency, digits, unit = parts.groups("")
+    if unit and NO_UNIT.fullmatch(unit):
+        return NOT_A_NUMBER
+    if digits[-1] in ")-" and (negative := ACCOUNTANTS_MINUS.fullmatch(digits)):
+        digits = f"-{negative[1] or negative[2]}"
+    point, comma = _value(digits, "."), _value(digits, ",")
+    return Number(point, comma, bound[:1] in ("<", "≤"), bound[:1] in (">", "≥"), currency + unit.strip())
+
+
+def _value(digits: str, mark: str) -> float:
+    return float(digits.translate(AS_PYTHON[mark])) if DIGITS[mark].fullmatch(digits) else nan

@@ -1,0 +1,103 @@
+"""The quick way through columns that hold nothing but ordinary numbers, which is most columns of most tables."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.data.files.cells import EXACT_BELOW, MISSING, TEXT, batches
+
+NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
+TRIED_FIRST = 64
+POINT, COMMA, ZERO, NINE = b".,09"
+
+
+class Plain(NamedTuple):
+    """A column read with `mark` as its decimal mark.
+
+    It is `sure` where some value, such as 36.6, shows that the mark is no thousands mark, and `doubtful` where
+    values such as 1.234 are all that there is to go by.
+    """
+
+    values: np.ndarray
+    mark: str
+    sure: bool
+    doubtful: bool
+
+
+def floats(text: pa.Array) -> np.ndarray:
+    """Each cell's number; NaN for a null and for anything else."""
+    values = _cast(text)
+    if values is None:
+        values = pc.if_else(pc.match_substring_regex(text, NUMBER), text, None).cast(pa.float64())
+    return values.to_numpy(zero_copy_only=False)
+
+
+def plain_numbers(columns: Sequence[pa.Array]) -> Iterator[Plain | None]:
+    """Each column's numbers, or None where it needs a closer look."""
+    for batch in batches(columns, len(columns[0]) if columns else 0):
+        if len(batch) == 1 and len(batch[0]) > TRIED_FIRST and not _plain([batch[0][:TRIED_FIRST]])[0]:
+            yield None
+        else:
+            yield from _plain(batch)
+
+
+def _cast(text: pa.Array) -> pa.Array | None:
+    # A cast that fails is slow, for it words an error for every cell; so a sample goes first.
+    with suppress(pa.ArrowInvalid):
+        text[:: max(len(text) // 997, 1)].cast(pa.float64())
+        return text.cast(pa.float64())
+    return None
+
+
+def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
+    def any_in_column(cells: np.ndarray) -> np.ndarray:
+        return cells.reshape(len(batch), -1).any(axis=1)
+
+    text = pa.concat_arrays(list(batch))
+    commas = points = np.zeros(len(batch), bool)
+    if (cast := _cast(text)) is not None:
+        values = cast.to_numpy(zero_copy_only=False)
+    else:
+        text = pc.ascii_trim_whitespace(text)
+        text = pc.if_else(pc.is_in(text, pa.array(MISSING, TEXT)), None, text)
+        has_commas = COMMA in _bytes(text)
+        if has_commas:
+            commas, points = (any_in_column(_holds(text, mark)) for mark in ",.")
+        values = floats(pc.replace_substring(text, ",", ".") if has_commas else text)
+    filled = text.is_valid().to_numpy(zero_copy_only=False)
+    size = np.abs(values)
+
+    # Single bytes of each cell say what its number cannot: whether it began with 0, and where its mark stood.
+    letters, offsets = _bytes(text), np.frombuffer(text.buffers()[1], np.int64)[text.offset :][: len(text) + 1]
+    starts, ends, lengths = offsets[:-1], offsets[1:], np.diff(offsets)
+
+    def marked(decimals: int) -> np.ndarray:
+        letter = letters.take(ends - decimals - 1, mode="clip")
+        return ((letter == POINT) | (letter == COMMA)) & (lengths > decimals) & filled
+
+    second = letters.take(starts + 1, mode="clip")
+    padded = (letters.take(starts, mode="clip") == ZERO) & (lengths > 1) & (second >= ZERO) & (second <= NINE)
+    odd = any_in_column(filled & (padded | ~(size < EXACT_BELOW))) | (commas & points)
+    like_thousands = marked(3) & (size >= 1) & (size < 1000)
+    sure = any_in_column((values > np.floor(values)) & ~like_thousands)
+    doubtful = any_in_column(like_thousands) & ~sure
+    if doubtful.any():
+        sure |= any_in_column(marked(1) | marked(2))
+    return [
+        None
+        if odd[index]
+        else Plain(column, ".,"[int(commas[index])], sure[index], doubtful[index] and not sure[index])
+        for index, column in enumerate(values.reshape(len(batch), -1))
+    ]
+
+
+def _bytes(text: pa.Array) -> np.ndarray:
+    return np.frombuffer(text.buffers()[2] or b" ", np.uint8)
+
+
+def _holds(text: pa.Array, mark: str) -> np.ndarray:
+    return pc.fill_null(pc.match_substring(text, mark), False).to_numpy(zero_copy_only=False)
