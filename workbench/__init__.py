@@ -13,8 +13,13 @@ _EXPORTS = {
     "Dataset": "data.dataset",
     "Study": "study.study",
     "load": "api.tables",
+    "convert": "api.tables",
     "compare": "api.compare",
     "Comparison": "api.comparison",
+    "train": "api.models",
+    "train_from": "api.models",
+    "open_model": "api.models",
+    "History": "store.history",
 }
 __all__ = list(_EXPORTS)
 

@@ -9,6 +9,10 @@ from typing import NoReturn
 COMMANDS = [
     "app",
     "compare",
+    "convert",
+    "train",
+    "predict",
+    "history",
 ]
 USER_MISTAKE = 2
 INTERRUPTED = 130
