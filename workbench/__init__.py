@@ -20,6 +20,8 @@ _EXPORTS = {
     "train_from": "api.models",
     "open_model": "api.models",
     "History": "store.history",
+    "map": "api.maps",
+    "cluster": "api.clusters",
 }
 __all__ = list(_EXPORTS)
 

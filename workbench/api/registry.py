@@ -41,6 +41,12 @@ DESIGNS = {
     "time": "study.designs:Temporal",
     "external": "study.designs:External",
 }
+MAPS = {"tsne": "maps.tsne:Tsne", "umap": "maps.umap:Umap", "pca": "maps.pca:Pca"}
+CLUSTERERS = {
+    "kmeans": "maps.clustering:KMeans",
+    "mixture": "maps.clustering:Mixture",
+    "hierarchical": "maps.clustering:Hierarchical",
+}
 WEKA_DESIGNS = DESIGNS | {"kfold": "weka.folds:WekaFolds", "split": "weka.folds:WekaSplit"}
 
 DEFAULT_LEARNERS = {

@@ -13,6 +13,8 @@ COMMANDS = [
     "train",
     "predict",
     "history",
+    "map",
+    "cluster",
 ]
 USER_MISTAKE = 2
 INTERRUPTED = 130

@@ -15,6 +15,8 @@ from workbench.ui.workspace import workspace
 PAGES = {
     "data": "Data",
     "result": "Result",
+    "maps": "Maps",
+    "clusters": "Clusters",
 }
 
 

@@ -1,0 +1,47 @@
+"""What a map can be coloured by, besides a column: a comparison's held-out predictions and errors."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.dataset import Dataset
+from workbench.errors import WorkbenchError
+from workbench.study.result import Result
+
+Shade = Literal["prediction", "error"]
+
+
+def scores_table(result: Result, dataset: Dataset) -> bool:
+    """Whether the result's held-out rows are rows of this table."""
+    scored, source = result.study.test or result.study.source, dataset.source
+    parts = ("sheet", "header_row")
+    same_rows = all(getattr(scored.reading, part) == getattr(source.reading, part) for part in parts)
+    return scored.sha256 == source.sha256 and same_rows
+
+
+def held_out_shade(result: Result, dataset: Dataset, shade: Shade, learner: str | None = None) -> pd.Series:
+    """A value for each scored row, averaged over the repeats and indexed by the row's number."""
+    if not scores_table(result, dataset):
+        scored = result.study.test or result.study.source
+        raise WorkbenchError(
+            f"That result scored the rows of {scored.name}, and {dataset.source.name} is another table or has changed "
+            "since. Compare learners on this table first."
+        )
+    run = result.runs[0] if learner is None else result.run(learner)
+    values, y = run.values, result.held_out.y
+
+    def by_row(each: np.ndarray, name: str) -> pd.Series:
+        return pd.Series(each).groupby(result.held_out.row).mean().rename(f"{name} ({run.name})")
+
+    if shade == "error":
+        if result.labels:
+            return by_row(1 - values[np.arange(len(y)), y], "Probability on a wrong class")
+        return by_row(np.abs(values[:, 0] - y), "Absolute error")
+    if not result.labels:
+        return by_row(values[:, 0], f"Predicted {result.study.target}")
+    if result.positive is not None:
+        return by_row(values[:, result.positive], f"Risk of {result.study.positive}")
+    means = pd.DataFrame(values).groupby(result.held_out.row).mean()
+    likeliest = pd.Categorical.from_codes(means.to_numpy().argmax(axis=1), result.labels)
+    return pd.Series(likeliest, means.index, name=f"Predicted class ({run.name})")

@@ -1,0 +1,256 @@
+"""Mapping the patients of a table."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.api.colouring import held_out_shade
+from workbench.api.map_files import save_chart, save_files
+from workbench.api.registry import MAPS, look_up
+from workbench.api.tables import Table, as_dataset
+from workbench.api.vectors import Vectors, make_vectors, with_columns
+from workbench.data.matching import match
+from workbench.errors import Finding, WorkbenchError
+from workbench.maps.pca import Components
+from workbench.maps.projection import Layout, Projection, Watcher, unwatched
+from workbench.maps.projector import projector_files
+from workbench.maps.tsne import TsneLayout
+from workbench.options import settings
+
+if TYPE_CHECKING:
+    from workbench.api.comparison import Comparison
+
+AXES = ["x", "y", "z"]
+MOST_DRAWN = 5_000
+MOST_HOVERED = 12
+MOST_METADATA = 100
+
+Range = tuple[float, float]
+
+
+def map(
+    data: Table,
+    method: str | Projection = "tsne",
+    *,
+    dimensions: int | None = None,
+    watch: Watcher = unwatched,
+    **choices: Any,
+) -> "PatientMap":
+    """Map a Dataset, a DataFrame or a file. `method` is a line such as `pca` or `umap neighbours=30`.
+
+    `choices` are a comparison's (`target`, `filters`, `ignore`, `steps`, `seed` and so on), and these:
+    `outcome=False` maps every column; `network="mlp hidden=16"` maps a trained network's last hidden layer, or its
+    `layer`; `hold_out` is the percentage of patients whose outcome a supervised map never sees; `image_width` says
+    that the predictors are the pixels of images so wide.
+    """
+    projection = parse_map(method, dimensions)
+    return draw_map(make_vectors(data, projection.supervised, **choices), projection, watch)
+
+
+def parse_map(method: str | Projection, dimensions: int | None = None) -> Projection:
+    line = method if isinstance(method, str) else method.line()
+    words = settings(line) | ({} if dimensions is None else {"dimensions": str(dimensions)})
+    return look_up(MAPS, "".join(line.split()[:1]).replace("-", ""), "map called").from_words(words)
+
+
+def draw_map(vectors: Vectors, projection: Projection, watch: Watcher = unwatched) -> "PatientMap":
+    values, trained = vectors.encoded.values, vectors.trained
+    fitted = values if trained is None else values[trained]
+    layout, positions = projection.fit(fitted, vectors.classes, vectors.seed, watch)
+    if trained is not None:
+        everyone = np.empty((len(values), projection.dimensions))
+        everyone[trained], everyone[~trained] = positions, layout.place(values[~trained])
+        positions = everyone
+    return PatientMap(vectors, projection.settled(len(fitted)), layout, positions)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PatientMap:
+    """A fitted map. `row` always counts the file's data rows from 1.
+
+    A supervised map leaves its training patients out of tables, charts and exports unless `training` is set: their
+    classes come apart even on noise.
+    """
+
+    vectors: Vectors
+    projection: Projection
+    layout: Layout
+    positions: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"<PatientMap: {self.summary()}>"
+
+    @property
+    def supervised(self) -> bool:
+        return self.vectors.trained is not None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.vectors.findings
+
+    def summary(self) -> str:
+        vectors, count = self.vectors, len(self.vectors.predictors.columns)
+        what = "a network's hidden layer" if vectors.reader.network else f"{count:,} predictor{'s' * (count > 1)}"
+        text = f"{self.projection.title} of {len(vectors.rows):,} rows, from {what}."
+        if self.supervised:
+            return (
+                f"{text} The outcome shaped this map, so only the {len(vectors.shown()):,} rows that were held out of "
+                "it can be judged: its training rows would come apart even on noise."
+            )
+        return text if vectors.outcome is None else f"{text} The outcome, {vectors.outcome.name}, played no part in it."
+
+    def methods(self) -> str:
+        return " ".join([*self.vectors.methods, self.projection.describe(), f"The seed was {self.vectors.seed}."])
+
+    def coordinates(self, training: bool = False) -> pd.DataFrame:
+        """row, x, y and perhaps z. A supervised map also says which `part` each row is in."""
+        shown = self.vectors.shown(training)
+        table = self._table(self.vectors.rows[shown], self.positions[shown])
+        if self.vectors.trained is not None:
+            table["part"] = np.where(self.vectors.trained[shown], "training", "held out")
+        return table
+
+    def place(self, data: Table) -> pd.DataFrame:
+        """The coordinates of every row of another table, whose columns are matched by name."""
+        predictors = match(as_dataset(data), self.vectors.predictors.columns).predictors
+        return self._table(np.arange(1, len(predictors) + 1), self.layout.place(self.vectors.reader(predictors).values))
+
+    def within(self, x: Range, y: Range, training: bool = False) -> pd.DataFrame:
+        """The patients in a rectangle, with all of their values."""
+        table = self.coordinates(training)
+        inside = table["x"].between(*sorted(x)) & table["y"].between(*sorted(y))
+        return self.vectors.values_of(table["row"].to_numpy()[inside])
+
+    def neighbours(self, row: int, count: int = 10) -> pd.DataFrame:
+        """A patient, and then those most like them. Distance is between the mapped vectors, not on the map."""
+        rows, values = self.vectors.rows, self.vectors.encoded.values
+        if row not in rows:
+            raise WorkbenchError(f"Row {row} is not on the map, which has rows from {rows[0]:,} to {rows[-1]:,}.")
+        if count < 1:
+            raise WorkbenchError(f"The number of neighbours is {count}, but it must be 1 or more.")
+        distance = np.linalg.norm(values - values[np.searchsorted(rows, row)], axis=1)
+        near = np.lexsort((rows != row, distance))[: count + 1]
+        return with_columns(
+            {"row": rows[near], "distance": distance[near]}, self.vectors.dataset.frame.iloc[rows[near] - 1]
+        )
+
+    def explained_variance(self) -> pd.DataFrame:
+        """PCA's leading components, with the share of all variance that each explains."""
+        found = self._components()
+        table = {"component": self._component_names(), "variance": found.variances, "share": found.shares}
+        return pd.DataFrame(table | {"cumulative": found.shares.cumsum()})
+
+    def loadings(self) -> pd.DataFrame:
+        """Each encoded predictor's weight in each of PCA's components. Those that weigh most on the map come first."""
+        found = self._components()
+        table = pd.DataFrame(found.axes.T, columns=self._component_names())
+        table.insert(0, "predictor", self.vectors.encoded.names)
+        order = np.argsort(-(found.axes[list(found.shown)] ** 2).sum(axis=0), kind="stable")
+        return table.iloc[order].reset_index(drop=True)
+
+    def divergence(self) -> pd.DataFrame:
+        """t-SNE's KL divergence as it fell."""
+        if not isinstance(self.layout, TsneLayout):
+            raise WorkbenchError(f"Only t-SNE has a KL divergence, and this map is by {self.projection.title}.")
+        return pd.DataFrame(self.layout.history, columns=["iteration", "divergence"]).astype({"iteration": int})
+
+    def predictions(self, comparison: "Comparison", learner: str | None = None) -> pd.Series:
+        """Each row's held-out risk, class or number, to colour by. By default, the first learner's."""
+        return held_out_shade(comparison.result, self.vectors.dataset, "prediction", learner)
+
+    def errors(self, comparison: "Comparison", learner: str | None = None) -> pd.Series:
+        """How wrong each row's held-out prediction was, to colour by."""
+        return held_out_shade(comparison.result, self.vectors.dataset, "error", learner)
+
+    def axis_titles(self) -> list[str]:
+        if isinstance(self.layout, Components):
+            return [f"PC{at + 1} ({self.layout.shares[at]:.0%} of the variance)" for at in self.layout.shown]
+        return [f"{self.projection.title} {at + 1}" for at in range(self.projection.dimensions)]
+
+    def chart(
+        self,
+        colour: str | pd.Series | None = None,
+        *,
+        training: bool = False,
+        ringed: Any = (),
+        placed: pd.DataFrame | None = None,
+        thumbnails: bool = False,
+        hover: bool = True,
+        dark: bool = False,
+    ) -> Any:
+        """An Altair chart, or in 3-D a Plotly figure, of at most 5,000 random rows and any that are `ringed`.
+
+        `colour` is a column's name or a Series indexed by row; by default it is the outcome. `placed` is a table
+        from `place`.
+        """
+        from workbench.charts.maps import Drawing, flat_map
+
+        vectors, table = self.vectors, self.coordinates(training)
+        table["ringed"] = table["row"].isin(ringed)
+        lots = np.random.default_rng(vectors.seed).permutation(len(table))
+        table = table.iloc[np.argsort(lots)].loc[lambda rows: (np.arange(len(rows)) < MOST_DRAWN) | rows["ringed"]]
+        rows, shade = table["row"].to_numpy(), self._colour(colour)
+        drawing = Drawing(
+            table.reset_index(drop=True),
+            self.axis_titles(),
+            None if shade is None else shade.reindex(rows),
+            vectors.dataset.frame[self._telling(MOST_HOVERED)].iloc[rows - 1] if hover else None,
+            vectors.pixels.images(vectors.dataset.frame, rows - 1)
+            if vectors.pixels and (hover or thumbnails)
+            else None,
+            len(lots),
+            None if placed is None else placed.sample(min(len(placed), MOST_DRAWN), random_state=vectors.seed),
+        )
+        if self.projection.dimensions == 2:
+            return flat_map(drawing, thumbnails, dark)
+        from workbench.charts.maps_3d import solid_map
+
+        return solid_map(drawing, dark)
+
+    def save_chart(self, path: str | Path, colour: str | pd.Series | None = None, **options: Any) -> None:
+        """Write the chart: as PNG, SVG or PDF, or in 3-D as a page. It holds no values but the colour's."""
+        chart = self.chart(colour, hover=False, **options)
+        save_chart(chart, path, self.projection.dimensions, self.vectors.dataset.source.path)
+
+    def projector_files(self, training: bool = False) -> dict[str, bytes]:
+        """What TensorBoard's projector reads. Columns that are not mapped, such as identifiers, stay out."""
+        vectors, shown = self.vectors, self.vectors.shown(training)
+        rows = vectors.rows[shown]
+        images = vectors.pixels.images(vectors.dataset.frame, rows - 1) if vectors.pixels else None
+        metadata = vectors.values_of(rows, self._telling(MOST_METADATA))
+        return projector_files(vectors.encoded.values[shown], metadata, images)
+
+    def save_projector(self, path: str | Path, training: bool = False) -> None:
+        """Write the projector's files into a folder, or into one file whose name ends in .zip."""
+        save_files(self.projector_files(training), path, self.vectors.dataset.source.path)
+
+    def _table(self, rows: np.ndarray, positions: np.ndarray) -> pd.DataFrame:
+        return pd.DataFrame({"row": rows} | dict(zip(AXES, positions.T, strict=False)))
+
+    def _colour(self, colour: str | pd.Series | None) -> pd.Series | None:
+        outcome = self.vectors.outcome
+        if isinstance(colour, pd.Series):
+            return colour
+        if colour is None or (outcome is not None and colour == outcome.name):
+            return outcome
+        column = self.vectors.dataset.column(colour)
+        return column.set_axis(np.arange(1, len(column) + 1))
+
+    def _telling(self, most: int) -> list[str]:
+        """The outcome and the first predictors, without pixels. Those that outlast the steps come first."""
+        vectors = self.vectors
+        pixels, used = set(vectors.pixels.columns if vectors.pixels else ()), set(vectors.encoded.names)
+        used |= {name.partition(" = ")[0] for name in used}
+        names = sorted((name for name in vectors.predictors.names if name not in pixels), key=lambda n: n not in used)
+        return ([] if vectors.outcome is None else [str(vectors.outcome.name)]) + names[: most - 1]
+
+    def _components(self) -> Components:
+        if not isinstance(self.layout, Components):
+            raise WorkbenchError(f"Only PCA has components, and this map is by {self.projection.title}.")
+        return self.layout
+
+    def _component_names(self) -> list[str]:
+        return [f"PC{at + 1}" for at in range(len(self._components().axes))]

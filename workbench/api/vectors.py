@@ -1,0 +1,220 @@
+"""The patients of a table as the vectors that are mapped or clustered."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.api.lines import parse_candidate, parse_step
+from workbench.api.planning import make_study
+from workbench.api.tables import Table, as_dataset
+from workbench.data.dataset import Dataset
+from workbench.data.matching import match
+from workbench.data.sample import Predictors, Sample
+from workbench.errors import Finding, WorkbenchError, unknown
+from workbench.learners.learner import Preprocessed
+from workbench.learners.mlp import Mlp, MlpModel
+from workbench.maps.images import Pixels
+from workbench.maps.projection import FEWEST_ROWS, strata
+from workbench.steps.encode import Encode
+from workbench.steps.step import Chain, Step, Transform, fit_steps
+from workbench.study.cohort import Cohort
+from workbench.study.designs import Split
+from workbench.study.gather import gather
+from workbench.study.study import Study
+
+OUTCOME_CHOICES = ("positive", "task", "merge", "cut")
+TABLE_CHOICES = ("target", *OUTCOME_CHOICES, "filters", "group", "ignore", "keep", "categories", "accept", "steps")
+HOLD_OUT = 30.0
+ENCODING = (
+    "Missing numbers were replaced by the median and marked, and categories became indicators. Numbers were "
+    "standardised, with far outliers drawn in, unless they were pixels or a step had set their scale."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """Turns raw predictors into vectors: by the steps and the encoding, and then perhaps by a network's layers."""
+
+    transform: Transform
+    network: MlpModel | None = None
+    layer: int = -1
+
+    def __call__(self, predictors: Predictors) -> Predictors:
+        encoded = self.transform.apply(predictors)
+        if self.network is None:
+            return encoded
+        units = self.network.activations(encoded.values, self.layer)
+        names = (f"unit {at + 1}" for at in range(units.shape[1]))
+        return Predictors(units, tuple(replace(encoded.columns[0], name=name) for name in names))
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """Every row that meets the filters, with or without an outcome, in the file's order.
+
+    `rows` counts the file's data rows from 1. Where the outcome had a say, `trained` marks the rows whose outcome was
+    seen, and `classes` has their classes; otherwise both are None. `outcome` is None for a table without one.
+    """
+
+    dataset: Dataset
+    rows: np.ndarray
+    predictors: Predictors
+    outcome: pd.Series | None
+    encoded: Predictors
+    reader: Reader
+    trained: np.ndarray | None
+    classes: np.ndarray | None
+    pixels: Pixels | None
+    seed: int
+    findings: tuple[Finding, ...]
+    methods: tuple[str, ...]
+
+    def shown(self, training: bool = False) -> np.ndarray:
+        """The positions of the rows that can be judged fairly, or of all."""
+        return np.arange(len(self.rows)) if training or self.trained is None else np.flatnonzero(~self.trained)
+
+    def values_of(self, rows: np.ndarray, names: list[str] | None = None) -> pd.DataFrame:
+        """Those rows as the file has them, after their numbers."""
+        frame = self.dataset.frame if names is None else self.dataset.frame[names]
+        return with_columns({"row": rows}, frame.iloc[rows - 1])
+
+
+def with_columns(first: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
+    """Our own columns before a table's. One of the table's that bears such a name gives way."""
+    renamed = {name: _unused(f"{name} (in the file)", table) for name in first if name in table}
+    return pd.concat([pd.DataFrame(first), table.rename(columns=renamed).reset_index(drop=True)], axis=1)
+
+
+def make_vectors(
+    data: Table,
+    supervised: bool = False,
+    *,
+    outcome: bool = True,
+    network: str | None = None,
+    layer: int | None = None,
+    hold_out: float = HOLD_OUT,
+    image_width: int | None = None,
+    **choices: Any,
+) -> Vectors:
+    """See `workbench.map` for the keywords. `supervised` says that what follows will look at the outcome."""
+    for key in choices.keys() - {*TABLE_CHOICES, "seed"}:
+        raise unknown("option called", key, [*TABLE_CHOICES, "seed"])
+    if not 0 < hold_out < 100:
+        raise WorkbenchError(f"The share held out is {hold_out:g}, but it must be a percentage between 0 and 100.")
+    if layer is not None and network is None:
+        raise WorkbenchError("A layer belongs to a network. Name one too, such as 'mlp hidden=16,8'.")
+    dataset = as_dataset(data)
+    study = make_study(dataset, **choices)
+    steps = tuple(map(parse_step, study.steps))
+    supervised = supervised or network is not None or any(step.supervised for step in steps)
+    cohort, has_outcome = _gather(dataset, study, outcome, supervised)
+    rows = np.union1d(cohort.rows, cohort.unlabelled)
+    labelled = np.searchsorted(rows, cohort.rows)
+    predictors = cohort.sample.predictors
+    if len(cohort.unlabelled):
+        predictors = match(dataset, predictors.columns).predictors.take(rows)
+    pixels = Pixels.find(dataset.frame, image_width, tuple(predictors.names))
+    if pixels and not steps and network is None:
+        # Pixels share a unit. Standardising each would blow up the nearly blank ones at the edge.
+        inked = set(pixels.columns)
+        predictors = replace(predictors, columns=tuple(replace(c, scaled=c.name in inked) for c in predictors.columns))
+    sample, findings = replace(cohort.sample, predictors=predictors.take(labelled)), cohort.findings
+    methods, trained = [step.describe() for step in steps], None
+    if supervised:
+        train = Split(train=100 - hold_out).split(cohort)[0].training_rows(len(sample))
+        sample, trained = sample.take(train), np.isin(np.arange(len(rows)), labelled[train])
+        methods.append(
+            f"Whatever used the outcome was fitted on a stratified random {100 - hold_out:g}% of the patients "
+            f"({len(train):,} rows), and then applied to the others."
+        )
+    if network is None:
+        reader = _encoder(steps, sample, sample.predictors if supervised else predictors, study.seed)
+        methods.append(ENCODING)
+    else:
+        reader, text = _network(network, layer, steps, sample, study.seed)
+        methods.append(text)
+    encoded = reader(predictors)
+    if len(rows) >= FEWEST_ROWS and not np.ptp(encoded.values, axis=0).any():
+        raise WorkbenchError(f"The {len(rows):,} rows are alike in every predictor, so nothing tells them apart.")
+    if dataset.weights is not None:
+        findings += (Finding("weights", "note", "The rows have weights.", "Each is drawn and counted once here."),)
+    return Vectors(
+        dataset,
+        rows + 1,
+        predictors,
+        _outcome(cohort, rows + 1) if has_outcome else None,
+        encoded,
+        reader,
+        trained,
+        strata(sample) if supervised else None,
+        pixels,
+        study.seed,
+        findings,
+        tuple(methods),
+    )
+
+
+def _gather(dataset: Dataset, study: Study, wanted: bool, needed: bool) -> tuple[Cohort, bool]:
+    """The cohort, and whether its outcome is a real one."""
+    if not wanted:
+        if needed:
+            raise WorkbenchError("Supervision, a network and steps such as select all need an outcome.")
+        return _without_outcome(dataset, study, ()), False
+    try:
+        return gather(dataset, study), True
+    except WorkbenchError as error:
+        if needed or study.merge or study.cut is not None:
+            raise
+        # A mistake in anything but the outcome is raised again here.
+        cohort = _without_outcome(dataset, study, (study.target,) if study.target else ())
+        spoilt = study.target and dataset.column(study.target).iloc[cohort.rows].nunique() < 2
+        if (study.positive or study.task) and not spoilt:
+            raise
+        reason = Finding("no-outcome", "note", f"No outcome is shown, and none is needed here. ({error})")
+        return replace(cohort, findings=(reason, *cohort.findings)), False
+
+
+def _without_outcome(dataset: Dataset, study: Study, left_out: tuple[str, ...]) -> Cohort:
+    """Gathers around a stand-in outcome of noise, so that filters and the audit's choice of columns still apply."""
+    name = _unused("stand-in outcome", dataset.frame)
+    noise = pd.Series(np.random.default_rng(0).random(len(dataset.frame)), dataset.frame.index, name=name)
+    for column in left_out:
+        dataset.column(column)
+    blank = study.changed(target=name, task="number", positive=None, merge={}, cut=None, ignore=study.ignore + left_out)
+    cohort = gather(replace(dataset, frame=pd.concat([dataset.frame, noise], axis=1)), blank)
+    return replace(cohort, findings=tuple(each for each in cohort.findings if name not in each.text))
+
+
+def _unused(name: str, table: pd.DataFrame) -> str:
+    while name in table:
+        name += "_"
+    return name
+
+
+def _outcome(cohort: Cohort, rows: np.ndarray) -> pd.Series:
+    y = cohort.sample.y
+    values = pd.Categorical.from_codes(y, cohort.labels) if cohort.labels else y
+    return pd.Series(values, cohort.rows + 1, name=cohort.study.target).reindex(rows)
+
+
+def _encoder(steps: tuple[Step, ...], sample: Sample, everyone: Predictors, seed: int) -> Reader:
+    chain = fit_steps(steps, sample, seed)[0]
+    encoding = Encode().fit(Sample(chain.apply(everyone), np.zeros(len(everyone)), 0), seed)
+    return Reader(Chain((chain, encoding)))
+
+
+def _network(line: str, layer: int | None, steps: tuple[Step, ...], sample: Sample, seed: int) -> tuple[Reader, str]:
+    candidate = parse_candidate(line, steps)
+    if not isinstance(candidate.learner, Mlp):
+        raise WorkbenchError(f"'{line}' has no hidden layer to map. Give one MLP, such as 'mlp hidden=16'.")
+    hidden = candidate.learner.hidden
+    layer = len(hidden) if layer is None else layer
+    if not 1 <= layer <= len(hidden):
+        raise WorkbenchError(f"There is no hidden layer {layer}: '{line}' has {len(hidden)}, counted from 1.")
+    model = candidate.fit(sample, seed)
+    if not (isinstance(model, Preprocessed) and isinstance(model.model, MlpModel)):
+        raise WorkbenchError("The training patients all have one outcome, so no network can be trained on them.")
+    text = f"Each patient was described by the {hidden[layer - 1]} units of hidden layer {layer} of '{candidate.line}'."
+    return Reader(model.transform, model.model, layer - 1), text

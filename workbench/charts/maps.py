@@ -1,0 +1,179 @@
+"""A flat map of patients, and the charts that explain how it was made."""
+
+import base64
+from dataclasses import dataclass
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, shortened, themed
+from workbench.data.dataset import kind_of
+from workbench.data.matching import coded
+from workbench.maps.images import png, spread_out
+
+MAP_WIDTH, MAP_HEIGHT = 620, 440
+REGION = "region"
+MOST_COLOURS = 12
+MISSING, OTHERS = "(missing)", "(others)"
+THUMBNAILS_ACROSS = 18
+THUMBNAIL_PIXELS = 20
+TRAINING_OPACITY = 0.2
+LOADINGS_DRAWN = 12
+# Vega-Lite pastes a tooltip's titles into an expression, between double quotes.
+UNQUOTED = str.maketrans({"\\": "⧵", '"': "”"})
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """The patients who are drawn, out of `total`. `colour`, `hovered` and `images` follow the rows of `points`.
+
+    `points` has row, x, y, perhaps z, `ringed`, and on a supervised map `part`.
+    """
+
+    points: pd.DataFrame
+    axes: list[str]
+    colour: pd.Series | None
+    hovered: pd.DataFrame | None
+    images: np.ndarray | None
+    total: int
+    placed: pd.DataFrame | None = None  # new patients
+
+    @property
+    def faint(self) -> np.ndarray:
+        return (self.points["part"] == "training").to_numpy() if "part" in self.points else np.zeros(len(self), bool)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def caption(self) -> str:
+        """What a reader of the picture alone must know."""
+        notes = [f"A random {len(self):,} of {self.total:,} rows."] if len(self) < self.total else []
+        if "part" in self.points:
+            notes.append("Faint marks are training rows." if self.faint.any() else "Held-out rows only.")
+        return " ".join(notes + ["Crosses are new patients."] * (self.placed is not None))
+
+    def colour_title(self) -> str:
+        name = "" if self.colour is None or self.colour.name is None else self.colour.name
+        return shortened([name], 48)[name]
+
+    def shades(self) -> pd.Series:
+        """The colour's values, as numbers or else as a few categories with none missing."""
+        if self.colour is None:
+            return pd.Series(["patients"] * len(self), dtype="category")
+        colour = self.colour.reset_index(drop=True)
+        if kind_of(colour.dtype) == "date":
+            return colour.dt.year + (colour.dt.dayofyear - 1) / 366
+        if kind_of(colour.dtype) == "number":
+            colour = colour.astype(float).replace([np.inf, -np.inf], np.nan)
+            if colour.nunique() > len(COLOURS) or (colour % 1 > 0).any():
+                return colour
+        codes, labels = coded(colour)
+        shades = pd.Series(pd.Categorical.from_codes(codes, labels))
+        if len(labels) > MOST_COLOURS:
+            common = shades.value_counts().index[: MOST_COLOURS - 1]
+            kept = [label for label in labels if label in common]
+            shades = shades.astype(object).where(shades.isin(kept) | shades.isna(), OTHERS)
+            labels = (*kept, OTHERS)
+        return shades.astype(pd.CategoricalDtype(list(dict.fromkeys([*labels, MISSING])))).fillna(MISSING)
+
+    def hover_texts(self) -> dict[str, list[str]]:
+        """Each line of the tooltip: its title, and its text for each patient."""
+        lines = {"Row": self.points["row"]} if self.hovered is not None else {}
+        columns = [] if self.hovered is None else [column for _, column in self.hovered.items()]
+        if columns and self.colour is not None and self.colour.name not in [each.name for each in columns]:
+            columns.insert(0, self.colour)
+        titles = list(shortened([*lines, *(f"{column.name}\u200a" for column in columns)]).values())
+        return {title: _texts(column) for title, column in zip(titles, [*lines.values(), *columns], strict=True)}
+
+
+def colour_range(shades: pd.Series) -> list[float]:
+    """From the 1st to the 99th centile, so that one wild value does not give everyone else the same colour."""
+    low, high = shades.quantile([0.01, 0.99])
+    return [low, high] if low < high else [shades.min(), shades.max()]
+
+
+def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> Chart:
+    """Dragging on it selects the rectangle named REGION."""
+    table, shades = drawing.points[["x", "y", "ringed"]].assign(faint=drawing.faint), drawing.shades()
+    table["shade"] = shades
+    looks: dict[str, object]
+    if isinstance(shades.dtype, pd.CategoricalDtype):
+        series = Series(table, "shade", drawing.colour_title())
+        table, looks = series.table, series.points(legend=drawing.colour is not None)
+    else:
+        scale = alt.Scale(scheme="viridis", domain=colour_range(shades), clamp=True)
+        by_value = alt.Color("shade:Q", scale=scale, title=drawing.colour_title())
+        looks = {"color": alt.when("isValid(datum.shade)").then(by_value).otherwise(alt.value(GUIDE))}
+    tooltip = []
+    for at, (title, texts) in enumerate(drawing.hover_texts().items()):
+        table[f"text{at}"] = texts
+        # The joiner keeps a column called "image" from being taken for the address of one.
+        tooltip.append(alt.Tooltip(f"text{at}:N", title=f"{title.strip().translate(UNQUOTED)}\u2060"))
+    if drawing.images is not None:
+        table["image"] = [_address(image) for image in drawing.images]
+        tooltip += [alt.Tooltip("image:N")] if tooltip else []
+    axis = alt.Axis(grid=False, tickCount=6)
+    scale = alt.Scale(zero=False, nice=False, padding=16)
+    place = {
+        "x": alt.X("x:Q", title=drawing.axes[0], scale=scale, axis=axis),
+        "y": alt.Y("y:Q", title=drawing.axes[1], scale=scale, axis=axis),
+    }
+    size = float(np.clip(45_000 / len(table), 12, 70))
+    opacity = alt.when("datum.faint").then(alt.value(TRAINING_OPACITY)).otherwise(alt.value(0.8))
+    dots = alt.Chart(table).mark_point(filled=True, size=size, aria=False, invalid="show")
+    dots = dots.encode(**place, **looks, opacity=opacity, **({"tooltip": tooltip} if tooltip else {}))
+    layers = [dots.add_params(alt.selection_interval(REGION, encodings=["x", "y"]))]
+    if thumbnails and drawing.images is not None:
+        apart = alt.Chart(table.iloc[spread_out(table[["x", "y"]].to_numpy(), THUMBNAILS_ACROSS)]).encode(**place)
+        frames = apart.mark_square(size=(THUMBNAIL_PIXELS + 4) ** 2, opacity=1, aria=False, invalid="show")
+        pictures = apart.mark_image(width=THUMBNAIL_PIXELS, height=THUMBNAIL_PIXELS, aria=False)
+        layers += [frames.encode(color=looks["color"]), pictures.encode(url="image:N", tooltip=tooltip)]
+    ink = "white" if dark else "black"
+    if drawing.placed is not None:
+        crosses = alt.Chart(drawing.placed).encode(**place, tooltip=alt.Tooltip("row:Q", title="New row"))
+        layers.append(crosses.mark_point(shape="M-1,-1L1,1M-1,1L1,-1", size=60, color=ink, opacity=1, aria=False))
+    if table["ringed"].any():
+        rings = alt.Chart(table.loc[table["ringed"], ["x", "y"]]).encode(**place)
+        layers.append(rings.mark_point(size=size + 110, color=ink, aria=False))
+    title = alt.Title(drawing.caption(), fontWeight="normal")
+    return themed(alt.layer(*layers, title=title).properties(width=MAP_WIDTH, height=MAP_HEIGHT), dark)
+
+
+def variance_chart(explained: pd.DataFrame) -> Chart:
+    base = alt.Chart(explained).encode(x=alt.X("component:N", sort=None, title=None, axis=alt.Axis(labelAngle=0)))
+    percent = alt.Axis(format="%", title="Variance explained: each (bars), in all (line)")
+    bars = base.mark_bar().encode(y=alt.Y("share:Q", axis=percent), tooltip=alt.Tooltip("share:Q", format=".1%"))
+    line = base.mark_line(color=COLOURS[1], point={"color": COLOURS[1]}).encode(y=alt.Y("cumulative:Q", axis=percent))
+    return themed(alt.layer(bars, line).properties(width=360))
+
+
+def loadings_chart(loadings: pd.DataFrame, components: list[str]) -> Chart:
+    top = loadings.head(LOADINGS_DRAWN)
+    top = top.assign(predictor=top["predictor"].map(shortened(top["predictor"])))
+    long = top.melt("predictor", components, "component", "loading")
+    bars = alt.Chart(long, width=130, height=alt.Step(20)).mark_bar()
+    bars = bars.encode(
+        x=alt.X("loading:Q", title="Loading", axis=alt.Axis(tickCount=4)),
+        y=alt.Y("predictor:N", sort=None, title=None),
+        column=alt.Column("component:N", sort=components, title=None),
+        tooltip=alt.Tooltip("loading:Q", format=".3f"),
+    )
+    return themed(bars)
+
+
+def divergence_chart(divergence: pd.DataFrame) -> Chart:
+    line = alt.Chart(divergence).mark_line(point=True)
+    return themed(
+        line.encode(x=alt.X("iteration:Q", title="Iteration"), y=alt.Y("divergence:Q", title="KL divergence"))
+    )
+
+
+def _texts(column: pd.Series) -> list[str]:
+    if pd.api.types.is_float_dtype(column.dtype):
+        return ["–" if pd.isna(value) else f"{value:.6g}" for value in column]
+    return column.astype("str").fillna("–").str.slice(0, 60).tolist()
+
+
+def _address(image: np.ndarray) -> str:
+    return "data:image/png;base64," + base64.b64encode(png(image, max(48 // max(image.shape), 1))).decode()

@@ -1,0 +1,79 @@
+"""A map of patients that can be rotated. Vega cannot draw one, so this chart alone is Plotly's."""
+
+import html
+
+import altair as alt
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from workbench.charts.maps import MAP_HEIGHT, TRAINING_OPACITY, Drawing, colour_range
+from workbench.charts.theme import COLOURS, FONT, GUIDE, Series, themed
+
+SYMBOLS = ("circle", "diamond")
+# No logo and no way to send the chart anywhere.
+CONTROLS = {"displaylogo": False, "modeBarButtons": [["toImage", "orbitRotation", "pan3d", "resetCameraDefault3d"]]}
+
+
+def solid_map(drawing: Drawing, dark: bool = False) -> go.Figure:
+    points, shades, faint = drawing.points, drawing.shades(), drawing.faint
+    lines = [[f"{_text(title)}: {_text(text)}" for text in texts] for title, texts in drawing.hover_texts().items()]
+    hover = np.array(["<br>".join(each) for each in zip(*lines, strict=True)] or [""] * len(points), dtype=object)
+    size = float(np.clip(160 / len(points) ** 0.5, 2.5, 6))
+    figure = go.Figure()
+
+    def add(chosen: np.ndarray, name: str, marker: dict[str, object], by_value: bool = False) -> None:
+        for rows, opacity in ((chosen & ~faint, 0.9), (chosen & faint, TRAINING_OPACITY)):
+            if rows.any():
+                figure.add_scatter3d(
+                    **{axis: points[axis].to_numpy()[rows] for axis in "xyz"},
+                    mode="markers",
+                    marker={"size": size, "opacity": opacity} | marker | ({"color": shades[rows]} if by_value else {}),
+                    name=_text(name),
+                    legendgroup=name,
+                    showlegend=bool(name) and all(trace.legendgroup != name for trace in figure.data),
+                    hovertext=hover[rows],
+                    hoverinfo="text" if lines else "none",
+                )
+
+    if isinstance(shades.dtype, pd.CategoricalDtype):
+        series = Series(pd.DataFrame({"shade": shades}), "shade")
+        for place, label in zip(series.places, series.labels, strict=True):
+            symbol, colour = divmod(place, len(COLOURS))
+            name = "" if drawing.colour is None else label
+            add(
+                (series.table["shade"] == label).to_numpy(), name, {"color": COLOURS[colour], "symbol": SYMBOLS[symbol]}
+            )
+    else:
+        add(shades.notna().to_numpy(), "", {"coloraxis": "coloraxis"}, by_value=True)
+        add(shades.isna().to_numpy(), "", {"color": GUIDE})
+        low, high = colour_range(shades)
+        bar = {"title": {"text": _text(drawing.colour_title()), "side": "right"}, "thickness": 14, "len": 0.7}
+        figure.update_layout(coloraxis={"colorscale": "Viridis", "cmin": low, "cmax": high, "colorbar": bar})
+    theme = themed(alt.Chart(), dark).config
+    page, ink, grid = theme["background"], theme["text"]["color"], theme["axis"]["gridColor"]
+    if drawing.placed is not None:
+        places = {axis: drawing.placed[axis] for axis in "xyz"}
+        marker = {"color": ink, "symbol": "cross", "size": 8}
+        figure.add_scatter3d(**places, mode="markers", marker=marker, showlegend=False, hoverinfo="skip")
+    add(points["ringed"].to_numpy(), "", {"color": ink, "symbol": "circle-open", "size": size + 5})
+    axis = {"gridcolor": GUIDE if dark else grid, "zeroline": False, "showspikes": False, "nticks": 6}
+    return figure.update_layout(
+        template="none",
+        title={"text": drawing.caption(), "x": 0.01, "font": {"size": 12}},
+        scene={
+            f"{name}axis": axis | {"title": {"text": title}} for name, title in zip("xyz", drawing.axes, strict=True)
+        }
+        | {"aspectmode": "cube"},
+        legend={"title": {"text": _text(drawing.colour_title())}, "itemsizing": "constant", "y": 0.9},
+        font={"family": FONT, "color": ink, "size": 11},
+        paper_bgcolor=page,
+        margin={"l": 0, "r": 0, "t": 28, "b": 0},
+        height=MAP_HEIGHT + 80,
+        uirevision="map",
+    )
+
+
+def _text(text: str) -> str:
+    """Plotly reads tags and links in a label, `%{...}` as a template, and text between dollar signs as TeX."""
+    return html.escape(text, quote=False).replace("%{", "%\u2060{").replace("$", "&#36;")

@@ -1,0 +1,70 @@
+"""`workbench cluster`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from workbench.cli.arguments import AsJson, File, ReadingOptions, TableOptions
+from workbench.cli.map import ROWS_PRINTED, ChartFile, Dimensions, VectorOptions, show_progress
+from workbench.cli.printing import paragraph, print_findings, print_json, print_table
+
+
+def cluster(
+    file: File,
+    table: TableOptions,
+    vectors: VectorOptions,
+    reading: ReadingOptions,
+    method: Annotated[str, Option(metavar="SPEC", help="kmeans, mixture or hierarchical, with options.")] = "kmeans",
+    k: Annotated[int | None, Option("--k", metavar="K", help="How many. By default, the silhouette chooses.")] = None,
+    out: Annotated[Path | None, Option(metavar="OUT.csv", help="Write each row's cluster.")] = None,
+    profiles: Annotated[Path | None, Option(metavar="OUT.csv", help="Write every cluster's profile.")] = None,
+    chart: ChartFile = None,
+    on_map: Annotated[str, Option("--map", metavar="SPEC", help="The chart's map: pca, tsne or umap.")] = "pca",
+    dimensions: Dimensions = None,
+    dendrogram: Annotated[Path | None, Option(metavar="OUT.png", help="Draw a hierarchy: PNG, SVG or PDF.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find groups of alike patients."""
+    from workbench.api.clusters import cluster as cluster_table
+    from workbench.api.map_files import chart_ending, save_chart
+    from workbench.api.maps import parse_map
+    from workbench.atomic import check_writable, write_bytes
+    from workbench.data.result_csv import csv_bytes
+
+    projection = parse_map(on_map, dimensions)
+    for path in filter(None, [out, profiles, chart, dendrogram]):
+        check_writable(path, [file])
+    if chart:
+        chart_ending(chart, projection.dimensions)
+    found = cluster_table(reading.load(file), method, k=k, watch=show_progress, **vectors.fields(), **table.fields())
+    if dendrogram:
+        from workbench.charts.maps_clusters import dendrogram_chart
+
+        save_chart(dendrogram_chart(found.dendrogram()), dendrogram, 2, None)
+    if out:
+        write_bytes(out, csv_bytes(found.assignments()))
+    if profiles:
+        write_bytes(profiles, csv_bytes(found.profiles()))
+    if chart:
+        found.map(projection, watch=show_progress).save_chart(chart, found.labels())
+    crossed = None if found.vectors.outcome is None else found.against_classes()
+    if as_json:
+        print_json(
+            {
+                "sizes": found.sizes().to_dict("records"),
+                "silhouettes": found.silhouettes().to_dict("records"),
+                "against_classes": None if crossed is None else crossed.to_dict("records"),
+                "adjusted_rand": None if crossed is None else found.agreement(),
+                "methods": found.methods(),
+            }
+        )
+        return
+    paragraph(found.summary())
+    paragraph(found.methods())
+    print_findings(found.findings)
+    print_table(found.silhouettes(), "Silhouettes")
+    print_table(found.sizes(), "Sizes")
+    print_table(found.profile_table(ROWS_PRINTED), "What sets them apart: median (quartiles), or share")
+    if crossed is not None:
+        print_table(crossed, f"Against the outcome (adjusted Rand index {found.agreement():.3f})")

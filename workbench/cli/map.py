@@ -1,0 +1,138 @@
+"""`workbench map`."""
+
+import sys
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from workbench.cli.arguments import File, ReadingOptions, TableOptions
+from workbench.cli.printing import paragraph, print_findings, print_table
+from workbench.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from workbench.api.maps import PatientMap
+    from workbench.data.dataset import Dataset
+    from workbench.maps.projection import Progress
+
+ROWS_PRINTED = 12
+COLUMNS_PRINTED = 10
+
+Dimensions = Annotated[int | None, Option(metavar="2|3", help="2 for a flat map, 3 for one that can be rotated.")]
+ChartFile = Annotated[Path | None, Option(metavar="OUT.png", help="Draw the map: PNG, SVG or PDF, or in 3-D HTML.")]
+
+
+@dataclass
+class VectorOptions:
+    outcome: Annotated[bool, Option(help="With --no-outcome, every column is a predictor.")] = True
+    network: Annotated[str | None, Option(metavar="SPEC", help="Use a hidden layer of, say, 'mlp hidden=16'.")] = None
+    layer: Annotated[int | None, Option(metavar="N", help="Which hidden layer. By default, the last.")] = None
+    hold_out: Annotated[
+        float | None, Option(metavar="PERCENT", help="Patients whose outcome supervision never sees. By default, 30.")
+    ] = None
+
+    def fields(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if value is not None}
+
+
+@dataclass
+class ColourOptions:
+    colour: Annotated[str | None, Option(metavar="COL", help="Colour the chart by it, not by the outcome.")] = None
+    risk: Annotated[Path | None, Option(metavar="STUDY", help="Colour by a saved study's predictions.")] = None
+    error: Annotated[Path | None, Option(metavar="STUDY", help="Colour by a saved study's errors.")] = None
+    learner: Annotated[str | None, Option(metavar="NAME", help="Whose. By default, the first learner's.")] = None
+
+    def chosen(self, dataset: "Dataset") -> "str | pd.Series | None":
+        if sum(each is not None for each in (self.colour, self.risk, self.error)) > 1:
+            raise WorkbenchError("A chart has one colouring. Give only one of --colour, --risk and --error.")
+        if saved := self.risk or self.error:
+            from workbench.api.colouring import held_out_shade
+            from workbench.store.study_file import open_study
+
+            return held_out_shade(open_study(saved), dataset, "prediction" if self.risk else "error", self.learner)
+        if self.learner:
+            raise WorkbenchError("--learner says whose predictions colour the chart, so it needs --risk or --error.")
+        return None if self.colour is None else str(dataset.column(self.colour).name)
+
+
+def map(
+    file: File,
+    table: TableOptions,
+    vectors: VectorOptions,
+    colours: ColourOptions,
+    reading: ReadingOptions,
+    method: Annotated[str, Option(metavar="SPEC", help="pca, tsne or umap: 'tsne perplexity=50'.")] = "tsne",
+    dimensions: Dimensions = None,
+    out: Annotated[Path | None, Option(metavar="OUT.csv", help="Write the coordinates: row, x, y and z.")] = None,
+    chart: ChartFile = None,
+    projector: Annotated[Path | None, Option(metavar="FOLDER", help="Write TensorBoard's projector files.")] = None,
+    loadings: Annotated[Path | None, Option(metavar="OUT.csv", help="Write all of PCA's loadings.")] = None,
+    training: Annotated[bool, Option("--training", help="Include a supervised map's training rows.")] = False,
+    place: Annotated[Path | None, Option(metavar="FILE", help="New patients; --out then gets their places.")] = None,
+    near: Annotated[int | None, Option(metavar="ROW", help="List this patient's nearest neighbours.")] = None,
+    region: Annotated[
+        tuple[float, float, float, float] | None, Option(metavar="X X Y Y", help="List the patients in a rectangle.")
+    ] = None,
+    image_width: Annotated[int | None, Option(metavar="N", help="The predictors are images so many wide.")] = None,
+) -> None:
+    """Map the patients in two or three dimensions."""
+    from workbench.api.map_files import chart_ending
+    from workbench.api.maps import map as map_table
+    from workbench.api.maps import parse_map
+    from workbench.atomic import check_writable, write_bytes
+    from workbench.data.result_csv import csv_bytes
+
+    projection, inputs = parse_map(method, dimensions), [file, place, colours.risk, colours.error]
+    for path in filter(None, [out, chart, loadings]):
+        check_writable(path, inputs)
+    if chart:
+        chart_ending(chart, projection.dimensions)
+    if loadings and projection.name != "pca":
+        raise WorkbenchError("Only PCA has loadings. Add --method pca.")
+    dataset, new = reading.load(file), place and reading.load(place)
+    colour = colours.chosen(dataset)
+    made = map_table(
+        dataset, projection, watch=show_progress, image_width=image_width, **vectors.fields(), **table.fields()
+    )
+    placed = None if new is None else made.place(new)
+    neighbours = None if near is None else made.neighbours(near)
+    coordinates = made.coordinates(training) if placed is None else placed
+    if out:
+        write_bytes(out, csv_bytes(coordinates))
+    if loadings:
+        write_bytes(loadings, csv_bytes(made.loadings()))
+    if chart:
+        ringed = () if neighbours is None else neighbours["row"]
+        made.save_chart(chart, colour, training=training, ringed=ringed, placed=placed, thumbnails=True)
+    if projector:
+        made.save_projector(projector, training)
+    _describe(made)
+    if neighbours is not None:
+        print_table(neighbours.iloc[:, :COLUMNS_PRINTED], f"Row {near} and its nearest neighbours")
+    if region:
+        print_table(made.within(region[:2], region[2:], training).iloc[:, :COLUMNS_PRINTED], "In the rectangle")
+    if not (out or chart or projector):
+        print_table(coordinates.head(ROWS_PRINTED), "The first coordinates (--out writes them all, --chart draws them)")
+
+
+def show_progress(progress: "Progress") -> None:
+    """One line that rewrites itself, where somebody is watching."""
+    if sys.stderr.isatty():
+        divergence = "" if progress.divergence is None else f", KL divergence {progress.divergence:.3f}"
+        line = f"{progress.stage}: {progress.done / progress.total:.0%}{divergence}"
+        print(f"{'' if progress.done == progress.total else line:<64}", end="\r", file=sys.stderr, flush=True)
+
+
+def _describe(made: "PatientMap") -> None:
+    paragraph(made.summary())
+    paragraph(made.methods())
+    print_findings(made.findings)
+    if made.projection.name == "pca":
+        print_table(made.explained_variance(), "Explained variance")
+        print_table(made.loadings().iloc[:ROWS_PRINTED, :COLUMNS_PRINTED], "Largest loadings")
+    elif made.projection.name == "tsne":
+        first, last = made.divergence()["divergence"].iloc[[0, -1]]
+        paragraph(f"The KL divergence went from {first:.3f} to {last:.3f}.")

@@ -1,0 +1,38 @@
+"""The background work of the Maps and Clusters pages."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from workbench.api.clusters import PatientClusters, cluster
+from workbench.api.maps import PatientMap
+from workbench.api.maps import map as map_table
+from workbench.data.dataset import Dataset
+from workbench.maps.projection import Progress, Watcher
+
+Report = Callable[..., None]
+
+
+def make_map(dataset: Dataset, line: str, choices: dict[str, Any], progress: Report) -> PatientMap:
+    return map_table(dataset, line, watch=_relaying(progress), **choices)
+
+
+def find_clusters(
+    dataset: Dataset, line: str, map_line: str, choices: dict[str, Any], progress: Report
+) -> tuple[PatientClusters, PatientMap]:
+    watch = _relaying(progress)
+    found = cluster(dataset, line, watch=watch, **choices)
+    return found, found.map(map_line, watch=watch)
+
+
+def _relaying(progress: Report) -> Watcher:
+    """The preview is the stage, and t-SNE's divergence so far."""
+    history = []
+
+    def watch(now: Progress) -> None:
+        if now.divergence is not None:
+            history.append((now.done, now.divergence))
+        progress(now.done, now.total, (now.stage, pd.DataFrame(history, columns=["iteration", "divergence"])))
+
+    return watch

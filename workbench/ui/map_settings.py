@@ -1,0 +1,85 @@
+"""What the Maps and Clusters pages share: which vectors to use, progress, and the account of what was done."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from workbench.api.clusters import PatientClusters
+from workbench.api.maps import PatientMap
+from workbench.api.registry import MAPS, look_up
+from workbench.api.vectors import HOLD_OUT, OUTCOME_CHOICES
+from workbench.charts.maps import divergence_chart
+from workbench.errors import listing
+from workbench.ui.display import chart, notice, plain, say
+from workbench.ui.forms import kept
+from workbench.ui.workspace import workspace
+
+PREDICTORS, EVERY_COLUMN, HIDDEN_LAYER = "the predictors", "every column, with no outcome", "a network's hidden layer"
+
+
+def map_title(name: str) -> str:
+    return look_up(MAPS, name, "map called").title
+
+
+def vector_choices(page: str) -> dict[str, Any]:
+    """The Data page's rows, columns and steps, with this page's own choices, as keywords for the library."""
+    choices = workspace().table_choices()
+    first, second, third = st.columns(3)
+    with first:
+        source = kept(
+            st.selectbox,
+            "Describe each patient by",
+            [PREDICTORS, EVERY_COLUMN, HIDDEN_LAYER],
+            key=f"{page}:source",
+            default=PREDICTORS,
+            help="Rows, columns and the outcome are chosen on the Data page. A hidden layer shows the patients as a "
+            "trained multilayer perceptron sees them.",
+        )
+    with second:
+        choices["hold_out"] = kept(
+            st.number_input,
+            "Held out (%)",
+            key=f"{page}:hold-out",
+            default=int(HOLD_OUT),
+            min_value=5,
+            max_value=95,
+            step=5,
+            help="Where the outcome is used, by supervision, a network or a step such as select, it is hidden for this "
+            "share of the patients, and they are the ones shown.",
+        )
+    if steps := choices.get("steps"):
+        with third:
+            label = plain(f"Apply the Data page's steps: {listing(steps)}")
+            if not kept(st.checkbox, label, key=f"{page}:steps", default=True):
+                del choices["steps"]
+    if source == EVERY_COLUMN:
+        return {key: each for key, each in choices.items() if key not in ("target", *OUTCOME_CHOICES)} | {
+            "outcome": False
+        }
+    if source == HIDDEN_LAYER:
+        first, second, _ = st.columns(3)
+        with first:
+            choices["network"] = kept(
+                st.text_input, "Network", key=f"{page}:network", default="mlp", help="Such as: mlp hidden=16,8"
+            )
+        with second:
+            choices["layer"] = kept(
+                st.number_input, "Hidden layer", key=f"{page}:layer", min_value=1, step=1, placeholder="the last"
+            )
+    return choices
+
+
+def show_stage(preview: tuple[str, pd.DataFrame]) -> None:
+    stage, divergence = preview
+    st.caption(
+        f"{stage}." + " The KL divergence is how far the map is from the truth; it should fall." * any(divergence.index)
+    )
+    if len(divergence):
+        chart(divergence_chart(divergence))
+
+
+def show_account(made: PatientMap | PatientClusters) -> None:
+    say(made.methods())
+    for finding in made.findings:
+        notice(finding.text, "warning" if finding.level in ("warning", "inflates") else "note")

@@ -1,0 +1,25 @@
+"""Showing a map: flat, where a region can be selected, or in three dimensions."""
+
+from typing import Any
+
+import streamlit as st
+
+from workbench.api.maps import PatientMap, Range
+from workbench.charts.maps import REGION
+from workbench.ui.display import chart
+
+
+def show_map(made: PatientMap, key: str, selectable: bool = False, **options: Any) -> tuple[Range, Range] | None:
+    """Draw it with the options of `PatientMap.chart`. Gives the selected rectangle, if there is one."""
+    figure = made.chart(dark=st.context.theme.type == "dark", **options)
+    if made.projection.dimensions == 3:
+        from workbench.charts.maps_3d import CONTROLS
+
+        st.plotly_chart(figure, theme=None, config=CONTROLS, key=key)
+        st.caption("Drag to rotate, scroll to zoom, and point at a patient to see their values.")
+        return None
+    # A rectangle means nothing on another map, so the key changes with the map.
+    event = chart(figure, key=f"{key}:{id(made)}", on_select="rerun" if selectable else "ignore")
+    st.caption("Point at a patient to see their values." + " Drag over a region to list its patients." * selectable)
+    region = event["selection"].get(REGION) if selectable else None
+    return (region["x"], region["y"]) if region else None

@@ -1,0 +1,111 @@
+"""Groups of alike patients, and what sets each apart."""
+
+import streamlit as st
+
+from workbench.api.clusters import PatientClusters
+from workbench.api.maps import PatientMap
+from workbench.api.registry import CLUSTERERS, MAPS, look_up
+from workbench.charts.maps_clusters import classes_chart, dendrogram_chart, profile_chart, silhouette_chart
+from workbench.data.result_csv import csv_bytes
+from workbench.maps.clustering import Clusterer, Hierarchical
+from workbench.ui.background import show_job, start_job
+from workbench.ui.display import chart, download, figures, notice, table
+from workbench.ui.forms import kept, line_form
+from workbench.ui.map_jobs import find_clusters
+from workbench.ui.map_settings import map_title, show_account, show_stage, vector_choices
+from workbench.ui.map_view import show_map
+from workbench.ui.navigation import need_table
+from workbench.ui.workspace import workspace
+
+METHOD_HELP = (
+    "k-means finds round groups of like size. A Gaussian mixture lets groups overlap and differ in spread. "
+    "Hierarchical clustering joins the closest groups one after another, which gives a tree."
+)
+
+
+def show() -> None:
+    st.title("Find clusters of patients", anchor=False)
+    dataset = need_table()
+    kinds = {name: look_up(CLUSTERERS, name, "clustering called") for name in CLUSTERERS}
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        method = kept(
+            st.radio,
+            "Method",
+            kinds,
+            key="clusters:method",
+            default="kmeans",
+            format_func=lambda name: kinds[name].title,
+            horizontal=True,
+            help=METHOD_HELP,
+        )
+        k = kept(
+            st.number_input,
+            "Number of clusters",
+            key="clusters:k",
+            min_value=2,
+            step=1,
+            placeholder="automatic",
+            width=190,
+            help=Clusterer.model_fields["k"].description,
+        )
+        pressed = st.button("Find clusters", type="primary")
+    with st.expander("Options"):
+        line = line_form(kinds[method], "clusters", skip=["k"]) + (f" k={k}" if k else "")
+        choices = vector_choices("clusters")
+        with st.columns(3)[0]:
+            on_map = kept(st.selectbox, "Draw them on", MAPS, key="clusters:map", default="pca", format_func=map_title)
+    settings = (dataset.source, line, on_map, choices)
+    if pressed:
+        start_job("clusters", "Finding clusters", settings, find_clusters, dataset, line, on_map, choices)
+    if (made := show_job("clusters", settings, show_stage)) is not None:
+        _show(*made)
+    elif "clusters" not in workspace().jobs:
+        st.caption("A cluster is a group of patients with alike values. The outcome is compared with them afterwards.")
+
+
+def _show(found: PatientClusters, drawn: PatientMap) -> None:
+    notice(found.summary(), "answer")
+    names = ["On the map", "Profiles", "Against the outcome", "How many clusters", "How they were found"]
+    on_map, profiles, against, how_many, account = st.tabs(names)
+    with on_map:
+        left, right = st.columns([5, 2], gap="medium")
+        with left:
+            show_map(drawn, "clusters:chart", colour=found.labels())
+        with right:
+            figures(found.sizes())
+            download("Each row's cluster (CSV)", lambda: csv_bytes(found.assignments()), "clusters.csv")
+            st.caption("The Maps page can now colour any map by these clusters.")
+    with profiles:
+        st.caption("What sets the clusters apart most comes first. Orange is above everyone's mean, and blue below it.")
+        chart(profile_chart(found.profiles()))
+        st.caption("The median, with the quartiles in brackets, or the share of the cluster.")
+        table(found.profile_table(), "cluster profiles")
+    with against:
+        _against(found)
+    with how_many:
+        st.caption(
+            "The silhouette says how much nearer patients are to their own cluster than to the next: near 1 for "
+            "separate groups, and under 0.25 for none. The number in use is ringed."
+        )
+        with st.container(horizontal=True, gap="large"):
+            chart(silhouette_chart(found.silhouettes()))
+            if isinstance(found.clusterer, Hierarchical):
+                chart(dendrogram_chart(found.dendrogram()))
+        figures(found.silhouettes(), "silhouettes", width="content")
+    with account:
+        show_account(found)
+
+
+def _against(found: PatientClusters) -> None:
+    if found.vectors.outcome is None:
+        notice("There is no outcome to set the clusters against. One can be chosen on the Data page.")
+        return
+    st.caption(
+        f"The adjusted Rand index is {found.agreement():.3f}. It is 1 where the clusters are the classes, and about 0 "
+        "where they agree only by chance."
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(classes_chart(found.against_classes(), str(found.vectors.outcome.name)))
+    with right:
+        table(found.against_classes(), "clusters against classes")

@@ -1,0 +1,188 @@
+"""A map of the patients, on which those who are alike lie close together."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from workbench.api.colouring import scores_table
+from workbench.api.map_files import ENDINGS, chart_bytes, zipped
+from workbench.api.maps import PatientMap
+from workbench.api.registry import MAPS, look_up
+from workbench.charts.maps import divergence_chart, loadings_chart, variance_chart
+from workbench.data.read import load_bytes
+from workbench.data.result_csv import csv_bytes
+from workbench.maps.pca import Pca
+from workbench.maps.tsne import Tsne
+from workbench.ui.background import show_job, start_job
+from workbench.ui.display import chart, download, explained, figures, notice, table
+from workbench.ui.forms import kept, line_form
+from workbench.ui.map_jobs import make_map
+from workbench.ui.map_settings import map_title, show_account, show_stage, vector_choices
+from workbench.ui.map_view import show_map
+from workbench.ui.navigation import need_table
+from workbench.ui.workspace import workspace
+
+METHOD_HELP = (
+    "t-SNE and UMAP keep alike patients together; the sizes of groups and the gaps between them mean little. "
+    "PCA is a flat shadow of the table: it keeps large distances, and its axes can be read."
+)
+
+
+def show() -> None:
+    st.title("Map the patients", anchor=False)
+    dataset = need_table()
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        method = kept(
+            st.radio,
+            "Method",
+            MAPS,
+            key="map:method",
+            default="tsne",
+            format_func=map_title,
+            horizontal=True,
+            help=METHOD_HELP,
+        )
+        dimensions = kept(
+            st.radio, "Dimensions", [2, 3], key="map:dimensions", default=2, format_func="{}-D".format, horizontal=True
+        )
+        pressed = st.button("Draw the map", type="primary")
+    with st.expander("Options"):
+        line = f"{line_form(look_up(MAPS, method, 'map called'), 'map', skip=['dimensions'])} dimensions={dimensions}"
+        choices = vector_choices("map")
+        with st.columns(3)[0]:
+            choices["image_width"] = kept(
+                st.number_input,
+                "Image width",
+                key="map:image-width",
+                min_value=1,
+                step=1,
+                placeholder="automatic",
+                help="Only where the predictors are the pixels of small images: how many make one line.",
+            )
+    settings = (dataset.source, line, choices)
+    if pressed:
+        start_job("map", "Drawing the map", settings, make_map, dataset, line, choices)
+    if (made := show_job("map", settings, show_stage)) is not None:
+        _show(made)
+    elif "map" not in workspace().jobs:
+        st.caption("Each patient becomes a point, and those with alike values lie close together.")
+
+
+def _show(made: PatientMap) -> None:
+    left, right = st.columns([5, 2], gap="medium")
+    with right:
+        notice(made.summary(), "warning" if made.supervised else "note")
+        looks = _looks(made)
+        row = kept(
+            st.number_input,
+            "Find the neighbours of row",
+            key="map:row",
+            min_value=1,
+            step=1,
+            help="Rings this patient and the ten most like them. Rows count from 1, as the file has them.",
+        )
+        neighbours = None
+        with explained():
+            neighbours = None if row is None else made.neighbours(row)
+    below = st.container()
+    about, new, export = st.tabs(["How it was made", "Place new patients", "Export"])
+    with new:
+        looks["placed"] = _place(made)
+    with left:
+        region = show_map(made, "map:chart", True, ringed=() if neighbours is None else neighbours["row"], **looks)
+    with below:
+        if region:
+            inside = made.within(*region, looks["training"])
+            st.subheader(f"{len(inside):,} in the selected region", anchor=False)
+            table(inside, "selected patients")
+        if neighbours is not None:
+            st.subheader(f"Row {row} and its nearest neighbours", anchor=False)
+            st.caption("The distance is over all that was mapped, so a neighbour may lie some way off on the map.")
+            table(neighbours, "neighbours")
+    with about:
+        _explain(made)
+    with export:
+        _export(made, looks)
+
+
+def _looks(made: PatientMap) -> dict[str, Any]:
+    colours = _colours(made)
+    name = kept(
+        st.selectbox,
+        "Colour by",
+        colours,
+        key="map:colour",
+        default=next(iter(colours)),
+        format_func=lambda pair: pair[1],
+    )
+    training = made.supervised and kept(st.checkbox, "Show the training rows too", key="map:training", default=False)
+    pictured = made.vectors.pixels is not None and made.projection.dimensions == 2
+    thumbnails = pictured and kept(st.checkbox, "Show thumbnails", key="map:thumbnails", default=True)
+    return {"colour": colours[name](), "training": training, "thumbnails": thumbnails}
+
+
+def _colours(made: PatientMap) -> dict[tuple[str, str], Callable[[], str | pd.Series | None]]:
+    """Each colouring by its kind and label: the outcome, what other pages have found, and then the columns."""
+    space, dataset, outcome = workspace(), made.vectors.dataset, made.vectors.outcome
+    first = "nothing" if outcome is None else str(outcome.name)
+    colours: dict[tuple[str, str], Callable[[], Any]] = {("outcome", first): lambda: None}
+    if (job := space.jobs.get("clusters")) and job.result and job.result[0].vectors.dataset.source == dataset.source:
+        colours["found", "Clusters"] = job.result[0].labels
+    if space.comparison and scores_table(result := space.comparison.result, dataset):
+        what = "Predicted risk" if result.positive is not None else "Prediction"
+        for run in result.runs:
+            colours["found", f"{what}: {run.name}"] = partial(made.predictions, space.comparison, run.name)
+            colours["found", f"Error: {run.name}"] = partial(made.errors, space.comparison, run.name)
+    return colours | {
+        ("column", name): partial(str, name) for name in dataset.frame if outcome is None or name != first
+    }
+
+
+def _place(made: PatientMap) -> pd.DataFrame | None:
+    file = st.file_uploader(
+        "A table with the same predictors. Its patients are drawn as crosses, and the map stays as it is.",
+        key=f"map:new:{workspace().token}",
+    )
+    if file:
+        with explained():
+            placed = workspace().memo(
+                "map:placed", (made, file.file_id), lambda: made.place(load_bytes(file.name, file.getvalue()))
+            )
+            figures(placed, "new patients")
+            return placed
+    return None
+
+
+def _explain(made: PatientMap) -> None:
+    show_account(made)
+    if isinstance(made.projection, Pca):
+        left, right = st.columns([2, 3])
+        with left:
+            st.subheader("Explained variance", anchor=False, help="How much of the patients' spread each one captures.")
+            chart(variance_chart(made.explained_variance()))
+            figures(made.explained_variance(), "explained variance")
+        with right:
+            st.subheader("Loadings", anchor=False, help="How much each predictor counts in a component, and which way.")
+            chart(loadings_chart(made.loadings(), [f"PC{number}" for number in made.projection.chosen]))
+            figures(made.loadings(), "loadings")
+    elif isinstance(made.projection, Tsne):
+        st.subheader("KL divergence", anchor=False)
+        st.caption(
+            "How far the map's neighbourhoods are from the table's. It drops after the first quarter, in which groups "
+            "are pulled tight on purpose. If it is still falling fast at the end, add iterations."
+        )
+        chart(divergence_chart(made.divergence()))
+
+
+def _export(made: PatientMap, looks: dict[str, Any]) -> None:
+    training = looks["training"]
+    st.caption("Each of these has an entry for every patient, so treat it as you treat the table itself.")
+    with st.container(horizontal=True):
+        download("Coordinates (CSV)", lambda: csv_bytes(made.coordinates(training)), "map.csv")
+        for ending in ENDINGS[made.projection.dimensions]:
+            picture = partial(lambda ending: chart_bytes(made.chart(hover=False, **looks), ending), ending)
+            download(f"Picture ({ending[1:].upper()})", picture, f"map{ending}")
+        download("TensorBoard projector (ZIP)", lambda: zipped(made.projector_files(training)), "projector.zip")
