@@ -1,0 +1,31 @@
+"""Class probabilities from those of pairs of classes: Hastie and Tibshirani (1998), Annals of Statistics 26(2)."""
+
+import numpy as np
+
+SETTLED = 0.001
+MOST_ROUNDS = 10_000
+
+
+def coupled(wins: np.ndarray, pairs: np.ndarray, classes: int) -> np.ndarray:
+    """`pairs` has each pair's two classes and its training rows, and `wins` each patient's probability of the first."""
+    first, second, rows = pairs.T
+
+    def by_class(for_first: np.ndarray) -> np.ndarray:
+        totals = np.zeros((len(for_first), classes))
+        np.add.at(totals, (slice(None), first), rows * for_first)
+        np.add.at(totals, (slice(None), second), rows * (1 - for_first))
+        return totals
+
+    observed = by_class(wins)
+    shares = np.full(observed.shape, 1 / classes)
+    moving = np.arange(len(wins))
+    for _ in range(MOST_ROUNDS):
+        old = shares[moving]
+        both = old[:, first] + old[:, second]
+        expected = by_class(np.divide(old[:, first], both, out=np.full(both.shape, 0.5), where=both > 0))
+        new = np.divide(old * observed[moving], expected, out=np.zeros(old.shape), where=expected > 0)
+        shares[moving] = new = new / new.sum(axis=1, keepdims=True)
+        moving = moving[np.abs(new - old).max(axis=1) > SETTLED]
+        if not len(moving):
+            break
+    return shares

@@ -1,0 +1,140 @@
+"""Weka's MultilayerPerceptron: sigmoid units, squared error, and a change of weights after every row."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from workbench.data.sample import Predictors, Sample
+from workbench.errors import WorkbenchError
+from workbench.learners.learner import Model
+from workbench.weka.backpropagation import STEEPEST, WIDTH, train
+from workbench.weka.coding import Coding, coded_widths, fit_coding
+from workbench.weka.java_random import JavaRandom
+from workbench.weka.learner import WekaLearner
+
+LAYER = r"([aiot]|[1-9][0-9]{0,5})"
+
+
+@dataclass(frozen=True, eq=False)
+class Network(Model, kind="weka-mlp"):
+    """Each layer has a column a unit, with the biases in its first row."""
+
+    coding: Coding
+    layers: tuple[np.ndarray, ...]
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        outputs = self.coding.inputs(predictors)
+        for layer in self.layers:
+            outputs = 1 / (1 + np.exp(-np.clip(outputs @ layer[1:] + layer[0], -STEEPEST, STEEPEST)))
+        return outputs / outputs.sum(axis=1, keepdims=True)
+
+
+class MultilayerPerceptron(WekaLearner):
+    name = "weka-mlp"
+    title = "Weka's MultilayerPerceptron"
+    java_class = "weka.classifiers.functions.MultilayerPerceptron"
+    flags: ClassVar[dict[str, str]] = {
+        "-L": "rate",
+        "-M": "momentum",
+        "-N": "epochs",
+        "-V": "validation",
+        "-S": "seed",
+        "-E": "patience",
+        "-H": "hidden",
+        "-B": "label_positions",
+        "-I": "unscaled",
+        "-D": "decay",
+    }
+    # -A acts only with -G, -C only on a numeric outcome, and -R only once the weights have overflowed.
+    idle_switches: ClassVar[tuple[str, ...]] = ("-A", "-C", "-R", "-output-debug-info", "-do-not-check-capabilities")
+    lacking: ClassVar[dict[str, str]] = {"-G": "a network drawn by hand", "-resume": "resumed training"}
+
+    rate: float = Field(0.3, gt=0, le=1, description="The learning rate.")
+    momentum: float = Field(0.2, ge=0, le=1, description="The share of a weight's last change that it keeps.")
+    epochs: int = Field(500, ge=1, le=10**7, description="The number of passes over the training rows.")
+    validation: int = Field(0, ge=0, le=99, description="The percentage of rows kept back to stop training early.")
+    seed: int = Field(0, ge=0, lt=2**63, description="The seed of the rows' order and the first weights.")
+    patience: int = Field(20, ge=1, lt=2**31, description="How many epochs in a row those rows may do no better.")
+    hidden: str = Field("a", description="The hidden layers' sizes: numbers, or a, i, o and t; 0 for none.")
+    label_positions: bool = Field(False, description="Whether a category is one input, its label's position.")
+    unscaled: bool = Field(False, description="Whether inputs are left unscaled.")
+    decay: bool = Field(False, description="Whether the rate is divided by the epoch's number.")
+
+    @field_validator("hidden")
+    @classmethod
+    def _sizes_or_letters(cls, hidden: str) -> str:
+        hidden = "".join(hidden.split())
+        if not re.fullmatch(f"0|{LAYER}(,{LAYER}){{0,99}}", hidden):
+            raise ValueError("it must be 0, or sizes with commas between them: whole numbers, a, i, o or t")
+        return hidden.replace(",", ", ")
+
+    def recipe(self) -> str:
+        named = {
+            "a": "half as many as the inputs and classes together",
+            "i": "as many as the inputs",
+            "o": "as many as the classes",
+            "t": "as many as the inputs and classes together",
+        }
+        sizes = [named.get(size, size) for size in self._hidden()]
+        layers = (
+            f"{len(sizes)} hidden layer{'s' * (len(sizes) > 1)} (units: {'; '.join(sizes)})"
+            if sizes
+            else "no hidden layer"
+        )
+        stopped = f", or until the error on {self.validation}% of the training rows stopped falling" * bool(
+            self.validation
+        )
+        return (
+            f"A perceptron of sigmoid units with {layers} was trained by backpropagation of the squared error, row by "
+            f"row, for {self.epochs} epochs{stopped}. The learning rate was {self.rate:g}"
+            f"{', divided by the number of the epoch,' * self.decay} and the momentum {self.momentum:g}. Inputs were "
+            f"{'left unscaled' if self.unscaled else 'scaled to −1..1'}, and missing ones set to 0."
+        )
+
+    def cells(self, sample: Sample) -> int:
+        sizes = self._sizes(sample)
+        return max(len(sample) * sizes[0], sum(2 * (below + 1) * (above + WIDTH) for below, above in pairwise(sizes)))
+
+    def build(self, sample: Sample) -> Model:
+        random = JavaRandom(self.seed)
+        order = random.shuffled(np.arange(len(sample)))
+        scaling = "none" if self.unscaled else "-1 to 1"
+        coding = fit_coding(sample.predictors, scaling, fill=False, split=not self.label_positions)
+        inputs = np.column_stack([np.ones(len(sample)), coding.inputs(sample.predictors)[order]])
+        layers = _first_weights(self._sizes(sample), random)
+        rates = self.rate / np.arange(1, self.epochs + 1) if self.decay else np.full(self.epochs, self.rate)
+        if len(inputs) >= inputs.shape[1]:
+            layers = train(inputs, sample.y[order], layers, rates, self.momentum)
+        else:
+            # Every change to the first layer is a sum of training rows, so a wide table trains in their span alone.
+            basis, coordinates = np.linalg.qr(inputs.T)
+            start = basis.T @ layers[0]
+            moved, *later = train(coordinates.T, sample.y[order], [start, *layers[1:]], rates, self.momentum)
+            layers = [layers[0] + basis @ (moved - start), *later]
+        if not all(np.isfinite(layer).all() for layer in layers):
+            raise WorkbenchError(f"{self.label()}: the weights overflowed. Lower -L or -M, or leave out -I.")
+        return Network(coding, tuple(layers))
+
+    def _hidden(self) -> list[str]:
+        return [] if self.hidden == "0" else self.hidden.split(", ")
+
+    def _sizes(self, sample: Sample) -> list[int]:
+        """The number of inputs, and then of each layer's units."""
+        columns, classes = sample.predictors.columns, sample.classes
+        inputs = len(columns) if self.label_positions else int(coded_widths(columns).sum())
+        named = {"a": (inputs + classes) // 2, "i": inputs, "o": classes, "t": inputs + classes}
+        return [inputs, *(max(named[size], 1) if size in named else int(size) for size in self._hidden()), classes]
+
+
+def _first_weights(sizes: list[int], random: JavaRandom) -> list[np.ndarray]:
+    """Small random weights, drawn in Weka's order."""
+    layers = [np.empty((below + 1, above)) for below, above in pairwise(sizes)]
+    first, last = layers[0], layers[-1]
+    parts = [last[0], first[0], *(layer.T for layer in layers[1:-1]), first[1:], last[1:]]
+    for part in parts if len(layers) > 1 else [last[0], last[1:]]:
+        part[:] = random.doubles(part.size).reshape(part.shape) * 0.1 - 0.05
+    return layers

@@ -1,0 +1,130 @@
+"""Weka's RBFNetwork: k-means clusters of each class become units, whose activations feed Logistic."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from workbench.data.sample import Predictors, Sample
+from workbench.fitted import Fitted
+from workbench.learners.learner import Model
+from workbench.weka.coding import centre, coded_widths, filled, moments, reciprocal
+from workbench.weka.k_means import k_means
+from workbench.weka.learner import WekaLearner
+from workbench.weka.logistic import Logistic, Odds, shares_of_logs
+
+
+@dataclass(frozen=True, eq=False)
+class Units(Fitted, kind="weka-units"):
+    """One class's units, a row each. `label_logs` has a table of log shares, labels by units, for each category."""
+
+    fill: np.ndarray
+    means: np.ndarray
+    deviations: np.ndarray
+    label_logs: tuple[np.ndarray, ...]
+    prior_logs: np.ndarray
+
+    def logs(self, values: np.ndarray, is_category: np.ndarray) -> np.ndarray:
+        """The log of each unit's activation."""
+        values = filled(values, self.fill)
+        numbers = values[:, ~is_category]
+        logs = np.tile(self.prior_logs - np.log(self.deviations * np.sqrt(2 * np.pi)).sum(axis=1), (len(values), 1))
+        for unit, (mean, deviation) in enumerate(zip(self.means, self.deviations, strict=True)):
+            logs[:, unit] -= np.square((numbers - mean) / deviation).sum(axis=1) / 2
+        for labels, table in zip(values[:, is_category].T.astype(np.int64), self.label_logs, strict=True):
+            logs += table[labels]
+        return logs
+
+
+@dataclass(frozen=True, eq=False)
+class HiddenLayer(Fitted, kind="weka-rbf-layer"):
+    shift: np.ndarray
+    scale: np.ndarray
+    classes: tuple[Units, ...]
+
+    def activations(self, predictors: Predictors) -> np.ndarray:
+        values, is_category = (predictors.values - self.shift) * self.scale, predictors.is_category
+        if not self.classes:
+            return np.empty((len(values), 0))
+        return shares_of_logs(np.hstack([units.logs(values, is_category) for units in self.classes]))
+
+
+@dataclass(frozen=True, eq=False)
+class RbfNetworkModel(Model, kind="weka-rbf"):
+    layer: HiddenLayer
+    odds: Odds
+    lone_centre: bool
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        return self.odds.probabilities(self.layer.activations(predictors))
+
+    def holds_patients(self) -> bool:
+        return self.lone_centre
+
+
+class RbfNetwork(WekaLearner):
+    name = "weka-rbf"
+    title = "Weka's RBFNetwork"
+    java_class = "weka.classifiers.functions.RBFNetwork"
+    flags: ClassVar[dict[str, str]] = {
+        "-B": "clusters",
+        "-S": "seed",
+        "-R": "ridge",
+        "-M": "iterations",
+        "-W": "least_deviation",
+    }
+
+    clusters: int = Field(2, ge=1, lt=2**31, description="The number of units for each class.")
+    seed: int = Field(1, ge=-(2**31), lt=2**31, description="The seed that picks the first centres.")
+    ridge: float = Logistic.model_fields["ridge"]  # type: ignore[assignment]
+    iterations: int = Logistic.model_fields["iterations"]  # type: ignore[assignment]
+    least_deviation: float = Field(0.1, ge=1e-100, le=1e100, description="The least width of a unit.")
+
+    def recipe(self) -> str:
+        return (
+            f"A radial basis function network had up to {self.clusters} normalised Gaussian units for each class, "
+            f"placed by k-means on standardised predictors, and a logistic output with a ridge of {self.ridge:g}."
+        )
+
+    def cells(self, sample: Sample) -> int:
+        units = min(self.clusters * sample.classes, len(sample))
+        return units * max(len(sample), int(coded_widths(sample.predictors.columns).sum()))
+
+    def build(self, sample: Sample) -> Model:
+        predictors, is_category = sample.predictors, sample.predictors.is_category
+        mean, deviation = moments(predictors.values)
+        shift, scale = np.where(is_category, 0, mean), np.where(is_category, 1, reciprocal(deviation))
+        standard = Predictors((predictors.values - shift) * scale, predictors.columns)
+        # The unit of a class with one row is never active, so it is left out.
+        present = np.flatnonzero(np.bincount(sample.y) > 1)
+        fitted = [self._units(standard.take(sample.y == index), len(sample)) for index in present]
+        layer = HiddenLayer(shift, scale, tuple(units for units, _ in fitted))
+        output = Logistic(ridge=self.ridge, iterations=self.iterations)
+        odds = output.odds(layer.activations(predictors), sample.y, sample.classes)
+        return RbfNetworkModel(layer, odds, any(lone for _, lone in fitted))
+
+    def _units(self, rows: Predictors, training_rows: int) -> tuple[Units, bool]:
+        """One class's units, and whether one of them is centred on a single patient."""
+        is_category = rows.is_category
+        fill = centre(rows.values, is_category)
+        values = filled(rows.values, fill)
+        cluster = k_means(values, is_category, self.clusters, self.seed)
+        sizes = np.bincount(cluster)
+        numbers = values[:, ~is_category]
+        members = [numbers[cluster == unit] for unit in range(len(sizes))]
+        deviations = np.array([each.std(axis=0) for each in members])
+        of_class = np.maximum(moments(numbers)[1], self.least_deviation)
+        label_logs = []
+        for index in np.flatnonzero(is_category):
+            declared = len(rows.columns[index].labels or ()) or 1
+            counts = np.bincount(values[:, index].astype(np.int64) * len(sizes) + cluster, None, declared * len(sizes))
+            label_logs.append(np.log((counts.reshape(declared, -1) + 1) / (sizes + declared)))
+        units = Units(
+            fill=fill,
+            means=np.array([each.mean(axis=0) for each in members]),
+            deviations=np.where(deviations > self.least_deviation, deviations, of_class),
+            label_logs=tuple(label_logs),
+            prior_logs=np.log((sizes + 1) / (len(rows) + len(sizes)) * len(rows) / training_rows),
+        )
+        return units, bool(sizes.min() == 1)

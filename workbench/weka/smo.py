@@ -1,0 +1,171 @@
+"""Weka's SMO: a support vector machine for each pair of declared classes. libsvm solves each one."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from workbench.data.sample import Predictors, Sample
+from workbench.errors import WorkbenchError
+from workbench.fitted import Fitted
+from workbench.learners.learner import Model
+from workbench.weka.coding import Coding, Scaling, fit_coding
+from workbench.weka.coupling import coupled
+from workbench.weka.learner import WekaLearner
+from workbench.weka.logistic import Logistic, Odds
+from workbench.weka.svm_kernels import PolyKernel, RbfKernel, parse_kernel
+
+SCALINGS: tuple[Scaling, ...] = ("0 to 1", "standard", "none")
+CELLS_AT_ONCE = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class Machine(Fitted, kind="weka-machine"):
+    """Its output is positive for the later class of its pair. With a `gamma` its kernel is Gaussian."""
+
+    vectors: np.ndarray
+    weights: np.ndarray
+    intercept: float
+    exponent: float = 1.0
+    offset: float = 0.0
+    gamma: float | None = None
+
+    @property
+    def linear(self) -> bool:
+        return self.gamma is None and self.exponent == 1
+
+    def likeness(self, inputs: np.ndarray) -> np.ndarray:
+        products = inputs @ self.vectors.T
+        if self.gamma is None:
+            return (products + self.offset) ** self.exponent
+        squares = np.square(inputs).sum(axis=1, keepdims=True) + np.square(self.vectors).sum(axis=1)
+        return np.exp(self.gamma * np.minimum(2 * products - squares, 0))
+
+    def outputs(self, inputs: np.ndarray) -> np.ndarray:
+        blocks = np.array_split(inputs, len(inputs) * len(self.vectors) // CELLS_AT_ONCE + 1)
+        return np.concatenate([self.likeness(block) @ self.weights for block in blocks]) + self.intercept
+
+
+@dataclass(frozen=True, eq=False)
+class Pair(Fitted, kind="weka-pair"):
+    first: int
+    second: int
+    rows: int
+    machine: Machine
+    odds: Odds | None
+
+    def for_first(self, inputs: np.ndarray) -> np.ndarray:
+        """The first class's probability or, with no logistic model, whether it gets the vote."""
+        outputs = self.machine.outputs(inputs)
+        return 1.0 * (outputs <= 0) if self.odds is None else self.odds.probabilities(outputs[:, None])[:, 0]
+
+
+@dataclass(frozen=True, eq=False)
+class SmoModel(Model, kind="weka-smo"):
+    coding: Coding
+    classes: int
+    pairs: tuple[Pair, ...]
+    calibrated: bool
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        inputs = self.coding.inputs(predictors)
+        if self.calibrated and self.classes > 2:
+            wins = np.column_stack([pair.for_first(inputs) for pair in self.pairs])
+            return coupled(wins, np.array([(pair.first, pair.second, pair.rows) for pair in self.pairs]), self.classes)
+        votes = np.zeros((len(inputs), self.classes))
+        for pair in self.pairs:
+            first = pair.for_first(inputs)
+            votes[:, pair.first] += first
+            votes[:, pair.second] += 1 - first
+        return votes / len(self.pairs)
+
+    def holds_patients(self) -> bool:
+        return not all(pair.machine.linear for pair in self.pairs)
+
+
+class Smo(WekaLearner):
+    name = "weka-smo"
+    title = "Weka's SMO"
+    java_class = "weka.classifiers.functions.SMO"
+    flags: ClassVar[dict[str, str]] = {
+        "-C": "cost",
+        "-L": "tolerance",
+        "-P": "epsilon",
+        "-N": "scaling",
+        "-M": "calibrated",
+        "-V": "calibration_folds",
+        "-W": "seed",
+        "-K": "kernel",
+    }
+    lacking: ClassVar[dict[str, str]] = {"-no-checks": "no filling of gaps and no coding of categories"}
+
+    cost: float = Field(1.0, gt=0, le=1e12, description="The price of a patient on the wrong side of the margin.")
+    tolerance: float = Field(0.001, ge=1e-12, le=0.01, description="How near the optimum the solver stops.")
+    epsilon: float = Field(1e-12, ge=0, le=1e-6, description="Weka's allowance for rounding, which libsvm sets itself.")
+    scaling: int = Field(0, ge=0, le=2, description="0 scales columns to 0–1, 1 standardises them, 2 does neither.")
+    calibrated: bool = Field(False, description="Whether logistic models turn the outputs into probabilities.")
+    calibration_folds: int = Field(-1, ge=-1, le=1000, description="Folds for those models; -1 uses the training rows.")
+    seed: int = Field(1, ge=-(2**31), lt=2**31, description="The seed of those folds.")
+    kernel: PolyKernel | RbfKernel = Field(default_factory=PolyKernel, description="The kernel, as a line of its own.")
+
+    @field_validator("kernel", mode="before")
+    @classmethod
+    def _kernel_from_line(cls, value: Any) -> Any:
+        return parse_kernel(value) if isinstance(value, str) else value
+
+    def recipe(self) -> str:
+        scaled = ("scaled to 0–1", "standardised", "left unscaled")[self.scaling]
+        outputs = (
+            "Logistic models of the machines' outputs gave probabilities."
+            if self.calibrated
+            else "Its outputs were shares of the machines' votes, not probabilities."
+        )
+        return (
+            f"A support vector machine with {self.kernel.in_words()} and cost {self.cost:g} was fitted by libsvm to "
+            f"each pair of classes. Missing values took the training mean or mode, and predictors were {scaled}. {outputs}"
+        )
+
+    def cells(self, sample: Sample) -> int:
+        whole_kernel = self.kernel.for_libsvm()["kernel"] == "precomputed"
+        return max(super().cells(sample), whole_kernel * len(sample) ** 2, sample.classes**2 * len(sample) // 2)
+
+    def build(self, sample: Sample) -> Model:
+        coding = fit_coding(sample.predictors, SCALINGS[self.scaling])
+        inputs, pairs = coding.inputs(sample.predictors), []
+        of_class = [np.flatnonzero(sample.y == index) for index in range(sample.classes)]
+        for first, second in combinations(range(sample.classes), 2):
+            rows = np.concatenate([of_class[first], of_class[second]])
+            if len(rows):
+                later = (sample.y[rows] == second).astype(np.int64)
+                machine = self._machine(inputs[rows], later)
+                odds = self._odds(machine, inputs[rows], later) if self.calibrated and np.ptp(later) else None
+                pairs.append(Pair(first, second, len(rows), machine, odds))
+        return SmoModel(coding, sample.classes, tuple(pairs), self.calibrated)
+
+    def _machine(self, inputs: np.ndarray, later: np.ndarray) -> Machine:
+        from sklearn.svm import SVC
+
+        if not np.ptp(later) or not inputs.size:
+            return Machine(inputs[:0], np.empty(0), 1.0 if later.mean() > 0.5 else -1.0)
+        if isinstance(self.kernel, RbfKernel):
+            machine = Machine(inputs, np.empty(0), 0.0, gamma=self.kernel.gamma)
+        else:
+            machine = Machine(inputs, np.empty(0), 0.0, self.kernel.exponent, float(self.kernel.lower_order))
+        solver = SVC(C=self.cost, tol=self.tolerance, random_state=0, **self.kernel.for_libsvm())
+        try:
+            with np.errstate(all="ignore"):
+                solver.fit(machine.likeness(inputs) if solver.kernel == "precomputed" else inputs, later)
+        except ValueError as error:
+            raise WorkbenchError(
+                f"{self.label()}: the kernel's values are too large, or undefined, on these rows. "
+                "Use -N 0, or a small whole exponent."
+            ) from error
+        vectors, weights = inputs[solver.support_], solver.dual_coef_[0]
+        if machine.linear:  # one vector of weights says the same, and holds nobody's values
+            return Machine((weights @ vectors)[None], np.ones(1), float(solver.intercept_[0]))
+        return replace(machine, vectors=vectors, weights=weights, intercept=float(solver.intercept_[0]))
+
+    def _odds(self, machine: Machine, inputs: np.ndarray, later: np.ndarray) -> Odds:
+        return Logistic().odds(machine.outputs(inputs)[:, None], later, 2)
