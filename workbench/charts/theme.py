@@ -5,7 +5,7 @@ none of which Vega evaluates.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle, islice
 from typing import Any, TypeVar
 
@@ -72,13 +72,15 @@ class Series:
     """The colour, dash and shape of each name in one field, such as `learner`.
 
     They go by a name's place among the column's categories, so a learner looks the same in a chart of a filtered table.
-    `table` is the given one with that field's names made into labels.
+    `table` is the given one with that field's names made into labels, each followed by its text in `after`.
     """
 
-    def __init__(self, table: pd.DataFrame, field: str = "learner", title: str | None = None) -> None:
-        labels = shortened(in_order(table[field]))
+    def __init__(
+        self, table: pd.DataFrame, field: str = "learner", title: str | None = None, after: Mapping[str, str] = {}
+    ) -> None:
+        labels = {name: label + after.get(name, "") for name, label in shortened(in_order(table[field])).items()}
         used = set(table[field].unique())
-        self.field, self.title = field, title
+        self.field, self.title, self.label_of = field, title, labels
         self.places = [place for place, name in enumerate(labels) if name in used]
         self.labels = [label for name, label in labels.items() if name in used]
         self.table = table.assign(**{field: table[field].astype(object).map(labels)})
@@ -109,7 +111,23 @@ class Series:
         }
 
 
-def guide(x: Sequence[float], y: Sequence[float]) -> alt.Chart:
+def share_axis(top: float = 1) -> dict[str, Any]:
+    """The scale and axis of a risk or a share."""
+    return {
+        "scale": alt.Scale(domain=[0, top]),
+        "axis": alt.Axis(
+            values=[top * step / 5 for step in range(6)], format="~g", labelOverlap=False, labelFlush=False
+        ),
+    }
+
+
+def tips(*names: str, **numbers: str) -> list[alt.Tooltip]:
+    """A tooltip of text fields, and of numeric fields under their titles."""
+    words = [alt.Tooltip(f"{name}:N", title=name.capitalize()) for name in names]
+    return words + [alt.Tooltip(f"{name}:Q", title=title, format=".3f") for name, title in numbers.items()]
+
+
+def guide(x: Iterable[float], y: Iterable[float]) -> alt.Chart:
     """A thin grey line to read a curve against, such as the diagonal."""
-    line = alt.Chart(pd.DataFrame({"x": x, "y": y})).mark_line(color=GUIDE, strokeWidth=0.8, clip=True)
+    line = alt.Chart(pd.DataFrame({"x": list(x), "y": list(y)})).mark_line(color=GUIDE, strokeWidth=0.8, clip=True)
     return line.encode(x="x:Q", y="y:Q")

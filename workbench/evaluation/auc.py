@@ -43,7 +43,7 @@ def _discrimination(run: Run, held_out: HeldOut, scheme: Scheme, focus: int | No
     influence, delong = np.zeros(len(held_out.y)), np.zeros(len(held_out.y))
     for each in classes:
         case = held_out.y == each
-        areas, moves = _areas(held_out, run.values[:, each], case)
+        areas, moves = fold_areas(held_out, run.values[:, each], case)
         holds = ~np.isnan(areas)
         if not holds.any():
             continue
@@ -75,7 +75,7 @@ def _delong(people: Patients, deviations: np.ndarray, fewest: int) -> Spread | N
     return Spread(people.total(deviations), people.count - 1 if people.grouped else inf, fewest)
 
 
-def _areas(held_out: HeldOut, risk: np.ndarray, case: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fold_areas(held_out: HeldOut, risk: np.ndarray, case: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each fold's AUC, NaN where it lacks cases or controls, and how far each row moves their mean.
 
     A row's placement is the share of the other class in its fold that it is rightly ranked against; a tie is half.

@@ -16,7 +16,7 @@ class Measure:
     help: str
     low: float = 0
     high: float = 1
-    higher_is_better: bool = True
+    higher_is_better: bool | None = True  # None where the best value lies in the middle
     chance: float | None = None
 
 
@@ -39,6 +39,8 @@ _DECLARED = (
     Measure("r2", "R²", "The share of the outcome's variance that the predictions explain.", low=-inf, chance=0),
     Measure("net_benefit", "Net benefit", "True positives a patient, less false ones at the threshold's odds.", -inf),
     Measure("average_precision", "Average precision", "PPV, averaged over every level of sensitivity."),
+    Measure("intercept", "Calibration intercept", "Ideally 0; under 0, the risks are too high.", -inf, inf, None),
+    Measure("slope", "Calibration slope", "Ideally 1; under 1, the risks are too extreme.", -inf, inf, None),
 )
 MEASURES = {each.key: each for each in _DECLARED}
 

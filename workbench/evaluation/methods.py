@@ -4,6 +4,7 @@ from workbench.evaluation.measures import in_sentence, main_measure
 from workbench.evaluation.patients import patients
 from workbench.evaluation.winner import RESAMPLES, contenders
 from workbench.study.result import Result
+from workbench.study.threshold import parse_rule
 
 
 def statistical_methods(result: Result) -> str:
@@ -35,17 +36,12 @@ def _estimates(result: Result) -> list[str]:
 def _threshold(result: Result) -> list[str]:
     if result.positive is None:
         return []
-    called = f"A patient was called {result.study.positive}"
     if result.moved_threshold is not None:
         return [
-            f"{called} from a risk of {result.moved_threshold:g}. This threshold was chosen after seeing the results, "
-            "so the figures that depend on it may be optimistic."
+            f"A patient was called positive from a predicted risk of {result.moved_threshold:g}. This threshold was "
+            "chosen after seeing the results, so the figures that depend on it may be optimistic."
         ]
-    if all(run.thresholds is None for run in result.runs):
-        return [f"{called} from a risk of {result.study.threshold}, which was set beforehand."]
-    name, _, level = result.study.threshold.partition("=")
-    aim = f"reach a {name} of {level}" if level else "maximise Youden's index"
-    return [f"{called} from a threshold that was chosen, on the training rows alone, to {aim}."]
+    return [parse_rule(result.study.threshold).describe()]
 
 
 def _intervals(result: Result) -> list[str]:

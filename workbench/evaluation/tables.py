@@ -28,6 +28,21 @@ def scored_labels(result: Result) -> list[str]:
     return [result.labels[each] for each in np.flatnonzero(np.bincount(result.held_out.y))] if result.labels else []
 
 
+def ignores_predictors(run: Run) -> bool:
+    """Whether it is a baseline that gives every patient of a fold the same prediction."""
+    return run.family.endswith(("majority", "mean", "zeror"))
+
+
+def outcome_of(result: Result, label: str | None) -> tuple[int, np.ndarray]:
+    """The class that is set against the rest, and which held-out rows are in it. Some must be, and some not."""
+    focus = class_of(result, label)
+    case = result.held_out.y == focus
+    if case.all() or not case.any():
+        who = "Every" if case.any() else "No"
+        raise WorkbenchError(f"{who} held-out patient is in the class '{result.labels[focus]}', so there is no curve.")
+    return focus, case
+
+
 def learner_column(result: Result, names: Iterable[str]) -> pd.Categorical:
     """Its categories are all the Result's learners, which is how each keeps its colour in a filtered table's chart."""
     return pd.Categorical(list(names), categories=[run.name for run in result.runs])

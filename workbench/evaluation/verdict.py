@@ -84,7 +84,7 @@ def _standing(result: Result, runs: list[Run]) -> str:
     beaten = [run for run in runs[1:] if against[run.name].p < ALPHA]
     level = [run for run in runs[1:] if run not in beaten]
     # The gap to quote is the one to the plain regression, where it is not settled, and otherwise the narrowest.
-    rival = next((run for run in level if run.family.casefold() in REGRESSIONS), (level or beaten)[0])
+    rival = next((run for run in level if run.family.endswith(REGRESSIONS)), (level or beaten)[0])
     gap = _gap(against[rival.name], best.name, rival.name)
     if not level:
         return f"The data shows {best.name} to be better than {_names(beaten)} {gap}."

@@ -11,10 +11,10 @@ from workbench.evaluation.measures import MEASURES, Measure, main_measure
 from workbench.evaluation.patients import patients
 from workbench.evaluation.remembered import remembered
 from workbench.evaluation.scores import estimates, predicted
+from workbench.evaluation.tables import ignores_predictors
 from workbench.study.result import Result, Run
 
 RESAMPLES = 400
-IGNORE_PREDICTORS = ("majority", "mean", "zeror")
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,9 @@ def contenders(result: Result) -> list[Run]:
     """The learners with a main score, best first. Those that ignore the predictors count only where no other ran."""
     measure = main_measure(result)
     scored = [run for run in result.runs if estimates(result, run)[measure.key].defined]
-    real = [run for run in scored if run.family.casefold() not in IGNORE_PREDICTORS] or scored
-    return sorted(real, key=lambda run: estimates(result, run)[measure.key].value, reverse=measure.higher_is_better)
+    real = [run for run in scored if not ignores_predictors(run)] or scored
+    sign = -1 if measure.higher_is_better else 1
+    return sorted(real, key=lambda run: sign * estimates(result, run)[measure.key].value)
 
 
 def p_against_chance(result: Result, run: Run) -> float:

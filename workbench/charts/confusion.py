@@ -1,0 +1,58 @@
+"""A confusion matrix as a heat map."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from workbench.charts.theme import HEAT, Chart, shortened, themed
+from workbench.evaluation import printing
+
+WIDEST = 520
+MOST_WITH_FIGURES = 30
+
+
+def confusion_chart(counts: pd.DataFrame, shares: bool = False, title: str = "") -> Chart:
+    """From the counts of `evaluation.confusion.confusion`. `shares` prints them as percentages of the actual class.
+
+    The shading is by share either way, so that a rare class can be read beside a common one.
+    """
+    labels, classes = list(shortened(counts.index, 28).values()), len(counts)
+    values = counts.to_numpy(dtype=float)
+    share = values / np.maximum(values.sum(axis=1, keepdims=True), 1e-9)
+    down, across = np.nonzero(values) if classes > 6 else np.indices(values.shape).reshape(2, -1)
+    table = pd.DataFrame(
+        {
+            "actual": np.take(labels, down),
+            "predicted": np.take(labels, across),
+            "share": share[down, across],
+            "rows": [printing.count(value) for value in values[down, across]],
+        }
+    )
+    percentages = [_percentage(value, classes) for value in table["share"]]
+    table["text"] = np.where(values.any(axis=1)[down], percentages, printing.DASH) if shares else table["rows"]
+    cell = min(72, WIDEST / classes)
+    upright = max(map(len, labels)) * 6.2 > cell
+    font = float(np.clip(cell * 1.15 / max(3, table["text"].str.len().max()), 7, 13))
+    axis = {"ticks": False, "domain": False, "labelPadding": 5, "grid": True, "tickBand": "extent"}
+    axis["labelFontSize"] = min(11, cell)
+    base = alt.Chart(table).encode(
+        alt.X(
+            "predicted:N",
+            title="Predicted",
+            scale=alt.Scale(domain=labels),
+            axis=alt.Axis(labelAngle=-45 * upright, **axis),
+        ),
+        alt.Y("actual:N", title="Actual", scale=alt.Scale(domain=labels), axis=alt.Axis(**axis)),
+        tooltip=["actual:N", "predicted:N", "rows:N", alt.Tooltip("share:Q", format=".1%")],
+    )
+    shade = alt.Fill("share:Q", scale=alt.Scale(domain=[0, 1], range=list(HEAT), interpolate="rgb"), legend=None)
+    layers = [base.mark_rect().encode(shade)]
+    if classes <= MOST_WITH_FIGURES:
+        ink = alt.when(alt.datum.share > 0.68).then(alt.value("white")).otherwise(alt.value("black"))
+        layers.append(base.mark_text(fontSize=font).encode(text="text:N", color=ink))
+    chart = alt.layer(*layers).properties(width=cell * classes, height=min(cell, 52) * classes)
+    return themed(chart.properties(title=alt.Title(shortened([title], 60)[title], frame="group")) if title else chart)
+
+
+def _percentage(share: float, classes: int) -> str:
+    return f"{share:.1%}" if classes <= 6 else "<1%" if share < 0.005 else f"{share:.0%}"
