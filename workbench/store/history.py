@@ -4,14 +4,16 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+import pandas as pd
+
 from workbench.atomic import write_bytes
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, listing
 from workbench.store.study_file import Outline, open_study, read_outline, save_study
 from workbench.study.result import Result
 
@@ -142,6 +144,18 @@ class History:
                 f"Cannot {verb} the history at {self.folder}: {cause}. "
                 "To keep the history elsewhere, set WORKBENCH_HOME to a folder that you can write to."
             ) from error
+
+
+def entries_table(entries: Sequence[Entry]) -> pd.DataFrame:
+    """The list of runs as it is shown, with times on this computer's clock."""
+
+    def cells(outline: Outline | None) -> tuple[str, ...]:
+        if outline is None:
+            return "", "", "", "cannot be read"
+        return outline.table, outline.outcome, f"{outline.rows:,}", listing(outline.learners, most=6)
+
+    rows = [(each.id, f"{each.created:%Y-%m-%d %H:%M}", each.name, *cells(each.outline)) for each in entries]
+    return pd.DataFrame(rows, columns=["Id", "Finished", "Name", "Table", "Outcome", "Rows", "Learners"])
 
 
 def _basis(result: Result) -> tuple[object, ...]:

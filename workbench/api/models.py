@@ -1,0 +1,191 @@
+"""Training one model on all rows, saving it, and scoring new patients with it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from workbench.api.planning import make_plan, make_study
+from workbench.api.refitting import candidate_of, cohort_of, refit
+from workbench.api.tables import Table, as_dataset
+from workbench.atomic import write_bytes
+from workbench.data.audit.names import names_identifier
+from workbench.data.read import from_frame
+from workbench.errors import WorkbenchError, listing
+from workbench.evaluation.measures import MEASURES
+from workbench.evaluation.printing import with_interval
+from workbench.evaluation.scores import scores
+from workbench.learners.training import Training
+from workbench.store.archive import Saved
+from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read_model
+from workbench.store.new_patients import scored
+from workbench.store.ranges import ranges_of
+from workbench.study.cohort import Cohort
+from workbench.study.plan import Candidate
+from workbench.study.result import Result
+from workbench.study.runner import Watcher, run_plan
+from workbench.study.threshold import choose_threshold, parse_rule
+
+RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."
+HOLDS_PATIENTS = (
+    "This model holds the predictor values of some training patients. Guard its file as you guard the table."
+)
+
+
+class TrainedModel:
+    """A model that was fitted on all rows. `trained` has its predictors, classes, threshold and findings."""
+
+    def __init__(self, trained: Trained, table_path: str | None = None) -> None:
+        self.trained = trained
+        self._table_path = table_path
+
+    def __repr__(self) -> str:
+        return f"<{self.describe()}>"
+
+    @property
+    def threshold(self) -> float | None:
+        return self.trained.threshold
+
+    @property
+    def holds_patients(self) -> bool:
+        return self.trained.model.holds_patients()
+
+    def predict(self, data: Table | Mapping[str, Any], carry: Sequence[str] = ()) -> pd.DataFrame:
+        """Score a file, a Dataset, a DataFrame, or one patient as a dict. `carry` names more columns to copy over."""
+        if isinstance(data, Mapping):
+            data = from_frame(pd.DataFrame([data]), "The patient")
+        return scored(self.trained, as_dataset(data), [carry] if isinstance(carry, str) else carry)
+
+    def scores(self) -> pd.DataFrame:
+        """The held-out scores of the study that it came from: measure, value, low, high."""
+        return self.trained.scores.copy()
+
+    def printed_scores(self) -> pd.DataFrame:
+        rows = [
+            (MEASURES[key].title, with_interval(*estimate))
+            for key, *estimate in self.trained.scores.itertuples(index=False)
+            if key in MEASURES
+        ]
+        return pd.DataFrame(rows, columns=["Measure", "Held-out score (95% interval)"])
+
+    def describe(self) -> str:
+        """What it predicts, from what, and at which threshold."""
+        trained, study, count = self.trained, self.trained.study, len(self.trained.columns)
+        text = (
+            f"{trained.name} predicts {study.target} from {count:,} predictor{'s' * (count > 1)}. "
+            f"It was trained on {trained.rows:,} rows of {study.source.name} on {trained.created[:10]}."
+        )
+        if trained.threshold is None:
+            return text
+        return f"{text} It says '{study.positive}' from a risk of {trained.threshold:.3g}, {trained.threshold_basis}."
+
+    def to_bytes(self) -> bytes:
+        """The .wbmodel file. It is opened once here, so that one that would not open is never handed over."""
+        content = model_bytes(self.trained)
+        open_model(content)
+        return content
+
+    def save(self, path: str | Path) -> None:
+        write_bytes(path, self.to_bytes(), [self._table_path])
+
+
+def open_model(saved: Saved) -> TrainedModel:
+    """The model in a .wbmodel file, given as its path or its bytes."""
+    # Parsing its lines imports the learner and steps through the registry, and so makes their kinds known.
+    return TrainedModel(read_model(saved, candidate_of))
+
+
+def train(
+    data: Table,
+    learner: str,
+    *,
+    test: Table | None = None,
+    jobs: int | None = None,
+    watch: Watcher | None = None,
+    **choices: Any,
+) -> TrainedModel:
+    """Cross-validate one learner, and then fit it on all rows. `choices` are those of `compare`."""
+    if not isinstance(learner, str) or "learners" in choices:
+        raise WorkbenchError("A model has one learner. Give its line, such as 'svm' or 'mlp hidden=16'.")
+    dataset, test_set = as_dataset(data), None if test is None else as_dataset(test)
+    study = make_study(dataset, test_set, learners=learner, **choices)
+    _require_saveable(candidate_of(learner, study.steps))
+    plan = make_plan(dataset, study, test_set)
+    return _fitted(run_plan(plan, jobs, watch=watch), plan.cohort, plan.candidates[0])
+
+
+def train_from(result: Result, data: Table, learner: str) -> TrainedModel:
+    """Fit one learner of a finished comparison on all rows. Its scores and threshold are taken from the result."""
+    if result.partial:
+        raise WorkbenchError("This comparison has not finished. Wait for its last repeat.")
+    candidate = replace(candidate_of(result.run(learner).line, result.study.steps), name=learner)
+    _require_saveable(candidate)
+    return _fitted(result, cohort_of(result, as_dataset(data)), candidate)
+
+
+def flag_summary(predictions: pd.DataFrame) -> str:
+    """How many rows were scored, and how many of them have a flag."""
+    rows, flagged = len(predictions), int((predictions["flags"] != "").sum())
+    text = f"Scored {rows:,} row{'s' * (rows > 1)}."
+    if not flagged:
+        return f"{text} None is flagged."
+    return f"{text} {flagged:,} of them may be unlike the training patients: the column 'flags' says how."
+
+
+def saveable_learners(result: Result) -> list[str]:
+    return [run.name for run in result.runs if not _unsaveable(candidate_of(run.line, result.study.steps))]
+
+
+def _unsaveable(candidate: Candidate) -> list[str]:
+    return [part.name for part in (*candidate.steps, candidate.learner) if not part.saveable]
+
+
+def _require_saveable(candidate: Candidate) -> None:
+    if names := _unsaveable(candidate):
+        raise WorkbenchError(
+            f"A model with {listing(names)} cannot be saved, because it is made of another library's objects and not "
+            "of plain numbers. It can still be compared. To save a model, choose another learner or step."
+        )
+
+
+def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedModel:
+    fit, study, run = refit(cohort, candidate), result.study, result.run(candidate.name)
+    own_scores = scores(result).loc[lambda table: table["learner"] == run.name, SCORE_COLUMNS]
+    threshold, basis = _threshold(result, candidate, fit.training)
+    # A model travels, and a path can name the analyst or the ward.
+    test = study.test and study.test.changed(path=None)
+    trained = Trained(
+        name=candidate.name,
+        study=study.changed(source=study.source.changed(path=None), test=test, learners=(candidate.line,)),
+        model=fit.model,
+        columns=cohort.sample.predictors.columns,
+        ranges=ranges_of(cohort.sample.predictors),
+        labels=cohort.labels,
+        identifiers=tuple(name for name, role in cohort.roles.items() if _identifies(name, role)),
+        threshold=threshold,
+        threshold_basis=basis,
+        rows=len(cohort.sample),
+        scores=own_scores.astype({"measure": "str"}).reset_index(drop=True),
+        findings=tuple(finding for finding in result.findings if finding.level in ("inflates", "warning")),
+        methods=(*result.methods, run.methods),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        versions=result.versions,
+    )
+    return TrainedModel(trained, cohort.dataset.source.path)
+
+
+def _identifies(name: str, role: str) -> bool:
+    return role == "patient" or (role == "ignored" and names_identifier(name))
+
+
+def _threshold(result: Result, candidate: Candidate, training: Training) -> tuple[float | None, str]:
+    if result.positive is None:
+        return None, ""
+    if result.moved_threshold is not None:
+        return result.moved_threshold, "which was chosen after seeing the held-out results"
+    rule = parse_rule(result.study.threshold)
+    basis = "which was fixed in advance" if rule.kind == "fixed" else f"which the rule {rule.line()} chose"
+    return choose_threshold(result.study.threshold, candidate.learner, training, result.positive), basis

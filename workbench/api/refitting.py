@@ -1,0 +1,55 @@
+"""One learner of a finished comparison, fitted again on all of the study's rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from workbench.api.lines import parse_candidate, parse_design, parse_step
+from workbench.data.dataset import Dataset
+from workbench.errors import WorkbenchError
+from workbench.learners.learner import Model
+from workbench.learners.training import Training
+from workbench.study.cohort import Cohort
+from workbench.study.gather import gather
+from workbench.study.plan import Candidate
+from workbench.study.result import Result
+
+ROWS_TRIED = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    cohort: Cohort
+    candidate: Candidate
+    training: Training
+    model: Model
+
+
+def candidate_of(line: str, steps: tuple[str, ...]) -> Candidate:
+    return parse_candidate(line, tuple(map(parse_step, steps)))
+
+
+def cohort_of(result: Result, dataset: Dataset) -> Cohort:
+    """A result's patients, from the very table that it was made on."""
+    study = result.study
+    if dataset.source.sha256 != study.source.sha256:
+        raise WorkbenchError(
+            f"This result was made from {study.source.name}, and the table given differs from it. "
+            "Open that table, or compare again on this one."
+        )
+    cohort = gather(dataset, study, parse_design(study.design, study.preset).columns())
+    if dataset.source.reading != study.source.reading or dict(cohort.roles) != dict(result.roles):
+        raise WorkbenchError(f"{study.source.name} is now read differently than for this result. Compare again.")
+    return cohort
+
+
+def refit(cohort: Cohort, candidate: Candidate) -> Refit:
+    training = Training(cohort.sample, candidate.steps, cohort.study.seed)
+    # One BLAS thread, as in the folds, gives the same model on a machine of any size.
+    with threadpool_limits(1, "blas"):
+        model = candidate.learner.fit(training)
+    tried = model.predict(cohort.sample.predictors.take(np.arange(min(ROWS_TRIED, len(cohort.sample)))))
+    if not np.isfinite(tried).all():
+        raise WorkbenchError(f"{candidate.name} diverged when it was trained on all rows. Try its default options.")
+    return Refit(cohort, candidate, training, model)

@@ -1,0 +1,102 @@
+"""A decision tree: grown by scikit-learn, and kept as plain arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from workbench.fitted import Fitted
+from workbench.learners.borrowed import as_scores, scikit_learn
+from workbench.learners.held_out import held_out_scores, least_loss
+from workbench.learners.link import plain_link
+from workbench.learners.rows import Rows, all_rows, tuning_splits, tuning_text
+from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.training import Training
+
+DEEPEST = 30
+DEEPEST_TRIED = 8
+PARENT_ROWS = 10
+LEAF = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes(Fitted, kind="tree-nodes"):
+    """Node 0 is the root. A row goes to `children[node, 1]` if its encoded `column` is over `cut`, else to the other.
+
+    A leaf's children are LEAF. `rows` counts the training rows that reach each node, and `scores` is nodes × outputs.
+    """
+
+    column: np.ndarray
+    cut: np.ndarray
+    children: np.ndarray
+    rows: np.ndarray
+    scores: np.ndarray
+
+    def paths(self, x: np.ndarray, depth: int = DEEPEST) -> list[np.ndarray]:
+        """Each row's node at each depth from the root, until all rows are in leaves."""
+        path, everyone = [np.zeros(len(x), np.int64)], np.arange(len(x))
+        # The tree was grown in single precision, which decides the side of a value that lies on a cut.
+        x = x.astype(np.float32)
+        while len(path) <= depth and (inner := self.children[(node := path[-1]), 0] != LEAF).any():
+            over = x[everyone, self.column[node]] > self.cut[node]
+            path.append(np.where(inner, self.children[node, over.astype(np.int64)], node))
+        return path
+
+
+@dataclass(frozen=True, eq=False)
+class TreeModel(ScoringModel, kind="tree"):
+    nodes: Nodes
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        return self.nodes.scores[self.nodes.paths(x)[-1]]
+
+    def holds_patients(self) -> bool:
+        return bool((self.nodes.rows == 1).any())
+
+
+class Tree(ScoringLearner):
+    """Asks a few yes-or-no questions in turn."""
+
+    name = "tree"
+    title = "Decision tree"
+    for_numbers = True
+
+    depth: int | None = Field(None, ge=1, le=DEEPEST, description="The most questions that are asked of a patient.")
+    leaf: int = Field(5, ge=1, le=1_000_000, description="The fewest training rows that a branch may end in.")
+
+    def fit_encoded(self, training: Training) -> TreeModel:
+        rows, depth = all_rows(training), self.depth or self._best_depth(training)
+        nodes = self._grow(rows, depth, training.seed)
+        return TreeModel(plain_link(rows.outcome, len(rows)), self.open_options(depth=depth), nodes)
+
+    def methods(self, rows: int, classes: int) -> str:
+        split, loss = ("Gini impurity", "log loss") if classes else ("squared error", "squared error")
+        tuned = f"from 1 to {DEEPEST_TRIED}, chosen for the lowest {loss} in {tuning_text(rows)}"
+        return (
+            f"A decision tree (CART) was grown by scikit-learn on {split}, with at least {self.leaf} rows in a leaf "
+            f"and a depth {f'of at most {self.depth}' if self.depth else tuned}. Each node's prediction was drawn "
+            f"towards its parent's, which counted as {PARENT_ROWS} more rows."
+        )
+
+    def _best_depth(self, training: Training) -> int:
+        def at_each_depth(rows: Rows, x: np.ndarray) -> np.ndarray:
+            nodes = self._grow(rows, DEEPEST_TRIED, training.seed)
+            path = nodes.paths(x)
+            return np.stack([nodes.scores[path[min(depth + 1, len(path) - 1)]] for depth in range(DEEPEST_TRIED)])
+
+        splits = tuning_splits(training)
+        return 1 + least_loss(splits, held_out_scores(splits, at_each_depth))
+
+    def _grow(self, rows: Rows, depth: int, seed: int) -> Nodes:
+        # The squared error of class indicators is the Gini impurity, so one kind of tree serves every outcome.
+        grower = scikit_learn("tree").DecisionTreeRegressor
+        grown = grower(max_depth=depth, min_samples_leaf=self.leaf, random_state=seed)
+        tree = grown.fit(rows.x, rows.targets.T, rows.weights).tree_
+        children = np.column_stack([tree.children_left, tree.children_right]).astype(np.int64)
+        means, sizes = tree.value[:, :, 0].copy(), tree.weighted_n_node_samples[:, None]
+        parents = np.zeros(1, np.int64)
+        while len(parents := parents[children[parents, 0] != LEAF]):
+            above, parents = np.repeat(parents, 2), children[parents].ravel()
+            means[parents] += (means[above] - means[parents]) * PARENT_ROWS / (sizes[parents] + PARENT_ROWS)
+        column, counts = np.maximum(tree.feature, 0).astype(np.int64), tree.n_node_samples.astype(np.int64)
+        return Nodes(column, tree.threshold.copy(), children, counts, as_scores(means, rows.outcome))

@@ -1,0 +1,144 @@
+"""The .wbmodel file: a fitted model as JSON and plain arrays, which proves its own predictions when it opens."""
+
+import io
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, fields
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.sample import Column, Predictors
+from workbench.errors import Finding, WorkbenchError
+from workbench.fitted import Fitted
+from workbench.learners.learner import Model
+from workbench.store.archive import Format, Saved, reading, require, write_archive
+from workbench.store.plain import checked, flattened, restored
+from workbench.store.ranges import Ranges, probe_rows
+from workbench.study.study import Study
+
+MODEL = Format("model", 1)
+# Single-precision sums differ by about 1e-6 between processors, so this is well clear of rounding.
+TOLERANCE = 1e-4
+MOST_PROBES = 1000
+SCORE_COLUMNS = ["measure", "value", "low", "high"]
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A model fitted on all rows, with what is needed to use it and to judge it. Its Study has the one learner.
+
+    `labels` is empty for a numeric outcome, and `threshold` is None unless there are two classes.
+    `scores` come from the Study's design, so they describe the recipe and not this very fit.
+    """
+
+    name: str
+    study: Study
+    model: Model
+    columns: tuple[Column, ...]
+    ranges: Ranges
+    labels: tuple[str, ...]
+    identifiers: tuple[str, ...]
+    threshold: float | None
+    threshold_basis: str
+    rows: int
+    scores: pd.DataFrame
+    findings: tuple[Finding, ...]
+    methods: tuple[str, ...]
+    created: str
+    versions: Mapping[str, str]
+
+    @property
+    def positive(self) -> int | None:
+        return None if self.study.positive is None else self.labels.index(self.study.positive)
+
+
+@dataclass(frozen=True, eq=False)
+class _Content:
+    trained: Trained
+    probes: np.ndarray
+    answers: np.ndarray
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    learner: str
+    steps: tuple[str, ...]
+
+
+def model_bytes(trained: Trained) -> bytes:
+    probes = probe_rows(trained.ranges)
+    content = _Content(trained, probes, _answers(trained, probes))
+    recipe = _Recipe(trained.study.learners[0], trained.study.steps)
+    out = io.BytesIO()
+    write_archive(out, MODEL, flattened(recipe)[0], *flattened(content))
+    return out.getvalue()
+
+
+def read_model(saved: Saved, make_known: Callable[[str, tuple[str, ...]], object]) -> Trained:
+    """The model in a file. `make_known` gets its learner's and steps' lines, and must register their kinds."""
+    with reading(saved, MODEL) as (archive, about):
+        recipe = checked(_Recipe, about)
+        try:
+            make_known(recipe.learner, recipe.steps)
+        except WorkbenchError as error:
+            raise WorkbenchError(f"This model needs something that this release lacks. {error}") from None
+        content = restored(archive, _Content)
+        _check_description(content.trained)
+        _check_parts(content.trained)
+        _check_answers(content)
+        return content.trained
+
+
+def parts(value: object) -> Iterator[Fitted]:
+    """Every Fitted object in a value, outermost first."""
+    if isinstance(value, Fitted):
+        yield value
+        value = [getattr(value, each.name) for each in fields(value)]  # type: ignore[arg-type]
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ():
+        yield from parts(item)
+
+
+def _answers(trained: Trained, probes: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return np.asarray(trained.model.predict(Predictors(probes, trained.columns)), dtype=float)
+
+
+def _check_description(trained: Trained) -> None:
+    labels, ranges, columns, scores = trained.labels, trained.ranges, trained.columns, trained.scores
+    require(len(trained.study.learners) == 1 and trained.study.target, "it does not name one learner and its outcome")
+    require(len(set(labels)) == len(labels) != 1, "its classes are not distinct")
+    require(trained.study.positive in (None, *labels), "its positive class is not one of its classes")
+    require((trained.threshold is None) == (trained.positive is None), "its threshold does not suit its classes")
+    require(trained.threshold is None or 0 <= trained.threshold <= 1, "its threshold is not a risk")
+    require(len({column.name for column in columns}) == len(columns) > 0, "its predictors have no distinct names")
+    for array, dtype in ((ranges.low, float), (ranges.high, float), (ranges.signed, bool), (ranges.gaps, bool)):
+        require(array.shape == (len(columns),) and array.dtype == dtype, "its ranges do not match its predictors")
+    for column, seen in zip(columns, ranges.seen, strict=True):
+        require(all(0 <= code < len(column.labels or ()) for code in seen), "it has seen a label that it lacks")
+    require(list(scores.columns) == SCORE_COLUMNS and (scores.dtypes.iloc[1:] == np.float64).all(), "it has no scores")
+    require(scores["measure"].dtype == "str" and scores["measure"].notna().all(), "its scores have no names")
+
+
+def _check_parts(trained: Trained) -> None:
+    # Models predict with numpy alone, which checks every index. What it cannot check is a count that sizes an array.
+    for part in parts(trained.model):
+        classes = getattr(part, "classes", None)
+        require(not isinstance(classes, int) or classes == len(trained.labels), "its parts differ about its classes")
+
+
+def _check_answers(content: _Content) -> None:
+    trained, probes, stored = content.trained, content.probes, content.answers
+    require(probes.dtype == stored.dtype == float and 0 < len(probes) <= MOST_PROBES, "it has no probe rows")
+    require(probes.shape == (len(stored), len(trained.columns)), "its probe rows do not match its predictors")
+    found = _answers(trained, probes)
+    require(found.shape == stored.shape == (len(probes), len(trained.labels) or 1), "it gives the wrong outputs")
+    require(np.isfinite(stored).any(), "it gives no predictions")
+    # An array that happens to fit the number of probes would spread over any other number of patients.
+    require(_answers(trained, probes[:1]).shape == stored[:1].shape, "it gives the wrong outputs")
+    scale = 1 if trained.labels else np.abs(stored[np.isfinite(stored)]).max()
+    if not np.allclose(found, stored, rtol=0, atol=TOLERANCE * scale, equal_nan=True):
+        made_with = ", ".join(f"{name} {version}" for name, version in trained.versions.items())
+        raise WorkbenchError(
+            "This model no longer gives the predictions that it gave when it was saved, so it will not be used. "
+            f"Train it again, or open it with the versions that made it: {made_with[:300]}."
+        )
