@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from workbench.evaluation.remembered import remembered
-from workbench.report.document import Block, Document, Paragraph, printable
+from workbench.report.document import Block, Document, Paragraph, in_reading_order, printable, reworded
 from workbench.report.methods import methods_paragraphs
 from workbench.report.privacy import publishable
 from workbench.report.sections import confusion, data, provenance, scores
@@ -65,4 +65,4 @@ def with_notes(document: Document, settings: ReportSettings) -> Document:
 @remembered
 def _blocks(result: Result, key: str) -> tuple[Block, ...]:
     """Kept with the Result, so that another format or title finds its figures already drawn."""
-    return tuple(block for part in PARTS.get(key, ()) for block in part(result))
+    return tuple(reworded(block, in_reading_order) for part in PARTS.get(key, ()) for block in part(result))

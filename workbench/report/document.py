@@ -10,11 +10,21 @@ import pandas as pd
 
 # What XML cannot hold, and the marks that would turn the direction of the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
+_END_OF_RIGHT_TO_LEFT = re.compile("(?<=[\u0590-\u08ff])(?=[',;:]| [\\d(])")
 
 
 def printable(text: str) -> str:
     """The text with a space for each control character. Line breaks stay."""
     return _UNPRINTABLE.sub(" ", text.replace("\r\n", "\n"))
+
+
+def in_reading_order(text: str) -> str:
+    """Ends each Arabic or Hebrew name with a left-to-right mark, or the count after it would be set before it."""
+    return _END_OF_RIGHT_TO_LEFT.sub("\u200e", text)
+
+
+class Strong(str):
+    """A cell of a table that is printed in bold."""
 
 
 @dataclass(frozen=True)
@@ -139,16 +149,16 @@ class Document:
     def reworded(self, change: Callable[[str], str]) -> "Document":
         """The document with every piece of its printed text changed."""
         sections = tuple(
-            replace(section, blocks=tuple(_reworded(block, change) for block in section.blocks))
+            replace(section, blocks=tuple(reworded(block, change) for block in section.blocks))
             for section in self.sections
         )
         return replace(self, title=change(self.title), subtitle=change(self.subtitle), sections=sections)
 
 
-def _reworded(block: Block, change: Callable[[str], str]) -> Block:
+def reworded(block: Block, change: Callable[[str], str]) -> Block:
     names = ("text", "lead", "caption", "note", "spanner")
     changed: dict[str, Any] = {name: change(getattr(block, name)) for name in names if hasattr(block, name)}
     if isinstance(block, Table):
         changed["header"] = [change(cell) for cell in block.header]
-        changed["rows"] = [[change(cell) for cell in row] for row in block.rows]
+        changed["rows"] = [[type(cell)(change(cell)) for cell in row] for row in block.rows]
     return replace(block, **changed)

@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.report.document import Block, Document, Exhibit, Figure, Paragraph, Table, Verbatim
+from workbench.report.document import Block, Document, Exhibit, Figure, Paragraph, Strong, Table, Verbatim
 from workbench.report.layout import LONGEST_WORD, PADDING, TEXT_WIDTH, Panel, panels, verbatim_size
 from workbench.report.pictures import picture
 
@@ -17,9 +17,11 @@ _COMMANDS = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': r"\textquotedbl{}",
+    "'": r"\textquotesingle{}",
     "`": r"\textasciigrave{}",
     "-": "-{}",
     "\xa0": "~",
+    "\u200e": "",
     "\n": r"\leavevmode\newline{}",
     "−": "$-$",
     "≤": r"$\leq$",
@@ -32,13 +34,13 @@ _COMMANDS = {
 _ESCAPES = str.maketrans(_COMMANDS)
 _LONG_WORD = re.compile(rf"\S{{{LONGEST_WORD + 1},}}")
 _SIDES = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
-PACKAGES = r"\usepackage{array,booktabs,longtable}"
+PACKAGES = r"\usepackage{array,booktabs,float,longtable}"
 PREAMBLE = rf"""% Compile with xelatex or lualatex. pdflatex will do where all the text is in a Latin script.
 \documentclass[10pt,a4paper]{{article}}
 \usepackage[margin=20mm]{{geometry}}
-\usepackage{{graphicx,float,iftex}}
+\usepackage{{graphicx,iftex}}
 {PACKAGES}
-\usepackage[font=small,labelfont=bf,labelsep=period,justification=raggedright,singlelinecheck=false]{{caption}}
+\usepackage[font=small,labelfont=bf,labelsep=period,justification=raggedright,singlelinecheck=false,skip=4pt]{{caption}}
 \ifPDFTeX
   \usepackage[T1]{{fontenc}}
   \usepackage{{lmodern}}
@@ -86,11 +88,12 @@ def document_latex(document: Document) -> str:
 def table_latex(table: Table) -> str:
     """A table to `\\input` into a paper. Its columns are shares of the line, so it fits any page."""
     parts = [f"% Needs {PACKAGES}", r"\begingroup", rf"\setlength{{\tabcolsep}}{{{PADDING:g}pt}}"]
-    for index, panel in enumerate(panels(table)):
+    parts.append(r"\renewcommand{\arraystretch}{1.15}")
+    shown = panels(table)
+    note = table.note and rf"\noindent{{\footnotesize\raggedright {escaped(table.note)}\par}}"
+    for index, panel in enumerate(shown):
         parts += [r"\addtocounter{table}{-1}"] * bool(index)
-        parts += _panel(table, panel, first=not index)
-    if table.note:
-        parts.append(rf"\vspace{{-\LTpost}}\nopagebreak\noindent{{\footnotesize {escaped(table.note)}\par}}")
+        parts += filter(None, _panel(table, panel, not index, note if panel is shown[-1] else ""))
     return "\n".join([*parts, "\\endgroup\n"])
 
 
@@ -115,11 +118,15 @@ def _block(block: Block) -> str:
     return ""
 
 
+def _cell(text: str) -> str:
+    return rf"\textbf{{{escaped(text)}}}" if isinstance(text, Strong) else escaped(text)
+
+
 def _type_size(size: float) -> str:
     return rf"\fontsize{{{size:g}}}{{{1.2 * size:g}}}\selectfont"
 
 
-def _panel(table: Table, panel: Panel, first: bool) -> list[str]:
+def _panel(table: Table, panel: Panel, first: bool, note: str) -> list[str]:
     across = len(panel.header)
     columns = "".join(
         rf">{{{_SIDES[align]}\arraybackslash}}p{{\dimexpr {width / TEXT_WIDTH - 0.00005:.4f}\linewidth-2\tabcolsep}}"
@@ -133,21 +140,21 @@ def _panel(table: Table, panel: Panel, first: bool) -> list[str]:
     caption = rf"\caption{{{escaped(table.caption)}}}\label{{tab:{file_stem(table)}}}" if first else ""
     whole = rf"p{{\dimexpr {sum(panel.widths) / TEXT_WIDTH - 0.001:.4f}\linewidth-2\tabcolsep}}"
     rows = [
-        " & ".join(map(escaped, row)) + r" \\"
+        " & ".join(map(_cell, row)) + r" \\"
         if len(row) == across
         else rf"\multicolumn{{{across}}}{{{whole}}}{{\textbf{{\textit{{{escaped(row[0])}}}}}}} \\*"
         for row in panel.rows
     ]
+    caption = caption or r"\caption[]{Continued.}"
+    if panel.short:
+        body = [rf"\begin{{tabular}}{{{columns}}}", *head, *rows, r"\bottomrule", r"\end{tabular}\par\smallskip"]
+        return [r"\begin{table}[H]", caption, _type_size(panel.size), *body, note, r"\end{table}"]
     return [
         _type_size(panel.size),
         rf"\begin{{longtable}}{{{columns}}}",
-        (caption or r"\caption[]{Continued.}") + r" \\",
-        *head,
-        r"\endfirsthead",
-        *head,
-        r"\endhead",
-        r"\bottomrule",
-        r"\endfoot",
+        *[rf"{caption} \\", *head, r"\endfirsthead"],
+        *[*head, r"\endhead", r"\bottomrule", r"\endfoot"],
         *rows,
         r"\end{longtable}",
+        note and rf"\vspace{{-\LTpost}}\nopagebreak{note}",
     ]

@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from math import ceil
 from typing import Literal
 
-from workbench.report.document import Table
+from workbench.report.document import Strong, Table
 
 TEXT_WIDTH = 482.0  # A4 less two margins of 20 mm
 FIGURE_HEIGHT = 620.0  # leaves room on the page for a heading and a caption
@@ -16,6 +17,7 @@ TABLE_SIZES = (9.0, 8.0, 7.0)
 LONGEST_WORD = 24  # a longer run of letters may be broken anywhere
 COMFORTABLE_EMS = 11.0  # text is not squeezed into a narrower column than this
 NARROWEST_TABLE = 0.6 * TEXT_WIDTH
+LINES_KEPT_TOGETHER = 30
 TYPEWRITER_EM = 0.605
 
 Align = Literal["left", "center", "right"]
@@ -32,6 +34,20 @@ class Panel:
     widths: list[float]
     aligns: list[Align]
     size: float
+
+    @property
+    def short(self) -> bool:
+        """Whether it is to stay on one page. A long one runs on, under its header again."""
+        lines = sum(
+            max(_lines(cell, width, self.size) for cell, width in zip(row, self.widths, strict=False))
+            for row in self.rows
+        )
+        return lines <= LINES_KEPT_TOGETHER
+
+    @property
+    def strong(self) -> list[tuple[int, int]]:
+        """The row and column of each bold cell."""
+        return [(y, x) for y, row in enumerate(self.rows) for x, cell in enumerate(row) if isinstance(cell, Strong)]
 
 
 def panels(table: Table) -> list[Panel]:
@@ -55,8 +71,7 @@ def panels(table: Table) -> list[Panel]:
     size = TABLE_SIZES[1]
     stubs, others = list(range(table.stubs)), list(range(table.stubs, len(spans)))
     for across in range(len(others), 0, -1):
-        parts = -(-len(others) // across)
-        even = -(-len(others) // parts)
+        even = ceil(len(others) / ceil(len(others) / across))
         groups = [stubs + others[start : start + even] for start in range(0, len(others), even)]
         if even == 1 or all(fits(group, size) for group in groups):
             return [panel(group, size) for group in groups]
@@ -91,6 +106,10 @@ def _letter_ems(letter: str) -> float:
     if letter.isupper():
         return 0.75
     return 0.51 if letter.isascii() or letter == "–" else 0.6
+
+
+def _lines(cell: str, width: float, size: float) -> int:
+    return sum(max(1, ceil(ems(line) * size / width)) for line in cell.split("\n"))
 
 
 def _alignment(cells: Sequence[str]) -> Align:

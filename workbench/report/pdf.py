@@ -44,7 +44,11 @@ def _block(block: Block) -> dict[str, Any]:
         case Verbatim():
             return {"kind": "verbatim", "text": block.text, "size": verbatim_size(block.text)}
         case Table():
-            shape = {"panels": [vars(panel) for panel in panels(block)], "stubs": block.stubs, "spanner": block.spanner}
+            shape = {
+                "panels": [{**vars(panel), "strong": panel.strong, "short": panel.short} for panel in panels(block)],
+                "stubs": block.stubs,
+                "spanner": block.spanner,
+            }
             return {"kind": "table", "label": block.label, "caption": block.caption, "note": block.note, **shape}
         case Figure():
             shape = {"number": block.number, "width": picture(block).size[0]}

@@ -12,13 +12,12 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
-from workbench.report.document import Document, Figure, Paragraph, Table, Verbatim
+from workbench.report.document import Document, Figure, Paragraph, Strong, Table, Verbatim
 from workbench.report.layout import PADDING, Panel, panels, verbatim_size
 from workbench.report.pictures import picture, with_font_notice
 
 W = nsdecls("w")
 SERIF = "Times New Roman"
-ROWS_KEPT_TOGETHER = 26
 TWIPS = 20  # to a point
 TONES = {"plain": "Normal", "answer": "Answer", "warning": "Warning", "small": "Note"}
 # Name: size, colour, bold, and the space before and after.
@@ -32,7 +31,7 @@ STYLES = {
     "Answer": (10.5, "000000", False, 4, 8),
     "Warning": (10.5, "000000", False, 4, 8),
     "Note": (8.5, "444444", False, 4, 10),
-    "Table Text": (9, "000000", False, 1.5, 1.5),
+    "Table Text": (9, "000000", False, 2, 2),
     "Picture": (10.5, "000000", False, 10, 0),
     "Verbatim": (8, "000000", False, 0, 8),
 }
@@ -147,7 +146,7 @@ def _table_xml(table: Table, panel: Panel) -> str:
     widths = [round(width * TWIPS) for width in panel.widths]
     rule = '<w:{} w:val="single" w:sz="{}" w:space="0" w:color="000000"/>'
     under = f'<w:tcBorders>{rule.format("bottom", 4)}</w:tcBorders><w:vAlign w:val="bottom"/>'
-    short = len(panel.rows) <= ROWS_KEPT_TOGETHER
+    short = panel.short
 
     def cell(text: str, start: int, span: int = 1, face: str = "", keep: bool = True, edge: str = "") -> str:
         align = "center" if span > 1 and start else panel.aligns[start]
@@ -172,7 +171,9 @@ def _table_xml(table: Table, panel: Panel) -> str:
         if len(texts) < across:
             rows.append(row([cell(texts[0], 0, across, "<w:b/><w:i/>")]))
         else:
-            rows.append(row([cell(text, at, keep=short) for at, text in enumerate(texts)]))
+            rows.append(
+                row([cell(text, at, 1, "<w:b/>" * isinstance(text, Strong), short) for at, text in enumerate(texts)])
+            )
     margins = "".join(f'<w:{side} w:w="{round(PADDING * TWIPS)}" w:type="dxa"/>' for side in ("left", "right"))
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     return (

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from workbench.errors import listing
 from workbench.study.result import Result
 
 CLASSES_NAMED = 8
@@ -49,14 +48,14 @@ def included_counts(result: Result) -> list[int]:
     return [a + b for a, b in zip(training, scored, strict=True)] if result.scheme == "test-set" else scored
 
 
-def by_class(result: Result, counts: Sequence[int]) -> str:
-    """`268 (34.9%) 'ill' and 500 (65.1%) 'well'`, or the range of the counts where the classes are many."""
+def by_class(result: Result, counts: Sequence[int]) -> list[str]:
+    """A phrase a class, such as `268 (34.9%) 'ill'`, or one for all where the classes are many."""
     present = {label: count for label, count in zip(result.labels, counts, strict=True) if count}
     if len(present) > CLASSES_NAMED:
         fewest, most = min(present.values()), max(present.values())
-        return f"{len(present):,} classes of {span(fewest, most)} rows"
+        return [f"{len(present):,} classes of {span(fewest, most)} rows"]
     order = sorted(present, key=lambda label: label != result.study.positive)
-    return listing(f"{present[label]:,} ({present[label] / sum(counts):.1%}) '{label}'" for label in order)
+    return [f"{present[label]:,} ({present[label] / sum(counts):.1%}) '{label}'" for label in order]
 
 
 def span(least: int, most: int) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from workbench.evaluation import printing
 from workbench.evaluation.confusion import confusion
-from workbench.report.document import Block, Supplement, Table
+from workbench.report.document import Block, Strong, Supplement, Table
 from workbench.report.sections.scores import threshold
 from workbench.report.wording import sentences
 from workbench.study.result import Result
@@ -21,7 +21,8 @@ def matrices(result: Result) -> Iterator[Block]:
     if not result.labels:
         return
     repeats = result.held_out.repeats
-    note = sentences(f"Counts are means over the {repeats} repeats" if repeats > 1 else "", threshold(result))
+    averaged = f"Counts are means over the {repeats} repeats" if repeats > 1 else ""
+    note = sentences(averaged, threshold(result))
     if len(result.labels) <= CLASSES_WITH_SHARES:
         yield _all_in_one(result, note)
         return
@@ -42,7 +43,7 @@ def _all_in_one(result: Result, note: str) -> Table:
         for place, label in enumerate(result.labels):
             cells = zip(counts.iloc[place], shares.iloc[place], strict=True)
             shown = [printing.count(count) + ("" if np.isnan(share) else f" ({share:.1%})") for count, share in cells]
-            rows.append(["" if place else run.name, label, *shown])
+            rows.append(["" if place else run.name, label, *_right_in_bold(shown, place)])
         numbers.append(_numbers(counts))
         numbers[-1].insert(0, "Learner", run.name)
     return Table(
@@ -51,7 +52,7 @@ def _all_in_one(result: Result, note: str) -> Table:
         ["Learner", "Actual class", *result.labels],
         rows,
         pd.concat(numbers, ignore_index=True),
-        sentences("Percentages are of the actual class", note),
+        sentences("Right calls are in bold, and percentages are of the actual class", note),
         stubs=2,
         spanner="Predicted class",
     )
@@ -60,11 +61,11 @@ def _all_in_one(result: Result, note: str) -> Table:
 def _numbered(counts: pd.DataFrame, caption: str, note: str) -> Table:
     """The columns go by the numbers of the rows, as twenty names would not fit across a page."""
     rows = [
-        [f"{number}. {label}", *(printing.count(count) if count else "·" for count in cells)]
+        [f"{number}. {label}", *_right_in_bold([printing.count(n) if n else "·" for n in cells], number - 1)]
         for number, (label, cells) in enumerate(zip(counts.index, counts.to_numpy(), strict=True), 1)
     ]
     header = ["Actual class", *map(str, range(1, len(counts) + 1))]
-    note = sentences("Columns are numbered as the rows are, and a dot stands for none", note)
+    note = sentences("Columns are numbered as the rows are. Right calls are in bold, and a dot stands for none", note)
     return Table("confusion", caption, header, rows, _numbers(counts), note, spanner="Predicted class")
 
 
@@ -80,6 +81,10 @@ def _commonest_mistakes(counts: pd.DataFrame, learner: str, note: str) -> Table:
         sentences("The Excel report and the .zip bundle hold the whole matrix", note),
         stubs=2,
     )
+
+
+def _right_in_bold(cells: list[str], right: int) -> list[str]:
+    return [Strong(cell) if place == right else cell for place, cell in enumerate(cells)]
 
 
 def _numbers(counts: pd.DataFrame) -> pd.DataFrame:

@@ -65,7 +65,7 @@ def outcome(result: Result) -> str:
         merged.setdefault(new, []).append(old)
     recoded = listing(f"{listing(quoted(old))} as '{new}'" for new, old in merged.items())
     return sentences(
-        f"The outcome was the column '{study.target}'{cut}, with {by_class(result, included_counts(result))}",
+        f"The outcome was the column '{study.target}'{cut}, with {listing(by_class(result, included_counts(result)))}",
         recoded and f"Classes were recoded, counting {recoded}",
         f"'{study.positive}' was the positive class" if study.positive is not None else "",
     )
@@ -105,17 +105,13 @@ def _predictors(result: Result) -> Paragraph:
     else:
         named = listing(names, PREDICTORS_NAMED)
     unused = f"Not used as predictors: {listing(ignored, PREDICTORS_SAMPLED)}" if ignored else ""
-    return Paragraph(
-        sentences(f"{named}.".replace("..", ".") if named else "None", unused), f"Predictors ({len(names):,})."
-    )
+    return Paragraph(sentences(named or "None", unused), f"Predictors ({len(names):,}).")
 
 
 def _flow(result: Result) -> list[Box]:
     study, folds = result.study, result.held_out.folds
 
-    def classes(counts: list[int]) -> list[str]:
-        return [by_class(result, counts)] if result.labels else []
-
+    classes = partial(by_class, result)
     boxes = [Box(f"{counted(result.file_rows, 'row')} in the table", [study.source.name])]
     if result.exclusions:
         reasons = [f"{each.rows:,}: {each.reason}" for each in result.exclusions]
@@ -130,7 +126,7 @@ def _flow(result: Result) -> list[Box]:
         return [*boxes, training, Box(f"{scored} held out and scored", classes(scored_counts(result)))]
     repeats = result.held_out.repeats
     dealt = counted(len(folds) // repeats, "fold") + (f", dealt {repeats} times" if repeats > 1 else "")
-    return [*boxes, Box(f"{scored} scored", [f"each while held out, in {dealt}"])]
+    return [*boxes, Box(f"{scored} scored", ["each while it was held out", dealt])]
 
 
 def _flow_numbers(result: Result) -> pd.DataFrame:

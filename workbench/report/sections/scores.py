@@ -109,8 +109,9 @@ def pairs(result: Result) -> Iterator[Block]:
         printed, numbers = Printed(printed.cells[with_best], printed.notes), numbers[with_best]
         caption += f" between {best} and each other learner"
     favours = f"A {'positive' if main.higher_is_better else 'negative'} difference favours the first learner"
-    note = sentences(favours, INTERVALS, *printed.notes)
-    yield Table("differences", f"{caption}.", list(printed.cells), printed.cells.to_numpy().tolist(), numbers, note)
+    cells = printed.cells.drop(columns="Test")
+    note = sentences(favours, INTERVALS, f"The p values are from the {numbers['test'].iloc[0]} test", *printed.notes)
+    yield Table("differences", f"{caption}.", list(cells), cells.to_numpy().tolist(), numbers, note)
     if len(compared_measures(result)) > 1 or len(numbers) < len(everything):
         yield Supplement("differences", "Paired differences in every measure that was tested.", everything)
 

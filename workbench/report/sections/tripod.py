@@ -6,8 +6,8 @@ import pandas as pd
 
 from workbench.errors import listing
 from workbench.report.document import Block, Document, Paragraph, Table
-from workbench.report.sections.scores import threshold
 from workbench.report.sections.data import fold_sizes, inclusion, outcome
+from workbench.report.sections.scores import threshold
 from workbench.report.wording import counted, grouping, quoted, sentences
 from workbench.study.result import Result
 
@@ -112,8 +112,9 @@ def _answers(result: Result, document: Document) -> dict[str, tuple[str, str]]:
     """For each item that the Result bears on: what it supplies, and what is still the author's."""
 
     def see(*keys: str) -> str:
-        places = [f"'{section.title}'" for section in document.sections if section.key in keys]
-        places += [each.label for each in document.exhibits() if each.key in keys]
+        sections = {section.key: f"'{section.title}'" for section in document.sections}
+        known = {each.key: each.label for each in reversed(document.exhibits())} | sections
+        places = [known[key] for key in keys if key in known]
         return f"See {listing(places)}" if places else ""
 
     study, design, methods = result.study, result.methods[0], see("methods")

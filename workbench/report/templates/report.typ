@@ -3,7 +3,6 @@
 #let pictures = json("figures.json")
 #let accent = rgb("1f3a5f")
 #let quiet = luma(68)
-#let rows-kept-together = 26
 
 #set document(title: report.title)
 #set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", region: "gb", hyphenate: false)
@@ -28,7 +27,8 @@
   let from = 0
   for found in words.matches(long-word) {
     words.slice(from, found.start)
-    found.text.clusters().chunks(4).map(piece => [#piece.join()]).join(h(0pt))
+    // The outer box goes whole to the next line if it fits there; the empty ones let it break if it does not.
+    box(found.text.clusters().chunks(4).map(piece => [#piece.join()]).join(box()))
     from = found.end
   }
   words.slice(from)
@@ -59,18 +59,18 @@
       table.cell(colspan: across - it.stubs, align: center, stroke: (bottom: 0.3pt + luma(120)), strong(it.spanner)),
     )
   } else { () }
-  let cells(row) = if row.len() < across {
+  let cells((y, row)) = if row.len() < across {
     table.cell(colspan: across, inset: (top: 6pt), strong(emph(breakable(row.first()))))
   } else {
-    row.map(breakable)
+    row.enumerate().map(((x, cell)) => if (y, x) in panel.strong { strong(cell) } else { breakable(cell) })
   }
   set text(panel.size * 1pt)
-  set par(leading: 0.45em)
+  set par(leading: 0.42em)
   set table.cell(breakable: false)
   table(
     columns: panel.widths.map(width => width * 1pt),
     align: (x, y) => sides.at(x) + top,
-    inset: (x: report.padding * 1pt, y: 0.38em),
+    inset: (x: report.padding * 1pt, y: if panel.rows.any(row => row.any(cell => "\n" in cell)) { 0.5em } else { 0.42em }),
     stroke: none,
     table.header(
       table.hline(stroke: 0.8pt),
@@ -78,7 +78,7 @@
       ..panel.header.zip(sides).map(((name, side)) => table.cell(align: side + bottom, strong(breakable(name)))),
       table.hline(stroke: 0.4pt),
     ),
-    ..panel.rows.map(cells).flatten(),
+    ..panel.rows.enumerate().map(cells).flatten(),
     table.hline(stroke: 0.8pt),
   )
 }
@@ -94,9 +94,7 @@
       block(above: 0.6em, text(8.5pt, fill: quiet, breakable(it.note)))
     }
   }
-  // A short table stays on one page; a long one runs on, under its header again.
-  let letters = panel.rows.flatten().map(str.len).sum(default: 0) + it.note.len()
-  block(breakable: panel.rows.len() > rows-kept-together or letters > 2500, above: 1.5em, below: 1.5em, body)
+  block(breakable: not panel.short or it.note.len() > 3000, above: 1.5em, below: 1.5em, body)
 }
 
 #let figured(it) = block(breakable: false, above: 1.5em, below: 1.5em, width: 100%, {
