@@ -8,7 +8,7 @@ from workbench.evaluation.remembered import remembered
 from workbench.report.document import Block, Document, Paragraph, in_reading_order, printable, reworded
 from workbench.report.methods import methods_paragraphs
 from workbench.report.privacy import publishable
-from workbench.report.sections import confusion, data, provenance, scores
+from workbench.report.sections import confusion, data, figures, provenance, scores
 from workbench.report.sections.tripod import tripod
 from workbench.report.settings import SECTIONS, ReportSettings
 from workbench.study.result import Result
@@ -18,14 +18,16 @@ def _methods(result: Result) -> Iterator[Block]:
     return (Paragraph(text, f"{heading}.") for heading, text in methods_paragraphs(result).items())
 
 
-PARTS: dict[str, tuple[Callable[[Result], Iterable[Block]], ...]] = {
+Part = Callable[..., Iterable[Block]]
+PARTS: dict[str, tuple[Part, ...]] = {
     "answer": (scores.answer,),
     "data": (data.data,),
     "findings": (data.findings,),
     "methods": (_methods,),
-    "scores": (scores.comparison, scores.classes),
-    "differences": (scores.pairs,),
+    "scores": (scores.comparison, figures.forest, scores.sites, scores.classes, figures.by_class, figures.folds),
+    "differences": (scores.pairs, figures.gaps),
     "confusion": (confusion.matrices,),
+    "figures": (figures.essentials, figures.numeric),
     "options": (provenance.options,),
     "provenance": (provenance.provenance,),
 }
@@ -40,13 +42,13 @@ def result_document(result: Result, settings: ReportSettings | None = None) -> D
     )
     document = opened(settings, title, result.study.source.name, result.created)
     if "answer" in settings.sections:
-        document = document.with_section("answer", SECTIONS["answer"], _blocks(result, "answer"))
+        document = document.with_section("answer", SECTIONS["answer"], _section(result, "answer", settings))
     else:
         document = document.with_section("warnings", "Read this first", scores.warnings(result))
     document = with_notes(document, settings)
     for key, heading in SECTIONS.items():
         if key in settings.sections and key != "answer":
-            blocks = tripod(result, document) if key == "tripod" else _blocks(result, key)
+            blocks = tripod(result, document) if key == "tripod" else _section(result, key, settings)
             document = document.with_section(key, heading, blocks)
     return document.reworded(printable)
 
@@ -62,7 +64,16 @@ def with_notes(document: Document, settings: ReportSettings) -> Document:
     return document.with_section("notes", "Notes", [Paragraph(text) for text in texts if text])
 
 
+def _section(result: Result, key: str, settings: ReportSettings) -> list[Block]:
+    blocks = [block for part in PARTS.get(key, ()) for block in _blocks(result, part)]
+    if key == "figures":
+        labels = figures.classes_drawn(result, settings.classes)
+        blocks += figures.introduction(result, labels)
+        blocks += [block for label in labels for block in _blocks(result, figures.essentials, label)]
+    return blocks
+
+
 @remembered
-def _blocks(result: Result, key: str) -> tuple[Block, ...]:
+def _blocks(result: Result, part: Part, *arguments: str) -> tuple[Block, ...]:
     """Kept with the Result, so that another format or title finds its figures already drawn."""
-    return tuple(reworded(block, in_reading_order) for part in PARTS.get(key, ()) for block in part(result))
+    return tuple(reworded(block, in_reading_order) for block in part(result, *arguments))

@@ -31,6 +31,9 @@ class ReportSettings(Record):
     title: str | None = Field(None, max_length=300, description="The title. Left empty, it names the outcome.")
     sections: tuple[str, ...] = Field(tuple(SECTIONS), min_length=1, description="The sections to print.")
     notes: str = Field("", max_length=100_000, description="Your own text. An empty line starts a new paragraph.")
+    classes: tuple[str, ...] = Field(
+        (), description="With many classes, those that get figures of their own. Left empty, the three commonest."
+    )
 
     @field_validator("sections")
     @classmethod

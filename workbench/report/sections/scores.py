@@ -5,9 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.evaluation.comparative import Printed, comparative_table, differences_table, printed_scores
+from workbench.evaluation.by_fold import fold_scores
+from workbench.evaluation.comparative import comparative_table, differences_table, printed_scores
 from workbench.evaluation.differences import compared_measures, differences
 from workbench.evaluation.measures import in_sentence, main_measure, measure
+from workbench.evaluation.printing import figure
 from workbench.evaluation.scores import class_scores, scores
 from workbench.evaluation.verdict import verdict
 from workbench.evaluation.winner import contenders
@@ -103,17 +105,33 @@ def pairs(result: Result) -> Iterator[Block]:
     printed = differences_table(result)
     numbers = everything[everything["measure"] == main.key].reset_index(drop=True)
     caption = f"Paired differences in {in_sentence(main)}"
-    if len(numbers) > PAIRS_PRINTED:
-        best = leader(result)
-        with_best = (numbers["a"] == best) | (numbers["b"] == best)
-        printed, numbers = Printed(printed.cells[with_best], printed.notes), numbers[with_best]
-        caption += f" between {best} and each other learner"
+    shown = pairs_shown(result, numbers)
+    caption += "" if shown.all() else f" between {leader(result)} and each other learner"
+    numbers = numbers[shown]
     favours = f"A {'positive' if main.higher_is_better else 'negative'} difference favours the first learner"
-    cells = printed.cells.drop(columns="Test")
+    cells = printed.cells[shown].drop(columns="Test")
     note = sentences(favours, INTERVALS, f"The p values are from the {numbers['test'].iloc[0]} test", *printed.notes)
     yield Table("differences", f"{caption}.", list(cells), cells.to_numpy().tolist(), numbers, note)
     if len(compared_measures(result)) > 1 or len(numbers) < len(everything):
         yield Supplement("differences", "Paired differences in every measure that was tested.", everything)
+
+
+def pairs_shown(result: Result, pairs: pd.DataFrame) -> pd.Series:
+    """Which pairs to print: all of them or, among very many learners, those with the best."""
+    best = leader(result)
+    return (pairs["a"] == best) | (pairs["b"] == best) | (len(pairs) <= PAIRS_PRINTED)
+
+
+def sites(result: Result) -> Iterator[Block]:
+    if not any(fold.name for fold in result.held_out.folds):
+        return
+    main, table = main_measure(result), fold_scores(result)
+    names, across = [run.name for run in result.runs], table.pivot(index="fold", columns="learner", values=main.key)
+    facts = [(fold.name, fold.test_rows) for fold in result.held_out.folds]
+    numbers = pd.concat([pd.DataFrame(facts, columns=["Site", "Rows"]), across[names].reset_index(drop=True)], axis=1)
+    rows = [[site, f"{size:,}", *map(figure, values)] for site, size, *values in numbers.to_numpy()]
+    caption = f"The {in_sentence(main)} at each site, from models fitted on the other sites."
+    yield Table("sites", caption, ["Site", "Rows", *names], rows, numbers)
 
 
 def leader(result: Result) -> str:
