@@ -24,8 +24,8 @@ def coupled(wins: np.ndarray, pairs: np.ndarray, classes: int) -> np.ndarray:
         both = old[:, first] + old[:, second]
         expected = by_class(np.divide(old[:, first], both, out=np.full(both.shape, 0.5), where=both > 0))
         new = np.divide(old * observed[moving], expected, out=np.zeros(old.shape), where=expected > 0)
-        shares[moving] = new = new / new.sum(axis=1, keepdims=True)
-        moving = moving[np.abs(new - old).max(axis=1) > SETTLED]
+        shares[moving] = new / new.sum(axis=1, keepdims=True)
+        moving = moving[np.abs(new - old).max(axis=1) > SETTLED]  # Weka judges the move before it rescales
         if not len(moving):
             break
     return shares
