@@ -55,8 +55,8 @@ class Filter:
         except WorkbenchError:
             needed = "a date such as 2024-01-31" if dated else "a number such as 2.5"
             raise WorkbenchError(
-                f"The filter on {self.column} has '{spell(self.values)}' after {self.operator}, where it needs {needed}. "
-                "Give each condition as a filter of its own."
+                f"The filter on {self.column} has '{spell(self.values)}' after {self.operator}, "
+                f"where it needs {needed}. Give each condition as a filter of its own."
             ) from None
         if not dated:
             return as_numbers(column, file), wanted

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -24,8 +25,13 @@ class Matched:
     unseen: np.ndarray
 
 
-def to_predictors(frame: pd.DataFrame, names: Sequence[str], categories: Collection[str] = ()) -> Predictors:
-    """The named columns as one matrix. Text becomes categories, and so do the numbers in `categories`."""
+def to_predictors(
+    frame: pd.DataFrame, names: Sequence[str], categories: Collection[str] = (), declared: bool = True
+) -> Predictors:
+    """The named columns as one matrix. Text becomes categories, and so do the numbers in `categories`.
+
+    Labels that no row has are dropped, unless they are to stay as `declared`.
+    """
     dtypes = dict(zip(frame.columns, frame.dtypes, strict=True))
     kinds = {dtype: kind_of(dtype) for dtype in set(dtypes.values())}
     plain = np.array([kinds[dtypes[name]] == "number" and name not in categories for name in names], dtype=bool)
@@ -37,14 +43,14 @@ def to_predictors(frame: pd.DataFrame, names: Sequence[str], categories: Collect
         if kinds[dtypes[name]] == "date" and name not in categories:
             values[:, index], columns[index] = days(frame[name]), Column(name, date=True)
         else:
-            codes, labels = coded(frame[name])
+            codes, labels = coded(frame[name]) if declared else coded_in_use(frame[name])
             values[:, index], columns[index] = np.where(codes < 0, np.nan, codes), Column(name, labels)
     return Predictors(values, tuple(columns))
 
 
-def match(dataset: Dataset, columns: tuple[Column, ...]) -> Matched:
+def match(dataset: Dataset, columns: tuple[Column, ...], rows: np.ndarray | None = None) -> Matched:
     """A new table's values for these columns. Columns and labels are matched by name, not by position."""
-    frame = dataset.frame
+    frame = dataset.frame if rows is None else dataset.frame.iloc[rows]
     found = find_columns(dataset, [column.name for column in columns])
     numeric = {name for name, dtype in zip(frame.columns, frame.dtypes, strict=True) if kind_of(dtype) == "number"}
     wants_number = [column.labels is None and not column.date for column in columns]
@@ -112,6 +118,13 @@ def coded(column: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
     return codes, tuple(distinct.astype(str).tolist())
 
 
+def coded_in_use(column: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The same, without the labels that no row has."""
+    codes, labels = coded(column)
+    used = np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0
+    return (codes, labels) if used.all() else (recode(codes, np.cumsum(used) - 1), tuple(compress(labels, used)))
+
+
 def days(column: pd.Series) -> np.ndarray:
     """Dates as days since 1970."""
     return ((column - pd.Timestamp(0, unit="s", tz=column.dt.tz)) / np.timedelta64(1, "D")).to_numpy(float)
@@ -123,7 +136,7 @@ def as_numbers(column: pd.Series, file: str) -> np.ndarray:
         return _numbers(column.to_frame(), [column.name])[:, 0]
     codes, labels = coded(column)
     numbers = pd.to_numeric(pd.Series(labels, dtype="str"), errors="coerce").to_numpy(float, na_value=np.nan)
-    return _converted(codes, labels, numbers, f"{file}, column {column.name}", "a number")
+    return _converted(codes, labels, numbers, column, file, "a number")
 
 
 def as_days(column: pd.Series, file: str) -> np.ndarray:
@@ -133,16 +146,19 @@ def as_days(column: pd.Series, file: str) -> np.ndarray:
     codes, labels = coded(column)
     text = pd.Series(labels, dtype="str")
     dates = pd.to_datetime(text.where(text.str.contains(r"\d-\d+-\d")), format="ISO8601", errors="coerce", utc=True)
-    return _converted(codes, labels, days(dates), f"{file}, column {column.name}", "a date such as 2024-01-31")
+    return _converted(codes, labels, days(dates), column, file, "a date such as 2024-01-31")
 
 
-def _converted(codes: np.ndarray, labels: Sequence[str], values: np.ndarray, where: str, wanted: str) -> np.ndarray:
+def _converted(
+    codes: np.ndarray, labels: Sequence[str], values: np.ndarray, column: pd.Series, file: str, wanted: str
+) -> np.ndarray:
     converted = np.append(values, np.nan)[codes]
     wrong = np.flatnonzero(~np.isfinite(converted) & (codes >= 0))
     if len(wrong):
-        others = f" So {'is' if len(wrong) == 2 else 'are'} {len(wrong) - 1:,} more." if len(wrong) > 1 else ""
+        others = f" In all, {len(wrong):,} rows are like that." if len(wrong) > 1 else ""
         raise WorkbenchError(
-            f"{where}, row {wrong[0] + 1:,}: '{labels[codes[wrong[0]]][:80]}' is something other than {wanted}."
+            f"{file}, row {column.index[wrong[0]] + 1:,}: {column.name} is '{labels[codes[wrong[0]]][:80]}', "
+            f"but it must be {wanted}."
             f"{others} Correct the value, or leave it empty."
         )
     return converted

@@ -39,16 +39,16 @@ class Outcome:
     def encode(self, column: pd.Series, rows: np.ndarray, file: str) -> np.ndarray:
         """The outcome of rows that have one: a position in `labels`, or the number."""
         if not self.labels:
-            return as_numbers(column, file)[rows]
-        codes, given = _classes(column, self.cut, file)
-        known = self.renamed | {label: label for label in self.labels if label not in self.renamed}  # type: ignore[operator]
+            return as_numbers(column.iloc[rows], file)
+        codes, given = _classes(column, rows, self.cut, file)
+        known = {**{label: label for label in self.labels}, **self.renamed}
         place = np.array([self.labels.index(name) if name in self.labels else -1 for name in known.values()])
         classes = recode(positions(given, list(known)), place)
         if self.rest is not None:
             classes[classes < 0] = self.labels.index(self.rest)
-        y = classes[codes[rows]]
+        y = classes[codes]
         if (y < 0).any():
-            strange = listing(given[code] for code in np.unique(codes[rows][y < 0]))
+            strange = listing(given[code] for code in np.unique(codes[y < 0]))
             raise WorkbenchError(
                 f"In {file}, {column.name} has classes that no training row has: {strange}. The training classes "
                 f"are {listing(self.labels)}. Spell them alike in both files, or leave those rows out with a filter."
@@ -115,20 +115,20 @@ def define_outcome(
                 f"{name} is taken as a number, so it has no class to {'merge' if merge else 'call positive'}. "
                 "Cut it at a value, or set the task to classes."
             )
-        if np.ptp(as_numbers(column, file)[rows]) == 0:
+        if np.ptp(as_numbers(column.iloc[rows], file)) == 0:
             raise WorkbenchError(
                 f"{name} has the same value in all {len(rows):,} rows, so there is nothing to predict."
             )
         return Outcome()
 
-    codes, given = _classes(column, cut, file)
+    codes, given = _classes(column, rows, cut, file)
     renamed = dict(zip(given, given, strict=True))
     for old, new in (merge or {}).items():
         if not new.strip():
             raise WorkbenchError(f"The class '{old}' of {name} is to be merged, but its new name is empty.")
         renamed[_label(old, given, name)] = new
     counts = dict.fromkeys(renamed.values(), 0)
-    for label, count in zip(given, np.bincount(codes[rows], minlength=len(given)).tolist(), strict=True):
+    for label, count in zip(given, np.bincount(codes, minlength=len(given)).tolist(), strict=True):
         counts[renamed[label]] += count
     used = tuple(label for label, count in counts.items() if count)
     _check_classes(used, name, len(rows), cut, against_rest=positive is not None)
@@ -151,10 +151,12 @@ def has_outcome(column: pd.Series) -> np.ndarray:
     return column.notna().to_numpy()
 
 
-def _classes(column: pd.Series, cut: float | None, file: str) -> tuple[np.ndarray, tuple[str, ...]]:
+def _classes(column: pd.Series, rows: np.ndarray, cut: float | None, file: str) -> tuple[np.ndarray, tuple[str, ...]]:
     if cut is None:
-        return coded(column)
-    return (as_numbers(column, file) >= cut).astype(np.intp), (f"under {spell(cut)}", f"{spell(cut)} or more")
+        codes, labels = coded(column)
+        return codes[rows], labels
+    upper = as_numbers(column.iloc[rows], file) >= cut
+    return upper.astype(np.intp), (f"under {spell(cut)}", f"{spell(cut)} or more")
 
 
 def _label(typed: str, labels: tuple[str, ...], name: str) -> str:
@@ -168,7 +170,8 @@ def _check_classes(used: tuple[str, ...], name: str, rows: int, cut: float | Non
     if len(used) < 2:
         advice = "Choose another outcome, or check the filters and merged classes." if cut is None else "Move the cut."
         raise WorkbenchError(
-            f"The outcome {name} has only one class: all {rows:,} rows are '{used[0]}'. At least two are needed. {advice}"
+            f"The outcome {name} has only one class: all {rows:,} rows are '{used[0]}'. "
+            f"At least two are needed. {advice}"
         )
     if len(used) > MOST_CLASSES and not against_rest:
         raise WorkbenchError(

@@ -1,12 +1,12 @@
 """The contract of a preprocessing step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 
-from workbench.data.sample import Predictors, Sample
+from workbench.data.sample import Column, Predictors, Sample
 from workbench.fitted import Fitted
 from workbench.options import Options
 
@@ -16,6 +16,21 @@ class Transform(Fitted):
 
     def apply(self, predictors: Predictors) -> Predictors:
         raise NotImplementedError
+
+    @staticmethod
+    def replacing(
+        predictors: Predictors,
+        indices: np.ndarray,
+        values: np.ndarray,
+        column: Callable[[int, Column], Column] | None = None,
+    ) -> Predictors:
+        """A copy with new values in some columns. `column` describes each anew, given its place among them."""
+        changed, columns = predictors.values.copy(), list(predictors.columns)
+        changed[:, indices] = values
+        if column is not None:
+            for at, index in enumerate(indices.tolist()):
+                columns[index] = column(at, columns[index])
+        return Predictors(changed, tuple(columns))
 
 
 @dataclass(frozen=True, eq=False)

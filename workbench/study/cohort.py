@@ -26,7 +26,7 @@ class Cohort:
     `study` has its target, task and positive class filled in. `rows` are the included rows' positions in the frame,
     and `unlabelled` those that met the filters but have no outcome. `labels` is empty for a numeric outcome.
     `roles` has every column of the table: predictor, outcome, patient or ignored. `outcome` turns another table's
-    outcome column into the same classes.
+    outcome column into the same classes. `patient_parts` are cut from the end of the patient column's values.
     """
 
     study: Study
@@ -39,3 +39,4 @@ class Cohort:
     exclusions: tuple[Exclusion, ...]
     findings: tuple[Finding, ...]
     outcome: Outcome = field(default_factory=Outcome)
+    patient_parts: int = 0

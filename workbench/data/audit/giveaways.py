@@ -1,0 +1,208 @@
+"""Predictors that know the outcome: by their values, by when they were recorded, or by being missing."""
+
+import math
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from workbench.data.association import associate
+from workbench.data.audit.concern import Concern, Level, leave_out
+from workbench.data.audit.names import labels_later_event, names_follow_up, names_later_event
+from workbench.data.audit.survey import Survey
+from workbench.errors import Finding, listing
+
+# Goodman and Kruskal's lambda: the share of the commonest class's mistakes that one column removes.
+# For a normal marker and equal classes, 0.93 is an AUC of 0.995.
+GIVES_AWAY = 0.93
+GIVES_NUMBER_AWAY = 0.98
+FALSE_ALARM = 1e-3
+COLUMNS_TRIED = 25
+FEW_LEVELS = 30
+CLEAR_Z = 2.5
+TRACKS = 0.85
+STRONGEST_LISTED = 6
+MISSING_GAP, WIDE_MISSING_GAP = 0.25, 0.5
+FEWEST_IN_A_CLASS = 10
+
+_FILTER = re.compile(r"weka\.filters\.supervised\.\w+\.(\w+)")
+_HARMLESS_FILTERS = {"ClassOrder", "StratifiedRemoveFolds"}
+_THINNING_FILTERS = {"SpreadSubsample", "ClassBalancer"}
+
+
+def find_giveaways(
+    survey: Survey, labels: tuple[str, ...], aside: Collection[str], imputed: Collection[str]
+) -> list[Concern]:
+    """Each column is named once, under the first cause that fits it."""
+    linked = np.flatnonzero(survey.association.z >= CLEAR_Z).tolist()
+    timed = [at for at in linked if survey.distinct[at] > 5 and survey.is_number[at]]
+    follow_up = {survey.names[at]: "" for at in timed if names_follow_up(survey.names[at])}
+    telling, hinting = _missingness(survey, labels)
+    decisive = _without(_decisive(survey, linked), follow_up, telling)
+    later = _without(_recorded_later(survey, linked, follow_up), follow_up, decisive)
+    telling, hinting = (_without(each, follow_up, decisive, later) for each in (telling, hinting))
+    filled = {name: why for name, why in (telling | hinting).items() if name in imputed}
+    filled_level: Level = "warning" if filled.keys() & telling else "note"
+    telling, hinting = _without(telling, filled), _without(hinting, filled)
+    gaps_say = "A model can learn who was tested, which often follows from the diagnosis."
+    concerns = [
+        Concern(
+            "give-away",
+            "inflates",
+            "One column alone all but gives the outcome away",
+            decisive,
+            "If the outcome was worked out from it, or it was recorded afterwards, leave it out.",
+            leave_out,
+        ),
+        Concern(
+            "follow-up",
+            "inflates",
+            "Follow-up time seems to be among the predictors",
+            follow_up,
+            "Follow-up ends when the event happens, so it is not known at the time of prediction.",
+            leave_out,
+        ),
+        Concern(
+            "recorded-later",
+            "inflates",
+            "These go with the outcome, and seem to be later events, costs or another's prognosis",
+            later,
+            "Leave out whatever is not known at the time of prediction.",
+            leave_out,
+        ),
+        Concern(
+            "missingness", "inflates", "Whether a value is missing tells the outcome", telling, gaps_say, leave_out
+        ),
+        Concern("uneven-missing", "warning", "Missing values go with the outcome", hinting, gaps_say, leave_out),
+        Concern(
+            "uneven-missing",
+            filled_level,
+            "Missing values go with the outcome",
+            filled,
+            "A step fills them in, which hides most of that. A flexible model may still recognise the filled value.",
+            leave_out,
+        ),
+    ]
+    if later or follow_up or any(names_later_event(name) or names_follow_up(name) for name in aside):
+        strongest = (survey.names[at] for at in sorted(linked, key=lambda at: -survey.association.effect[at]))
+        rest = list(_without(dict.fromkeys(strongest, ""), follow_up, decisive, later))[:STRONGEST_LISTED]
+        seen = "The table holds columns from later in the patients' course. Its strongest other predictors are"
+        done = "Check that each is known at the time of prediction, and leave out any that is not."
+        concerns.append(Concern("timing", "note", seen, dict.fromkeys(rest, ""), done))
+    return concerns
+
+
+def weka_filters(relation: str | None) -> list[Finding]:
+    """Weka adds each filter that it runs to the relation's name."""
+    used = [name for name in dict.fromkeys(_FILTER.findall(relation or "")) if name not in _HARMLESS_FILTERS]
+    if not used:
+        return []
+    seen = f"The file's @relation shows that Weka ran {listing(used)} on all of its rows, using the outcome."
+    advice = "Open the file as it was before, and add the filter here as a step, which is fitted inside each fold."
+    if _THINNING_FILTERS.issuperset(used):
+        return [
+            Finding("weka-filter", "warning", seen, f"The classes' shares, and so the risks, are not real. {advice}")
+        ]
+    return [Finding("weka-filter", "inflates", seen, f"The test rows have shaped the training data. {advice}")]
+
+
+def _without(details: dict[str, str], *named: dict[str, str]) -> dict[str, str]:
+    return {name: why for name, why in details.items() if not any(name in each for each in named)}
+
+
+def _decisive(survey: Survey, linked: list[int]) -> dict[str, str]:
+    sample, evidence, found = survey.sample, survey.association, {}
+    for index in sorted(linked, key=lambda at: -evidence.z[at])[:COLUMNS_TRIED]:
+        name, values = survey.names[index], survey.values(index)
+        if not sample.classes:
+            if evidence.effect[index] >= GIVES_NUMBER_AWAY and evidence.z[index] >= _beyond_chance(survey):
+                found[name] = f"it explains {evidence.effect[index]:.1%} of the variance in rank"
+            continue
+        levels = survey.levels(index) if survey.is_category[index] or survey.distinct[index] <= FEW_LEVELS else None
+        probed = sample.y[survey.probe]
+        if _mistakes(values[survey.probe], probed, levels) > 0.25 * (len(probed) - np.bincount(probed).max()):
+            continue
+        wrong, counts = _mistakes(values, sample.y, levels), np.bincount(sample.y)
+        choices = len(counts) + 1 if levels is None else len(levels) + 1
+        by_chance = _log_chance(counts, wrong, choices) + math.log(len(survey.names))
+        if wrong <= (1 - GIVES_AWAY) * (len(sample) - counts.max()) and by_chance < math.log(FALSE_ALARM):
+            found[name] = f"it sorts {len(sample) - wrong:,} of {len(sample):,} rows into their class"
+    return found
+
+
+def _mistakes(values: np.ndarray, y: np.ndarray, levels: np.ndarray | None) -> int:
+    """The rows that are wrong when each level, or each of as many intervals as classes, gets its commonest class."""
+    present = ~np.isnan(values)
+    if levels is None:
+        known, counts = values[present], np.bincount(y[present])
+        used = np.flatnonzero(counts)
+        order = used[np.argsort([np.median(known[y[present] == label]) for label in used])]
+        levels = np.sort(known)[np.cumsum(counts[order]) - 1]
+    classes = int(y.max()) + 1
+    cells = np.searchsorted(levels, values) * classes + y  # missing values sort last, into a level of their own
+    table = np.bincount(cells, minlength=(len(levels) + 1) * classes).reshape(-1, classes)
+    return len(y) - int(table.max(axis=1).sum())
+
+
+def _log_chance(counts: np.ndarray, wrong: int, choices: int) -> float:
+    """A bound on the chance that shuffled classes fit so well: the labellings within reach, over all labellings."""
+    rows, classes = int(counts.sum()), np.count_nonzero(counts)
+    slips = math.lgamma(rows + 1) - math.lgamma(wrong + 1) - math.lgamma(rows - wrong + 1)
+    labellings = math.lgamma(rows + 1) - sum(math.lgamma(count + 1) for count in counts.tolist())
+    return choices * math.log(classes) + slips + wrong * math.log(max(classes - 1, 1)) - labellings
+
+
+def _beyond_chance(survey: Survey) -> float:
+    """The z that any of so many columns of noise reaches less often than FALSE_ALARM."""
+    return math.sqrt(2 * math.log(len(survey.names) / FALSE_ALARM))
+
+
+def _recorded_later(survey: Survey, linked: list[int], follow_up: dict[str, str]) -> dict[str, str]:
+    found = {}
+    for index in linked:
+        column = survey.columns[index]
+        if names_later_event(column.name):
+            found[column.name] = ""
+        elif survey.distinct[index] <= FEW_LEVELS and any(map(labels_later_event, column.labels or ())):
+            found[column.name] = "by its labels"
+    numbers = [at for at in linked if survey.is_number[at] and survey.distinct[at] > FEW_LEVELS]
+    sources = [at for at in numbers if survey.names[at] in found or survey.names[at] in follow_up]
+    for source in sources[:COLUMNS_TRIED]:
+        both = ~np.isnan(survey.ranks[source])
+        ranks = survey.ranks[numbers][:, both]
+        likeness = associate(ranks, np.zeros(len(numbers), dtype=bool), survey.ranks[source, both], 0)
+        tracks = (likeness.effect >= TRACKS**2) & (likeness.z >= _beyond_chance(survey))
+        # A day that is filled in with the length of stay where nothing happened equals it in most rows.
+        values = survey.sample.predictors.values[np.ix_(survey.probe, [source, *numbers])]
+        equal = ((values[:, 1:] == values[:, :1]) & (values[:, :1] != 0)).mean(axis=0) > 0.5
+        for index in np.flatnonzero(tracks | equal):
+            found.setdefault(survey.names[numbers[index]], f"it tracks {survey.names[source]}")
+    return found
+
+
+def _missingness(survey: Survey, labels: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
+    """Columns whose share of gaps differs widely between classes, and those where it differs less."""
+    sample = survey.sample
+    gappy = np.flatnonzero((survey.present > 0) & (survey.present < len(sample)))
+    y, whose = sample.y, tuple(f"in class {label}" for label in labels)
+    if not sample.classes:
+        y, whose = (y > np.median(y)).astype(np.intp), ("with a lower outcome", "with a higher")
+    sizes = np.bincount(y, minlength=len(whose))
+    large = np.flatnonzero(sizes >= max(FEWEST_IN_A_CLASS, 0.1 * len(y) * (np.count_nonzero(sizes) > 2)))
+    if not len(gappy) or len(large) < 2:
+        return {}, {}
+    gaps = np.isnan(sample.predictors.values.T[gappy])
+    counts = np.array([np.count_nonzero(gaps & (y == label), axis=1) for label in large]).T
+    shares, overall = counts / sizes[large], counts.sum(axis=1, keepdims=True) / sizes[large].sum()
+    chi_squared = (sizes[large] * (shares - overall) ** 2 / np.maximum(overall * (1 - overall), 1e-12)).sum(axis=1)
+    clear = chi_squared >= 2 * math.log(len(gappy) / FALSE_ALARM) + 2 * (len(large) - 2)
+    telling: dict[str, str] = {}
+    hinting: dict[str, str] = {}
+    gap = np.ptp(shares, axis=1)
+    for at in sorted(np.flatnonzero(clear & (gap >= MISSING_GAP)), key=lambda at: -gap[at]):
+        ends = (shares[at].argmax(), shares[at].argmin())
+        if not sample.classes:
+            ends = (0, 1)
+        most, least = (f"{counts[at, end]:,} of {sizes[large[end]]:,} {whose[large[end]]}" for end in ends)
+        (telling if gap[at] >= WIDE_MISSING_GAP else hinting)[survey.names[gappy[at]]] = f"missing for {most}, {least}"
+    return telling, hinting

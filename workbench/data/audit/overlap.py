@@ -1,0 +1,47 @@
+"""Patients and rows of a test table that are also in the training table."""
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.audit.concern import counted
+from workbench.data.audit.copies import NO_CHANCE, ROWS_JUDGED, expected_twins, fingerprints
+from workbench.data.matching import coded_in_use, positions
+from workbench.data.sample import Sample
+from workbench.errors import Finding
+
+ADVICE = "A model has seen them, so remove them from one of the two files."
+# Twins across two tables count as copies when they are this many times as common as twins within the training table.
+EXCESS = 3
+
+
+def shared_patients(training: pd.Series, test: pd.Series) -> list[Finding]:
+    """Compares the two tables' columns of patient numbers."""
+    known, given = coded_in_use(training)[1], coded_in_use(test)[1]
+    shared = int((positions(given, known) >= 0).sum())
+    if not shared:
+        return []
+    name = str(training.name)
+    seen = f"{shared:,} of the test file's {counted(len(given), 'patient')} are in the training file too, judging by {name}."
+    if _counts_rows(training) and _counts_rows(test):
+        done = "Each file seems to number its own rows. If these are the same patients, remove them from one file."
+        return [Finding("test-patients", "note", seen, done, (name,))]
+    return [Finding("test-patients", "inflates", seen, ADVICE, (name,))]
+
+
+def shared_rows(training: Sample, test: Sample) -> list[Finding]:
+    known, asked = training.predictors.values, test.predictors.values
+    prints = pd.Index(fingerprints(known))
+    twins = np.flatnonzero(pd.Index(fingerprints(asked)).isin(prints))
+    if not len(twins):
+        return []
+    reference = known[~prints.duplicated()][:ROWS_JUDGED]
+    certain = (expected_twins(reference, asked[twins[:ROWS_JUDGED]], len(known)) < NO_CHANCE).any()
+    if not certain and len(twins) < 5 + EXCESS * prints.duplicated(keep=False).mean() * len(asked):
+        return []
+    seen = f"{len(twins):,} of the test file's {counted(len(asked), 'row')} equal a training row in every predictor."
+    return [Finding("test-rows", "inflates" if len(twins) >= 0.01 * len(asked) else "warning", seen, ADVICE)]
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    numeric = pd.api.types.is_numeric_dtype(column)
+    return bool(numeric and column.min() <= 1 and column.is_unique and column.is_monotonic_increasing)

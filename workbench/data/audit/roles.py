@@ -1,0 +1,195 @@
+"""What the audit does unasked: it leaves out columns that are no predictors, and keeps related rows in one fold."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.data.audit.concern import Concern, counted, keep, leave_out
+from workbench.data.audit.copies import exact_copies, first_of_kind, near_copies, row_kinds
+from workbench.data.audit.identifiers import find_free_text, find_identifiers
+from workbench.data.audit.names import names_patient
+from workbench.data.audit.patients import Patients, by_column, by_likeness, by_name, by_prefix, joined, numbered
+from workbench.data.audit.survey import Survey
+from workbench.errors import Finding
+
+NOT_GROUPED = "The Weka preset deals rows into folds one by one, so a model is tested on rows like those it learned."
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the analyst has said about the columns. `text` are those that the file holds as text."""
+
+    group: str | None = None
+    aside: Collection[str] = ()
+    keep: Collection[str] = ()
+    text: Collection[str] = ()
+    as_declared: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """`predictors` is a mask of the surveyed columns. `patient` is the column by which rows were grouped,
+    after `parts` were cut from the end of its values.
+    """
+
+    predictors: np.ndarray
+    patient: str | None
+    parts: int
+    groups: np.ndarray | None
+    findings: tuple[Finding, ...]
+
+
+def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
+    names = survey.names
+    aside = np.array([name in wishes.aside or name == wishes.group for name in names], dtype=bool)
+    kept = np.array([name in wishes.keep for name in names], dtype=bool) & ~aside
+    identifiers = find_identifiers(survey)
+    free_text = {index: why for index, why in find_free_text(survey).items() if index not in identifiers}
+    dates = {index: "" for index, column in enumerate(survey.columns) if column.date and survey.distinct[index] > 1}
+    # One value with gaps, like a box that is ticked or left blank, still tells rows apart.
+    flat = (survey.distinct == 0) | ((survey.distinct == 1) & (survey.present == len(survey.sample)))
+    constant = {index: "" if survey.present[index] else "empty" for index in np.flatnonzero(flat).tolist()}
+    measures = ~flat
+    measures[[*identifiers, *free_text, *dates]] = False
+
+    # Keeping a column overrules what was inferred from its values, but a patient's number still groups the rows.
+    labelling = [at for at in (*identifiers, *free_text) if not kept[at] or names_patient(names[at])]
+    kinds = row_kinds(survey, (measures & ~aside) | kept)
+    patients = _find_patients(survey, wishes.group, labelling, measures, kept, first_of_kind(kinds))
+    for each in patients:
+        if each.column not in identifiers and _numbers_patients(survey, each.column):
+            free_text.pop(each.column, None)
+            identifiers[each.column] = "its values mark patients"
+    groups, findings = _group(survey, wishes, patients, _find_copies(survey, measures, aside, kinds, not patients))
+
+    predictors = ~aside
+    for rule, found in zip(_LEFT_OUT, (identifiers, free_text, dates, constant), strict=True):
+        found = {index: why for index, why in found.items() if not aside[index]}
+        stays = {index for index in found if kept[index] or (wishes.as_declared and names[index] not in wishes.text)}
+        predictors[[index for index in found if index not in stays]] = False
+        findings += rule.findings({names[at]: why for at, why in found.items()}, {names[at] for at in stays})
+    acted = patients[: wishes.group is not None] if wishes.as_declared else patients
+    first = next((each for each in acted if not predictors[each.column]), None)
+    return Roles(predictors, first and names[first.column], first.parts if first else 0, groups, tuple(findings))
+
+
+@dataclass(frozen=True)
+class _LeftOut:
+    code: str
+    seen: str
+    why: str
+    risk: str = ""
+
+    def findings(self, details: dict[str, str], staying: set[str]) -> list[Finding]:
+        gone = {name: why for name, why in details.items() if name not in staying}
+        stay = {name: why for name, why in details.items() if name in staying}
+        left = Concern(self.code, "acted", self.seen, gone, f"Left out{self.why}.", keep if self.risk else None)
+        done = f"Kept among the predictors. {self.risk}".strip()
+        stayed = Concern(self.code, "warning" if self.risk else "note", self.seen, stay, done, leave_out)
+        return left.findings() + stayed.findings()
+
+
+_LEFT_OUT = (
+    _LeftOut(
+        "identifier",
+        "Identifiers",
+        ", since they say nothing about a new patient",
+        "A model can learn the outcome from how the records were numbered.",
+    ),
+    _LeftOut(
+        "free-text",
+        "Text with too many different values to be a category",
+        ". If such a column holds numbers or dates, set its type",
+        "Few of its labels occur often enough to learn from.",
+    ),
+    _LeftOut(
+        "date",
+        "Dates",
+        ", since a date often tells how patients were recruited or followed, and new patients have later ones",
+        "A date counts as a number of days. Check that it is known at the time of prediction.",
+    ),
+    _LeftOut("constant", "Columns that never vary", ""),
+)
+
+
+def _find_patients(
+    survey: Survey,
+    group: str | None,
+    labelling: list[int],
+    measures: np.ndarray,
+    kept: np.ndarray,
+    originals: np.ndarray,
+) -> list[Patients]:
+    """The analyst's grouping, and any other that the table shows. A site can be named while patients still repeat."""
+    found = []
+    if group is not None:
+        index = survey.names.index(group)
+        repeats = survey.distinct[index] < survey.present[index]
+        found.append((None if repeats else by_prefix(survey, index, measures)) or by_column(survey, index))
+        labelling = [each for each in labelling if each != index]
+    shown = by_name(survey, labelling)
+    if shown is not None:
+        shown = by_prefix(survey, shown.column, measures) or shown
+    elif not (found and found[0].count < len(survey.sample)):
+        candidates = measures & ~kept
+        candidates[labelling] = True
+        prefixes = (by_prefix(survey, index, measures) for index in labelling)
+        shown = next(filter(None, prefixes), None) or by_likeness(survey, candidates, measures, originals)
+    return [*found, shown] if shown else found
+
+
+def _numbers_patients(survey: Survey, index: int) -> bool:
+    """Whether a column that marks patients is a label for them, and not a measurement taken once for each."""
+    if survey.is_category[index]:
+        return True
+    if not (survey.is_number[index] and survey.whole[index]):
+        return False
+    return index == 0 or bool(np.mean(np.diff(survey.levels(index)) == 1) > 0.95)
+
+
+def _find_copies(
+    survey: Survey, measures: np.ndarray, aside: np.ndarray, kinds: np.ndarray, near: bool
+) -> np.ndarray | None:
+    used = measures & ~aside
+    if not used.any():
+        return None
+    copies = exact_copies(survey, used, kinds)
+    if copies is None and (measures & aside).any() and kinds.max() + 1 < len(kinds):
+        # With few predictors left, copies look like chance. The ignored columns still show them.
+        copies = exact_copies(survey, measures, row_kinds(survey, measures))
+    knots = near_copies(survey, used, first_of_kind(kinds)) if near else None
+    return copies if knots is None else joined(knots, kinds)
+
+
+def _group(
+    survey: Survey, wishes: Wishes, patients: list[Patients], copies: np.ndarray | None
+) -> tuple[np.ndarray | None, list[Finding]]:
+    rows, findings = len(survey.sample), []
+    groups = known = None
+    for each in patients:
+        name = survey.names[each.column]
+        known, before = joined(known, each.of_row), known
+        if each.count == rows:
+            findings.append(Finding("patients", "note", f"No two rows share a value of {name}.", columns=(name,)))
+        elif _count(known, rows) < _count(before, rows):
+            seen = f"The {rows:,} rows come from {counted(each.count, 'patient')}, judging by {each.how}."
+            if wishes.as_declared and name != wishes.group:
+                findings.append(Finding("patients", "inflates", seen, NOT_GROUPED, (name,)))
+            else:
+                groups = known
+                findings.append(Finding("patients", "acted", seen, "Each patient's rows stay in one fold.", (name,)))
+    both = joined(known, copies)
+    if _count(both, rows) < _count(known, rows):
+        extra = rows - _count(copies, rows)
+        seen = f"The table has {counted(extra, 'copied row')} in {rows:,}: too like another row to be chance."
+        if wishes.as_declared:
+            findings.append(Finding("copies", "inflates" if extra >= 0.02 * rows else "note", seen, NOT_GROUPED))
+        else:
+            groups = both
+            findings.append(Finding("copies", "acted", seen, "A row and its copies stay in one fold."))
+    return None if groups is None else numbered(groups), findings
+
+
+def _count(groups: np.ndarray | None, rows: int) -> int:
+    return rows if groups is None else np.count_nonzero(np.bincount(groups))

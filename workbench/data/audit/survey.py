@@ -1,0 +1,93 @@
+"""One pass over a table's columns, which every rule of the audit then reads."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from workbench.data.association import Association, associate, comparable, probe_rows
+from workbench.data.sample import Column, Predictors, Sample
+
+BLOCK_CELLS = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Each array has an entry, or a row, for each column.
+
+    `ordered` holds a column's sorted values with the missing ones last. `ranks` holds the rows in `probe`, which are
+    all of them unless the table is large.
+    """
+
+    sample: Sample
+    ordered: np.ndarray
+    present: np.ndarray
+    distinct: np.ndarray
+    whole: np.ndarray
+    probe: np.ndarray
+    ranks: np.ndarray
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.sample.predictors.columns
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.sample.predictors.names
+
+    @cached_property
+    def is_category(self) -> np.ndarray:
+        return self.sample.predictors.is_category
+
+    @cached_property
+    def is_number(self) -> np.ndarray:
+        return ~self.is_category & ~np.array([column.date for column in self.columns], dtype=bool) & (self.present > 0)
+
+    @cached_property
+    def association(self) -> Association:
+        return associate(self.ranks, self.is_category, self.sample.y[self.probe], self.sample.classes)
+
+    def values(self, index: int) -> np.ndarray:
+        return self.sample.predictors.values[:, index]
+
+    def sorted(self, index: int) -> np.ndarray:
+        return self.ordered[index, : self.present[index]]
+
+    def levels(self, index: int) -> np.ndarray:
+        """A column's different values, in order."""
+        values = self.sorted(index)
+        return values[np.diff(values, prepend=-np.inf) > 0]
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        """For each column, the value at its own place in the sorted order."""
+        return self.ordered[np.arange(len(places)), np.clip(places, 0, np.maximum(self.present - 1, 0))]
+
+    def pick(self, wanted: np.ndarray) -> "Survey":
+        """The survey of the columns in a mask."""
+        if wanted.all():
+            return self
+        columns = tuple(column for column, is_wanted in zip(self.columns, wanted.tolist(), strict=True) if is_wanted)
+        sample = replace(self.sample, predictors=Predictors(self.sample.predictors.values.T[wanted].T, columns))
+        per_column = (self.ordered, self.present, self.distinct, self.whole)
+        ordered, present, distinct, whole = (array[wanted] for array in per_column)
+        return Survey(sample, ordered, present, distinct, whole, self.probe, self.ranks[wanted])
+
+
+def take_survey(sample: Sample) -> Survey:
+    ordered = np.array(sample.predictors.values.T, order="C")
+    present, distinct = np.zeros((2, len(ordered)), dtype=np.intp)
+    whole = np.zeros(len(ordered), dtype=bool)
+    for block in blocks(*ordered.shape):
+        values = ordered[block]
+        values.sort(axis=1)
+        present[block] = np.count_nonzero(values == values, axis=1)
+        distinct[block] = np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1) + (present[block] > 0)
+        whole[block] = np.count_nonzero(values == np.rint(values), axis=1) == present[block]
+    probe = probe_rows(sample.y, sample.classes)
+    return Survey(sample, ordered, present, distinct, whole, probe, comparable(sample.take(probe)))
+
+
+def blocks(count: int, length: int) -> list[slice]:
+    """Slices of `count` columns that are small enough to stay in the processor's cache."""
+    step = max(1, BLOCK_CELLS // max(length, 1))
+    return [slice(start, start + step) for start in range(0, count, step)]

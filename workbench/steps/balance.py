@@ -1,0 +1,53 @@
+"""Giving each class the same weight in training."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from workbench.data.sample import Sample
+from workbench.errors import WorkbenchError
+from workbench.steps.step import Chain, Step
+
+HOW = {
+    "weights": "by weighting each class inversely to its size",
+    "oversample": "by drawing rows of the smaller classes again at random",
+    "undersample": "by leaving out rows of the larger classes at random",
+}
+
+
+class Balance(Step):
+    name: ClassVar[str] = "balance"
+    title: ClassVar[str] = "Balance the classes"
+
+    method: Literal["weights", "oversample", "undersample"] = Field(
+        "weights", description="Weigh the classes equally, copy rows of the smaller, or drop rows of the larger."
+    )
+
+    def fit(self, sample: Sample, seed: int) -> Chain:
+        if not sample.classes:
+            raise WorkbenchError(
+                "The step balance needs classes, but the outcome is a number. Remove it, or cut the outcome."
+            )
+        return Chain()
+
+    def weigh(self, sample: Sample, seed: int) -> np.ndarray:
+        weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+        if self.method == "weights":
+            totals = np.bincount(sample.y, weights)
+            return weights * weights.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)[sample.y]
+        rng = np.random.default_rng(seed)
+        members = [np.flatnonzero((sample.y == label) & (weights > 0)) for label in np.unique(sample.y[weights > 0])]
+        size = (max if self.method == "oversample" else min)(map(len, members))
+        copies = np.zeros(len(sample))
+        for rows in members:
+            # Every row is used equally often, give or take one, which adds less noise than drawing with replacement.
+            copies[rows] = size // len(rows)
+            copies[rng.choice(rows, size % len(rows), replace=False)] += 1
+        return weights * copies
+
+    def describe(self) -> str:
+        return (
+            f"The classes were balanced in each training set {HOW[self.method]}. Held-out patients were not, "
+            "so predicted risks overstate the rarer classes."
+        )

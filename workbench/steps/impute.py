@@ -1,0 +1,54 @@
+"""Filling in missing values."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from workbench.data.sample import Predictors, Sample
+from workbench.steps.columns import Columns, chosen, described
+from workbench.steps.step import Step, Transform
+from workbench.steps.summaries import means, quantiles, training_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Filled(Transform, kind="filled"):
+    columns: np.ndarray
+    fill: np.ndarray
+
+    def apply(self, predictors: Predictors) -> Predictors:
+        picked = predictors.values[:, self.columns]
+        return self.replacing(predictors, self.columns, np.where(np.isnan(picked), self.fill, picked))
+
+
+class Impute(Step):
+    name: ClassVar[str] = "impute"
+    title: ClassVar[str] = "Fill in missing values"
+
+    method: Literal["median", "mean"] = Field(
+        "median", description="What fills a missing number. A category gets its commonest label."
+    )
+    columns: Columns = ()
+
+    def fit(self, sample: Sample, seed: int) -> Filled:
+        indices = chosen(sample.predictors, self.columns)
+        columns, weights = training_columns(sample, indices)
+        is_category = sample.predictors.is_category[indices]
+        fill = np.zeros(len(indices))
+        numbers = columns[~is_category]
+        fill[~is_category] = (
+            means(numbers, weights) if self.method == "mean" else quantiles(numbers, weights, [0.5])[:, 0]
+        )
+        for at in np.flatnonzero(is_category):
+            counts = np.bincount(np.fmax(columns[at] + 1, 0).astype(np.intp), weights)[1:]
+            fill[at] = counts.argmax() if len(counts) else np.nan
+        # A column with no training value stays empty.
+        known = ~np.isnan(fill)
+        return Filled(indices[known], fill[known])
+
+    def describe(self) -> str:
+        return (
+            f"Missing values in {described(self.columns, 'all predictors')} were replaced by the training set's "
+            f"{self.method}, or its commonest label for a category, with no indicator of what had been missing."
+        )

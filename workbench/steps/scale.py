@@ -1,0 +1,62 @@
+"""Putting numbers on one scale. Learners leave a scale that is set here alone."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from workbench.data.sample import Predictors, Sample
+from workbench.steps.columns import Columns, chosen_numbers, described
+from workbench.steps.step import Step, Transform
+from workbench.steps.summaries import means, ranges, training_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled(Transform, kind="scaled"):
+    columns: np.ndarray
+    centre: np.ndarray
+    spread: np.ndarray
+
+    def apply(self, predictors: Predictors) -> Predictors:
+        scaled = (predictors.values[:, self.columns] - self.centre) / self.spread
+        return self.replacing(predictors, self.columns, scaled, lambda _, old: replace(old, date=False, scaled=True))
+
+
+def _scaled(indices: np.ndarray, columns: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> Scaled:
+    """A constant or empty column is only shifted."""
+    low, high = ranges(columns)
+    return Scaled(indices, np.nan_to_num(centre), np.where((low < high) & (spread > 0), spread, 1))
+
+
+class Standardise(Step):
+    name: ClassVar[str] = "standardise"
+    title: ClassVar[str] = "Standardise to mean 0 and SD 1"
+
+    columns: Columns = ()
+
+    def fit(self, sample: Sample, seed: int) -> Scaled:
+        indices = chosen_numbers(sample.predictors, self.columns, self.name)
+        columns, weights = training_columns(sample, indices)
+        centre = means(columns, weights)
+        return _scaled(indices, columns, centre, np.sqrt(means((columns - centre[:, None]) ** 2, weights)))
+
+    def describe(self) -> str:
+        return (
+            f"Values of {described(self.columns)} were standardised by the training set's mean and standard deviation."
+        )
+
+
+class Normalise(Step):
+    name: ClassVar[str] = "normalise"
+    title: ClassVar[str] = "Normalise to the range 0 to 1"
+
+    columns: Columns = ()
+
+    def fit(self, sample: Sample, seed: int) -> Scaled:
+        indices = chosen_numbers(sample.predictors, self.columns, self.name)
+        columns, _ = training_columns(sample, indices)
+        low, high = ranges(columns)
+        return _scaled(indices, columns, low, high - low)
+
+    def describe(self) -> str:
+        return f"Values of {described(self.columns)} were rescaled so that the training set ran from 0 to 1."

@@ -1,0 +1,56 @@
+"""Keeping the predictors that go most strongly with the outcome."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from workbench.data.association import associate, comparable, probe_rows
+from workbench.data.sample import Predictors, Sample
+from workbench.steps.columns import Columns, chosen, described
+from workbench.steps.step import Step, Transform
+
+MOST_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Selected(Transform, kind="selected"):
+    columns: np.ndarray
+
+    def apply(self, predictors: Predictors) -> Predictors:
+        kept = tuple(predictors.columns[index] for index in self.columns.tolist())
+        return Predictors(predictors.values.take(self.columns, axis=1), kept)
+
+
+class Select(Step):
+    name: ClassVar[str] = "select"
+    title: ClassVar[str] = "Select predictors"
+
+    k: int = Field(10, ge=1, description="How many predictors to keep.")
+    columns: Columns = Field((), description="The columns to choose among; the others are all kept. By default, all.")
+
+    @property
+    def supervised(self) -> bool:
+        return True
+
+    def fit(self, sample: Sample, seed: int) -> Selected:
+        everything, among = np.arange(len(sample.predictors.columns)), chosen(sample.predictors, self.columns)
+        if len(among) <= self.k:
+            return Selected(everything)
+        if sample.weights is not None and sample.weights.any():
+            sample = sample.take(np.flatnonzero(sample.weights))
+        if len(sample) > MOST_ROWS:
+            sample = sample.take(probe_rows(sample.y, sample.classes, seed, MOST_ROWS))
+        z = associate(comparable(sample), sample.predictors.is_category, sample.y, sample.classes, sample.weights).z
+        # Ranks tie often. Rounding lets the table's order settle a tie, where the last bits of a sum would.
+        weakest = among[np.argsort(-z[among].round(9), kind="stable")[self.k :]]
+        return Selected(np.delete(everything, weakest))
+
+    def describe(self) -> str:
+        among = f" among {described(self.columns)}" if self.columns else ""
+        return (
+            f"The {self.k} predictors{among} most strongly associated with the outcome were selected afresh in every "
+            "training set and inner split, by the Kruskal-Wallis, Spearman or chi-squared test as suited their types "
+            f"(on a class-balanced sample of {MOST_ROWS:,} rows where there were more)."
+        )

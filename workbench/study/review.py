@@ -1,0 +1,64 @@
+"""The findings that only the analyst can judge, given what the Study already does about them."""
+
+from collections.abc import Iterable
+
+from workbench.data.audit.concern import judged
+from workbench.data.audit.giveaways import find_giveaways, weka_filters
+from workbench.data.audit.sizes import few_events, rare_classes
+from workbench.data.audit.survey import Survey, take_survey
+from workbench.data.audit.values import find_coded_categories, find_odd_values
+from workbench.data.dataset import Dataset
+from workbench.data.outcome import Outcome
+from workbench.errors import Finding, unknown
+from workbench.steps.impute import Impute
+from workbench.steps.missing import Missing
+from workbench.steps.step import fit_steps
+from workbench.study.study import Study
+
+REDUCING_STEPS = {"select", "pca", "umap"}
+LEVELS = ("inflates", "warning", "acted", "note")
+# What `accept` may name, besides a column.
+CODES = (
+    *("give-away", "follow-up", "recorded-later", "missingness", "uneven-missing", "weka-filter"),
+    *("zeros", "missing-codes", "impossible", "outliers", "coded-categories", "rare-classes", "few-events"),
+    *("identifier", "free-text", "date", "patients", "copies", "test-patients", "test-rows", "unseen-labels"),
+)
+
+
+def review(survey: Survey, dataset: Dataset, study: Study, outcome: Outcome) -> list[Finding]:
+    """`survey` is of the predictors, with the rows' groups."""
+    blanking = [Missing.parse(line) for line in study.steps if _step_name(line) == Missing.name]
+    if blanking:
+        # These steps learn nothing from the rows, so the audit can look at what they leave.
+        survey = take_survey(fit_steps(blanking, survey.sample, study.seed)[1])
+    imputing = [Impute.parse(line) for line in study.steps if _step_name(line) == Impute.name]
+    imputed = {name for step in imputing for name in step.columns or survey.names}
+    concerns = [
+        *find_giveaways(survey, outcome.labels, study.ignore, imputed),
+        *find_odd_values(survey),
+        find_coded_categories(survey),
+    ]
+    reduced = any(_step_name(line) in REDUCING_STEPS for line in study.steps)
+    return [
+        *(finding for concern in concerns for finding in concern.findings(study.accept)),
+        *weka_filters(dataset.relation),
+        *rare_classes(survey.sample, outcome.labels, str(study.target), dict(outcome.renamed)),
+        *few_events(survey.sample, outcome.labels, reduced),
+    ]
+
+
+def settled(findings: Iterable[Finding], study: Study) -> tuple[Finding, ...]:
+    """The findings with the accepted ones turned into notes, the gravest first."""
+    judgements = (judged(finding, study.accept) for finding in findings)
+    return tuple(sorted(judgements, key=lambda each: LEVELS.index(each.level)))
+
+
+def check_accepted(dataset: Dataset, study: Study) -> None:
+    codes = [*CODES, *(finding.code for finding in dataset.findings)]
+    for name in study.accept:
+        if name not in codes and name not in dataset.frame.columns:
+            raise unknown("column or finding to accept called", name, [*dataset.frame.columns, *codes])
+
+
+def _step_name(line: str) -> str:
+    return "".join(line.split()[:1]).casefold()
