@@ -189,3 +189,12 @@ def test_a_figure_is_drawn_once_for_all_formats_and_never_for_excel():
     for ending in FORMATS:
         document_bytes(document.reworded(printable), ending)
     assert len(calls) == 1
+
+
+def test_no_figure_holds_an_empty_box_whatever_the_scripts_and_fonts():
+    figure = bars("السلامة 血压", "e\u0301 血压", "한국어", "रक्त (0.8)", "ไทย")
+    archive = ZipFile(io.BytesIO(document_bytes(document_of(figure), ".zip")))
+    drawn = PdfReader(archive.open("figures/figure-01-bars.pdf")).pages[0].get_contents().get_data()
+    glyphs = re.findall(rb"\((.+?)\) Tj", drawn)
+    assert glyphs and rb"\000\000" not in glyphs
+    assert "한국어" in archive.read("figures/figure-01-bars.svg").decode()

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from html import escape, unescape
 from typing import Any
 from unicodedata import category
 
@@ -26,11 +27,25 @@ def typst_fonts() -> Any:
 
 
 def missing_from_pdf(text: str) -> frozenset[str]:
-    return _drawn_as_boxes(_unusual(text), _drawn_by_typst)
+    """Asks Typst itself: a letter is missing if its picture is that of a letter which no font has."""
+    letters = sorted(_unusual(text))
+    if not letters:
+        return frozenset()
+    import typst
+
+    inputs = {"letters": json.dumps([_IN_NO_FONT, *letters])}
+    box, *pictures = typst.compile(_A_PAGE_EACH, format="png", ppi=72, font_paths=typst_fonts(), sys_inputs=inputs)
+    return frozenset(letter for letter, picture in zip(letters, pictures, strict=True) if picture == box)
 
 
-def missing_from_pictures(text: str) -> frozenset[str]:
-    return _drawn_as_boxes(_unusual(text), _drawn_by_vl_convert)
+def missing_from_picture(svg: str) -> frozenset[str]:
+    """Asks vl-convert, letter by letter and then label by label: it cannot join every pair of fonts in one label."""
+    labels = {unescape(label) for label in re.findall(r">([^<]+)</(?:text|tspan)>", svg) if _unusual(label)}
+    if not labels:
+        return frozenset()
+    family = next(iter(re.findall('font-family="([^"]*)"', svg)), "sans-serif")
+    missing = frozenset(letter for letter in _unusual("".join(labels)) if _drawn_with_a_box(letter, family))
+    return missing.union(*(_unusual(each) for each in labels if _drawn_with_a_box(spelled_out(each, missing), family)))
 
 
 def spelled_out(text: str, missing: frozenset[str]) -> str:
@@ -41,7 +56,7 @@ def spelled_out(text: str, missing: frozenset[str]) -> str:
 def notice(missing: Iterable[str]) -> Paragraph:
     codes = [_code(letter) for letter in sorted(missing)]
     return Paragraph(
-        f"This computer has no font for {len(codes):,} of the characters in this report, so each stands as its "
+        f"This computer's fonts could not draw {len(codes):,} of the characters here, so each stands as its "
         f"Unicode number, such as {', '.join(codes[:LETTERS_NAMED])}. Install a font for that script and write the "
         "report again. The HTML and Excel reports keep the characters themselves.",
         lead="Missing font.",
@@ -53,31 +68,17 @@ def _code(letter: str) -> str:
     return f"<U+{ord(letter):04X}>"
 
 
-def _unusual(text: str) -> tuple[str, ...]:
-    return tuple(sorted(letter for letter in set(_BUNDLED.sub("", text)) if category(letter) not in ("Cf", "Zs")))
+def _unusual(text: str) -> set[str]:
+    return {letter for letter in set(_BUNDLED.sub("", text)) if category(letter) not in ("Cf", "Zs")}
 
 
-@lru_cache(maxsize=32)
-def _drawn_as_boxes(letters: tuple[str, ...], draw: Callable[[list[str]], list[bytes]]) -> frozenset[str]:
-    """Asks the renderer itself: a letter is missing if its picture is that of a letter which no font has."""
-    if not letters:
-        return frozenset()
-    box, *pictures = draw([_IN_NO_FONT, *letters])
-    return frozenset(letter for letter, picture in zip(letters, pictures, strict=True) if picture == box)
-
-
-def _drawn_by_typst(letters: list[str]) -> list[bytes]:
-    import typst
-
-    inputs = {"letters": json.dumps(letters)}
-    return typst.compile(_A_PAGE_EACH, format="png", ppi=72, font_paths=typst_fonts(), sys_inputs=inputs)
-
-
-def _drawn_by_vl_convert(letters: list[str]) -> list[bytes]:
+@lru_cache(maxsize=4096)
+def _drawn_with_a_box(text: str, family: str) -> bool:
     import vl_convert
 
-    svg = (
-        '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="30">'
-        '<text x="5" y="22" font-size="16" font-family="sans-serif">{}</text></svg>'
+    pdf = vl_convert.svg_to_pdf(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="900" height="30">'
+        f'<text y="20" font-family="{family}">{escape(text)}</text></svg>'
     )
-    return [vl_convert.svg_to_png(svg.format(letter)) for letter in letters]
+    # The box is glyph 0 of a font, and a PDF lists the glyphs that it uses.
+    return b"beginbfchar\n<0000>" in pdf

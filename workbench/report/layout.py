@@ -18,6 +18,7 @@ LONGEST_WORD = 24  # a longer run of letters may be broken anywhere
 COMFORTABLE_EMS = 11.0  # text is not squeezed into a narrower column than this
 NARROWEST_TABLE = 0.6 * TEXT_WIDTH
 LINES_KEPT_TOGETHER = 30
+POINTS_A_PIXEL = 0.75
 TYPEWRITER_EM = 0.605
 
 Align = Literal["left", "center", "right"]
@@ -80,7 +81,7 @@ def panels(table: Table) -> list[Panel]:
 
 def picture_size(width: float, height: float) -> tuple[float, float]:
     """A picture of so many pixels, at a screen's size if the page has room for that."""
-    scale = min(0.75, TEXT_WIDTH / width, FIGURE_HEIGHT / height)
+    scale = min(POINTS_A_PIXEL, TEXT_WIDTH / width, FIGURE_HEIGHT / height)
     return width * scale, height * scale
 
 

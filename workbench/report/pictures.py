@@ -2,6 +2,8 @@
 
 import json
 import re
+import struct
+import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,9 +13,12 @@ from xml.sax.saxutils import escape
 
 from workbench.report import glyphs
 from workbench.report.document import Document, Figure, Section, printable
-from workbench.report.layout import picture_size
+from workbench.report.layout import POINTS_A_PIXEL, picture_size
 
 DOTS_PER_INCH = 300
+_PNG_HEADER = 33  # bytes: the signature and the first chunk
+_ONE_PICTURE = b"""#set page(width: auto, height: auto, margin: 0pt)
+#image(bytes(json(bytes(sys.inputs.pdf))), format: "pdf")"""
 SVG = "http://www.w3.org/2000/svg"
 ElementTree.register_namespace("", SVG)
 
@@ -45,7 +50,7 @@ class Picture:
     @cached_property
     def missing(self) -> frozenset[str]:
         """The letters in it that no font can draw."""
-        return glyphs.missing_from_pictures("".join(re.findall(r">([^<]+)</(?:text|tspan)>", self.svg)))
+        return glyphs.missing_from_picture(self.svg)
 
     @cached_property
     def legible_svg(self) -> str:
@@ -64,10 +69,14 @@ class Picture:
 
     @cached_property
     def png(self) -> bytes:
-        import vl_convert
+        """Typst's picture of the PDF: several times as fast as vl-convert's own, and half the size."""
+        import typst
 
-        # vl-convert takes a pixel for a point; on the page, as on a screen, it is three quarters of one.
-        return vl_convert.svg_to_png(self.legible_svg, scale=0.75, ppi=DOTS_PER_INCH)
+        inputs = {"pdf": json.dumps(list(self.pdf))}
+        # The PDF has a point for each pixel of the chart; on the page, as on a screen, a pixel is smaller.
+        ppi = DOTS_PER_INCH * POINTS_A_PIXEL
+        png = typst.compile(_ONE_PICTURE, format="png", ppi=ppi, ignore_system_fonts=True, sys_inputs=inputs)
+        return _with_resolution(png)
 
     def inline(self, name: str) -> str:
         """The SVG for a page that holds several: its ids are its own, and it is one image to a screen reader."""
@@ -113,3 +122,10 @@ def _printable_values(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _printable_values(each) for key, each in value.items()}
     return [_printable_values(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _with_resolution(png: bytes) -> bytes:
+    """Adds the pHYs chunk, from which a journal's software reads the dots per inch, without compressing again."""
+    chunk = b"pHYs" + struct.pack(">IIB", *[round(DOTS_PER_INCH / 0.0254)] * 2, 1)
+    framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    return png[:_PNG_HEADER] + framed + png[_PNG_HEADER:]
