@@ -52,7 +52,7 @@ class Parsed:
     weights: np.ndarray | None
 
 
-def read_arff(content: bytes, reading: Reading, mends: Mends, fast: bool = True) -> Opened:
+def read_arff(content: bytes, reading: Reading, mends: Mends) -> Opened:
     header = read_header(content, mends)
     names = unique_names((attribute.name for attribute in header.attributes), mends)
     limits.check_lines(content.count(b"\n", header.start), len(names))
@@ -62,7 +62,7 @@ def read_arff(content: bytes, reading: Reading, mends: Mends, fast: bool = True)
         attribute.kind == "number" and asked.get(name) not in ("category", "text")
         for name, attribute in zip(names, header.attributes, strict=True)
     ]
-    parsed = (fast_rows(content, header, numeric) if fast else None) or _careful_rows(content, header, numeric, mends)
+    parsed = fast_rows(content, header, numeric) or _careful_rows(content, header, numeric, mends)
     if b"\t" in content and STRAY_TAB.search(content, header.start):
         mends.add(STRAY_TABS)
     columns = {

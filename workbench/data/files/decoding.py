@@ -1,6 +1,8 @@
 """Bytes in any common encoding, as UTF-8 with one kind of line end."""
 
 import codecs
+import io
+from itertools import chain, filterfalse, islice
 
 from workbench.data.files import limits
 from workbench.data.files.opened import Mend, Mends, PlacedError
@@ -8,8 +10,11 @@ from workbench.errors import WorkbenchError
 
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1253", "iso8859-7", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
+    *("cp1252", "cp1253", "iso8859-7", "cp1251"),
 )
+MARKS, MARK_BYTES = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), 100
+TELLING_LINES = 2_000
+LETTERS_ALONE = bytes(code if code > 127 or chr(code).isalpha() else 32 for code in range(256))
 NOT_A_TABLE = "it is not text, nor a kind of table that can be opened. Save it as CSV, Excel or ARFF."
 
 
@@ -30,7 +35,7 @@ def as_utf8(content: bytes, asked: str | None, mends: Mends) -> tuple[bytes, str
 def _detected(content: bytes, mends: Mends) -> str:
     import chardet
 
-    found = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+    found = chardet.detect(_telling_part(content), include_encodings=ENCODINGS)["encoding"]
     if found is None:
         raise WorkbenchError(NOT_A_TABLE)
     encoding = codecs.lookup(found).name
@@ -38,6 +43,15 @@ def _detected(content: bytes, mends: Mends) -> str:
         advice = f"It was read as {encoding}. If letters look wrong, choose another encoding."
         mends.add(Mend("encoding", "note", "The file does not say how its letters are encoded", advice))
     return encoding
+
+
+def _telling_part(content: bytes) -> bytes:
+    """The words that are not ASCII. Among a table's numbers and English names, Spanish is taken for Greek."""
+    if b"\0" in content[:MARK_BYTES] or content.startswith(MARKS) or content.isascii():
+        return content
+    lines = islice(filterfalse(bytes.isascii, io.BytesIO(content)), TELLING_LINES)
+    words = chain.from_iterable(line.translate(LETTERS_ALONE).split() for line in lines)
+    return b" ".join(dict.fromkeys(filterfalse(bytes.isascii, words)))
 
 
 def _decoded(content: bytes, encoding: str) -> str:

@@ -19,7 +19,18 @@ from workbench.data.files import limits
 from workbench.data.files.arff_syntax import unquoted
 from workbench.data.files.arrow_csv import is_wide, read_columns
 from workbench.data.files.cells import TEXT, Cells, by_column
-from workbench.data.files.layout import HEAD_ROWS, NO_ROWS, ROW_NAME, Header, Row, are_row_names, find_body, find_header
+from workbench.data.files.layout import (
+    HEAD_ROWS,
+    NO_ROWS,
+    ROW_NAME,
+    Header,
+    Row,
+    are_row_names,
+    blank,
+    filled_rows,
+    find_body,
+    find_header,
+)
 from workbench.data.files.opened import Mends, Opened, PlacedError, excerpt
 from workbench.errors import WorkbenchError
 
@@ -63,7 +74,7 @@ class Text:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
 
 
-def read_delimited(content: bytes, reading: Reading, mends: Mends, fast: bool = True) -> Opened:
+def read_delimited(content: bytes, reading: Reading, mends: Mends) -> Opened:
     content = _without_weka_quotes(content)
     declared = SEPARATOR_LINE.match(content)
     separator = reading.separator or (declared[1].decode() if declared else _likely_separator(content))
@@ -81,7 +92,7 @@ def read_delimited(content: bytes, reading: Reading, mends: Mends, fast: bool = 
 
     names = header.names
     named = max((at + 1 for at, name in enumerate(names) if name), default=1)
-    found = _fast_columns(text, len(first.cells)) if fast and len(first.cells) >= named else None
+    found = fast_columns(text, len(first.cells), lines) if len(first.cells) >= named else None
     columns, places = found or _careful_columns(text, header, named, max(len(first.cells), named))
     names, columns = _aligned(names, columns, places, text)
 
@@ -146,15 +157,15 @@ def _likely_separator(content: bytes) -> str:
     return next((rare for rare in RARE_SEPARATORS if fit(rare)[0] == 1), best if fits[best][0] else ",")
 
 
-def _fast_columns(text: Text, width: int) -> tuple[list[pa.Array], np.ndarray] | None:
+def fast_columns(text: Text, width: int, lines: int) -> tuple[list[pa.Array], np.ndarray] | None:
     """The columns, where each row is one line and all have one width."""
     content, start = text.content, 0
     for _ in range(text.skipped):
         start = content.index(b"\n", start) + 1
-    height = content.count(b"\n", start) + (not content.endswith(b"\n"))
+    height = lines - text.skipped + (not content.endswith(b"\n"))
     if text.separator == " " or is_wide(height, width):
         return None
-    if b'"' in content and (b'\n "' in content or b'  "' in content or f'{text.separator} "'.encode() in content):
+    if b" " in content and re.search(rb' "(?<=[\n %s] ")' % re.escape(text.separator.encode()), content):
         return None  # pyarrow does not see a quotation mark after a space
     columns = read_columns(memoryview(content)[start:], [TEXT] * width, text.separator, quoted=True)
     if columns is None or len(columns[0]) != height:
@@ -207,34 +218,34 @@ def _aligned(
     names: list[str], columns: list[pa.Array], places: np.ndarray, text: Text
 ) -> tuple[list[str], list[pa.Array]]:
     """As many names as columns. Rows longer than the header end in separators, or start with R's row names."""
-    while len(columns) > len(names) and not _filled(columns[-1]).any():
-        if len(columns) == len(names) + 1 and _counts_rows(columns[0], SURELY_COUNTED) and _quotes_row_names(text):
-            break
-        columns = columns[:-1]
     if len(columns) <= len(names):
         return names[: len(columns)], columns
-    row_names = columns[0].filter(pa.array(_filled(columns[0])))
-    if len(columns) == len(names) + 1 and len(row_names) and are_row_names(row_names):
+    row_names = columns[0].filter(pa.array(filled_rows(columns)))
+    # A table from R may have its last column empty.
+    least = len(names) + (_counts_rows(row_names) and _quotes_row_names(text))
+    while len(columns) > least and blank(columns[-1]).all():
+        columns = columns[:-1]
+    if len(columns) == len(names):
+        return names, columns
+    if len(columns) == len(names) + 1 and are_row_names(row_names):
         numbered = pc.all(pc.match_substring_regex(row_names, r"^[\s\d.,+-]*$")).as_py()
-        if _quotes_row_names(text) or not numbered or _counts_rows(row_names, SURELY_COUNTED):
+        if _quotes_row_names(text) or not numbered or _counts_rows(row_names):
             return ["", *names], columns
-    place = places[_filled(columns[-1]).argmax()]
+    place = places[blank(columns[-1]).argmin()]
     raise _ragged(next(Text(text.content, text.separator, int(place) - 1).rows()), len(names))
 
 
-def _filled(column: pa.Array) -> np.ndarray:
-    return pc.binary_length(pc.utf8_trim_whitespace(column)).to_numpy() > 0
-
-
 def _quotes_row_names(text: Text) -> bool:
-    return next(islice(io.BytesIO(text.content), text.skipped, None)).startswith(b'"')
+    """Whether the first row starts with a quoted value, in a file that does not quote all its numbers."""
+    line = next(islice(io.BytesIO(text.content), text.skipped, None))
+    return line.startswith(b'"') and bool(re.search(rb"%s ?-?\d" % re.escape(text.separator.encode()), line))
 
 
-def _counts_rows(column: pa.Array, enough: int) -> bool:
+def _counts_rows(column: pa.Array) -> bool:
     """Whether these are rising whole numbers that start at 1, or too many to rise by chance."""
     with suppress(pa.ArrowInvalid):
         numbers = pc.utf8_trim_whitespace(column).cast(pa.int64()).to_numpy()
-        return bool((np.diff(numbers) > 0).all() and (numbers[0] == 1 or len(numbers) >= enough))
+        return bool((np.diff(numbers) > 0).all() and (numbers[0] == 1 or len(numbers) >= SURELY_COUNTED))
     return False
 
 

@@ -39,10 +39,6 @@ MERGED = Mend(
     "merged-labels", "acted", "In {columns}, some labels differ only in case, spaces or punctuation",
     "They were read as one label, with its commonest spelling.",
 )  # fmt: skip
-SHORT_YEARS = Mend(
-    "short-years", "warning", "Dates in {columns} have years of two digits",
-    "Each was read as the latest such year that is no later than next year.",
-)  # fmt: skip
 BEYOND_LIMITS = {
     rule: Mend("beyond-limits", "warning", "Some values of {columns} are given as below or above a limit", done)
     for rule, done in {
@@ -61,6 +57,7 @@ class Draft:
     column: Distinct
     ways: dict[str, np.ndarray]
     shows_convention: bool = True
+    short_years: bool = False
 
     @property
     def evidence(self) -> set[str]:
@@ -169,10 +166,8 @@ class Drafter:
         if not self.kind and not self._few(~readable & ~marks, readable):
             return self._mixed(readable, ~readable & ~marks, measured=True)
         self._report_unread(readable, marks, "a date")
-        if short.any():
-            self.mends.add(SHORT_YEARS, self.name)
         ways = {"day-first": day_first, "month-first": month_first}
-        return Draft("date", self.column, ways, shows_convention=not maybe_year_first.any())
+        return Draft("date", self.column, ways, shows_convention=not maybe_year_first.any(), short_years=short.any())
 
     def _words(self) -> Any:
         column = labels.merged(self.column)

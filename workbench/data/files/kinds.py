@@ -1,10 +1,12 @@
 """Giving each column its type, with one decimal mark and one order of dates for the whole file."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 
 from workbench.data.dataset import Kind, Reading, kind_of
 from workbench.data.files import labels
@@ -25,6 +27,15 @@ BOTH_MARKS = Mend(
 UNSURE_DATES = Mend(
     "ambiguous-dates", "warning", "The dates in {columns} do not show whether the day or the month comes first",
     "They were left as text. Set the dates to day-first or month-first to use them.",
+)  # fmt: skip
+SHORT_YEARS = Mend(
+    "short-years", "warning", "Dates in {columns} have years of two digits",
+    "Each was read as the latest such year that is no later than next year.",
+)  # fmt: skip
+DATE_NAME = re.compile(r"(?<![a-z])(?:date|dob)|Date|DATE|DOB")
+COUNTED_DATES = Mend(
+    "counted-dates", "note", "The numbers in {columns} may be dates",
+    "They were read as numbers. Set the column's type to date to read them as a spreadsheet does.",
 )  # fmt: skip
 INFINITE = Mend("infinite-values", "warning", "Some values of {columns} are infinite", "They were read as missing.")
 
@@ -50,14 +61,33 @@ def typed_frame(opened: Opened, reading: Reading) -> pd.DataFrame:
             spelled[name] = Cells(as_text(column), kinds[name])
     if spelled:
         columns |= _typed(spelled, opened, reading)
-    frame = pd.DataFrame(columns, index=pd.RangeIndex(len(opened.places)))
-    del columns
-    numbers = frame.select_dtypes("number")
-    for name in numbers.columns[np.isinf(numbers.to_numpy()).any(axis=0)]:
-        endless = np.isinf(frame[name].to_numpy())
-        opened.mends.add(INFINITE, name, places=opened.places[endless])
-        frame.loc[endless, name] = np.nan
-    return frame
+    for name in filter(DATE_NAME.search, columns):
+        if name not in kinds and kind_of(columns[name].dtype) == "number" and _could_count_days(columns[name]):
+            opened.mends.add(COUNTED_DATES, name)
+    return _frame(columns, opened)
+
+
+def _could_count_days(numbers: np.ndarray) -> bool:
+    """From 1927 to 2064, as a spreadsheet counts them or as 20240309."""
+    known = numbers[~np.isnan(numbers)]
+    return len(known) > 0 and bool(((known > 10_000) & (known < 60_000) | (known > 19e6) & (known < 21e6)).all())
+
+
+def _frame(columns: dict[str, Any], opened: Opened) -> pd.DataFrame:
+    """A table made of blocks, with all numbers in one: pandas is slow to take thousands of columns one by one."""
+    names, arrays = list(columns), list(columns.values())
+    numeric = np.array([isinstance(array, np.ndarray) and array.dtype.kind == "f" for array in arrays])
+    at_numbers = np.flatnonzero(numeric)
+    numbers = np.array([arrays[at] for at in at_numbers], dtype=float).reshape(-1, len(opened.places))
+    for row in np.flatnonzero(np.isinf(numbers).any(axis=1)):
+        endless = np.isinf(numbers[row])
+        opened.mends.add(INFINITE, names[at_numbers[row]], places=opened.places[endless])
+        numbers[row, endless] = np.nan
+    blocks: list[Any] = [(numbers, at_numbers)] if len(numbers) else []
+    for at in np.flatnonzero(~numeric):
+        array = arrays[at]
+        blocks.append((array.reshape(1, -1).copy() if isinstance(array, np.ndarray) else array, np.array([at])))
+    return create_dataframe_from_blocks(blocks, pd.RangeIndex(len(opened.places)), pd.Index(names, dtype="str"))
 
 
 def _typed(spelled: dict[str, Cells], opened: Opened, reading: Reading) -> dict[str, Any]:
@@ -69,9 +99,8 @@ def _typed(spelled: dict[str, Cells], opened: Opened, reading: Reading) -> dict[
         return drafters[name].draft(cells, reading.beyond_limits or "limit")
 
     # Cells that a workbook stored as numbers say nothing about how its text spells them.
-    tried = [name for name, cells in spelled.items() if cells.kind in (None, "number") and not cells.exact]
-    quick = zip(tried, plain_numbers([spelled[name].text for name in tried]), strict=True)
-    plain = {name: found for name, found in quick if found}
+    tried = {name: cells.text for name, cells in spelled.items() if cells.kind in (None, "number") and not cells.exact}
+    plain = plain_numbers(tried, len(opened.places))
     columns = {name: drafted(name) for name in spelled if name not in plain}
 
     shown = {name: {found.mark} for name, found in plain.items() if found.sure}
@@ -116,6 +145,8 @@ def _dates(draft: Draft, drafter: Drafter, asked: str | None, usual: str | None)
         raise drafter.refuse(unfit, f"is not a {asked} date, as others there are. Write them all one way.")
     order = _only(own) if own else asked or (usual if draft.shows_convention else None)
     if order or not doubtful.any():
+        if draft.short_years:
+            drafter.mends.add(SHORT_YEARS, drafter.name)
         return as_datetimes(draft.read(order))
     if drafter.kind == "date":
         raise drafter.refuse(

@@ -30,7 +30,9 @@ def merged(column: Distinct) -> Distinct:
     if len(set(keys)) == len(keys):
         return column
     commonest: dict[str, str] = {}
-    for _, word, key in sorted(zip(-column.counts, column.words, keys, strict=True)):
+    # Between spellings that are as common, the plainer wins: male before MALE.
+    plainness = [word.swapcase() for word in column.words]
+    for _, _, word, key in sorted(zip(-column.counts, plainness, column.words, keys, strict=True)):
         commonest.setdefault(key, word)
     position = {key: index for index, key in enumerate(commonest)}
     return Distinct(list(commonest.values()), column.spread([position[key] for key in keys], -1))

@@ -63,6 +63,8 @@ class Body:
 
 def find_header(head: Sequence[Row], asked: int | None, mends: Mends) -> Header:
     """The header among the first rows that are not empty."""
+    if asked and all(row.place != asked for row in head):
+        raise WorkbenchError(f"{mends.unit} {asked} is empty or past the end, so it is no header. Choose another.")
     if not head:
         raise WorkbenchError(NO_ROWS)
     if asked == 0:
@@ -75,8 +77,8 @@ def find_header(head: Sequence[Row], asked: int | None, mends: Mends) -> Header:
         if not is_header:
             mends.add(NO_HEADER)
             return _no_header(head, index)
-    elif (index := next((at for at, row in enumerate(head) if row.place == asked), -1)) < 0:
-        raise WorkbenchError(f"{mends.unit} {asked} is empty or past the end, so it is no header. Choose another.")
+    else:
+        index = [row.place for row in head].index(asked)
 
     names = [" ".join(tidied(cell).split()) for cell in head[index].cells]
     spare = [head[index - 1]] if index and head[index - 1].place + 1 == head[index].place else []
@@ -92,8 +94,7 @@ def find_header(head: Sequence[Row], asked: int | None, mends: Mends) -> Header:
 
 def find_body(names: Sequence[str], columns: Sequence[pa.Array], places: np.ndarray, mends: Mends) -> Body:
     """Leave out empty rows, repeated headers, totals and notes, and columns with neither name nor values."""
-    kept = np.ones(len(places), bool)
-    kept[_rows_equal_to([""] * len(columns), columns)] = False
+    kept = filled_rows(columns)
     if len(columns) > 1 and len(again := _rows_equal_to(names, columns)) and any(names):
         mends.add(HEADER_AGAIN, places=places[again])
         kept[again] = False
@@ -103,17 +104,23 @@ def find_body(names: Sequence[str], columns: Sequence[pa.Array], places: np.ndar
         rows = rows[:-footer]
     if not len(rows):
         raise WorkbenchError(NO_ROWS)
-    used = [at for at, name in enumerate(names) if name or not _blank(columns[at].take(rows)).all()]
+    used = [at for at, name in enumerate(names) if name or not blank(columns[at].take(rows)).all()]
     given = [names[at] for at in used]
     if len(used) > 1 and not given[0] and are_row_names(columns[used[0]].take(rows)):
         given[0] = ROW_NAME
     return Body(rows, dict(zip(used, unique_names(given, mends), strict=True)))
 
 
+def filled_rows(columns: Sequence[pa.Array]) -> np.ndarray:
+    filled = np.ones(len(columns[0]), bool)
+    filled[_rows_equal_to([""] * len(columns), columns)] = False
+    return filled
+
+
 def are_row_names(column: pa.Array) -> bool:
     """As R and pandas write them: all different, and not measurements."""
     fractions = pc.all(pc.match_substring_regex(column, r"^\s*-?\d*[.,]\d+$")).as_py()
-    return len(column.unique()) == len(column) and not fractions
+    return len(pc.utf8_trim_whitespace(column).unique()) == len(column) and not (fractions or blank(column).any())
 
 
 def _no_header(head: Sequence[Row], first_row: int) -> Header:
@@ -158,8 +165,9 @@ class _Sample:
         if at + 1 >= len(self.filled) or self.numbers[at] or self._repeats(at):
             return False
         words = {column for column, cell in self.filled[at].items() if cell.lower() not in MISSING_AMONG_NUMBERS}
-        over_numbers = words & self.numeric
-        return len(over_numbers) > 1 or bool(words and words == over_numbers)
+        dashes = {column for column, cell in self.filled[at].items() if cell in "--–—"}
+        units = (words | dashes) & self.numeric
+        return len(words & self.numeric) > 1 or 0 < len(units) == len(self.filled[at])
 
     def _is_data(self, at: int) -> bool:
         return bool(self.numbers[at] & self.numeric) or 2 * self._repeats(at) > len(self.filled[at])
@@ -184,7 +192,7 @@ class _Sample:
         return in_step or bool(words & (self.numeric | repeating)) or len(words) > len(self.numbers[at])
 
 
-def _blank(column: pa.Array) -> np.ndarray:
+def blank(column: pa.Array) -> np.ndarray:
     return _equal(column, "")
 
 

@@ -1,6 +1,6 @@
 """The quick way through columns that hold nothing but ordinary numbers, which is most columns of most tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 from workbench.data.files.cells import EXACT_BELOW, MISSING, TEXT, batches
 
 NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
-TRIED_FIRST = 64
 POINT, COMMA, ZERO, NINE = b".,09"
 
 
@@ -36,13 +35,20 @@ def floats(text: pa.Array) -> np.ndarray:
     return values.to_numpy(zero_copy_only=False)
 
 
-def plain_numbers(columns: Sequence[pa.Array]) -> Iterator[Plain | None]:
-    """Each column's numbers, or None where it needs a closer look."""
-    for batch in batches(columns, len(columns[0]) if columns else 0):
-        if len(batch) == 1 and len(batch[0]) > TRIED_FIRST and not _plain([batch[0][:TRIED_FIRST]])[0]:
-            yield None
-        else:
-            yield from _plain(batch)
+def plain_numbers(columns: Mapping[str, pa.Array], height: int) -> dict[str, Plain]:
+    """The columns that need no closer look."""
+    found: dict[str, Plain] = {}
+    for batch in batches([name for name, column in columns.items() if _starts_well(column)], height):
+        tried = zip(batch, _plain([columns[name] for name in batch]), strict=True)
+        found |= {name: plain for name, plain in tried if plain}
+    return found
+
+
+def _starts_well(column: pa.Array) -> bool:
+    first = column[0].as_py() or ""
+    return first in MISSING or not (
+        first[0].isalpha() or first[-1].isalpha() or ":" in first or first[1:].count("-") > 1
+    )
 
 
 def _cast(text: pa.Array) -> pa.Array | None:
@@ -67,7 +73,7 @@ def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
         has_commas = COMMA in _bytes(text)
         if has_commas:
             commas, points = (any_in_column(_holds(text, mark)) for mark in ",.")
-        values = floats(pc.replace_substring(text, ",", ".") if has_commas else text)
+        values = floats(_with_points(text) if has_commas else text)
     filled = text.is_valid().to_numpy(zero_copy_only=False)
     size = np.abs(values)
 
@@ -97,6 +103,12 @@ def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
 
 def _bytes(text: pa.Array) -> np.ndarray:
     return np.frombuffer(text.buffers()[2] or b" ", np.uint8)
+
+
+def _with_points(text: pa.Array) -> pa.Array:
+    validity, offsets, letters = text.buffers()
+    pointed = pa.py_buffer(letters.to_pybytes().replace(b",", b"."))
+    return pa.Array.from_buffers(TEXT, len(text), [validity, offsets, pointed], offset=text.offset)
 
 
 def _holds(text: pa.Array, mark: str) -> np.ndarray:
