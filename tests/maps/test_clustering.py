@@ -46,9 +46,9 @@ def test_tied_distances_still_give_k_clusters():
 def test_a_profile_gives_medians_and_shares_with_the_telling_trait_first():
     values = np.array([[0, 10], [1, 20], [0, 30], [1, 70], [np.nan, 80], [1, 90]])
     table = profiles(Predictors(values, (Column("sex", ("f", "m")), Column("age"))), np.repeat([0, 1], 3))
-    assert table.trait.tolist() == ["age", "age", "sex = m", "sex = m"]
-    assert table.value.tolist() == pytest.approx([20, 80, 1 / 3, 1])
-    assert table.overall.tolist() == pytest.approx([50, 50, 0.6, 0.6])
+    assert table.trait.tolist() == ["age", "age", "sex = m", "sex = m", "sex is missing", "sex is missing"]
+    assert table.value.tolist() == pytest.approx([20, 80, 1 / 3, 1, 0, 1 / 3])
+    assert table.overall.tolist() == pytest.approx([50, 50, 0.6, 0.6, 1 / 6, 1 / 6])
     assert table.iloc[0][["low", "high", "difference"]].tolist() == pytest.approx([15, 25, -30 / values[:, 1].std()])
 
 

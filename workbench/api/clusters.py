@@ -22,7 +22,7 @@ READINGS = (
     (0.7, "The clusters are well apart."),
     (0.5, "The clusters are reasonably apart."),
     (0.25, "The structure is weak, and could be an artefact."),
-    (-np.inf, "These are no real groups, only a way to slice one cloud of patients."),
+    (-np.inf, "That is too low to show separate groups: read them as slices of one cloud of patients."),
 )
 FIFTHS = 5
 
@@ -70,7 +70,7 @@ class PatientClusters:
 
     def methods(self) -> str:
         rows, fitted = len(self.partition.split.cluster), self.clusterer.most_fitted
-        texts = [*self.vectors.methods, self.clusterer.describe()]
+        texts = [*self.vectors.methods, self.clusterer.describe(), *self.vectors.reduction()]
         if rows > fitted:
             texts.append(f"The clusters were found in {fitted:,} random rows, and every row was then given to one.")
         if rows > SILHOUETTE_ROWS:
@@ -99,7 +99,7 @@ class PatientClusters:
         return table.assign(chosen=table["k"] == self.partition.k)
 
     def profiles(self) -> pd.DataFrame:
-        """For each cluster and trait: the median and quartiles or the share, beside everyone's. Telling traits first."""
+        """For each cluster and trait, telling ones first: the median and quartiles or the share, and everyone's."""
         return self._profiles.copy()
 
     def profile_table(self, most: int = 200) -> pd.DataFrame:

@@ -100,10 +100,12 @@ class PatientMap:
                 f"{text} The outcome shaped this map, so only the {len(vectors.shown()):,} rows that were held out of "
                 "it can be judged: its training rows would come apart even on noise."
             )
-        return text if vectors.outcome is None else f"{text} The outcome, {vectors.outcome.name}, played no part in it."
+        return text if vectors.outcome is None else f"{text} The outcome ({vectors.outcome.name}) played no part in it."
 
     def methods(self) -> str:
-        return " ".join([*self.vectors.methods, self.projection.describe(), f"The seed was {self.vectors.seed}."])
+        vectors = self.vectors
+        reduction = [] if isinstance(self.layout, Components) else vectors.reduction()
+        return " ".join([*vectors.methods, self.projection.describe(), *reduction, f"The seed was {vectors.seed}."])
 
     def coordinates(self, training: bool = False) -> pd.DataFrame:
         """row, x, y and perhaps z. A supervised map also says which `part` each row is in."""

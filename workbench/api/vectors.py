@@ -16,6 +16,7 @@ from workbench.errors import Finding, WorkbenchError, unknown
 from workbench.learners.learner import Preprocessed
 from workbench.learners.mlp import Mlp, MlpModel
 from workbench.maps.images import Pixels
+from workbench.maps.neighbours import REDUCTION, WIDEST
 from workbench.maps.projection import FEWEST_ROWS, strata
 from workbench.steps.encode import Encode
 from workbench.steps.step import Chain, Step, Transform, fit_steps
@@ -74,6 +75,10 @@ class Vectors:
     def shown(self, training: bool = False) -> np.ndarray:
         """The positions of the rows that can be judged fairly, or of all."""
         return np.arange(len(self.rows)) if training or self.trained is None else np.flatnonzero(~self.trained)
+
+    def reduction(self) -> list[str]:
+        """What the methods say of a search for neighbours or clusters among so many columns."""
+        return [REDUCTION] * (len(self.encoded.columns) > WIDEST)
 
     def values_of(self, rows: np.ndarray, names: list[str] | None = None) -> pd.DataFrame:
         """Those rows as the file has them, after their numbers."""

@@ -12,11 +12,11 @@ from workbench.data.dataset import kind_of
 from workbench.data.matching import coded
 from workbench.maps.images import png, spread_out
 
-MAP_WIDTH, MAP_HEIGHT = 620, 440
+MAP_WIDTH, MAP_HEIGHT = 620, 480
 REGION = "region"
 MOST_COLOURS = 12
 MISSING, OTHERS = "(missing)", "(others)"
-THUMBNAILS_ACROSS = 18
+THUMBNAILS_ACROSS = 14
 THUMBNAIL_PIXELS = 20
 TRAINING_OPACITY = 0.2
 LOADINGS_DRAWN = 12
@@ -63,7 +63,7 @@ class Drawing:
             return pd.Series(["patients"] * len(self), dtype="category")
         colour = self.colour.reset_index(drop=True)
         if kind_of(colour.dtype) == "date":
-            return colour.dt.year + (colour.dt.dayofyear - 1) / 366
+            return colour.dt.year + (colour.dt.day_of_year - 1) / 366
         if kind_of(colour.dtype) == "number":
             colour = colour.astype(float).replace([np.inf, -np.inf], np.nan)
             if colour.nunique() > len(COLOURS) or (colour % 1 > 0).any():

@@ -11,6 +11,7 @@ from workbench.charts.maps import MAP_HEIGHT, TRAINING_OPACITY, Drawing, colour_
 from workbench.charts.theme import COLOURS, FONT, GUIDE, Series, themed
 
 SYMBOLS = ("circle", "diamond")
+CAMERA = {"eye": {"x": 1.3, "y": 1.3, "z": 0.7}, "center": {"x": 0, "y": 0, "z": -0.17}}
 # No logo and no way to send the chart anywhere.
 CONTROLS = {"displaylogo": False, "modeBarButtons": [["toImage", "orbitRotation", "pan3d", "resetCameraDefault3d"]]}
 
@@ -64,12 +65,12 @@ def solid_map(drawing: Drawing, dark: bool = False) -> go.Figure:
         scene={
             f"{name}axis": axis | {"title": {"text": title}} for name, title in zip("xyz", drawing.axes, strict=True)
         }
-        | {"aspectmode": "cube"},
+        | {"aspectmode": "cube", "camera": CAMERA},
         legend={"title": {"text": _text(drawing.colour_title())}, "itemsizing": "constant", "y": 0.9},
         font={"family": FONT, "color": ink, "size": 11},
         paper_bgcolor=page,
         margin={"l": 0, "r": 0, "t": 28, "b": 0},
-        height=MAP_HEIGHT + 80,
+        height=MAP_HEIGHT,
         uirevision="map",
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from workbench.errors import WorkbenchError
-from workbench.maps.neighbours import WIDEST, Space, nearest
+from workbench.maps.neighbours import Space, nearest
 from workbench.maps.projection import Progress, Watcher, unwatched
 from workbench.options import Options
 
@@ -86,10 +86,11 @@ class Clusterer(Options):
         return sorted({*range(2, min(LARGEST_TRIED, most) + 1), self.k or 2})
 
     def describe(self) -> str:
-        count = f"{self.k} clusters" if self.k else f"the number of clusters, up to {LARGEST_TRIED}, with the best"
+        if self.k:
+            return f"Patients were put in {self.k} clusters by {self.method()}."
         return (
-            f"Patients were grouped by {self.method()} into {count}{'' if self.k else ' mean silhouette'}. "
-            f"More than {WIDEST} columns were first reduced to {WIDEST} principal components."
+            f"Patients were clustered by {self.method()}. Of 2 to {LARGEST_TRIED} clusters, the number with the "
+            "highest mean silhouette was kept."
         )
 
 

@@ -66,8 +66,10 @@ def sprite_sheet(images: np.ndarray) -> np.ndarray:
 
 
 def spread_out(points: np.ndarray, across: int) -> np.ndarray:
-    """Positions of points whose thumbnails do not overlap: in each cell of a grid, the one nearest its middle."""
-    scaled = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-300) * (across - 1)
-    cells = scaled.round()
-    order = np.argsort(((scaled - cells) ** 2).sum(axis=1), kind="stable")
-    return order[np.unique(cells[order], axis=0, return_index=True)[1]]
+    """Positions of points whose thumbnails do not overlap, if so many fit across the map. Earlier ones come first."""
+    scaled = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-300) * across
+    free, kept = np.ones(len(points), dtype=bool), []
+    while free.any():
+        kept.append(free.argmax())
+        free &= np.abs(scaled - scaled[kept[-1]]).max(axis=1) >= 1
+    return np.array(kept)

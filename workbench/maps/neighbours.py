@@ -12,6 +12,7 @@ from workbench.maps.threads import sharing
 
 # The usual reduction before t-SNE (van der Maaten and Hinton 2008 took 30): it bounds the time and sheds noise.
 WIDEST = 50
+REDUCTION = f"Distances were measured on the first {WIDEST} principal components."
 TILE = 256
 BATCH = 32 * TILE
 

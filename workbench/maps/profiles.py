@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from workbench.data.sample import Predictors
+from workbench.data.sample import Column, Predictors
 
 MOST_LABELS = 12
 BRANCHES = 30
 
 
 def profiles(predictors: Predictors, cluster: np.ndarray) -> pd.DataFrame:
-    """A row for each cluster and trait: a number, or one label of a category. Telling traits come first.
+    """A row for each cluster and trait: a number, a label, or a missing value. Telling traits come first.
 
     `value` is the cluster's median, between the quartiles `low` and `high`, or the share of it that has the label.
     `overall` is the same for everyone. `difference` is the cluster's mean less everyone's, in standard deviations.
@@ -48,16 +48,19 @@ def _traits(predictors: Predictors) -> Predictors:
     """Numbers as they are, and a 0-or-1 column for each common label. One of two labels says it all."""
     columns, values = [], []
     for column, known in zip(predictors.columns, predictors.values.T, strict=True):
+        missing = np.isnan(known)
+        if missing.any():  # whole clusters can be the patients who skipped a test
+            columns.append(Column(f"{column.name} is missing", ()))
+            values.append(missing)
         if column.labels is None:
             columns.append(column)
             values.append(known)
             continue
-        missing = np.isnan(known)
         codes, counts = np.unique(known[~missing], return_counts=True)
         for code in codes[1:] if len(codes) == 2 else np.sort(codes[np.argsort(-counts, kind="stable")[:MOST_LABELS]]):
             columns.append(replace(column, name=f"{column.name} = {column.labels[int(code)]}"))
             values.append(np.where(missing, np.nan, known == code))
-    return Predictors(np.column_stack(values), tuple(columns))
+    return Predictors(np.column_stack(values).astype(float), tuple(columns))
 
 
 def branches(tree: np.ndarray) -> pd.DataFrame:

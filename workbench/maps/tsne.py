@@ -9,7 +9,7 @@ from pydantic import Field
 from workbench.compiled import kernel
 from workbench.maps.affinities import as_graph, favouring_own_class, gaussian_affinities
 from workbench.maps.barnes_hut import Repulsion
-from workbench.maps.neighbours import WIDEST, Space, nearest
+from workbench.maps.neighbours import Space, nearest
 from workbench.maps.pca import starting_positions
 from workbench.maps.projection import Layout, Progress, Projection, Watcher, unwatched
 from workbench.maps.threads import sharing
@@ -112,7 +112,7 @@ class Tsne(Projection):
         return (
             f"Patients were mapped in {self.dimensions} dimensions by Barnes–Hut t-SNE (perplexity "
             f"{self.perplexity:g}, {self.iterations:,} iterations, learning rate {rate}), started from their principal "
-            f"components. More than {WIDEST} columns were first reduced to {WIDEST} components.{supervised}"
+            f"components.{supervised}"
         )
 
 

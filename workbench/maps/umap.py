@@ -9,7 +9,7 @@ from pydantic import Field
 
 from workbench.compiled import kernel
 from workbench.maps.affinities import as_graph, favouring_own_class, fuzzy_memberships
-from workbench.maps.neighbours import WIDEST, Space, nearest
+from workbench.maps.neighbours import Space, nearest
 from workbench.maps.pca import starting_positions
 from workbench.maps.projection import Layout, Progress, Projection, Watcher, unwatched
 from workbench.maps.threads import sharing
@@ -91,7 +91,7 @@ class UmapSettings(Record):
         supervised = f", ties between classes weakened by {self.supervision:.0%}" if self.supervised else ""
         return (
             f"UMAP ({self.neighbours} neighbours, minimum distance {self.min_distance:g}{supervised}), started from "
-            f"principal components. More than {WIDEST} columns were first reduced to {WIDEST} components."
+            "principal components."
         )
 
 

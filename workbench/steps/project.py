@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.sample import Column, Predictors, Sample
+from workbench.maps.neighbours import WIDEST
 from workbench.maps.pca import padded, principal_components
 from workbench.maps.projection import Layout, strata
 from workbench.maps.umap import Umap, UmapSettings
@@ -71,5 +72,6 @@ class UmapStep(UmapSettings, Step):
     def describe(self) -> str:
         return (
             f"Within each training set, the predictors were standardised and replaced by {self.components} "
-            f"coordinates from {self.recipe()} Held-out patients were placed on the fitted map."
+            f"coordinates from {self.recipe()} Distances were measured on at most {WIDEST} principal components. "
+            "Held-out patients were placed on the fitted map."
         )

@@ -73,7 +73,7 @@ def vector_choices(page: str) -> dict[str, Any]:
 def show_stage(preview: tuple[str, pd.DataFrame]) -> None:
     stage, divergence = preview
     st.caption(
-        f"{stage}." + " The KL divergence is how far the map is from the truth; it should fall." * any(divergence.index)
+        f"{stage}." + " The KL divergence is how far the map is from the truth; it should fall." * bool(len(divergence))
     )
     if len(divergence):
         chart(divergence_chart(divergence))

@@ -15,11 +15,11 @@ def show_map(made: PatientMap, key: str, selectable: bool = False, **options: An
     if made.projection.dimensions == 3:
         from workbench.charts.maps_3d import CONTROLS
 
-        st.plotly_chart(figure, theme=None, config=CONTROLS, key=key)
+        st.plotly_chart(figure.update_layout(paper_bgcolor="rgba(0,0,0,0)"), theme=None, config=CONTROLS, key=key)
         st.caption("Drag to rotate, scroll to zoom, and point at a patient to see their values.")
         return None
     # A rectangle means nothing on another map, so the key changes with the map.
-    event = chart(figure, key=f"{key}:{id(made)}", on_select="rerun" if selectable else "ignore")
+    event = chart(figure, key=f"{key}:{id(made)}", on_select="rerun" if selectable else "ignore", width="stretch")
     st.caption("Point at a patient to see their values." + " Drag over a region to list its patients." * selectable)
     region = event["selection"].get(REGION) if selectable else None
     return (region["x"], region["y"]) if region else None
