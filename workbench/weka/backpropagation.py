@@ -28,42 +28,41 @@ ROUNDER = 1.5 * 2.0**52  # adding it rounds to a whole number, and leaves that i
 SERIES = tuple(1 / math.factorial(power) for power in range(14))
 
 
-def train(
-    inputs: np.ndarray, y: np.ndarray, layers: Sequence[np.ndarray], rates: np.ndarray, momentum: float
-) -> list[np.ndarray]:
-    """The layers after an epoch at each rate. A layer has a column a unit, and its biases in the first row.
+class Trainer:
+    """A network in training. A layer has a column a unit, and its biases in the first row.
 
     `inputs` begins with the column that the first layer's biases multiply.
     """
-    blocks = [-(-layer.shape[1] // WIDTH) for layer in layers]
-    fan_in = [len(layer) for layer in layers]
-    sizes = 2 * WIDTH * np.multiply(blocks, fan_in)
-    starts = np.cumsum(sizes) - sizes
-    # For each block of eight units and each input: eight weights, and then their last changes.
-    store = _aligned(sizes.sum())
-    views = [
-        part.reshape(count, -1, 2, WIDTH)[:, :, 0]
-        for part, count in zip(np.split(store, starts[1:]), blocks, strict=True)
-    ]
-    for view, layer in zip(views, layers, strict=True):
-        view[:] = np.pad(layer, [(0, 0), (0, -layer.shape[1] % WIDTH)]).reshape(len(layer), -1, WIDTH).swapaxes(0, 1)
-    # Each layer's outputs follow a block that ends in the 1 for the next layer's biases.
-    ends = WIDTH * np.cumsum(np.add(blocks, 1))
-    places = ends - WIDTH * np.array(blocks)
-    outputs, gradients, real = (_aligned(ends[-1]) for _ in range(3))
-    outputs[places - 1] = 1
-    for place, layer in zip(places, layers, strict=True):
-        real[place : place + layer.shape[1]] = 1
-    rows = np.where(np.abs(inputs) < TINY, TINY, inputs).ravel()
-    targets = np.eye(layers[-1].shape[1], blocks[-1] * WIDTH).ravel()
-    plan = np.column_stack([blocks, fan_in, starts, places]).astype(np.int64)
-    # Python regains control now and then, so that Ctrl-C works.
-    for some in np.array_split(rates, min(len(rates), len(y) * len(rates) * len(store) // 10**9 + 1)):
-        _epochs(rows, y.astype(np.int64), targets, plan, store, outputs, gradients, real, some, momentum)
-    return [
-        view.swapaxes(0, 1).reshape(len(layer), -1)[:, : layer.shape[1]].copy()
-        for view, layer in zip(views, layers, strict=True)
-    ]
+
+    def __init__(self, inputs: np.ndarray, y: np.ndarray, layers: Sequence[np.ndarray], momentum: float) -> None:
+        fan_in, self._units = np.array([layer.shape for layer in layers], dtype=np.int64).T
+        blocks = -(-self._units // WIDTH)
+        sizes = 2 * WIDTH * blocks * fan_in
+        starts = np.cumsum(sizes) - sizes
+        # For each block of eight units and each input: eight weights, and then their last changes.
+        store = _aligned(sizes.sum())
+        parts = zip(np.split(store, starts[1:]), blocks, strict=True)
+        self._weights = [part.reshape(count, -1, 2, WIDTH)[:, :, 0].swapaxes(0, 1) for part, count in parts]
+        for weights, layer in zip(self._weights, layers, strict=True):
+            weights[:] = np.pad(layer, [(0, 0), (0, -layer.shape[1] % WIDTH)]).reshape(weights.shape)
+        # Each layer's outputs follow a block that ends in the 1 for the next layer's biases.
+        ends = WIDTH * np.cumsum(blocks + 1)
+        places = ends - WIDTH * blocks
+        outputs, gradients, real = (_aligned(ends[-1]) for _ in range(3))
+        outputs[places - 1] = 1
+        real[places[-1] : places[-1] + self._units[-1]] = 1
+        rows = np.where(np.abs(inputs) < TINY, TINY, inputs).ravel()
+        targets = np.eye(self._units[-1], blocks[-1] * WIDTH).ravel()
+        plan = np.column_stack([blocks, fan_in, starts, places])
+        self._arguments = (rows, y.astype(np.int64), targets, plan, store, outputs, gradients, real, momentum)
+        self._epochs_at_once = max(1, 10**9 // (len(y) * len(store)))  # between which Ctrl-C is heard
+
+    def run(self, rates: np.ndarray) -> list[np.ndarray]:
+        """The layers after one more epoch at each rate."""
+        for first in range(0, len(rates), self._epochs_at_once):
+            _epochs(*self._arguments, rates[first : first + self._epochs_at_once])
+        layers = zip(self._weights, self._units, strict=True)
+        return [weights.reshape(len(weights), -1)[:, :units].copy() for weights, units in layers]
 
 
 def _aligned(size: int) -> np.ndarray:
@@ -221,8 +220,8 @@ def _epochs(
     outputs: np.ndarray,
     gradients: np.ndarray,
     real: np.ndarray,
-    rates: np.ndarray,
     momentum: float,
+    rates: np.ndarray,
 ) -> None:
     last, stride = len(plan) - 1, 2 * WIDTH
     first_blocks, inputs, first_place = plan[0, 0], plan[0, 1], plan[0, 3]

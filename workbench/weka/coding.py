@@ -56,6 +56,11 @@ def coded_widths(columns: Sequence[Column]) -> np.ndarray:
     return np.where(labels > 2, labels, 1)
 
 
+def with_constant(inputs: np.ndarray) -> np.ndarray:
+    """The inputs after a column of ones, for intercepts and biases."""
+    return np.column_stack([np.ones(len(inputs)), inputs])
+
+
 def filled(values: np.ndarray, fill: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(values), fill, values)
 

@@ -1,7 +1,7 @@
 """Options as Weka spells them: `-C 1.0 -M -K "weka.classifiers.functions.supportVector.PolyKernel -E 2.0"`."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -34,16 +34,20 @@ class Flagged(Record):
         if not is_called(cls.java_class, name):
             raise WorkbenchError(f"'{name[:200]}' is not available here in place of {cls.short_name()}.")
         values: dict[str, Any] = {}
-        for flag, text in cls._settings(options):
-            field = cls.flags[flag]
-            if field in values:
-                raise WorkbenchError(f"{cls.short_name()}: {flag} is set twice. Keep one.")
-            values[field] = getattr(cls.checked({field: text}, f"{cls.short_name()} {flag}"), field)
-        return cls.checked(values, cls.short_name())
+        settings = cls._settings(options)
+        for flag, field in cls.flags.items():
+            if flag in settings:  # checked one by one, so that a mistake is named by its flag
+                values[field] = getattr(cls.checked({field: settings[flag]}, f"{cls.short_name()} {flag}"), field)
+        parsed = cls.checked(values, cls.short_name())
+        parsed.check_together(settings)
+        return parsed
+
+    def check_together(self, settings: Mapping[str, str | bool]) -> None:
+        """Refuse flags that are harmless alone, but that together ask for something that we lack."""
 
     @classmethod
-    def _settings(cls, options: str) -> Iterator[tuple[str, str | bool]]:
-        """Each flag that counts, with its value."""
+    def _settings(cls, options: str) -> dict[str, str | bool]:
+        settings: dict[str, str | bool] = {}
         name, words = cls.short_name(), iter(_words(options, cls.short_name()))
         for flag in words:
             if flag in cls.lacking:
@@ -57,8 +61,10 @@ class Flagged(Record):
             value = True if switch else next(words, None)
             if value is None:
                 raise WorkbenchError(f"{name} {flag} needs a value after it.")
-            if flag in cls.flags:
-                yield flag, value
+            if flag in settings:
+                raise WorkbenchError(f"{name} {flag} is set twice. Keep one.")
+            settings[flag] = value
+        return settings
 
     def spelled(self, brief: bool = False) -> str:
         """The line as Weka prints it or, in brief, with short names and without the defaults."""

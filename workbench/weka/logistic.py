@@ -9,7 +9,7 @@ from pydantic import Field
 from workbench.data.sample import Predictors, Sample
 from workbench.fitted import Fitted
 from workbench.learners.learner import Model
-from workbench.weka.coding import Coding, fit_coding, moments, reciprocal
+from workbench.weka.coding import Coding, fit_coding, moments, reciprocal, with_constant
 from workbench.weka.learner import WekaLearner
 from workbench.weka.quasi_newton import minimise
 
@@ -61,7 +61,7 @@ class Logistic(WekaLearner):
         counts = np.bincount(y, minlength=classes) + 1
         start = np.zeros((classes - 1, inputs.shape[1] + 1))
         start[:, 0] = np.log(counts[:-1] / counts[-1])
-        standard = np.column_stack([np.ones(len(y)), (inputs - mean) * scale])
+        standard = with_constant((inputs - mean) * scale)
         found = minimise(standard, y.astype(np.int64), start, self.ridge, self.iterations)
         weights = found[:, 1:] * scale
         return Odds(weights, found[:, 0] - weights @ mean)

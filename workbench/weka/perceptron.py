@@ -1,6 +1,7 @@
 """Weka's MultilayerPerceptron: sigmoid units, squared error, and a change of weights after every row."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import ClassVar
@@ -11,8 +12,8 @@ from pydantic import Field, field_validator
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.learner import Model
-from workbench.weka.backpropagation import STEEPEST, WIDTH, train
-from workbench.weka.coding import Coding, coded_widths, fit_coding
+from workbench.weka.backpropagation import STEEPEST, WIDTH, Trainer
+from workbench.weka.coding import Coding, coded_widths, fit_coding, with_constant
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import WekaLearner
 
@@ -27,9 +28,7 @@ class Network(Model, kind="weka-mlp"):
     layers: tuple[np.ndarray, ...]
 
     def predict(self, predictors: Predictors) -> np.ndarray:
-        outputs = self.coding.inputs(predictors)
-        for layer in self.layers:
-            outputs = 1 / (1 + np.exp(-np.clip(outputs @ layer[1:] + layer[0], -STEEPEST, STEEPEST)))
+        outputs = _outputs(with_constant(self.coding.inputs(predictors)), self.layers)
         return outputs / outputs.sum(axis=1, keepdims=True)
 
 
@@ -58,7 +57,7 @@ class MultilayerPerceptron(WekaLearner):
     epochs: int = Field(500, ge=1, le=10**7, description="The number of passes over the training rows.")
     validation: int = Field(0, ge=0, le=99, description="The percentage of rows kept back to stop training early.")
     seed: int = Field(0, ge=0, lt=2**63, description="The seed of the rows' order and the first weights.")
-    patience: int = Field(20, ge=1, lt=2**31, description="How many epochs in a row those rows may do no better.")
+    patience: int = Field(20, ge=1, lt=2**31, description="How many epochs in a row those rows may do worse.")
     hidden: str = Field("a", description="The hidden layers' sizes: numbers, or a, i, o and t; 0 for none.")
     label_positions: bool = Field(False, description="Whether a category is one input, its label's position.")
     unscaled: bool = Field(False, description="Whether inputs are left unscaled.")
@@ -70,7 +69,7 @@ class MultilayerPerceptron(WekaLearner):
         hidden = "".join(hidden.split())
         if not re.fullmatch(f"0|{LAYER}(,{LAYER}){{0,99}}", hidden):
             raise ValueError("it must be 0, or sizes with commas between them: whole numbers, a, i, o or t")
-        return hidden.replace(",", ", ")
+        return hidden
 
     def recipe(self) -> str:
         named = {
@@ -104,23 +103,40 @@ class MultilayerPerceptron(WekaLearner):
         order = random.shuffled(np.arange(len(sample)))
         scaling = "none" if self.unscaled else "-1 to 1"
         coding = fit_coding(sample.predictors, scaling, fill=False, split=not self.label_positions)
-        inputs = np.column_stack([np.ones(len(sample)), coding.inputs(sample.predictors)[order]])
-        layers = _first_weights(self._sizes(sample), random)
-        rates = self.rate / np.arange(1, self.epochs + 1) if self.decay else np.full(self.epochs, self.rate)
+        inputs = with_constant(coding.inputs(sample.predictors)[order])
+        y, layers = sample.y[order], _first_weights(self._sizes(sample), random)
         if len(inputs) >= inputs.shape[1]:
-            layers = train(inputs, sample.y[order], layers, rates, self.momentum)
+            layers = self._trained(inputs, y, layers)
         else:
             # Every change to the first layer is a sum of training rows, so a wide table trains in their span alone.
             basis, coordinates = np.linalg.qr(inputs.T)
             start = basis.T @ layers[0]
-            moved, *later = train(coordinates.T, sample.y[order], [start, *layers[1:]], rates, self.momentum)
+            moved, *later = self._trained(coordinates.T, y, [start, *layers[1:]])
             layers = [layers[0] + basis @ (moved - start), *later]
         if not all(np.isfinite(layer).all() for layer in layers):
             raise WorkbenchError(f"{self.label()}: the weights overflowed. Lower -L or -M, or leave out -I.")
         return Network(coding, tuple(layers))
 
+    def _trained(self, inputs: np.ndarray, y: np.ndarray, layers: list[np.ndarray]) -> list[np.ndarray]:
+        rates = self.rate / np.arange(1, self.epochs + 1) if self.decay else np.full(self.epochs, self.rate)
+        kept_back = min(max(int(self.validation / 100 * len(y)), 1), len(y) - 1) if self.validation else 0
+        trainer = Trainer(inputs[kept_back:], y[kept_back:], layers, self.momentum)
+        if not kept_back:
+            return trainer.run(rates)
+        truth = np.eye(layers[-1].shape[1])[y[:kept_back]]
+        least, last, rises = np.inf, np.inf, 0
+        for rate in rates:
+            now = trainer.run(np.array([rate]))
+            error = np.square(_outputs(inputs[:kept_back], now) - truth).sum()
+            if error < least:
+                least, layers = error, now
+            last, rises = error, 0 if error < last else rises + 1
+            if rises > self.patience:
+                break
+        return layers
+
     def _hidden(self) -> list[str]:
-        return [] if self.hidden == "0" else self.hidden.split(", ")
+        return [] if self.hidden == "0" else self.hidden.split(",")
 
     def _sizes(self, sample: Sample) -> list[int]:
         """The number of inputs, and then of each layer's units."""
@@ -128,6 +144,12 @@ class MultilayerPerceptron(WekaLearner):
         inputs = len(columns) if self.label_positions else int(coded_widths(columns).sum())
         named = {"a": (inputs + classes) // 2, "i": inputs, "o": classes, "t": inputs + classes}
         return [inputs, *(max(named[size], 1) if size in named else int(size) for size in self._hidden()), classes]
+
+
+def _outputs(inputs: np.ndarray, layers: Sequence[np.ndarray]) -> np.ndarray:
+    for layer in layers:
+        inputs = with_constant(1 / (1 + np.exp(-np.clip(inputs @ layer, -STEEPEST, STEEPEST))))
+    return inputs[:, 1:]
 
 
 def _first_weights(sizes: list[int], random: JavaRandom) -> list[np.ndarray]:

@@ -1,5 +1,6 @@
 """Weka's SMO: a support vector machine for each pair of declared classes. libsvm solves each one."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, ClassVar
@@ -15,6 +16,7 @@ from workbench.weka.coding import Coding, Scaling, fit_coding
 from workbench.weka.coupling import coupled
 from workbench.weka.learner import WekaLearner
 from workbench.weka.logistic import Logistic, Odds
+from workbench.weka.schemes import is_called, split_head
 from workbench.weka.svm_kernels import PolyKernel, RbfKernel, parse_kernel
 
 SCALINGS: tuple[Scaling, ...] = ("0 to 1", "standard", "none")
@@ -39,7 +41,8 @@ class Machine(Fitted, kind="weka-machine"):
     def likeness(self, inputs: np.ndarray) -> np.ndarray:
         products = inputs @ self.vectors.T
         if self.gamma is None:
-            return (products + self.offset) ** self.exponent
+            # Only a patient under the training range can make a product negative where the power is not whole.
+            return np.maximum(products + self.offset, 0 if self.exponent % 1 else -np.inf) ** self.exponent
         squares = np.square(inputs).sum(axis=1, keepdims=True) + np.square(self.vectors).sum(axis=1)
         return np.exp(self.gamma * np.minimum(2 * products - squares, 0))
 
@@ -99,6 +102,7 @@ class Smo(WekaLearner):
         "-W": "seed",
         "-K": "kernel",
     }
+    idle_values: ClassVar[tuple[str, ...]] = (*WekaLearner.idle_values, "-calibrator")
     lacking: ClassVar[dict[str, str]] = {"-no-checks": "no filling of gaps and no coding of categories"}
 
     cost: float = Field(1.0, gt=0, le=1e12, description="The price of a patient on the wrong side of the margin.")
@@ -106,14 +110,27 @@ class Smo(WekaLearner):
     epsilon: float = Field(1e-12, ge=0, le=1e-6, description="Weka's allowance for rounding, which libsvm sets itself.")
     scaling: int = Field(0, ge=0, le=2, description="0 scales columns to 0–1, 1 standardises them, 2 does neither.")
     calibrated: bool = Field(False, description="Whether logistic models turn the outputs into probabilities.")
-    calibration_folds: int = Field(-1, ge=-1, le=1000, description="Folds for those models; -1 uses the training rows.")
-    seed: int = Field(1, ge=-(2**31), lt=2**31, description="The seed of those folds.")
+    calibration_folds: int = Field(-1, ge=-1, description="Only -1 is offered: those models see the training rows.")
+    seed: int = Field(1, ge=-(2**31), lt=2**31, description="The seed of Weka's solver; libsvm draws nothing.")
     kernel: PolyKernel | RbfKernel = Field(default_factory=PolyKernel, description="The kernel, as a line of its own.")
 
     @field_validator("kernel", mode="before")
     @classmethod
     def _kernel_from_line(cls, value: Any) -> Any:
         return parse_kernel(value) if isinstance(value, str) else value
+
+    def check_together(self, settings: Mapping[str, str | bool]) -> None:
+        calibrator = str(settings.get("-calibrator", "Logistic"))
+        if self.calibrated and not (
+            is_called(Logistic.java_class, split_head(calibrator)[0]) and Logistic.parse(calibrator) == Logistic()
+        ):
+            raise WorkbenchError(
+                f"SMO -calibrator '{calibrator}' is not available here. Only Logistic with its defaults is."
+            )
+        if self.calibrated and self.calibration_folds > 0:
+            raise WorkbenchError("SMO -V (cross-validated outputs for -M) is not available here. Use -V -1.")
+        if self.scaling and self.kernel.for_libsvm()["kernel"] == "precomputed":
+            raise WorkbenchError("SMO -N must be 0 where -E is not whole, since negative products have no such power.")
 
     def recipe(self) -> str:
         scaled = ("scaled to 0–1", "standardised", "left unscaled")[self.scaling]
@@ -159,8 +176,7 @@ class Smo(WekaLearner):
                 solver.fit(machine.likeness(inputs) if solver.kernel == "precomputed" else inputs, later)
         except ValueError as error:
             raise WorkbenchError(
-                f"{self.label()}: the kernel's values are too large, or undefined, on these rows. "
-                "Use -N 0, or a small whole exponent."
+                f"{self.label()}: the kernel's values are too large on these rows. Use -N 0, or a smaller exponent."
             ) from error
         vectors, weights = inputs[solver.support_], solver.dual_coef_[0]
         if machine.linear:  # one vector of weights says the same, and holds nobody's values

@@ -27,6 +27,8 @@ class PolyKernel(Kernel):
         return f"a polynomial kernel of degree {self.exponent:g}{' with lower-order terms' * self.lower_order}"
 
     def for_libsvm(self) -> dict[str, Any]:
+        if self.exponent == 1:  # a constant added to a linear kernel changes no output
+            return {"kernel": "linear"}
         if not self.exponent.is_integer():
             return {"kernel": "precomputed"}
         return {"kernel": "poly", "degree": int(self.exponent), "gamma": 1.0, "coef0": float(self.lower_order)}
