@@ -20,6 +20,11 @@ class Centres:
     patients: np.ndarray
 
 
+def usual_centres(rows: int) -> int:
+    """A quarter of a small table's rows, up to 100; a twelfth of a larger one's, up to 300."""
+    return max(2, min(rows // 4, max(100, min(rows // 12, 300))))
+
+
 def centres_of(training: Training, rows: Rows, count: int) -> Centres:
     """At most so many centres, found once for every learner of the fold."""
     return training.shared(("centres", rows, count), lambda: k_means(rows, count, training.seed))

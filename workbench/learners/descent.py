@@ -21,7 +21,13 @@ ZERO, ONE, TWO = np.float32(0), np.float32(1), np.float32(2)
 
 @kernel(fastmath=FAST)
 def _slopes(
-    loss: int, margin: float, scores: np.ndarray, targets: np.ndarray, slope: np.ndarray, bend: np.ndarray
+    loss: int,
+    margin: float,
+    corner: float,
+    scores: np.ndarray,
+    targets: np.ndarray,
+    slope: np.ndarray,
+    bend: np.ndarray,
 ) -> None:
     """The loss's first and second derivatives at one block of scores."""
     outputs = len(scores)
@@ -51,6 +57,7 @@ def _slopes(
                 slope[k, t] -= targets[k, t]
     else:
         free = np.float32(margin)
+        steep, most = np.float32(1 / corner if corner else 1), np.float32(1 if corner else 1e30)
         for k in range(outputs):
             for t in range(BLOCK):
                 if loss == SQUARED_HINGE:
@@ -59,13 +66,14 @@ def _slopes(
                 else:
                     error = scores[k, t] - targets[k, t]
                     beyond = error - min(max(error, -free), free)
-                slope[k, t], bend[k, t] = beyond, ONE if beyond != ZERO else ZERO
+                slope[k, t] = min(max(steep * beyond, -most), most)
+                bend[k, t] = steep if ZERO < abs(steep * beyond) < most else ZERO
 
 
 @kernel(fastmath=FAST)
 def _gradient(problem: tuple, weights: np.ndarray, penalty: float, point: np.ndarray, work: tuple) -> None:
     """Fills in the scores at `point`, the gradient, and a diagonal that stands in for the Hessian."""
-    features, squares, targets, loss, margin = problem
+    features, squares, targets, loss, margin, corner = problem
     scores, slope, bend, gradient, diagonal = work
     width, outputs = features.shape[1], targets.shape[1]
     for at in range(len(point)):
@@ -82,7 +90,7 @@ def _gradient(problem: tuple, weights: np.ndarray, penalty: float, point: np.nda
                 x0, x1, x2, x3 = x[j], x[j + 1], x[j + 2], x[j + 3]
                 for t in range(BLOCK):
                     z[k, t] += a * x0[t] + b * x1[t] + c * x2[t] + d * x3[t]
-        _slopes(loss, margin, z, targets[block], slope, bend)
+        _slopes(loss, margin, corner, z, targets[block], slope, bend)
         for k in range(outputs):
             first, bent = k * width, ZERO
             for t in range(BLOCK):
@@ -177,7 +185,7 @@ def descend(
     `weights` are the splits' training weights and `held_out` their held-out weights. It fills in each penalty's
     held-out loss and scores, and stops once the loss is `give_up` times the best so far.
     """
-    _, _, targets, loss, margin = problem
+    _, _, targets, loss, _, _ = problem
     blocks, outputs, size = len(targets), targets.shape[1], points.shape[1]
     scores = np.empty((blocks, outputs, BLOCK), np.float32)
     slope, bend = np.empty((outputs + 2, BLOCK), np.float32), np.empty((outputs + 2, BLOCK), np.float32)
@@ -188,7 +196,7 @@ def descend(
         for split in range(len(points)):
             _minimise(problem, weights[split], penalties[index], tolerance, points[split], work)
             for block in range(blocks):
-                _slopes(loss, margin, scores[block], targets[block], slope, bend)
+                _slopes(loss, 0.0, 0.0, scores[block], targets[block], slope, bend)
                 for t in range(BLOCK):
                     weight = held_out[split, block, t]
                     if weight == 0:

@@ -7,10 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from workbench.learners.link import plain_link
-from workbench.learners.penalised import Basis, Loss, penalty_path, try_penalties
+from workbench.learners.penalised import Basis, Loss, try_penalties
 from workbench.learners.rows import all_rows, tuning_splits, tuning_text
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.training import Training
+from workbench.learners.tuning import round_values
+
+TOLERANCE = 1e-10  # the coefficients themselves are read, so they are found more exactly than predictions need
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +41,9 @@ class RidgeRegression(ScoringLearner):
         loss, penalty = Loss.usual(rows.outcome), self.penalty
         if penalty is None:
             splits = tuning_splits(training)
-            path = penalty_path(len(splits[0].rows) * rows.variance, rows.variance * 1e-3)
-            penalty = try_penalties(splits, basis_of, loss, path).penalty
-        weights, intercepts = basis_of(rows).solve(loss, penalty)
+            path = round_values(rows.variance * 1e-3, len(splits[0].rows) * rows.variance)[::-1]
+            penalty = try_penalties(splits, basis_of, loss, path).setting
+        weights, intercepts = basis_of(rows).solve(loss, penalty, TOLERANCE)
         return LinearModel(plain_link(rows.outcome, len(rows)), self.open_options(penalty=penalty), weights, intercepts)
 
     def penalty_text(self, rows: int, measure: str) -> str:

@@ -1,11 +1,11 @@
 """From a model's scores to what it predicts: calibrated probabilities, or a number in the outcome's units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.fitted import Fitted
-from workbench.learners.rows import Outcome
+from workbench.learners.rows import Inner, Outcome, Rows, held_out_outcomes
 
 NEWTON_STEPS = 40
 CLOSE_ENOUGH = 1e-3  # in log likelihood
@@ -46,64 +46,69 @@ def best_link(
     outcome: Outcome, rows: int, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray
 ) -> tuple[int, Link]:
     """The candidate whose held-out scores predict best, and its link. `scores` is candidates × outputs × rows."""
-    plain = plain_link(outcome, rows)
     if not outcome.classes:
-        return int(np.argmin((scores - targets)[:, 0] ** 2 @ weights)), plain
-    losses, slopes, intercepts = platt(scores, targets, weights)
+        return int(np.argmin((scores - targets)[:, 0] ** 2 @ weights)), plain_link(outcome, rows)
+    losses, slopes, intercepts = zip(*(platt(candidate, targets, weights) for candidate in scores), strict=True)
     best = int(np.argmin(losses))
-    return best, Link(float(slopes[best]), intercepts[best], plain.classes, plain.present, plain.unseen)
+    return best, replace(plain_link(outcome, rows), slope=slopes[best], intercepts=intercepts[best])
 
 
-def platt(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each candidate's log loss, slope and intercepts, by Newton's method.
+def calibrated_link(rows: Rows, splits: list[Inner], scores: np.ndarray) -> Link:
+    """The link that fits one model's held-out scores (outputs × rows)."""
+    return best_link(rows.outcome, len(rows), scores[None], *held_out_outcomes(splits))[1]
 
-    This is Platt's (1999) scaling with his softened targets. Many classes share one slope, and have an intercept each.
+
+def calibration_text(classes: int, scores: str) -> list[str]:
+    """The methods' sentence on `calibrated_link`, where there is one."""
+    how = "Platt scaling" if classes == 2 else "a softmax with one slope and an intercept a class"
+    return [f"Probabilities were calibrated by {how}, fitted to {scores}."] if classes else []
+
+
+def platt(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[float, float, np.ndarray]:
+    """The log loss, slope and intercepts of Platt's (1999) scaling, with his softened targets, by Newton's method.
+
+    Many classes share one slope, and have an intercept each.
     """
-    outputs = scores.shape[1]
+    outputs = len(scores)
     wanted = _softened(Outcome.members(targets), weights) * weights
-    centre = scores.mean(axis=2, keepdims=True)
-    spread = np.sqrt(((scores - centre) ** 2).mean(axis=(1, 2), keepdims=True)) + 1e-9
-    standard = (scores - centre) / spread
+    centre = scores.mean(axis=1)
+    standard = scores - centre[:, None]
+    spread = np.sqrt(np.mean(standard**2)) + 1e-9
+    standard /= spread
 
-    def evaluate(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        logs = log_probabilities(point[:, :1, None] * standard + point[:, 1:, None])
-        return -logs.reshape(len(logs), -1) @ wanted.ravel(), logs
+    def evaluate(point: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_probabilities(point[0] * standard + point[1:, None])
+        return -np.vdot(logs, wanted), logs
 
     prior = np.log(wanted.sum(axis=1))
-    point = np.tile(np.concatenate([[1.0], (prior - prior[0])[-outputs:]]), (len(scores), 1))
-    losses, logs = evaluate(point)
+    point = np.append(1.0, (prior - prior[0])[-outputs:])
+    loss, logs = evaluate(point)
     for _ in range(NEWTON_STEPS):
-        step, gain = _newton_step(np.exp(logs[:, -outputs:]), standard, wanted[-outputs:], weights, point[:, 0])
-        if gain.max() < CLOSE_ENOUGH:
+        step, gain = _newton_step(np.exp(logs[-outputs:]), standard, wanted[-outputs:], weights, point[0])
+        if gain < CLOSE_ENOUGH:
             break
-        for _ in range(NEWTON_STEPS):
-            tried, logs = evaluate(point - step)
-            worse = tried > losses + CLOSE_ENOUGH
-            if not worse.any():
-                break
-            step[worse] /= 2
-        point, losses = point - step, tried
-    slopes = point[:, 0] / spread.ravel()
-    return losses, slopes, point[:, 1:] - slopes[:, None] * centre[:, :, 0]
+        while (tried := evaluate(point - step))[0] > loss + CLOSE_ENOUGH:
+            step /= 2
+        point, (loss, logs) = point - step, tried
+    slope = float(point[0] / spread)
+    return float(loss), slope, point[1:] - slope * centre
 
 
 def _newton_step(
-    risks: np.ndarray, scores: np.ndarray, wanted: np.ndarray, weights: np.ndarray, slopes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+    risks: np.ndarray, scores: np.ndarray, wanted: np.ndarray, weights: np.ndarray, slope: float
+) -> tuple[np.ndarray, float]:
     """The step in the slope and intercepts that keeps the slope positive, and twice the gain that it promises."""
     weighted = risks * weights
     errors = weighted - wanted
-    departures = scores - (risks * scores).sum(axis=1, keepdims=True)
-    by_slope, by_intercepts = (errors * scores).sum(axis=(1, 2)), errors.sum(axis=2)
-    moments = weighted * departures
-    slope_slope, slope_intercepts = (moments * scores).sum(axis=(1, 2)), moments.sum(axis=2)
-    curvature = np.eye(risks.shape[1]) * (weighted.sum(axis=2, keepdims=True) + 1e-6) - weighted @ risks.mT
-    alone, coupled = np.linalg.solve(curvature, np.stack([by_intercepts, slope_intercepts], axis=2)).transpose(2, 0, 1)
-    free = (by_slope - np.vecdot(slope_intercepts, alone)) / (slope_slope - np.vecdot(slope_intercepts, coupled) + 1e-6)
-    slope_step = np.minimum(free, slopes - LEAST_SLOPE)
-    intercept_steps = alone - coupled * slope_step[:, None]
-    gain = slope_step * by_slope + np.vecdot(intercept_steps, by_intercepts)
-    return np.column_stack([slope_step, intercept_steps]), gain
+    by_slope, by_intercepts = np.vdot(errors, scores), errors.sum(axis=1)
+    moments = weighted * (scores - (risks * scores).sum(axis=0))
+    crossed = moments.sum(axis=1)
+    curvature = np.diag(weighted.sum(axis=1) + 1e-6) - weighted @ risks.T
+    alone, coupled = np.linalg.solve(curvature, np.array([by_intercepts, crossed]).T).T
+    free = (by_slope - crossed @ alone) / (np.vdot(moments, scores) - crossed @ coupled + 1e-6)
+    slope_step = min(free, slope - LEAST_SLOPE)
+    intercept_steps = alone - coupled * slope_step
+    return np.append(slope_step, intercept_steps), slope_step * by_slope + intercept_steps @ by_intercepts
 
 
 def _softened(members: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -6,18 +6,16 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from workbench.errors import listing
 from workbench.learners.committee import Committee, Recipe, train_committee
-from workbench.learners.link import best_link
+from workbench.learners.link import calibrated_link, calibration_text
 from workbench.learners.net import Activation, Net
-from workbench.learners.rows import Inner, Rows, all_rows, held_out_outcomes, inner_splits
+from workbench.learners.rows import Inner, Rows, all_rows, inner_splits
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.training import Training
 
 NETS = 5
-PENALTIES = (1.0,)
-PATIENCE = 10
-EPOCHS = 200
-BATCH = 32
+MOST_EPOCHS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +63,8 @@ class Mlp(ScoringLearner):
     )
     activation: Activation = Field("relu", description="The function that each hidden unit applies.")
     learning_rate: float = Field(0.01, ge=1e-6, le=1, description="The size of each step of training.")
-    penalty: float | None = Field(
-        None, ge=0, le=1e6, description="Weight decay: a ridge penalty. Larger values give a smoother model."
+    penalty: float = Field(
+        0.5, ge=0, le=1e6, description="Weight decay: a ridge penalty. Larger values give a smoother model."
     )
     epochs: int | None = Field(
         None,
@@ -80,36 +78,48 @@ class Mlp(ScoringLearner):
 
     def fit_encoded(self, training: Training) -> MlpModel:
         rows, splits = all_rows(training), inner_splits(training, NETS)
-        recipe, checked = self._tune(training)
-        link = best_link(rows.outcome, len(rows), checked.scores[None], *held_out_outcomes(splits))[1]
-        final = checked if splits[0].rows is rows else self._repeat(training, recipe, checked.epochs)
-        tuned = self.open_options(penalty=recipe.penalty, epochs=checked.epochs, batch=recipe.batch)
+        recipe = self._recipe(len(rows))
+        checked = train_committee(splits, recipe, training.seed)
+        final = checked if splits[0].rows is rows else _repeated(training, recipe, checked.epochs)
+        link, tuned = calibrated_link(rows, splits, checked.scores), self.open_options(epochs=checked.epochs)
         return MlpModel(link, tuned, final.nets, checked.epochs, *checked.losses.T.copy())
 
     def weight_path(self, training: Training) -> WeightPath:
         """Train as `fit` does, and keep the first net's weights after every epoch."""
-        recipe, checked = self._tune(training)
-        path = self._repeat(training, recipe, len(checked.losses), record=True).path
-        trained_on = np.flatnonzero(~inner_splits(training, NETS)[0].held_out[0])
-        return WeightPath(path, checked.epochs, all_rows(training).take(trained_on))
+        rows, splits = all_rows(training), inner_splits(training, NETS)
+        recipe = self._recipe(len(rows))
+        checked = train_committee(splits, recipe, training.seed)
+        path = _repeated(training, recipe, len(checked.losses), record=True).path
+        return WeightPath(path, checked.epochs, rows.take(np.flatnonzero(~splits[0].held_out[0])))
 
     def methods(self, rows: int, classes: int) -> str:
-        return "An MLP."
+        recipe = self._recipe(rows)
+        layers = "hidden layers" if self.hidden[1:] else "one hidden layer"
+        units = {"relu": "rectified linear", "tanh": "tanh", "sigmoid": "logistic"}[self.activation]
+        length = (
+            f"for {self.epochs} epochs"
+            if self.epochs
+            else f"for at most {recipe.epochs} epochs, until their loss on the fifths left out had not fallen for "
+            f"{recipe.patience}; the best epoch was kept"
+        )
+        built = (
+            f"The multilayer perceptron averaged {NETS} nets with {layers} of {listing(map(str, self.hidden))} {units} "
+            "units, each trained on a different four fifths of the training set. They were trained by backpropagation "
+            f"(Adam, learning rate {self.learning_rate:g}, batches of up to {recipe.batch}, ridge penalty "
+            f"{self.penalty:g}, weights averaged over recent steps) {length}."
+        )
+        return " ".join([built, *calibration_text(classes, "the nets' scores for the fifths left out")])
 
-    def _tune(self, training: Training) -> tuple[Recipe, Committee]:
-        rows, splits = len(all_rows(training)), inner_splits(training, NETS)
-        batch = self.batch or int(np.clip(rows // 1000 * 16, BATCH, 256))
-        epochs = self.epochs or int(np.clip(2_000_000 // rows, 5, EPOCHS))
-        patience = 0 if self.epochs else int(np.clip(100_000 // rows, 2, PATIENCE))
-        penalties = PENALTIES if self.penalty is None else (self.penalty,)
-        recipes = [
-            Recipe(self.hidden, self.activation, self.learning_rate, p, batch, epochs, patience) for p in penalties
-        ]
-        tried = [(recipe, train_committee(splits, recipe, training.seed)) for recipe in recipes]
-        return min(tried, key=lambda pair: pair[1].losses[pair[1].epochs - 1, 1])
+    def _recipe(self, rows: int) -> Recipe:
+        """An epoch of a large table is many steps, so it needs fewer of them, and can afford larger batches."""
+        batch = self.batch or min(max(rows // 1000 * 16, 32), 256)
+        epochs = self.epochs or min(max(2_000_000 // max(rows, 1), 5), MOST_EPOCHS)
+        patience = 0 if self.epochs else min(max(100_000 // max(rows, 1), 2), 10)
+        return Recipe(self.hidden, self.activation, self.learning_rate, self.penalty, batch, epochs, patience)
 
-    def _repeat(self, training: Training, recipe: Recipe, epochs: int, record: bool = False) -> Committee:
-        """The same nets on the whole fold's encoding. After a supervised step, their held-out losses would flatter."""
-        held_out = np.vstack([inner.held_out for inner in inner_splits(training, NETS)])
-        fixed = replace(recipe, epochs=epochs, patience=0)
-        return train_committee([Inner(all_rows(training), held_out)], fixed, training.seed, record)
+
+def _repeated(training: Training, recipe: Recipe, epochs: int, record: bool = False) -> Committee:
+    """The same nets on the whole fold's encoding. After a supervised step, their held-out losses would flatter."""
+    held_out = np.vstack([inner.held_out for inner in inner_splits(training, NETS)])
+    fixed = replace(recipe, epochs=epochs, patience=0)
+    return train_committee([Inner(all_rows(training), held_out)], fixed, training.seed, record)

@@ -10,23 +10,27 @@ import numpy as np
 
 from workbench.learners.descent import BLOCK, LOG_LOSS, SQUARED_ERROR, descend
 from workbench.learners.rows import Inner, Outcome, Rows
+from workbench.learners.tuning import CLEARLY_WORSE, Trial
 
 Features = Callable[[np.ndarray], np.ndarray]
 
 ROWS_AT_ONCE = 4 * BLOCK
 ROWS_FOR_AXES = 3_000
 MOST_AXES = 1_500  # finding more would cost more than it saves
-GIVE_UP = 1.02
 TUNING_TOLERANCE = 1e-4  # a row, in log likelihood
-FINAL_TOLERANCE = 1e-9
+FINAL_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
 class Loss:
-    """One of descent's losses. Errors within `margin` of a numeric outcome cost nothing."""
+    """One of descent's losses. Errors within `margin` of a numeric outcome cost nothing.
+
+    With a `corner`, a squared loss holds only for errors under it, and larger ones cost their size.
+    """
 
     kind: int
     margin: float = 0.0
+    corner: float = 0.0
 
     @classmethod
     def usual(cls, outcome: Outcome) -> "Loss":
@@ -77,31 +81,22 @@ class Basis:
     def held_out(self, inner: Inner, loss: Loss, penalties: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The held-out loss and scores at each penalty, as far as they were worth trying."""
         held = self.rows.weights * inner.held_out
-        _, losses, scores = self._descend(loss, inner.training_weights, held, penalties, TUNING_TOLERANCE)
+        _, losses, scores = self._descend(loss, inner.training_weights, held, penalties.copy(), TUNING_TOLERANCE)
         return losses, scores[:, :, inner.scored]
 
     def _descend(
         self, loss: Loss, weights: np.ndarray, held: np.ndarray, penalties: np.ndarray, tolerance: float
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         outputs, splits = len(self.rows.targets), len(weights)
-        problem = self.blocks, self.squares, in_blocks(self.rows.targets), loss.kind, loss.margin
+        problem = self.blocks, self.squares, in_blocks(self.rows.targets), loss.kind, loss.margin, loss.corner
         both = np.ascontiguousarray(in_blocks(np.vstack([weights, held])).transpose(1, 0, 2))
         points, losses = np.zeros((splits, outputs * len(self.squares))), np.empty(len(penalties))
         scores = np.zeros((len(penalties), outputs, len(self.blocks) * BLOCK), np.float32)
         # One split alone is too noisy to give up on.
-        give_up = GIVE_UP if splits > 1 else 1e6
+        give_up = CLEARLY_WORSE if splits > 1 else 1e6
         tolerance *= min(len(self.rows), ROWS_FOR_AXES)
         tried = descend(problem, both[:splits], both[splits:], penalties, tolerance, give_up, points, losses, scores)
         return points, losses[:tried], scores[:tried]
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """The best penalty for one set of features, with its held-out loss and scores (outputs × rows)."""
-
-    loss: float
-    penalty: float
-    scores: np.ndarray
 
 
 def try_penalties(splits: list[Inner], basis_of: Callable[[Rows], Basis], loss: Loss, penalties: np.ndarray) -> Trial:
@@ -111,14 +106,7 @@ def try_penalties(splits: list[Inner], basis_of: Callable[[Rows], Basis], loss: 
     totals = np.sum([losses[:tried] for losses, _ in paths], axis=0)
     best = int(np.argmin(totals))
     scores = np.hstack([scores[best] for _, scores in paths], dtype=np.float64)
-    return Trial(float(totals[best]), float(penalties[best]), scores)
-
-
-def penalty_path(strongest: float, weakest: float) -> np.ndarray:
-    """The round values 1, 3, 10, 30 and so on that lie between two penalties, from strong to weak."""
-    powers = range(int(np.log10(strongest)) + 1, int(np.log10(weakest)) - 2, -1)
-    path = np.array([float(f"{digit}e{power}") for power in powers for digit in (3, 1)])
-    return path[(path <= strongest) & (path >= weakest)]
+    return Trial(float(penalties[best]), float(totals[best]), scores)
 
 
 def principal_axes(centred: np.ndarray) -> np.ndarray:

@@ -6,15 +6,16 @@ from functools import cache, partial
 import numpy as np
 from pydantic import Field
 
-from workbench.learners.centres import centres_of, gaussian, squared_distances
-from workbench.learners.link import best_link
-from workbench.learners.penalised import Basis, Loss, Trial, penalty_path, try_penalties
-from workbench.learners.rows import Rows, all_rows, held_out_outcomes, tuning_splits, tuning_text
+from workbench.learners.centres import centres_of, gaussian, squared_distances, usual_centres
+from workbench.learners.link import calibrated_link, calibration_text
+from workbench.learners.penalised import Basis, Loss, try_penalties
+from workbench.learners.rows import Rows, all_rows, tuning_scores, tuning_splits
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.training import Training
+from workbench.learners.tuning import Trial, round_values, smoothest_best, two_figures
 
-ROWS_A_CENTRE = 4
-WIDTHS = (2, 1, 0.5)
+WIDTHS = (2, 1, 0.5, 0.25)  # times the root of the predictors' summed variance
+LEAST_PENALTY = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,24 +62,25 @@ class Rbf(ScoringLearner):
             return Basis.of(some, partial(_units, centres_of(training, some, count).points, width))
 
         def attempt(width: float) -> Trial:
-            path = penalty_path(count, 1e-4) if self.penalty is None else np.array([self.penalty])
+            path = round_values(LEAST_PENALTY, count)[::-1] if self.penalty is None else np.array([self.penalty])
             return try_penalties(splits, partial(basis_of, width), loss, path)
 
-        widths = [self.width] if self.width else [float(f"{w * rows.variance**0.5:.2g}") for w in WIDTHS]
-        trials = {width: attempt(width) for width in widths}
-        width, best = min(trials.items(), key=lambda pair: pair[1].loss)
-        link = best_link(rows.outcome, len(rows), best.scores[None], *held_out_outcomes(splits))[1]
+        widths = [self.width] if self.width else [two_figures(width * rows.variance**0.5) for width in WIDTHS]
+        width, best = smoothest_best(widths, attempt)
         centres = centres_of(training, rows, count)
-        tuned = self.open_options(centres=len(centres.points), width=width, penalty=best.penalty)
-        weights, intercepts = basis_of(width, rows).solve(loss, best.penalty, 1e-6)
+        tuned = self.open_options(centres=len(centres.points), width=width, penalty=best.setting)
+        weights, intercepts = basis_of(width, rows).solve(loss, best.setting)
+        link = calibrated_link(rows, splits, best.scores)
         return RbfModel(link, tuned, centres.points, centres.patients, width, weights, intercepts)
 
     def methods(self, rows: int, classes: int) -> str:
-        return "An RBF network."
-
-
-def usual_centres(rows: int) -> int:
-    return max(2, min(rows // ROWS_A_CENTRE, max(64, min(rows // 16, 256))))
+        count = f"up to {self.centres or usual_centres(rows)} " if self.centres or rows else ""
+        built = (
+            f"A radial basis function network had {count}Gaussian units of one width, centred by k-means, and a linear "
+            f"output layer, fitted by {'maximum likelihood' if classes else 'least squares'} with a ridge penalty."
+        )
+        settings = self.settings_text({"width": self.width, "penalty": self.penalty}, rows)
+        return " ".join([built, *settings, *calibration_text(classes, tuning_scores(rows))])
 
 
 def _units(centres: np.ndarray, width: float, x: np.ndarray) -> np.ndarray:

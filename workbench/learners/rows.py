@@ -93,6 +93,14 @@ class Inner:
     def training_weights(self) -> np.ndarray:
         return self.rows.weights * ~self.held_out
 
+    def held_out_of(self, scores: np.ndarray) -> np.ndarray:
+        """From splits × outputs × rows, each scored row's scores in the split that held it out."""
+        return scores[self._holder, :, self.scored].T
+
+    @cached_property
+    def _holder(self) -> np.ndarray:
+        return self.held_out.argmax(axis=0)[self.scored]
+
 
 def all_rows(training: Training) -> Rows:
     sample = training.encoded()[1]
@@ -112,6 +120,10 @@ def tuning_text(rows: int) -> str:
     """Names the splits of `tuning_splits`, for the methods."""
     sampled = f", on a stratified sample of about {MOST_TUNING_ROWS:,} of its rows" if rows > MOST_TUNING_ROWS else ""
     return f"{inner_folds(rows)}-fold cross-validation within the training set{sampled}"
+
+
+def tuning_scores(rows: int) -> str:
+    return f"held-out scores from {tuning_text(rows)}"
 
 
 def inner_splits(training: Training, folds: int, most_rows: int | None = None) -> list[Inner]:

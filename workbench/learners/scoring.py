@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.data.sample import Predictors
+from workbench.errors import listing
 from workbench.learners.constant import Majority, Mean
 from workbench.learners.learner import Learner, Model, Preprocessed
 from workbench.learners.link import Link
+from workbench.learners.rows import tuning_text
 from workbench.learners.training import Training
 
 BLOCK_ROWS = 512
@@ -48,6 +50,16 @@ class ScoringLearner(Learner):
 
     def describe(self) -> str:
         return self.methods(0, 2 if self.for_classes else 0)
+
+    @staticmethod
+    def settings_text(options: Mapping[str, float | None], rows: int) -> list[str]:
+        """Sentences that give the options that were set, and say how the rest were chosen."""
+        fixed = [f"{name} = {value:g}" for name, value in options.items() if value is not None]
+        tuned = [name for name, value in options.items() if value is None]
+        sentences = [f"It had {listing(fixed)}."] if fixed else []
+        if tuned:
+            sentences.append(f"Its {listing(tuned)} {'were' if tuned[1:] else 'was'} chosen by {tuning_text(rows)}.")
+        return sentences
 
     def open_options(self, **values: float | str) -> dict[str, float | str]:
         """Those of the values whose options were left to be tuned."""

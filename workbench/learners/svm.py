@@ -1,26 +1,28 @@
 """The support vector machine, for classes and for a numeric outcome."""
 
-from functools import cache, partial
+from functools import partial
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from workbench.learners.centres import centres_of
+from workbench.learners.centres import Centres, centres_of, usual_centres
 from workbench.learners.descent import SQUARED_ERROR, SQUARED_HINGE
 from workbench.learners.kernels import Kernel, KernelName, SvmModel
-from workbench.learners.link import best_link
-from workbench.learners.penalised import Basis, Loss, penalty_path, try_penalties
-from workbench.learners.rows import Inner, Rows, all_rows, held_out_outcomes, tuning_splits, tuning_text
+from workbench.learners.link import calibrated_link, calibration_text, platt
+from workbench.learners.penalised import Basis, Loss, try_penalties
+from workbench.learners.rows import Inner, Rows, all_rows, held_out_outcomes, tuning_splits, tuning_scores
 from workbench.learners.scoring import ScoringLearner
-from workbench.learners.smo import optimise
+from workbench.learners.smo import Dual
 from workbench.learners.training import Training
+from workbench.learners.tuning import CLEARLY_WORSE, Trial, round_values, smoothest_best, two_figures
 
 MOST_EXACT_ROWS = 3_000
-LANDMARKS = 256
-GAMMAS = (1 / 16, 1 / 4, 1)
-COSTS = (0.25, 1, 4, 16)
-TUNING_TOLERANCE, FINAL_TOLERANCE = 0.1, 1e-3
-BALANCE = 0
+# Over the predictors' summed variance. A steep sigmoid kernel is far from positive definite, and fits erratically.
+GAMMAS = {"rbf": (1 / 10, 2 / 5, 8 / 5, 6), "polynomial": (1 / 16, 1 / 4, 1), "sigmoid": (1 / 16, 1 / 4)}
+LEAST_COST, MOST_COST = 0.03, 300
+TUNING_TOLERANCE, FINAL_TOLERANCE = 0.25, 1e-3
+HINGE_ROUNDING = 0.1
 
 
 class Svm(ScoringLearner):
@@ -41,100 +43,133 @@ class Svm(ScoringLearner):
     coef0: float | None = Field(
         None, ge=-100, le=100, description="The constant in the polynomial kernel (1 if unset) or the sigmoid one (0)."
     )
+    loss: Literal["squared", "hinge"] = Field(
+        "squared", description="Whether an error costs its square, which gives better risks, or its size, as in LIBSVM."
+    )
     epsilon: float = Field(
         0.1, ge=0, le=2, description="For a numeric outcome, the error that costs nothing, in SDs of the outcome."
     )
 
     def fit_encoded(self, training: Training) -> SvmModel:
-        few = len(all_rows(training)) <= MOST_EXACT_ROWS
-        return self._fit_exactly(training) if few else self._fit_on_landmarks(training)
+        rows, splits = all_rows(training), tuning_splits(training)
+        solver = Exact(self, training) if len(rows) <= MOST_EXACT_ROWS else OnLandmarks(self, training)
+        unit = 1 / rows.variance if self.kernel == "linear" else 1
+        costs = np.array([self.C]) if self.C else round_values(LEAST_COST * unit, MOST_COST * unit)
+        kernel, best = smoothest_best(self._kernels(rows), partial(solver.try_costs, splits, costs))
+        vectors, coefficients, intercepts, weights = solver.fit(rows, kernel, best.setting)
+        tuned = self.open_options(C=best.setting, **({} if self.kernel == "linear" else {"gamma": kernel.gamma}))
+        link, landmarks = calibrated_link(rows, splits, best.scores), isinstance(solver, OnLandmarks)
+        return SvmModel(
+            link, tuned, kernel, vectors.points, vectors.patients, landmarks, coefficients, intercepts, weights
+        )
 
     def methods(self, rows: int, classes: int) -> str:
-        return "An SVM."
+        kind = "A support vector machine" if classes else "Support vector regression"
+        loss = "hinge loss" if classes else f"ε-insensitive loss (ε = {self.epsilon:g} SD of the outcome)"
+        parts = [f"{kind} used {self._kernel_text()} and the {'squared ' * (self.loss == 'squared')}{loss}."]
+        if classes > 2:
+            parts.append("Each class was set against the rest.")
+        if rows <= MOST_EXACT_ROWS:
+            parts.append("It was solved by sequential minimal optimisation.")
+        else:
+            landmarks = "" if self.kernel == "linear" else ", on a Nyström approximation of the kernel with up to "
+            landmarks += f"{usual_centres(rows)} k-means centres as landmarks" * bool(landmarks)
+            rounded = f", with the loss's corner rounded over {HINGE_ROUNDING:g}" * (self.loss == "hinge")
+            parts.append(
+                f"With over {MOST_EXACT_ROWS:,} training rows, it was solved in the primal{landmarks}{rounded}."
+            )
+        options = {"C": self.C} if self.kernel == "linear" else {"C": self.C, "γ": self.gamma}
+        return " ".join([*parts, *self.settings_text(options, rows), *calibration_text(classes, tuning_scores(rows))])
+
+    def _kernel_text(self) -> str:
+        return {
+            "rbf": "a Gaussian (RBF) kernel",
+            "linear": "a linear kernel",
+            "polynomial": f"a polynomial kernel of degree {self.degree} with constant {self._coef0:g}",
+            "sigmoid": f"a sigmoid kernel with constant {self._coef0:g}",
+        }[self.kernel]
+
+    @property
+    def _coef0(self) -> float:
+        return float(self.kernel == "polynomial") if self.coef0 is None else self.coef0
 
     def _kernels(self, rows: Rows) -> list[Kernel]:
-        coef0 = float(self.kernel == "polynomial") if self.coef0 is None else self.coef0
         if self.gamma or self.kernel == "linear":
-            return [Kernel(self.kernel, self.gamma or 1.0, self.degree, coef0)]
-        return [Kernel(self.kernel, float(f"{gamma / rows.variance:.2g}"), self.degree, coef0) for gamma in GAMMAS]
-
-    def _tuned(self, kernel: Kernel, cost: float) -> dict[str, float | str]:
-        return self.open_options(C=cost) if self.kernel == "linear" else self.open_options(C=cost, gamma=kernel.gamma)
-
-    def _fit_exactly(self, training: Training) -> SvmModel:
-        rows, splits = all_rows(training), tuning_splits(training)
-        kernels = self._kernels(rows)
-        unit = 1 / rows.variance if self.kernel == "linear" else 1
-        costs = [self.C] if self.C else [float(f"{cost * unit:.2g}") for cost in COSTS]
-
-        @cache
-        def pairs_of(some: Rows) -> np.ndarray:
-            return kernels[0].pairs(some.x, some.x).astype(np.float32)
-
-        def held_out(inner: Inner, kernel: Kernel) -> np.ndarray:
-            gram = kernel.of(pairs_of(inner.rows))
-            scores = self._solve(gram, inner.rows, inner.training_weights, costs, TUNING_TOLERANCE)[2]
-            return scores[:, inner.held_out.argmax(axis=0)[inner.scored], :, inner.scored].transpose(1, 2, 0)
-
-        scores = np.concatenate([np.concatenate([held_out(inner, k) for k in kernels]) for inner in splits], axis=2)
-        best, link = best_link(rows.outcome, len(rows), scores, *held_out_outcomes(splits))
-        kernel, path = kernels[best // len(costs)], costs[: best % len(costs) + 1]
-        betas, intercepts, _ = self._solve(
-            kernel.of(pairs_of(rows)), rows, rows.weights[None], path[-1:], FINAL_TOLERANCE
-        )
-        support = np.flatnonzero(betas.any(axis=0))
-        vectors, coefficients = rows.x[support], betas.T[support]
-        weights = vectors.T @ coefficients if self.kernel == "linear" else None
-        patients = np.ones(len(support), np.int64)
-        return SvmModel(
-            link, self._tuned(kernel, path[-1]), kernel, vectors, patients, False, coefficients, intercepts, weights
-        )
-
-    def _solve(
-        self, gram: np.ndarray, rows: Rows, weights: np.ndarray, costs: list[float], tolerance: float
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The last cost's coefficients and intercepts, and the scores as costs × splits × outputs × rows."""
-        outputs, classes = len(rows.targets), rows.outcome.classes
-        targets, limits = np.tile(rows.targets, (len(weights), 1)), np.repeat(weights, outputs, axis=0)
-        if classes:
-            if BALANCE:
-                share = np.clip((limits * targets).sum(1, keepdims=True) / limits.sum(1, keepdims=True), 0.01, 0.99)
-                limits = limits * np.where(targets == 1, 0.5 / share, 0.5 / (1 - share)) ** BALANCE
-            targets, bounds = 2 * targets - 1, np.stack([limits * (targets - 1), limits * targets])
+            gammas = [self.gamma or 1.0]
         else:
-            bounds = np.stack([-limits, limits])
-        betas, intercepts = np.zeros(targets.shape), np.empty(len(targets))
-        scores = np.empty((len(costs), *targets.shape))
-        epsilon, steps = 0.0 if classes else self.epsilon, int(len(rows) / tolerance) + 10_000
-        optimise(gram, targets, bounds, np.array(costs), epsilon, tolerance, steps, betas, intercepts, scores)
-        return betas, intercepts, scores.reshape(len(costs), len(weights), outputs, len(rows))
+            gammas = [two_figures(gamma / rows.variance) for gamma in GAMMAS[self.kernel]]
+        return [Kernel(self.kernel, gamma, self.degree, self._coef0) for gamma in gammas]
 
-    def _fit_on_landmarks(self, training: Training) -> SvmModel:
-        rows, splits = all_rows(training), tuning_splits(training)
-        loss = Loss(SQUARED_HINGE) if rows.outcome.classes else Loss(SQUARED_ERROR, self.epsilon)
 
-        @cache
-        def basis_of(kernel: Kernel, some: Rows) -> Basis:
-            if kernel.name == "linear":
-                return Basis.of(some)
-            points = centres_of(training, some, LANDMARKS).points
-            values, vectors = np.linalg.eigh(kernel.between(points, points))
-            kept = np.abs(values) > np.abs(values).max() * 1e-9
-            return Basis.of(some, partial(kernel.between, b=points), vectors[:, kept] / np.sqrt(np.abs(values[kept])))
+Solution = tuple[Centres, np.ndarray, np.ndarray, np.ndarray | None]  # vectors, coefficients, intercepts, weights
 
-        unit = rows.variance if self.kernel == "linear" else 1
-        path = np.array([0.5 / self.C]) if self.C else penalty_path(100 * unit, 1e-3 * unit)
-        trials = {
-            kernel: try_penalties(splits, partial(basis_of, kernel), loss, path) for kernel in self._kernels(rows)
-        }
-        scores = np.stack([trial.scores for trial in trials.values()])
-        best, link = best_link(rows.outcome, len(rows), scores, *held_out_outcomes(splits))
-        kernel, trial = list(trials.items())[best]
-        weights, intercepts = basis_of(kernel, rows).solve(loss, trial.penalty, 1e-6)
-        tuned = self._tuned(kernel, 0.5 / trial.penalty)
+
+class Exact:
+    """Solves the dual problem on the whole kernel matrix."""
+
+    def __init__(self, svm: Svm, training: Training) -> None:
+        self.svm, self.classes = svm, training.sample.classes
+        self.pairs: dict[Rows, np.ndarray] = {}
+
+    def try_costs(self, splits: list[Inner], costs: np.ndarray, kernel: Kernel) -> Trial:
+        duals = [self._dual(inner.rows, inner.training_weights, kernel) for inner in splits]
+        (targets, weights), trials = held_out_outcomes(splits), []
+        for cost in costs.tolist():
+            solved = zip(splits, duals, strict=True)
+            scores = np.hstack([inner.held_out_of(dual.solve(cost, TUNING_TOLERANCE)) for inner, dual in solved])
+            trials.append(Trial(cost, self._loss(scores, targets, weights), scores))
+            best = min(trials, key=lambda trial: trial.loss)
+            if trials[-1].loss > CLEARLY_WORSE * best.loss:
+                break
+        return best
+
+    def fit(self, rows: Rows, kernel: Kernel, cost: float) -> Solution:
+        dual = self._dual(rows, rows.weights[None], kernel)
+        dual.solve(cost, FINAL_TOLERANCE)
+        support = np.flatnonzero(dual.betas.any(axis=0))
+        vectors, coefficients = rows.x[support], dual.betas.T[support]
+        weights = vectors.T @ coefficients if kernel.name == "linear" else None
+        return Centres(vectors, np.ones(len(support), np.int64)), coefficients, dual.intercepts, weights
+
+    def _loss(self, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
+        if not self.classes:
+            return float((scores - targets)[0] ** 2 @ weights)
+        if self.svm.loss == "hinge":  # its scores are no guide to risk until they are calibrated
+            return platt(scores, targets, weights)[0]
+        return float((np.maximum(1 - (2 * targets - 1) * scores, 0) ** 2).sum(axis=0) @ weights)
+
+    def _dual(self, rows: Rows, weights: np.ndarray, kernel: Kernel) -> Dual:
+        if rows not in self.pairs:
+            self.pairs[rows] = kernel.pairs(rows.x, rows.x).astype(np.float32)
+        return Dual(kernel.of(self.pairs[rows]), rows, weights, self.svm.loss == "squared", self.svm.epsilon)
+
+
+class OnLandmarks:
+    """Solves the primal problem on Nyström features (Williams and Seeger 2001), in time linear in the rows."""
+
+    def __init__(self, svm: Svm, training: Training) -> None:
+        rows = all_rows(training)
+        self.training, self.count = training, usual_centres(len(rows))
+        kind, margin = (SQUARED_HINGE, 0.0) if rows.outcome.classes else (SQUARED_ERROR, svm.epsilon)
+        # Descent halves a squared loss, so its penalty is 1 / 2C.
+        self.scale = 0.5 if svm.loss == "squared" else 1.0
+        self.loss = Loss(kind, margin, 0.0 if svm.loss == "squared" else HINGE_ROUNDING)
+
+    def try_costs(self, splits: list[Inner], costs: np.ndarray, kernel: Kernel) -> Trial:
+        trial = try_penalties(splits, partial(self._basis, kernel), self.loss, self.scale / costs)
+        return Trial(float(costs[np.argmin(np.abs(self.scale / costs - trial.setting))]), trial.loss, trial.scores)
+
+    def fit(self, rows: Rows, kernel: Kernel, cost: float) -> Solution:
+        weights, intercepts = self._basis(kernel, rows).solve(self.loss, self.scale / cost)
         if kernel.name == "linear":
-            return SvmModel(
-                link, tuned, kernel, rows.x[:0].copy(), np.empty(0, np.int64), True, weights[:0], intercepts, weights
-            )
-        centres = centres_of(training, rows, LANDMARKS)
-        return SvmModel(link, tuned, kernel, centres.points, centres.patients, True, weights, intercepts, None)
+            return Centres(rows.x[:0].copy(), np.empty(0, np.int64)), weights[:0], intercepts, weights
+        return centres_of(self.training, rows, self.count), weights, intercepts, None
+
+    def _basis(self, kernel: Kernel, rows: Rows) -> Basis:
+        if kernel.name == "linear":
+            return Basis.of(rows)
+        points = centres_of(self.training, rows, self.count).points
+        values, vectors = np.linalg.eigh(kernel.between(points, points))
+        sizes = np.abs(values)  # the sigmoid kernel has some below zero
+        kept = sizes > sizes.max() * 1e-9
+        return Basis.of(rows, partial(kernel.between, b=points), vectors[:, kept] / np.sqrt(sizes[kept]))
