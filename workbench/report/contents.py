@@ -8,7 +8,7 @@ from workbench.evaluation.remembered import remembered
 from workbench.report.document import Block, Document, Paragraph, in_reading_order, printable, reworded
 from workbench.report.methods import methods_paragraphs
 from workbench.report.privacy import publishable
-from workbench.report.sections import confusion, data, figures, provenance, scores
+from workbench.report.sections import confusion, data, figures, provenance, scores, views
 from workbench.report.sections.tripod import tripod
 from workbench.report.settings import SECTIONS, ReportSettings
 from workbench.study.result import Result
@@ -21,14 +21,18 @@ def _methods(result: Result) -> Iterator[Block]:
 Part = Callable[..., Iterable[Block]]
 PARTS: dict[str, tuple[Part, ...]] = {
     "answer": (scores.answer,),
-    "data": (data.data,),
+    "data": (data.data, views.characteristics),
     "findings": (data.findings,),
     "methods": (_methods,),
     "scores": (scores.comparison, figures.forest, scores.sites, scores.classes, figures.by_class, figures.folds),
     "differences": (scores.pairs, figures.gaps),
     "confusion": (confusion.matrices,),
     "figures": (figures.essentials, figures.numeric),
+    "subgroups": (views.subgroups,),
+    "predictors": (views.predictors,),
+    "sample-size": (views.sample_size,),
     "options": (provenance.options,),
+    "weka": (scores.weka,),
     "provenance": (provenance.provenance,),
 }
 

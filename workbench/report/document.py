@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from workbench.evaluation.printing import figure
+
 # What XML cannot hold, and the marks that would turn the direction of the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 _END_OF_RIGHT_TO_LEFT = re.compile("(?<=[\u0590-\u08ff])(?=[',;:]| [\\d(])")
@@ -60,6 +62,14 @@ class Table:
     stubs: int = 1
     spanner: str = ""
     number: int = 0
+
+    @classmethod
+    def of_values(
+        cls, key: str, caption: str, header: Sequence[str], records: Sequence[Sequence], note: str = ""
+    ) -> "Table":
+        """A table of text, counts and other plain numbers."""
+        rows = [[_printed(value) for value in record] for record in records]
+        return cls(key, caption, header, rows, pd.DataFrame(list(records), columns=list(header)), note)
 
     @property
     def label(self) -> str:
@@ -153,6 +163,12 @@ class Document:
             for section in self.sections
         )
         return replace(self, title=change(self.title), subtitle=change(self.subtitle), sections=sections)
+
+
+def _printed(value: object) -> str:
+    if isinstance(value, float):
+        return figure(value)
+    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def reworded(block: Block, change: Callable[[str], str]) -> Block:

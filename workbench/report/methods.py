@@ -1,11 +1,12 @@
 """The methods section of a paper, generated from a Result."""
 
+from workbench.data.audit.concern import counted
 from workbench.errors import listing
 from workbench.evaluation.methods import statistical_methods
 from workbench.report.privacy import publishable
 from workbench.report.sections.data import fold_sizes, inclusion, outcome
 from workbench.report.sections.provenance import versions
-from workbench.report.wording import counted, grouping, quoted, scored_rows, sentences
+from workbench.report.wording import grouping, quoted, scored_rows, sentences
 from workbench.study.result import Result
 
 PREDICTORS_IN_METHODS = 20
@@ -31,12 +32,11 @@ def methods_paragraphs(result: Result) -> dict[str, str]:
 def _data(result: Result) -> str:
     names = result.predictors
     named = f": {listing(names, PREDICTORS_IN_METHODS)}" if 0 < len(names) <= PREDICTORS_IN_METHODS else ""
-    # A filter that left rows out is named with their count.
-    idle = [line for line in result.study.filters if not any(line in each.reason for each in result.exclusions)]
+    filters = result.study.filters
     accepted = result.study.accept
     return sentences(
+        f"Rows were eligible if they met {listing(quoted(filters), len(filters))}" if filters else "",
         inclusion(result),
-        f"Rows had to meet {listing(quoted(idle))}" if idle else "",
         outcome(result),
         f"The learners were given {counted(len(names), 'predictor')}{named}",
         f"A warning that the scores might be inflated was reviewed and set aside for {listing(quoted(accepted))}"

@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from workbench.data.filters import parse_filter
+from workbench.evaluation.patients import FEWEST_SHOWN
 from workbench.evaluation.remembered import remembered
 from workbench.study.result import Result
 
-FEWEST_ROWS_A_VALUE = 5
+IDENTIFYING = ("identifier", "free-text", "patients")  # codes of findings
 
 
 def publishable(result: Result) -> Result:
@@ -47,13 +48,13 @@ def _folders(result: Result) -> dict[str, str]:
 def _singling_out(result: Result) -> dict[str, str]:
     """Filters that pick rows by an identifier, or by the rare values of a column that is not analysed."""
     identifiers = {name for name, role in result.roles.items() if role == "patient"}
-    identifiers |= {name for each in result.findings if "identifier" in each.code for name in each.columns}
+    identifiers |= {name for each in result.findings if each.code in IDENTIFYING for name in each.columns}
     swaps = {}
-    for line in result.study.filters:
+    for line in map(str.strip, result.study.filters):
         condition = parse_filter(line, list(result.roles))
-        left_out = sum(each.rows for each in result.exclusions if line in each.reason)
+        left_out = sum(each.rows for each in result.exclusions if each.reason.endswith(line))
         picked = {"=": result.included_rows, "in": result.included_rows, "!=": left_out, "not in": left_out}
-        rare = picked.get(condition.operator, float("inf")) < FEWEST_ROWS_A_VALUE * len(condition.values)
+        rare = picked.get(condition.operator, float("inf")) < FEWEST_SHOWN * len(condition.values)
         unused = result.roles.get(condition.column) == "ignored"
         if condition.values and (condition.column in identifiers or (rare and unused)):
             swaps[line] = f"{condition.column} {condition.operator} [withheld]"

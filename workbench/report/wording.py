@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from workbench.errors import listing
 from workbench.study.result import Result
 
 CLASSES_NAMED = 8
-
-
-def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+PREDICTORS_NAMED = 300
+PREDICTORS_SAMPLED = 30
 
 
 def quoted(names: Iterable[str]) -> list[str]:
@@ -56,6 +55,14 @@ def by_class(result: Result, counts: Sequence[int]) -> list[str]:
         return [f"{len(present):,} classes of {span(fewest, most)} rows"]
     order = sorted(present, key=lambda label: label != result.study.positive)
     return [f"{present[label]:,} ({present[label] / sum(counts):.1%}) '{label}'" for label in order]
+
+
+def listed_predictors(result: Result) -> str:
+    """All of them or, of thousands, the first few and the last."""
+    names = result.predictors
+    if len(names) > PREDICTORS_NAMED:
+        return f"{listing(names, PREDICTORS_SAMPLED + 1)}, ending with {names[-1]}."
+    return sentence(listing(names, PREDICTORS_NAMED) or "None")
 
 
 def span(least: int, most: int) -> str:

@@ -5,14 +5,17 @@ from functools import partial
 
 import pandas as pd
 
+from workbench.data.audit.concern import counted
 from workbench.errors import listing
 from workbench.report.document import Block, Figure, Paragraph, Supplement, Table
 from workbench.report.flow import Box, flow_svg
 from workbench.report.wording import (
+    PREDICTORS_NAMED,
+    PREDICTORS_SAMPLED,
     by_class,
-    counted,
     grouping,
     included_counts,
+    listed_predictors,
     quoted,
     scored_counts,
     scored_rows,
@@ -21,8 +24,6 @@ from workbench.report.wording import (
 )
 from workbench.study.result import Result
 
-PREDICTORS_NAMED = 300
-PREDICTORS_SAMPLED = 30
 LEVELS = {
     "inflates": "May inflate the scores",
     "warning": "For the analyst to judge",
@@ -45,9 +46,9 @@ def data(result: Result) -> Iterator[Block]:
 
 
 def inclusion(result: Result) -> str:
-    if not result.exclusions:
+    if result.file_rows == result.included_rows:
         return f"All {counted(result.included_rows, 'row')} were analysed."
-    reasons = "; ".join(f"{each.reason}, {each.rows:,}" for each in result.exclusions)
+    reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in _left_out(result))
     left_out = result.file_rows - result.included_rows
     return (
         f"Of {counted(result.file_rows, 'row')}, {result.included_rows:,} were analysed and {left_out:,} left out "
@@ -89,23 +90,23 @@ def findings(result: Result) -> Iterator[Block]:
     if not result.findings:
         yield Paragraph("The automatic checks of the table found nothing to report. They do not replace a review.")
         return
+    yield findings_table(result, "What the automatic checks of the table found.")
+
+
+def findings_table(result: Result, caption: str) -> Table:
     ordered = sorted(result.findings, key=lambda finding: list(LEVELS).index(finding.level))
-    rows = [(LEVELS[finding.level], finding.text) for finding in ordered]
-    yield Table("findings", "What the automatic checks of the table found.", ("Kind", "Finding"), rows)
+    return Table("findings", caption, ("Kind", "Finding"), [(LEVELS[each.level], each.text) for each in ordered])
+
+
+def _left_out(result: Result) -> list[tuple[str, int]]:
+    return [(each.reason[:1].lower() + each.reason[1:], each.rows) for each in result.exclusions if each.rows]
 
 
 def _predictors(result: Result) -> Paragraph:
-    names = result.predictors
     ignored = [name for name, role in result.roles.items() if role == "ignored"]
-    if len(names) > PREDICTORS_NAMED:
-        named = sentences(
-            f"{listing(names, PREDICTORS_SAMPLED + 1)}, ending with {names[-1]}",
-            "The Excel report and the .zip bundle list them all",
-        )
-    else:
-        named = listing(names, PREDICTORS_NAMED)
+    rest = "The Excel report and the .zip bundle list them all" if len(result.predictors) > PREDICTORS_NAMED else ""
     unused = f"Not used as predictors: {listing(ignored, PREDICTORS_SAMPLED)}" if ignored else ""
-    return Paragraph(sentences(named or "None", unused), f"Predictors ({len(names):,}).")
+    return Paragraph(sentences(listed_predictors(result), rest, unused), f"Predictors ({len(result.predictors):,}).")
 
 
 def _flow(result: Result) -> list[Box]:
@@ -113,8 +114,7 @@ def _flow(result: Result) -> list[Box]:
 
     classes = partial(by_class, result)
     boxes = [Box(f"{counted(result.file_rows, 'row')} in the table", [study.source.name])]
-    if result.exclusions:
-        reasons = [f"{each.rows:,}: {each.reason}" for each in result.exclusions]
+    if reasons := [f"{reason}: {rows:,}" for reason, rows in _left_out(result)]:
         boxes.append(Box(f"{result.file_rows - result.included_rows:,} left out", reasons, aside=True))
     used = "to fit the models" if study.test else "analysed"
     boxes.append(Box(f"{counted(result.included_rows, 'row')} {used}", classes(included_counts(result))))
@@ -132,7 +132,7 @@ def _flow(result: Result) -> list[Box]:
 def _flow_numbers(result: Result) -> pd.DataFrame:
     stages = [
         ("in the table", result.file_rows),
-        *((f"left out: {each.reason}", each.rows) for each in result.exclusions),
+        *((f"left out: {reason}", rows) for reason, rows in _left_out(result)),
         ("analysed", result.included_rows),
         *(
             (f"analysed, of the class {label}", n)

@@ -7,7 +7,10 @@ import pandas as pd
 from workbench.errors import listing
 from workbench.evaluation.by_fold import chosen_by_fold, chosen_options
 from workbench.report.document import Block, Paragraph, Table
+from workbench.report.sections.scores import without_repeats
 from workbench.study.result import Result
+
+MOST_NAMED = 50
 
 
 def provenance(result: Result) -> Iterator[Block]:
@@ -24,8 +27,11 @@ def provenance(result: Result) -> Iterator[Block]:
     rows += [("Preset", study.preset)] if study.preset else []
     rows += [("Filter", line) for line in study.filters]
     rows += [("Step", line) for line in study.steps]
-    rows += [("Learner", line) for line in study.learners]
+    rows += [("Read as categories", listing(study.categories, MOST_NAMED))] if study.categories else []
+    rows += [("Kept as predictors", listing(study.keep, MOST_NAMED))] if study.keep else []
+    rows += [("Learners", "\n".join(study.learners))]
     rows += [("Threshold", study.threshold)] if result.positive is not None else []
+    rows += [] if result.moved_threshold is None else [("Threshold, moved afterwards", f"{result.moved_threshold:g}")]
     rows += [("Run at", result.created), ("Versions", versions(result))]
     yield Table(
         "provenance",
@@ -45,13 +51,12 @@ def options(result: Result) -> Iterator[Block]:
     table, by_fold, folds = chosen_options(result), chosen_by_fold(result), len(result.held_out.folds)
     if table.empty:
         return
-    names = table["learner"].astype(str).mask(table["learner"].duplicated(), "")
     numbers = pd.to_numeric(by_fold["value"], errors="coerce")
     yield Table(
         "options",
         "The values that were chosen from the training rows.",
         ("Learner", "Option", "Chosen"),
-        list(zip(names, table["option"].str.replace("_", " "), table["chosen"], strict=True)),
+        without_repeats(table.assign(option=table["option"].str.replace("_", " ")).to_numpy().tolist(), 1),
         by_fold.assign(value=numbers.astype(object).where(numbers.notna(), by_fold["value"])),
         note=f"Each of the {folds:,} training sets made its own choice." if folds > 1 else "",
         stubs=3,

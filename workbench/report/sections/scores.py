@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from workbench.data.audit.concern import counted
 from workbench.evaluation.by_fold import fold_scores
 from workbench.evaluation.comparative import comparative_table, differences_table, printed_scores
 from workbench.evaluation.differences import compared_measures, differences
@@ -13,10 +14,12 @@ from workbench.evaluation.printing import figure
 from workbench.evaluation.scores import class_scores, scores
 from workbench.evaluation.verdict import verdict
 from workbench.evaluation.winner import contenders
-from workbench.report.document import Block, Paragraph, Supplement, Table
-from workbench.report.wording import counted, sentence, sentences
+from workbench.report.document import Block, Paragraph, Supplement, Table, Verbatim
+from workbench.report.wording import sentence, sentences
 from workbench.study.result import Result
 from workbench.study.threshold import parse_rule
+from workbench.weka.notes import weka_notes
+from workbench.weka.text import weka_text
 
 ESTIMATES_ON_ONE_LINE = 4
 PAIRS_PRINTED = 45
@@ -80,6 +83,7 @@ def comparison(result: Result) -> Iterator[Block]:
         wide(long, ["learner"]).assign(Seconds=[run.seconds for run in result.runs]),
         sentences(INTERVALS, threshold(result), glossary, timing, *printed.notes),
     )
+    yield from map(Paragraph, weka_notes(result))
     for failure in result.failures:
         yield Paragraph(sentence(failure.reason), f"{failure.name} could not be fitted.", "warning")
 
@@ -114,6 +118,11 @@ def pairs(result: Result) -> Iterator[Block]:
     yield Table("differences", f"{caption}.", list(cells), cells.to_numpy().tolist(), numbers, note)
     if len(compared_measures(result)) > 1 or len(numbers) < len(everything):
         yield Supplement("differences", "Paired differences in every measure that was tested.", everything)
+
+
+def weka(result: Result) -> Iterator[Block]:
+    if result.study.preset == "weka":
+        yield Verbatim(weka_text(result).strip("\n"))
 
 
 def pairs_shown(result: Result, pairs: pd.DataFrame) -> pd.Series:
@@ -154,6 +163,14 @@ def stacked(rows: Sequence[Sequence[Any]], estimates: int, names: int = 1) -> li
     """The rows, with each interval under its value if there are too many for one line."""
     gap = " " if estimates + names - 1 <= ESTIMATES_ON_ONE_LINE else "\n"
     return [[*row[:names], *(_under(cell, gap) for cell in row[names:])] for row in rows]
+
+
+def without_repeats(rows: Sequence[Sequence[str]], names: int) -> list[list[str]]:
+    """The rows, with their first cells blank where they say what the row above says."""
+    return [
+        [*([""] * names if at and row[:names] == rows[at - 1][:names] else row[:names]), *row[names:]]
+        for at, row in enumerate(rows)
+    ]
 
 
 def _under(cell: str, gap: str) -> str:

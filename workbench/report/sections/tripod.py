@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from workbench.data.audit.concern import counted
 from workbench.errors import listing
 from workbench.report.document import Block, Document, Paragraph, Table
 from workbench.report.sections.data import fold_sizes, inclusion, outcome
 from workbench.report.sections.scores import threshold
-from workbench.report.wording import counted, grouping, quoted, sentences
+from workbench.report.wording import grouping, quoted, sentences
 from workbench.study.result import Result
 
 ITEMS = {

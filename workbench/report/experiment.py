@@ -1,0 +1,118 @@
+"""The report of the same learners on several tables."""
+
+from collections.abc import Iterator, Mapping
+
+from workbench.data.audit.concern import counted
+from workbench.errors import listing
+from workbench.evaluation import printing
+from workbench.evaluation.experiment import Results, experiment, experiment_table, ranking
+from workbench.evaluation.measures import in_sentence, measure
+from workbench.evaluation.methods import statistical_methods
+from workbench.evaluation.verdict import verdict
+from workbench.report.contents import opened, with_notes
+from workbench.report.document import Block, Document, Figure, Paragraph, Table, printable
+from workbench.report.privacy import publishable
+from workbench.report.sections.data import findings_table
+from workbench.report.sections.figures import MOST_BARS, drawing
+from workbench.report.sections.provenance import versions
+from workbench.report.sections.scores import stacked
+from workbench.report.settings import SECTIONS, ReportSettings
+from workbench.report.wording import listed_predictors, sentences
+from workbench.study.result import Result
+
+Named = Mapping[str, Result]
+
+
+def experiment_document(results: Results, settings: ReportSettings | None = None) -> Document:
+    settings = settings or ReportSettings()
+    given = list(results.values() if isinstance(results, Mapping) else results)
+    long = experiment(results)
+    named = dict(zip(long["dataset"].unique(), map(publishable, given), strict=True))
+    title = f"A comparison of {counted(long['learner'].nunique(), 'learner')} on {counted(len(named), 'table')}"
+    document = opened(settings, title, listing(named, 4), max(result.created for result in given))
+    heading = SECTIONS["answer"] if "answer" in settings.sections else "Read this first"
+    answer = _answer(named) if "answer" in settings.sections else ()
+    document = with_notes(document.with_section("answer", heading, [*_warnings(named), *answer]), settings)
+    parts = {"data": _data, "findings": _findings, "methods": _methods, "scores": _scores, "provenance": _provenance}
+    for key, part in parts.items():
+        if key in settings.sections:
+            document = document.with_section(key, SECTIONS[key], part(named))
+    return document.reworded(printable)
+
+
+def _warnings(named: Named) -> Iterator[Block]:
+    for name, result in named.items():
+        if suspect := [finding.seen for finding in result.findings if finding.level == "inflates"]:
+            yield Paragraph(sentences(*suspect), f"The scores on {name} may be inflated.", "warning")
+
+
+def _answer(named: Named) -> Iterator[Block]:
+    ranked = ranking(named).dropna(subset="mean_rank")
+    if len(ranked) > 1:
+        best, p = ranked["mean_rank"].iloc[0], ranked.attrs["friedman"]
+        first = listing(ranked["learner"][ranked["mean_rank"] == best])
+        said = f"The best mean rank over the tables was {best:.2f} among {len(ranked)} learners, from {first}"
+        tested = f"Friedman's test that the learners' ranks differ gives a p of {printing.p_value(p)}"
+        yield Paragraph(sentences(said, tested if p >= 0 else "The ranks were not tested"), tone="answer")
+    for name, result in named.items():
+        yield Paragraph(verdict(result), f"{name}.")
+
+
+def _data(named: Named) -> Iterator[Block]:
+    header = ["Table", "Outcome", "Positive class", "Rows", "Left out", "Classes", "Predictors"]
+    records = []
+    for name, result in named.items():
+        sizes = result.included_rows, result.file_rows - result.included_rows, len(result.labels)
+        records.append(
+            [name, result.study.target, result.study.positive or printing.DASH, *sizes, len(result.predictors)]
+        )
+    yield Table.of_values("tables", "The tables that were analysed.", header, records)
+    for name, result in named.items():
+        yield Paragraph(listed_predictors(result), f"Predictors of {name}.", "small")
+
+
+def _findings(named: Named) -> Iterator[Block]:
+    for name, result in named.items():
+        if result.findings:
+            yield findings_table(result, f"What the automatic checks of {name} found.")
+
+
+def _methods(named: Named) -> Iterator[Block]:
+    """Each text is given once, with the tables that it holds for."""
+    topics = {
+        "Validation": lambda result: sentences(*result.methods),
+        "Learners": lambda result: sentences(*(run.methods for run in result.runs)),
+        "Statistical analysis": statistical_methods,
+    }
+    for topic, text_of in topics.items():
+        tables: dict[str, list[str]] = {}
+        for name, result in named.items():
+            tables.setdefault(text_of(result), []).append(name)
+        for text, names in tables.items():
+            yield Paragraph(text, f"{topic}." if len(tables) == 1 else f"{topic}, for {listing(names, len(names))}.")
+
+
+def _scores(named: Named) -> Iterator[Block]:
+    long, printed, ranked = experiment(named), experiment_table(named), ranking(named)
+    title = in_sentence(measure(long["measure"].iloc[0]))
+    rows = stacked(printed.cells.to_numpy().tolist(), printed.cells.shape[1])
+    caption = f"Each learner's {title} on each table."
+    yield Table("experiment", caption, list(printed.cells), rows, long, sentences(*printed.notes))
+    if long["value"].notna().any() and len(long) <= MOST_BARS:
+        caption = f"Each learner's {title} on each table, with 95% intervals."
+        yield Figure("experiment", caption, drawing("forest:grouped_chart", long, "dataset"), long)
+    yield Table.of_values(
+        "ranking",
+        "Each learner's mean rank, and its tests against every other learner on every table.",
+        ["Learner", "Mean rank", "Wins", "Ties", "Losses"],
+        ranked[["learner", "mean_rank", "wins", "ties", "losses"]].to_numpy().tolist(),
+    )
+
+
+def _provenance(named: Named) -> Iterator[Block]:
+    records = [
+        [name, result.study.source.sha256, result.study.design, result.study.seed] for name, result in named.items()
+    ]
+    note = sentences(*dict.fromkeys(f"Run with {versions(result)}" for result in named.values()))
+    caption = "The data and settings behind this report."
+    yield Table.of_values("provenance", caption, ["Table", "SHA-256", "Design", "Seed"], records, note)
