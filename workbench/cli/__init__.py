@@ -8,11 +8,13 @@ from typing import NoReturn
 # Each is a function of that name in a module of that name. The modules import the library only when they run.
 COMMANDS = [
     "app",
+    "inspect",
     "compare",
     "convert",
     "train",
     "predict",
     "history",
+    "inside",
     "map",
     "cluster",
 ]

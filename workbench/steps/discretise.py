@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.sample import Column, Predictors, Sample
+from workbench.data.summaries import quantiles, ranges, training_columns
 from workbench.errors import listing
 from workbench.options import spell
 from workbench.steps.columns import Columns, chosen_numbers, described
 from workbench.steps.step import Step, Transform
-from workbench.steps.summaries import quantiles, ranges, training_columns
 
 MOST_BANDS = 50
 

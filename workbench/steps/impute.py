@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.sample import Predictors, Sample
+from workbench.data.summaries import means, quantiles, training_columns
 from workbench.steps.columns import Columns, chosen, described
 from workbench.steps.step import Step, Transform
-from workbench.steps.summaries import means, quantiles, training_columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from workbench.data.sample import Predictors, Sample
+from workbench.data.summaries import means, ranges, training_columns
 from workbench.steps.columns import Columns, chosen_numbers, described
 from workbench.steps.step import Step, Transform
-from workbench.steps.summaries import means, ranges, training_columns
 
 
 @dataclass(frozen=True, eq=False)

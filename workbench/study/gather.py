@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,48 +13,37 @@ from workbench.data.audit.patients import numbered, patient_labels
 from workbench.data.audit.roles import Wishes, assign_roles
 from workbench.data.audit.survey import take_survey
 from workbench.data.dataset import Dataset, kind_of
-from workbench.data.filters import parse_filter
 from workbench.data.matching import find_columns, match, to_predictors
 from workbench.data.outcome import (
     OUTCOME_NAMES,
     Outcome,
     default_target,
     define_outcome,
-    has_outcome,
     outcome_candidates,
 )
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import Finding, WorkbenchError, listing
 from workbench.steps.columns import named_columns
-from workbench.study.cohort import Cohort, Exclusion
+from workbench.study.cohort import Cohort
+from workbench.study.inclusion import Inclusion, include
 from workbench.study.review import check_accepted, review, settled
 from workbench.study.study import Study
 
 # Weka's learners give each label a column of its own, and 8 bytes a cell.
 MOST_DECLARED_CELLS = 250_000_000
+ALL_ROWS = "all rows"
 MADE_BY_A_STEP = re.compile(r"(?:PC|UMAP)\d+")
-
-
-@dataclass(frozen=True, eq=False)
-class Inclusion:
-    """Positions in the frame: the rows that are used, and those that met the filters but have no outcome."""
-
-    rows: np.ndarray
-    unlabelled: np.ndarray
-    exclusions: tuple[Exclusion, ...]
 
 
 def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = ()) -> Cohort:
     """The rows, outcome and predictors that a Study takes from a table. `reserved` columns are not predictors."""
-    frame, file = dataset.frame, dataset.source.name
-    aside = {*reserved, *study.ignore}
     target = study.target if study.target is not None else default_target(dataset, {*study.ignore, study.group or ""})
     _check_names(dataset, study, target, reserved)
     included = include(dataset, study, target)
-    rows = included.rows
+    column, file = dataset.frame[target], dataset.source.name
     outcome = define_outcome(
-        frame[target],
-        rows,
+        column,
+        included.rows,
         file,
         task=study.task or ("classes" if target in study.categories else None),
         positive=study.positive,
@@ -64,40 +53,63 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = ()) -> Coho
     )
     findings = _about_outcome(dataset, study, target, outcome, included)
     study = study.changed(target=target, task="classes" if outcome.labels else "number", positive=outcome.positive)
+    return _audited(dataset, study, reserved, included, outcome, outcome.encode(column, included.rows, file), findings)
 
-    others = frame.drop(columns=target)
-    others = others if len(rows) == len(frame) else others.iloc[rows]
-    table = to_predictors(others, others.columns.tolist(), set(study.categories), declared=study.as_declared)
-    y = outcome.encode(frame[target], rows, file)
+
+def gather_without_outcome(dataset: Dataset, study: Study, reserved: Sequence[str] = ()) -> Cohort:
+    """The same for a table whose outcome is not known. Every row is of one class, and there may be no predictor."""
+    _check_names(dataset, study, None, reserved)
+    included = include(dataset, study, None)
+    study = study.changed(target=None, task=None, positive=None)
+    return _audited(dataset, study, reserved, included, Outcome((ALL_ROWS,)), np.zeros_like(included.rows), [])
+
+
+def _audited(
+    dataset: Dataset,
+    study: Study,
+    reserved: Sequence[str],
+    included: Inclusion,
+    outcome: Outcome,
+    y: np.ndarray,
+    findings: list[Finding],
+) -> Cohort:
+    rows, role_of = included.rows, dict.fromkeys(dataset.frame.columns.tolist(), "ignored")
+    frame = dataset.frame if len(rows) == len(dataset.frame) else dataset.frame.iloc[rows]
+    names = [name for name in role_of if name != study.target]
+    if not names:
+        raise WorkbenchError(f"{dataset.source.name} has only one column, so there is nothing to predict it from.")
+    table = to_predictors(frame, names, set(study.categories), declared=study.as_declared)
     survey = take_survey(Sample(table, y, len(outcome.labels), _weights(dataset, rows)))
-    text = {name for name, dtype in others.dtypes.items() if kind_of(dtype) == "text"} if study.as_declared else ()
+    text = {name for name, dtype in frame.dtypes.items() if kind_of(dtype) == "text"} if study.as_declared else ()
+    aside = {*reserved, *study.ignore}
     roles = assign_roles(survey, Wishes(study.group, aside, set(study.keep), text, study.as_declared))
-    if not roles.predictors.any():
-        why = " ".join(finding.seen for finding in roles.findings if finding.level == "acted")
-        raise WorkbenchError(
-            f"{file} has no column left to predict {target} from. {why or 'The others, if any, are set aside.'} "
-            "Ignore fewer columns, or keep one that was left out."
-        )
     survey = survey.pick(roles.predictors)
     survey = replace(survey, sample=replace(survey.sample, groups=roles.groups))
     predictors = survey.sample.predictors
-    if study.as_declared:
-        _check_width(predictors)
-    findings += [*roles.findings, *review(survey, dataset, study, outcome), *dataset.findings]
-
-    role_of = dict.fromkeys(frame.columns.tolist(), "ignored") | dict.fromkeys(survey.names, "predictor")
-    role_of |= {target: "outcome"} | ({roles.patient: "patient"} if roles.patient is not None else {})
-    sample = replace(survey.sample, predictors=Predictors(np.ascontiguousarray(predictors.values), predictors.columns))
+    findings = [*findings, *roles.findings]
+    if predictors.columns:
+        _check_width(predictors, study)
+        findings += review(survey, dataset, study, outcome)
+    elif study.target is not None:
+        why = " ".join(finding.seen for finding in roles.findings if finding.level == "acted")
+        raise WorkbenchError(
+            f"{dataset.source.name} has no predictor left for {study.target}. {why or 'All columns are set aside.'} "
+            "Ignore fewer columns, or keep one that was left out."
+        )
+    role_of |= dict.fromkeys(survey.names, "predictor")
+    role_of |= {
+        name: role for name, role in ((study.target, "outcome"), (roles.patient, "patient")) if name is not None
+    }
     return Cohort(
         study,
         dataset,
-        sample,
+        replace(survey.sample, predictors=Predictors(np.ascontiguousarray(predictors.values), predictors.columns)),
         outcome.labels,
         rows,
         included.unlabelled,
         role_of,
         included.exclusions,
-        settled(findings, study),
+        settled([*findings, *dataset.findings], study),
         outcome,
         roles.parts,
     )
@@ -136,40 +148,15 @@ def gather_test(cohort: Cohort, test: Dataset) -> Cohort:
     )
 
 
-def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = False) -> Inclusion:
-    """Apply the filters in turn, and then leave out the rows with no outcome."""
-    file = dataset.source.name
-    kept, exclusions = np.ones(len(dataset.frame), dtype=bool), []
-    if not len(kept):
-        raise WorkbenchError(f"{file} names its columns, but has no rows.")
-    for line in study.filters:
-        condition = parse_filter(line, dataset.frame.columns)
-        name = find_columns(dataset, [condition.column])[0] if is_test else condition.column
-        meets = condition.holds(dataset.column(name), file, check_labels=not is_test)
-        exclusions.append(Exclusion(f"Did not meet the filter {line.strip()}", int((kept & ~meets).sum())))
-        kept &= meets
-        if not kept.any():
-            earlier = " after the filters before it" if len(exclusions) > 1 else ""
-            raise WorkbenchError(f"No row of {file} meets the filter '{line}'{earlier}. Loosen or remove it.")
-    labelled = kept if target is None else kept & has_outcome(dataset.column(target))
-    if not labelled.any():
-        raise WorkbenchError(f"In {file}, the outcome {target} is missing in all {counted(kept.sum(), 'row')}.")
-    unlabelled = np.flatnonzero(kept & ~labelled)
-    if len(unlabelled):
-        exclusions.append(Exclusion("No outcome was recorded", len(unlabelled)))
-    return Inclusion(np.flatnonzero(labelled), unlabelled, tuple(exclusions))
-
-
-def _check_names(dataset: Dataset, study: Study, target: str, reserved: Sequence[str]) -> None:
+def _check_names(dataset: Dataset, study: Study, target: str | None, reserved: Sequence[str]) -> None:
     in_steps = [name for line in study.steps + study.learners for name in named_columns(line)]
     in_steps = [name for name in in_steps if not MADE_BY_A_STEP.fullmatch(name)]
-    group = [] if study.group is None else [study.group]
     present = set(dataset.frame.columns.tolist())
-    for name in (target, *group, *reserved, *study.ignore, *study.keep, *study.categories, *in_steps):
-        if name not in present:
+    for name in (target, study.group, *reserved, *study.ignore, *study.keep, *study.categories, *in_steps):
+        if name is not None and name not in present:
             dataset.column(name)
     check_accepted(dataset, study)
-    if target == study.group:
+    if target is not None and target == study.group:
         raise WorkbenchError(f"{target} is the outcome, so it cannot also tell which rows are one patient's.")
     if target in in_steps:
         raise WorkbenchError(f"A step names {target}, which is the outcome. Steps change predictors; use a filter.")
@@ -183,9 +170,9 @@ def _weights(dataset: Dataset, rows: np.ndarray) -> np.ndarray | None:
     return dataset.weights[rows]
 
 
-def _check_width(predictors: Predictors) -> None:
+def _check_width(predictors: Predictors, study: Study) -> None:
     widest = max(predictors.columns, key=lambda column: len(column.labels or ()))
-    if len(widest.labels or ()) * len(predictors) > MOST_DECLARED_CELLS:
+    if study.as_declared and len(widest.labels or ()) * len(predictors) > MOST_DECLARED_CELLS:
         raise WorkbenchError(
             f"{widest.name} has {len(widest.labels or ()):,} labels in {len(predictors):,} rows, which is too many to "
             "give each a column. Ignore it."

@@ -21,7 +21,7 @@ def shared_patients(training: pd.Series, test: pd.Series) -> list[Finding]:
     if not shared:
         return []
     name = str(training.name)
-    seen = f"{shared:,} of the test file's {counted(len(given), 'patient')} are in the training file too, judging by {name}."
+    seen = f"Judging by {name}, the training file holds {shared:,} of the {counted(len(given), 'test patient')}."
     if _counts_rows(training) and _counts_rows(test):
         done = "Each file seems to number its own rows. If these are the same patients, remove them from one file."
         return [Finding("test-patients", "note", seen, done, (name,))]

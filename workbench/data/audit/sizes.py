@@ -44,6 +44,8 @@ def rare_classes(sample: Sample, labels: tuple[str, ...], target: str, renamed: 
 
 def few_events(sample: Sample, labels: tuple[str, ...], reduced: bool) -> list[Finding]:
     """`reduced` says that a step already cuts the number of predictors."""
+    if sample.classes == 1:
+        return []
     if sample.classes:
         counts = patients_by_class(sample)
         smaller = [label for label in np.flatnonzero(counts) if label != counts.argmax()]

@@ -1,0 +1,159 @@
+"""Looking at a table before any model is fitted."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.api.lines import parse_design, parse_step
+from workbench.api.planning import make_study
+from workbench.api.tables import Table, as_dataset
+from workbench.data.audit import distributions
+from workbench.data.audit.distributions import Strata
+from workbench.data.audit.identifiers import find_free_text, find_identifiers
+from workbench.data.audit.survey import Survey, take_survey
+from workbench.data.dataset import kind_of
+from workbench.data.matching import to_predictors
+from workbench.data.outcome import outcome_candidates
+from workbench.data.sample import Predictors, Sample
+from workbench.errors import Finding, WorkbenchError
+from workbench.study.cohort import Cohort
+from workbench.study.gather import gather, gather_without_outcome
+from workbench.study.study import Study
+
+if TYPE_CHECKING:
+    from workbench.charts.theme import Chart
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """A table as a comparison would take it. Where no outcome could be guessed, `question` says why.
+
+    Its tables cover the included rows and show the values as they are in the file, before any step.
+    """
+
+    cohort: Cohort
+    question: str | None = None
+
+    @property
+    def study(self) -> Study:
+        return self.cohort.study
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.cohort.findings
+
+    def outcome_candidates(self) -> list[str]:
+        return outcome_candidates(self.cohort.dataset)
+
+    def classes(self) -> pd.DataFrame:
+        """class, rows and positive. It is empty where the outcome is a number or unknown."""
+        labels = () if self.question else self.cohort.labels
+        counts = np.bincount(self.cohort.sample.y, minlength=len(labels)) if labels else np.zeros(0, dtype=int)
+        positive = [label == self.study.positive for label in labels]
+        return pd.DataFrame({"class": labels, "rows": counts, "positive": positive})
+
+    def columns(self) -> pd.DataFrame:
+        """column, type, role, missing, distinct and values, for every column. Identifiers show no values."""
+        table = distributions.describe_columns(self._survey.sample.predictors, self._withheld)
+        dtypes = self.cohort.dataset.frame.dtypes
+        kinds = ["category" if name in self.study.categories else kind_of(dtype) for name, dtype in dtypes.items()]
+        table.insert(1, "type", kinds)
+        table.insert(2, "role", list(self.cohort.roles.values()))
+        table.insert(4, "distinct", self._survey.distinct)
+        return table
+
+    def shown_columns(self) -> list[str]:
+        """The columns that have a distribution to show: all but the outcome, identifiers and free text."""
+        return self._shown.names
+
+    def by_outcome(self, most: int | None = None) -> pd.DataFrame:
+        """column, label, outcome and summary, for the first so many of the shown columns."""
+        first = Predictors(self._shown.values[:, :most], self._shown.columns[:most])
+        return distributions.by_outcome(first, self._strata)
+
+    def distribution(self, column: str) -> pd.DataFrame:
+        if column in self._withheld:
+            raise WorkbenchError(f"{column} labels rows rather than measures them, so it has no distribution to show.")
+        return distributions.distribution(self._survey.sample.predictors, self._strata, column)
+
+    def missing(self) -> pd.DataFrame:
+        return distributions.missing_by_outcome(self._shown, self._strata)
+
+    def missing_patterns(self) -> pd.DataFrame:
+        return distributions.missing_patterns(self._shown)
+
+    def distribution_chart(self, column: str) -> "Chart":
+        from workbench.charts.columns import distribution_chart
+
+        return distribution_chart(self.distribution(column), column)
+
+    def missing_chart(self) -> "Chart":
+        from workbench.charts.columns import missing_chart
+
+        return missing_chart(self.missing())
+
+    def missing_patterns_chart(self) -> "Chart":
+        from workbench.charts.columns import missing_patterns_chart
+
+        return missing_patterns_chart(self.missing_patterns())
+
+    def summary(self) -> dict[str, Any]:
+        """What `inspect --json` prints."""
+        cohort, groups = self.cohort, self.cohort.sample.groups
+        return {
+            "file": cohort.dataset.source.name,
+            "rows": len(cohort.dataset.frame),
+            "included": len(cohort.rows),
+            "patients": len(cohort.rows) if groups is None else int(groups.max()) + 1,
+            "target": self.study.target,
+            "task": self.study.task,
+            "positive": self.study.positive,
+            "labels": self.classes()["class"].tolist(),
+            "counts": self.classes()["rows"].tolist(),
+            "question": self.question,
+            "exclusions": [asdict(exclusion) for exclusion in cohort.exclusions],
+            "findings": [asdict(finding) for finding in self.findings],
+            "columns": self.columns().to_dict("records"),
+        }
+
+    @cached_property
+    def _survey(self) -> Survey:
+        frame, sample = self.cohort.dataset.frame, self.cohort.sample
+        categories = {*self.study.categories, *([self.study.target or ""] if self.study.task == "classes" else [])}
+        categories -= {self.study.target} if self.study.cut is not None else set()
+        table = to_predictors(frame.iloc[self.cohort.rows], frame.columns.tolist(), categories, declared=False)
+        return take_survey(Sample(table, sample.y, sample.classes))
+
+    @cached_property
+    def _withheld(self) -> set[str]:
+        survey = self._survey
+        labelling = {survey.names[index] for index in find_identifiers(survey) | find_free_text(survey)}
+        labelling |= {name for name, role in self.cohort.roles.items() if role == "patient"}
+        return labelling - {self.study.target}
+
+    @cached_property
+    def _shown(self) -> Predictors:
+        hidden = {*self._withheld, self.study.target}
+        return self._survey.pick(np.array([name not in hidden for name in self._survey.names])).sample.predictors
+
+    @cached_property
+    def _strata(self) -> Strata:
+        return Strata.of(self.cohort.sample.y, self.cohort.labels)
+
+
+def inspect(data: Table, **choices: Any) -> Inspection:
+    """Audit a Dataset, a DataFrame or a file. `choices` are the fields of a Study, such as `target` and `filters`."""
+    dataset = as_dataset(data)
+    study = make_study(dataset, **choices)
+    reserved = parse_design(study.design, study.preset).columns()
+    for line in study.steps:
+        parse_step(line)
+    try:
+        return Inspection(gather(dataset, study, reserved))
+    except WorkbenchError as error:
+        if study.merge or any(each is not None for each in (study.target, study.positive, study.task, study.cut)):
+            raise
+        return Inspection(gather_without_outcome(dataset, study, reserved), str(error))

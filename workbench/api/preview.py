@@ -1,0 +1,90 @@
+"""What some steps would do to a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.api.lines import parse_design, parse_step
+from workbench.api.planning import make_study
+from workbench.api.tables import Table, as_dataset
+from workbench.data.audit.distributions import Strata, describe_columns, distribution
+from workbench.data.sample import Column, Sample
+from workbench.steps.step import fit_steps
+from workbench.study.cohort import Cohort
+from workbench.study.gather import gather
+
+if TYPE_CHECKING:
+    from workbench.charts.theme import Chart
+
+ROWS_SHOWN = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """The steps are fitted on all included rows here, for show. A comparison fits them afresh in each fold."""
+
+    cohort: Cohort
+    stepped: Sample
+    methods: tuple[str, ...]
+
+    def before(self, rows: int = ROWS_SHOWN) -> pd.DataFrame:
+        """The first rows' predictors, under the file's row numbers."""
+        return self._first(self.cohort.sample, rows)
+
+    def after(self, rows: int = ROWS_SHOWN) -> pd.DataFrame:
+        return self._first(self.stepped, rows)
+
+    def changes(self) -> pd.DataFrame:
+        """A row a column: whether it is changed, new, dropped or the same, and its values and gaps before and after."""
+        old, new = self.cohort.sample.predictors, self.stepped.predictors
+        place = {name: index for index, name in enumerate(old.names)}
+        change = dict.fromkeys(old.names, "dropped")
+        for index, name in enumerate(new.names):
+            same = name in place and np.array_equal(old.values[:, place[name]], new.values[:, index], equal_nan=True)
+            change[name] = "same" if same else "changed" if name in place else "new"
+        table = pd.DataFrame({"column": list(change), "change": list(change.values())})
+        for stage, predictors in (("before", old), ("after", new)):
+            described = describe_columns(predictors).astype({"missing": "Int64"})
+            named = described.rename(columns={"values": stage, "missing": f"missing {stage}"})
+            table = table.merge(named, on="column", how="left")
+        order = np.argsort(table["change"].map(["changed", "new", "same", "dropped"].index), kind="stable")
+        return table.iloc[order][["column", "change", "before", "after", "missing before", "missing after"]]
+
+    def classes(self) -> pd.DataFrame:
+        """class, and its total weight in training before and after. It is empty for a numeric outcome."""
+        labels, stages = self.cohort.labels, (("before", self.cohort.sample), ("after", self.stepped))
+        totals = {stage: np.bincount(each.y, each.weights, len(labels)) if labels else [] for stage, each in stages}
+        return pd.DataFrame({"class": labels, **totals})
+
+    def distribution(self, column: str, after: bool = True) -> pd.DataFrame:
+        sample = self.stepped if after else self.cohort.sample
+        return distribution(sample.predictors, Strata.of(sample.y, self.cohort.labels), column)
+
+    def distribution_chart(self, column: str, after: bool = True) -> "Chart":
+        from workbench.charts.columns import distribution_chart
+
+        return distribution_chart(self.distribution(column, after), column)
+
+    def _first(self, sample: Sample, rows: int) -> pd.DataFrame:
+        predictors = sample.predictors
+        cells = zip(predictors.columns, predictors.values[:rows].T, strict=True)
+        index = pd.Index(self.cohort.rows[:rows] + 1, name="row")
+        return pd.DataFrame({column.name: _shown(column, values) for column, values in cells}, index=index)
+
+
+def preview(data: Table, steps: str | Sequence[str], **choices: Any) -> Preview:
+    """Fit steps on a table, to see what they do. `choices` are the other fields of a Study."""
+    dataset = as_dataset(data)
+    study = make_study(dataset, steps=steps, **choices)
+    parsed = [parse_step(line) for line in study.steps]
+    cohort = gather(dataset, study, parse_design(study.design, study.preset).columns())
+    return Preview(cohort, fit_steps(parsed, cohort.sample, study.seed)[1], tuple(step.describe() for step in parsed))
+
+
+def _shown(column: Column, values: np.ndarray) -> Any:
+    if column.labels is not None:
+        return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(np.intp), column.labels)
+    return (values * 86_400).round().astype("datetime64[s]") if column.date else values

@@ -1,0 +1,98 @@
+"""`workbench inspect`."""
+
+import shlex
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from workbench.cli.arguments import AsJson, File, ReadingOptions, TableOptions
+from workbench.cli.printing import paragraph, print_findings, print_json, say
+from workbench.errors import Remedy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from workbench.api.inspection import Inspection
+
+COLUMNS_PRINTED = 60
+CLASSES_PRINTED = 6
+WIDEST_CELL = 60
+
+
+def inspect(
+    file: File,
+    table: TableOptions,
+    reading: ReadingOptions,
+    preset: Annotated[str | None, Option(metavar="weka", help="Take the table as Weka would.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a table's columns, its outcome, and what could spoil a result."""
+    from workbench.api.inspection import inspect as inspect_table
+
+    seen = inspect_table(reading.load(file), preset=preset, **table.fields())
+    if as_json:
+        print_json(seen.summary())
+        return
+    _print_outcome(seen)
+    _print_columns(seen)
+    say("\nFindings" if seen.findings else "\nThe audit found nothing to report.")
+    for finding in seen.findings:
+        print_findings([finding])
+        if finding.remedy:
+            say(f"  {finding.remedy.label}: {remedy_arguments(finding.remedy)}")
+
+
+def remedy_arguments(remedy: Remedy) -> str:
+    """The options that apply a remedy, to be added to any command."""
+    values = {"ignore": remedy.ignore, "keep": remedy.keep, "category": remedy.categories, "step": remedy.steps}
+    values |= {"filter": remedy.filters, "merge": tuple(map("=".join, remedy.merge))}
+    return " ".join(f"--{option} {_quoted(value)}" for option, given in values.items() for value in given)
+
+
+def _quoted(word: str) -> str:
+    """Double quotes work in Windows' shells too, so they are used wherever they are safe."""
+    return f'"{word}"' if shlex.quote(word) != word and not set(word) & set('"$`\\!%') else shlex.quote(word)
+
+
+def _print_outcome(seen: "Inspection") -> None:
+    cohort = seen.cohort
+    rows, columns = cohort.dataset.frame.shape
+    say(f"{cohort.dataset.source.name}: {rows:,} rows and {columns:,} columns")
+    for exclusion in cohort.exclusions:
+        say(f"{exclusion.reason}: {exclusion.rows:,} left out")
+    if seen.question:
+        paragraph(seen.question)
+        return
+    classes = [
+        f"{label} ({count:,}{', positive' * positive})" for label, count, positive in seen.classes().to_numpy().tolist()
+    ]
+    paragraph(f"Outcome: {seen.study.target}, " + (f"with the classes {', '.join(classes)}" if classes else "a number"))
+
+
+def _print_columns(seen: "Inspection") -> None:
+    columns = seen.columns()
+    _print(columns.head(COLUMNS_PRINTED), "Columns, with median (quartiles) or commonest labels")
+    if len(columns) > COLUMNS_PRINTED:
+        say(f"and {len(columns) - COLUMNS_PRINTED:,} more, which --json lists")
+    long = seen.by_outcome(COLUMNS_PRINTED)
+    classes = long["outcome"].unique().tolist()
+    if 1 < len(classes) <= CLASSES_PRINTED:
+        wide = long[["column", "label"]][:: len(classes)].copy()
+        for at, label in enumerate(classes):
+            wide.insert(at + 2, label, long["summary"].to_numpy()[at :: len(classes)], allow_duplicates=True)
+        _print(wide, "By outcome")
+    patterns = seen.missing_patterns()
+    if len(patterns):
+        say("\nCommonest patterns of missing values")
+        for _, pattern in patterns.groupby("pattern"):
+            names = ", ".join(pattern["column"][pattern["missing"]]) or "(none missing)"
+            paragraph(f"{pattern['rows'].iloc[0]:>9,}  {names}", indent=" " * 11)
+
+
+def _print(table: "pd.DataFrame", title: str) -> None:
+    """Text reads better from the left, where pandas would set it to the right."""
+    cells = [[" ".join(str(cell).split())[:WIDEST_CELL] for cell in row] for row in [table.columns, *table.to_numpy()]]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    say(f"\n{title}")
+    for row in cells:
+        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
