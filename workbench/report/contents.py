@@ -15,7 +15,7 @@ from workbench.study.result import Result
 
 
 def _methods(result: Result) -> Iterator[Block]:
-    return (Paragraph(text, f"{heading}.") for heading, text in methods_paragraphs(result).items())
+    return (Paragraph(text, f"{heading}.") for heading, text in methods_paragraphs(result))
 
 
 Part = Callable[..., Iterable[Block]]

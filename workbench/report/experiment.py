@@ -1,5 +1,6 @@
 """The report of the same learners on several tables."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from workbench.data.audit.concern import counted
@@ -10,7 +11,8 @@ from workbench.evaluation.measures import in_sentence, measure
 from workbench.evaluation.methods import statistical_methods
 from workbench.evaluation.verdict import verdict
 from workbench.report.contents import opened, with_notes
-from workbench.report.document import Block, Document, Figure, Paragraph, Table, printable
+from workbench.report.document import Block, Document, Figure, Paragraph, Table, in_reading_order, printable, reworded
+from workbench.report.methods import preprocessing
 from workbench.report.privacy import publishable
 from workbench.report.sections.data import findings_table
 from workbench.report.sections.figures import MOST_BARS, drawing
@@ -36,7 +38,9 @@ def experiment_document(results: Results, settings: ReportSettings | None = None
     parts = {"data": _data, "findings": _findings, "methods": _methods, "scores": _scores, "provenance": _provenance}
     for key, part in parts.items():
         if key in settings.sections:
-            document = document.with_section(key, SECTIONS[key], part(named))
+            document = document.with_section(
+                key, SECTIONS[key], [reworded(block, in_reading_order) for block in part(named)]
+            )
     return document.reworded(printable)
 
 
@@ -78,18 +82,25 @@ def _findings(named: Named) -> Iterator[Block]:
 
 
 def _methods(named: Named) -> Iterator[Block]:
-    """Each text is given once, with the tables that it holds for."""
-    topics = {
-        "Validation": lambda result: sentences(*result.methods),
-        "Learners": lambda result: sentences(*(run.methods for run in result.runs)),
-        "Statistical analysis": statistical_methods,
-    }
-    for topic, text_of in topics.items():
-        tables: dict[str, list[str]] = {}
-        for name, result in named.items():
-            tables.setdefault(text_of(result), []).append(name)
-        for text, names in tables.items():
-            yield Paragraph(text, f"{topic}." if len(tables) == 1 else f"{topic}, for {listing(names, len(names))}.")
+    """What holds for all the tables is said once, and the rest with the tables that it holds for."""
+    topics: dict[str, dict[str, list[str]]] = {}
+    for name, result in named.items():
+        texts = [
+            ("Validation", result.methods[0]),
+            ("Preprocessing", preprocessing(result)),
+            *((run.name, run.methods) for run in result.runs),
+            ("Statistical analysis", statistical_methods(result)),
+        ]
+        for topic, text in texts:
+            for sentence in filter(None, re.split(r"(?<=\.) (?=[A-Z])", text)):
+                topics.setdefault(topic, {}).setdefault(sentence, []).append(name)
+    for topic, said in topics.items():
+        by_tables: dict[tuple[str, ...], list[str]] = {}
+        for sentence, names in said.items():
+            by_tables.setdefault(tuple(dict.fromkeys(names)), []).append(sentence)
+        common = by_tables.pop(tuple(named), [])
+        rest = [f"For {listing(names, len(names))}: {' '.join(texts)}" for names, texts in by_tables.items()]
+        yield Paragraph(" ".join([*common, *rest]), f"{topic}.")
 
 
 def _scores(named: Named) -> Iterator[Block]:

@@ -23,7 +23,8 @@ TYPEWRITER_EM = 0.605
 
 Align = Literal["left", "center", "right"]
 _NUMBER = re.compile(r"[<>]? ?[-−+]?[\d,.]*\d(e[-+]?\d+)?%?|[-–—·]|")
-_ESTIMATE = re.compile(r"([<>]? ?[-−+]?[\d,.]*\d%?|–)\s*([(\[/].*|s)", re.DOTALL)
+_ESTIMATE = re.compile(r"([<>]? ?[-−+]?[\d,.]*\d(e[-+]?\d+)?%?|\d{4}-\d\d-\d\d|–)\s*([(\[/,].*|s)", re.DOTALL)
+_IN_PLACE_OF_A_FIGURE = ("hidden", "baseline", "yes", "no")
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,8 @@ def _lines(cell: str, width: float, size: float) -> int:
 def _alignment(cells: Sequence[str]) -> Align:
     if all(_NUMBER.fullmatch(cell) for cell in cells):
         return "right"
-    return "center" if all(_NUMBER.fullmatch(cell) or _ESTIMATE.fullmatch(cell) for cell in cells) else "left"
+    figures = [cell for cell in cells if cell not in _IN_PLACE_OF_A_FIGURE]
+    return "center" if all(_NUMBER.fullmatch(cell) or _ESTIMATE.fullmatch(cell) for cell in figures) else "left"
 
 
 def _span(title: str, cells: Sequence[str], align: Align) -> tuple[float, float]:

@@ -3,30 +3,47 @@
 from workbench.data.audit.concern import counted
 from workbench.errors import listing
 from workbench.evaluation.methods import statistical_methods
+from workbench.evaluation.tables import ignores_predictors
+from workbench.report.document import printable
 from workbench.report.privacy import publishable
 from workbench.report.sections.data import fold_sizes, inclusion, outcome
 from workbench.report.sections.provenance import versions
 from workbench.report.wording import grouping, quoted, scored_rows, sentences
+from workbench.steps.encode import Encode
 from workbench.study.result import Result
 
 PREDICTORS_IN_METHODS = 20
 
 
 def methods_text(result: Result) -> str:
-    """Paragraphs to paste into a paper, with an empty line between them."""
-    return "\n\n".join(methods_paragraphs(result).values())
+    """Plain paragraphs to paste into a paper, each after its heading, with an empty line between them."""
+    return "\n\n".join(f"{heading}. {text}" for heading, text in methods_paragraphs(result))
 
 
-def methods_paragraphs(result: Result) -> dict[str, str]:
-    """The same paragraphs, each under its heading."""
+def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
+    """Each paragraph's heading and text."""
     result = publishable(result)
-    return {
-        "Data": _data(result),
-        "Validation": _validation(result),
-        "Learners": _learners(result),
-        "Statistical analysis": statistical_methods(result),
-        "Software": _software(result),
-    }
+    paragraphs = [
+        ("Data", _data(result)),
+        ("Validation", _validation(result)),
+        ("Preprocessing", preprocessing(result)),
+        ("Learners", _learners(result)),
+        *((run.name, run.methods) for run in result.runs),
+        ("Statistical analysis", statistical_methods(result)),
+        ("Software", f"The analysis was run with {versions(result)}. The random seed was {result.study.seed}."),
+    ]
+    return [(heading, printable(text)) for heading, text in paragraphs if text]
+
+
+def preprocessing(result: Result) -> str:
+    """The shared steps, and then the encoding that our own learners do for themselves."""
+    steps, encoding = result.methods[1:], Encode().describe()
+    fitted = [run for run in result.runs if not ignores_predictors(run)]
+    ours = [run.name for run in fitted if not run.family.startswith("weka-") and encoding not in run.methods]
+    if not ours or encoding in steps:
+        return sentences(*steps)
+    whose = "" if len(ours) == len(fitted) else f"The following was done for {listing(ours, len(ours))}"
+    return sentences(*steps, whose, encoding)
 
 
 def _data(result: Result) -> str:
@@ -46,14 +63,12 @@ def _data(result: Result) -> str:
 
 
 def _validation(result: Result) -> str:
-    design, *steps = result.methods
     return sentences(
-        design,
+        result.methods[0],
         f"The test file gave {counted(scored_rows(result).stop, 'row')}" if result.study.test else "",
         grouping(result),
         fold_sizes(result),
         "Preprocessing and any tuning or calibration were learned from the training rows alone",
-        *steps,
     )
 
 
@@ -63,11 +78,5 @@ def _learners(result: Result) -> str:
     failed = listing(failure.name for failure in result.failures)
     return sentences(
         f"We compared {count} learners: {names}" if count > 1 else f"We evaluated one learner, {names}",
-        *(run.methods for run in result.runs),
         failed and f"No results are given for {failed}, which could not be fitted",
     )
-
-
-def _software(result: Result) -> str:
-    weka = "The folds followed those of Weka for that seed" if result.study.preset == "weka" else ""
-    return sentences(f"The analysis was run with {versions(result)}, with the random seed {result.study.seed}", weka)
