@@ -1,7 +1,6 @@
 """Training one model on all rows, saving it, and scoring new patients with it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from workbench.api.planning import make_plan, make_study
-from workbench.api.refitting import candidate_of, cohort_of, refit
+from workbench.api.refitting import candidate_in, candidate_of, cohort_of, refit, threshold_of
 from workbench.api.tables import Table, as_dataset
 from workbench.atomic import write_bytes
 from workbench.data.audit.names import names_identifier
@@ -18,7 +17,6 @@ from workbench.errors import WorkbenchError, listing
 from workbench.evaluation.measures import MEASURES
 from workbench.evaluation.printing import with_interval
 from workbench.evaluation.scores import scores
-from workbench.learners.training import Training
 from workbench.store.archive import Saved
 from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read_model
 from workbench.store.new_patients import scored
@@ -27,7 +25,7 @@ from workbench.study.cohort import Cohort
 from workbench.study.plan import Candidate
 from workbench.study.result import Result
 from workbench.study.runner import Watcher, run_plan
-from workbench.study.threshold import choose_threshold, parse_rule
+from workbench.study.threshold import parse_rule
 
 RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."
 HOLDS_PATIENTS = (
@@ -121,7 +119,7 @@ def train_from(result: Result, data: Table, learner: str) -> TrainedModel:
     """Fit one learner of a finished comparison on all rows. Its scores and threshold are taken from the result."""
     if result.partial:
         raise WorkbenchError("This comparison has not finished. Wait for its last repeat.")
-    candidate = replace(candidate_of(result.run(learner).line, result.study.steps), name=learner)
+    candidate = candidate_in(result, learner)
     _require_saveable(candidate)
     return _fitted(result, cohort_of(result, as_dataset(data)), candidate)
 
@@ -136,7 +134,7 @@ def flag_summary(predictions: pd.DataFrame) -> str:
 
 
 def saveable_learners(result: Result) -> list[str]:
-    return [run.name for run in result.runs if not _unsaveable(candidate_of(run.line, result.study.steps))]
+    return [run.name for run in result.runs if not _unsaveable(candidate_in(result, run.name))]
 
 
 def _unsaveable(candidate: Candidate) -> list[str]:
@@ -154,7 +152,6 @@ def _require_saveable(candidate: Candidate) -> None:
 def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedModel:
     fit, study, run = refit(cohort, candidate), result.study, result.run(candidate.name)
     own_scores = scores(result).loc[lambda table: table["learner"] == run.name, SCORE_COLUMNS]
-    threshold, basis = _threshold(result, candidate, fit.training)
     # A model travels, and a path can name the analyst or the ward.
     test = study.test and study.test.changed(path=None)
     trained = Trained(
@@ -165,8 +162,8 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         ranges=ranges_of(cohort.sample.predictors),
         labels=cohort.labels,
         identifiers=tuple(name for name, role in cohort.roles.items() if _identifies(name, role)),
-        threshold=threshold,
-        threshold_basis=basis,
+        threshold=threshold_of(fit, result.moved_threshold),
+        threshold_basis=_threshold_basis(result),
         rows=len(cohort.sample),
         scores=own_scores.astype({"measure": "str"}).reset_index(drop=True),
         findings=tuple(finding for finding in result.findings if finding.level in ("inflates", "warning")),
@@ -181,11 +178,8 @@ def _identifies(name: str, role: str) -> bool:
     return role == "patient" or (role == "ignored" and names_identifier(name))
 
 
-def _threshold(result: Result, candidate: Candidate, training: Training) -> tuple[float | None, str]:
-    if result.positive is None:
-        return None, ""
+def _threshold_basis(result: Result) -> str:
     if result.moved_threshold is not None:
-        return result.moved_threshold, "which was chosen after seeing the held-out results"
+        return "which was chosen after seeing the held-out results"
     rule = parse_rule(result.study.threshold)
-    basis = "which was fixed in advance" if rule.kind == "fixed" else f"which the rule {rule.line()} chose"
-    return choose_threshold(result.study.threshold, candidate.learner, training, result.positive), basis
+    return "which was fixed in advance" if rule.kind == "fixed" else f"which the rule {rule.line()} chose"

@@ -1,6 +1,6 @@
 """One learner of a finished comparison, fitted again on all of the study's rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,6 +14,7 @@ from workbench.study.cohort import Cohort
 from workbench.study.gather import gather
 from workbench.study.plan import Candidate
 from workbench.study.result import Result
+from workbench.study.threshold import choose_threshold
 
 ROWS_TRIED = 200
 
@@ -28,6 +29,10 @@ class Refit:
 
 def candidate_of(line: str, steps: tuple[str, ...]) -> Candidate:
     return parse_candidate(line, tuple(map(parse_step, steps)))
+
+
+def candidate_in(result: Result, name: str) -> Candidate:
+    return replace(candidate_of(result.run(name).line, result.study.steps), name=name)
 
 
 def cohort_of(result: Result, dataset: Dataset) -> Cohort:
@@ -53,3 +58,13 @@ def refit(cohort: Cohort, candidate: Candidate) -> Refit:
     if not np.isfinite(tried).all():
         raise WorkbenchError(f"{candidate.name} diverged when it was trained on all rows. Try its default options.")
     return Refit(cohort, candidate, training, model)
+
+
+def threshold_of(fit: Refit, moved: float | None) -> float | None:
+    """The threshold that the analyst moved to, or else the study's. A rule is applied anew, to all rows."""
+    study = fit.cohort.study
+    if study.positive is None or moved is not None:
+        return moved
+    return choose_threshold(
+        study.threshold, fit.candidate.learner, fit.training, fit.cohort.labels.index(study.positive)
+    )

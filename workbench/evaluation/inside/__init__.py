@@ -1,0 +1,1 @@
+"""What a fitted model looks like inside, as tables."""
