@@ -90,7 +90,7 @@ def settings(line: str) -> dict[str, str]:
         key, equals, text = word.partition("=")
         if not equals:
             raise WorkbenchError(f"In '{line}', write '{word}' as option=value, with no spaces around the =.")
-        if key in found:
+        if key.casefold() in map(str.casefold, found):
             raise WorkbenchError(f"In '{line}', {key} is set twice. Keep one.")
         found[key] = text
     return found

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.api.lines import parse_candidate, parse_design, parse_step
 from workbench.api.registry import DEFAULT_LEARNERS
-from workbench.data.dataset import Dataset
+from workbench.data.dataset import Dataset, Reading
 from workbench.errors import WorkbenchError
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
@@ -37,6 +37,11 @@ def make_study(
     if not isinstance(design, KFold):
         raise WorkbenchError(f"Folds and repeats belong to cross-validation, but the design is '{design.name}'.")
     return study.changed(design=design.changed(**counts).line())
+
+
+def shared_reading(reading: Reading) -> Reading:
+    """How to read a test file: with the training table's conventions for values, but a layout of its own."""
+    return Reading(decimal=reading.decimal, dates=reading.dates, beyond_limits=reading.beyond_limits)
 
 
 def _as_field(key: str, value: Any) -> Any:
@@ -84,7 +89,8 @@ def default_learners(study: Study) -> tuple[str, ...]:
 
 
 def _candidates(lines: Iterable[str], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:
-    candidates, seen = [], Counter[str]()
+    candidates: list[Candidate] = []
+    seen = Counter[str]()
     for line in lines:
         if len(candidates) == MOST_LEARNERS:
             raise WorkbenchError(f"A comparison takes at most {MOST_LEARNERS} learners.")

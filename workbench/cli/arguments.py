@@ -31,6 +31,9 @@ class ReadingOptions:
     decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark: . or ,")] = None
     dates: Annotated[str | None, Option(metavar="ORDER", help="day-first or month-first.")] = None
     encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding, such as cp1253.")] = None
+    beyond_limits: Annotated[
+        str | None, Option(metavar="HOW", help="Read a lab value such as <5 as the limit, half or missing.")
+    ] = None
     kinds: Annotated[
         Texts, Option("--type", metavar="COL=TYPE", help="Read a column as number, category, text or date.")
     ] = None

@@ -21,7 +21,7 @@ def on_cluster(address: str, work: Work, tasks: list[Task]) -> Iterator[list[Fol
         from distributed import Client, KilledWorker
     except ImportError:
         raise WorkbenchError('A cluster needs Dask. In the project folder, run: pip install ".[cluster]"') from None
-    if not address.startswith(("tls://", "tcp://", *THIS_MACHINE)):
+    if not says_how(address):
         raise WorkbenchError(
             f"The scheduler is '{address}'. Patient data will travel to it, so say how: tls://host:port encrypts it, "
             "and tcp://host:port does not."
@@ -49,6 +49,11 @@ def on_cluster(address: str, work: Work, tasks: list[Task]) -> Iterator[list[Fol
                 yield future.result()
         except (CancelledError, KilledWorker, OSError) as error:
             raise WorkbenchError(f"The cluster at {address} was lost before the run ended. Run it again.") from error
+
+
+def says_how(address: str) -> bool:
+    """Whether an address is this machine's, or says whether the journey to it is encrypted."""
+    return address.startswith(("tls://", "tcp://", *THIS_MACHINE))
 
 
 def _fit_alone(work: Work, task: Task) -> list[FoldFit | Failure]:

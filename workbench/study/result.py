@@ -135,11 +135,11 @@ class Result:
             return run.values[:, 0]
         return decide(run.values, self.positive, self.threshold(run))
 
-    def at_threshold(self, threshold: float) -> "Result":
-        """The same predictions, cut at a threshold that was chosen after seeing them."""
+    def at_threshold(self, threshold: float | None) -> "Result":
+        """The same predictions, cut at a threshold that was chosen after seeing them. None undoes that."""
         if self.positive is None:
             raise WorkbenchError("A threshold needs an outcome with two classes.")
-        if not 0 <= threshold <= 1:
+        if threshold is not None and not 0 <= threshold <= 1:
             raise WorkbenchError(f"The threshold is {threshold}, but it must be a risk from 0 to 1.")
         return replace(self, moved_threshold=threshold)
 

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -27,9 +27,9 @@ def plain(text: object) -> str:
     return PUNCTUATION.sub(r"\\\g<0>", parted)
 
 
-def say(text: str) -> None:
+def say(text: str, **options: Any) -> None:
     """A paragraph of any text."""
-    st.text(text)
+    st.text(text, **options)
 
 
 def notice(text: str, tone: Tone = "note") -> None:
@@ -54,14 +54,37 @@ def table(frame: pd.DataFrame, name: str | None = None, index: bool = False, **o
     event = st.dataframe(
         shown, **{"hide_index": not index, "placeholder": "–", "row_height": ROW_PIXELS, "height": height} | options
     )
-    if shown.shape != frame.shape:
-        st.caption(
-            f"Showing {len(shown):,} of {len(frame):,} rows and {shown.shape[1]:,} of {frame.shape[1]:,} columns."
-        )
-    if name:
-        whole = frame.reset_index() if index else frame
-        download("Save as CSV", lambda: csv_bytes(whole), f"{name}.csv", type="tertiary")
+    _under_table(frame, shown.shape, name, index)
     return event
+
+
+def text_table(cells: pd.DataFrame, name: str | None = None, helps: Mapping[str, str] | None = None) -> None:
+    """A table of printed figures, whose first column names its rows. Unlike `table`, it wraps and can be read aloud."""
+    head = "".join(
+        f'<th scope="col" title="{html.escape((helps or {}).get(title, ""))}">{html.escape(str(title))}</th>'
+        for title in cells.columns
+    )
+    rows = "".join(
+        f'<tr><th scope="row">{html.escape(str(first))}</th>{"".join(map(_cell, rest))}</tr>'
+        for first, *rest in cells.head(MOST_ROWS_SHOWN).itertuples(index=False)
+    )
+    st.html(
+        f'<div class="printed" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>'
+    )
+    _under_table(cells, (min(len(cells), MOST_ROWS_SHOWN), cells.shape[1]), name)
+
+
+def _cell(text: object) -> str:
+    value, bracket, interval = html.escape(str(text)).partition(" (")
+    return f"<td>{value} <small>({interval}</small></td>" if bracket else f"<td>{value}</td>"
+
+
+def _under_table(frame: pd.DataFrame, shown: tuple[int, int], name: str | None, index: bool = False) -> None:
+    if shown != frame.shape:
+        st.caption(f"Showing {shown[0]:,} of {len(frame):,} rows and {shown[1]:,} of {frame.shape[1]:,} columns.")
+    if name:
+        whole = frame.reset_index(allow_duplicates=True) if index else frame
+        download("Save as CSV", lambda: csv_bytes(whole), f"{name}.csv", type="tertiary")
 
 
 def figures(frame: pd.DataFrame, name: str | None = None, index: bool = False, **options: Any) -> Any:
@@ -73,7 +96,11 @@ def figures(frame: pd.DataFrame, name: str | None = None, index: bool = False, *
 
 def chart(figure: Any, **options: Any) -> Any:
     """An Altair chart in the workbench's own theme."""
-    return st.altair_chart(figure, **{"theme": None, "width": "content"} | options)
+    from workbench.charts.theme import themed
+
+    return st.altair_chart(
+        themed(figure, st.context.theme.type == "dark"), **{"theme": None, "width": "content"} | options
+    )
 
 
 def download(label: str, content: bytes | Callable[[], bytes], file_name: str, **options: Any) -> None:

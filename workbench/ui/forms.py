@@ -1,7 +1,7 @@
 """Widgets whose values outlive a refresh, and forms made from declared options."""
 
 import shlex
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import streamlit as st
@@ -18,27 +18,33 @@ FIELDS_IN_A_ROW = 3
 def kept(
     widget: Callable[..., Any],
     label: str,
-    options: Sequence[Any] | None = None,
+    options: Iterable[Any] | None = None,
     *,
     key: str,
     default: Any = None,
     store: dict[str, Any] | None = None,
+    changed: Callable[[Any], None] | None = None,
+    clearable: bool = False,
     **keywords: Any,
 ) -> Any:
     """Any Streamlit input, with its value held in the workspace: `kept(st.selectbox, "Axis", names, key="x")`.
 
     It survives a refresh and a visit to another page. A held value that is no longer an option gives way to `default`.
+    `changed` is given each new value. A box with no default can be emptied again, as can a `clearable` one.
     """
     space = workspace()
     held = space.choices if store is None else store
     value = held.get(key, default)
+    options = None if options is None else list(options)
+    if value is None and None not in (options or ()):
+        value = default
     if options is not None:
-        keywords["options"] = options = list(options)
+        keywords["options"] = options
         if widget == st.multiselect:
             value = [each for each in value or () if each in options]
         elif value not in options:
             value = default
-        if widget == st.selectbox and value is None and None not in options:
+        if widget == st.selectbox and (default is None or clearable) and None not in options:
             keywords["index"] = None
     elif widget == st.number_input and default is None:
         keywords["value"] = None
@@ -48,8 +54,18 @@ def kept(
 
     def hold() -> None:
         held[key] = st.session_state[name]
+        if changed:
+            changed(held[key])
 
     return widget(label, key=name, on_change=hold, **keywords)
+
+
+def removable(lines: list[str], key: str, after: str = "") -> None:
+    """A list of lines, each with a button that takes it out."""
+    for index, line in enumerate(lines):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(line + after)
+            st.button("Remove", key=f"remove:{key}:{index}", type="tertiary", on_click=lines.__delitem__, args=(index,))
 
 
 def options_form(kind: type[Kind], key: str, columns: Sequence[str] = (), skip: Collection[str] = ()) -> Kind:
@@ -83,7 +99,8 @@ def _input(name: str, field: FieldInfo, key: str, columns: Sequence[str], search
     if name == "column":
         return kept(st.selectbox, label, columns, **shared) or ""
     if name == "columns":
-        return spell(tuple(kept(st.multiselect, label, columns, **shared | {"placeholder": "all that suit"})))
+        shared["placeholder"] = "all that suit"
+        return spell(tuple(kept(st.multiselect, label, columns, **shared)))
     if annotation is bool or get_origin(annotation) is Literal:
         choices = [spell(value) for value in get_args(annotation) or (True, False)]
         if search:

@@ -15,6 +15,7 @@ from workbench.ui.workspace import workspace
 PAGES = {
     "data": "Data",
     "result": "Result",
+    "experiment": "Several tables",
     "maps": "Maps",
     "clusters": "Clusters",
 }

@@ -1,5 +1,7 @@
 """Choosing a file or an example, and opening it."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from workbench.data.dataset import Dataset, Reading
@@ -16,7 +18,8 @@ def choose_file() -> None:
     own.file_uploader(
         "Drop a file: ARFF, CSV, Excel, SPSS, Stata, SAS or Parquet. It stays on this computer.",
         key=key,
-        on_change=lambda: (file := st.session_state[key]) and start_afresh((file.name, file.getvalue())),
+        on_change=_take_upload,
+        args=(key,),
     )
     ours.markdown("Or try an example")
     with ours.container(horizontal=True):
@@ -24,17 +27,25 @@ def choose_file() -> None:
             st.button(
                 plain(example.title),
                 help=plain(f"{example.description} {example.credit}"),
-                on_click=lambda path: start_afresh((path.name, path.read_bytes())),
+                on_click=_take_example,
                 args=(example.path,),
             )
 
 
-def open_dataset() -> Dataset | None:
+def _take_upload(key: str) -> None:
+    if file := st.session_state[key]:
+        start_afresh((file.name, file.getvalue()))
+
+
+def _take_example(path: Path) -> None:
+    start_afresh((path.name, path.read_bytes()))
+
+
+def open_dataset(file: tuple[str, bytes]) -> Dataset:
     """The workspace's table, read again only when the way to read it changes."""
     space = workspace()
     space.dataset = None
-    if space.file:
-        name, content = space.file
-        reading = Reading.checked(space.choices.get("reading", {}), "the reader")
-        space.dataset = space.memo("dataset", reading, lambda: load_bytes(name, content, reading))
-    return space.dataset
+    asked = space.choices.get("reading", {})
+    reading = Reading.checked({key: value for key, value in asked.items() if value != ""}, "the reader")
+    space.dataset = dataset = space.memo("dataset", reading, lambda: load_bytes(*file, reading))
+    return dataset

@@ -4,6 +4,7 @@ import secrets
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -13,13 +14,16 @@ import streamlit as st
 from workbench.api.comparison import Comparison
 from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError
+from workbench.study.study import Study
 from workbench.ui.jobs import Job
 
 T = TypeVar("T")
 
 # So many workspaces outlive their tabs, for a refresh to find. One with a running job always does.
 KEPT_WITHOUT_A_TAB = 8
-TABLE_FIELDS = ("target", "positive", "task", "merge", "cut", "filters", "group", "ignore", "keep", "categories")
+TABLE_FIELDS = [
+    key for key in Study.model_fields if key not in ("source", "test", "learners", "design", "threshold", "preset")
+]
 
 
 @dataclass(eq=False)
@@ -38,12 +42,15 @@ class Workspace:
     choices: dict[str, Any] = field(default_factory=dict)
     comparison: Comparison | None = None
     run: str | None = None
+    problem: str = ""  # why the options, as they stand, spell no study
+    history_problem: str = ""
     jobs: dict[str, Job] = field(default_factory=dict)
     _memos: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def table_choices(self) -> dict[str, Any]:
         """The chosen outcome, rows, columns, steps and seed, as keywords for the library's verbs."""
-        return {key: self.asked[key] for key in (*TABLE_FIELDS, "accept", "steps", "seed") if self.asked.get(key)}
+        asked = {key: copy(self.asked.get(key)) for key in TABLE_FIELDS}
+        return {key: value for key, value in asked.items() if value not in (None, "", [], {})}
 
     def memo(self, name: str, settings: object, compute: Callable[[], T]) -> T:
         """Compute again only when `settings` differ from the last call's. A refusal is remembered too."""
@@ -93,7 +100,7 @@ def keep_findable(space: Workspace) -> None:
         st.query_params.from_dict(wanted)
     with _lock:
         _by_token[space.token] = space
-        if space.file or space.comparison:
+        if space.file or space.comparison or space.choices:
             _recent[space.token] = space
             _recent.move_to_end(space.token)
         for token in list(_recent)[:-KEPT_WITHOUT_A_TAB]:

@@ -1,8 +1,147 @@
-"""The result of a comparison."""
+"""The result of a comparison: the answer first, then the table, then every view."""
 
-from workbench.ui.display import table
-from workbench.ui.navigation import need_comparison
+from collections.abc import Callable
+
+import streamlit as st
+
+from workbench.api.comparison import Comparison
+from workbench.api.studies import plan_again
+from workbench.data.read import load_bytes
+from workbench.errors import WorkbenchError
+from workbench.evaluation.comparative import comparative_table
+from workbench.study.result import Result
+from workbench.ui.background import show_job
+from workbench.ui.display import explained, notice, plain
+from workbench.ui.findings import show_findings
+from workbench.ui.forms import kept
+from workbench.ui.navigation import need_comparison, point_to
+from workbench.ui.result import export, patients, performance
+from workbench.ui.result.panels import show_printed
+from workbench.ui.setup import adopt, current_plan, start_comparison
+from workbench.ui.workspace import Workspace, start_afresh, workspace
+from workbench.weka.notes import weka_notes
 
 
 def show() -> None:
-    table(need_comparison().predictions())
+    space = workspace()
+    job = space.jobs.get("compare")
+    if job and job.state == "running":
+        st.title("Comparing", anchor=False)
+        show_job("compare")
+        if job.preview:
+            notice("This is the first repeat only. The figures will change as the others finish.", "warning")
+            _answer(Comparison(job.preview))
+            _table(job.preview)
+        return
+    show_job("compare")
+    if job and job.state != "done" and space.comparison is None:
+        point_to("data", "Your table and settings are as you left them.", "Back to the settings")
+    comparison = need_comparison()
+    result = comparison.result
+    heading, buttons = st.columns([3, 2], vertical_alignment="center")
+    heading.title(plain(f"Predicting {result.study.target} in {result.study.source.name}"), anchor=False)
+    with buttons.container(horizontal=True, horizontal_alignment="right"):
+        export.comparison_download(comparison)
+    current = _is_current(space, comparison)
+    _answer(comparison)
+    show_findings(result.findings, (lambda: _again(space)) if current else None, fold_warnings=True)
+    _table(result)
+    tabs = _tabs(result)
+    name = kept(
+        st.segmented_control, "View", list(tabs), key="view", default=next(iter(tabs)), label_visibility="collapsed"
+    )
+    tabs[name or next(iter(tabs))](comparison)
+
+
+def _answer(comparison: Comparison) -> None:
+    notice(comparison.answer(), "answer")
+    for failure in comparison.result.failures:
+        notice(f"{failure.name} failed. {failure.reason}", "error")
+
+
+def _table(result: Result) -> None:
+    show_printed(comparative_table(result), helps=performance.MEASURE_HELP)
+    positive = f"The positive class is '{result.study.positive}'. " if result.study.positive else ""
+    moved = result.moved_threshold
+    cut = "" if moved is None else f" The threshold was moved to {moved:g} after seeing the results."
+    st.caption(plain(f"{positive}95% intervals are in brackets. {result.methods[0]}{cut}"))
+    for text in weka_notes(result):
+        st.caption(plain(text))
+
+
+def _tabs(result: Result) -> dict[str, Callable[[Comparison], None]]:
+    for_classes = {
+        "Confusion": performance.confusion_tab,
+        "ROC": performance.curves_tab,
+        "Calibration": performance.calibration_tab,
+        "Threshold": performance.threshold_tab,
+    }
+    return {
+        "Differences": performance.differences_tab,
+        **(for_classes if result.labels else {"Errors": performance.errors_tab}),
+        "Subgroups": patients.subgroups_tab,
+        "Predictors": patients.predictors_tab,
+        "Sample": patients.sample_tab,
+        "Details": performance.details_tab,
+        **({"Weka's text": export.weka_tab} if result.labels else {}),
+        "Export": export.export_tab,
+    }
+
+
+def _is_current(space: Workspace, comparison: Comparison) -> bool:
+    """Whether the result is what the Data page's settings would give. If not, the page says so."""
+    study = comparison.result.study
+    if space.history_problem:
+        notice(f"This result is not kept in the history, so save the study. {space.history_problem}", "warning")
+    if comparison.plan is None:
+        _ask_for_table(space, comparison)
+        return False
+    try:
+        plan = current_plan(space) if space.dataset else None
+    except WorkbenchError:
+        plan = None
+    if plan and plan.study == comparison.plan.study:
+        return True
+    text, button = st.columns([4, 1], vertical_alignment="center")
+    with text:
+        notice(
+            f"The settings on the Data page have changed since this result was made from {study.source.name}.",
+            "warning",
+        )
+    if plan and button.button("Bring it up to date", width="stretch"):
+        _again(space)
+    return False
+
+
+def _again(space: Workspace) -> None:
+    with explained():
+        start_comparison(space, current_plan(space))
+        st.rerun()
+
+
+def _ask_for_table(space: Workspace, comparison: Comparison) -> None:
+    study = comparison.result.study
+    sources = [source for source in (study.source, study.test) if source]
+    made = f"A saved result of {comparison.result.created[:10]}. Open its table to add views or to run it again"
+    with st.expander(plain(made)), explained():
+        held = [file for file in (space.file, space.choices.get("test-file")) if file]
+        opened = [each.source.sha256 for each in (space.dataset, space.test) if each]
+        if opened == [source.sha256 for source in sources]:
+            files = held if st.button("Use the open table, with this study's settings") else []
+        else:
+            uploads = [
+                st.file_uploader(plain(each.name), key=f"for:{n}:{each.sha256}") for n, each in enumerate(sources)
+            ]
+            files = [(upload.name, upload.getvalue()) for upload in uploads if upload]
+        if len(files) == len(sources):
+            tables = [
+                load_bytes(name, content, source.reading)
+                for (name, content), source in zip(files, sources, strict=True)
+            ]
+            test = tables[1] if study.test else None
+            plan, new = plan_again(study, tables[0], test), start_afresh(files[0])
+            adopt(new, study)
+            new.dataset, new.test = tables[0], test
+            new.choices |= {"test-file": files[1]} if study.test else {}
+            new.show(Comparison(comparison.result, plan), space.run)
+            st.rerun()

@@ -1,0 +1,100 @@
+"""The same learners on several tables."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from workbench.api.comparison import Comparison
+from workbench.api.planning import make_plan, make_study
+from workbench.api.tables import Table, as_dataset
+from workbench.atomic import write_bytes
+from workbench.errors import WorkbenchError
+from workbench.evaluation import experiment as tables
+from workbench.evaluation.comparative import Printed
+from workbench.study.plan import Plan
+from workbench.study.result import Result
+from workbench.study.runner import Progress, run_plan
+
+
+class Experiment:
+    """A comparison a table, by the table's name. `baseline` is the learner that the others are set against."""
+
+    def __init__(self, results: Mapping[str, Result]) -> None:
+        self.results = dict(results)
+
+    def __repr__(self) -> str:
+        table = self.printed()
+        return "\n".join([table.cells.to_string(index=False), *table.notes])
+
+    def comparison(self, name: str) -> Comparison:
+        return Comparison(self.results[name])
+
+    def scores(self, measure: str | None = None, baseline: str | None = None) -> pd.DataFrame:
+        return tables.experiment(self.results, measure, baseline)
+
+    def ranking(self, measure: str | None = None) -> pd.DataFrame:
+        """Mean ranks, and wins, ties and losses."""
+        return tables.ranking(self.results, measure)
+
+    def printed(self, measure: str | None = None, baseline: str | None = None) -> Printed:
+        return tables.experiment_table(self.results, measure, baseline)
+
+    def cautions(self) -> list[str]:
+        """What may inflate a table's scores."""
+        found = [(name, each) for name, result in self.results.items() for each in result.findings]
+        return [
+            f"The scores on {name} may be inflated. {each.seen}" for name, each in found if each.level == "inflates"
+        ]
+
+    def report_bytes(self, ending: str, **settings: Any) -> bytes:
+        from workbench.report.settings import ReportSettings
+        from workbench.report.write import experiment_bytes
+
+        return experiment_bytes(self.results, ending, ReportSettings.checked(settings, "the report"))
+
+    def report(self, path: str | Path, **settings: Any) -> None:
+        from workbench.report.write import check_ending
+
+        inputs = [result.study.source.path for result in self.results.values()]
+        write_bytes(path, self.report_bytes(check_ending(path), **settings), inputs)
+
+
+def experiment(
+    data: Iterable[Table],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    **choices: Any,
+) -> Experiment:
+    """Compare on each table, with the `choices` of `compare`. All are checked before any is fitted."""
+    plans = _plans(data, choices)
+    results: dict[str, Result] = {}
+
+    def watch(now: Progress) -> None:
+        if progress:
+            progress(100 * len(results) + 100 * now.done // now.total, 100 * len(plans))
+
+    for name, plan in plans.items():
+        results[name] = run_plan(plan, jobs, scheduler, watch=watch)
+    return Experiment(results)
+
+
+def _plans(data: Iterable[Table], choices: Mapping[str, Any]) -> dict[str, Plan]:
+    plans, seen = {}, Counter[str]()
+    for dataset in map(as_dataset, data):
+        name = dataset.source.name
+        seen[name] += 1
+        try:
+            plan = make_plan(dataset, make_study(dataset, **choices))
+        except WorkbenchError as error:
+            raise WorkbenchError(f"{name}: {error}") from error
+        plans[name if seen[name] == 1 else f"{name} ({seen[name]})"] = plan
+    if len(plans) < 2:
+        raise WorkbenchError("An experiment needs two tables or more. For one, make a comparison.")
+    if len({plan.study.task for plan in plans.values()}) > 1:
+        raise WorkbenchError("Some of these tables have classes as their outcome and some a number. Take one kind.")
+    return plans

@@ -1,0 +1,78 @@
+"""Opening a saved study, and running it again."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.api.comparison import Comparison
+from workbench.api.planning import make_plan
+from workbench.api.tables import Table, as_dataset
+from workbench.data.dataset import Dataset, Source
+from workbench.data.read import load
+from workbench.errors import Finding, WorkbenchError
+from workbench.store import study_file
+from workbench.study.plan import Plan
+from workbench.study.runner import Watcher, run_plan
+from workbench.study.study import Study
+
+
+def open_study(path: str | Path, data: Table | None = None, test: Table | None = None) -> Comparison:
+    """A saved comparison, without refitting. With its table as `data`, views that need one can be added."""
+    result = study_file.open_study(path)
+    return Comparison(result, None if data is None else plan_again(result.study, data, test))
+
+
+def run(
+    path: str | Path,
+    data: Table | None = None,
+    test: Table | None = None,
+    *,
+    allow_changed: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    watch: Watcher | None = None,
+) -> Comparison:
+    """Fit a saved study afresh. Its tables are looked for where they were, and then beside the study."""
+    saved = study_file.open_study(path)
+    plan = plan_again(saved.study, data, test, allow_changed, Path(path).parent)
+    result = run_plan(plan, jobs, scheduler, watch=watch)
+    if _digests(plan.study) != _digests(saved.study):
+        changed = Finding("changed-data", "note", "This repeats a saved study on data that has changed since.")
+        result = replace(result, findings=(*result.findings, changed))
+    return Comparison(replace(result, moved_threshold=saved.moved_threshold), plan)
+
+
+def plan_again(
+    study: Study,
+    data: Table | None,
+    test: Table | None = None,
+    allow_changed: bool = False,
+    folder: Path | None = None,
+) -> Plan:
+    dataset = _table(study.source, data, allow_changed, folder, "--data")
+    test_set = _table(study.test, test, allow_changed, folder, "--test") if study.test else None
+    return make_plan(dataset, study.changed(source=dataset.source, test=test_set and test_set.source), test_set)
+
+
+def _digests(study: Study) -> list[str]:
+    return [source.sha256 for source in (study.source, study.test) if source]
+
+
+def _table(source: Source, given: Table | None, allow_changed: bool, folder: Path | None, option: str) -> Dataset:
+    if given is None:
+        given = _find(source, folder, option)
+    dataset = load(given, source.reading) if isinstance(given, str | Path) else as_dataset(given)
+    if dataset.source.sha256 != source.sha256 and not allow_changed:
+        raise WorkbenchError(
+            f"{dataset.source.name} has changed since the study was made from {source.name}, so the result would "
+            "differ. Give the original file, or run it with --allow-changed."
+        )
+    return dataset
+
+
+def _find(source: Source, folder: Path | None, option: str) -> Path:
+    # A study may come from anyone, and merely looking at a \\server\share path would contact that server.
+    places = [Path(source.path)] if source.path and not source.path.replace("\\", "/").startswith("//") else []
+    for place in [*places, *([folder / Path(source.name).name] if folder else [])]:
+        if place.is_file():
+            return place
+    raise WorkbenchError(f"Cannot find the study's table {source.path or source.name}. Say where it is with {option}.")

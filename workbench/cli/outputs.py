@@ -1,0 +1,167 @@
+"""What the commands that give a comparison print and write."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from workbench.atomic import check_writable
+from workbench.cli.arguments import AsJson, Texts
+from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, say
+from workbench.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.api.comparison import Comparison
+    from workbench.evaluation.comparative import Printed
+    from workbench.study.result import Result
+    from workbench.study.runner import Watcher
+
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the folds to a Dask cluster.")]
+Learners = Annotated[Texts, Option("--learner", metavar="SPEC", help="'svm C=1', or a line from Weka.")]
+Reports = Annotated[
+    list[Path] | None, Option("--report", metavar="OUT.html", help="Write a report: .html, .pdf, .docx, .xlsx or .zip.")
+]
+MOST_CLASSES_PRINTED = 12
+
+
+@dataclass
+class OutputOptions:
+    as_json: AsJson = False
+    views: Annotated[
+        Texts, Option("--view", metavar="SPEC", help="Print and report a table: importance, 'subgroups column=sex'.")
+    ] = None
+    move_threshold: Annotated[
+        float | None, Option(metavar="RISK", help="Score at a threshold chosen after seeing the results.")
+    ] = None
+    predictions: Annotated[Path | None, Option(metavar="OUT.csv", help="Write the held-out predictions.")] = None
+    reports: Reports = None
+    title: Annotated[str | None, Option(metavar="TEXT", help="The report's title.")] = None
+    notes: Annotated[str | None, Option(metavar="TEXT", help="Your own text for the report.")] = None
+    sections: Annotated[Texts, Option("--section", metavar="NAME", help="Report these sections only.")] = None
+    classes: Annotated[Texts, Option("--draw-class", metavar="LABEL", help="A class whose curves to report.")] = None
+    weka_text: Annotated[Path | None, Option(metavar="OUT.txt", help="Write the result as Weka prints one.")] = None
+    script: Annotated[Path | None, Option(metavar="OUT.py", help="Write the study as a Python script.")] = None
+    save: Annotated[Path | None, Option(metavar="OUT.wbstudy", help="Save the study with its result.")] = None
+
+    def check(self, *inputs: Path | None) -> None:
+        """Refuse what could not be delivered, before anything is fitted."""
+        from workbench.api.views import parse_view
+
+        for line in self.views or ():
+            parse_view(line)
+        check_outputs([self.predictions, self.weka_text, self.script, self.save], self.reports, inputs)
+        if self.reports:
+            from workbench.report.settings import ReportSettings
+
+            ReportSettings.checked(self._report_settings(), "the report")
+
+    def deliver(self, comparison: "Comparison", jobs: int | None = None, new: bool = True) -> None:
+        """Print and write what was asked for. A `new` run goes into the history even if one of those fails."""
+        from workbench.api.views import parse_view
+
+        try:
+            if self.move_threshold is not None:
+                comparison = comparison.at_threshold(self.move_threshold)
+            asked = {line: parse_view(line) for line in self.views or ()}
+            tables = {line: (name, comparison.view(name, jobs, **options)) for line, (name, options) in asked.items()}
+            self._write(comparison)
+        finally:
+            if new:
+                remember(comparison.result)
+        if self.as_json:
+            viewed = {line: records(table) for line, (_, table) in tables.items()}
+            print_json(comparison.summary() | ({"views": viewed} if viewed else {}))
+        else:
+            _print(comparison, tables.values())
+
+    def _report_settings(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in ("title", "notes", "sections", "classes") if getattr(self, key)}
+
+    def _write(self, comparison: "Comparison") -> None:
+        if self.save:
+            comparison.save(self.save)
+        if self.predictions:
+            comparison.save_predictions(self.predictions)
+        if self.weka_text:
+            comparison.write(self.weka_text, comparison.weka_text().encode())
+        if self.script:
+            comparison.write(self.script, comparison.python_script().encode())
+        for path in self.reports or ():
+            comparison.report(path, **self._report_settings())
+
+
+def check_outputs(paths: list[Path | None], reports: list[Path] | None, inputs: Iterable[Path | None]) -> None:
+    given = [check_writable(path, inputs).resolve() for path in [*paths, *(reports or ())] if path]
+    if len(set(given)) < len(given):
+        raise WorkbenchError("Two outputs have the same name, so one would replace the other.")
+    for path in reports or ():
+        from workbench.report.write import check_ending
+
+        check_ending(path)
+
+
+@contextmanager
+def progress_bar() -> Iterator["Watcher | None"]:
+    """A bar on a terminal, and nothing in a pipe."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Fitting", total=None)
+        yield lambda now: bar.update(task, completed=now.done, total=now.total)
+
+
+def print_printed(printed: "Printed", title: str = "", index: bool = False) -> None:
+    print_table(printed.cells, title, index)
+    for text in printed.notes:
+        paragraph(text)
+
+
+def remember(result: "Result") -> None:
+    from workbench.store.history import History
+
+    try:
+        History().add(result)
+    except WorkbenchError as error:
+        note(f"This run is not in the history. {error}")
+
+
+def records(table: Any) -> list[dict[str, Any]]:
+    """A table's rows as JSON can hold them."""
+    whole = table.reset_index() if table.index.name else table
+    return json.loads(whole.to_json(orient="records", double_precision=15))
+
+
+def _print(comparison: "Comparison", tables: Iterable[tuple[str, Any]]) -> None:
+    from workbench.api.views import VIEWS
+    from workbench.evaluation.comparative import Printed, comparative_table, differences_table
+    from workbench.evaluation.printing import count
+    from workbench.weka.notes import weka_notes
+
+    result = comparison.result
+    paragraph(comparison.answer())
+    positive = f", positive class '{result.study.positive}'" if result.study.positive else ""
+    say()
+    paragraph(f"Outcome '{result.study.target}'{positive}; {result.included_rows:,} rows. {result.methods[0]}")
+    print_findings(result.findings)
+    # Measures go down the page, since a terminal is too narrow to hold them across.
+    scores = comparative_table(result)
+    across = scores.cells.set_index(scores.cells.columns[0]).T.rename_axis(columns=None)
+    print_printed(Printed(across, (*scores.notes, *weka_notes(result))), "Scores (95% intervals)", index=True)
+    if len(result.runs) > 1:
+        print_printed(differences_table(result), "Paired differences")
+    if result.study.preset:
+        say(f"\n{comparison.weka_text()}")
+    elif 0 < len(result.labels) <= MOST_CLASSES_PRINTED:
+        for run in result.runs:
+            print_table(comparison.confusion(run.name).map(count), f"Confusion matrix of {run.name}", index=True)
+    for name, table in tables:
+        print_printed(VIEWS[name].printed(table), VIEWS[name].title, index=bool(table.index.name))

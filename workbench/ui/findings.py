@@ -1,0 +1,60 @@
+"""The audit's findings on a page, each with its one-click remedy."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from workbench.errors import Finding
+from workbench.ui.display import notice, plain, say
+from workbench.ui.setup import accept, apply_remedy
+from workbench.ui.workspace import workspace
+
+SHOWN_AT_ONCE = 4
+
+
+def show_findings(findings: Sequence[Finding], changed: Callable[[], None] | None, fold_warnings: bool = False) -> None:
+    """Give-aways first, then warnings, then what was done. `changed` follows a remedy; without it there are none."""
+    numbered = sorted(enumerate(findings), key=lambda pair: pair[1].level != "inflates")
+    to_judge = [pair for pair in numbered if pair[1].level in ("inflates", "warning")]
+    give_aways = sum(finding.level == "inflates" for _, finding in to_judge)
+    in_view = give_aways if fold_warnings else max(give_aways, SHOWN_AT_ONCE)
+    for number, finding in to_judge[:in_view]:
+        _judge(number, finding, changed)
+    if folded := to_judge[in_view:]:
+        with st.expander(f"{len(folded)} {'more ' * bool(in_view)}to check in the data: {_topics(folded)}"):
+            for number, finding in folded:
+                _judge(number, finding, changed)
+    if rest := [pair for pair in numbered if pair not in to_judge]:
+        with st.expander(f"What was noticed and handled for you: {_topics(rest)}"):
+            for number, finding in rest:
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    say(finding.text, width="stretch")
+                    _buttons(number, finding, changed)
+
+
+def _topics(numbered: Sequence[tuple[int, Finding]]) -> str:
+    return plain(", ".join(dict.fromkeys(finding.code.replace("-", " ") for _, finding in numbered)))
+
+
+def _judge(number: int, finding: Finding, changed: Callable[[], None] | None) -> None:
+    text, buttons = st.columns([3, 1], vertical_alignment="center") if changed else (st.container(), st.container())
+    with text:
+        notice(finding.text, "error" if finding.level == "inflates" else "warning")
+    with buttons.container(horizontal=True):
+        _buttons(number, finding, changed)
+
+
+def _buttons(number: int, finding: Finding, changed: Callable[[], None] | None) -> None:
+    if changed is None:
+        return
+    space = workspace()
+    if finding.remedy and st.button(plain(finding.remedy.label), key=f"remedy:{number}:{finding.code}"):
+        apply_remedy(space, finding)
+        changed()
+    if finding.level == "inflates" and st.button(
+        "Accept",
+        key=f"accept:{number}:{finding.code}",
+        help="Choose this only if it would really be known when the prediction is made. The report says that you did.",
+    ):
+        accept(space, finding)
+        changed()

@@ -1,0 +1,84 @@
+"""The same learners on several tables."""
+
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from workbench.api.experiment import Experiment, experiment
+from workbench.data.read import load_bytes
+from workbench.errors import WorkbenchError
+from workbench.evaluation.differences import compared_measures
+from workbench.evaluation.measures import MEASURES, main_measure
+from workbench.store.history import History
+from workbench.ui.background import show_job, start_job
+from workbench.ui.display import chart, figures, notice, plain, say, text_table
+from workbench.ui.forms import kept
+from workbench.ui.result.export import report_download
+from workbench.ui.result.panels import show_printed
+from workbench.ui.workspace import workspace
+
+
+def show() -> None:
+    space = workspace()
+    st.title("Several tables at once", anchor=False)
+    say("Run the same learners on each table, and count where one is better, as in Weka's Experimenter.")
+    files, options = st.columns(2, gap="large")
+    uploads = files.file_uploader(
+        "Two tables or more. Each one's outcome is found as on the Data page.",
+        accept_multiple_files=True,
+        key="experiment-files",
+        on_change=lambda: space.choices.update(tables=_taken()),
+    )
+    tables = space.choices.get("tables", [])
+    if tables and not uploads:
+        files.caption(plain(", ".join(name for name, _ in tables)))
+    with options:
+        weka = kept(st.toggle, "Give Weka's numbers", key="experiment-weka", default=False)
+        tip = plain("Such as: svm kernel=linear, or a scheme line from Weka.")
+        lines = kept(
+            st.text_area, "Learners, one a line", key="experiment", default="", placeholder="the usual ones", help=tip
+        )
+    choices = {"preset": "weka" if weka else None, "learners": list(filter(str.strip, lines.splitlines()))}
+    settings = (tables, choices)
+    if st.button("Run them all", type="primary", disabled=len(tables) < 2):
+        datasets = [load_bytes(*file) for file in tables]
+        start_job("experiment", "Comparing", settings, experiment, datasets, then=_remember, **choices)
+    if done := show_job("experiment", settings):
+        _show(done)
+
+
+def _taken() -> list[tuple[str, bytes]]:
+    return [(file.name, file.getvalue()) for file in st.session_state["experiment-files"]]
+
+
+def _remember(done: Experiment) -> Experiment:
+    with suppress(WorkbenchError):  # the page still shows it, and offers its report
+        for result in done.results.values():
+            History().add(result)
+    return done
+
+
+def _show(done: Experiment) -> None:
+    from workbench.charts.forest import grouped_chart
+
+    results = list(done.results.values())
+    shared = [key for key in compared_measures(results[0]) if all(key in compared_measures(each) for each in results)]
+    names = [run.name for run in results[0].runs]
+    for caution in done.cautions():
+        notice(caution, "error")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        box: dict[str, Any] = {"width": 240, "format_func": lambda key: MEASURES[key].title}
+        measure = kept(st.selectbox, "Measure", shared, key="across", default=main_measure(results[0]).key, **box)
+        baseline = kept(st.selectbox, "Set against", names, key="against", default=names[0], width=240)
+        report_download(done.report_bytes, "experiment")
+    show_printed(done.printed(measure, baseline), "experiment")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(grouped_chart(done.scores(measure, baseline), "dataset", measure), alt="Scores by table")
+    with right:
+        st.caption("Each learner against all the others. A rank of 1 is the best.")
+        figures(done.ranking(measure), "ranking")
+        outcomes = [(name, each.study.target, each.study.positive or "") for name, each in done.results.items()]
+        text_table(pd.DataFrame(outcomes, columns=["Table", "Outcome", "Positive class"]))

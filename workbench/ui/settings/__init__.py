@@ -1,0 +1,1 @@
+"""The folded-away options of a comparison. Each form writes what it spells into the workspace."""

@@ -1,0 +1,113 @@
+"""Which patients train and which test, and the threshold."""
+
+import streamlit as st
+
+from workbench.api.planning import shared_reading
+from workbench.api.registry import DESIGNS, WEKA_DESIGNS, look_up
+from workbench.data.dataset import Dataset
+from workbench.data.read import load_bytes
+from workbench.errors import WorkbenchError
+from workbench.options import settings
+from workbench.study.threshold import USUAL_THRESHOLD, Rule, parse_rule
+from workbench.ui.display import say
+from workbench.ui.forms import kept, line_form
+from workbench.ui.workspace import Workspace
+
+RULES = {
+    "fixed": "A fixed risk",
+    "sensitivity": "A required sensitivity",
+    "specificity": "A required specificity",
+    "youden": "The best balance (Youden)",
+}
+USUAL_REQUIREMENT = 0.9
+
+
+def design_form(space: Workspace, dataset: Dataset, two_classes: bool) -> None:
+    if space.choices.pop("adopt-design", False):
+        _adopt(space)
+    table = WEKA_DESIGNS if space.asked.get("preset") else DESIGNS
+    kinds = {name: look_up(table, name, "design") for name in table}
+    left, middle, right = st.columns(3)
+    with left:
+        name = kept(
+            st.selectbox,
+            "Design",
+            list(kinds),
+            key="design",
+            default="kfold",
+            format_func=lambda name: kinds[name].title,
+            help="How patients are held out of training, so that the scores hold for patients whom a model never saw.",
+        )
+    with middle:
+        tip = "The same seed gives the same folds and result."
+        kept(
+            st.number_input,
+            "Seed",
+            key="seed",
+            default=1,
+            store=space.asked,
+            min_value=0,
+            max_value=2**31 - 1,
+            help=tip,
+        )
+    with right:
+        kept(
+            st.selectbox,
+            "Patient column",
+            list(dataset.frame.columns),
+            key="group",
+            store=space.asked,
+            placeholder="found automatically",
+            help="Rows with the same value here belong to one patient, and are never split between training and test.",
+        )
+    space.asked["design"] = line_form(kinds[name], "design", list(dataset.frame.columns))
+    space.asked["threshold"] = _threshold() if two_classes else None
+    space.test = None
+    if name == "external":
+        space.test = _test_file(space, dataset)
+
+
+def _threshold() -> str:
+    left, middle, _ = st.columns(3)
+    with left:
+        kind = kept(
+            st.selectbox,
+            "Threshold",
+            list(RULES),
+            key="rule",
+            default="fixed",
+            format_func=RULES.get,
+            help="The risk from which a patient is called positive. A rule finds it from the training patients alone.",
+        )
+    if kind == "youden":
+        return kind
+    with middle:
+        value = kept(
+            st.number_input,
+            "Risk" if kind == "fixed" else f"Lowest {kind}",
+            key=f"rule:{kind}",
+            default=USUAL_THRESHOLD if kind == "fixed" else USUAL_REQUIREMENT,
+            min_value=0.0,
+            max_value=1.0,
+            step=0.01,
+        )
+    return Rule(kind, round(value, 10)).line()
+
+
+def _test_file(space: Workspace, dataset: Dataset) -> Dataset:
+    if upload := st.file_uploader("Test file", help="Its columns and labels are matched by name."):
+        space.choices["test-file"] = (upload.name, upload.getvalue())
+    if "test-file" not in space.choices:
+        raise WorkbenchError("Add the test file under Options, Validation.")
+    name, content = space.choices["test-file"]
+    reading = shared_reading(dataset.source.reading)
+    test = space.memo("test", (name, content, reading), lambda: load_bytes(name, content, reading))
+    say(f"{name}: {len(test.frame):,} rows")
+    return test
+
+
+def _adopt(space: Workspace) -> None:
+    line, rule = space.asked["design"], parse_rule(space.asked["threshold"])
+    name = line.split()[0]
+    space.choices |= {"design": name, "rule": rule.kind, f"rule:{rule.kind}": rule.value}
+    space.choices |= {f"design:{name}:{key}": text for key, text in settings(line).items()}

@@ -1,0 +1,64 @@
+"""Which learners are compared, and with what options."""
+
+import streamlit as st
+
+from workbench.api.registry import DEFAULT_LEARNERS, LEARNERS, look_up
+from workbench.errors import WorkbenchError
+from workbench.ui.display import plain
+from workbench.ui.forms import kept, line_form
+from workbench.ui.workspace import Workspace
+
+# These ignore the predictors, so no step can change them.
+CONSTANT = ("majority", "mean")
+
+
+def learners_form(space: Workspace, task: str) -> None:
+    kinds = {name: look_up(LEARNERS, name, "learner") for name in LEARNERS}
+    suited = {
+        name: kind for name, kind in kinds.items() if (kind.for_numbers if task == "number" else kind.for_classes)
+    }
+    titles = {name: f"{name}: {kind.title}" for name, kind in suited.items()}
+    if task == "classes":
+        titles |= {name: f"Weka's {name}" for name in DEFAULT_LEARNERS["weka"]}
+    group = space.asked.get("preset") or task
+    if space.choices.pop("adopt-learners", False):
+        lines = space.asked["learners"]
+        space.choices[f"learners:{group}"] = [line for line in lines if line in titles]
+        space.choices["typed"] = "\n".join(line for line in lines if line not in titles)
+    picked = kept(
+        st.multiselect,
+        "Learners",
+        list(titles),
+        key=f"learners:{group}",
+        default=DEFAULT_LEARNERS[group],
+        format_func=titles.get,
+        help="All of them are scored on the same patients. The baselines show what a simple model achieves.",
+    )
+    st.caption(
+        plain(
+            "An option left empty is tuned inside each training fold, or keeps its default. To search values of your "
+            "own, type them as 1/10/100 or as a range, 0.1..100."
+        )
+    )
+    lines = []
+    for name in picked:
+        if name in suited and suited[name].model_fields:
+            with st.expander(plain(f"Options of {name}")):
+                lines.append(line_form(suited[name], "learner", search=True))
+        else:
+            lines.append(name)
+    typed = kept(
+        st.text_area,
+        "More learners, one a line",
+        key="typed",
+        default="",
+        height=68,
+        placeholder="weka.classifiers.functions.SMO -C 10",
+        help=plain("Paste a scheme line from Weka, or type one of ours, such as: svm kernel=linear C=1"),
+    )
+    lines += [line for line in typed.splitlines() if line.strip()]
+    if trial := space.choices.get("trial-steps"):
+        lines += [" | ".join([*trial, line]) for line in lines if line not in CONSTANT]
+    space.asked["learners"] = lines
+    if not lines:
+        raise WorkbenchError("Choose at least one learner.")

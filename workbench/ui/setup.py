@@ -1,0 +1,80 @@
+"""From the choices in a workspace to a Plan, and from a Plan to a running comparison."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from workbench.api.comparison import Comparison
+from workbench.api.planning import make_plan, make_study
+from workbench.errors import Finding, WorkbenchError
+from workbench.store.history import History
+from workbench.study.plan import Plan
+from workbench.study.result import Result
+from workbench.study.runner import run_plan
+from workbench.study.study import Study
+from workbench.ui.background import start_job
+from workbench.ui.workspace import Workspace
+
+
+def asked_study(space: Workspace) -> Study:
+    assert space.dataset
+    given = {key: value for key, value in space.asked.items() if value not in ("", [], ())}
+    return make_study(space.dataset, space.test, **given)
+
+
+def current_plan(space: Workspace) -> Plan:
+    """What pressing Compare would run now. Raises a WorkbenchError if that cannot work."""
+    if space.problem:
+        raise WorkbenchError(space.problem)
+    study, dataset = asked_study(space), space.dataset
+    assert dataset
+    return space.memo("plan", study, lambda: make_plan(dataset, study, space.test))
+
+
+def start_comparison(space: Workspace, plan: Plan) -> None:
+    def finish(result: Result) -> None:
+        try:
+            run, space.history_problem = History().add(result), ""
+        except WorkbenchError as error:
+            run, space.history_problem = None, str(error)
+        space.show(Comparison(result, plan), run)
+
+    start_job(
+        "compare",
+        f"Comparing on {plan.study.source.name}",
+        plan.study,
+        _run,
+        plan,
+        space.choices.get("jobs"),
+        space.choices.get("scheduler", "").strip(),
+        space.comparison and replace(space.comparison.result, views={}),
+        then=finish,
+    )
+
+
+def _run(plan: Plan, jobs: int | None, scheduler: str, reuse: Result | None, progress: Callable[..., None]) -> Result:
+    return run_plan(plan, jobs, scheduler, reuse, lambda now: progress(now.done, now.total, now.first_repeat))
+
+
+def apply_remedy(space: Workspace, finding: Finding) -> None:
+    assert finding.remedy
+    _take(
+        space, asked_study(space).remedied(finding.remedy), "ignore", "keep", "categories", "filters", "steps", "merge"
+    )
+
+
+def accept(space: Workspace, finding: Finding) -> None:
+    space.asked["accept"] = [*space.asked.get("accept", ()), *(finding.columns or [finding.code])]
+
+
+def adopt(space: Workspace, study: Study) -> None:
+    """Set every choice as a saved study has it."""
+    _take(space, study, *(key for key in Study.model_fields if key not in ("source", "test")))
+    space.choices["reading"] = dict(study.source.reading)
+    space.choices |= {"adopt-learners": True, "adopt-design": True}
+
+
+def _take(space: Workspace, study: Study, *keys: str) -> None:
+    for key in keys:
+        value: Any = getattr(study, key)
+        space.asked[key] = list(value) if isinstance(value, tuple) else value
