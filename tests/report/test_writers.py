@@ -168,7 +168,7 @@ def test_the_bundle_has_each_figure_three_ways_and_the_png_at_300_dpi():
     archive = ZipFile(io.BytesIO(document_bytes(document_of(bars("a")), ".zip")))
     svg = archive.read("figures/figure-01-bars.svg").decode()
     png = Image.open(archive.open("figures/figure-01-bars.png"))
-    inches = int(re.search(r'width="(\d+)"', svg)[1]) / 96
+    inches = int(re.search(r'width="(\d+)"', svg)[1]) / 108  # two thirds of a point a pixel
     assert png.info["dpi"] == pytest.approx((300, 300), abs=0.1)
     assert png.width == pytest.approx(300 * inches, abs=1)
     assert len(PdfReader(archive.open("figures/figure-01-bars.pdf")).pages) == 1

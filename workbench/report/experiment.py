@@ -11,11 +11,11 @@ from workbench.evaluation.measures import in_sentence, measure
 from workbench.evaluation.methods import statistical_methods
 from workbench.evaluation.verdict import verdict
 from workbench.report.contents import opened, with_notes
-from workbench.report.document import Block, Document, Figure, Paragraph, Table, in_reading_order, printable, reworded
+from workbench.report.document import Block, Document, Paragraph, Table, in_reading_order, printable, reworded
 from workbench.report.methods import preprocessing
 from workbench.report.privacy import publishable
 from workbench.report.sections.data import findings_table
-from workbench.report.sections.figures import MOST_BARS, drawing
+from workbench.report.sections.figures import grouped
 from workbench.report.sections.provenance import versions
 from workbench.report.sections.scores import stacked
 from workbench.report.settings import SECTIONS, ReportSettings
@@ -109,9 +109,7 @@ def _scores(named: Named) -> Iterator[Block]:
     rows = stacked(printed.cells.to_numpy().tolist(), printed.cells.shape[1])
     caption = f"Each learner's {title} on each table."
     yield Table("experiment", caption, list(printed.cells), rows, long, sentences(*printed.notes))
-    if long["value"].notna().any() and len(long) <= MOST_BARS:
-        caption = f"Each learner's {title} on each table, with 95% intervals."
-        yield Figure("experiment", caption, drawing("forest:grouped_chart", long, "dataset"), long)
+    yield from grouped("experiment", long, "dataset", "on each table", ranked["learner"].iloc[0])
     yield Table.of_values(
         "ranking",
         "Each learner's mean rank, and its tests against every other learner on every table.",

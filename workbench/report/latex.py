@@ -105,7 +105,7 @@ def _block(block: Block) -> str:
             # Not the verbatim environment, which a label could end.
             lines = [line.translate(_ESCAPES).replace(" ", "\\ ") for line in block.text.splitlines()]
             body = "\n".join(rf"\mbox{{}}{line}\par" for line in lines)
-            return f"{{\\ttfamily\\frenchspacing\\parskip=0pt{_type_size(verbatim_size(block.text))}\n{body}}}"
+            return f"{{\\ttfamily\\frenchspacing\\parskip=0pt{_type_size(verbatim_size(block.text))}\n{body}\\bigskip}}"
         case Table():
             return rf"\input{{tables/{file_stem(block)}}}"
         case Figure():

@@ -18,7 +18,7 @@ LONGEST_WORD = 24  # a longer run of letters may be broken anywhere
 COMFORTABLE_EMS = 11.0  # text is not squeezed into a narrower column than this
 NARROWEST_TABLE = 0.6 * TEXT_WIDTH
 LINES_KEPT_TOGETHER = 30
-POINTS_A_PIXEL = 0.75
+POINTS_A_PIXEL = 2 / 3  # gives the lettering of a chart the 7 to 8 points that journals ask for
 TYPEWRITER_EM = 0.605
 
 Align = Literal["left", "center", "right"]
@@ -81,14 +81,14 @@ def panels(table: Table) -> list[Panel]:
 
 
 def picture_size(width: float, height: float) -> tuple[float, float]:
-    """A picture of so many pixels, at a screen's size if the page has room for that."""
+    """A picture of so many pixels, at its usual size if the page has room for that."""
     scale = min(POINTS_A_PIXEL, TEXT_WIDTH / width, FIGURE_HEIGHT / height)
     return width * scale, height * scale
 
 
 def verbatim_size(text: str) -> float:
-    """The type size at which the longest line fits. Below what can be read, lines wrap instead."""
-    longest = max(map(len, text.splitlines()), default=0)
+    """The type size at which every line of figures fits. Prose wraps, as figures do below what can be read."""
+    longest = max((len(line) for line in text.splitlines() if re.search(r"  \d", line)), default=0)
     return max(5.0, min(8.0, int(2 * TEXT_WIDTH / (TYPEWRITER_EM * (longest + 1))) / 2))
 
 

@@ -73,7 +73,7 @@ class Picture:
         import typst
 
         inputs = {"pdf": json.dumps(list(self.pdf))}
-        # The PDF has a point for each pixel of the chart; on the page, as on a screen, a pixel is smaller.
+        # The PDF has a point for each pixel of the chart; on the page, a pixel is smaller.
         ppi = DOTS_PER_INCH * POINTS_A_PIXEL
         png = typst.compile(_ONE_PICTURE, format="png", ppi=ppi, ignore_system_fonts=True, sys_inputs=inputs)
         return _with_resolution(png)

@@ -20,8 +20,8 @@ SECTIONS = {
     "sample-size": "Sample size",
     "options": "Options chosen in training",
     "weka": "Results in Weka's layout",
-    "tripod": "TRIPOD+AI items",
     "provenance": "Reproducing this analysis",
+    "tripod": "TRIPOD+AI items",
 }
 
 

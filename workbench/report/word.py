@@ -101,6 +101,7 @@ def _set_styles(styles: Any) -> None:
         properties.insert(0, parse_xml(f'<w:shd {W} w:val="clear" w:color="auto" w:fill="{fill}"/>'))
         properties.insert(0, parse_xml(f"<w:pBdr {W}>{sides}</w:pBdr>"))
         styles[name].paragraph_format.left_indent = styles[name].paragraph_format.right_indent = Pt(6)
+    styles["Verbatim"].paragraph_format.keep_together = True
     styles["Picture"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     styles["Picture"].paragraph_format.keep_with_next = True
 

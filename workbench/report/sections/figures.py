@@ -13,19 +13,19 @@ from workbench.evaluation.by_fold import fold_scores
 from workbench.evaluation.calibration import calibration, calibration_scores
 from workbench.evaluation.decision_curve import decision_curve
 from workbench.evaluation.differences import differences
-from workbench.evaluation.measures import in_sentence, main_measure
+from workbench.evaluation.measures import in_sentence, main_measure, measure
 from workbench.evaluation.residuals import predicted_against_observed, residuals
 from workbench.evaluation.risks import risks_by_outcome
 from workbench.evaluation.roc import precision_recall, roc
 from workbench.evaluation.scores import class_scores, scores
 from workbench.evaluation.tables import class_of
 from workbench.report.document import Block, Figure, Paragraph, Supplement
-from workbench.report.sections.scores import pairs_shown, score_table
+from workbench.report.sections.scores import leader, pairs_shown, score_table
 from workbench.report.wording import quoted, scored_counts
 from workbench.study.result import Result
 
 CLASSES_DRAWN = 3
-MOST_BARS = 130  # what a page has room for
+MOST_BARS = 60  # what a page has room for
 
 
 def drawing(chart: str, *arguments: Any) -> Callable[[], Any]:
@@ -62,14 +62,21 @@ def gaps(result: Result) -> Iterator[Block]:
 def by_class(result: Result) -> Iterator[Block]:
     if not result.labels or result.positive is not None:
         return
-    table = class_scores(result)
-    key = "sensitivity" if result.scheme == "leave-one-out" else "auc"
-    table = table[table["measure"] == key]
-    if table["value"].notna().any() and len(table) <= MOST_BARS:
-        caption = (
-            f"Each learner's {'AUC' if key == 'auc' else key} for each class against the rest, with 95% intervals."
-        )
-        yield Figure("classes", caption, drawing("forest:grouped_chart", table, "label", key), table)
+    yield from grouped("classes", class_scores(result), "label", "for each class against the rest", leader(result))
+
+
+def grouped(key: str, long: pd.DataFrame, by: str, where: str, best: str) -> Iterator[Block]:
+    """The first measure that is defined, group by group: of every learner or, if a page is too short, of the best."""
+    defined = long["measure"][long["value"].notna()]
+    if defined.empty:
+        return
+    shown, whose = measure(defined.iloc[0]), "each learner"
+    table = long[long["measure"] == shown.key]
+    if len(table) > MOST_BARS:
+        table, whose = table[table["learner"] == best], best
+    if len(table) <= MOST_BARS and table["value"].notna().any():
+        caption = f"The {in_sentence(shown)} of {whose} {where}, with 95% intervals."
+        yield Figure(key, caption, drawing("forest:grouped_chart", table, by), table)
 
 
 def classes_drawn(result: Result, asked: tuple[str, ...]) -> list[str]:

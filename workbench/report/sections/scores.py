@@ -1,5 +1,6 @@
 """The answer, the comparative table and the differences between learners."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -122,7 +123,7 @@ def pairs(result: Result) -> Iterator[Block]:
 
 def weka(result: Result) -> Iterator[Block]:
     if result.study.preset == "weka":
-        yield Verbatim(weka_text(result).strip("\n"))
+        yield from (Verbatim(part.strip("\n")) for part in re.split(r"\n(?==== )", weka_text(result)))
 
 
 def pairs_shown(result: Result, pairs: pd.DataFrame) -> pd.Series:

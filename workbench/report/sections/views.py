@@ -8,8 +8,8 @@ from workbench.evaluation.characteristics import characteristics_table
 from workbench.evaluation.measures import in_sentence, measure
 from workbench.evaluation.subgroups import subgroups_table
 from workbench.report.document import Block, Figure, Paragraph, Table
-from workbench.report.sections.figures import MOST_BARS, drawing
-from workbench.report.sections.scores import INTERVALS, stacked, threshold, without_repeats
+from workbench.report.sections.figures import drawing, grouped
+from workbench.report.sections.scores import INTERVALS, leader, stacked, threshold, without_repeats
 from workbench.report.wording import sentences
 from workbench.study.result import Result
 
@@ -44,10 +44,7 @@ def subgroups(result: Result) -> Iterator[Block]:
         note = sentences(INTERVALS, threshold(result), *printed.notes)
         caption = f"Performance by '{column}'."
         yield Table("subgroups", caption, list(printed.cells), without_repeats(rows, 2), table, note, stubs=3)
-        defined = table["measure"][table["value"].notna()]
-        if len(defined) and len(drawn := table[table["measure"] == defined.iloc[0]]) <= MOST_BARS:
-            caption = f"Each learner's {_title(drawn)} by '{column}', with 95% intervals."
-            yield Figure("subgroups", caption, drawing("forest:grouped_chart", drawn, "subgroup"), drawn)
+        yield from grouped("subgroups", table, "subgroup", f"by '{column}'", leader(result))
 
 
 def predictors(result: Result) -> Iterator[Block]:

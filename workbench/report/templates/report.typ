@@ -114,7 +114,7 @@
     if it.kind == "figure" { figured(it) }
     if it.kind == "verbatim" {
       show raw: set text(size: it.size * 1pt)
-      raw(it.text, block: true)
+      block(breakable: it.text.split("\n").len() > 40, above: 1.4em, raw(it.text, block: true))
     }
   }
 }
