@@ -19,6 +19,7 @@ from numba.extending import intrinsic, models, overload, register_model
 from workbench.compiled import kernel
 
 WIDTH = 8
+CELL = 2 * WIDTH
 # Stands in for 0 in inputs and gradients. It changes no sum, but momentum then never fades into the denormal
 # numbers, on which processors are a hundred times slower.
 TINY = 1e-100
@@ -31,38 +32,63 @@ SERIES = tuple(1 / math.factorial(power) for power in range(14))
 class Trainer:
     """A network in training. A layer has a column a unit, and its biases in the first row.
 
-    `inputs` begins with the column that the first layer's biases multiply.
+    `inputs` begins with the column that the first layer's biases multiply. The first layer's lanes run along its
+    units. In later layers they run along the inputs, which are the lanes of the layer below and then a constant 1.
     """
 
     def __init__(self, inputs: np.ndarray, y: np.ndarray, layers: Sequence[np.ndarray], momentum: float) -> None:
-        fan_in, self._units = np.array([layer.shape for layer in layers], dtype=np.int64).T
-        blocks = -(-self._units // WIDTH)
-        sizes = 2 * WIDTH * blocks * fan_in
+        units = np.array([layer.shape[1] for layer in layers], dtype=np.int64)
+        constants = np.arange(len(layers)) < len(layers) - 1
+        blocks = -(-(units + constants) // WIDTH)
+        # A layer is a grid of cells, each with eight weights and then their last changes.
+        grids = [(blocks[0], len(layers[0])), *zip(units[1:], blocks, strict=False)]
+        sizes = CELL * np.prod(grids, axis=1)
         starts = np.cumsum(sizes) - sizes
-        # For each block of eight units and each input: eight weights, and then their last changes.
-        store = _aligned(sizes.sum())
-        parts = zip(np.split(store, starts[1:]), blocks, strict=True)
-        self._weights = [part.reshape(count, -1, 2, WIDTH)[:, :, 0].swapaxes(0, 1) for part, count in parts]
-        for weights, layer in zip(self._weights, layers, strict=True):
-            weights[:] = np.pad(layer, [(0, 0), (0, -layer.shape[1] % WIDTH)]).reshape(weights.shape)
-        # Each layer's outputs follow a block that ends in the 1 for the next layer's biases.
-        ends = WIDTH * np.cumsum(blocks + 1)
-        places = ends - WIDTH * blocks
-        outputs, gradients, real = (_aligned(ends[-1]) for _ in range(3))
-        outputs[places - 1] = 1
-        real[places[-1] : places[-1] + self._units[-1]] = 1
+        self._store = _aligned(sizes.sum())
+        self._store.reshape(-1, CELL)[:, :WIDTH] = 0.1  # spare lanes count for nothing, but must not underflow
+        self._places = [
+            _places(layer.shape, grid, start, index == 0)
+            for index, (layer, grid, start) in enumerate(zip(layers, grids, starts, strict=True))
+        ]
+        for places, layer in zip(self._places, layers, strict=True):
+            self._store[places] = layer
+        firsts = WIDTH * (np.cumsum(blocks) - blocks)
+        # A lane's output is its sigmoid × real + constant, which silences the spare lanes and makes the 1s.
+        outputs, gradients, real, constant = (_aligned(WIDTH * blocks.sum()) for _ in range(4))
+        for first, count in zip(firsts, units, strict=True):
+            real[first : first + count] = 1
+        constant[:] = TINY
+        constant[(firsts + units)[constants]] = 1
         rows = np.where(np.abs(inputs) < TINY, TINY, inputs).ravel()
-        targets = np.eye(self._units[-1], blocks[-1] * WIDTH).ravel()
-        plan = np.column_stack([blocks, fan_in, starts, places])
-        self._arguments = (rows, y.astype(np.int64), targets, plan, store, outputs, gradients, real, momentum)
-        self._epochs_at_once = max(1, 10**9 // (len(y) * len(store)))  # between which Ctrl-C is heard
+        targets = np.eye(units[-1], blocks[-1] * WIDTH).ravel()
+        plan = np.column_stack([units, blocks, starts, firsts])
+        self._arguments = (
+            rows,
+            y.astype(np.int64),
+            targets,
+            plan,
+            self._store,
+            outputs,
+            gradients,
+            real,
+            constant,
+            momentum,
+        )
+        self._epochs_at_once = max(1, 10**9 // (len(y) * len(self._store)))  # between which Ctrl-C is heard
 
     def run(self, rates: np.ndarray) -> list[np.ndarray]:
         """The layers after one more epoch at each rate."""
         for first in range(0, len(rates), self._epochs_at_once):
             _epochs(*self._arguments, rates[first : first + self._epochs_at_once])
-        layers = zip(self._weights, self._units, strict=True)
-        return [weights.reshape(len(weights), -1)[:, :units].copy() for weights, units in layers]
+        return [self._store[places] for places in self._places]
+
+
+def _places(shape: tuple[int, ...], grid: tuple[int, int], start: int, first: bool) -> np.ndarray:
+    """Where in the store each of a layer's weights lies."""
+    source, unit = np.indices(shape, sparse=True)
+    lane = unit if first else (source - 1) % shape[0]
+    cell = lane // WIDTH * grid[1] + source if first else unit * grid[1] + lane // WIDTH
+    return start + CELL * cell + lane % WIDTH
 
 
 def _aligned(size: int) -> np.ndarray:
@@ -153,14 +179,19 @@ def _power_of_two(typing: Any, rounded: Any) -> Any:
 
 
 @intrinsic
-def _total(typing: Any, lanes: Any) -> Any:
-    def emit(builder: Any, lanes: Any) -> Any:
-        for distance in (4, 2, 1):
-            swap = ir.VectorType(ir.IntType(32), WIDTH)([lane ^ distance for lane in range(WIDTH)])
-            lanes = builder.fadd(lanes, builder.shuffle_vector(lanes, lanes, swap))
-        return builder.extract_element(lanes, ir.IntType(32)(0))
+def _with_total(typing: Any, lanes: Any, lane: Any, terms: Any) -> Any:
+    """The lanes, with one of them replaced by the sum of the terms."""
 
-    return types.float64(lanes), _on_lanes(emit)
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes, lane, terms = arguments
+        numbers = ir.VectorType(ir.IntType(32), WIDTH)
+        for distance in (4, 2, 1):
+            swapped = builder.shuffle_vector(terms, terms, numbers([index ^ distance for index in range(WIDTH)]))
+            terms = builder.fadd(terms, swapped)
+        lane = _spread(builder, builder.sitofp(lane, ir.DoubleType()))
+        return builder.select(builder.fcmp_ordered("==", lane, VECTOR(list(range(WIDTH)))), terms, lanes)
+
+    return LANES(lanes, types.intp, terms), emit
 
 
 def _teach(operation: Callable[..., Any], instruction: Callable[..., Any]) -> None:
@@ -177,7 +208,7 @@ _teach(operator.truediv, ir.IRBuilder.fdiv)
 
 @kernel(inline="always")
 def _sigmoid(sums: Any) -> Any:
-    """Within two units of the last place. The series of exp is summed by Estrin's scheme, which has few steps in line."""
+    """Good to the last few bits. The series of exp is summed by Estrin's scheme, which has few steps in line."""
     sums = _clip(sums, -STEEPEST, STEEPEST)
     rounded = _fma(sums, -1 / math.log(2), ROUNDER)
     twos = rounded - ROUNDER
@@ -193,21 +224,13 @@ def _sigmoid(sums: Any) -> Any:
 
 
 @kernel(inline="always")
-def _move(store: np.ndarray, at: int, step: Any, source: float, momentum: float) -> Any:
-    """Change the weights from one input into eight units, and give them."""
-    change = _fma(step, source, _load(store, at + WIDTH) * momentum)
+def _move(store: np.ndarray, at: int, lanes: Any, factor: float, momentum: float) -> Any:
+    """Change a cell's weights by lanes × factor and their momentum, and give them."""
+    change = _fma(lanes, factor, _load(store, at + WIDTH) * momentum)
     weights = _load(store, at) + change
     _save(store, at + WIDTH, change)
     _save(store, at, weights)
     return weights
-
-
-@kernel(inline="always")
-def _weighted_sum(store: np.ndarray, at: int, sources: np.ndarray, first: int, count: int) -> Any:
-    sums = _load(store, at) * _number(sources, first)
-    for index in range(1, count):
-        sums = sums + _load(store, at + 2 * WIDTH * index) * _number(sources, first + index)
-    return sums
 
 
 @kernel(_nrt=False)
@@ -220,58 +243,58 @@ def _epochs(
     outputs: np.ndarray,
     gradients: np.ndarray,
     real: np.ndarray,
+    constant: np.ndarray,
     momentum: float,
     rates: np.ndarray,
 ) -> None:
-    last, stride = len(plan) - 1, 2 * WIDTH
-    first_blocks, inputs, first_place = plan[0, 0], plan[0, 1], plan[0, 3]
-    for block in range(first_blocks):
-        sums = _weighted_sum(store, block * inputs * stride, rows, 0, inputs)
-        _save(outputs, first_place + block * WIDTH, _sigmoid(sums))
+    """`plan` has each layer's units, blocks of lanes, start in `store`, and start in the four arrays of units."""
+    last, inputs, zero = len(plan) - 1, len(rows) // len(y), _load(real, 0) * 0.0
+    for block in range(plan[0, 1]):
+        sums, at = zero, block * WIDTH
+        for index in range(inputs):
+            sums = sums + _load(store, (block * inputs + index) * CELL) * _number(rows, index)
+        _save(outputs, at, _fma(_sigmoid(sums), _load(real, at), _load(constant, at)))
     for rate in rates:
         for row in range(len(y)):
             for layer in range(1, last + 1):
-                blocks, fan_in, start, place = plan[layer, 0], plan[layer, 1], plan[layer, 2], plan[layer, 3]
-                for block in range(blocks):
-                    sums = _weighted_sum(
-                        store, start + block * fan_in * stride, outputs, plan[layer - 1, 3] - 1, fan_in
-                    )
-                    _save(outputs, place + block * WIDTH, _sigmoid(sums))
+                units, cell, first = plan[layer, 0], plan[layer, 2], plan[layer, 3]
+                below, blocks_below = plan[layer - 1, 3], plan[layer - 1, 1]
+                for block in range(plan[layer, 1]):
+                    sums, at = zero, first + block * WIDTH
+                    for lane in range(min(WIDTH, units - block * WIDTH)):
+                        terms = zero
+                        for source in range(blocks_below):
+                            terms = _fma(_load(store, cell), _load(outputs, below + source * WIDTH), terms)
+                            cell += CELL
+                        sums = _with_total(sums, lane, terms)
+                    _save(outputs, at, _fma(_sigmoid(sums), _load(real, at), _load(constant, at)))
 
-            for block in range(plan[last, 0]):
+            for block in range(plan[last, 1]):
                 at = plan[last, 3] + block * WIDTH
                 output = _load(outputs, at)
-                error = _load(targets, (y[row] * plan[last, 0] + block) * WIDTH) - output
-                _save(gradients, at, _fma(error, output * (1.0 - output) * _load(real, at), TINY))
+                error = _load(targets, (y[row] * plan[last, 1] + block) * WIDTH) - output
+                _save(gradients, at, _fma(error, output * (1.0 - output), TINY))
 
             for layer in range(last, 0, -1):
-                blocks, fan_in, start, place = plan[layer, 0], plan[layer, 1], plan[layer, 2], plan[layer, 3]
-                below = plan[layer - 1, 3] - 1
-                for index in range(fan_in):
-                    at = start + index * stride
-                    blame = _load(store, at) * _load(gradients, place)
-                    for block in range(1, blocks):
-                        blame = _fma(
-                            _load(store, at + block * fan_in * stride), _load(gradients, place + block * WIDTH), blame
-                        )
-                    gradients[below + index] = _total(blame)
-                for block in range(blocks):
-                    step = _load(gradients, place + block * WIDTH) * rate
-                    for index in range(fan_in):
-                        at = start + (block * fan_in + index) * stride
-                        _move(store, at, step, _number(outputs, below + index), momentum)
-                for block in range(plan[layer - 1, 0]):
-                    at = below + 1 + block * WIDTH
-                    output = _load(outputs, at)
-                    _save(gradients, at, _fma(_load(gradients, at), output * (1.0 - output), TINY))
+                units, start, first = plan[layer, 0], plan[layer, 2], plan[layer, 3]
+                below, blocks_below = plan[layer - 1, 3], plan[layer - 1, 1]
+                for source in range(blocks_below):
+                    at = below + source * WIDTH
+                    output, blame = _load(outputs, at), zero
+                    step = output * rate
+                    for unit in range(units):
+                        cell, gradient = start + (unit * blocks_below + source) * CELL, _number(gradients, first + unit)
+                        blame = _fma(_load(store, cell), gradient, blame)
+                        _move(store, cell, step, gradient, momentum)
+                    _save(gradients, at, _fma(blame, output * (1.0 - output), TINY))
 
             # The first layer holds most weights, so one pass both changes them and applies them to the next row.
             this, following = row * inputs, (row + 1) * inputs if row + 1 < len(y) else 0
-            for block in range(first_blocks):
-                at, place = block * inputs * stride, first_place + block * WIDTH
-                step = _load(gradients, place) * rate
-                sums = _move(store, at, step, _number(rows, this), momentum) * _number(rows, following)
-                for index in range(1, inputs):
-                    weights = _move(store, at + index * stride, step, _number(rows, this + index), momentum)
-                    sums = sums + weights * _number(rows, following + index)
-                _save(outputs, place, _sigmoid(sums))
+            for block in range(plan[0, 1]):
+                at, cell = block * WIDTH, block * inputs * CELL
+                step, even, odd = _load(gradients, at) * rate, zero, zero
+                for index in range(inputs):  # two sums take turns, so that neither waits for its own last term
+                    weights = _move(store, cell + index * CELL, step, _number(rows, this + index), momentum)
+                    even, odd = odd, _fma(weights, _number(rows, following + index), even)
+                sums = even + odd
+                _save(outputs, at, _fma(_sigmoid(sums), _load(real, at), _load(constant, at)))

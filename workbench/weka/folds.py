@@ -60,8 +60,8 @@ class WekaSplit(Split):
 
     def describe(self) -> str:
         return (
-            f"Models were fitted on a random {self.train:g}% of the rows, and scored on the other {100 - self.train:g}%. "
-            "The split was not stratified: it was the one that Weka makes for the same seed."
+            f"Models were fitted on a random {self.train:g}% of the rows, and scored on the other "
+            f"{100 - self.train:g}%. The split was not stratified: it was the one that Weka makes for the same seed."
         )
 
 

@@ -48,7 +48,7 @@ class WekaLearner(Learner, Flagged):
             cause = f"'{widest.name}' alone has {widths.max():,} categories: ignore it. " if widths.max() > 100 else ""
             raise WorkbenchError(
                 f"{self.label()} would need {self.cells(sample):,} numbers in memory at once, and the limit is "
-                f"{MOST_CELLS:,}. {cause}Use fewer rows or columns, or svm, mlp or rbf, which are built for large tables."
+                f"{MOST_CELLS:,}. {cause}Use fewer rows or columns, or svm, mlp or rbf."
             )
 
     def fit(self, training: Training) -> Model:

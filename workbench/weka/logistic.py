@@ -1,7 +1,7 @@
 """Weka's Logistic: multinomial logistic regression with a ridge. SMO -M and RBFNetwork end in it too."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field

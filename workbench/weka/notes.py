@@ -13,8 +13,8 @@ def weka_notes(result: Result) -> list[str]:
     if voting:
         given = "only 0 or 1" if len(result.labels) == 2 else "shares of votes"
         notes.append(
-            f"Without -M, SMO gives {given} in place of risks. So the AUC of {listing(voting)} understates how well the "
-            "machine ranks patients, and the Brier score, log loss and calibration say little. Add -M for real risks."
+            f"Without -M, SMO gives {given} in place of risks. So the AUC of {listing(voting)} understates how well "
+            "the machine ranks patients, and the Brier score, log loss and calibration say little. Add -M for risks."
         )
     if result.study.preset == "weka" and result.labels and result.scheme == "folds":
         notes.append(

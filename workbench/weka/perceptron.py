@@ -96,7 +96,9 @@ class MultilayerPerceptron(WekaLearner):
 
     def cells(self, sample: Sample) -> int:
         sizes = self._sizes(sample)
-        return max(len(sample) * sizes[0], sum(2 * (below + 1) * (above + WIDTH) for below, above in pairwise(sizes)))
+        return max(
+            len(sample) * sizes[0], sum(2 * (below + WIDTH) * (above + WIDTH) for below, above in pairwise(sizes))
+        )
 
     def build(self, sample: Sample) -> Model:
         random = JavaRandom(self.seed)
@@ -125,7 +127,7 @@ class MultilayerPerceptron(WekaLearner):
             return trainer.run(rates)
         truth = np.eye(layers[-1].shape[1])[y[:kept_back]]
         least, last, rises = np.inf, np.inf, 0
-        for rate in rates:
+        for rate in rates[: max(self.epochs - 1, 1)]:  # with rows kept back, Weka ends an epoch early
             now = trainer.run(np.array([rate]))
             error = np.square(_outputs(inputs[:kept_back], now) - truth).sum()
             if error < least:

@@ -44,8 +44,8 @@ def minimise(inputs: np.ndarray, y: np.ndarray, start: np.ndarray, ridge: float,
         return Trial(length, float(loss), float(np.vdot(gradient, direction)), gradient.ravel())
 
     here = trial(0.0)
-    moves, turns, kept = np.empty((0, start.size)), np.empty((0, start.size)), 0
-    for _ in range(MOST_STEPS if most < 0 else min(most, MOST_STEPS)):
+    moves, turns = np.empty((0, start.size)), np.empty((0, start.size))
+    for kept in range(MOST_STEPS if most < 0 else min(most, MOST_STEPS)):
         direction = _direction(here.gradient, moves[:kept], turns[:kept])
         here = here._replace(length=0.0, slope=float(direction @ here.gradient))
         if not here.slope < 0:
@@ -58,7 +58,6 @@ def minimise(inputs: np.ndarray, y: np.ndarray, start: np.ndarray, ridge: float,
         if kept == len(moves):
             moves, turns = (np.resize(past, (2 * kept + 16, start.size)) for past in (moves, turns))
         moves[kept], turns[kept] = move, turn
-        kept += 1
     return point.reshape(start.shape)
 
 

@@ -141,7 +141,8 @@ class Smo(WekaLearner):
         )
         return (
             f"A support vector machine with {self.kernel.in_words()} and cost {self.cost:g} was fitted by libsvm to "
-            f"each pair of classes. Missing values took the training mean or mode, and predictors were {scaled}. {outputs}"
+            f"each pair of classes. Missing values took the training mean or mode, and predictors were {scaled}. "
+            f"{outputs}"
         )
 
     def cells(self, sample: Sample) -> int:
