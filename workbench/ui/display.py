@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -11,12 +11,15 @@ import streamlit as st
 
 from workbench.data.result_csv import csv_bytes
 from workbench.errors import WorkbenchError
+from workbench.evaluation.measures import MEASURES
 
 Tone = Literal["answer", "note", "warning", "error"]
 PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, emoji and arrows of these even when they are escaped. A word joiner parts them unseen.
 REWRITTEN = re.compile(r"(:(?=\S)|@|(?<=www)\.|[<>~-](?=[-=>]))", re.IGNORECASE)
-MOST_ROWS_SHOWN = 1000
+OUR_NAME = re.compile("[a-z]+(_[a-z]+)*")
+TITLES = {"p": "p"} | {key: each.title for key, each in MEASURES.items()}
+MOST_ROWS_SHOWN = 2000
 MOST_COLUMNS_SHOWN = 200
 ROW_PIXELS = 33
 
@@ -30,6 +33,12 @@ def plain(text: object) -> str:
 def say(text: str, **options: Any) -> None:
     """A paragraph of any text."""
     st.text(text, **options)
+
+
+def footnote(*sentences: str) -> None:
+    """Small print of any text."""
+    if text := " ".join(filter(None, sentences)):
+        st.caption(plain(text))
 
 
 def notice(text: str, tone: Tone = "note") -> None:
@@ -58,7 +67,9 @@ def table(frame: pd.DataFrame, name: str | None = None, index: bool = False, **o
     return event
 
 
-def text_table(cells: pd.DataFrame, name: str | None = None, helps: Mapping[str, str] | None = None) -> None:
+def text_table(
+    cells: pd.DataFrame, name: str | None = None, helps: Mapping[str, str] | None = None, notes: Sequence[str] = ()
+) -> None:
     """A table of printed figures, whose first column names its rows. Unlike `table`, it wraps and can be read aloud."""
     head = "".join(
         f'<th scope="col" title="{html.escape((helps or {}).get(title, ""))}">{html.escape(str(title))}</th>'
@@ -71,6 +82,7 @@ def text_table(cells: pd.DataFrame, name: str | None = None, helps: Mapping[str,
     st.html(
         f'<div class="printed" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>'
     )
+    footnote(*notes)
     _under_table(cells, (min(len(cells), MOST_ROWS_SHOWN), cells.shape[1]), name)
 
 
@@ -89,8 +101,13 @@ def _under_table(frame: pd.DataFrame, shown: tuple[int, int], name: str | None, 
 
 def figures(frame: pd.DataFrame, name: str | None = None, index: bool = False, **options: Any) -> Any:
     """A table of results, with its fractions to three decimals."""
-    fractions = [column for column, dtype in frame.dtypes.items() if pd.api.types.is_float_dtype(dtype)]
-    config = {str(column): st.column_config.NumberColumn(format="%.3f") for column in fractions}
+    config = {}
+    for column, dtype in frame.dtypes.items():
+        title = TITLES.get(column, column.replace("_", " ").capitalize()) if OUR_NAME.fullmatch(str(column)) else None
+        if pd.api.types.is_float_dtype(dtype):
+            config[str(column)] = st.column_config.NumberColumn(title, format="%.0f" if column == "rows" else "%.3f")
+        else:
+            config[str(column)] = st.column_config.Column(title)
     return table(frame, name, index, column_config=config | options.pop("column_config", {}), **options)
 
 
@@ -98,9 +115,10 @@ def chart(figure: Any, **options: Any) -> Any:
     """An Altair chart in the workbench's own theme."""
     from workbench.charts.theme import themed
 
-    return st.altair_chart(
-        themed(figure, st.context.theme.type == "dark"), **{"theme": None, "width": "content"} | options
-    )
+    # st.altair_chart would switch Altair's data handling for every thread, one that is drawing a report included.
+    spec = themed(figure, st.context.theme.type == "dark").to_dict(validate=False)
+    # As in reports, a chart's size is that of its plot, with the axes and legend around it.
+    return st.vega_lite_chart(spec={"autosize": "pad"} | spec, **{"theme": None, "width": "content"} | options)
 
 
 def download(label: str, content: bytes | Callable[[], bytes], file_name: str, **options: Any) -> None:

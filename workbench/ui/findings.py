@@ -9,19 +9,20 @@ from workbench.ui.display import notice, plain, say
 from workbench.ui.setup import accept, apply_remedy
 from workbench.ui.workspace import workspace
 
-SHOWN_AT_ONCE = 4
 
+def show_findings(findings: Sequence[Finding], changed: Callable[[], None] | None, most: int = 4) -> None:
+    """Give-aways first, then warnings, then what was done. Warnings past the `most` are folded away.
 
-def show_findings(findings: Sequence[Finding], changed: Callable[[], None] | None, fold_warnings: bool = False) -> None:
-    """Give-aways first, then warnings, then what was done. `changed` follows a remedy; without it there are none."""
+    `changed` is called after a remedy. Without it, none is offered.
+    """
     numbered = sorted(enumerate(findings), key=lambda pair: pair[1].level != "inflates")
     to_judge = [pair for pair in numbered if pair[1].level in ("inflates", "warning")]
     give_aways = sum(finding.level == "inflates" for _, finding in to_judge)
-    in_view = give_aways if fold_warnings else max(give_aways, SHOWN_AT_ONCE)
+    in_view = max(give_aways, most)
     for number, finding in to_judge[:in_view]:
         _judge(number, finding, changed)
     if folded := to_judge[in_view:]:
-        with st.expander(f"{len(folded)} {'more ' * bool(in_view)}to check in the data: {_topics(folded)}"):
+        with st.expander(f"{len(folded)} more to check in the data: {_topics(folded)}"):
             for number, finding in folded:
                 _judge(number, finding, changed)
     if rest := [pair for pair in numbered if pair not in to_judge]:

@@ -18,6 +18,9 @@ PAGES = {
     "experiment": "Several tables",
     "maps": "Maps",
     "clusters": "Clusters",
+    "inside": "Inside a model",
+    "predict": "Predict",
+    "history": "History",
 }
 
 

@@ -9,14 +9,14 @@ from workbench.api.studies import plan_again
 from workbench.data.read import load_bytes
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparative import comparative_table
+from workbench.report.sections.scores import threshold
 from workbench.study.result import Result
 from workbench.ui.background import show_job
-from workbench.ui.display import explained, notice, plain
+from workbench.ui.display import explained, notice, plain, text_table
 from workbench.ui.findings import show_findings
 from workbench.ui.forms import kept
 from workbench.ui.navigation import need_comparison, point_to
 from workbench.ui.result import export, patients, performance
-from workbench.ui.result.panels import show_printed
 from workbench.ui.setup import adopt, current_plan, start_comparison
 from workbench.ui.workspace import Workspace, start_afresh, workspace
 from workbench.weka.notes import weka_notes
@@ -44,7 +44,7 @@ def show() -> None:
         export.comparison_download(comparison)
     current = _is_current(space, comparison)
     _answer(comparison)
-    show_findings(result.findings, (lambda: _again(space)) if current else None, fold_warnings=True)
+    show_findings(result.findings, (lambda: _again(space)) if current else None, most=2)
     _table(result)
     tabs = _tabs(result)
     name = kept(
@@ -60,13 +60,10 @@ def _answer(comparison: Comparison) -> None:
 
 
 def _table(result: Result) -> None:
-    show_printed(comparative_table(result), helps=performance.MEASURE_HELP)
-    positive = f"The positive class is '{result.study.positive}'. " if result.study.positive else ""
-    moved = result.moved_threshold
-    cut = "" if moved is None else f" The threshold was moved to {moved:g} after seeing the results."
-    st.caption(plain(f"{positive}95% intervals are in brackets. {result.methods[0]}{cut}"))
-    for text in weka_notes(result):
-        st.caption(plain(text))
+    table = comparative_table(result)
+    positive = f"The positive class is '{result.study.positive}'." if result.study.positive else ""
+    notes = (*table.notes, "95% intervals are in brackets.", positive, result.methods[0], threshold(result))
+    text_table(table.cells, None, performance.MEASURE_HELP, (*notes, *weka_notes(result)))
 
 
 def _tabs(result: Result) -> dict[str, Callable[[Comparison], None]]:

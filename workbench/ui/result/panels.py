@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.comparative import Printed
 from workbench.store.history import History
 from workbench.ui.background import show_job, start_job
-from workbench.ui.display import chart, explained, figures, notice, plain, text_table
+from workbench.ui.display import chart, explained, figures, footnote, notice, plain, text_table
 from workbench.ui.workspace import Workspace, workspace
 
 
@@ -69,19 +69,13 @@ def body(
         printed = view.printed(table)
         if printed.cells is table:
             figures(table.drop(columns="reason") if "reason" in table and not table.reason.any() else table, name)
-            notes(printed)
+            footnote(*printed.notes)
         else:
             show_printed(printed, name)
 
 
 def show_printed(printed: Printed, name: str | None = None, helps: dict[str, str] | None = None) -> None:
-    text_table(printed.cells, name, helps)
-    notes(printed)
-
-
-def notes(printed: Printed) -> None:
-    for text in printed.notes:
-        st.caption(plain(text))
+    text_table(printed.cells, name, helps, printed.notes)
 
 
 def store(space: Workspace, comparison: Comparison) -> None:

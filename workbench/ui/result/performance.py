@@ -54,7 +54,7 @@ def differences_tab(comparison: Comparison) -> None:
         with right, explained():
             heading("differences")
             chart(comparison.chart("differences", measure), alt="Paired differences")
-        with left:
+        with right:
             show_printed(differences_table(result, measure), "differences")
 
 
