@@ -1,5 +1,7 @@
 """A confusion matrix as a heat map."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -33,7 +35,7 @@ def confusion_chart(counts: pd.DataFrame, shares: bool = False, title: str = "")
     cell = min(72, WIDEST / classes)
     upright = max(map(len, labels)) * 6.2 > cell
     font = float(np.clip(cell * 1.15 / max(3, table["text"].str.len().max()), 7, 13))
-    axis = {"ticks": False, "domain": False, "labelPadding": 5, "grid": True, "tickBand": "extent"}
+    axis: dict[str, Any] = {"ticks": False, "domain": False, "labelPadding": 5, "grid": True, "tickBand": "extent"}
     axis["labelFontSize"] = min(11, cell)
     base = alt.Chart(table).encode(
         alt.X(

@@ -1,5 +1,7 @@
 """Charts with a row an estimate and a bar for its interval: scores, differences, subgroups, classes, importance."""
 
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
@@ -66,13 +68,18 @@ def _worded(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(text=text + table["remark"] if "remark" in table else text)
 
 
-def _rows(names: list[str], **padding: float) -> alt.Y:
+def _rows(names: list[str], **padding: Any) -> alt.Y:
     axis = alt.Axis(ticks=False, domain=False, labelPadding=8, labelLimit=400, grid=bool(padding), tickBand="extent")
     return alt.Y("name:N", title=None, scale=alt.Scale(domain=names, **padding), axis=axis)
 
 
 def _intervals(base: alt.Chart, title: str, looks: dict, size: int) -> list[alt.Chart]:
-    x = alt.X("value:Q", title=title, scale=alt.Scale(zero=False, padding=8), axis=alt.Axis(tickCount=6))
+    x = alt.X(
+        "value:Q",
+        title=title,
+        scale=alt.Scale(zero=False, padding=10, nice=False),
+        axis=alt.Axis(tickCount=6, labelFlush=False),
+    )
     tooltip = [alt.Tooltip("name:N", title="Row"), alt.Tooltip("text:N", title="Estimate")]
     bars = base.mark_rule(strokeWidth=1.5).encode(x="low:Q", x2="high:Q", color=looks["color"])
     return [bars, base.mark_point(filled=True, opacity=1, size=size).encode(x, tooltip=tooltip, **looks)]

@@ -7,13 +7,12 @@ none of which Vega evaluates.
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import altair as alt
 import pandas as pd
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.HConcatChart | alt.VConcatChart | alt.ConcatChart
-T = TypeVar("T")
 
 # Okabe and Ito's colours, with grey and olive for their black and yellow, each of which is lost on one kind of page.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#858585", "#E69F00", "#56B4E9", "#999933")
@@ -99,7 +98,7 @@ class Series:
         """The encodings of a symbol a name."""
         return {"color": self.colour(legend), "shape": alt.Shape(**self._channel(SHAPES, legend, None))}
 
-    def _channel(self, looks: Sequence[T], legend: bool, symbol: str | None) -> dict[str, Any]:
+    def _channel(self, looks: Sequence[Any], legend: bool, symbol: str | None) -> dict[str, Any]:
         dealt = list(islice(cycle(looks), max(self.places, default=0) + 1))
         key = alt.Legend(symbolType=symbol, symbolSize=700, symbolStrokeWidth=2) if symbol else alt.Legend()
         return {

@@ -10,6 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.auc import fold_areas
 from workbench.evaluation.blocks import folds
 from workbench.evaluation.patients import FEWEST_SHOWN
+from workbench.evaluation.printing import plain
 from workbench.evaluation.scores import predicted
 from workbench.evaluation.tables import class_of, for_each_learner, learner_rows
 from workbench.study.result import FoldFacts, Result, Run
@@ -85,4 +86,4 @@ def _tally(values: list[float | str]) -> str:
 
 
 def _text(value: float | str) -> str:
-    return value if isinstance(value, str) else np.format_float_positional(value, 3, fractional=False, trim="-")
+    return value if isinstance(value, str) else plain(value)

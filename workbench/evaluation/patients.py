@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from workbench.data.sample import Sample
 from workbench.evaluation.remembered import remembered
 from workbench.study.result import HeldOut
 
@@ -44,6 +45,12 @@ class Patients:
         """How many patients have any of the marked rows."""
         return int(np.count_nonzero(np.bincount(self.of_row[rows])))
 
+    def in_each(self, codes: np.ndarray, kinds: int) -> np.ndarray:
+        """How many patients have a row with each code."""
+        if self.count < len(self.of_row):
+            codes = pd.unique(self.of_row * kinds + codes) % kinds
+        return np.bincount(codes, minlength=kinds)
+
     def share(self, hits: np.ndarray, cases: np.ndarray) -> tuple[float, float]:
         """The share of the marked cases that are hits, and the number of independent cases that it rests on.
 
@@ -57,6 +64,12 @@ class Patients:
         count = np.count_nonzero(np.bincount(visits)) / self.repeats
         variance = np.square(np.bincount(self.of_row[cases], hits[cases] - share)).sum() / rows**2
         return share, float(min(count, share * (1 - share) / variance) if variance > 0 else count)
+
+
+def patients_of(sample: Sample) -> Patients:
+    """The patients of a table's rows, as opposed to its held-out ones."""
+    of_row, distinct = pd.factorize(np.arange(len(sample)) if sample.groups is None else sample.groups)
+    return Patients(of_row, len(distinct), 1, np.ones(len(sample), dtype=int))
 
 
 @remembered

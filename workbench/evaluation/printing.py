@@ -2,6 +2,8 @@
 
 from math import isnan
 
+import numpy as np
+
 DASH = "–"
 
 
@@ -13,6 +15,13 @@ def figure(value: float) -> str:
 def with_interval(value: float, low: float, high: float) -> str:
     """`0.832 (0.790 to 0.871)`, or the value alone where it has no interval."""
     return figure(value) if isnan(low) else f"{figure(value)} ({figure(low)} to {figure(high)})"
+
+
+def plain(value: float, digits: int = 3) -> str:
+    """A number in its own units, to a few significant digits. Whole numbers are not cut short."""
+    if abs(value) >= 10**digits:
+        return f"{value:.0f}"
+    return np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
 
 
 def p_value(p: float) -> str:

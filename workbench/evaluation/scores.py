@@ -1,5 +1,7 @@
 """Each learner's scores with their 95% intervals."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,7 +9,7 @@ from workbench.evaluation.auc import discrimination
 from workbench.evaluation.counts import count_scores
 from workbench.evaluation.estimate import ESTIMATE_COLUMNS, Estimate
 from workbench.evaluation.losses import number_scores, risk_scores
-from workbench.evaluation.measures import MEASURES
+from workbench.evaluation.measures import MEASURES, main_measure
 from workbench.evaluation.remembered import remembered
 from workbench.evaluation.tables import class_of, learner_rows, scored_labels
 from workbench.study.result import Result, Run
@@ -49,6 +51,13 @@ def estimates(result: Result, run: Run) -> dict[str, Estimate]:
         return number_scores(result, run)
     counted = count_scores(result, result.held_out.y, predicted(result, run), result.positive)
     return _with_risk_scores(counted, result, run, result.positive)
+
+
+def main_estimate(result: Result, run: Run) -> Estimate:
+    """The main score alone. The run may be any over the Result's held-out rows, such as a refitted one."""
+    if main_measure(result).key == "auc":
+        return discrimination(result, run, result.positive).estimate
+    return estimates(replace(result, runs=(run,)), run)[main_measure(result).key]
 
 
 def _against_rest(result: Result, run: Run, focus: int) -> dict[str, Estimate]:

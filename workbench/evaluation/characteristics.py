@@ -1,0 +1,151 @@
+"""The table of the patients' characteristics by outcome, which holds quartiles and no small counts."""
+
+from collections.abc import Iterator, Sequence
+from math import isnan, nan
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.matching import to_predictors
+from workbench.data.sample import Column
+from workbench.errors import WorkbenchError
+from workbench.evaluation.comparative import Printed
+from workbench.evaluation.levels import (
+    MISSING,
+    MOST_LEVELS,
+    Levels,
+    bands,
+    categories,
+    hidden,
+    round_quantiles,
+    value_text,
+)
+from workbench.evaluation.patients import FEWEST_SHOWN, Patients, patients_of
+from workbench.evaluation.refits import require_same_study
+from workbench.study.cohort import Cohort
+from workbench.study.plan import Plan
+from workbench.study.result import Result
+
+MOST_COLUMNS = 60
+MOST_CATEGORIES = 12
+ALL, OTHER_CLASSES = "(all)", "(other classes)"
+QUARTILES = ["lower_quartile", "median", "upper_quartile"]
+COLUMNS = ["characteristic", "level", "kind", "group", "group_rows", "count", "share", *QUARTILES]
+NOTE = (
+    f"Numbers are medians with quartiles, and categories are counts of rows. What rests on under {FEWEST_SHOWN} "
+    "patients is hidden, with any other count that would give it away."
+)
+
+# A group, its count, and three quartiles.
+Cell = tuple[str, float, float, float, float]
+
+
+def characteristics(
+    result: Result, plan: Plan, columns: Sequence[str] | None = None, test_file: bool = False
+) -> pd.DataFrame:
+    """A row a characteristic, level and outcome group, with the fields of `COLUMNS`. What is hidden is NaN.
+
+    `kind` is count, number or date (in days since 1970). By default it has the first 60 predictors of the table.
+    """
+    require_same_study(result, plan)
+    cohort = plan.scored if test_file else plan.cohort
+    people = patients_of(cohort.sample)
+    if people.count < FEWEST_SHOWN:
+        raise WorkbenchError(f"A table of characteristics needs at least {FEWEST_SHOWN} patients.")
+    groups = _outcome_groups(cohort, people)
+    sizes = dict(zip(groups.names, np.bincount(groups.codes).tolist(), strict=True)) | {ALL: len(cohort.sample)}
+    rows = [
+        (column.name, level, kind, group, sizes[group], count, count / sizes[group], *quartiles)
+        for column, values in _columns(result, cohort, columns)
+        for level, kind, cells in _describe(column, values, groups, people)
+        for group, count, *quartiles in cells
+    ]
+    table, width = pd.DataFrame(rows, columns=COLUMNS), len(cohort.sample.predictors.columns)
+    cap = (
+        f" The first {MOST_COLUMNS} of {width:,} predictors are shown." if not columns and width > MOST_COLUMNS else ""
+    )
+    table.attrs["note"] = NOTE + cap
+    return table
+
+
+def characteristics_table(table: pd.DataFrame) -> Printed:
+    """The table of `characteristics` as a paper prints it, with a column an outcome group."""
+    rows: dict[str, dict[str, str]] = {}
+    for row in table.to_dict("records"):
+        if row["kind"] == "count":
+            text = "hidden" if isnan(row["count"]) else f"{row['count']:,.0f} ({row['share']:.1%})"
+        elif isnan(row["median"]):
+            text = "hidden"
+        else:
+            low, middle, high = (value_text(row[key], Column("", date=row["kind"] == "date")) for key in QUARTILES)
+            text = f"{middle} ({low} to {high})"
+        name = f"{row['characteristic']}: {row['level']}" if row["level"] else row["characteristic"]
+        group = "All" if row["group"] == ALL else row["group"]
+        rows.setdefault(name, {"Characteristic": name})[f"{group} (n = {row['group_rows']:,})"] = text
+    return Printed(pd.DataFrame(list(rows.values())), (table.attrs.get("note", NOTE),))
+
+
+def _columns(result: Result, cohort: Cohort, names: Sequence[str] | None) -> Iterator[tuple[Column, np.ndarray]]:
+    predictors = cohort.sample.predictors
+    if names:
+        for name in names:
+            cohort.dataset.column(name)
+            if result.roles.get(name) == "patient":
+                raise WorkbenchError(f"'{name}' tells single patients apart, so it is no characteristic.")
+        predictors = to_predictors(cohort.dataset.frame, names, cohort.study.categories).take(cohort.rows)
+    for index, column in enumerate(predictors.columns[: len(names) if names else MOST_COLUMNS]):
+        yield column, np.ascontiguousarray(predictors.values[:, index])
+
+
+def _outcome_groups(cohort: Cohort, people: Patients) -> Levels:
+    """The classes, with the rarest pooled until each group can be shown. A numeric outcome is cut near its median."""
+    sample = cohort.sample
+    if cohort.labels:
+        groups = Levels(sample.y, cohort.labels)
+    else:
+        halves = bands(sample.y, Column(""), round_quantiles(sample.y, np.array([0.5])).tolist())
+        groups = Levels(halves.codes, tuple(f"{cohort.study.target} {name}" for name in halves.names))
+    sizes = people.in_each(groups.codes, len(groups.names))
+    kept = [each for each in np.argsort(-sizes, kind="stable")[:MOST_LEVELS].tolist() if sizes[each] >= FEWEST_SHOWN]
+    while 0 < people.among(~np.isin(groups.codes, kept)) < FEWEST_SHOWN:
+        kept.pop()
+    kept.sort()
+    places = np.full(len(sizes), len(kept))
+    places[kept] = np.arange(len(kept))
+    codes = places[groups.codes]
+    return Levels(codes, (*(groups.names[each] for each in kept), OTHER_CLASSES)[: codes.max() + 1])
+
+
+def _describe(
+    column: Column, values: np.ndarray, groups: Levels, people: Patients
+) -> Iterator[tuple[str, str, list[Cell]]]:
+    levels = categories(values, column, people, MOST_CATEGORIES)
+    if levels is not None:
+        for name, cells in zip(levels.names, _counts(levels, groups, people), strict=True):
+            yield name, "count", cells
+        return
+    known = ~np.isnan(values)
+    members = {ALL: known} | {name: known & (groups.codes == code) for code, name in enumerate(groups.names)}
+    cells = []
+    for name, rows in members.items():
+        shown = people.among(rows) >= FEWEST_SHOWN
+        low, middle, high = np.quantile(values[rows], [0.25, 0.5, 0.75]) if shown else (nan, nan, nan)
+        cells.append((name, nan, low, middle, high))
+    yield "", "date" if column.date else "number", cells if len(groups.names) > 1 else cells[:1]
+    if not known.all():
+        yield MISSING, "count", _counts(Levels((~known).astype(np.intp), ("", MISSING)), groups, people)[1]
+
+
+def _counts(levels: Levels, groups: Levels, people: Patients) -> list[list[Cell]]:
+    """Each level's cells. Its total is given only where no part of it is hidden, so that it gives nothing away."""
+    shape = len(levels.names), len(groups.names)
+    cell = levels.codes * shape[1] + groups.codes
+    counts = np.bincount(cell, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
+    small = (people.in_each(cell, counts.size).reshape(shape) < FEWEST_SHOWN) & (counts > 0)
+    totals = counts.sum(axis=1)
+    for group in range(shape[1]):
+        counts[hidden(counts[:, group], small[:, group], totals), group] = nan
+    names = (ALL, *groups.names) if shape[1] > 1 else (ALL,)
+    return [
+        [(name, count, nan, nan, nan) for name, count in zip(names, [row.sum(), *row], strict=False)] for row in counts
+    ]

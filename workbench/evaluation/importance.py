@@ -1,0 +1,148 @@
+"""Which predictors matter: how much the held-out score suffers when one is shuffled among the patients."""
+
+from dataclasses import dataclass, replace
+from math import inf
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.sample import Predictors
+from workbench.errors import WorkbenchError
+from workbench.evaluation.estimate import ESTIMATE_COLUMNS, Estimate, Spread, around
+from workbench.evaluation.losses import risk_scores
+from workbench.evaluation.measures import MEASURES, Measure, in_sentence, main_measure
+from workbench.evaluation.parts import first_repeat, restricted
+from workbench.evaluation.refits import Progress, chosen_learners, first_folds, fold_model, with_progress
+from workbench.evaluation.scores import main_estimate
+from workbench.evaluation.tables import learner_rows
+from workbench.evaluation.winner import contenders
+from workbench.learners.learner import Model
+from workbench.study.design import Fold
+from workbench.study.plan import Plan
+from workbench.study.result import Result, Run
+
+MOST_ROWS, FEWEST_ROWS, MOST_SHUFFLES = 20_000, 2_000, 5
+# What one view may cost: rows put through the model, their cells, and the cells that a thread holds at once.
+PREDICTIONS, CELLS, CELLS_AT_ONCE = 600_000, 400_000_000, 2_000_000
+FEWEST_COLUMNS, SCREENING_ROWS = 20, 5_000
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How many held-out rows are used, how many predictors are shuffled in a fold, and how often each."""
+
+    rows: int
+    columns: int
+    shuffles: int
+
+
+def effort_for(rows: int, width: int) -> Effort:
+    affordable = min(PREDICTIONS, CELLS // width)
+    rows = min(rows, MOST_ROWS, max(FEWEST_ROWS, affordable // width))
+    columns = min(width, max(FEWEST_COLUMNS, affordable // rows))
+    return Effort(rows, columns, max(1, min(MOST_SHUFFLES, affordable // (rows * columns))))
+
+
+def importance(
+    result: Result, plan: Plan, learner: str | None = None, jobs: int | None = None, progress: Progress | None = None
+) -> pd.DataFrame:
+    """A row a predictor, weightiest first: learner, predictor, measure, value, low, high, reason.
+
+    `value` is how much worse the score gets. The learner is by default the best. `attrs["note"]` states any cap.
+    """
+    best = [run.name for run in contenders(result)[:1]]
+    name = chosen_learners(result, plan, learner or best)[0]
+    whole, folds, predictors = first_repeat(result), first_folds(plan), plan.scored.sample.predictors
+    measure = MEASURES["brier"] if main_measure(result).key == "accuracy" else main_measure(result)
+    effort = effort_for(len(whole.held_out.y), len(predictors.columns))
+    rng = np.random.default_rng(result.study.seed)
+    used = rng.permutation(len(whole.held_out.y)) < effort.rows
+    rows = np.concatenate([fold.test for fold in folds])[used]
+    folds = [fold for fold, span in zip(folds, whole.held_out.slices, strict=True) if used[span].any()]
+    part = restricted(replace(whole, runs=(whole.run(name),)), used)
+    run, spans = part.runs[0], part.held_out.slices
+    if not (before := _score(part, run)).defined:
+        raise WorkbenchError(f"There is no score for a shuffle to spoil. {before.reason}")
+    # Values are swapped among all the held-out rows, since a fold of leave-one-out has nobody to swap with.
+    donors = np.array([rng.permutation(rows) for _ in range(effort.shuffles)])
+
+    def shuffle(task: tuple[Fold, slice]) -> dict[int, np.ndarray]:
+        fold, span = task
+        columns = _screened(plan, fold, effort.columns)
+        return _shuffled(fold_model(plan, name, fold), predictors, rows[span], donors[:, span], columns)
+
+    changed = with_progress(shuffle, list(zip(folds, spans, strict=True)), jobs, progress)
+    found = []
+    for column in sorted(set().union(*changed)):
+        values = np.repeat(run.values[None], effort.shuffles, axis=0)
+        for span, of_fold in zip(spans, changed, strict=True):
+            values[:, span] = of_fold.get(column, run.values[span])
+        harm = _harm(before, [_score(part, replace(run, values=each)) for each in values], measure)
+        found.append((name, predictors.columns[column].name, measure.key, *harm.cells()))
+    table = learner_rows(result, found, ["predictor", "measure", *ESTIMATE_COLUMNS])
+    table = table.sort_values("value", ascending=False, kind="stable", ignore_index=True)
+    table.attrs["note"] = _note(effort, len(used), len(predictors.columns), measure)
+    return table
+
+
+def _score(part: Result, run: Run) -> Estimate:
+    """The main score, except that leave-one-out's accuracy is too coarse, and the Brier score stands in for it."""
+    if main_measure(part).key == "accuracy":
+        return risk_scores(part, run, part.positive)["brier"]
+    return main_estimate(part, run)
+
+
+def _harm(before: Estimate, after: list[Estimate], measure: Measure) -> Estimate:
+    sign = 1 if measure.higher_is_better else -1
+    value = sign * float(np.mean([before.value - each.value for each in after]))
+    spreads = [(before.spread - each.spread).deviations for each in after if before.spread and each.spread]
+    if before.spread is None or not spreads:
+        return Estimate(value, reason=before.reason)
+    spread = Spread(np.mean(spreads, axis=0), before.spread.freedom, before.spread.units)
+    return around(value, spread, replace(measure, low=-inf, high=inf))
+
+
+def _shuffled(
+    model: Model, predictors: Predictors, rows: np.ndarray, donors: np.ndarray, columns: np.ndarray
+) -> dict[int, np.ndarray]:
+    """For each column, the rows' predictions under each shuffle of it. Many columns go through the model at once."""
+    plain = predictors.values[rows]
+    found: dict[int, np.ndarray] = {}
+    together = max(1, CELLS_AT_ONCE // (plain.size * len(donors)))
+    for start in range(0, len(columns), together):
+        batch = columns[start : start + together].tolist()
+        copies = np.tile(plain, (len(batch), len(donors), 1, 1))
+        for copy, column in zip(copies, batch, strict=True):
+            copy[:, :, column] = predictors.values[donors, column]
+        values = model.predict(Predictors(copies.reshape(-1, plain.shape[1]), predictors.columns))
+        found |= dict(zip(batch, values.reshape(*copies.shape[:3], -1), strict=True))
+    return found
+
+
+def _screened(plan: Plan, fold: Fold, most: int) -> np.ndarray:
+    """The columns to shuffle: all or, of too many, those most correlated with the outcome in the training rows."""
+    whole = plan.cohort.sample
+    if most >= len(whole.predictors.columns):
+        return np.arange(len(whole.predictors.columns))
+    train = fold.training_rows(len(whole))
+    sample = whole.take(train[:: -(-len(train) // SCREENING_ROWS)])
+    outcome = np.eye(sample.classes)[sample.y] if sample.classes else sample.y[:, None]
+    return np.argsort(-np.abs(_unit(sample.predictors.values).T @ _unit(outcome)).max(axis=1), kind="stable")[:most]
+
+
+def _unit(values: np.ndarray) -> np.ndarray:
+    known = np.isfinite(values)
+    centred = np.where(known, values - values.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1), 0)
+    return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
+
+
+def _note(effort: Effort, rows: int, width: int, measure: Measure) -> str:
+    times = "once" if effort.shuffles == 1 else f"{effort.shuffles} times"
+    which = f"a random {effort.rows:,} of the {rows:,}" if effort.rows < rows else "the"
+    note = f"The change in {in_sentence(measure)} when a predictor is shuffled {times} among {which} held-out rows."
+    if effort.columns < width:
+        note += (
+            f" In each fold, only the {effort.columns:,} of {width:,} predictors most correlated with the outcome in "
+            "its training rows were shuffled; the others count as no change."
+        )
+    return f"{note} Predictors that say the same thing hide each other, and none is shown to be a cause."
