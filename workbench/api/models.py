@@ -27,6 +27,7 @@ from workbench.study.result import Result
 from workbench.study.runner import Watcher, run_plan
 from workbench.study.threshold import parse_rule
 
+CLASSES_NAMED = 3
 RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."
 HOLDS_PATIENTS = (
     "This model holds the predictor values of some training patients. Guard its file as you guard the table."
@@ -79,6 +80,22 @@ class TrainedModel:
         if trained.threshold is None:
             return text
         return f"{text} It says '{study.positive}' from a risk of {trained.threshold:.3g}, {trained.threshold_basis}."
+
+    def in_words(self, predictions: pd.DataFrame) -> str:
+        """The first row of `predict`'s table, in a sentence or two."""
+        trained, row = self.trained, predictions.iloc[0]
+        if pd.isna(row["predicted"]):
+            return "No prediction could be made."
+        if not trained.labels:
+            return f"Predicted {trained.study.target}: {row['predicted']:.4g}."
+        if trained.threshold is None:
+            likeliest = sorted(trained.labels, key=lambda label: -row[f"p_{label}"])[:CLASSES_NAMED]
+            return "The likeliest: " + ", ".join(f"{each} ({_percent(row[f'p_{each}'])})" for each in likeliest) + "."
+        risk, target = row[f"p_{trained.study.positive}"], trained.study.target
+        return (
+            f"Risk that {target} is {trained.study.positive}: {_percent(risk)}. "
+            f"At the threshold of {trained.threshold:.1%}, the prediction is {row['predicted']}."
+        )
 
     def to_bytes(self) -> bytes:
         """The .wbmodel file. It is opened once here, so that one that would not open is never handed over."""
@@ -135,6 +152,10 @@ def flag_summary(predictions: pd.DataFrame) -> str:
 
 def saveable_learners(result: Result) -> list[str]:
     return [run.name for run in result.runs if not _unsaveable(candidate_in(result, run.name))]
+
+
+def _percent(probability: float) -> str:
+    return "under 0.1%" if probability < 0.001 else "over 99.9%" if probability > 0.999 else f"{probability:.1%}"
 
 
 def _unsaveable(candidate: Candidate) -> list[str]:

@@ -1,0 +1,96 @@
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import workbench as wb
+from tests.store.made_up import edited, members, npy_bytes, zipped
+from tests.store.write_samples import QUICK, patients
+from workbench.api.refitting import candidate_of
+from workbench.api.registry import LEARNERS, STEPS
+from workbench.errors import WorkbenchError
+from workbench.learners import linear
+from workbench.store.model_file import model_bytes
+from workbench.weka.schemes import SCHEMES
+
+STEP_OPTIONS = {"missing": " columns=dose values=0", "select": " k=2"}
+LINES = [*LEARNERS, *SCHEMES, "svm kernel=linear", "svm C=1/4"]
+LINES += [f"{step}{STEP_OPTIONS.get(step, '')} | tree depth=2" for step in STEPS]
+
+
+def saveable_cases():
+    for line in LINES:
+        candidate = candidate_of(line, ())
+        learner = candidate.learner
+        if all(part.saveable for part in (*candidate.steps, learner)):
+            numbers = learner.for_numbers and not candidate.steps
+            yield from ((line, outcome) for outcome in ["state", "grade"] * learner.for_classes + ["level"] * numbers)
+
+
+@pytest.fixture(scope="module")
+def saved():
+    return wb.train(patients("state"), "logistic", **QUICK).to_bytes()
+
+
+@pytest.mark.parametrize(("line", "outcome"), list(saveable_cases()))
+def test_every_saveable_learner_and_step_predicts_the_same_after_saving(line, outcome):
+    model, new = wb.train(patients(outcome), line, **QUICK), patients(outcome, rows=70)
+    pd.testing.assert_frame_equal(wb.open_model(model.to_bytes()).predict(new), model.predict(new), rtol=1e-12)
+
+
+def test_a_change_in_the_arithmetic_is_caught_when_the_model_opens(saved, monkeypatch):
+    monkeypatch.setattr(linear.LinearModel, "scores", lambda self, x: 1.01 * x @ self.weights + self.intercepts)
+    with pytest.raises(WorkbenchError, match="no longer gives the predictions"):
+        wb.open_model(saved)
+
+
+def test_the_probe_rows_are_no_ones(saved):
+    arrays = {name: content for name, content in members(saved).items() if name.endswith(".npy")}
+    probes = np.frombuffer(list(arrays.values())[-2][128:]).reshape(-1, 3)
+    assert len(probes) > 10 and not np.isin(probes[:, 0], patients("state")["age"]).any()
+
+
+def core(content):
+    return content["trained"]["model"]["model"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda content: core(content).update({"$kind": "this:s"}), "unknown kind"),
+        (lambda content: core(content).update({"$kind": "column"}), "damaged"),
+        (lambda content: core(content).update(predict="print"), "damaged"),
+        (lambda content: core(content).update(weights=[1, 2]), "'weights' is missing or of the wrong type"),
+        (lambda content: core(content)["link"].update(classes=10**12), "differ about its classes"),
+        (lambda content: core(content)["link"].update(slope=2), "no longer gives"),
+        (lambda content: content["trained"].update(threshold=7), "not a risk"),
+        (lambda content: content["trained"]["columns"].pop(), "do not match its predictors"),
+        (lambda content: content["trained"]["ranges"].update(seen=[[], [], [9]]), "label that it lacks"),
+    ],
+)
+def test_a_tampered_model_is_refused(saved, change, message):
+    with pytest.raises(WorkbenchError, match=message):
+        wb.open_model(edited(saved, change))
+    assert "this" not in sys.modules
+
+
+def test_a_file_cannot_name_a_module_to_import(saved):
+    with pytest.raises(WorkbenchError, match="this release lacks"):
+        wb.open_model(edited(saved, lambda header: header["about"].update(learner="this:s"), "header.json"))
+    assert "this" not in sys.modules
+
+
+def test_an_index_past_the_end_is_refused(saved):
+    parts = members(saved)
+    with pytest.raises(WorkbenchError, match="damaged"):
+        wb.open_model(zipped(parts | {"arrays/0.npy": npy_bytes(np.array([0, 10**9]))}))
+
+
+def test_a_tree_that_loops_cannot_hang():
+    model = wb.train(patients("state"), "tree depth=2", **QUICK)
+    tree = model.trained.model.model
+    looped = replace(tree, nodes=replace(tree.nodes, children=np.zeros_like(tree.nodes.children)))
+    crafted = replace(model.trained, model=replace(model.trained.model, model=looped))
+    assert wb.open_model(model_bytes(crafted)).predict(patients("state"))["p_ill"].nunique() == 1

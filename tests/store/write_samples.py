@@ -1,0 +1,68 @@
+"""Writes the sample files of the current format versions: `python -m tests.store.write_samples`.
+
+Run it after raising a version or adding a kind of Fitted. A file that is there is never replaced, since every later
+release must still open it.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import workbench as wb
+from workbench.store.model_file import MODEL
+from workbench.store.study_file import STUDY, save_study
+
+SAMPLES = Path(__file__).with_name("samples")
+QUICK = {"folds": 2, "repeats": 1}
+# Between them, these hold every kind of Fitted. The outcome is the second word of each name.
+LINES = {
+    "svm-state": "missing columns=dose values=0 | impute | log columns=dose | standardise | svm",
+    "svm-level": "normalise | select k=2 | svm kernel=linear",
+    "mlp-grade": "balance | pca components=2 | mlp hidden=3",
+    "rbf-state": "discretise | rbf centres=3/4",
+    "logistic-state": "logistic",
+    "tree-grade": "tree depth=2",
+    "majority-state": "majority",
+    "smo-grade": "SMO -M",
+    "multilayer-state": "MultilayerPerceptron -N 20",
+    "gaussians-state": "RBFNetwork",
+    "odds-state": "Logistic",
+    "zeror-state": "ZeroR",
+}
+
+
+def patients(outcome, rows=48):
+    """Invented patients with one of three outcomes: `state` has two classes, `grade` three, and `level` is a number."""
+    rng = np.random.default_rng(3)
+    age, dose, unit = rng.normal(60, 10, rows).round(), rng.gamma(2, 5, rows).round(1), rng.choice(list("abc"), rows)
+    level = (age - 60) / 10 + (unit == "a") + rng.normal(0, 1, rows)
+    outcomes = {
+        "state": np.where(level > 0.3, "ill", "well"),
+        "grade": np.array(["mild", "moderate", "severe"])[np.argsort(np.argsort(level)) * 3 // rows],
+        "level": level.round(2),
+    }
+    dose[::9] = np.nan
+    return pd.DataFrame({"age": age, "dose": dose, "unit": unit, outcome: outcomes[outcome]})
+
+
+def main():
+    studies, models = SAMPLES / f"study-{STUDY.version}", SAMPLES / f"model-{MODEL.version}"
+    for folder in (studies, models):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not (path := studies / "state.wbstudy").exists():
+        table = patients("state")
+        comparison = wb.compare(table.assign(ward=7), target="state", threshold="youden", **QUICK)
+        save_study(comparison.completed(), path)
+        comparison.predictions().to_csv(path.with_suffix(".csv"), index=False)
+    for name, line in LINES.items():
+        if not (path := models / f"{name}.wbmodel").exists():
+            table = patients(name.partition("-")[2])
+            model = wb.train(table, line, **QUICK)
+            model.save(path)
+            scored = model.predict(table[:4]).drop(columns=["row", "flags"])
+            pd.concat([table.iloc[:4, :3], scored], axis=1).to_csv(path.with_suffix(".csv"), index=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""Earlier runs: open one, name it, save it, delete it, or set several side by side."""
+
+from pathlib import PurePath
+
+import streamlit as st
+
+from workbench.api.comparison import Comparison
+from workbench.errors import listing
+from workbench.store.history import LONGEST_NAME, Entry, History, entries_table
+from workbench.store.side_by_side import side_by_side
+from workbench.store.study_file import open_study
+from workbench.ui.display import ROW_PIXELS, download, explained, notice, plain, say, table, text_table
+from workbench.ui.navigation import go_to
+from workbench.ui.workspace import workspace
+
+ROWS_IN_VIEW = 6
+
+
+def show() -> None:
+    heading, opener = st.columns([4, 1], vertical_alignment="center")
+    heading.title("History", anchor=False)
+    with opener.popover("Open a saved study", width="stretch"), explained():
+        _open_file()
+    history = History()
+    if not (entries := history.entries()):
+        notice("Every comparison that finishes is kept here. There is none yet.")
+        if st.button("Set up a comparison", type="primary"):
+            go_to("data")
+        return
+    chosen = _choose(entries)
+    with explained():
+        if len(chosen) == 1:
+            _one(history, chosen[0])
+        elif chosen:
+            _several(history, chosen)
+    megabytes = sum(entry.size for entry in entries) / 1e6
+    st.caption(plain(f"The history takes {megabytes:,.1f} MB in {history.folder}. It holds no patient's values."))
+
+
+def _open_file() -> None:
+    tip = "A .wbstudy file holds a comparison's settings and results. It opens without fitting anything again."
+    if file := st.file_uploader("A .wbstudy file", help=tip):
+        workspace().show(Comparison(open_study(file.getvalue())))
+        go_to("result")
+
+
+def _choose(entries: list[Entry]) -> list[Entry]:
+    """The ticked runs. Ticks go by row, so when the list changes they are set afresh, from the ids that were ticked."""
+    st.caption("Tick one run to open it, or several to set them side by side.")
+    choices, ids = workspace().choices, [entry.id for entry in entries]
+    ticked = [at for at, run in enumerate(ids) if run in choices.get("history:ticked", ())] or [0]
+    event = table(
+        entries_table(entries).iloc[:, [2, 1, 3, 4, 5, 6, 0]],
+        key=f"history:{hash(tuple(ids))}",
+        on_select="rerun",
+        selection_mode="multi-row",
+        selection_default={"selection": {"rows": ticked}},
+        height=(min(len(entries), ROWS_IN_VIEW) + 1) * ROW_PIXELS + 3,
+    )
+    chosen = [entries[at] for at in sorted(event.selection.rows)]
+    choices["history:ticked"] = [entry.id for entry in chosen]
+    return chosen
+
+
+def _one(history: History, entry: Entry) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if st.button("Open this run", type="primary", disabled=entry.outline is None):
+            workspace().show(Comparison(history.open(entry.id)), entry.id)
+            go_to("result")
+        if entry.outline:
+            file_name = f"{PurePath(entry.outline.table).stem}-{entry.id}.wbstudy"
+            download("Download the study", history.path(entry.id).read_bytes, file_name)
+        name = st.text_input("Name", entry.name, LONGEST_NAME, key=f"name:{entry.id}:{entry.name}", width=380)
+        renamed = st.button("Rename")
+        _delete(history, [entry])
+    if (renamed or name != entry.name) and name.split() != entry.name.split():
+        history.rename(entry.id, name)
+        st.rerun()
+    if entry.problem:
+        notice(entry.problem, "error")
+    else:
+        _scores(history, [entry])
+
+
+def _several(history: History, entries: list[Entry]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Side by side", anchor=False)
+        _delete(history, entries)
+    _scores(history, entries)
+
+
+def _scores(history: History, entries: list[Entry]) -> None:
+    stamps = [(entry, history.path(entry.id).stat().st_mtime_ns) for entry in entries]
+    together = workspace().memo(
+        "side by side", stamps, lambda: side_by_side([(entry.name, history.open(entry.id)) for entry in entries])
+    )
+    cells = together.printed.cells
+    if len(entries) == 1:
+        text_table(cells.iloc[:, 1:])
+    else:
+        text_table(cells, "runs side by side")
+    st.caption(plain(" ".join(["95% intervals are in brackets.", *together.printed.notes])))
+    for caution in together.cautions:
+        notice(caution, "warning")
+    if len(together.settings):
+        st.subheader("Settings that differ", anchor=False)
+        text_table(together.settings)
+
+
+def _delete(history: History, entries: list[Entry]) -> None:
+    with st.popover("Delete", key=f"delete:{entries[0].id}:{len(entries)}"):
+        say(f"Delete {listing((entry.name for entry in entries), 4)}? This cannot be undone.")
+        if st.button("Delete for good", type="primary"):
+            space = workspace()
+            for entry in entries:
+                history.delete(entry.id)
+                if space.run == entry.id:
+                    space.run = None
+            st.rerun()

@@ -1,0 +1,94 @@
+"""The two ways to give a model new patients: one typed into a form, or a file of them."""
+
+from datetime import date
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from workbench.api.models import TrainedModel, flag_summary
+from workbench.data.dataset import Reading
+from workbench.data.read import load_bytes
+from workbench.data.result_csv import csv_bytes
+from workbench.store.new_patients import usual_range
+from workbench.ui.display import download, figures, notice, plain
+from workbench.ui.workspace import workspace
+
+MOST_FIELDS = 200
+FIELDS_IN_A_ROW = 4
+
+
+def score_one(model: TrainedModel) -> None:
+    trained = model.trained
+    if len(trained.columns) > MOST_FIELDS:
+        notice(f"{len(trained.columns):,} predictors are too many to type. Score a file instead.")
+        return
+    fields, answer = st.columns([3, 1], gap="medium")
+    patient = {}
+    # Every field stands outside a form, so that the answer can never be for other values than those on show.
+    for start in range(0, len(trained.columns), FIELDS_IN_A_ROW):
+        for cell, at in zip(fields.columns(FIELDS_IN_A_ROW), range(start, len(trained.columns)), strict=False):
+            with cell:
+                patient[trained.columns[at].name] = _field(model, at)
+    with answer:
+        blank = sum(value is None for value in patient.values())
+        if blank == len(patient):
+            notice("Type the patient's values. The prediction appears here.")
+            return
+        scored = model.predict(patient)
+        notice(model.in_words(scored), "answer")
+        if blank:
+            filled = "It is" if blank == 1 else "They are"
+            notice(f"{blank} of {len(patient)} values left empty. {filled} treated as missing.", "warning")
+        if flags := scored["flags"].iloc[0]:
+            notice(f"Take care: {flags}.", "warning")
+
+
+def _field(model: TrainedModel, at: int) -> Any:
+    column, seen = model.trained.columns[at], model.trained.ranges.seen[at]
+    label, key = plain(column.name), f"patient:{workspace().token}:{column!r}"
+    if column.labels is not None:
+        return st.selectbox(label, [column.labels[code] for code in seen], index=None, key=key, placeholder="unknown")
+    usual = usual_range(model.trained, at)
+    if column.date:
+        day = st.date_input(label, None, date(1850, 1, 1), date(2200, 1, 1), key=key, format="YYYY-MM-DD")
+        return day and pd.Timestamp(day)
+    return st.number_input(label, value=None, format="%g", step=1.0, key=key, placeholder=usual and f"usually {usual}")
+
+
+def score_file(model: TrainedModel) -> None:
+    space = workspace()
+    tip = "Columns are matched by name. Their order does not matter, and extra ones and the outcome are not needed."
+    uploader, options = st.columns([3, 1], vertical_alignment="bottom")
+    file = uploader.file_uploader("A table of new patients", key=f"patients:{space.token}", help=tip)
+    with options.popover("How to read it", width="stretch"):
+        reading = _reading()
+    if file is None:
+        return
+
+    def score() -> tuple[pd.DataFrame, list[str]]:
+        dataset = load_bytes(file.name, file.getvalue(), reading)
+        return model.predict(dataset), [finding.text for finding in dataset.findings]
+
+    with st.spinner("Scoring"):
+        scored, findings = space.memo("scored", (file.file_id, reading, model), score)
+    flagged = scored["flags"] != ""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notice(flag_summary(scored), "warning" if flagged.any() else "answer")
+        name = f"{PurePath(file.name).stem}-scored.csv"
+        download("Download the predictions", lambda: csv_bytes(scored), name, type="primary")
+    only_flagged = flagged.any() and st.toggle("Show only the flagged rows")
+    figures(scored[flagged] if only_flagged else scored)
+    for text in findings:
+        st.caption(plain(text))
+
+
+def _reading() -> Reading:
+    """What a small file cannot tell about itself."""
+    shared: dict[str, Any] = {"index": None, "placeholder": "automatic"}
+    return Reading(
+        decimal=st.selectbox("Decimal mark", [".", ","], **shared),
+        dates=st.selectbox("Dates", ["day-first", "month-first"], **shared),
+        sheet=st.text_input("Sheet", placeholder="automatic") or None,
+    )
