@@ -4,6 +4,7 @@ import io
 import math
 import re
 from numbers import Real
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from xlsxwriter import Workbook
 
 from workbench.report.document import Document, Exhibit, Paragraph, Verbatim, printable
 
-TEXT_COLUMN = 120  # widths are in characters
+TEXT_COLUMN = 100  # widths are in characters
 WIDEST_COLUMN = 60
 LINE_HEIGHT = 15.0
 LONGEST_CELL = 2_500  # the most that Excel's tallest row shows
@@ -23,7 +24,7 @@ FORMATS: dict[str, dict[str, Any]] = {
     "heading": {"bold": True, "font_size": 13, "font_color": "#1F3A5F"},
     "caption": {"bold": True},
     "note": {"font_color": "#444444", "font_size": 9},
-    "text": {"text_wrap": True, "valign": "top"},
+    "text": {"text_wrap": True, "valign": "top", "align": "left"},
     "verbatim": {"font_name": "Courier New", "font_size": 9},
     "link": {"font_color": "#1F3A5F", "underline": 1},
     "text header": {"bold": True, "top": 1, "bottom": 1, "text_wrap": True},
@@ -69,7 +70,7 @@ def _write_text(sheet: Any, document: Document, formats: dict[str, Any]) -> None
             sheet.write_url(row, 0, f"internal:'{target}'!A1", formats[style], "")
         _write_string(sheet, row, 0, text, formats[style])
         if style == "text":
-            sheet.set_row(row, LINE_HEIGHT * _lines(text, TEXT_COLUMN) + 4)
+            sheet.set_row(row, LINE_HEIGHT * _lines(text) + 4)
 
 
 def _whole(paragraph: Paragraph) -> str:
@@ -96,7 +97,7 @@ def _write_exhibit(sheet: Any, exhibit: Exhibit, formats: dict[str, Any]) -> Non
                 _write_string(sheet, row, column, str(value), formats["text"])
         longest = 0 if numeric else max((len(str(value)) for value in values if value is not None), default=0)
         sheet.set_column(column, column, min(WIDEST_COLUMN, max(9, longest, min(len(str(name)), 22)) + 2))
-    sheet.freeze_panes(HEADER_ROW + 1, 0)
+    sheet.freeze_panes(HEADER_ROW + 1, 1)
     sheet.repeat_rows(HEADER_ROW)
 
 
@@ -121,5 +122,5 @@ def _set_page(sheet: Any) -> None:
     sheet.fit_to_pages(1, 0)
 
 
-def _lines(text: str, width: int) -> int:
-    return sum(max(1, math.ceil(len(line) / width)) for line in text.split("\n"))
+def _lines(text: str) -> int:
+    return sum(max(1, len(wrap(line, TEXT_COLUMN))) for line in text.split("\n"))

@@ -28,8 +28,9 @@ Named = Mapping[str, Result]
 def experiment_document(results: Results, settings: ReportSettings | None = None) -> Document:
     settings = settings or ReportSettings()
     given = list(results.values() if isinstance(results, Mapping) else results)
-    long = experiment(results)
-    named = dict(zip(long["dataset"].unique(), map(publishable, given), strict=True))
+    names = experiment(results)["dataset"].unique()
+    named = dict(zip(names, map(publishable, given), strict=True))
+    long = experiment(named)
     title = f"A comparison of {counted(long['learner'].nunique(), 'learner')} on {counted(len(named), 'table')}"
     document = opened(settings, title, listing(named, 4), max(result.created for result in given))
     heading = SECTIONS["answer"] if "answer" in settings.sections else "Read this first"

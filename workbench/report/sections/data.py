@@ -48,11 +48,11 @@ def data(result: Result) -> Iterator[Block]:
 def inclusion(result: Result) -> str:
     if result.file_rows == result.included_rows:
         return f"All {counted(result.included_rows, 'row')} were analysed."
-    reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in _left_out(result))
+    reasons = "; ".join(f"{reason} (n = {rows:,})" for reason, rows in _left_out(result))
     left_out = result.file_rows - result.included_rows
     return (
-        f"Of {counted(result.file_rows, 'row')}, {result.included_rows:,} were analysed and {left_out:,} left out "
-        f"({reasons})."
+        f"Of {counted(result.file_rows, 'row')}, {result.included_rows:,} were analysed and {left_out:,} left out: "
+        f"{reasons}."
     )
 
 
@@ -114,7 +114,7 @@ def _flow(result: Result) -> list[Box]:
 
     classes = partial(by_class, result)
     boxes = [Box(f"{counted(result.file_rows, 'row')} in the table", [study.source.name])]
-    if reasons := [f"{reason}: {rows:,}" for reason, rows in _left_out(result)]:
+    if reasons := [f"{reason} (n\xa0=\xa0{rows:,})" for reason, rows in _left_out(result)]:
         boxes.append(Box(f"{result.file_rows - result.included_rows:,} left out", reasons, aside=True))
     used = "to fit the models" if study.test else "analysed"
     boxes.append(Box(f"{counted(result.included_rows, 'row')} {used}", classes(included_counts(result))))

@@ -73,7 +73,8 @@ def comparison(result: Result) -> Iterator[Block]:
     keys = list(long["measure"].unique())
     printed = comparative_table(result, keys)
     # Learners across and measures down, so that every measure fits with its interval.
-    header, *rows = [["Measure", *printed.cells["Learner"]], *printed.cells.iloc[:, 1:].T.reset_index().to_numpy()]
+    header = ["Measure", *printed.cells["Learner"]]
+    rows = printed.cells.iloc[:, 1:].T.reset_index().to_numpy().tolist()
     glossary = "; ".join(text for key, text in SPELLED_OUT.items() if key in keys)
     timing = "Time is that of all fitting and predicting"
     yield Table(
@@ -81,7 +82,7 @@ def comparison(result: Result) -> Iterator[Block]:
         f"Performance of each learner on held-out rows{_for_class(result)}.",
         header,
         stacked(rows, len(header) - 1),
-        wide(long, ["learner"]).assign(Seconds=[run.seconds for run in result.runs]),
+        _learners_across(result, long),
         sentences(INTERVALS, threshold(result), glossary, timing, *printed.notes),
     )
     yield from map(Paragraph, weka_notes(result))
@@ -186,6 +187,18 @@ def wide(long: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
         record = records.setdefault(tuple(names), dict(zip(map(str.capitalize, by), names, strict=True)))
         record |= {title: value, f"{title} low": low, f"{title} high": high}
     return pd.DataFrame(list(records.values()))
+
+
+def _learners_across(result: Result, long: pd.DataFrame) -> pd.DataFrame:
+    """The comparative table's numbers, laid out as it is printed."""
+    columns = [
+        pd.Series([*(measure(key).title for key in long["measure"].unique()), "Time in seconds"], name="Measure")
+    ]
+    for run in result.runs:
+        own = long[long["learner"] == run.name]
+        columns.append(pd.Series([*own["value"], run.seconds], name=run.name))
+        columns += [pd.Series(own[end].to_numpy(), name=f"{run.name} {end}") for end in ("low", "high")]
+    return pd.concat(columns, axis=1)
 
 
 def _for_class(result: Result) -> str:

@@ -1,0 +1,283 @@
+"""What a report says about each kind of result."""
+
+import gc
+import io
+import re
+import weakref
+from dataclasses import replace
+
+import docx
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from sklearn.metrics import confusion_matrix, roc_auc_score
+
+import workbench as wb
+from workbench.errors import Finding, WorkbenchError
+from workbench.evaluation.characteristics import characteristics
+from workbench.evaluation.dependence import dependence
+from workbench.evaluation.importance import importance
+from workbench.evaluation.learning_curve import learning_curve
+from workbench.evaluation.sample_size import sample_size
+from workbench.evaluation.subgroups import subgroups
+from workbench.report.contents import result_document
+from workbench.report.document import Paragraph, Table
+from workbench.report.methods import methods_text
+from workbench.report.settings import SECTIONS, ReportSettings
+from workbench.report.write import FORMATS, experiment_bytes, report_bytes
+from workbench.study.result import Failure
+
+QUICK = {"learners": ["logistic", "majority"], "folds": 4, "repeats": 1}
+ESSENTIALS = {"roc", "calibration", "decision-curve", "risks"}
+
+
+def patients(rows=200, labels=("ill", "well"), seed=0):
+    rng = np.random.default_rng(seed)
+    outcome = rng.permutation(np.arange(rows) % len(labels))
+    return pd.DataFrame(
+        {
+            "patient_id": [f"ZQ{number:05}" for number in range(rows)],
+            "πίεση": (outcome + rng.normal(size=rows)).round(3),
+            "age": rng.integers(10, 90, rows),
+            "unit": rng.choice(["north", "south", "east"], rows),
+            "outcome": np.take(labels, outcome),
+        }
+    )
+
+
+def compared(table, **choices):
+    return wb.compare(table, **({"learners": QUICK["learners"]} if "design" in choices else QUICK) | choices).result
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("dr_private")
+
+
+@pytest.fixture(scope="module")
+def comparison(folder):
+    table = patients()
+    table.loc[:2, "outcome"] = None
+    table.to_csv(folder / "ward.csv", index=False)
+    return wb.compare(folder / "ward.csv", filters=["patient_id != ZQ00107", "age >= 18"], **QUICK)
+
+
+@pytest.fixture(scope="module")
+def result(comparison, folder):
+    return replace(comparison.result, failures=(Failure("svm", f"No room for {folder / 'cache.bin'}"),))
+
+
+def said(result, **settings):
+    texts = []
+    result_document(result, ReportSettings(**settings)).reworded(lambda text: texts.append(text) or text)
+    return " ".join(" ".join(texts).split())
+
+
+def exhibit(result, key):
+    return next(each for each in result_document(result).exhibits() if each.key == key)
+
+
+def figure_keys(result, **settings):
+    return [figure.key for figure in result_document(result, ReportSettings(**settings)).figures()]
+
+
+def mean_auc(result):
+    rows = result.predictions().query("learner == 'logistic'")
+    return np.mean([roc_auc_score(fold.actual == "ill", fold.p_ill) for _, fold in rows.groupby("fold")])
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_every_format_holds_the_auc_the_predictors_the_checklist_and_the_digest(result, ending, read_back):
+    text = read_back(report_bytes(result, ending), ending)
+    for expected in (f"{mean_auc(result):.3f}", "πίεση, age and unit", "TRIPOD+AI", "svm could not be fitted"):
+        assert expected in text
+    assert result.study.source.sha256 in text.replace(" ", "")
+    assert "complian" not in text
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_no_format_names_a_patient_or_the_analysts_folder(result, ending, read_back):
+    text = read_back(report_bytes(result, ending), ending)
+    assert "ZQ00" not in text
+    assert "dr_private" not in text
+    assert "cache.bin" in text
+
+
+def test_a_filter_on_a_common_value_is_printed_and_one_on_a_rare_unused_value_is_not():
+    table = patients().assign(bed=[f"b{number // 2}" for number in range(200)])
+    text = methods_text(compared(table, ignore=["unit", "bed"], filters=["unit != east", "bed not in b7,b8"]))
+    assert "unit != east" in text
+    assert "bed not in [withheld]" in text
+    assert "b7" not in text
+
+
+def test_the_flow_accounts_for_every_row(result):
+    table = patients()
+    adults = table[(table.patient_id != "ZQ00107") & (table.age >= 18)]
+    rows = dict(exhibit(result, "flow").data.to_numpy())
+    assert rows["in the table"] == 200
+    assert rows["analysed"] == rows["scored"] == (adults.index > 2).sum()
+    assert sum(count for stage, count in rows.items() if stage.startswith("left out")) == 200 - rows["analysed"]
+
+
+def test_excel_has_the_unrounded_auc(result):
+    book = openpyxl.load_workbook(io.BytesIO(report_bytes(result, ".xlsx")))
+    header, first, *_ = list(next(sheet for sheet in book if sheet.title.endswith("scores")).values)[3:]
+    assert (header[1], first[0]) == ("logistic", "AUC")
+    assert first[1] == pytest.approx(mean_auc(result), abs=1e-12)
+
+
+def test_words_confusion_matrix_is_scikit_learns(result):
+    rows = result.predictions().query("learner == 'logistic'")
+    expected = confusion_matrix(rows.actual, rows.predicted, labels=result.labels)
+    tables = docx.Document(io.BytesIO(report_bytes(result, ".docx"))).tables
+    table = next(table for table in tables if table.cell(0, 2 % len(table.columns)).text == "Predicted class")
+    assert [[int(cell.text.split()[0]) for cell in row.cells[2:]] for row in table.rows[2:4]] == expected.tolist()
+
+
+def test_two_classes_get_the_four_essential_figures_and_the_forest_plot(result):
+    assert set(figure_keys(result)) >= {*ESSENTIALS, "forest", "differences", "flow"}
+
+
+def test_the_analyst_sets_the_title_the_sections_and_the_notes(result):
+    settings = ReportSettings(title="Our ward", sections=("scores", "answer"), notes="First.\r\n\r\nSecond.")
+    document = result_document(result, settings)
+    assert document.title == "Our ward"
+    assert [section.key for section in document.sections] == ["answer", "notes", "scores"]
+    assert [block.text for block in document.sections[1].blocks] == ["First.", "Second."]
+    assert document.exhibits()[0].label == "Table 1"
+
+
+def test_a_misspelt_section_is_named():
+    with pytest.raises(WorkbenchError, match="Did you mean 'methods'"):
+        ReportSettings(sections=("method",))
+
+
+@pytest.mark.parametrize("sections", [tuple(SECTIONS), ("scores",)])
+def test_a_give_away_opens_the_report_whatever_sections_are_chosen(result, sections):
+    suspect = replace(result, findings=(Finding("leak", "inflates", "Days in bed gives the outcome away."),))
+    first = next(result_document(suspect, ReportSettings(sections=sections)).blocks())
+    assert isinstance(first, Paragraph)
+    assert f"{first.lead} {first.text}".strip().startswith("These scores may be inflated")
+
+
+@pytest.mark.parametrize("section", ["answer", "methods", "scores", "confusion", "tripod"])
+def test_a_moved_threshold_is_labelled_wherever_it_counts(result, section):
+    assert "after seeing the results" in said(result.at_threshold(0.3), sections=(section,))
+    assert "after seeing the results" not in said(result, sections=(section,))
+
+
+def test_the_checklist_has_the_published_52_items_and_points_only_to_what_is_printed(result):
+    parts = {
+        3: "abc",
+        5: "ab",
+        6: "abc",
+        8: "abc",
+        9: "abc",
+        12: "abcdefg",
+        18: "abcdef",
+        20: "abc",
+        23: "ab",
+        27: "abc",
+    }
+    numbers = [f"{number}{part}" for number in range(1, 28) for part in parts.get(number, [""])]
+    items = exhibit(result, "tripod").data.set_index("item")
+    assert list(items.index) == numbers and len(numbers) == 52
+    assert items.loc["17", "status"] == "author"
+    assert items.loc["21", "status"] == "supplied"
+    assert "See " not in said(result, sections=("tripod",))
+
+
+def test_the_methods_state_the_design_the_steps_the_missing_values_and_the_seed():
+    result = compared(patients(), steps=["select k=2", "balance"], seed=41)
+    text = methods_text(result)
+    for expected in ("4-fold", *result.methods[1:], "missing numbers", "Logistic regression", "seed was 41"):
+        assert expected in text
+    assert "rebalanced in the training rows" in said(result, sections=("tripod",))
+
+
+def test_every_kept_view_is_reported(comparison, read_back):
+    result, plan = comparison.result, comparison.plan
+    views = {
+        "characteristics": characteristics(result, plan),
+        "sample-size": sample_size(result, plan),
+        "subgroups:unit": subgroups(result, plan, "unit"),
+        "importance:logistic": importance(result, plan, "logistic"),
+        "dependence:logistic:age": dependence(result, plan, "age", ["logistic"]),
+        "learning-curve": learning_curve(result, plan),
+    }
+    full = replace(result, views=views)
+    assert {each.key for each in result_document(full).exhibits()} >= {key.partition(":")[0] for key in views}
+    assert "Performance by 'unit'" in read_back(report_bytes(full, ".html"), ".html")
+
+
+def test_twenty_classes_get_whole_matrices_and_figures_for_the_classes_asked_for():
+    labels = [f"a long name for the tumour of type {number}" for number in range(20)]
+    result = compared(patients(400, labels))
+    matrix = exhibit(result, "confusion")
+    assert isinstance(matrix, Table)
+    assert matrix.data.iloc[:, 1:].to_numpy().sum() == 400
+    assert np.shape(matrix.rows) == (20, 21)
+    assert figure_keys(result).count("roc") == 3
+    assert f"ROC curves for '{labels[17]}'" in said(result, classes=(labels[17],))
+    with pytest.raises(WorkbenchError, match="no class called 'lung'"):
+        said(result, classes=("lung",))
+
+
+def test_a_numeric_outcome_gets_its_own_measures_and_figures(read_back):
+    result = compared(patients(), target="πίεση", learners=["linear", "mean"])
+    rows = result.predictions().query("learner == 'linear'")
+    text = read_back(report_bytes(result, ".pdf"), ".pdf")
+    assert f"{np.sqrt(np.mean((rows.actual - rows.predicted) ** 2)):.3f}" in text
+    assert "Confusion" not in text
+    assert {"observed", "residuals"} <= set(figure_keys(result))
+
+
+def test_leave_one_out_says_why_it_has_no_roc_curve():
+    result = compared(patients(40), design="loo")
+    assert "roc" not in figure_keys(result)
+    assert re.search(r"ROC curves for 'ill'\. .*leave-one-out", said(result, sections=("figures",)), re.IGNORECASE)
+
+
+def test_leaving_sites_out_gives_each_sites_score():
+    table = patients()
+    sites = exhibit(compared(table, design="site column=unit"), "sites").data
+    assert dict(zip(sites["Site"], sites["Rows"], strict=True)) == table.unit.value_counts().to_dict()
+
+
+def test_a_split_and_a_test_file_say_which_rows_were_scored():
+    assert "fitted on 140 rows (70 positive) and scored on 60 rows (30" in said(compared(patients(), design="split"))
+    external = compared(patients(), test=patients(80, seed=1), design="external")
+    assert "fitted on 200 rows (100 positive) and scored on 80 rows (40" in said(external)
+
+
+def test_the_weka_preset_adds_wekas_text_and_its_notes(result):
+    text = said(compared(patients().drop(columns="patient_id"), preset="weka", learners=["SMO", "ZeroR"]))
+    assert "Correctly Classified Instances" in text
+    assert "Add -M" in said(compared(patients(), learners=["SMO"]), sections=("scores",))
+    assert "Correctly Classified" not in said(result)
+
+
+def test_thousands_of_predictors_are_sampled_on_the_page_and_all_named_in_excel(result, read_back):
+    wide = replace(result, roles={f"gene_{number}": "predictor" for number in range(7000)})
+    assert "gene_29 and 6,970 more, ending with gene_6999" in said(wide)
+    assert len(set(re.findall(r"gene_\d+", read_back(report_bytes(wide, ".xlsx"), ".xlsx")))) == 7000
+
+
+def test_a_reported_result_is_not_kept_alive():
+    result = compared(patients(60))
+    report_bytes(result, ".xlsx")
+    watched = weakref.ref(result)
+    del result
+    gc.collect()
+    assert watched() is None
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_several_tables_are_reported_side_by_side(result, ending, read_back):
+    other = compared(patients(seed=3))
+    text = read_back(experiment_bytes({"north": result, "south": other}, ending), ending)
+    for expected in (f"{mean_auc(result):.3f}", f"{mean_auc(other):.3f}", "Mean rank", "south"):
+        assert expected in text
+    assert "dr_private" not in text
