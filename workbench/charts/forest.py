@@ -64,7 +64,7 @@ def _of_measure(table: pd.DataFrame, key: str | None) -> tuple[pd.DataFrame, Mea
 
 
 def _worded(table: pd.DataFrame) -> pd.DataFrame:
-    text = [printing.with_interval(*row) for row in table[["value", "low", "high"]].to_numpy()]
+    text = [printing.with_interval(*row) for row in table[["value", "low", "high", "measure"]].to_numpy()]
     return table.assign(text=text + table["remark"] if "remark" in table else text)
 
 

@@ -4,6 +4,7 @@ Field names in a chart are always our own. A user's text enters only as a data v
 none of which Vega evaluates.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle, islice
@@ -24,6 +25,10 @@ HEAT = ("#F4F8FC", "#08519C")
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 WIDTH, HEIGHT, SQUARE = 400, 270, 310
 LABEL_LENGTH = 36
+# Vega draws nothing where a value in a scale's domain is the name of something that every JavaScript object has.
+BREAKS_VEGA = re.compile(
+    r"constructor|valueOf|to(Locale)?String|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__"
+)
 
 
 def themed(chart: Chart, dark: bool = False) -> Chart:
@@ -57,8 +62,11 @@ def shortened(names: Iterable[object], most: int = LABEL_LENGTH) -> dict[Any, st
         label = "".join(letter if letter.isprintable() else " " for letter in str(name))
         if len(label) > most:
             label = f"{label[: most // 2]}…{label[-(most // 2 - 1) :]}"
-        seen[label] += 1
-        labels[name] = label if seen[label] == 1 else f"{label} ({seen[label]})"
+        stem = label = label + "\N{NO-BREAK SPACE}" * bool(BREAKS_VEGA.fullmatch(label))
+        while label in seen:
+            seen[stem] += 1
+            label = f"{stem} ({seen[stem]})"
+        labels[name], seen[label] = label, 1
     return labels
 
 

@@ -65,7 +65,7 @@ def differences_table(result: Result, key: str | None = None) -> Printed:
     rows = [
         [
             f"{each.a} minus {each.b}",
-            notes.marked(printing.with_interval(*each.estimate.cells()[:3]), each.estimate.reason),
+            notes.marked(printing.with_interval(*each.estimate.cells()[:3], chosen.key), each.estimate.reason),
             printing.p_value(each.p),
             each.test,
         ]
@@ -81,7 +81,7 @@ def _across(table: pd.DataFrame, by: Sequence[str], keys: Sequence[str], notes: 
     rows: dict[tuple, dict[str, str]] = {}
     for *names, key, value, low, high, reason in table[[*by, "measure", "value", "low", "high", "reason"]].to_numpy():
         if key in keys:
-            text = notes.marked(printing.with_interval(value, low, high), reason)
+            text = notes.marked(printing.with_interval(value, low, high, key), reason)
             rows.setdefault(tuple(map(str, names)), {})[key] = text
     return [[*names, *(cells.get(key, printing.DASH) for key in keys)] for names, cells in rows.items()]
 

@@ -74,7 +74,9 @@ def experiment_table(results: Results, key: str | None = None, baseline: str | N
     learners, baseline = list(long["learner"].cat.categories), long.attrs["baseline"]
     rows: dict[str, list[str]] = {}
     for row in long.to_dict("records"):
-        text = notes.marked(printing.with_interval(row["value"], row["low"], row["high"]), row["reason"])
+        text = notes.marked(
+            printing.with_interval(row["value"], row["low"], row["high"], row["measure"]), row["reason"]
+        )
         rows.setdefault(row["dataset"], []).append(
             f"{text}, {row['standing']}" if row["standing"] in OPPOSITE else text
         )

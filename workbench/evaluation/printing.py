@@ -1,20 +1,27 @@
 """How scores are printed, in the app, on the command line and in reports alike."""
 
-from math import isnan
+from math import floor, isnan, log10
 
 import numpy as np
 
 DASH = "–"
 
 
-def figure(value: float) -> str:
+def figure(value: float, decimals: int = 3) -> str:
     """Three decimals, or a dash for what is undefined."""
-    return DASH if isnan(value) else f"{value:z.3f}"
+    return DASH if isnan(value) else f"{value:z.{decimals}f}"
 
 
-def with_interval(value: float, low: float, high: float) -> str:
+def decimals_for(key: str, size: float) -> int:
+    """Three, or more for an error in the units of an outcome so small that three would print little but zeros."""
+    return min(2 - floor(log10(abs(size))), 15) if key in ("rmse", "mae") and 1e-12 < abs(size) < 0.01 else 3
+
+
+def with_interval(value: float, low: float, high: float, key: str = "") -> str:
     """`0.832 (0.790 to 0.871)`, or the value alone where it has no interval."""
-    return figure(value) if isnan(low) else f"{figure(value)} ({figure(low)} to {figure(high)})"
+    decimals = decimals_for(key, value if isnan(low) else max(abs(low), abs(high)))
+    text = figure(value, decimals)
+    return text if isnan(low) else f"{text} ({figure(low, decimals)} to {figure(high, decimals)})"
 
 
 def plain(value: float, digits: int = 3) -> str:

@@ -1,12 +1,13 @@
 """The answer in two or three plain sentences."""
 
+from functools import partial
 from math import isnan
 
 from workbench.errors import listing
 from workbench.evaluation.differences import Difference, paired
 from workbench.evaluation.estimate import ALPHA
 from workbench.evaluation.measures import in_sentence, main_measure
-from workbench.evaluation.printing import figure
+from workbench.evaluation.printing import decimals_for, figure
 from workbench.evaluation.scores import estimates
 from workbench.evaluation.winner import contenders, p_against_chance, winner
 from workbench.study.result import Result, Run
@@ -47,11 +48,12 @@ def _clause(sentence: str, names: tuple[str, ...] = ()) -> str:
 def _best(result: Result, runs: list[Run]) -> str:
     measure = main_measure(result)
     estimate, title = estimates(result, runs[0])[measure.key], in_sentence(measure)
-    details = [] if isnan(estimate.low) else [f"95% interval {figure(estimate.low)} to {figure(estimate.high)}"]
+    shown = partial(figure, decimals=decimals_for(measure.key, estimate.value))
+    details = [] if isnan(estimate.low) else [f"95% interval {shown(estimate.low)} to {shown(estimate.high)}"]
     picked = winner(result)
-    if picked and figure(picked.corrected) != figure(estimate.value):
-        details.append(f"{figure(picked.corrected)} after allowing for picking the best of {len(runs)}")
-    score = figure(estimate.value) + (f" ({'; '.join(details)})" if details else "")
+    if picked and shown(picked.corrected) != shown(estimate.value):
+        details.append(f"{shown(picked.corrected)} after allowing for picking the best of {len(runs)}")
+    score = shown(estimate.value) + (f" ({'; '.join(details)})" if details else "")
     if measure.key == "auc" and result.positive is None:
         title = "mean AUC over the classes"
     level = [run.name for run in runs if estimates(result, run)[measure.key].value == estimate.value]
@@ -106,11 +108,12 @@ def _gap(difference: Difference, best: str, rival: str) -> str:
     value, low, high, _ = difference.estimate.cells()
     if difference.a != best:
         value, low, high = -value, -high, -low
-    text = f"difference from {rival} {figure(value)}"
+    shown = partial(figure, decimals=decimals_for(difference.measure, max(abs(value), abs(low), abs(high))))
+    text = f"difference from {rival} {shown(value)}"
     if isnan(low):
         return f"({text})"
     # An interval that leaves out 0 beside "cannot tell" would read as a contradiction without the corrected p.
     corrected = f"; p = {figure(difference.p)} after correcting for all the pairs" * (
         low * high > 0 and difference.p >= ALPHA
     )
-    return f"({text}, 95% interval {figure(low)} to {figure(high)}{corrected})"
+    return f"({text}, 95% interval {shown(low)} to {shown(high)}{corrected})"
