@@ -1,4 +1,4 @@
-"""Weka's SMO: a support vector machine for each pair of declared classes. libsvm solves each one."""
+"""Weka's SMO: a support vector machine for each pair of declared classes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from workbench.weka.coding import Coding, Scaling, fit_coding
 from workbench.weka.coupling import coupled
 from workbench.weka.learner import WekaLearner
 from workbench.weka.logistic import Logistic, Odds
+from workbench.weka.margin import widest_margin
 from workbench.weka.schemes import is_called, split_head
 from workbench.weka.svm_kernels import PolyKernel, RbfKernel, parse_kernel
 
@@ -40,6 +41,8 @@ class Machine(Fitted, kind="weka-machine"):
 
     def likeness(self, inputs: np.ndarray) -> np.ndarray:
         products = inputs @ self.vectors.T
+        if self.linear:
+            return products
         if self.gamma is None:
             # Only a patient under the training range can make a product negative where the power is not whole.
             return np.maximum(products + self.offset, 0 if self.exponent % 1 else -np.inf) ** self.exponent
@@ -107,11 +110,11 @@ class Smo(WekaLearner):
 
     cost: float = Field(1.0, gt=0, le=1e12, description="The price of a patient on the wrong side of the margin.")
     tolerance: float = Field(0.001, ge=1e-12, le=0.01, description="How near the optimum the solver stops.")
-    epsilon: float = Field(1e-12, ge=0, le=1e-6, description="Weka's allowance for rounding, which libsvm sets itself.")
+    epsilon: float = Field(1e-12, ge=0, le=1e-6, description="Weka's allowance for rounding; it is not needed here.")
     scaling: int = Field(0, ge=0, le=2, description="0 scales columns to 0–1, 1 standardises them, 2 does neither.")
     calibrated: bool = Field(False, description="Whether logistic models turn the outputs into probabilities.")
     calibration_folds: int = Field(-1, ge=-1, description="Only -1 is offered: those models see the training rows.")
-    seed: int = Field(1, ge=-(2**31), lt=2**31, description="The seed of Weka's solver; libsvm draws nothing.")
+    seed: int = Field(1, ge=-(2**31), lt=2**31, description="The seed of Weka's solver; ours draws nothing.")
     kernel: PolyKernel | RbfKernel = Field(default_factory=PolyKernel, description="The kernel, as a line of its own.")
 
     @field_validator("kernel", mode="before")
@@ -140,7 +143,7 @@ class Smo(WekaLearner):
             else "Its outputs were shares of the machines' votes, not probabilities."
         )
         return (
-            f"A support vector machine with {self.kernel.in_words()} and cost {self.cost:g} was fitted by libsvm to "
+            f"A support vector machine with {self.kernel.in_words()} and cost {self.cost:g} was fitted to "
             f"each pair of classes. Missing values took the training mean or mode, and predictors were {scaled}. "
             f"{outputs}"
         )
@@ -158,31 +161,23 @@ class Smo(WekaLearner):
             if len(rows):
                 later = (sample.y[rows] == second).astype(np.int64)
                 machine = self._machine(inputs[rows], later)
-                odds = self._odds(machine, inputs[rows], later) if self.calibrated and np.ptp(later) else None
+                odds = None
+                if self.calibrated and np.ptp(later):
+                    odds = Logistic().odds(machine.outputs(inputs[rows])[:, None], later, 2)
                 pairs.append(Pair(first, second, len(rows), machine, odds))
         return SmoModel(coding, sample.classes, tuple(pairs), self.calibrated)
 
     def _machine(self, inputs: np.ndarray, later: np.ndarray) -> Machine:
-        from sklearn.svm import SVC
-
         if not np.ptp(later) or not inputs.size:
             return Machine(inputs[:0], np.empty(0), 1.0 if later.mean() > 0.5 else -1.0)
         if isinstance(self.kernel, RbfKernel):
             machine = Machine(inputs, np.empty(0), 0.0, gamma=self.kernel.gamma)
         else:
             machine = Machine(inputs, np.empty(0), 0.0, self.kernel.exponent, float(self.kernel.lower_order))
-        solver = SVC(C=self.cost, tol=self.tolerance, random_state=0, **self.kernel.for_libsvm())
-        try:
-            with np.errstate(all="ignore"):
-                solver.fit(machine.likeness(inputs) if solver.kernel == "precomputed" else inputs, later)
-        except ValueError as error:
-            raise WorkbenchError(
-                f"{self.label()}: the kernel's values are too large on these rows. Use -N 0, or a smaller exponent."
-            ) from error
-        vectors, weights = inputs[solver.support_], solver.dual_coef_[0]
+        with np.errstate(all="ignore"):
+            weights, intercept = widest_margin(
+                inputs, later, machine.likeness, self.kernel.for_libsvm(), self.cost, self.tolerance
+            )
         if machine.linear:  # one vector of weights says the same, and holds nobody's values
-            return Machine((weights @ vectors)[None], np.ones(1), float(solver.intercept_[0]))
-        return replace(machine, vectors=vectors, weights=weights, intercept=float(solver.intercept_[0]))
-
-    def _odds(self, machine: Machine, inputs: np.ndarray, later: np.ndarray) -> Odds:
-        return Logistic().odds(machine.outputs(inputs)[:, None], later, 2)
+            return Machine((weights @ inputs)[None], np.ones(1), intercept)
+        return replace(machine, vectors=inputs[weights != 0], weights=weights[weights != 0], intercept=intercept)
