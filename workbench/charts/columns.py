@@ -21,12 +21,16 @@ def distribution_chart(table: pd.DataFrame, column: str) -> Chart:
     bars = series.table.assign(band=series.table["band"].map(bands))
     # Dates keep their bands' names, since their edges are counts of days.
     ruled = bool(table["low"].notna().any()) and not table["band"].str.contains(r"\d-\d\d-\d\d").any()
+    if ruled and table["band"].str.contains("^under |or more$").any():
+        name += " (the end bars include values beyond)"
     top = float(bars["share"][bars["low"].notna() | (not ruled)].max())
     panels = []
     for outcome, label in ((each, series.label_of[each]) for each in sizes.index if each in set(largest["outcome"])):
         own, last = bars[bars["outcome"] == label], label == series.labels[-1]
         missing = int(own["rows"][own["low"].isna()].sum()) if ruled else 0
-        title = f"{label}: {sizes[outcome]:,} rows" + (f", {missing:,} missing" if missing else "")
+        title = f"{'Class ' * label.isdigit()}{label}: {sizes[outcome]:,} rows" + (
+            f", {missing:,} missing" if missing else ""
+        )
         axis = {"title": name if last else None, "labels": last, "grid": False}
         if ruled:
             ends = alt.Scale(domain=[table["low"].min(), table["high"].max()], nice=False, zero=False)

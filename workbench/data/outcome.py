@@ -63,7 +63,7 @@ def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
         raise WorkbenchError(f"Every column of {dataset.source.name} is set aside, so none can be the outcome.")
     by_name = {name.strip().casefold(): name for name in free} if dataset.relation is None else {}
     named = [by_name[word] for word in OUTCOME_NAMES if word in by_name] or free[-1:]
-    faults = [_unfit(dataset.frame[name]) or "looks like an identifier" * names_identifier(name) for name in named]
+    faults = [_unfit(dataset.frame[name]) for name in named]
     if all(faults):
         offered = outcome_candidates(dataset, taken)
         hint = f" It could be {listing(offered).replace(' and ', ' or ')}." if offered else ""
@@ -76,7 +76,7 @@ def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
 
 def outcome_candidates(dataset: Dataset, taken: Collection[str] = ()) -> list[str]:
     """Columns that could be an outcome, those with the fewest values first. A wide table offers its two ends."""
-    names = [name for name in dataset.frame.columns if name not in taken and not names_identifier(name)]
+    names = [name for name in dataset.frame.columns if name not in taken]
     if len(names) > COLUMNS_OFFERED:
         names = names[: COLUMNS_OFFERED // 2] + names[-COLUMNS_OFFERED // 2 :]
     fit = [name for name in names if not _unfit(dataset.frame[name])]
@@ -187,6 +187,8 @@ def _unfit(column: pd.Series) -> str:
         return "has only one class" if distinct else "is empty"
     if kind == "date":
         return "holds dates"
+    if distinct > FEW_VALUES and names_identifier(str(column.name)):
+        return "looks like an identifier"
     if kind != "number" and distinct > min(MOST_CLASSES, max(column.count() / 2, FEW_VALUES)):
         return f"has {distinct:,} different labels in {column.count():,} rows"
     return ""

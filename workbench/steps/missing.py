@@ -62,7 +62,7 @@ class Missing(Step):
         numbers = pd.to_numeric(np.array(self.values, dtype=object), errors="coerce").astype(float)
         codes = np.tile(numbers, (len(indices), 1))
         is_category = predictors.is_category[indices]
-        if len(indices) and not is_category.any() and np.isnan(numbers).any():
+        if 0 < len(self.columns) == len(indices) and not is_category.any() and np.isnan(numbers).any():
             text = self.values[int(np.isnan(numbers).argmax())]
             raise WorkbenchError(f"The step missing is given '{text}', but its columns hold only numbers.")
         for at in np.flatnonzero(is_category):

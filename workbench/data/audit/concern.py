@@ -52,7 +52,7 @@ def leave_out(names: tuple[str, ...]) -> Remedy:
 
 
 def keep(names: tuple[str, ...]) -> Remedy:
-    return Remedy(f"Keep {briefly(names)} among the predictors", keep=names)
+    return Remedy(f"Use {briefly(names)} anyway", keep=names)
 
 
 def briefly(names: tuple[str, ...]) -> str:

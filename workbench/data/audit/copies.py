@@ -3,21 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from workbench.data.audit.patients import linked
 from workbench.data.audit.survey import Survey, blocks
 
 # A row's expected number of twins, were its columns independent, under which one twin is already too many.
 NO_CHANCE = 1e-7
+RAREST_VALUES = 6
 FEWEST_COPIES = 5
 ROWS_JUDGED = 5_000
 COLUMNS_JUDGED = 40
-
-FINE_GRAINED = 20
-FEWEST_MEASUREMENTS = 4
-MOST_MEASUREMENTS = 100
-NEIGHBOURS = 12
-JUMP = 3
-ROWS_ASKED = 80
 
 
 def fingerprints(values: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
@@ -57,48 +50,23 @@ def exact_copies(survey: Survey, wanted: np.ndarray, kinds: np.ndarray) -> np.nd
     return pd.factorize(np.where(copied[kinds], kinds, len(sizes) + np.arange(len(kinds))))[0]
 
 
-def expected_twins(reference: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
-    """How many of `count` patients like the reference would equal each row, were the columns independent."""
-    chance = np.full(len(rows), float(count))
+def beyond_chance(reference: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
+    """Which rows no other of `count` patients like the reference would equal.
+
+    Only a row's rarest values count. Many scales that rise together would make a likely row seem impossible.
+    """
+    rarest = np.sort(_shares(reference, rows), axis=0)[:RAREST_VALUES]
+    return count * rarest.prod(axis=0) < NO_CHANCE
+
+
+def _shares(reference: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """How common each value of these rows is in the reference, a column a row."""
+    shares = []
     for known, asked in zip(np.sort(reference.T[:COLUMNS_JUDGED]), rows.T, strict=False):
         equal = np.searchsorted(known, asked, "right") - np.searchsorted(known, asked, "left")
         # Values go missing together, so a shared gap is no evidence.
-        chance *= np.where(np.isnan(asked), 1, np.maximum(equal, 1) / len(known))
-    return chance
-
-
-def near_copies(survey: Survey, wanted: np.ndarray, originals: np.ndarray) -> np.ndarray | None:
-    """Each row's group, where most rows of a class lie in tight knots far from all others; or None."""
-    measured = np.flatnonzero(wanted & survey.is_number & (survey.distinct >= FINE_GRAINED))[:MOST_MEASUREMENTS]
-    rows = np.flatnonzero(originals)
-    if len(measured) < FEWEST_MEASUREMENTS or len(survey.probe) < len(originals) or len(rows) < 3 * NEIGHBOURS:
-        return None
-    points = np.ascontiguousarray(survey.ranks[measured][:, rows].T) - 0.5
-    # Rows with many gaps would look alike for that reason alone.
-    full = np.isnan(points).mean(axis=1) <= 0.25
-    rows, points = rows[full], np.nan_to_num(points[full])
-    if len(rows) < 3 * NEIGHBOURS:
-        return None
-    y = survey.sample.y[rows] if survey.sample.classes else np.zeros(len(rows), dtype=np.intp)
-    rarest = np.flatnonzero(y == np.argmin(np.where(np.bincount(y) >= 2 * NEIGHBOURS, np.bincount(y), np.inf)))
-    asked = (each[:: len(each) // ROWS_ASKED + 1] for each in (np.arange(len(rows)), rarest) if len(each) >= NEIGHBOURS)
-    if not any(len(np.unique(_knots(points, each)[0])) > len(each) / 2 for each in asked):
-        return None
-    everyone = np.arange(len(rows))
-    left, right = np.hstack([_knots(points, everyone[block]) for block in blocks(len(rows), len(rows))])
-    return linked(rows[left], rows[right], len(originals))
-
-
-def _knots(points: np.ndarray, asked: np.ndarray) -> np.ndarray:
-    """Pairs of a row and each neighbour that lies before a jump in its distances."""
-    lengths = (points**2).sum(axis=1)
-    squares = lengths[asked, None] + lengths - 2 * points[asked] @ points.T
-    squares[np.arange(len(asked)), asked] = np.inf
-    nearest = np.sort(np.partition(squares, NEIGHBOURS, axis=1)[:, : NEIGHBOURS + 1], axis=1)
-    jumps = nearest[:, 1:] > JUMP**2 * nearest[:, :-1] + 1e-12
-    reach = np.where(jumps, nearest[:, :-1], -np.inf).max(axis=1)
-    row, neighbour = np.nonzero(squares <= reach[:, None])
-    return np.array([asked[row], neighbour])
+        shares.append(np.where(np.isnan(asked), 1, np.maximum(equal, 1) / len(known)))
+    return np.array(shares)
 
 
 def _copied(values: np.ndarray, rows: np.ndarray, indices: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -106,7 +74,7 @@ def _copied(values: np.ndarray, rows: np.ndarray, indices: np.ndarray, sizes: np
     repeated = sizes > 1
     judged = np.arange(0, len(rows), len(rows) // ROWS_JUDGED + 1)
     reference = values[np.ix_(rows[judged], indices)]
-    expected = expected_twins(reference, reference, len(rows))
+    expected = len(rows) * _shares(reference, reference).prod(axis=0)
     # Chance repeats the commonplace rows. Copying repeats the unusual ones just as often.
     unusual = np.argsort(expected, kind="stable")[: len(judged) // 2]
     seen = repeated[judged[unusual]].sum()
@@ -117,7 +85,7 @@ def _copied(values: np.ndarray, rows: np.ndarray, indices: np.ndarray, sizes: np
         return repeated
     suspects = np.flatnonzero(repeated)[: 4 * ROWS_JUDGED]
     copied = np.zeros(len(rows), dtype=bool)
-    copied[suspects] = expected_twins(reference, values[np.ix_(rows[suspects], indices)], len(rows)) < NO_CHANCE
+    copied[suspects] = beyond_chance(reference, values[np.ix_(rows[suspects], indices)], len(rows))
     return copied
 
 

@@ -131,6 +131,9 @@ def missing_patterns(predictors: Predictors) -> pd.DataFrame:
     gaps, names = gaps[:, :MOST_GAPPY_COLUMNS], names[:MOST_GAPPY_COLUMNS]
     _, first, counts = np.unique(fingerprints(gaps), return_index=True, return_counts=True)
     commonest = np.lexsort((first, -counts))[:MOST_PATTERNS]
+    involved = gaps[first[commonest]].any(axis=0)
+    if involved.any():
+        gaps, names = gaps[:, involved], names[involved]
     return pd.DataFrame(
         {
             "pattern": np.repeat(np.arange(len(commonest)) + 1, len(names)),
@@ -192,7 +195,7 @@ def _quartiles(column: Column, ends: list[float]) -> str:
 
 def _commonest(column: Column, codes: np.ndarray) -> str:
     counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp))
-    used = np.count_nonzero(counts)
+    used = int(np.count_nonzero(counts))
     shown = [
         f"{(column.labels or ())[at]} ({counts[at]:,})" for at in np.argsort(-counts, kind="stable")[: min(used, 3)]
     ]

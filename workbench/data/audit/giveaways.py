@@ -9,6 +9,7 @@ import numpy as np
 from workbench.data.association import associate
 from workbench.data.audit.concern import Concern, Level, leave_out
 from workbench.data.audit.names import labels_later_event, names_follow_up, names_later_event
+from workbench.data.audit.sizes import patients_by_class
 from workbench.data.audit.survey import Survey
 from workbench.errors import Finding, listing
 
@@ -112,7 +113,10 @@ def _without(details: dict[str, str], *named: dict[str, str]) -> dict[str, str]:
 
 def _decisive(survey: Survey, linked: list[int]) -> dict[str, str]:
     sample, evidence, found = survey.sample, survey.association, {}
-    for index in sorted(linked, key=lambda at: -evidence.z[at])[:COLUMNS_TRIED]:
+    strongest = sorted(linked, key=lambda at: -evidence.z[at])[:COLUMNS_TRIED]
+    # Codes can tell the class without rising or falling with it.
+    coded = np.flatnonzero(survey.is_number & (survey.distinct > 2) & (survey.distinct <= FEW_LEVELS))
+    for index in dict.fromkeys([*strongest, *coded[: 4 * COLUMNS_TRIED].tolist()]):
         name, values = survey.names[index], survey.values(index)
         if not sample.classes:
             if evidence.effect[index] >= GIVES_NUMBER_AWAY and evidence.z[index] >= _beyond_chance(survey):
@@ -124,8 +128,13 @@ def _decisive(survey: Survey, linked: list[int]) -> dict[str, str]:
             continue
         wrong, counts = _mistakes(values, sample.y, levels), np.bincount(sample.y)
         choices = len(counts) + 1 if levels is None else len(levels) + 1
-        by_chance = _log_chance(counts, wrong, choices) + math.log(len(survey.names))
-        if wrong <= (1 - GIVES_AWAY) * (len(sample) - counts.max()) and by_chance < math.log(FALSE_ALARM):
+        patients = patients_by_class(sample)
+        by_chance = _log_chance(patients, round(wrong * patients.sum() / len(sample)), choices) + math.log(
+            len(survey.names)
+        )
+        # The root allows for luck, by which an honest marker can look perfect in a small table.
+        nearly_all = wrong + math.sqrt(wrong) <= (1 - GIVES_AWAY) * (len(sample) - counts.max())
+        if nearly_all and by_chance < math.log(FALSE_ALARM):
             found[name] = f"it sorts {len(sample) - wrong:,} of {len(sample):,} rows into their class"
     return found
 

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 _BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
-_PERSON = r"(?:patient|subject|subj|usubj|participant|person|individual|respondent|donor|case)"
+_PERSON = r"(?:patient|subject|subj|usubj|participant|person|individual|respondent|case)"
 # These name a patient only before a word for a number: `pt` alone is a prothrombin time.
-_PERSON_IF_NUMBERED = r"(?:pat|pt|member|study|nhs)"
+_PERSON_IF_NUMBERED = r"(?:pat|pt|donor|member|study|nhs)"
 _RECORD = r"(?:record|rec|row|sample|specimen|visit|encounter|admission|accession|serial|seq|file|chart|entry|episode)"
 _NUMBER = r"(?:id|identifier|no|nr|nbr|num|number|code|key|name|ref)"
 _PATIENT = re.compile(

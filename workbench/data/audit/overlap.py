@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.audit.concern import counted
-from workbench.data.audit.copies import NO_CHANCE, ROWS_JUDGED, expected_twins, fingerprints
+from workbench.data.audit.copies import ROWS_JUDGED, beyond_chance, fingerprints
 from workbench.data.matching import coded_in_use, positions
 from workbench.data.sample import Sample
 from workbench.errors import Finding
@@ -35,7 +35,7 @@ def shared_rows(training: Sample, test: Sample) -> list[Finding]:
     if not len(twins):
         return []
     reference = known[~prints.duplicated()][:ROWS_JUDGED]
-    certain = (expected_twins(reference, asked[twins[:ROWS_JUDGED]], len(known)) < NO_CHANCE).any()
+    certain = beyond_chance(reference, asked[twins[:ROWS_JUDGED]], len(known)).any()
     if not certain and len(twins) < 5 + EXCESS * prints.duplicated(keep=False).mean() * len(asked):
         return []
     seen = f"{len(twins):,} of the test file's {counted(len(asked), 'row')} equal a training row in every predictor."

@@ -1,6 +1,7 @@
 """Whether there are enough patients in each class."""
 
 import numpy as np
+import pandas as pd
 
 from workbench.data.audit.concern import counted, step_line
 from workbench.data.filters import filter_line
@@ -20,7 +21,7 @@ PANEL, FEWEST_OF_A_PANEL = 100, 20
 def patients_by_class(sample: Sample) -> np.ndarray:
     if sample.groups is None:
         return np.bincount(sample.y, minlength=sample.classes)
-    return np.bincount(np.unique(sample.groups * sample.classes + sample.y) % sample.classes, minlength=sample.classes)
+    return np.bincount(pd.unique(sample.groups * sample.classes + sample.y) % sample.classes, minlength=sample.classes)
 
 
 def rare_classes(sample: Sample, labels: tuple[str, ...], target: str, renamed: dict[str, str]) -> list[Finding]:

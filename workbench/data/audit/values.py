@@ -86,7 +86,7 @@ def find_coded_categories(survey: Survey) -> Concern:
     details = {}
     for index in np.flatnonzero(few & (survey.distinct <= MOST_NAMED_CODES)).tolist():
         name = survey.names[index]
-        if (small[index] or names_code(name)) and not names_amount(name):
+        if (names_code(name) or (small[index] and not _like_a_count(survey.sorted(index)))) and not names_amount(name):
             details[name] = f"{survey.distinct[index]} values"
     return Concern(
         "coded-categories",
@@ -96,6 +96,12 @@ def find_coded_categories(survey: Survey) -> Concern:
         "They are used as amounts, which is right only if their order means something.",
         lambda names: Remedy(f"Treat {briefly(names)} as categories", categories=names),
     )
+
+
+def _like_a_count(values: np.ndarray) -> bool:
+    """Whether four or more values run up from 0, each rarer than the last."""
+    counts = np.bincount(values.astype(np.intp))
+    return len(counts) > 3 and bool(counts.all() and (np.diff(counts) < 0).all())
 
 
 def _concern(survey: Survey, code: str, odd: dict[int, _Odd], seen: str, what: str) -> Concern:
