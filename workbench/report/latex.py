@@ -22,7 +22,7 @@ _COMMANDS = {
     "-": "-{}",
     "\xa0": "~",
     "\u200e": "",
-    "\n": r"\leavevmode\newline{}",
+    "\n": r"\leavevmode\linebreak{}",
     "−": "$-$",
     "≤": r"$\leq$",
     "≥": r"$\geq$",
@@ -44,6 +44,8 @@ PREAMBLE = rf"""% Compile with xelatex or lualatex. pdflatex will do where all t
 \ifPDFTeX
   \usepackage[T1]{{fontenc}}
   \usepackage{{lmodern}}
+  \DeclareUnicodeCharacter{{03B3}}{{\ensuremath{{\gamma}}}}
+  \DeclareUnicodeCharacter{{03B5}}{{\ensuremath{{\varepsilon}}}}
 \else
   \usepackage{{fontspec}}
   % Both have Greek and Cyrillic. For another script, name a font that has it.

@@ -153,7 +153,7 @@ def _table_xml(table: Table, panel: Panel) -> str:
         align = "center" if span > 1 and start else panel.aligns[start]
         lines = "<w:br/>".join(f'<w:t xml:space="preserve">{escape(line)}</w:t>' for line in text.split("\n"))
         spanned = f'<w:gridSpan w:val="{span}"/>' if span > 1 else ""
-        size = f'<w:sz w:val="{round(2 * panel.size)}"/>'
+        size = f'<w:sz w:val="{round(2 * panel.size)}"/><w:szCs w:val="{round(2 * panel.size)}"/>'
         return (
             f'<w:tc><w:tcPr><w:tcW w:w="{sum(widths[start : start + span])}" w:type="dxa"/>{spanned}{edge}</w:tcPr>'
             f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{"<w:keepNext/>" * keep}<w:jc w:val="{align}"/>'

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from math import nan
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ from workbench.evaluation.by_fold import fold_scores
 from workbench.evaluation.comparative import comparative_table, differences_table, printed_scores
 from workbench.evaluation.differences import compared_measures, differences
 from workbench.evaluation.measures import in_sentence, main_measure, measure
-from workbench.evaluation.printing import figure
+from workbench.evaluation.printing import with_interval
 from workbench.evaluation.scores import class_scores, scores
 from workbench.evaluation.verdict import verdict
 from workbench.evaluation.winner import contenders
@@ -140,7 +141,10 @@ def sites(result: Result) -> Iterator[Block]:
     names, across = [run.name for run in result.runs], table.pivot(index="fold", columns="learner", values=main.key)
     facts = [(fold.name, fold.test_rows) for fold in result.held_out.folds]
     numbers = pd.concat([pd.DataFrame(facts, columns=["Site", "Rows"]), across[names].reset_index(drop=True)], axis=1)
-    rows = [[site, f"{size:,}", *map(figure, values)] for site, size, *values in numbers.to_numpy()]
+    rows = [
+        [site, f"{size:,}", *(with_interval(value, nan, nan, main.key) for value in values)]
+        for site, size, *values in numbers.to_numpy()
+    ]
     caption = f"The {in_sentence(main)} at each site, from models fitted on the other sites."
     yield Table("sites", caption, ["Site", "Rows", *names], rows, numbers)
 
