@@ -1,21 +1,25 @@
 """The one way in which inner loops are compiled.
 
-numba keeps compiled code beside the source or, where the install is read-only, in the user's cache folder. It looks
-only at a kernel's own file to tell whether that code is stale, so a kernel calls only kernels of its own file.
+numba keeps compiled code beside the source or, where the install is read-only, in the user's cache folder.
 """
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.extending import is_jitted
+
+DAMAGE = (OSError, EOFError, UnpicklingError)  # a full disk, or a file that a crash cut short
 
 
 class _Cache(FunctionCache):
-    """numba's cache, made quick to open, and never a reason for a run to fail."""
+    """numba's cache, made quick to open, never stale, and never a reason for a run to fail."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # numba would first import its whole compiler and scipy.linalg, a fifth of a small run. Loops over numbers
@@ -23,14 +27,30 @@ class _Cache(FunctionCache):
         rtsys.initialize(target_context)
         try:
             return self._load_overload(sig, target_context)
-        except (OSError, EOFError, UnpicklingError):  # cut short by a crash
+        except DAMAGE:
             with suppress(OSError):
                 self.flush()
             return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError, EOFError, UnpicklingError):  # a full disk
+        with suppress(*DAMAGE):
             super().save_overload(sig, data)
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        # numba watches the kernel's own file alone, so an upgrade could leave it calling another file's old code.
+        own = self._py_func.__globals__
+        others = sorted(_kernel_files(own, {own["__file__"]}) - {own["__file__"]})
+        digests = (hashlib.sha256(Path(file).read_bytes()).hexdigest() for file in others)
+        return (*super()._index_key(sig, codegen), *digests)
+
+
+def _kernel_files(module: dict[str, Any], found: set[str]) -> set[str]:
+    """The files found so far, and those whose kernels a module imports, however indirectly."""
+    for value in filter(is_jitted, list(module.values())):
+        home = value.py_func.__globals__
+        if home["__file__"] not in found:
+            found = _kernel_files(home, found | {home["__file__"]})
+    return found
 
 
 def kernel(**flags: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -57,7 +57,8 @@ def _run_information(result: Result, run: Run) -> str:
         "Test mode": result.methods[0],
         "Seed": study.seed,
     }
-    if result.positive is not None and (threshold := result.moved_threshold or study.threshold) not in (0.5, "0.5"):
+    threshold = study.threshold if result.moved_threshold is None else str(result.moved_threshold)
+    if threshold != "0.5":
         facts["Threshold"] = f"{threshold} for {study.positive}"
     return _section("Run information", [f"{name + ':':14}{fact}" for name, fact in facts.items()])
 

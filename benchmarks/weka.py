@@ -1,0 +1,73 @@
+"""Speed and agreement against a live Weka 3.6, by 10-fold cross-validation with seed 1.
+
+Usage: python benchmarks/weka.py [FILE.arff ...]
+
+With no files it takes generated tables and the examples. WEKA_JAR says where Weka is.
+"""
+
+import os
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from tables import patients
+from timing import SCRATCH, show, workbench_seconds
+
+import workbench as wb
+from workbench.data.examples import examples
+from workbench.data.read import from_frame
+from workbench.data.write import write_table
+
+JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
+TIMED = ["SMO", "MultilayerPerceptron", "RBFNetwork"]
+SCHEMES = [*TIMED, "SMO -M", 'SMO -C 10 -K "RBFKernel -G 0.1"', "Logistic", "ZeroR"]
+GENERATED = [(150, 8, 2), (300, 12, 3), (500, 10, 2), (250, 15, 5), (1500, 20, 2)]  # rows, columns, classes
+MOST_EXAMPLE_CELLS = 50_000  # Weka's perceptron takes a quarter of an hour on the digits
+
+
+def own_tables() -> list[Path]:
+    paths = []
+    for seed, (rows, columns, classes) in enumerate(GENERATED):
+        paths.append(SCRATCH / f"{rows} × {columns}, {classes} classes.arff")
+        write_table(from_frame(patients(rows, columns, classes, seed)), paths[-1])
+    for example in examples():
+        frame = wb.load(example.path).frame
+        if frame.dtypes.iloc[-1] == "category" and frame.size <= MOST_EXAMPLE_CELLS:
+            paths.append(example.path)
+    return paths
+
+
+def run_weka(line: str, path: Path) -> tuple[np.ndarray, float]:
+    """Weka's confusion matrix, and the seconds that its process took."""
+    start = time.perf_counter()
+    text = subprocess.check_output(["java", "-cp", JAR, *shlex.split(line), "-t", path, "-o", "-v"], encoding="utf-8")
+    rows = text.partition("classified as")[2].strip().splitlines()
+    return np.array([row.split("|")[0].split() for row in rows], dtype=float), time.perf_counter() - start
+
+
+def main() -> None:
+    # For each scheme and table: whether the matrices are equal, and the gap in correct rows as a share of all rows.
+    agreement: dict[str, list[tuple[bool, float]]] = {scheme: [] for scheme in SCHEMES}
+    for path in [Path(name) for name in sys.argv[1:]] or own_tables():
+        comparison, theirs = wb.compare(path, preset="weka", learners=SCHEMES), 0.0
+        for run in comparison.result.runs:
+            ours, (matrix, seconds) = comparison.confusion(run.name).to_numpy(), run_weka(run.line, path)
+            agreement[run.name].append((np.array_equal(ours, matrix), abs(ours.trace() - matrix.trace()) / ours.sum()))
+            theirs += seconds * (run.name in TIMED)
+        show(
+            f"Weka's three learners, {path.stem}",
+            workbench_seconds("compare", path, "--preset", "weka", "--json"),
+            "Weka",
+            theirs,
+        )
+    print("\n| scheme | equal matrices | largest gap in accuracy |\n|---|---|---|")
+    for scheme, tables in agreement.items():
+        equal, gaps = zip(*tables, strict=True)
+        print(f"| `{scheme}` | {sum(equal)} of {len(equal)} | {100 * max(gaps):.1f} points |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""A file stands where a folder is wanted, which blocks writing for every user and on every system."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+MODULE = """
+import sys
+import numpy as np
+from workbench.compiled import kernel
+from part import twice
+
+@kernel()
+def total(values):
+    made = np.empty(3)
+    made[0] = twice(np.exp(values[0]) + 2)
+    return made[0]
+
+print(total(np.zeros(3)), "loaded" if total.stats.cache_hits else "compiled", "scipy.linalg" in sys.modules)
+"""
+PART = """
+from workbench.compiled import kernel
+
+@kernel()
+def twice(value):
+    return 2 * value
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    (tmp_path / "loop.py").write_text(MODULE, encoding="utf-8")
+    (tmp_path / "part.py").write_text(PART, encoding="utf-8")
+    user = str(tmp_path / "user")
+    environment = os.environ | {"XDG_CACHE_HOME": user, "HOME": user, "LOCALAPPDATA": user, "NUMBA_CACHE_DIR": ""}
+    command = [sys.executable, tmp_path / "loop.py"]
+    return lambda: subprocess.check_output(command, env=environment, encoding="utf-8").split()
+
+
+def test_a_read_only_install_keeps_compiled_code_and_loads_it_without_the_compiler(run, tmp_path):
+    (tmp_path / "__pycache__").touch()
+    assert run()[:2] == ["6.0", "compiled"]
+    assert run() == ["6.0", "loaded", "False"]
+
+
+def test_it_runs_where_no_folder_can_be_written(run, tmp_path):
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "user").touch()
+    assert run()[:2] == ["6.0", "compiled"]
+
+
+def test_a_cache_that_was_cut_short_is_mended(run, tmp_path):
+    run()
+    for file in (tmp_path / "__pycache__").glob("*.nb?"):
+        file.write_bytes(file.read_bytes()[:40])
+    assert run()[:2] == ["6.0", "compiled"]
+    assert run()[:2] == ["6.0", "loaded"]
+
+
+def test_a_change_to_a_kernel_of_another_file_reaches_its_callers(run, tmp_path):
+    run()
+    (tmp_path / "part.py").write_text(PART.replace("2 * value", "20 * value"), encoding="utf-8")
+    assert run()[0] == "60.0"

@@ -1,0 +1,97 @@
+"""Weka's learners among the rest of the workbench."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.svm import SVC
+
+import workbench as wb
+from workbench.data.sample import Column, Predictors, Sample
+from workbench.learners.training import Training
+from workbench.weka import margin
+from workbench.weka.schemes import parse_scheme
+
+LINES = ["SMO", "SMO -M -K RBFKernel -C 50", "MultilayerPerceptron -N 40", "RBFNetwork", "Logistic", "ZeroR"]
+
+
+def sample_of(values, y, classes=2):
+    values = np.array(values, dtype=float)
+    return Sample(Predictors(values, tuple(Column(f"x{k}") for k in range(values.shape[1]))), np.array(y), classes)
+
+
+def fitted(line, sample):
+    return parse_scheme(line).fit(Training(sample))
+
+
+def test_they_stand_beside_ours_on_our_folds_after_a_step(ward_csv):
+    result = wb.compare(ward_csv, learners=["logistic", *LINES], steps=["select k=2"], repeats=1).result
+    accuracy = {run.name: np.mean(result.predicted(run) == result.held_out.y) for run in result.runs}
+    assert not result.failures
+    assert accuracy["Logistic"] == pytest.approx(accuracy["logistic"], abs=0.03)
+    assert all(value > accuracy["ZeroR"] + 0.05 for name, value in accuracy.items() if name != "ZeroR")
+
+
+@pytest.mark.parametrize("line", [*LINES, "SMO -M", "MultilayerPerceptron -N 5 -V 50 -H 8,8"])
+@pytest.mark.parametrize(
+    "sample",
+    [
+        sample_of([[1, 2]], [1], 3),
+        sample_of([[1, 2], [3, 4], [5, 7]], [1, 1, 1]),
+        sample_of([[1, np.nan]] * 4, [0, 0, 0, 2], 3),
+        sample_of([[1e100, 1e-100], [-1e100, 0], [3, 0], [0, 1e-100]], [0, 1, 0, 1]),
+    ],
+    ids=["one row", "one class", "no information", "extreme values"],
+)
+def test_a_degenerate_fold_still_gives_probabilities(line, sample):
+    shares = fitted(line, sample).predict(sample_of([[0, 9], [np.nan, np.nan]], [0, 0]).predictors)
+    assert shares.shape == (2, sample.classes)
+    assert (shares >= 0).all()
+    assert shares.sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_a_model_treats_each_row_by_itself(line):
+    rng = np.random.default_rng(0)
+    sample = sample_of(rng.normal(size=(150, 3)), np.arange(150) % 3, 3)
+    model = fitted(line, sample)
+    assert model.predict(sample.predictors.take([7])) == pytest.approx(model.predict(sample.predictors)[[7]])
+    assert model.holds_patients() == ("RBFKernel" in line)
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_a_saved_model_gives_the_same_risks(line, ward, tmp_path):
+    model = wb.train(ward, line, preset="weka", folds=2)
+    model.save(tmp_path / "ward.wbmodel")
+    assert wb.open_model(tmp_path / "ward.wbmodel").predict(ward).equals(model.predict(ward))
+
+
+def test_the_quick_solver_and_libsvm_reach_the_same_machine(monkeypatch):
+    rng = np.random.default_rng(1)
+    values = rng.random((200, 4))
+    sample = sample_of(values, 1 * (values.sum(axis=1) + rng.normal(0, 0.3, 200) > 2))
+    expected = SVC(C=5, gamma=2, tol=1e-6).fit(values, sample.y).decision_function(values)
+    for most_rows in (1000, 0):
+        monkeypatch.setattr(margin, "MOST_QUICK_ROWS", most_rows)
+        machine = fitted("SMO -C 5 -N 2 -K 'RBFKernel -G 2'", sample).model.pairs[0].machine
+        assert machine.outputs(values) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_file_with_row_weights_is_refused_with_that_reason(clinic):
+    path = clinic()
+    path.write_text(path.read_text("utf-8").rstrip() + ",{2.5}\n", "utf-8")
+    with pytest.raises(wb.WorkbenchError, match="rows with weights"):
+        wb.compare(path, preset="weka")
+
+
+def test_weights_from_a_balance_step_fail_wekas_learner_alone(ward):
+    result = wb.compare(ward, learners=["balance | Logistic", "logistic"], repeats=1).result
+    assert [run.name for run in result.runs] == ["logistic"]
+    assert "balance step" in result.failures[0].reason
+
+
+def test_a_network_too_large_for_memory_is_refused_before_fitting():
+    sample = sample_of([[0], [1]], [0, 1])
+    codes = Predictors(sample.predictors.values, (Column("code", tuple(map(str, range(30_000)))),))
+    with pytest.raises(wb.WorkbenchError, match="'code' alone has 30,000 categories"):
+        parse_scheme("MultilayerPerceptron").check(replace(sample, predictors=codes))

@@ -1,0 +1,50 @@
+"""What the comparisons with a live Weka leave out: results that Weka has no counterpart for."""
+
+import pytest
+
+import workbench as wb
+from workbench.weka.figures import figures
+from workbench.weka.notes import weka_notes
+from workbench.weka.text import weka_text
+
+
+def test_repeats_are_averaged(clinic):
+    def of(**choices):
+        result = wb.compare(clinic(), preset="weka", learners=["Logistic"], **choices).result
+        return figures(result, result.runs[0])
+
+    twice, first, second = of(repeats=2), of(seed=1), of(seed=2)
+    assert twice.confusion == pytest.approx((first.confusion + second.confusion) / 2)
+    assert twice.mae == pytest.approx((first.mae + second.mae) / 2)
+    assert twice.weighted[-1] == pytest.approx((first.weighted[-1] + second.weighted[-1]) / 2)
+
+
+def test_our_own_learners_are_printed_all_together_or_one_alone(ward):
+    result = wb.compare(ward, learners=["logistic", "majority"], repeats=3).result
+    assert weka_text(result).count("Total Number of Instances              160") == 2
+    assert weka_text(result, "majority").count("=== Confusion Matrix ===") == 1
+    assert weka_notes(result) == []
+
+
+@pytest.mark.parametrize("threshold", [0.0, 0.2])
+def test_a_moved_threshold_is_stated(ward, threshold):
+    result = wb.compare(ward, learners=["logistic"], repeats=1).result
+    assert "Threshold" not in weka_text(result)
+    assert f"Threshold:    {threshold} for ill" in weka_text(result.at_threshold(threshold))
+
+
+def test_a_numeric_outcome_gets_a_summary_alone(ward):
+    text = weka_text(wb.compare(ward, target="pulse", learners=["linear"], preset="weka").result)
+    assert "Correlation coefficient" in text
+    assert "Confusion" not in text
+
+
+def test_the_low_auc_of_votes_is_explained_only_for_smo_without_m(ward):
+    result = wb.compare(ward, learners=["SMO -C 2", "SMO -M"], preset="weka").result
+    assert "the AUC of SMO -C 2 understates" in weka_notes(result)[0]
+    assert "Without -M" in weka_text(result)
+
+
+def test_wekas_learners_on_our_folds_are_not_passed_off_as_wekas_figures(ward):
+    (note,) = weka_notes(wb.compare(ward, learners=["Logistic"], repeats=1).result)
+    assert "Weka itself would print other figures" in note
