@@ -76,6 +76,14 @@ def test_a_perfect_learner_beats_chance_though_it_has_no_interval():
     assert verdict(result) == "The AUC of svm was 1.000. That is better than chance."
 
 
+def test_a_learner_that_gives_no_risks_has_its_low_auc_explained():
+    plain = invented(skills={"svm": 1.2})
+    risk = plain.runs[0].values[:, 1]
+    result = result_of(plain.held_out.y, {"svm": risk, "SMO": risk > 0.5}, [30] * 10)
+    assert "; SMO gives only 0 and 1" in verdict(result)
+    assert "gives only 0 and 1" in comparative_table(result).notes[0]
+
+
 def test_a_finding_that_inflates_the_scores_comes_first():
     leak = Finding("leak", "inflates", "Days alone nearly gives the outcome away.", columns=("Days",))
     result = invented(findings=(Finding("note", "note", "Two rows lack an outcome."), leak))

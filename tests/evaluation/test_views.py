@@ -8,6 +8,7 @@ from sklearn.metrics import recall_score, roc_auc_score
 import workbench as wb
 from workbench.errors import WorkbenchError
 from workbench.evaluation import importance as shuffling
+from workbench.evaluation import refits
 from workbench.evaluation.characteristics import characteristics, characteristics_table
 from workbench.evaluation.dependence import dependence
 from workbench.evaluation.importance import importance
@@ -187,6 +188,20 @@ def test_a_wide_table_is_capped_and_says_so(monkeypatch):
     assert found["predictor"][0] == "pulse" and len(found) <= 60 and "20 of 104" in found.attrs["note"]
     described = characteristics(*study)
     assert described["characteristic"].nunique() == 60 and "first 60 of 104" in described.attrs["note"]
+
+
+def test_with_more_predictors_than_patients_importance_uses_the_brier_score():
+    noise = pd.DataFrame(np.random.default_rng(3).normal(size=(50, 80))).add_prefix("gene_")
+    found = importance(*compared(pd.concat([noise, table(50)], axis=1), repeats=1))
+    assert set(found["measure"]) == {"brier"} and found["value"].nunique() > 50
+
+
+def test_a_large_table_refits_five_folds(monkeypatch):
+    study = compared(table(), repeats=1)
+    monkeypatch.setattr(refits, "LARGE_TABLE_ROWS", 100)
+    assert "5 training sets" in learning_curve(*study).attrs["note"]
+    found = importance(*study)
+    assert found["predictor"][0] == "pulse" and "200 of the 400" in found.attrs["note"]
 
 
 def test_risk_rises_with_pulse_on_a_grid_without_extremes(study):

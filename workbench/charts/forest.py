@@ -38,7 +38,11 @@ def importance_chart(table: pd.DataFrame, most: int = MOST_PREDICTORS) -> Chart:
     series, shown = Series(table.head(most)), measure(table["measure"].iloc[0])
     names = series.table["predictor"]
     title = f"{'Fall' if shown.higher_is_better else 'Rise'} in {shown.title} when shuffled (95% interval)"
-    return _forest(series.table.assign(name=names.map(shortened(names))), title, 0, series.points(legend=False))
+    named, decimals = (
+        series.table.assign(name=names.map(shortened(names))),
+        printing.decimals_to_show(table["value"].max()),
+    )
+    return _forest(named, title, 0, series.points(legend=False), decimals)
 
 
 def grouped_chart(table: pd.DataFrame, by: str, key: str | None = None) -> Chart:
@@ -63,8 +67,9 @@ def _of_measure(table: pd.DataFrame, key: str | None) -> tuple[pd.DataFrame, Mea
     return table[table["measure"] == shown.key], shown
 
 
-def _worded(table: pd.DataFrame) -> pd.DataFrame:
-    text = [printing.with_interval(*row) for row in table[["value", "low", "high", "measure"]].to_numpy()]
+def _worded(table: pd.DataFrame, decimals: int | None = None) -> pd.DataFrame:
+    rows = table[["value", "low", "high", "measure"]].to_numpy()
+    text = [printing.with_interval(value, low, high, key, decimals) for value, low, high, key in rows]
     return table.assign(text=text + table["remark"] if "remark" in table else text)
 
 
@@ -85,8 +90,8 @@ def _intervals(base: alt.Chart, title: str, looks: dict, size: int) -> list[alt.
     return [bars, base.mark_point(filled=True, opacity=1, size=size).encode(x, tooltip=tooltip, **looks)]
 
 
-def _forest(table: pd.DataFrame, title: str, line: float | None, looks: dict) -> Chart:
-    table = _worded(table).filter(["name", "learner", "value", "low", "high", "text"])
+def _forest(table: pd.DataFrame, title: str, line: float | None, looks: dict, decimals: int | None = None) -> Chart:
+    table = _worded(table, decimals).filter(["name", "learner", "value", "low", "high", "text"])
     base = alt.Chart(table).encode(_rows(table["name"].tolist()))
     marks = _intervals(base, title, looks, 60)
     if line is not None:

@@ -1,6 +1,6 @@
 """The area under the ROC curve: within each fold, then averaged over folds, then over classes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf, sqrt
 
 import numpy as np
@@ -10,12 +10,14 @@ from workbench.evaluation.estimate import Estimate, Spread, around
 from workbench.evaluation.measures import MEASURES
 from workbench.evaluation.patients import Patients, patients
 from workbench.evaluation.remembered import remembered
+from workbench.evaluation.tables import gives_no_risks, ignores_predictors
 from workbench.study.design import Scheme
 from workbench.study.result import HeldOut, Result, Run
 
 NO_AUC_LEAVE_ONE_OUT = (
     "Leave-one-out has no AUC: each patient is scored by another model, and pooling their risks biases it."
 )
+ONLY_CALLS = "gives only 0 and 1 in place of risks, which tends to lower its AUC"
 NO_PAIRS = "No held-out set has patients both with and without the outcome."
 
 
@@ -63,8 +65,10 @@ def _discrimination(run: Run, held_out: HeldOut, scheme: Scheme, focus: int | No
     else:
         spread = _delong(people, delong / len(means), max(fewest))
     estimate = around(np.mean(means), spread, MEASURES["auc"])
-    if spread is not None and not estimate.reason and not usable.all():
-        estimate = replace(estimate, reason=f"From the {usable.sum()} of {len(usable)} folds that hold both classes.")
+    if not usable.all():
+        estimate = estimate.with_caution(f"From the {usable.sum()} of {len(usable)} folds that hold both classes.")
+    if gives_no_risks(run) and not ignores_predictors(run):
+        estimate = estimate.with_caution(f"The learner {ONLY_CALLS}.")
     return Discrimination(estimate, people.total(influence) / len(means))
 
 

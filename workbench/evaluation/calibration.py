@@ -9,7 +9,7 @@ from workbench.evaluation.blocks import blocks
 from workbench.evaluation.estimate import ESTIMATE_COLUMNS, Estimate, wilson
 from workbench.evaluation.measures import MEASURES
 from workbench.evaluation.patients import patients
-from workbench.evaluation.tables import ignores_predictors, learner_rows, outcome_of
+from workbench.evaluation.tables import gives_no_risks, ignores_predictors, learner_rows, outcome_of
 from workbench.study.result import Result, Run
 
 NEAREST_CERTAIN = 1e-8
@@ -45,7 +45,7 @@ def calibration_scores(result: Result, label: str | None = None) -> pd.DataFrame
 
 def _estimate(result: Result, run: Run, focus: int, case: np.ndarray, key: str) -> Estimate:
     risk = run.values[:, focus].astype(float)
-    if np.all((risk == 0) | (risk == 1)):
+    if gives_no_risks(run):
         return Estimate(reason="The learner gives only 0 and 1, which are not risks.")
     odds = logit(risk.clip(NEAREST_CERTAIN, 1 - NEAREST_CERTAIN))
     ones = np.ones((1, len(odds)))

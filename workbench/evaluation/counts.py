@@ -73,7 +73,7 @@ def _macro(key: str, by_class: np.ndarray, parts: Blocks) -> Estimate:
     if defined[0].all() or not estimate.defined:
         return estimate
     caution = f"The mean of the {defined[0].sum()} of {by_class.shape[1]} classes for which it is defined."
-    return replace(estimate, reason=f"{caution} {estimate.reason}".strip())
+    return estimate.with_caution(caution)
 
 
 def _diagnostic(people: Patients, case: np.ndarray, positive: np.ndarray, withheld: str) -> dict[str, Estimate]:

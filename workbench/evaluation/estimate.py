@@ -1,6 +1,6 @@
 """A score with its 95% interval, and the formulas that intervals and tests rest on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isnan, nan, sqrt
 
 import numpy as np
@@ -56,6 +56,9 @@ class Estimate:
     @property
     def defined(self) -> bool:
         return not isnan(self.value)
+
+    def with_caution(self, caution: str) -> "Estimate":
+        return replace(self, reason=f"{caution} {self.reason}".strip())
 
     def cells(self) -> tuple[float, float, float, str]:
         return self.value, self.low, self.high, self.reason

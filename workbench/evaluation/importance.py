@@ -11,8 +11,8 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.estimate import ESTIMATE_COLUMNS, Estimate, Spread, around
 from workbench.evaluation.losses import risk_scores
 from workbench.evaluation.measures import MEASURES, Measure, in_sentence, main_measure
-from workbench.evaluation.parts import first_repeat, restricted
-from workbench.evaluation.refits import Progress, chosen_learners, first_folds, fold_model, with_progress
+from workbench.evaluation.parts import restricted
+from workbench.evaluation.refits import Progress, chosen_learners, fold_model, refitted_part, with_progress
 from workbench.evaluation.scores import main_estimate
 from workbench.evaluation.tables import learner_rows
 from workbench.evaluation.winner import contenders
@@ -52,8 +52,9 @@ def importance(
     """
     best = [run.name for run in contenders(result)[:1]]
     name = chosen_learners(result, plan, learner or best)[0]
-    whole, folds, predictors = first_repeat(result), first_folds(plan), plan.scored.sample.predictors
-    measure = MEASURES["brier"] if main_measure(result).key == "accuracy" else main_measure(result)
+    whole, folds = refitted_part(result, plan)
+    predictors = plan.scored.sample.predictors
+    measure = _measure(whole, len(predictors.columns))
     effort = effort_for(len(whole.held_out.y), len(predictors.columns))
     rng = np.random.default_rng(result.study.seed)
     used = rng.permutation(len(whole.held_out.y)) < effort.rows
@@ -61,7 +62,7 @@ def importance(
     folds = [fold for fold, span in zip(folds, whole.held_out.slices, strict=True) if used[span].any()]
     part = restricted(replace(whole, runs=(whole.run(name),)), used)
     run, spans = part.runs[0], part.held_out.slices
-    if not (before := _score(part, run)).defined:
+    if not (before := _score(part, run, measure)).defined:
         raise WorkbenchError(f"There is no score for a shuffle to spoil. {before.reason}")
     # Values are swapped among all the held-out rows, since a fold of leave-one-out has nobody to swap with.
     donors = np.array([rng.permutation(rows) for _ in range(effort.shuffles)])
@@ -77,17 +78,24 @@ def importance(
         values = np.repeat(run.values[None], effort.shuffles, axis=0)
         for span, of_fold in zip(spans, changed, strict=True):
             values[:, span] = of_fold.get(column, run.values[span])
-        harm = _harm(before, [_score(part, replace(run, values=each)) for each in values], measure)
+        harm = _harm(before, [_score(part, replace(run, values=each), measure) for each in values], measure)
         found.append((name, predictors.columns[column].name, measure.key, *harm.cells()))
     table = learner_rows(result, found, ["predictor", "measure", *ESTIMATE_COLUMNS])
     table = table.sort_values("value", ascending=False, kind="stable", ignore_index=True)
-    table.attrs["note"] = _note(effort, len(used), len(predictors.columns), measure)
+    table.attrs["note"] = _note(
+        effort, len(result.held_out.y) // result.held_out.repeats, len(predictors.columns), measure
+    )
     return table
 
 
-def _score(part: Result, run: Run) -> Estimate:
-    """The main score, except that leave-one-out's accuracy is too coarse, and the Brier score stands in for it."""
-    if main_measure(part).key == "accuracy":
+def _measure(result: Result, width: int) -> Measure:
+    """The main measure, or the Brier score where one predictor would seldom move a count or a rank at all."""
+    coarse = result.scheme == "leave-one-out" or width > len(result.held_out.y)
+    return MEASURES["brier"] if result.labels and coarse else main_measure(result)
+
+
+def _score(part: Result, run: Run, measure: Measure) -> Estimate:
+    if measure.key == "brier":
         return risk_scores(part, run, part.positive)["brier"]
     return main_estimate(part, run)
 
@@ -138,7 +146,7 @@ def _unit(values: np.ndarray) -> np.ndarray:
 
 def _note(effort: Effort, rows: int, width: int, measure: Measure) -> str:
     times = "once" if effort.shuffles == 1 else f"{effort.shuffles} times"
-    which = f"a random {effort.rows:,} of the {rows:,}" if effort.rows < rows else "the"
+    which = f"{effort.rows:,} of the {rows:,}" if effort.rows < rows else "the"
     note = f"The change in {in_sentence(measure)} when a predictor is shuffled {times} among {which} held-out rows."
     if effort.columns < width:
         note += (

@@ -10,8 +10,7 @@ from workbench.data.folds import patients_by_stratum
 from workbench.errors import WorkbenchError
 from workbench.evaluation.estimate import ESTIMATE_COLUMNS, Estimate
 from workbench.evaluation.measures import main_measure
-from workbench.evaluation.parts import first_repeat
-from workbench.evaluation.refits import Progress, chosen_learners, first_folds
+from workbench.evaluation.refits import Progress, chosen_learners, refitted_part
 from workbench.evaluation.scores import main_estimate
 from workbench.evaluation.tables import learner_rows
 from workbench.study.design import Fold
@@ -33,9 +32,10 @@ def learning_curve(
     """Columns: learner, rows (in a training set), measure, value, low, high, reason.
 
     Each size is a stratified draw of patients from the first repeat's training sets, scored on its held-out rows.
-    The largest is the Result's own first repeat, so the whole curve costs about as much as that did.
+    The largest is taken from the Result, and needs no refit.
     """
-    names, whole, folds = chosen_learners(result, plan, learners), first_repeat(result), first_folds(plan)
+    names = chosen_learners(result, plan, learners)
+    whole, folds = refitted_part(result, plan)
     key, sample = main_measure(result).key, plan.cohort.sample
     full = round(np.mean([len(fold.training_rows(len(sample))) for fold in folds]))
     shares = [share for share in SHARES if share * full >= FEWEST_ROWS]
@@ -56,7 +56,8 @@ def learning_curve(
     rows += [(name, full, key, *main_estimate(whole, whole.run(name)).cells()) for name in names]
     table = learner_rows(result, rows, ["rows", "measure", *ESTIMATE_COLUMNS])
     table = table.sort_values(["learner", "rows"], ignore_index=True)
-    table.attrs["note"] = "Each size was drawn from the training sets of the first repeat, and scored on its folds."
+    sets = "the training set" if len(folds) == 1 else f"each of {len(folds):,} training sets"
+    table.attrs["note"] = f"Each size was drawn at random from {sets}, and scored on the rows held out from the same."
     return table
 
 

@@ -26,7 +26,7 @@ def risk_scores(result: Result, run: Run, focus: int | None) -> dict[str, Estima
     log_loss = parts.estimate(parts.total(-np.log(np.maximum(given, LEAST_RISK))) / rows, MEASURES["log_loss"])
     if given.min() <= 0:
         caution = f"Some true classes were given a probability of 0, which counts as {LEAST_RISK:.0e}."
-        log_loss = replace(log_loss, reason=f"{caution} {log_loss.reason}".strip())
+        log_loss = log_loss.with_caution(caution)
     return {"brier": parts.estimate(parts.total(squared) / rows, brier), "log_loss": log_loss}
 
 

@@ -14,12 +14,16 @@ def figure(value: float, decimals: int = 3) -> str:
 
 def decimals_for(key: str, size: float) -> int:
     """Three, or more for an error in the units of an outcome so small that three would print little but zeros."""
-    return min(2 - floor(log10(abs(size))), 15) if key in ("rmse", "mae") and 1e-12 < abs(size) < 0.01 else 3
+    return decimals_to_show(size) if key in ("rmse", "mae") else 3
 
 
-def with_interval(value: float, low: float, high: float, key: str = "") -> str:
+def decimals_to_show(size: float) -> int:
+    return 2 - floor(log10(abs(size))) if 1e-12 < abs(size) < 0.01 else 3
+
+
+def with_interval(value: float, low: float, high: float, key: str = "", decimals: int | None = None) -> str:
     """`0.832 (0.790 to 0.871)`, or the value alone where it has no interval."""
-    decimals = decimals_for(key, value if isnan(low) else max(abs(low), abs(high)))
+    decimals = decimals or decimals_for(key, value if isnan(low) else max(abs(low), abs(high)))
     text = figure(value, decimals)
     return text if isnan(low) else f"{text} ({figure(low, decimals)} to {figure(high, decimals)})"
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from workbench.errors import WorkbenchError, unknown
+from workbench.evaluation.parts import first_repeat, restricted
 from workbench.evaluation.remembered import remembered
 from workbench.evaluation.tables import ignores_predictors
 from workbench.learners.learner import Model
@@ -16,6 +17,7 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 Progress = Callable[[int, int], None]
 MODELS_KEPT = 10
+LARGE_TABLE_ROWS, LARGE_TABLE_FOLDS = 20_000, 5
 
 
 def require_same_study(result: Result, plan: Plan) -> None:
@@ -49,6 +51,15 @@ def chosen_learners(result: Result, plan: Plan, names: Sequence[str] | str | Non
 
 def first_folds(plan: Plan) -> list[Fold]:
     return [fold for fold in plan.folds if fold.repeat == 1]
+
+
+def refitted_part(result: Result, plan: Plan) -> tuple[Result, list[Fold]]:
+    """The folds that a view refits, and the Result for them: the first repeat, or five folds of a large table."""
+    whole, folds = first_repeat(result), first_folds(plan)
+    # Sites differ from each other, so none can stand for the rest.
+    if len(whole.held_out.y) <= LARGE_TABLE_ROWS or len(folds) <= LARGE_TABLE_FOLDS or folds[0].name:
+        return whole, folds
+    return restricted(whole, whole.held_out.fold <= LARGE_TABLE_FOLDS), folds[:LARGE_TABLE_FOLDS]
 
 
 def fold_model(plan: Plan, name: str, fold: Fold) -> Model:

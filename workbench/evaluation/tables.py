@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError, listing, unknown
+from workbench.evaluation.remembered import remembered
 from workbench.study.result import Result, Run
 
 
@@ -31,6 +32,12 @@ def scored_labels(result: Result) -> list[str]:
 def ignores_predictors(run: Run) -> bool:
     """Whether it is a baseline that gives every patient of a fold the same prediction."""
     return run.family.endswith(("majority", "mean", "zeror"))
+
+
+@remembered
+def gives_no_risks(run: Run) -> bool:
+    """Whether its probabilities are all 0 or 1, as those of Weka's SMO are for two classes."""
+    return all(np.all((rows == 0) | (rows == 1)) for rows in (run.values[:1], run.values))
 
 
 def outcome_of(result: Result, label: str | None) -> tuple[int, np.ndarray]:

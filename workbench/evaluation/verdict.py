@@ -4,11 +4,13 @@ from functools import partial
 from math import isnan
 
 from workbench.errors import listing
+from workbench.evaluation.auc import ONLY_CALLS
 from workbench.evaluation.differences import Difference, paired
 from workbench.evaluation.estimate import ALPHA
 from workbench.evaluation.measures import in_sentence, main_measure
 from workbench.evaluation.printing import decimals_for, figure
 from workbench.evaluation.scores import estimates
+from workbench.evaluation.tables import gives_no_risks
 from workbench.evaluation.winner import contenders, p_against_chance, winner
 from workbench.study.result import Result, Run
 
@@ -26,7 +28,7 @@ def verdict(result: Result) -> str:
         reason = _clause(estimates(result, result.runs[0])[measure.key].reason)
         said = [f"The learners cannot be ranked, because there is no {in_sentence(measure)}: {reason}."]
     else:
-        said = [_best(result, runs), _standing(result, runs)]
+        said = [_best(result, runs), f"{_standing(result, runs)}{_handicap(result, runs)}."]
     return " ".join([*_inflated(result), *said])
 
 
@@ -75,11 +77,11 @@ def _standing(result: Result, runs: list[Run]) -> str:
     guess = {"auc": "chance", "accuracy": "always naming the commonest class", "rmse": "predicting the mean"}[key]
     chances = [p_against_chance(result, run) for run in runs]
     if isnan(chances[0]):
-        return f"There are too few patients or folds to test whether that is better than {guess}."
+        return f"There are too few patients or folds to test whether that is better than {guess}"
     if not any(p < ALPHA for p in chances):
-        return f"{'It is not' if len(runs) == 1 else 'No learner is'} shown to do better than {guess}."
+        return f"{'It is not' if len(runs) == 1 else 'No learner is'} shown to do better than {guess}"
     if len(runs) == 1:
-        return f"That is better than {guess}."
+        return f"That is better than {guess}"
     against = {
         each.b if each.a == best.name else each.a: each for each in paired(result, key) if best.name in (each.a, each.b)
     }
@@ -89,17 +91,25 @@ def _standing(result: Result, runs: list[Run]) -> str:
     rival = next((run for run in level if run.family.endswith(REGRESSIONS)), (level or beaten)[0])
     gap = _gap(against[rival.name], best.name, rival.name)
     if not level:
-        return f"The data shows {best.name} to be better than {_names(beaten)} {gap}."
+        return f"The data shows {best.name} to be better than {_names(beaten)} {gap}"
     unsettled = f"cannot tell {best.name} from {_names(level, 'or')} {gap}"
     if chances[0] >= ALPHA:
         shown = _names([run for run, p in zip(runs, chances, strict=True) if p < ALPHA])
-        return f"The data shows only {shown} to do better than {guess}, and {unsettled}."
+        return f"The data shows only {shown} to do better than {guess}, and {unsettled}"
     if beaten:
-        return f"The data shows {best.name} to be better than {_names(beaten)}, but {unsettled}."
-    return f"That is better than {guess}, but the data {unsettled}."
+        return f"The data shows {best.name} to be better than {_names(beaten)}, but {unsettled}"
+    return f"That is better than {guess}, but the data {unsettled}"
+
+
+def _handicap(result: Result, runs: list[Run]) -> str:
+    """Without this, a learner that makes only calls would seem to rank patients worse than it does."""
+    unfair = [run for run in runs[1:] if main_measure(result).key == "auc" and gives_no_risks(run)]
+    return f"; {'each of ' * (len(unfair) > 1)}{_names(unfair)} {ONLY_CALLS}" if unfair else ""
 
 
 def _names(runs: list[Run], word: str = "and") -> str:
+    if len(runs) > NAMES_LISTED:  # the plain regression is the one that a reader looks for
+        runs = sorted(runs, key=lambda run: not run.family.endswith(REGRESSIONS))
     first, _, last = listing([run.name for run in runs], NAMES_LISTED).rpartition(" and ")
     return f"{first} {word} {last}" if first else last
 
