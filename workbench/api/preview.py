@@ -56,7 +56,7 @@ class Preview:
     def classes(self) -> pd.DataFrame:
         """class, and its total weight in training before and after. It is empty for a numeric outcome."""
         labels, stages = self.cohort.labels, (("before", self.cohort.sample), ("after", self.stepped))
-        totals = {stage: np.bincount(each.y, each.weights, len(labels)) if labels else [] for stage, each in stages}
+        totals = {stage: np.bincount(each.y, each.weights, len(labels)) if labels else () for stage, each in stages}
         return pd.DataFrame({"class": labels, **totals})
 
     def distribution(self, column: str, after: bool = True) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Charts of a table's columns: a distribution by outcome, and the missing values."""
 
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
@@ -31,7 +33,7 @@ def distribution_chart(table: pd.DataFrame, column: str) -> Chart:
         title = f"{'Class ' * label.isdigit()}{label}: {sizes[outcome]:,} rows" + (
             f", {missing:,} missing" if missing else ""
         )
-        axis = {"title": name if last else None, "labels": last, "grid": False}
+        axis: dict[str, Any] = {"title": name if last else None, "labels": last, "grid": False}
         if ruled:
             ends = alt.Scale(domain=[table["low"].min(), table["high"].max()], nice=False, zero=False)
             across = {"x": alt.X("low:Q", bin="binned", scale=ends, axis=alt.Axis(**axis, tickCount=8)), "x2": "high:Q"}

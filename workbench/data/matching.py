@@ -38,7 +38,7 @@ def to_predictors(
     values = np.empty((len(frame), len(names)), order="F")
     values[:, plain] = _numbers(frame, [name for name, is_plain in zip(names, plain, strict=True) if is_plain])
     columns = [Column(name) for name in names]
-    for index in np.flatnonzero(~plain):
+    for index in np.flatnonzero(~plain).tolist():
         name = names[index]
         if kinds[dtypes[name]] == "date" and name not in categories:
             values[:, index], columns[index] = days(frame[name]), Column(name, date=True)
@@ -58,7 +58,7 @@ def match(dataset: Dataset, columns: tuple[Column, ...], rows: np.ndarray | None
     values = np.empty((len(frame), len(columns)))
     unseen = np.zeros(values.shape, dtype=bool)
     values[:, plain] = _numbers(frame, [name for name, is_plain in zip(found, plain, strict=True) if is_plain])
-    for index in np.flatnonzero(~plain):
+    for index in np.flatnonzero(~plain).tolist():
         column, given = columns[index], frame[found[index]]
         if column.labels is None:
             values[:, index] = (as_days if column.date else as_numbers)(given, dataset.source.name)

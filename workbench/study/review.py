@@ -1,6 +1,7 @@
 """The findings that only the analyst can judge, given what the Study already does about them."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from workbench.data.audit.concern import judged
 from workbench.data.audit.giveaways import find_giveaways, weka_filters
@@ -16,6 +17,7 @@ from workbench.steps.step import fit_steps
 from workbench.study.study import Study
 
 REDUCING_STEPS = {"select", "pca", "umap"}
+VALUE_KEEPING_STEPS = {"missing", "select", "balance"}
 LEVELS = ("inflates", "warning", "acted", "note")
 # What `accept` may name, besides a column.
 CODES = (
@@ -27,7 +29,8 @@ CODES = (
 
 def review(survey: Survey, dataset: Dataset, study: Study, outcome: Outcome) -> list[Finding]:
     """`survey` is of the predictors, with the rows' groups."""
-    blanking = [Missing.parse(line) for line in study.steps if _step_name(line) == Missing.name]
+    on_raw_values = takewhile(lambda line: _step_name(line) in VALUE_KEEPING_STEPS, study.steps)
+    blanking = [Missing.parse(line) for line in on_raw_values if _step_name(line) == Missing.name]
     if blanking:
         # These steps learn nothing from the rows, so the audit can look at what they leave.
         survey = take_survey(fit_steps(blanking, survey.sample, study.seed)[1])

@@ -137,3 +137,8 @@ def test_a_clean_clinical_table_is_quiet(rows):
         }
     )
     assert gathered(table).findings == ()
+
+
+def test_a_bound_on_standardised_values_does_not_hide_a_give_away():
+    cohort = gathered(TABLE.assign(x=100 + 20 * ILL + NOISE), steps=("standardise", "missing above=3"))
+    assert [each.columns for each in inflating(cohort)] == [("x",)]

@@ -80,3 +80,7 @@ def test_too_few_events_counts_patients_and_notices_a_selection():
     assert finding(remedied(cohort, "few-events"), "few-events").level == "note"
     table = markers(200).sort_values("outcome").assign(patient=np.arange(200) // 10)
     assert "has 10 patients" in finding(gathered(table), "few-events").seen
+
+
+def test_one_of_a_numbered_series_is_no_category():
+    assert gathered(markers(columns=10).assign(m3=np.arange(300) % 3)).findings == ()

@@ -155,7 +155,7 @@ def _mistakes(values: np.ndarray, y: np.ndarray, levels: np.ndarray | None) -> i
 
 def _log_chance(counts: np.ndarray, wrong: int, choices: int) -> float:
     """A bound on the chance that shuffled classes fit so well: the labellings within reach, over all labellings."""
-    rows, classes = int(counts.sum()), np.count_nonzero(counts)
+    rows, classes = int(counts.sum()), int(np.count_nonzero(counts))
     slips = math.lgamma(rows + 1) - math.lgamma(wrong + 1) - math.lgamma(rows - wrong + 1)
     labellings = math.lgamma(rows + 1) - sum(math.lgamma(count + 1) for count in counts.tolist())
     return choices * math.log(classes) + slips + wrong * math.log(max(classes - 1, 1)) - labellings
@@ -182,9 +182,9 @@ def _recorded_later(survey: Survey, linked: list[int], follow_up: dict[str, str]
         likeness = associate(ranks, np.zeros(len(numbers), dtype=bool), survey.ranks[source, both], 0)
         tracks = (likeness.effect >= TRACKS**2) & (likeness.z >= _beyond_chance(survey))
         # A day that is filled in with the length of stay where nothing happened equals it in most rows.
-        values = survey.sample.predictors.values[np.ix_(survey.probe, [source, *numbers])]
+        values = survey.sample.predictors.values[np.ix_(survey.probe, np.array([source, *numbers]))]
         equal = ((values[:, 1:] == values[:, :1]) & (values[:, :1] != 0)).mean(axis=0) > 0.5
-        for index in np.flatnonzero(tracks | equal):
+        for index in np.flatnonzero(tracks | equal).tolist():
             found.setdefault(survey.names[numbers[index]], f"it tracks {survey.names[source]}")
     return found
 

@@ -72,7 +72,8 @@ def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
         findings += rule.findings({names[at]: why for at, why in found.items()}, {names[at] for at in stays})
     acted = patients[: wishes.group is not None] if wishes.as_declared else patients
     first = next((each for each in acted if not predictors[each.column]), None)
-    return Roles(predictors, first and names[first.column], first.parts if first else 0, groups, tuple(findings))
+    patient, parts = (names[first.column], first.parts) if first else (None, 0)
+    return Roles(predictors, patient, parts, groups, tuple(findings))
 
 
 @dataclass(frozen=True)
@@ -193,4 +194,4 @@ def _group(
 
 
 def _count(groups: np.ndarray | None, rows: int) -> int:
-    return rows if groups is None else np.count_nonzero(np.bincount(groups))
+    return rows if groups is None else int(np.count_nonzero(np.bincount(groups)))

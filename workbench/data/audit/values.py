@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,8 +82,12 @@ def find_coded_categories(survey: Survey) -> Concern:
     few = survey.is_number & survey.whole & (survey.distinct >= 3) & (survey.present >= 5 * survey.distinct)
     highest = survey.at(survey.present - 1)
     small = few & (survey.distinct <= MOST_CODES) & (survey.ordered[:, 0] >= 0) & (highest < 10)
-    # Many such columns are the items of a questionnaire, or genotypes, whose order is real.
+    # Many such columns, or a numbered series, are questionnaire items, genotypes or pixels, whose order is real.
     small &= small.sum() < QUESTIONNAIRE
+    if small.any():
+        stems = [re.sub(r"\d+", "", name) for name in survey.names]
+        series = Counter(stems)
+        small &= np.array([series[stem] < QUESTIONNAIRE for stem in stems])
     details = {}
     for index in np.flatnonzero(few & (survey.distinct <= MOST_NAMED_CODES)).tolist():
         name = survey.names[index]
