@@ -21,7 +21,12 @@ def test_a_path_that_is_no_file_is_explained(name, said, ward_csv):
 
 
 @pytest.mark.parametrize(
-    ("reading", "said"), [({"seperator": ";"}, "Did you mean 'separator'"), ({"separator": "::"}, "one character")]
+    ("reading", "said"),
+    [
+        ({"seperator": ";"}, "Did you mean 'separator'"),
+        ({"separator": "::"}, "one character"),
+        ({"kinds": {"plse": "text"}}, "Did you mean 'pulse'"),
+    ],
 )
 def test_a_wrong_option_is_explained(reading, said, ward_csv):
     with pytest.raises(WorkbenchError, match=said):

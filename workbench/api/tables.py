@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -11,17 +11,20 @@ from workbench.data import read
 from workbench.data.dataset import Dataset, Reading
 from workbench.errors import Finding, WorkbenchError
 
-Table = Dataset | pd.DataFrame | str | Path
+Table: TypeAlias = Dataset | pd.DataFrame | str | Path
 
 
 def load(path: str | Path | pd.DataFrame, **reading: Any) -> Dataset:
     """Open a file or a DataFrame. The keywords are the fields of `Reading`, such as `sheet="2024"`."""
     asked = Reading.checked(reading, "the reader")
     if isinstance(path, pd.DataFrame):
-        return read.from_frame(path, reading=asked)
-    if not isinstance(path, str | os.PathLike):
+        dataset = read.from_frame(path, reading=asked)
+    elif isinstance(path, str | os.PathLike):
+        dataset = read.load(Path(path), asked)
+    else:
         raise WorkbenchError(f"A table must be a file's path or a DataFrame, not a {type(path).__name__}.")
-    return read.load(path, asked)
+    read.check_kinds(dataset)
+    return dataset
 
 
 def as_dataset(data: Table) -> Dataset:

@@ -55,6 +55,15 @@ def from_frame(frame: pd.DataFrame, name: str = "table", reading: Reading | None
     return _dataset(typed, opened, Source(name=name, sha256=_digest(typed), reading=reading))
 
 
+def check_kinds(dataset: Dataset) -> None:
+    """Refuse a type that was given for a column that the table lacks. The readers pass over those."""
+    kinds = dataset.source.reading.kinds
+    present = {name.strip().casefold() for name in dataset.frame.columns} if kinds else set()
+    for name in kinds:
+        if name.strip().casefold() not in present:
+            dataset.column(name)
+
+
 def _dataset(frame: pd.DataFrame, opened: Opened, source: Source) -> Dataset:
     guessed = Reading(**opened.guessed, kinds=dict(zip(frame.columns, _kinds(frame), strict=True)))
     return Dataset(frame, source, opened.weights, opened.relation, opened.mends.findings(), guessed, opened.sheets)

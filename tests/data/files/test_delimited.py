@@ -29,6 +29,7 @@ def test_the_separator_is_found(separator):
         TEXT.replace("dx", "dx,"),
         "".join(f",{line}\n" for line in TEXT.splitlines()),
         "".join('"' + line.replace(",", '", "') + '"\n' for line in TEXT.splitlines()),
+        "".join(f'"{line}"\n' for line in TEXT.replace("flu", '""flu""').splitlines()),
         "sep=;\n" + TEXT.replace(",", ";"),
         TEXT.replace(",", ";").replace(".", ","),
         TEXT.replace("24.5", '"24,5"').replace("31.25", '"31,25"'),
@@ -52,6 +53,7 @@ def test_a_file_as_people_save_it_gives_the_clean_table(content):
         (TEXT.replace("dx\n", "dx\nyears,kg/m2,\n"), "units-row", 1),
         (TEXT.replace("dx\n", "dx\n-,-,\n"), "units-row", 1),
         (TEXT.replace("gout\n", "gout\nage,bmi,dx\n"), "repeated-header", 1),
+        (TEXT + "BMI as last weighed,,\n,and checked,\n", "footer-rows", 1),
         (TEXT + "Total,74.75,\n", "footer-rows", 1),
         (TEXT + "\nSource: the clinic's register\n", "footer-rows", 1),
     ],
@@ -78,6 +80,13 @@ def test_a_header_of_two_rows_fills_its_own_gaps():
 @pytest.mark.parametrize("header", ["0,1,2", "age,2024,dx", "24,48,dx"])
 def test_names_may_be_numbers(header):
     assert list(opened(TEXT.replace("age,bmi,dx", header)).frame) == header.split(",")
+
+
+@pytest.mark.parametrize(
+    "content", ["id,0,6,12,24\nA,91,85,99,70\nB,80,95,72,71\n", "id,1053,117,8021,43\nA,.1,.2,.3,.4\nB,.5,.6,.7,.8\n"]
+)
+def test_hours_and_probe_numbers_are_names(content):
+    assert list(opened(content).frame) == content.partition("\n")[0].split(",")
 
 
 @pytest.mark.parametrize("rows", ["47,31.25,flu\n61,24.5,gout\n55,19,flu\n", "47,31.25,1\n61,24.5,0\n55,19,1\n"])

@@ -1,3 +1,4 @@
+import subprocess
 from datetime import date
 
 import pandas as pd
@@ -66,6 +67,14 @@ def test_two_codes_with_one_label_stay_apart(tmp_path):
 def test_each_format_is_known_by_its_content(write, tmp_path):
     write(CODED.rename(columns=str.upper), tmp_path / "export")
     assert values(load(tmp_path / "export")) == {"SEX": [2, 1, 2], "PAIN": [0, 4, 10], "SITE": ["hip", None, "knee"]}
+
+
+def test_a_crash_of_the_library_is_an_error_and_not_the_end_of_the_program(monkeypatch):
+    def crash(command, **options):
+        return subprocess.CompletedProcess(command, -11, b"", b"")
+
+    monkeypatch.setattr(subprocess, "run", crash)
+    assert "SPSS (it is damaged" in refusal(b"$FL2", "ward.sav")
 
 
 def test_a_file_cut_short_is_refused(tmp_path):

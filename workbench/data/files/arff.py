@@ -193,12 +193,8 @@ def _column(attribute: Attribute, found: Tokens, places: np.ndarray) -> Any:
             )
         return labels.categories(np.array(codes)[found.codes], attribute.labels)
     if attribute.dates:
-        moments = np.array(
-            [
-                0.0 if token == DAY_ZERO else attribute.dates.moment(word)
-                for token, word in zip(found.words, words, strict=True)
-            ]
-        )
+        left_out = np.array([token == DAY_ZERO for token in found.words])
+        moments = np.where(left_out, 0.0, attribute.dates.moments(words))
         if (unfit := np.isnan(moments) & ~np.array(missing)).any():
             pattern = attribute.dates.pattern
             raise refuse(unfit, f"is not a date like {pattern}, as {excerpt(attribute.name)} declares. Correct either.")

@@ -15,7 +15,7 @@ from workbench.errors import WorkbenchError
 STARTS_LIKE_ARFF = re.compile(rb"(?:\s++|%[^\n]*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
 KEYWORD = re.compile(rb"[\x00- ,]*(?:@([a-z]+)|%|$)", re.IGNORECASE)
 NUMERIC = re.compile(r"(?:numeric|real|integer)(?: ?[\[(].*[\])])?")  # with or without a range such as [1,10]
-WEIGHT = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+WEIGHT = re.compile(r"(?:\d++\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 
 COLUMN_WEIGHTS = Mend(
     "column-weights", "note", "The file gives a weight to {columns}", "No learner here uses weights of columns."
@@ -41,7 +41,8 @@ class ArffHeader:
 
 
 def read_header(content: bytes, mends: Mends) -> ArffHeader:
-    relation, attributes, start = "", [], 0
+    attributes: list[Attribute] = []
+    relation, start = "", 0
     for number, line in enumerate(io.BytesIO(content), 1):
         found = KEYWORD.match(line)
         keyword = (found[1] or b"").lower() if found else None

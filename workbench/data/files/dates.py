@@ -1,6 +1,7 @@
 """One date as people type it. Dates travel as microseconds since 1970, so that NaN can stand for none."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from math import nan
 from typing import Any, NamedTuple
@@ -67,6 +68,15 @@ def parse_counted_date(word: str) -> Date:
     return parse_date(word)
 
 
+def iso_moments(words: Sequence[str | None]) -> np.ndarray | None:
+    """Many dates at once, if all are in ISO 8601 with no zone, as databases give them."""
+    try:
+        moments = pa.array(words, pa.large_string()).cast(pa.timestamp("us"))
+    except pa.ArrowInvalid:
+        return None
+    return moments.cast(pa.int64()).to_numpy(zero_copy_only=False).astype(float)
+
+
 def microseconds(moment: datetime) -> float:
     return float((moment - EPOCH) // timedelta.resolution)
 
@@ -85,7 +95,8 @@ def iso_unit(dates: np.ndarray, finest: str = "us") -> str:
 
 
 def iso_text(dates: np.ndarray, unit: Any = None) -> pa.Array:
-    spelled = np.datetime_as_string(dates, unit=unit or iso_unit(dates))
+    unit = unit or iso_unit(dates)
+    spelled = np.datetime_as_string(dates, unit=unit)
     return pa.array(spelled, pa.large_string(), mask=np.isnat(dates))
 
 

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 
 from workbench.data.files import limits
 from workbench.data.files.opened import Mend, Mends, PlacedError
@@ -49,9 +49,9 @@ def _telling_part(content: bytes) -> bytes:
     """The words that are not ASCII. Among a table's numbers and English names, Spanish is taken for Greek."""
     if b"\0" in content[:MARK_BYTES] or content.startswith(MARKS) or content.isascii():
         return content
-    lines = islice(filterfalse(bytes.isascii, io.BytesIO(content)), TELLING_LINES)
+    lines = islice((line for line in io.BytesIO(content) if not line.isascii()), TELLING_LINES)
     words = chain.from_iterable(line.translate(LETTERS_ALONE).split() for line in lines)
-    return b" ".join(dict.fromkeys(filterfalse(bytes.isascii, words)))
+    return b" ".join(dict.fromkeys(word for word in words if not word.isascii()))
 
 
 def _decoded(content: bytes, encoding: str) -> str:

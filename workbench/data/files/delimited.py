@@ -39,6 +39,7 @@ RARE_SEPARATORS = " ~^:"
 SAMPLE_BYTES = 1 << 18
 SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
 WEKA_QUOTED = re.compile(rb"'(?<![^,\n]')(?:[^'\\\n]|\\.)*+'(?![^,\n])")
+WHOLE_LINE_QUOTED = re.compile(rb'"((?:[^"\n]|"")*+)"$', re.MULTILINE)
 SURELY_COUNTED = 20
 
 
@@ -75,7 +76,7 @@ class Text:
 
 
 def read_delimited(content: bytes, reading: Reading, mends: Mends) -> Opened:
-    content = _without_weka_quotes(content)
+    content = _without_weka_quotes(content if reading.separator else _unwrapped(content))
     declared = SEPARATOR_LINE.match(content)
     separator = reading.separator or (declared[1].decode() if declared else _likely_separator(content))
     if separator == '"':
@@ -115,6 +116,15 @@ def _head(text: Text, header_row: int) -> list[Row]:
         if len(head) == HEAD_ROWS:
             break
     return head
+
+
+def _unwrapped(content: bytes) -> bytes:
+    """A spreadsheet that failed to split a file's columns saves each whole line as one quoted value."""
+    first = WHOLE_LINE_QUOTED.match(content)
+    if not first or first[1].count(b",") < 2:
+        return content
+    lines = [WHOLE_LINE_QUOTED.fullmatch(line) for line in content.splitlines() if line]
+    return b"".join(line[1].replace(b'""', b'"') + b"\n" for line in lines if line) if all(lines) else content
 
 
 def _without_weka_quotes(content: bytes) -> bytes:

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from workbench.data.dataset import Kind
 from workbench.data.files import labels
-from workbench.data.files.cells import MISSING_AMONG_NUMBERS, TEXT, Cells, Distinct
-from workbench.data.files.dates import NOT_A_DATE, parse_counted_date, parse_date
+from workbench.data.files.cells import MISSING_AMONG_NUMBERS, Cells, Distinct
+from workbench.data.files.dates import NOT_A_DATE, iso_moments, parse_counted_date, parse_date
 from workbench.data.files.numbers import CODE, NOT_A_NUMBER, parse_number
 from workbench.data.files.opened import Mend, Mends, PlacedError, excerpt
 
@@ -20,7 +18,8 @@ SAMPLED = 200
 FEW_STRAYS = 0.05
 MOST_GRADES = 10
 ROWS_A_GRADE = 5
-LETTERED_CODE = re.compile(r"[A-Z]{1,3}\d+(\.\d+)?")  # V45.1 among the numbers of ICD-9
+# V45.1 among the numbers of ICD-9, or 1,2,4 among the answers to a question with several.
+CODES = re.compile(r"[A-Z]{1,3}\d+(\.\d+)?|\d\d?([,;] ?\d\d?)+")
 
 MARKS = Mend(
     "missing-words", "acted", "In {columns}, a dash or a word such as 'unknown' stands in for a value",
@@ -117,7 +116,7 @@ class Drafter:
             return None
         parsed = [parse_number(word) for word in words]
         point, comma, below, above = np.array([number[:4] for number in parsed], dtype=float).reshape(-1, 4).T
-        comma = np.where([word in exact for word in words], point, comma)
+        comma = np.where(np.array([word in exact for word in words], dtype=bool), point, comma)
         values, bounded = np.fmax(point, comma), below + above > 0
         numeric = ~np.isnan(values)
         has_unit = numeric & np.array([bool(number.unit) for number in parsed], dtype=bool)
@@ -137,7 +136,7 @@ class Drafter:
             worded = strays.any() or any(word.lower() == "none" for word in words)
             if repeated and has_unit[numeric].all():
                 return None  # doses such as 10 mg and 20 mg
-            coded = any(LETTERED_CODE.fullmatch(words[index]) for index in np.flatnonzero(strays))
+            coded = any(CODES.fullmatch(words[index]) for index in np.flatnonzero(strays))
             if coded or (graded and worded) or (repeated and bounded.any()):
                 return self._mixed(numeric, ~readable | bounded, measured=False)
             if not self._few(strays, readable):
@@ -156,10 +155,8 @@ class Drafter:
 
     def _dates(self) -> Any:
         words = self.column.words
-        if len(words) > SAMPLED:
-            with suppress(pa.ArrowInvalid):  # ISO dates, as databases give them
-                moments = pa.array(words, TEXT).cast(pa.timestamp("us")).to_numpy().view(np.int64).astype(float)
-                return Draft("date", self.column, {"day-first": moments, "month-first": moments})
+        if iso_moments(words[:1]) is not None and (moments := iso_moments(words)) is not None:
+            return Draft("date", self.column, {"day-first": moments, "month-first": moments})
         parsed = list(map(parse_counted_date if self.kind else parse_date, words))
         day_first, month_first, short, maybe_year_first = np.array(parsed, dtype=float).reshape(-1, 4).T
         readable, marks = ~np.isnan(np.fmax(day_first, month_first)), self._marks()

@@ -14,7 +14,7 @@ STATISTICAL = {
     "por": rb".{0,500}SPSSPORT|.{0,200}SPSS PORT FILE",
     "dta": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
     "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
-    "xpt": rb"HEADER RECORD\*{7}LIB",
+    "xport": rb"HEADER RECORD\*{7}LIB",
 }
 OTHER_TEXT = {
     "a web page or XML, whatever its name says": rb"\s*<(?:\?xml|!doctype|html|table|meta|head)",

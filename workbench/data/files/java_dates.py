@@ -4,13 +4,16 @@ import re
 from datetime import datetime, timedelta
 from math import nan
 
-from workbench.data.files.dates import MONTHS, full_year, microseconds
+import numpy as np
+
+from workbench.data.files.dates import MONTHS, full_year, iso_moments, microseconds
 
 DEFAULT_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
+ISO_PATTERNS = ("yyyy-MM-dd", "yyyy-MM-dd HH:mm:ss", DEFAULT_PATTERN, f"{DEFAULT_PATTERN}.SSS")
 PIECE = re.compile(r"'(?:[^']|'')*'|([A-Za-z])\1*|.", re.DOTALL)
 COUNTED = "yMdDHkKhmsSu"
 ZONE = r"Z|(?:GMT|UTC)?[+-]\d\d?(?::?\d\d)?|[A-Z]{3,4}"
-WORDED = {"M": "[A-Z]+", "E": "[A-Z]+", "a": "[AP]M", "G": "AD", "z": ZONE, "Z": ZONE, "X": ZONE}
+WORDED = {"M": "[A-Z]++", "E": "[A-Z]++", "a": "[AP]M", "G": "AD", "z": ZONE, "Z": ZONE, "X": ZONE}
 ZONE_HOURS = {
     **{"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
@@ -32,8 +35,16 @@ class JavaDates:
         parts = (_expression(piece, follower) for piece, follower in zip(pieces, followers, strict=False))
         self._form = re.compile("".join(parts), re.IGNORECASE | re.ASCII)
 
-    def moment(self, text: str) -> float:
-        """Microseconds since 1970, in UTC where the text names a zone; NaN where it is no such date."""
+    def moments(self, texts: list[str]) -> np.ndarray:
+        """Microseconds since 1970, in UTC where a text names a zone; NaN where it is no such date."""
+        if self.pattern in ISO_PATTERNS:
+            length = len(self.pattern.replace("'", ""))
+            regular = [None if text == "?" else text for text in texts]
+            if all(len(text) == length for text in regular if text) and (quick := iso_moments(regular)) is not None:
+                return quick
+        return np.array([self._parsed(text) for text in texts])
+
+    def _parsed(self, text: str) -> float:
         if not (found := self._form.fullmatch(text.strip())):
             return nan
         said = {field[0]: value for field, value in zip(self._fields, found.groups(), strict=True)}
@@ -68,7 +79,7 @@ def _expression(piece: re.Match[str], follower: str) -> str:
         return re.escape(literal)
     if _is_counted(text):
         # Java counts a field's letters only where the next field follows without a break.
-        return rf"(\d{{{len(text)}}})" if _is_counted(follower) else r"(\d{1,9})"
+        return rf"(\d{{{len(text)}}})" if _is_counted(follower) else r"(\d{1,9}+)"
     if text[0] not in WORDED:
         raise ValueError(f"the letter {text[0]} is not supported")
     return f"({WORDED[text[0]]})"

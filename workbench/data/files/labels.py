@@ -18,7 +18,7 @@ TYPED_FORMS = str.maketrans("‘’“”–—", "''\"\"--", " \t\n")
 
 def are_categories(column: Distinct) -> bool:
     """Few labels, or labels that are each used twice on average."""
-    return len(column.words) <= max(ALWAYS_CATEGORIES, np.count_nonzero(column.codes >= 0) // 2)
+    return len(column.words) <= max(ALWAYS_CATEGORIES, int(column.counts.sum()) // 2)
 
 
 def merged(column: Distinct) -> Distinct:

@@ -152,14 +152,16 @@ class _Sample:
         # A line such as "Exported, 2024-03-09" looks like data, but is narrow.
         start = next((at for at in data if len(self.filled[at]) > 2), data[0] if data else len(self.filled))
         sizes = {at: len(set(self.filled[at].values())) for at in range(start) if at not in data}
-        width = len(self.filled[start]) if data else 0
         most = max(sizes.values(), default=0)
-        if sizes and (2 * most > width or (most > 1 and not self._is_header(start)) or self._over_numbers(start - 1)):
+        if not data or (sizes and self._is_named_above(start, most)):
             # Without numbers, a patient may pass for a header; so one gap among the names is forgiven.
             enough = most if self.numeric or most < 3 else most - 1
             return next(at for at, size in sizes.items() if size >= enough), True
-        start = data[0] if data[0] < start and len(self.filled[start]) < 5 else start
-        return start, self._is_header(start)
+        if self._is_header(start):
+            return start, True
+        while start - 1 in data:  # patients with few values
+            start -= 1
+        return start, False
 
     def is_subheader(self, at: int) -> bool:
         if at + 1 >= len(self.filled) or self.numbers[at] or self._repeats(at):
@@ -175,21 +177,31 @@ class _Sample:
     def _repeats(self, at: int) -> int:
         return sum(self.seen[cell] > 1 for cell in self.filled[at].items() if cell[0] not in self.numbers[at])
 
-    def _over_numbers(self, at: int) -> bool:
-        """Whether a row with gaps, such as `,age`, still names every column of numbers but the row names."""
-        return bool(self.numeric - {0}) and self.numeric - {0} <= self.filled[at].keys() - self.numbers[at]
+    def _is_named_above(self, start: int, most: int) -> bool:
+        """Whether the widest row above the data, with `most` names, is a header and not a title."""
+        if 2 * most > len(self.filled[start]) or (most > 1 and not self._is_header(start)):
+            return True
+        measured = self.numeric - {0}  # the first column may hold row names, and then has no name
+        return bool(measured) and measured <= self.filled[start - 1].keys() - self.numbers[start - 1]
 
     def _is_header(self, at: int) -> bool:
-        """For a row with numbers in it: names may be years, hours or pandas' 0, 1, 2."""
+        """For a row that looks like data: names may be years, hours, probes or pandas' 0, 1, 2."""
         if not self.numbers[at]:
-            return not self.numeric or not self._is_data(at) or bool(self.filled[at].keys() & self.numeric)
+            return not self.numeric or bool(self.filled[at].keys() & self.numeric)
         if self._repeats(at):
             return False
         repeating = {column for (column, _), count in self.seen.items() if count > 1}
         words = self.filled[at].keys() - self.numbers[at]
-        counted = [int(cell) for cell in self.filled[at].values() if cell.isdecimal() and len(cell) < 10]
-        in_step = len(counted) == len(self.numbers[at]) and set(np.diff(counted)) == {1}
-        return in_step or bool(words & (self.numeric | repeating)) or len(words) > len(self.numbers[at])
+        if words & (self.numeric | repeating) or len(words) > len(self.numbers[at]):
+            return True
+        counted, below = self._whole_numbers(at), self._whole_numbers(at + 1)
+        rising = len(counted) > 3 and (np.diff(counted) > 0).all() and not (np.diff(below) > 0).all()
+        over_fractions = len(set(counted)) == len(counted) > len(below) + 3 and at + 1 < len(self.filled)
+        return len(counted) == len(self.numbers[at]) and bool(set(np.diff(counted)) == {1} or rising or over_fractions)
+
+    def _whole_numbers(self, at: int) -> list[int]:
+        cells = self.filled[at].values() if at < len(self.filled) else ()
+        return [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 12]
 
 
 def blank(column: pa.Array) -> np.ndarray:
@@ -210,12 +222,13 @@ def _rows_equal_to(cells: Sequence[str], columns: Sequence[pa.Array]) -> np.ndar
 
 
 def _footer_length(columns: Sequence[pa.Array], rows: np.ndarray, places: np.ndarray) -> int:
-    """How many of the last rows are totals, or notes that stand apart from the table."""
+    """How many of the last rows are totals or notes. A note stands apart, or has words where numbers belong."""
     last = rows[1:][-FOOT_ROWS:]
     if len(columns) < 2 or not len(last):
         return 0
     foot = list(zip(*(column.take(last).to_pylist() for column in columns[:HEAD_COLUMNS]), strict=True))
-    length = 0
+    top = [column[int(rows[0])].as_py().strip() for column in columns[:HEAD_COLUMNS]]
+    length, among_numbers = 0, False
     for back, cells in enumerate(reversed(foot), 1):
         filled = [(at, cell.strip()) for at, cell in enumerate(cells) if cell.strip()]
         if not filled:
@@ -228,8 +241,10 @@ def _footer_length(columns: Sequence[pa.Array], rows: np.ndarray, places: np.nda
             if _equal(above, first).any() or (is_label and not VALUE.fullmatch(above[0].as_py())):
                 break
             length = back
-        elif len(filled) > 1 or VALUE.fullmatch(first):
+            continue
+        if len(filled) > 1 + (len(cells) > 4) or any(VALUE.fullmatch(cell) or cell in MISSING for _, cell in filled):
             break
-        elif places[rows[-back]] - places[rows[-back - 1]] > 1 or first == "```":
+        among_numbers = among_numbers or any(VALUE.fullmatch(top[at]) for at, _ in filled)
+        if among_numbers or places[rows[-back]] - places[rows[-back - 1]] > 1 or first == "```":
             length = back
     return length

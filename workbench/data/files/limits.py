@@ -29,7 +29,7 @@ def check_shape(rows: int, columns: int) -> None:
 
 
 def check_lines(lines: int, columns: int) -> None:
-    check_shape(max(lines - SPARE_LINES, 0), columns)
+    check_shape(max(lines - min(SPARE_LINES, MAX_COLUMNS * 10 // columns), 0), columns)
 
 
 def check_sheet_cells(cells: int) -> None:

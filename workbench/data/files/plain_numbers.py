@@ -61,7 +61,7 @@ def _cast(text: pa.Array) -> pa.Array | None:
 
 def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
     def any_in_column(cells: np.ndarray) -> np.ndarray:
-        return cells.reshape(len(batch), -1).any(axis=1)
+        return np.asarray(cells.reshape(len(batch), -1).any(axis=1))
 
     text = pa.concat_arrays(list(batch))
     commas = points = np.zeros(len(batch), bool)

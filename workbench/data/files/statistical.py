@@ -1,6 +1,8 @@
 """Reading the files of SPSS, Stata and SAS, with their value labels and declared missing values."""
 
-import io
+import json
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,23 +10,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyreadstat
 
 from workbench.data.dataset import Reading
 from workbench.data.files import labels, limits
 from workbench.data.files.frames import open_frame
 from workbench.data.files.kinds import asked_kinds
+from workbench.data.files.layout import NO_ROWS
 from workbench.data.files.opened import Mend, Mends, Opened
 from workbench.errors import WorkbenchError
 from workbench.options import spell
 
-READERS: dict[str, tuple[str, Any]] = {
-    "sav": ("SPSS", pyreadstat.read_sav),
-    "por": ("SPSS", pyreadstat.read_por),
-    "dta": ("Stata", pyreadstat.read_dta),
-    "sas7bdat": ("SAS", pyreadstat.read_sas7bdat),
-    "xpt": ("SAS", pyreadstat.read_xport),
-}
+PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 DECLARED_MISSING = Mend(
     "declared-missing", "acted", "The file declares some codes of {columns} to mean missing", "They were read so."
 )
@@ -35,58 +31,49 @@ PARTLY_LABELLED = Mend(
 
 
 def read_statistical(content: bytes, form: str, reading: Reading, mends: Mends, path: str | None) -> Opened:
-    program, read = READERS[form]
-    options: dict[str, Any] = {"encoding": reading.encoding} if reading.encoding and form != "por" else {}
-    try:
-        declared = {"user_missing": True} if form == "sav" else {}
-        _, about = read(io.BytesIO(content), metadataonly=True, **declared, **options)
-        limits.check_shape(about.number_rows or 0, about.number_columns)
-        if not about.number_rows:  # not every format states it
-            options["row_limit"] = min(limits.MAX_ROWS, limits.MAX_CELLS // max(about.number_columns, 1)) + 1
-        frame, details = read(io.BytesIO(content), **options)
-        value_labels = details.variable_value_labels
-        if form == "sas7bdat" and path and (catalogue := _catalogue(Path(path))):
-            formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
-            value_labels = {name: formats[used] for name, used in details.variable_to_label.items() if used in formats}
-    except (
-        pyreadstat.ReadstatError,
-        pyreadstat.PyreadstatError,
-        ValueError,
-        OverflowError,
-        LookupError,
-        TypeError,
-    ) as error:
+    said, floats = _ask_readstat(
+        content, form, reading.encoding, _catalogue(Path(path)) if path and form == "sas7bdat" else None
+    )
+    limits.check_shape(*said["shape"])
+    if not all(said["shape"]):
+        raise WorkbenchError(NO_ROWS)
+    numbers = iter(np.frombuffer(floats).reshape(-1, said["shape"][0]))
+    columns = {
+        name or "": next(numbers) if text is None else pd.array(text, dtype="str") for name, text in said["text"]
+    }
+    if said["declared_missing"]:
+        mends.add(DECLARED_MISSING, *said["declared_missing"])
+    asked = asked_kinds(reading, columns)
+    for name, meanings in said["labels"].items():
+        if name in columns and asked.get(name) != "number":
+            columns[name] = _labelled(pd.Series(columns[name], name=name), dict(meanings), name in asked, mends)
+    return open_frame(pd.DataFrame(columns), mends)
+
+
+def _ask_readstat(content: bytes, form: str, encoding: str | None, catalogue: str | None) -> tuple[Any, bytes]:
+    asked = {"form": form, "encoding": encoding, "catalogue": catalogue}
+    most = {"most_rows": limits.MAX_ROWS, "most_cells": limits.MAX_CELLS}
+    # -P keeps the program's folder off the import path, where numbers.py would hide Python's own.
+    command = [sys.executable, "-P", str(Path(__file__).with_name("readstat_process.py")), json.dumps(asked | most)]
+    done = subprocess.run(command, input=content, capture_output=True, check=False)
+    line, _, floats = done.stdout.partition(b"\n")
+    said = {"error": "it is damaged, or too large for the memory"} if done.returncode else json.loads(line)
+    if "error" in said:
         raise WorkbenchError(
-            f"it cannot be read as a file of {program} ({error}). Save it again, or set its encoding."
-        ) from None
-    if about.missing_ranges:
-        mends.add(DECLARED_MISSING, *about.missing_ranges)
-    asked = asked_kinds(reading, frame.columns)
-    for name, meanings in value_labels.items():
-        if name in frame and asked.get(name) != "number":
-            kept = {
-                code: label for code, label in meanings.items() if not _within(code, about.missing_ranges.get(name, ()))
-            }
-            frame[name] = _labelled(frame[name], kept, name in asked, mends)
-    return open_frame(frame, mends)
+            f"it cannot be read as a file of {PROGRAMS[form]} ({said['error']}). Save it again, or set its encoding."
+        )
+    return said, floats
 
 
-def _catalogue(path: Path) -> Path | None:
+def _catalogue(path: Path) -> str | None:
     """SAS keeps its value labels in a second file."""
-    return next(
-        (file for file in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")) if file.is_file()), None
-    )
-
-
-def _within(code: Any, ranges: Any) -> bool:
-    return any(
-        isinstance(code, str) == isinstance(span["lo"], str) and span["lo"] <= code <= span["hi"] for span in ranges
-    )
+    beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+    return next((str(file) for file in beside if file.is_file()), None)
 
 
 def _labelled(column: pd.Series, meanings: Mapping[Any, str], forced: bool, mends: Mends) -> Any:
     """Categories, where the labels cover the values. A pain scale that labels only its ends stays a number."""
-    numeric = pd.api.types.is_numeric_dtype(pd.Series(column.dropna().tolist()))
+    numeric = column.dtype == float
     # Stata labels its kinds of missing, .a and .b, among the numbers.
     meanings = {code: label for code, label in meanings.items() if isinstance(code, str) != numeric}
     found = [value for value in column.dropna().unique().tolist() if value != ""]
