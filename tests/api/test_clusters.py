@@ -24,8 +24,9 @@ def test_clusters_are_described_and_set_against_the_classes(two_kinds):
     assert "well apart" in found.summary()
 
 
-def test_one_cloud_is_not_passed_off_as_groups():
-    cloud = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 8))).add_prefix("marker")
+@pytest.mark.parametrize("columns", [1, 2, 8])
+def test_one_cloud_is_not_passed_off_as_groups(columns):
+    cloud = pd.DataFrame(np.random.default_rng(0).normal(size=(200, columns))).add_prefix("marker")
     found = wb.cluster(cloud, outcome=False)
     assert "too low to show separate groups" in found.summary()
     with pytest.raises(WorkbenchError, match="no outcome"):

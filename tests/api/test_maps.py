@@ -60,6 +60,8 @@ def test_the_last_column_is_a_predictor_when_there_is_said_to_be_no_outcome(ward
         ({"target": "outcom"}, "Did you mean 'outcome'"),
         ({"positive": "sick"}, "no class of outcome called 'sick'"),
         ({"ignore": "pluse"}, "Did you mean 'pulse'"),
+        ({"ignore": "pluse", "outcome": False}, "unit and outcome.$"),
+        ({"filters": "pulse > 1000"}, "No row"),
         ({"learners": ["svm"]}, "no option called 'learners'"),
         ({"network": "svm"}, "no hidden layer to map"),
         ({"network": "mlp", "layer": 2}, "no hidden layer 2"),

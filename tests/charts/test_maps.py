@@ -44,7 +44,7 @@ def test_a_large_map_draws_a_stated_sample_and_everyone_who_is_ringed(ward, monk
     made = wb.map(ward, "pca")
     assert len(marks(made.chart())) == 50
     assert "A random 50 of 160 rows." in drawn(made.chart())
-    assert sum(mark["ringed"] for mark in marks(made.chart(ringed=range(1, 21)))) == 20
+    assert [mark["ringed"] for mark in marks(made.chart(ringed=range(1, 21)))] == [False] * 30 + [True] * 20
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])

@@ -24,6 +24,7 @@ READINGS = (
     (0.25, "The structure is weak, and could be an artefact."),
     (-np.inf, "That is too low to show separate groups: read them as slices of one cloud of patients."),
 )
+CLEAR_OF_CHANCE = 0.1
 FIFTHS = 5
 
 
@@ -60,12 +61,15 @@ class PatientClusters:
 
     def summary(self) -> str:
         silhouette, sizes = self.partition.silhouettes[self.partition.k], self.sizes()["patients"]
-        reading = next(text for floor, text in READINGS if silhouette > floor)
-        if silhouette > READINGS[2][0] and sizes.iloc[0] > 0.95 * sizes.sum():
+        chance = self.partition.chance
+        judged = silhouette if silhouette > chance + CLEAR_OF_CHANCE else 0
+        reading = next(text for floor, text in READINGS if judged > floor)
+        if sizes.iloc[0] > 0.95 * sizes.sum():
             reading = "Nearly everyone is in cluster 1, so the others are unusual patients more than groups."
         rows = "rows" if self.vectors.trained is None else "held-out rows (the others' outcomes were used to train)"
         return (
-            f"{len(sizes)} clusters among {sizes.sum():,} {rows}, with a mean silhouette of {silhouette:.2f}. {reading}"
+            f"{len(sizes)} clusters among {sizes.sum():,} {rows}, with a mean silhouette of {silhouette:.2f}, where a "
+            f"table with no groups gets {chance:.2f}. {reading}"
         )
 
     def methods(self) -> str:

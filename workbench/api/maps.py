@@ -1,5 +1,6 @@
 """Mapping the patients of a table."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -177,13 +178,13 @@ class PatientMap:
         colour: str | pd.Series | None = None,
         *,
         training: bool = False,
-        ringed: Any = (),
+        ringed: Collection[int] = (),
         placed: pd.DataFrame | None = None,
         thumbnails: bool = False,
         hover: bool = True,
         dark: bool = False,
     ) -> Any:
-        """An Altair chart, or in 3-D a Plotly figure, of at most 5,000 random rows and any that are `ringed`.
+        """An Altair chart, or in 3-D a Plotly figure, of at most 5,000 random rows, the `ringed` among them.
 
         `colour` is a column's name or a Series indexed by row; by default it is the outcome. `placed` is a table
         from `place`.
@@ -193,7 +194,7 @@ class PatientMap:
         vectors, table = self.vectors, self.coordinates(training)
         table["ringed"] = table["row"].isin(ringed)
         lots = np.random.default_rng(vectors.seed).permutation(len(table))
-        table = table.iloc[np.argsort(lots)].loc[lambda rows: (np.arange(len(rows)) < MOST_DRAWN) | rows["ringed"]]
+        table = table.iloc[np.lexsort((lots, table["ringed"]))[-MOST_DRAWN:]]
         rows, shade = table["row"].to_numpy(), self._colour(colour)
         drawing = Drawing(
             table.reset_index(drop=True),

@@ -22,11 +22,13 @@ from workbench.steps.encode import Encode
 from workbench.steps.step import Chain, Step, Transform, fit_steps
 from workbench.study.cohort import Cohort
 from workbench.study.designs import Split
-from workbench.study.gather import gather
+from workbench.study.gather import gather, include
 from workbench.study.study import Study
 
 OUTCOME_CHOICES = ("positive", "task", "merge", "cut")
-TABLE_CHOICES = ("target", *OUTCOME_CHOICES, "filters", "group", "ignore", "keep", "categories", "accept", "steps")
+TABLE_CHOICES = [
+    key for key in Study.model_fields if key not in ("source", "test", "learners", "design", "threshold", "preset")
+]
 HOLD_OUT = 30.0
 ENCODING = (
     "Missing numbers were replaced by the median and marked, and categories became indicators. Numbers were "
@@ -104,8 +106,8 @@ def make_vectors(
     **choices: Any,
 ) -> Vectors:
     """See `workbench.map` for the keywords. `supervised` says that what follows will look at the outcome."""
-    for key in choices.keys() - {*TABLE_CHOICES, "seed"}:
-        raise unknown("option called", key, [*TABLE_CHOICES, "seed"])
+    for key in choices.keys() - set(TABLE_CHOICES):
+        raise unknown("option called", key, TABLE_CHOICES)
     if not 0 < hold_out < 100:
         raise WorkbenchError(f"The share held out is {hold_out:g}, but it must be a percentage between 0 and 100.")
     if layer is not None and network is None:
@@ -119,13 +121,14 @@ def make_vectors(
     labelled = np.searchsorted(rows, cohort.rows)
     predictors = cohort.sample.predictors
     if len(cohort.unlabelled):
-        predictors = match(dataset, predictors.columns).predictors.take(rows)
+        predictors = match(dataset, predictors.columns, rows).predictors
     pixels = Pixels.find(dataset.frame, image_width, tuple(predictors.names))
     if pixels and not steps and network is None:
         # Pixels share a unit. Standardising each would blow up the nearly blank ones at the edge.
         inked = set(pixels.columns)
         predictors = replace(predictors, columns=tuple(replace(c, scaled=c.name in inked) for c in predictors.columns))
-    sample, findings = replace(cohort.sample, predictors=predictors.take(labelled)), cohort.findings
+    sample = replace(cohort.sample, predictors=predictors.take(labelled))
+    findings = tuple(each for each in cohort.findings if each.code != "few-events")  # that one is about scores
     methods, trained = [step.describe() for step in steps], None
     if supervised:
         train = Split(train=100 - hold_out).split(cohort)[0].training_rows(len(sample))
@@ -169,7 +172,7 @@ def _gather(dataset: Dataset, study: Study, wanted: bool, needed: bool) -> tuple
         return _without_outcome(dataset, study, ()), False
     try:
         return gather(dataset, study), True
-    except WorkbenchError as error:
+    except WorkbenchError:
         if needed or study.merge or study.cut is not None:
             raise
         # A mistake in anything but the outcome is raised again here.
@@ -177,7 +180,7 @@ def _gather(dataset: Dataset, study: Study, wanted: bool, needed: bool) -> tuple
         spoilt = study.target and dataset.column(study.target).iloc[cohort.rows].nunique() < 2
         if (study.positive or study.task) and not spoilt:
             raise
-        reason = Finding("no-outcome", "note", f"No outcome is shown, and none is needed here. ({error})")
+        reason = Finding("no-outcome", "note", "No column could serve as the outcome, and none is needed here.")
         return replace(cohort, findings=(reason, *cohort.findings)), False
 
 
@@ -185,10 +188,16 @@ def _without_outcome(dataset: Dataset, study: Study, left_out: tuple[str, ...]) 
     """Gathers around a stand-in outcome of noise, so that filters and the audit's choice of columns still apply."""
     name = _unused("stand-in outcome", dataset.frame)
     noise = pd.Series(np.random.default_rng(0).random(len(dataset.frame)), dataset.frame.index, name=name)
-    for column in left_out:
+    for column in (*left_out, *study.ignore, *study.keep, *study.categories, *filter(None, [study.group])):
         dataset.column(column)
+    padded = replace(dataset, frame=pd.concat([dataset.frame, noise], axis=1))
+    if (rows := len(include(padded, study, name).rows)) < FEWEST_ROWS:
+        raise WorkbenchError(f"Maps and clusters need at least {FEWEST_ROWS} rows, but there are {rows}.")
     blank = study.changed(target=name, task="number", positive=None, merge={}, cut=None, ignore=study.ignore + left_out)
-    cohort = gather(replace(dataset, frame=pd.concat([dataset.frame, noise], axis=1)), blank)
+    try:
+        cohort = gather(padded, blank)
+    except WorkbenchError as error:
+        raise WorkbenchError(str(error).replace(f"to predict {name} from", "that describes the patients")) from None
     return replace(cohort, findings=tuple(each for each in cohort.findings if name not in each.text))
 
 

@@ -12,7 +12,7 @@ from workbench.data.dataset import kind_of
 from workbench.data.matching import coded
 from workbench.maps.images import png, spread_out
 
-MAP_WIDTH, MAP_HEIGHT = 620, 480
+MAP_WIDTH, MAP_HEIGHT = 620, 420
 REGION = "region"
 MOST_COLOURS = 12
 MISSING, OTHERS = "(missing)", "(others)"
@@ -102,7 +102,9 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
         series = Series(table, "shade", drawing.colour_title())
         table, looks = series.table, series.points(legend=drawing.colour is not None)
     else:
-        scale = alt.Scale(scheme="viridis", domain=colour_range(shades), clamp=True)
+        # Viridis's ends are lost on a dark page and on a light one.
+        scheme = alt.SchemeParams("viridis", extent=[0.2, 1] if dark else [0, 0.95])
+        scale = alt.Scale(scheme=scheme, domain=colour_range(shades), clamp=True)
         by_value = alt.Color("shade:Q", scale=scale, title=drawing.colour_title())
         looks = {"color": alt.when("isValid(datum.shade)").then(by_value).otherwise(alt.value(GUIDE))}
     tooltip = []

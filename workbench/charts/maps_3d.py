@@ -70,7 +70,7 @@ def solid_map(drawing: Drawing, dark: bool = False) -> go.Figure:
         font={"family": FONT, "color": ink, "size": 11},
         paper_bgcolor=page,
         margin={"l": 0, "r": 0, "t": 28, "b": 0},
-        height=MAP_HEIGHT,
+        height=MAP_HEIGHT + 60,
         uirevision="map",
     )
 

@@ -53,5 +53,10 @@ def dendrogram_chart(corners: pd.DataFrame) -> Chart:
     y = alt.Y("height:Q", title="Distance at which groups join")
     lines = alt.Chart(corners).mark_line(strokeWidth=1.2).encode(x=x, y=y, detail="join:N", order="corner:Q")
     sizes = alt.Chart(corners.dropna()).mark_text(dy=12, fontSize=9).encode(x=x, y=y, text=alt.Text("patients:Q"))
-    title = alt.Title("Rows in each branch", orient="bottom", anchor="middle", fontWeight="normal")
+    title = alt.Title(
+        f"Rows in each branch, of the {corners['patients'].sum():,.0f} that made the tree",
+        orient="bottom",
+        anchor="middle",
+        fontWeight="normal",
+    )
     return themed(alt.layer(lines, sizes, title=title).properties(width=600))

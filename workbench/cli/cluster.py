@@ -54,6 +54,7 @@ def cluster(
             {
                 "sizes": found.sizes().to_dict("records"),
                 "silhouettes": found.silhouettes().to_dict("records"),
+                "chance_silhouette": found.partition.chance,
                 "against_classes": None if crossed is None else crossed.to_dict("records"),
                 "adjusted_rand": None if crossed is None else found.agreement(),
                 "methods": found.methods(),

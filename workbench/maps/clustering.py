@@ -10,12 +10,14 @@ from pydantic import Field
 
 from workbench.errors import WorkbenchError
 from workbench.maps.neighbours import Space, nearest
+from workbench.maps.pca import principal_components
 from workbench.maps.projection import Progress, Watcher, unwatched
 from workbench.options import Options
 
 LARGEST_TRIED = 10
 # The silhouette needs the distance between every pair.
 SILHOUETTE_ROWS = 3_000
+CLOUD_ROWS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +31,16 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    """The chosen split, with clusters numbered from 0, largest first, and the mean silhouette of each k tried."""
+    """The chosen split, with clusters numbered from 0, largest first, and the mean silhouette of each k tried.
+
+    `chance` is the silhouette that k clusters get in one Gaussian cloud with the patients' covariance, which is the
+    null of Liu et al. 2008. With few columns, slices of such a cloud score well over 0.25.
+    """
 
     split: Split
     k: int
     silhouettes: dict[int, float]
+    chance: float
 
 
 class Clusterer(Options):
@@ -54,10 +61,10 @@ class Clusterer(Options):
 
     def fit(self, values: np.ndarray, seed: int = 1, watch: Watcher = unwatched) -> Partition:
         from sklearn.exceptions import ConvergenceWarning
-        from sklearn.metrics import pairwise_distances, silhouette_score
+        from sklearn.metrics import pairwise_distances
 
-        points = Space.of(values).points
-        shuffled = np.random.default_rng(seed).permutation(len(points))
+        points, rng = Space.of(values).points, np.random.default_rng(seed)
+        shuffled = rng.permutation(len(points))
         fitted, judged = points[np.sort(shuffled[: self.most_fitted])], shuffled[:SILHOUETTE_ROWS]
         counts = self._counts(fitted)
         distances = pairwise_distances(points[judged])
@@ -65,15 +72,15 @@ class Clusterer(Options):
         watch(Progress("Trying numbers of clusters", 0, len(counts)))
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             for count, split in zip(counts, self.splits(fitted, points, counts, seed), strict=True):
-                among = split.cluster[judged]
-                apart = among.min() != among.max()
-                splits[count] = split
-                silhouettes[count] = float(silhouette_score(distances, among, metric="precomputed")) if apart else 0.0
+                splits[count], silhouettes[count] = split, _silhouette(distances, split.cluster[judged])
                 watch(Progress("Trying numbers of clusters", len(splits), len(counts)))
-        k = self.k or max(silhouettes, key=silhouettes.__getitem__)
+            k = self.k or max(silhouettes, key=silhouettes.__getitem__)
+            spreads = np.sqrt(principal_components(fitted).variances)
+            cloud = spreads * rng.normal(size=(min(len(fitted), CLOUD_ROWS), len(spreads)))
+            chance = _silhouette(pairwise_distances(cloud), next(self.splits(cloud, cloud, [k], seed)).cluster)
         best = splits[k]
         by_size = np.argsort(np.argsort(-np.bincount(best.cluster), kind="stable"))
-        return Partition(Split(by_size[best.cluster], best.certainty, best.tree), k, silhouettes)
+        return Partition(Split(by_size[best.cluster], best.certainty, best.tree), k, silhouettes, chance)
 
     def _counts(self, fitted: np.ndarray) -> list[int]:
         distinct = len(np.unique(fitted, axis=0))
@@ -92,6 +99,12 @@ class Clusterer(Options):
             f"Patients were clustered by {self.method()}. Of 2 to {LARGEST_TRIED} clusters, the number with the "
             "highest mean silhouette was kept."
         )
+
+
+def _silhouette(distances: np.ndarray, cluster: np.ndarray) -> float:
+    from sklearn.metrics import silhouette_score
+
+    return float(silhouette_score(distances, cluster, metric="precomputed")) if np.ptp(cluster) else 0.0
 
 
 class KMeans(Clusterer):

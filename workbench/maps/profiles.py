@@ -52,6 +52,8 @@ def _traits(predictors: Predictors) -> Predictors:
         if missing.any():  # whole clusters can be the patients who skipped a test
             columns.append(Column(f"{column.name} is missing", ()))
             values.append(missing)
+        if column.labels is None and not missing.all() and np.isin(known[~missing], (0, 1)).all():
+            column = replace(column, labels=("0", "1"))  # a share says more than a median of 0
         if column.labels is None:
             columns.append(column)
             values.append(known)

@@ -18,6 +18,7 @@ def show_map(made: PatientMap, key: str, selectable: bool = False, **options: An
         st.plotly_chart(figure.update_layout(paper_bgcolor="rgba(0,0,0,0)"), theme=None, config=CONTROLS, key=key)
         st.caption("Drag to rotate, scroll to zoom, and point at a patient to see their values.")
         return None
+    figure = figure.properties(autosize={"type": "fit-x", "contains": "padding"})
     # A rectangle means nothing on another map, so the key changes with the map.
     event = chart(figure, key=f"{key}:{id(made)}", on_select="rerun" if selectable else "ignore", width="stretch")
     st.caption("Point at a patient to see their values." + " Drag over a region to list its patients." * selectable)

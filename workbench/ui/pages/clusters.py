@@ -85,7 +85,7 @@ def _show(found: PatientClusters, drawn: PatientMap) -> None:
     with how_many:
         st.caption(
             "The silhouette says how much nearer patients are to their own cluster than to the next: near 1 for "
-            "separate groups, and under 0.25 for none. The number in use is ringed."
+            "separate groups, and near 0 for none. The number in use is ringed."
         )
         with st.container(horizontal=True, gap="large"):
             chart(silhouette_chart(found.silhouettes()))

@@ -96,6 +96,7 @@ def _show(made: PatientMap) -> None:
     with below:
         if region:
             inside = made.within(*region, looks["training"])
+            right.caption(f"{len(inside):,} selected. They are listed under the map.")
             st.subheader(f"{len(inside):,} in the selected region", anchor=False)
             table(inside, "selected patients")
         if neighbours is not None:
