@@ -54,6 +54,12 @@ def test_errors_are_compared_by_mcnemars_exact_test(design):
     assert row["value"] == pytest.approx(right[0].mean() - right[1].mean())
 
 
+def test_the_interval_of_a_difference_in_accuracy_matches_the_manual_of_statpsych():
+    cell = np.repeat([0, 1, 2, 3], [12, 4, 26, 6])  # the example of its function ci.prop.ps
+    row = differences(result_of(np.ones(48, int), {"svm": cell >= 2, "mlp": cell % 2}, scheme="leave-one-out")).iloc[0]
+    assert [row["low"], row["high"]] == pytest.approx([0.2548067, 0.6251933])
+
+
 def test_the_interval_of_a_difference_in_accuracy_covers_the_truth():
     rng, held = np.random.default_rng(0), []
     for _ in range(200):

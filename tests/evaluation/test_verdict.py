@@ -129,6 +129,6 @@ def test_the_methods_name_only_what_was_done():
 def test_a_summary_loads_no_heavy_library():
     program = (
         "import sys, workbench.evaluation.summary, workbench.evaluation.comparative;"
-        "print(*{'sklearn', 'scipy.stats', 'scipy.optimize', 'altair'} & set(sys.modules))"
+        "print(*{'sklearn', 'scipy', 'altair'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "\n"

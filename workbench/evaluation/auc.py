@@ -76,7 +76,7 @@ def _delong(people: Patients, deviations: np.ndarray, fewest: int) -> Spread | N
     """DeLong and others (1988). A patient's rows are added up before they are squared, after Obuchowski (1997)."""
     if fewest < 2:
         return None
-    return Spread(people.total(deviations), people.count - 1 if people.grouped else inf, fewest)
+    return Spread(people.total(deviations), people.batches - 1 if people.grouped else inf, fewest)
 
 
 def fold_areas(held_out: HeldOut, risk: np.ndarray, case: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,6 @@ from math import nan, sqrt
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc
 
 from workbench.evaluation.estimate import ESTIMATE_COLUMNS, ROUNDING, Estimate, Z, around, holm
 from workbench.evaluation.measures import MEASURES
@@ -87,6 +86,8 @@ def mcnemar(people: Patients, first: np.ndarray, second: np.ndarray) -> tuple[Es
 
     Counts are divided by the design effect of the patients, so that five like visits weigh as one.
     """
+    from scipy.special import betainc
+
     gain = first.astype(float) - second
     won, lost = np.count_nonzero(gain > 0), np.count_nonzero(gain < 0)
     effect = max(np.square(people.total(gain)).sum() / (won + lost), 1) if won + lost else len(gain) / people.count

@@ -1,15 +1,15 @@
 """A score with its 95% interval, and the formulas that intervals and tests rest on."""
 
 from dataclasses import dataclass, field, replace
-from math import isnan, nan, sqrt
+from math import inf, isnan, nan, sqrt
 
 import numpy as np
-from scipy.special import ndtri, stdtr, stdtrit
 
 from workbench.evaluation.measures import Measure
+from workbench.evaluation.student import critical_t, two_sided_p
 
 ALPHA = 0.05
-Z = float(ndtri(1 - ALPHA / 2))
+Z = critical_t(ALPHA, inf)
 ROUNDING = 1e-11
 
 
@@ -34,12 +34,12 @@ class Spread:
         return 0.0 if error <= ROUNDING * abs(value) else error
 
     def margin(self, value: float) -> float:
-        return float(stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error(value)
+        return critical_t(ALPHA, self.freedom) * self.error(value)
 
     def p(self, difference: float) -> float:
         """Two-sided, against no difference. One that never varies has no t statistic, and gets the sign test."""
         if error := self.error(difference):
-            return float(2 * stdtr(self.freedom, -abs(difference) / error))
+            return two_sided_p(difference / error, self.freedom)
         return min(1.0, 2 * 0.5**self.units) if abs(difference) > ROUNDING else 1.0
 
 
