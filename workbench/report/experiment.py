@@ -25,23 +25,31 @@ from workbench.study.result import Result
 Named = Mapping[str, Result]
 
 
-def experiment_document(results: Results, settings: ReportSettings | None = None) -> Document:
+def experiment_document(
+    results: Results, settings: ReportSettings | None = None, key: str | None = None, baseline: str | None = None
+) -> Document:
     settings = settings or ReportSettings()
     given = list(results.values() if isinstance(results, Mapping) else results)
-    names = experiment(results)["dataset"].unique()
+    names = experiment(results, key)["dataset"].unique()
     named = dict(zip(names, map(publishable, given), strict=True))
-    long = experiment(named)
+    long = experiment(named, key, baseline)
+    key = str(long["measure"].iloc[0])
     title = f"A comparison of {counted(long['learner'].nunique(), 'learner')} on {counted(len(named), 'table')}"
     document = opened(settings, title, listing(named, 4), max(result.created for result in given))
     heading = SECTIONS["answer"] if "answer" in settings.sections else "Read this first"
-    answer = _answer(named) if "answer" in settings.sections else ()
+    answer = _answer(named, key) if "answer" in settings.sections else ()
     document = with_notes(document.with_section("answer", heading, [*_warnings(named), *answer]), settings)
-    parts = {"data": _data, "findings": _findings, "methods": _methods, "scores": _scores, "provenance": _provenance}
-    for key, part in parts.items():
-        if key in settings.sections:
-            document = document.with_section(
-                key, SECTIONS[key], [reworded(block, in_reading_order) for block in part(named)]
-            )
+    parts = {
+        "data": _data(named),
+        "findings": _findings(named),
+        "methods": _methods(named),
+        "scores": _scores(named, key, baseline),
+        "provenance": _provenance(named),
+    }
+    for section, blocks in parts.items():
+        if section in settings.sections:
+            ordered = [reworded(block, in_reading_order) for block in blocks]
+            document = document.with_section(section, SECTIONS[section], ordered)
     return document.reworded(printable)
 
 
@@ -51,12 +59,14 @@ def _warnings(named: Named) -> Iterator[Block]:
             yield Paragraph(sentences(*suspect), f"The scores on {name} may be inflated.", "warning")
 
 
-def _answer(named: Named) -> Iterator[Block]:
-    ranked = ranking(named).dropna(subset="mean_rank")
+def _answer(named: Named, key: str) -> Iterator[Block]:
+    ranked = ranking(named, key).dropna(subset="mean_rank")
     if len(ranked) > 1:
         best, p = ranked["mean_rank"].iloc[0], ranked.attrs["friedman"]
         first = listing(ranked["learner"][ranked["mean_rank"] == best])
-        said = f"The best mean rank over the tables was {best:.2f} among {len(ranked)} learners, from {first}"
+        said = (
+            f"By {in_sentence(measure(key))}, {first} had the best mean rank of the {len(ranked)} learners ({best:.2f})"
+        )
         tested = f"Friedman's test that the learners' ranks differ gives a p of {printing.p_value(p)}"
         yield Paragraph(sentences(said, tested if p >= 0 else "The ranks were not tested"), tone="answer")
     for name, result in named.items():
@@ -104,9 +114,13 @@ def _methods(named: Named) -> Iterator[Block]:
         yield Paragraph(" ".join([*common, *rest]), f"{topic}.")
 
 
-def _scores(named: Named) -> Iterator[Block]:
-    long, printed, ranked = experiment(named), experiment_table(named), ranking(named)
-    title = in_sentence(measure(long["measure"].iloc[0]))
+def _scores(named: Named, key: str, baseline: str | None) -> Iterator[Block]:
+    long, printed, ranked = (
+        experiment(named, key, baseline),
+        experiment_table(named, key, baseline),
+        ranking(named, key),
+    )
+    title = in_sentence(measure(key))
     rows = stacked(printed.cells.to_numpy().tolist(), printed.cells.shape[1])
     caption = f"Each learner's {title} on each table."
     yield Table("experiment", caption, list(printed.cells), rows, long, sentences(*printed.notes))

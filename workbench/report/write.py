@@ -48,13 +48,17 @@ def report_bytes(result: "Result", ending: str, settings: "ReportSettings | None
 
 
 def experiment_bytes(
-    results: "Sequence[Result] | Mapping[str, Result]", ending: str, settings: "ReportSettings | None" = None
+    results: "Sequence[Result] | Mapping[str, Result]",
+    ending: str,
+    settings: "ReportSettings | None" = None,
+    measure: str | None = None,
+    baseline: str | None = None,
 ) -> bytes:
-    """The report of the same learners on several tables."""
+    """The report of the same learners on several tables. `baseline` is the learner that the others are set against."""
     from workbench.report.experiment import experiment_document
 
     ending = check_ending(ending)
-    return document_bytes(experiment_document(results, settings), ending)
+    return document_bytes(experiment_document(results, settings, measure, baseline), ending)
 
 
 def document_bytes(document: "Document", ending: str) -> bytes:
