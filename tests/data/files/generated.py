@@ -52,3 +52,26 @@ def damaged(content, rng):
         edits = (piece, piece, piece, b"", content[other : other + rng.randint(1, 30)], rng.randbytes(1))
         content = content[:at] if rng.random() < 0.05 else content[:at] + rng.choice(edits) + content[end:]
     return content
+
+
+def clinic_table(rng):
+    """An ordinary table of mixed columns, some mostly empty. No row is wholly empty."""
+    height = int(rng.choice([1, 2, 3, 8, 40, 120]))
+    makers = {
+        "age": lambda: rng.integers(18, 99, height),
+        "flag": lambda: rng.integers(0, 2, height),
+        "bmi": lambda: rng.normal(25, 4, height).round(1),
+        "crp": lambda: np.where(rng.random(height) < 0.2, "<5", rng.integers(11, 200, height).astype(str)),
+        "sex": lambda: rng.choice(["F", "M"], height),
+        "smoker": lambda: rng.choice(["smoker", "never", "unknown"], height),
+        "test": lambda: rng.choice(["+", "-"], height),
+        "operation": lambda: rng.choice(["total", "partial", "none"], height),
+        "id": lambda: [f"P{number}" for number in rng.permutation(height)],
+        "note": lambda: [f"seen; bed {number}, well" for number in rng.integers(999, size=height)],
+        "seen": lambda: (np.datetime64("2024-01-01") + rng.integers(300, size=height)).astype(str),
+    }
+    columns = {}
+    for kind in rng.choice(list(makers), rng.integers(2, 9)):
+        gaps = rng.random(height) < rng.choice([0, 0, 0.1, 0.7])
+        columns[f"{kind} {len(columns)}" if kind in columns else str(kind)] = pd.Series(makers[kind]()).mask(gaps)
+    return pd.DataFrame(columns | {"outcome": rng.choice([["well", "ill"], ["0", "1"]][rng.integers(2)], height)})

@@ -4,12 +4,13 @@ from contextlib import suppress
 from functools import partial
 from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.data.files.generated import TIDY_TEXT, damaged, datasets
+from tests.data.files.generated import TIDY_TEXT, clinic_table, damaged, datasets
 from tests.data.files.reading import opened, values
 from workbench import WorkbenchError, load
 from workbench.data.files import arff, delimited
@@ -64,6 +65,15 @@ def test_arff_keeps_every_table(dataset):
 def test_csv_and_excel_keep_every_value(ending, dataset):
     dataset.frame.insert(0, "visit", 1.0)  # a row with nothing in it is no row in these formats
     assert values(opened(table_bytes(dataset, ending), f"again{ending}")) == values(dataset)
+
+
+def test_no_patient_of_an_ordinary_table_is_taken_for_a_title_a_header_or_a_note():
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        frame = clinic_table(rng)
+        content = frame.to_csv(index=False, sep=rng.choice(list(",;\t")), na_rep=rng.choice(["", "NA"]))
+        again = opened(content).frame
+        assert (list(again), len(again)) == (list(frame), len(frame)), content
 
 
 @settings(max_examples=50)

@@ -115,8 +115,8 @@ class Drafter:
         if not self.kind and any(CODE.fullmatch(word) for word in words if word not in exact):
             return None
         parsed = [parse_number(word) for word in words]
-        point, comma, below, above = np.array([number[:4] for number in parsed], dtype=float).reshape(-1, 4).T
-        comma = np.where(np.array([word in exact for word in words], dtype=bool), point, comma)
+        point, typed, below, above = np.array([number[:4] for number in parsed], dtype=float).reshape(-1, 4).T
+        comma: np.ndarray = np.where([word in exact for word in words], point, typed)
         values, bounded = np.fmax(point, comma), below + above > 0
         numeric = ~np.isnan(values)
         has_unit = numeric & np.array([bool(number.unit) for number in parsed], dtype=bool)

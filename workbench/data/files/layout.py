@@ -237,7 +237,7 @@ def _footer_length(columns: Sequence[pa.Array], rows: np.ndarray, places: np.nda
         if SUMMARY.fullmatch(first) and all(VALUE.fullmatch(cell) or cell in MISSING for _, cell in filled[1:]):
             above = columns[at].take(rows[:-back])
             # 'Total' may be a label, as of a kind of operation: then it is used above, or its row is complete.
-            is_label = len(filled) == len(cells) and 2 * len(above.unique()) <= len(above)
+            is_label = len(filled) == len(cells) and (len(above) < 3 or 2 * len(above.unique()) <= len(above))
             if _equal(above, first).any() or (is_label and not VALUE.fullmatch(above[0].as_py())):
                 break
             length = back
