@@ -71,6 +71,10 @@ def test_the_views_are_drawn_with_a_users_column_names(ward):
         assert text in words(dependence_chart(dependence(*study, predictor)))
 
 
+def test_a_chart_with_too_few_patients_says_so():
+    assert "too few patients" in words(calibration_chart(calibration(invented(4, folds=2, shares=(0.5, 0.5)))))
+
+
 def test_the_forest_plot_prints_the_scores_of_the_table():
     result = invented()
     assert "{:.3f} ({:.3f} to {:.3f})".format(*scores(result).iloc[0, 2:5]) in words(forest_chart(scores(result)))

@@ -86,6 +86,9 @@ def _panels(
     remarks: dict[str, str] | None = None,
     height: int = PANEL,
 ) -> Chart:
+    if not series.labels:
+        words = alt.Chart(pd.DataFrame({"text": ["There are too few patients to draw this without showing one."]}))
+        return themed(words.mark_text().encode(text="text:N").properties(width=2 * PANEL, height=40))
     panels = [
         alt.layer(*guides, *marks, data=series.table[series.table["learner"] == label]).properties(
             width=PANEL,
