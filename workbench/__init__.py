@@ -18,6 +18,7 @@ _EXPORTS = {
     "preview": "api.preview",
     "compare": "api.compare",
     "Comparison": "api.comparison",
+    "estimator": "api.estimators",
     "open_study": "api.studies",
     "run": "api.studies",
     "experiment": "api.experiment",

@@ -1,4 +1,7 @@
-"""Single-precision arithmetic for compiled loops, written so that it becomes vector instructions."""
+"""Single-precision arithmetic for compiled loops, written so that it becomes vector instructions.
+
+numba does not notice that cached code depends on this file. After changing it, delete `__pycache__` beside it.
+"""
 
 from typing import Any
 

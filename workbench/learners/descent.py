@@ -74,34 +74,41 @@ def _slopes(
 def _gradient(problem: tuple, weights: np.ndarray, penalty: float, point: np.ndarray, work: tuple) -> None:
     """Fills in the scores at `point`, the gradient, and a diagonal that stands in for the Hessian."""
     features, squares, targets, loss, margin, corner = problem
-    scores, slope, bend, gradient, diagonal = work
+    scores, slope, bend, gradient, diagonal, single = work
     width, outputs = features.shape[1], targets.shape[1]
     for at in range(len(point)):
-        gradient[at] = diagonal[at] = 0
+        gradient[at], diagonal[at], single[at] = 0, 0, point[at]
     for block in range(len(features)):
         x, z, w = features[block], scores[block], weights[block]
         for k in range(outputs):
-            first = k * width
             for t in range(BLOCK):
                 z[k, t] = ZERO
-            for j in range(0, width, 4):
-                a, b = np.float32(point[first + j]), np.float32(point[first + j + 1])
-                c, d = np.float32(point[first + j + 2]), np.float32(point[first + j + 3])
-                x0, x1, x2, x3 = x[j], x[j + 1], x[j + 2], x[j + 3]
+        # Four features at a time serve every output while they are in the nearest cache.
+        for j in range(0, width, 4):
+            for k in range(outputs):
+                at = k * width + j
+                a, b, c, d = single[at], single[at + 1], single[at + 2], single[at + 3]
                 for t in range(BLOCK):
-                    z[k, t] += a * x0[t] + b * x1[t] + c * x2[t] + d * x3[t]
+                    z[k, t] += a * x[j, t] + b * x[j + 1, t] + c * x[j + 2, t] + d * x[j + 3, t]
         _slopes(loss, margin, corner, z, targets[block], slope, bend)
         for k in range(outputs):
-            first, bent = k * width, ZERO
+            bent = ZERO
             for t in range(BLOCK):
                 slope[k, t] *= w[t]
                 bent += bend[k, t] * w[t]
-            diagonal[first] += bent
-            for j in range(width):
-                total = ZERO
+            diagonal[k * width] += bent
+        for j in range(0, width, 4):
+            for k in range(outputs):
+                a, b, c, d, at = ZERO, ZERO, ZERO, ZERO, k * width + j
                 for t in range(BLOCK):
-                    total += slope[k, t] * x[j, t]
-                gradient[first + j] += total
+                    a += slope[k, t] * x[j, t]
+                    b += slope[k, t] * x[j + 1, t]
+                    c += slope[k, t] * x[j + 2, t]
+                    d += slope[k, t] * x[j + 3, t]
+                gradient[at] += a
+                gradient[at + 1] += b
+                gradient[at + 2] += c
+                gradient[at + 3] += d
     for k in range(outputs):
         first = k * width
         mean_bend = (diagonal[first] + 0.1) / squares[width - 1]
@@ -133,6 +140,7 @@ def _minimise(
     gradient, diagonal, size = work[3], work[4], len(point)
     moves, changes, notes = np.empty((MEMORY + 1, size)), np.empty((MEMORY + 1, size)), np.empty((2, MEMORY + 1))
     _gradient(problem, weights, penalty, point, work)
+    stretch = 1.0
     for step in range(MOST_STEPS):
         now, oldest = step % (MEMORY + 1), max(step - MEMORY, 0)
         move, change = moves[now], changes[now]
@@ -143,7 +151,7 @@ def _minimise(
             notes[1, slot] = notes[0, slot] * _dot(moves[slot], move)
             _add(move, -notes[1, slot], changes[slot])
         for at in range(size):
-            move[at] /= diagonal[at]
+            move[at] *= stretch / diagonal[at]
         for earlier in range(oldest, step):
             slot = earlier % (MEMORY + 1)
             _add(move, notes[1, slot] - notes[0, slot] * _dot(changes[slot], move), moves[slot])
@@ -159,13 +167,15 @@ def _minimise(
             if rising < -0.5 * falling:
                 break
             length *= max(falling / (falling - rising), 0.1)
+        expected = 0.0
         for at in range(size):
             move[at] *= taken
             change[at] += gradient[at]
+            expected += change[at] ** 2 / diagonal[at]
         curvature = _dot(move, change)
         if curvature <= 0:  # only rounding is left
             return
-        notes[0, now] = 1 / curvature
+        notes[0, now], stretch = 1 / curvature, curvature / expected
 
 
 @kernel(fastmath=FAST)
@@ -189,7 +199,7 @@ def descend(
     blocks, outputs, size = len(targets), targets.shape[1], points.shape[1]
     scores = np.empty((blocks, outputs, BLOCK), np.float32)
     slope, bend = np.empty((outputs + 2, BLOCK), np.float32), np.empty((outputs + 2, BLOCK), np.float32)
-    work = scores, slope, bend, np.empty(size), np.empty(size)
+    work = scores, slope, bend, np.empty(size), np.empty(size), np.empty(size, np.float32)
     best = 1e300
     for index in range(len(penalties)):
         total = 0.0

@@ -13,7 +13,7 @@ from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.training import Training
 from workbench.learners.tuning import round_values
 
-TOLERANCE = 1e-10  # the coefficients themselves are read, so they are found more exactly than predictions need
+TOLERANCE = 1e-11  # the coefficients themselves are read, so they are found more exactly than predictions need
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,8 +17,8 @@ Features = Callable[[np.ndarray], np.ndarray]
 ROWS_AT_ONCE = 4 * BLOCK
 ROWS_FOR_AXES = 3_000
 MOST_AXES = 1_500  # finding more would cost more than it saves
-TUNING_TOLERANCE = 1e-4  # a row, in log likelihood
-FINAL_TOLERANCE = 1e-6
+# In loss a row. Many outputs make each step dear and the last steps many, so they stop sooner.
+TUNING_TOLERANCE, FINAL_TOLERANCE, OUTPUTS_COUNTED = 1e-4, 1e-5, 8
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Basis:
         scores = np.zeros((len(penalties), outputs, len(self.blocks) * BLOCK), np.float32)
         # One split alone is too noisy to give up on.
         give_up = CLEARLY_WORSE if splits > 1 else 1e6
-        tolerance *= min(len(self.rows), ROWS_FOR_AXES)
+        tolerance *= min(len(self.rows), ROWS_FOR_AXES) * min(outputs, OUTPUTS_COUNTED)
         tried = descend(problem, both[:splits], both[splits:], penalties, tolerance, give_up, points, losses, scores)
         return points, losses[:tried], scores[:tried]
 

@@ -20,8 +20,10 @@ from workbench.learners.tuning import CLEARLY_WORSE, Trial, round_values, smooth
 MOST_EXACT_ROWS = 3_000
 # Over the predictors' summed variance. A steep sigmoid kernel is far from positive definite, and fits erratically.
 GAMMAS = {"rbf": (1 / 10, 2 / 5, 8 / 5, 6), "polynomial": (1 / 16, 1 / 4, 1), "sigmoid": (1 / 16, 1 / 4)}
-LEAST_COST, MOST_COST = 0.03, 300
-TUNING_TOLERANCE, FINAL_TOLERANCE = 0.25, 1e-3
+# At a low cost the hinge loss gives nearly everyone the commoner class's score, and needs exactness to rank them.
+COSTS = {"squared": (0.03, 300), "hinge": (0.3, 100)}
+TUNING_TOLERANCE = {"squared": 0.25, "hinge": 0.03}
+FINAL_TOLERANCE = 1e-3
 HINGE_ROUNDING = 0.1
 
 
@@ -54,7 +56,7 @@ class Svm(ScoringLearner):
         rows, splits = all_rows(training), tuning_splits(training)
         solver = Exact(self, training) if len(rows) <= MOST_EXACT_ROWS else OnLandmarks(self, training)
         unit = 1 / rows.variance if self.kernel == "linear" else 1
-        costs = np.array([self.C]) if self.C else round_values(LEAST_COST * unit, MOST_COST * unit)
+        costs = np.array([self.C]) if self.C else round_values(*(cost * unit for cost in COSTS[self.loss]))
         kernel, best = smoothest_best(self._kernels(rows), partial(solver.try_costs, splits, costs))
         vectors, coefficients, intercepts, weights = solver.fit(rows, kernel, best.setting)
         tuned = self.open_options(C=best.setting, **({} if self.kernel == "linear" else {"gamma": kernel.gamma}))
@@ -114,9 +116,10 @@ class Exact:
     def try_costs(self, splits: list[Inner], costs: np.ndarray, kernel: Kernel) -> Trial:
         duals = [self._dual(inner.rows, inner.training_weights, kernel) for inner in splits]
         (targets, weights), trials = held_out_outcomes(splits), []
+        tolerance = TUNING_TOLERANCE[self.svm.loss]
         for cost in costs.tolist():
             solved = zip(splits, duals, strict=True)
-            scores = np.hstack([inner.held_out_of(dual.solve(cost, TUNING_TOLERANCE)) for inner, dual in solved])
+            scores = np.hstack([inner.held_out_of(dual.solve(cost, tolerance)) for inner, dual in solved])
             trials.append(Trial(cost, self._loss(scores, targets, weights), scores))
             best = min(trials, key=lambda trial: trial.loss)
             if trials[-1].loss > CLEARLY_WORSE * best.loss:

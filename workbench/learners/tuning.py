@@ -8,7 +8,7 @@ import numpy as np
 
 T = TypeVar("T")
 
-CLEARLY_BETTER = 3  # in rows' worth of loss
+CLEARLY_BETTER = 6  # in rows' worth of loss
 CLEARLY_WORSE = 1.02
 
 

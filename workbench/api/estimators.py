@@ -1,0 +1,24 @@
+"""Learners as scikit-learn estimators."""
+
+from typing import Literal
+
+from workbench.api.lines import parse_candidate
+from workbench.errors import WorkbenchError, unknown
+from workbench.learners.estimator import LearnerEstimator, estimator_class
+
+TASKS = ("classes", "number")
+
+
+def estimator(line: str, task: Literal["classes", "number"] | None = None, seed: int = 1) -> LearnerEstimator:
+    """The unfitted estimator for a learner's line, such as `svm kernel=linear` or `select k=20 | mlp`.
+
+    It is a classifier unless `task` is "number", or the learner predicts only numbers.
+    """
+    if task is not None and task not in TASKS:
+        raise unknown("task called", task, TASKS)
+    candidate = parse_candidate(line)
+    learner = candidate.learner
+    numeric = not learner.for_classes if task is None else task == "number"
+    if not (learner.for_numbers if numeric else learner.for_classes):
+        raise WorkbenchError(f"{learner.name} cannot predict {'a number' if numeric else 'classes'}. Choose another.")
+    return estimator_class(type(learner), numeric)(**dict(learner), preprocessing=candidate.steps, random_state=seed)
