@@ -283,8 +283,10 @@ def test_several_tables_are_reported_side_by_side(result, ending, read_back):
     assert "dr_private" not in text
 
 
-def test_several_tables_are_compared_on_the_measure_and_against_the_baseline_asked_for(result, read_back):
-    content = experiment_bytes([result, compared(patients(seed=3))], ".xlsx", measure="accuracy", baseline="majority")
+def test_several_tables_are_compared_on_the_measure_and_against_the_baseline_asked_for(read_back):
+    content = experiment_bytes(
+        [compared(patients(seed=seed)) for seed in (3, 4)], ".xlsx", measure="accuracy", baseline="majority"
+    )
     text = read_back(content, ".xlsx")
     assert "By accuracy, logistic had the best mean rank" in text
     assert "against majority" in text

@@ -69,6 +69,8 @@ def _answer(named: Named, key: str) -> Iterator[Block]:
         )
         tested = f"Friedman's test that the learners' ranks differ gives a p of {printing.p_value(p)}"
         yield Paragraph(sentences(said, tested if p >= 0 else "The ranks were not tested"), tone="answer")
+    elif ranked.empty:
+        yield Paragraph("The learners are not ranked, because no table has a score for every one of them.")
     for name, result in named.items():
         yield Paragraph(verdict(result), f"{name}.")
 
