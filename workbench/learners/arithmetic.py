@@ -1,7 +1,4 @@
-"""Single-precision arithmetic for compiled loops, written so that it becomes vector instructions.
-
-numba does not notice that cached code depends on this file. After changing it, delete `__pycache__` beside it.
-"""
+"""Single-precision arithmetic for compiled loops, written so that it becomes vector instructions."""
 
 from typing import Any
 
@@ -13,7 +10,8 @@ from numba.extending import intrinsic
 
 from workbench.compiled import kernel
 
-FAST = True
+# These loops allocate nothing, so they can skip reference counting, which also makes them quicker to load.
+FAST = {"fastmath": True, "_nrt": False}
 LANES, TILE_ROWS = 16, 4
 
 LOG2_E, LN_2 = np.float32(np.log2(np.e)), np.float32(np.log(2))
@@ -21,7 +19,7 @@ LOWEST_POWER = np.float32(-40)  # far above the numbers too small for full speed
 TAYLOR = tuple(np.float32(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def exp_negative(x: np.float32) -> np.float32:
     """exp(x) for x ≤ 0, as a power of two times a short series. The library's exp would run a value at a time."""
     x = max(x, LOWEST_POWER)
@@ -31,7 +29,7 @@ def exp_negative(x: np.float32) -> np.float32:
     return (series + TAYLOR[6]) * np.int32((np.int32(power) + 127) << 23).view(np.float32)
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def product(memory: np.ndarray, shape: tuple, c: tuple, a: tuple, b: tuple, start: int) -> None:
     """C = A B + a starting row, for matrices that all lie in `memory`.
 

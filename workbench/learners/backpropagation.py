@@ -34,7 +34,7 @@ def lay_out(widths: list[int], batch: int) -> tuple[np.ndarray, np.ndarray, tupl
     return np.column_stack([padded, units, weights, inputs[:-1], errors]), memory, (size, zeros, one, one + LANES)
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def forward(net: tuple, x: np.ndarray, targets: np.ndarray, weights: np.ndarray, batch: np.ndarray) -> float:
     """Score the rows `batch`, and leave the loss's slope at each output. Gives their summed loss."""
     layers, memory, _, activation, for_classes = net
@@ -90,7 +90,7 @@ def forward(net: tuple, x: np.ndarray, targets: np.ndarray, weights: np.ndarray,
     return loss
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def backward(net: tuple, count: int, outputs: int) -> None:
     """After `forward`, fill in the gradient of the summed loss."""
     layers, memory, (size, zeros, one, spare), activation, _ = net
@@ -122,7 +122,7 @@ def backward(net: tuple, count: int, outputs: int) -> None:
                 slopes[t] *= ONE - value * value if activation == TANH else value * (ONE - value)
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def train(
     net: tuple, data: tuple, recipe: tuple, state: np.ndarray, masks: np.ndarray, results: tuple
 ) -> tuple[int, int]:

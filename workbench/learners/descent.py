@@ -19,7 +19,15 @@ INTERCEPT_PENALTY = 1e-3  # keeps the intercept of a class with no rows finite
 ZERO, ONE, TWO = np.float32(0), np.float32(1), np.float32(2)
 
 
-@kernel(fastmath=FAST)
+def workspace(blocks: int, outputs: int, size: int) -> tuple[np.ndarray, ...]:
+    """Room for scores, slopes and bends; the gradient, its diagonal and the point; and L-BFGS's three memories."""
+    slope, bend = np.empty((2, outputs + 2, BLOCK), np.float32)
+    scores, single = np.empty((blocks, outputs, BLOCK), np.float32), np.empty(size, np.float32)
+    moves, changes = np.empty((2, MEMORY + 1, size))
+    return scores, slope, bend, np.empty(size), np.empty(size), single, moves, changes, np.empty((2, MEMORY + 1))
+
+
+@kernel(**FAST)
 def _slopes(
     loss: int,
     margin: float,
@@ -70,11 +78,11 @@ def _slopes(
                 bend[k, t] = steep if ZERO < abs(steep * beyond) < most else ZERO
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def _gradient(problem: tuple, weights: np.ndarray, penalty: float, point: np.ndarray, work: tuple) -> None:
     """Fills in the scores at `point`, the gradient, and a diagonal that stands in for the Hessian."""
     features, squares, targets, loss, margin, corner = problem
-    scores, slope, bend, gradient, diagonal, single = work
+    scores, slope, bend, gradient, diagonal, single, _, _, _ = work
     width, outputs = features.shape[1], targets.shape[1]
     for at in range(len(point)):
         gradient[at], diagonal[at], single[at] = 0, 0, point[at]
@@ -118,7 +126,7 @@ def _gradient(problem: tuple, weights: np.ndarray, penalty: float, point: np.nda
             diagonal[first + j] = mean_bend * squares[j] + own + 1e-12
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for at in range(len(a)):
@@ -126,19 +134,18 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def _add(to: np.ndarray, times: float, vector: np.ndarray) -> None:
     for at in range(len(to)):
         to[at] += times * vector[at]
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def _minimise(
     problem: tuple, weights: np.ndarray, penalty: float, tolerance: float, point: np.ndarray, work: tuple
 ) -> None:
     """L-BFGS (Nocedal and Wright 2006, algorithm 7.4). The loss is convex, so slopes suffice for the line search."""
-    gradient, diagonal, size = work[3], work[4], len(point)
-    moves, changes, notes = np.empty((MEMORY + 1, size)), np.empty((MEMORY + 1, size)), np.empty((2, MEMORY + 1))
+    gradient, diagonal, moves, changes, notes, size = work[3], work[4], work[6], work[7], work[8], len(point)
     _gradient(problem, weights, penalty, point, work)
     stretch = 1.0
     for step in range(MOST_STEPS):
@@ -178,7 +185,7 @@ def _minimise(
         notes[0, now], stretch = 1 / curvature, curvature / expected
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def descend(
     problem: tuple,
     weights: np.ndarray,
@@ -189,6 +196,7 @@ def descend(
     points: np.ndarray,
     losses: np.ndarray,
     held_scores: np.ndarray,
+    work: tuple,
 ) -> int:
     """Fit each split at each penalty in turn, from its last solution in `points`. Gives how many penalties were tried.
 
@@ -196,10 +204,7 @@ def descend(
     held-out loss and scores, and stops once the loss is `give_up` times the best so far.
     """
     _, _, targets, loss, _, _ = problem
-    blocks, outputs, size = len(targets), targets.shape[1], points.shape[1]
-    scores = np.empty((blocks, outputs, BLOCK), np.float32)
-    slope, bend = np.empty((outputs + 2, BLOCK), np.float32), np.empty((outputs + 2, BLOCK), np.float32)
-    work = scores, slope, bend, np.empty(size), np.empty(size), np.empty(size, np.float32)
+    scores, slope, bend, blocks, outputs = work[0], work[1], work[2], len(targets), targets.shape[1]
     best = 1e300
     for index in range(len(penalties)):
         total = 0.0

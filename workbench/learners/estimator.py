@@ -19,6 +19,7 @@ from workbench.learners.learner import Learner
 from workbench.learners.training import Training
 from workbench.steps.step import Step
 
+BLIND = ("majority", "mean")  # they ignore the predictors by design
 OWN_PARAMETERS = {"preprocessing": (), "random_state": 1}
 
 
@@ -75,8 +76,6 @@ class LearnerEstimator(BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
-        # These two ignore the predictors by design.
-        (tags.classifier_tags or tags.regressor_tags).poor_score = self.learner_class.name in ("majority", "mean")
         return tags
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -85,6 +84,11 @@ class LearnerEstimator(BaseEstimator):
 
 
 class Classifier(ClassifierMixin, LearnerEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = self.learner_class.name in BLIND
+        return tags
+
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._values(X)
 
@@ -99,6 +103,11 @@ class Classifier(ClassifierMixin, LearnerEstimator):
 
 
 class Regressor(RegressorMixin, LearnerEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = self.learner_class.name in BLIND
+        return tags
+
     def predict(self, X: Any) -> np.ndarray:
         return self._values(X)[:, 0]
 

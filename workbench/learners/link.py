@@ -9,6 +9,7 @@ from workbench.learners.rows import Inner, Outcome, Rows, held_out_outcomes
 
 NEWTON_STEPS = 40
 CLOSE_ENOUGH = 1e-3  # in log likelihood
+LEAST_SPREAD = 0.01  # keeps rounding in scores that hardly vary from being magnified
 LEAST_SLOPE = 0.01  # per SD of the scores: above zero, so that calibrating never reverses or erases a ranking
 
 
@@ -73,7 +74,7 @@ def platt(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple
     wanted = _softened(Outcome.members(targets), weights) * weights
     centre = scores.mean(axis=1)
     standard = scores - centre[:, None]
-    spread = np.sqrt(np.mean(standard**2)) + 1e-9
+    spread = np.sqrt(np.mean(standard**2) + LEAST_SPREAD**2)
     standard /= spread
 
     def evaluate(point: np.ndarray) -> tuple[float, np.ndarray]:
@@ -81,7 +82,7 @@ def platt(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple
         return -np.vdot(logs, wanted), logs
 
     prior = np.log(wanted.sum(axis=1))
-    point = np.append(1.0, (prior - prior[0])[-outputs:])
+    point = np.append(min(max(spread, LEAST_SLOPE), 1.0), (prior - prior[0])[-outputs:])
     loss, logs = evaluate(point)
     for _ in range(NEWTON_STEPS):
         step, gain = _newton_step(np.exp(logs[-outputs:]), standard, wanted[-outputs:], weights, point[0])

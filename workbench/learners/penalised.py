@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.learners.descent import BLOCK, LOG_LOSS, SQUARED_ERROR, descend
+from workbench.learners.descent import BLOCK, LOG_LOSS, SQUARED_ERROR, descend, workspace
 from workbench.learners.rows import Inner, Outcome, Rows
 from workbench.learners.tuning import CLEARLY_WORSE, Trial
 
@@ -95,7 +95,8 @@ class Basis:
         # One split alone is too noisy to give up on.
         give_up = CLEARLY_WORSE if splits > 1 else 1e6
         tolerance *= min(len(self.rows), ROWS_FOR_AXES) * min(outputs, OUTPUTS_COUNTED)
-        tried = descend(problem, both[:splits], both[splits:], penalties, tolerance, give_up, points, losses, scores)
+        work = workspace(len(self.blocks), outputs, points.shape[1])
+        tried = descend(problem, *np.split(both, 2), penalties, tolerance, give_up, points, losses, scores, work)
         return points, losses[:tried], scores[:tried]
 
 
@@ -111,11 +112,10 @@ def try_penalties(splits: list[Inner], basis_of: Callable[[Rows], Basis], loss: 
 
 def principal_axes(centred: np.ndarray) -> np.ndarray:
     """Orthonormal columns that span the rows. There are no more of them than rows, however wide the table."""
-    if centred.shape[1] <= len(centred):
-        return np.linalg.eigh(centred.T @ centred)[1]
-    values, vectors = np.linalg.eigh(centred @ centred.T)
-    kept = values > max(values[-1] * 1e-10, 1e-20)
-    return centred.T @ (vectors[:, kept] / np.sqrt(values[kept]))
+    wide = centred.shape[1] > len(centred)
+    values, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
+    kept = values > max(values.max(initial=0) * 1e-13, 1e-20)
+    return centred.T @ (vectors[:, kept] / np.sqrt(values[kept])) if wide else vectors[:, kept]
 
 
 def in_blocks(lines: np.ndarray) -> np.ndarray:

@@ -36,20 +36,20 @@ class Dual:
         """Every row's scores, as lines of `weights` × outputs × rows."""
         problem = self.targets, self.bounds, self.ridges, self.epsilon, self.squared
         steps = int(len(self.gram) / tolerance) + 10_000
-        state = self.betas, self.residuals, self.intercepts
+        state = self.betas, self.residuals, self.intercepts, *np.empty((3, len(self.gram)), np.float32)
         _optimise(self.gram, problem, cost, cost / self.cost, tolerance, steps, state)
         self.cost = cost
         return (self.targets - self.residuals + self.intercepts[:, None]).reshape(self.shape)
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def _keyed(value: np.float32, row: int) -> int:
     """An integer that sorts as the value does and holds its row. The largest of them is found in vector steps."""
     bits = np.int64(np.float32(value).view(np.int32))
     return ((bits ^ ((bits >> 31) & 0x7FFFFFFF)) << 32) | row
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def _offsets(beta: float, lower: float, upper: float, ridge: float, epsilon: float) -> tuple[float, float]:
     """What to add to a row's residual for the gain from raising its β, and for the loss from lowering it."""
     rise = -BARRED if beta >= upper else (-epsilon if beta >= 0 else epsilon) - ridge * beta
@@ -57,15 +57,14 @@ def _offsets(beta: float, lower: float, upper: float, ridge: float, epsilon: flo
     return rise, fall
 
 
-@kernel(fastmath=FAST)
+@kernel(**FAST)
 def _optimise(
     gram: np.ndarray, problems: tuple, cost: float, growth: float, tolerance: float, most_steps: int, state: tuple
 ) -> None:
     """Bounds and ridges are given for a cost of 1. The cost is `growth` times that of the solutions in `state`."""
     targets, bounds, ridges, epsilon, squared = problems
-    betas, residuals, intercepts = state
+    betas, residuals, intercepts, rise, fall, own = state
     rows = len(gram)
-    rise, fall, own = np.empty(rows, np.float32), np.empty(rows, np.float32), np.empty(rows, np.float32)
     for problem in range(len(targets)):
         beta, residual, target, ridge = betas[problem], residuals[problem], targets[problem], ridges[problem]
         lower, upper = bounds[0, problem], bounds[1, problem]

@@ -11,7 +11,7 @@ from workbench.learners.descent import SQUARED_ERROR, SQUARED_HINGE
 from workbench.learners.kernels import Kernel, KernelName, SvmModel
 from workbench.learners.link import calibrated_link, calibration_text, platt
 from workbench.learners.penalised import Basis, Loss, try_penalties
-from workbench.learners.rows import Inner, Rows, all_rows, held_out_outcomes, tuning_splits, tuning_scores
+from workbench.learners.rows import Inner, Rows, all_rows, held_out_outcomes, tuning_scores, tuning_splits
 from workbench.learners.scoring import ScoringLearner
 from workbench.learners.smo import Dual
 from workbench.learners.training import Training
