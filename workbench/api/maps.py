@@ -14,7 +14,7 @@ from workbench.api.registry import MAPS, look_up
 from workbench.api.tables import Table, as_dataset
 from workbench.api.vectors import Vectors, make_vectors, with_columns
 from workbench.data.matching import match
-from workbench.errors import Finding, WorkbenchError
+from workbench.errors import Finding, WorkbenchError, listing
 from workbench.maps.pca import Components
 from workbench.maps.projection import Layout, Projection, Watcher, unwatched
 from workbench.maps.projector import projector_files
@@ -95,7 +95,8 @@ class PatientMap:
     def summary(self) -> str:
         vectors, count = self.vectors, len(self.vectors.predictors.columns)
         what = "a network's hidden layer" if vectors.reader.network else f"{count:,} predictor{'s' * (count > 1)}"
-        text = f"{self.projection.title} of {len(vectors.rows):,} rows, from {what}."
+        after = f" after {listing(vectors.steps)}" if vectors.steps else ""
+        text = f"{self.projection.title} of {len(vectors.rows):,} rows, from {what}{after}."
         if self.supervised:
             return (
                 f"{text} The outcome shaped this map, so only the {len(vectors.shown()):,} rows that were held out of "

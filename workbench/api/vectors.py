@@ -70,6 +70,7 @@ class Vectors:
     trained: np.ndarray | None
     classes: np.ndarray | None
     pixels: Pixels | None
+    steps: tuple[str, ...]
     seed: int
     findings: tuple[Finding, ...]
     methods: tuple[str, ...]
@@ -158,6 +159,7 @@ def make_vectors(
         trained,
         strata(sample) if supervised else None,
         pixels,
+        study.steps,
         study.seed,
         findings,
         tuple(methods),

@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import dataclass
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -18,7 +19,7 @@ MOST_COLOURS = 12
 MISSING, OTHERS = "(missing)", "(others)"
 THUMBNAILS_ACROSS = 14
 THUMBNAIL_PIXELS = 20
-TRAINING_OPACITY = 0.2
+TRAINING_OPACITY = 0.3
 LOADINGS_DRAWN = 12
 # Vega-Lite pastes a tooltip's titles into an expression, between double quotes.
 UNQUOTED = str.maketrans({"\\": "⧵", '"': "”"})
@@ -97,7 +98,7 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
     """Dragging on it selects the rectangle named REGION."""
     table, shades = drawing.points[["x", "y", "ringed"]].assign(faint=drawing.faint), drawing.shades()
     table["shade"] = shades
-    looks: dict[str, object]
+    looks: dict[str, Any]
     if isinstance(shades.dtype, pd.CategoricalDtype):
         series = Series(table, "shade", drawing.colour_title())
         table, looks = series.table, series.points(legend=drawing.colour is not None)
@@ -117,7 +118,7 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
         tooltip += [alt.Tooltip("image:N")] if tooltip else []
     axis = alt.Axis(grid=False, tickCount=6)
     scale = alt.Scale(zero=False, nice=False, padding=16)
-    place = {
+    place: dict[str, Any] = {
         "x": alt.X("x:Q", title=drawing.axes[0], scale=scale, axis=axis),
         "y": alt.Y("y:Q", title=drawing.axes[1], scale=scale, axis=axis),
     }
@@ -138,8 +139,8 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
     if table["ringed"].any():
         rings = alt.Chart(table.loc[table["ringed"], ["x", "y"]]).encode(**place)
         layers.append(rings.mark_point(size=size + 110, color=ink, aria=False))
-    title = alt.Title(drawing.caption(), fontWeight="normal")
-    return themed(alt.layer(*layers, title=title).properties(width=MAP_WIDTH, height=MAP_HEIGHT), dark)
+    caption = alt.Title(drawing.caption(), fontWeight="normal")
+    return themed(alt.layer(*layers, title=caption).properties(width=MAP_WIDTH, height=MAP_HEIGHT), dark)
 
 
 def variance_chart(explained: pd.DataFrame) -> Chart:

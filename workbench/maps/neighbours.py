@@ -82,7 +82,7 @@ def _gap(point: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
     total = np.float32(0)
     for axis in range(len(point)):
         total += max(low[axis] - point[axis], point[axis] - high[axis], np.float32(0)) ** 2
-    return total * 0.9999
+    return float(total) * 0.9999
 
 
 @kernel(fastmath={"contract"})
