@@ -54,17 +54,20 @@ def decision_chart(table: pd.DataFrame) -> Chart:
     tooltip = tips("learner", threshold="Threshold", net_benefit="Net benefit")
     lines = alt.Chart(series.table).mark_line(clip=True).encode(x, y, tooltip=tooltip, **series.lines())
     # The two plain policies are named where they run, in the empty strip under zero.
-    crossing = everyone["threshold"][everyone["treat_all"] >= floor / 2].max()
-    names = pd.DataFrame(
-        {
-            "threshold": [0 if pd.isna(crossing) else crossing, end],
-            "net_benefit": [floor * 0.6, floor * 0.25],
-            "name": ["Treat all", "Treat none"],
-        }
-    )
-    words = alt.Chart(names).mark_text(align="right", dx=-5, color=GUIDE).encode(x, y, text="name:N")
+    crossing = max(everyone["threshold"][everyone["treat_all"] >= floor * 0.6], default=0)
+    words = [
+        _named("Treat all", crossing, floor * 0.6, crossing > end / 2),
+        _named("Treat none", end, floor * 0.25, True),
+    ]
     policies = guide(everyone["threshold"], everyone["treat_all"]), guide([0, end], [0, 0])
-    return themed(alt.layer(*policies, lines, words).properties(width=WIDTH, height=HEIGHT))
+    return themed(alt.layer(*policies, lines, *words).properties(width=WIDTH, height=HEIGHT))
+
+
+def _named(name: str, x: float, y: float, to_the_left: bool) -> alt.Chart:
+    place = alt.Chart(pd.DataFrame({"x": [x], "y": [y]})).encode(x="x:Q", y="y:Q")
+    return place.mark_text(
+        text=name, color=GUIDE, align="right" if to_the_left else "left", dx=-6 if to_the_left else 10
+    )
 
 
 def learning_curve_chart(table: pd.DataFrame) -> Chart:

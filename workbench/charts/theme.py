@@ -123,7 +123,7 @@ def share_axis(top: float = 1) -> dict[str, Any]:
     return {
         "scale": alt.Scale(domain=[0, top]),
         "axis": alt.Axis(
-            values=[top * step / 5 for step in range(6)], format="~g", labelOverlap=False, labelFlush=False
+            values=[top * step / 5 for step in range(6)], tickCount=6, format="~g", labelOverlap=False, labelFlush=False
         ),
     }
 
