@@ -182,7 +182,7 @@ def test_a_year_of_two_digits_is_in_the_past_and_is_told():
 
 
 def test_a_spreadsheets_count_of_days_is_pointed_out_and_read_on_request():
-    content = "visit_date,dx\n45360,flu\n20231128,flu\n"
-    assert codes(opened(content)) == ["counted-dates"]
-    dates = values(opened(content, kinds={"visit_date": "date"}))["visit_date"]
-    assert dates == [pd.Timestamp("2024-03-09"), pd.Timestamp("2023-11-28")]
+    content = "seen,visit_date,cost\n45360,20240309,45360\n45258,20231128,12000\n"
+    assert [finding.columns for finding in opened(content).findings] == [("seen", "visit_date")]
+    dates = values(opened(content, kinds={"seen": "date", "visit_date": "date"}))
+    assert dates["seen"] == dates["visit_date"] == [pd.Timestamp("2024-03-09"), pd.Timestamp("2023-11-28")]

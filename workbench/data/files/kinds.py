@@ -61,16 +61,19 @@ def typed_frame(opened: Opened, reading: Reading) -> pd.DataFrame:
             spelled[name] = Cells(as_text(column), kinds[name])
     if spelled:
         columns |= _typed(spelled, opened, reading)
-    for name in filter(DATE_NAME.search, columns):
-        if name not in kinds and kind_of(columns[name].dtype) == "number" and _could_count_days(columns[name]):
-            opened.mends.add(COUNTED_DATES, name)
-    return _frame(columns, opened)
+    frame = _frame(columns, opened)
+    if "header_row" in opened.guessed and (counted := [name for name in _may_count_days(frame) if name not in kinds]):
+        opened.mends.add(COUNTED_DATES, *counted)  # only text files and sheets lose a date's type
+    return frame
 
 
-def _could_count_days(numbers: np.ndarray) -> bool:
-    """From 1927 to 2064, as a spreadsheet counts them or as 20240309."""
-    known = numbers[~np.isnan(numbers)]
-    return len(known) > 0 and bool(((known > 10_000) & (known < 60_000) | (known > 19e6) & (known < 21e6)).all())
+def _may_count_days(frame: pd.DataFrame) -> pd.Index:
+    """Numbers that fit a spreadsheet's count of days from 2000 to 2036; under a name like a date's, any date."""
+    numbers = frame.select_dtypes("number")
+    least, most = np.fmin.reduce(numbers.to_numpy()), np.fmax.reduce(numbers.to_numpy())
+    named = np.array([bool(DATE_NAME.search(name)) for name in numbers.columns.tolist()], dtype=bool)
+    any_date = ((least > 10_000) & (most < 60_000)) | ((least > 19e6) & (most < 21e6))  # the second is as 20240309
+    return numbers.columns[((least > 36_525) & (most < 50_000) & (least < most)) | (named & any_date)]
 
 
 def _frame(columns: dict[str, Any], opened: Opened) -> pd.DataFrame:
