@@ -146,3 +146,9 @@ def test_the_commands_train_and_then_predict_in_a_new_process(cli, ward, ward_cs
     assert "holds the" not in cli("train", ward_csv, "--learner", "logistic", "--repeats", 1, "--out", saved)[1]
     status, _, error = cli("predict", saved, ward_csv, "--out", ward_csv)
     assert status == 2 and "input file" in error
+
+
+def test_a_model_that_lists_identifiers_as_labels_says_that_it_holds_patients(ward):
+    ward.insert(0, "name", [f"P{number}" for number in range(len(ward))])
+    assert not wb.train(ward, "logistic", **QUICK).holds_patients
+    assert wb.train(ward, "logistic", keep="name", **QUICK).holds_patients

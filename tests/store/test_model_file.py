@@ -94,3 +94,17 @@ def test_a_tree_that_loops_cannot_hang():
     looped = replace(tree, nodes=replace(tree.nodes, children=np.zeros_like(tree.nodes.children)))
     crafted = replace(model.trained, model=replace(model.trained.model, model=looped))
     assert wb.open_model(model_bytes(crafted)).predict(patients("state"))["p_ill"].nunique() == 1
+
+
+def test_a_kernel_of_endless_degree_cannot_hang():
+    saved = wb.train(patients("state"), "svm kernel=polynomial", **QUICK).to_bytes()
+    with pytest.raises(WorkbenchError, match="impossible degree"):
+        wb.open_model(edited(saved, lambda content: core(content)["kernel"].update(degree=10**12)))
+
+
+def test_a_part_that_would_run_a_compiled_loop_is_refused():
+    trained = wb.train(patients("state"), "pca | logistic", **QUICK).trained
+    cohort = wb.compare(patients("state"), learners="majority", **QUICK).plan.cohort
+    crafted = replace(trained, model=candidate_of("umap | logistic", ()).fit(cohort.sample, 1))
+    with pytest.raises(WorkbenchError, match="no saved model has, 'umap'"):
+        wb.open_model(model_bytes(crafted))

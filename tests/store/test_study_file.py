@@ -87,6 +87,8 @@ def with_array(name, content):
         (edited(SAVED, lambda result: result.update(methods={"$kind": "os.system"})), "unknown kind"),
         (edited(SAVED, lambda result: result.update(runs=result["runs"] * 1000)), "impossible size"),
         (edited(SAVED, lambda result: result["runs"][0].update(thresholds=None)), "damaged"),
+        (edited(SAVED, lambda result: result.update(methods=["\ud800"])), "damaged"),
+        (edited(SAVED, lambda result: result["runs"][0].update(seconds={"$number": "inf"})), "timings"),
         (with_array(1, npy_bytes(np.full(40, 2))), "outcomes are impossible"),
         (with_array(3, npy_bytes(np.full((40, 2), np.nan))), "predictions are impossible"),
         (with_array(3, npy_bytes(np.zeros((39, 2)))), "predictions are impossible"),

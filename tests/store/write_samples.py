@@ -19,6 +19,7 @@ QUICK = {"folds": 2, "repeats": 1}
 LINES = {
     "svm-state": "missing columns=dose values=0 | impute | log columns=dose | standardise | svm",
     "svm-level": "normalise | select k=2 | svm kernel=linear",
+    "svm-grade": "svm kernel=polynomial",
     "mlp-grade": "balance | pca components=2 | mlp hidden=3",
     "rbf-state": "discretise | rbf centres=3/4",
     "logistic-state": "logistic",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from workbench.api.planning import make_plan, make_study
 from workbench.api.refitting import Refit, candidate_in, cohort_of, refit, threshold_of
@@ -73,8 +74,9 @@ class Inside:
         learner = _winner(fit)
         self._epsilon = getattr(learner, "epsilon", 0.0)
         # The path needs the training rows, which are not kept.
-        path = learner.weight_path(fit.training) if isinstance(learner, Mlp) and self.specimen.core else None
-        self._surface = path and network.error_surface(path)
+        with threadpool_limits(1, "blas"):  # as in the fit, which the path must repeat exactly
+            path = learner.weight_path(fit.training) if isinstance(learner, Mlp) and self.specimen.core else None
+            self._surface = path and network.error_surface(path)
 
     @property
     def predictors(self) -> list[str]:
@@ -108,11 +110,12 @@ class Inside:
             found = regions.over_components(specimen, threshold)
             text = "The shading is the prediction over the flat slice that passes closest to the patients."
         positive = None if specimen.positive is None else specimen.labels[specimen.positive]
+        rows = f"{specimen.total:,} training rows"
         sentences = [
             text,
             f"The solid line is the threshold, {threshold:.3g}." * bool((found.lines["kind"] == "boundary").any()),
             "Dashed lines are the edges of the margin." * bool((found.lines["kind"] == "margin").any()),
-            f"The marks are {len(found.points):,} of the {specimen.total:,} training rows.",
+            f"The marks are {f'{len(found.points):,} of ' * (len(found.points) < specimen.total)}the {rows}.",
             "Ringed ones are support vectors." * bool(found.points["support"].any()),
             "A patient's own prediction depends on all their values, so it can differ from the shade beneath them.",
         ]

@@ -50,7 +50,9 @@ class TrainedModel:
 
     @property
     def holds_patients(self) -> bool:
-        return self.trained.model.holds_patients()
+        """Whether single patients' values can be read from it: from its parts, or from labels that name them."""
+        most_labels = max(len(column.labels or ()) for column in self.trained.columns)
+        return self.trained.model.holds_patients() or most_labels > self.trained.rows / 2
 
     def predict(self, data: Table | Mapping[str, Any], carry: Sequence[str] = ()) -> pd.DataFrame:
         """Score a file, a Dataset, a DataFrame, or one patient as a dict. `carry` names more columns to copy over."""
@@ -165,8 +167,8 @@ def _unsaveable(candidate: Candidate) -> list[str]:
 def _require_saveable(candidate: Candidate) -> None:
     if names := _unsaveable(candidate):
         raise WorkbenchError(
-            f"A model with {listing(names)} cannot be saved, because it is made of another library's objects and not "
-            "of plain numbers. It can still be compared. To save a model, choose another learner or step."
+            f"A model with {listing(names)} cannot be saved, because it would need another library's objects or a "
+            "copy of the whole table. It can still be compared. To save a model, choose another learner or step."
         )
 
 

@@ -84,7 +84,7 @@ def surface_chart(surface: Surface) -> Chart:
         steps.mark_line(color=COLOURS[1]).encode(order="epoch:Q"),
         steps.mark_circle(color=COLOURS[1], size=28, opacity=1).encode(tooltip=tooltip),
         ends.mark_point(color=INK, size=120),
-        ends.mark_text(color=INK, dy=-14, fontWeight="bold").encode(text="text:N"),
+        ends.mark_text(color=INK, dy=17, fontWeight="bold").encode(text="text:N"),
     )
     return themed(chart.properties(width=WIDTH, height=HEIGHT))
 

@@ -51,7 +51,10 @@ def write_archive(
     file: BinaryIO, form: Format, about: object, content: object, arrays: Mapping[str, np.ndarray]
 ) -> None:
     header = {"format": form.name, "version": form.version, "about": about}
-    texts = {name: json.dumps(value, allow_nan=False) for name, value in ((HEADER, header), (CONTENT, content))}
+    texts = {
+        name: json.dumps(value, allow_nan=False, ensure_ascii=False).encode("utf-8", "replace")
+        for name, value in ((HEADER, header), (CONTENT, content))
+    }
     size = sum(array.nbytes + 512 for array in arrays.values()) + sum(map(len, texts.values()))
     if size > MOST_BYTES or max(map(len, texts.values())) > MOST_JSON_BYTES:
         raise WorkbenchError(f"This {form.noun} is too large to save: {_limits()}")
@@ -80,7 +83,11 @@ class Archive:
         return self._members.read(member)
 
     def json(self, name: str, **hooks: Any) -> Any:
-        return json.loads(self._read(name, MOST_JSON_BYTES), **hooks)
+        text = self._read(name, MOST_JSON_BYTES).decode("utf-8")
+        if "\\ud" in text or "\\uD" in text:
+            # JSON can spell half of a letter, which nothing could then print or save.
+            json.dumps(json.loads(text), ensure_ascii=False).encode("utf-8")
+        return json.loads(text, **hooks)
 
     def array(self, name: str) -> np.ndarray:
         # numpy's own reader reserves whatever memory the header asks for, before it sees the data.

@@ -20,6 +20,9 @@ MODEL = Format("model", 1)
 # Single-precision sums differ by about 1e-6 between processors, so this is well clear of rounding.
 TOLERANCE = 1e-4
 MOST_PROBES = 1000
+HIGHEST_DEGREE = 100
+# These hand their arrays to compiled loops, which check no index. Every other kind predicts with numpy alone.
+UNCHECKED_KINDS = ("space", "tsne", "umap")
 SCORE_COLUMNS = ["measure", "value", "low", "high"]
 
 
@@ -120,8 +123,10 @@ def _check_description(trained: Trained) -> None:
 
 
 def _check_parts(trained: Trained) -> None:
-    # Models predict with numpy alone, which checks every index. What it cannot check is a count that sizes an array.
+    """numpy checks every index and shape itself. It cannot check a count that sizes an array or ends a loop."""
     for part in parts(trained.model):
+        require(part.kind not in UNCHECKED_KINDS, f"it has a part that no saved model has, '{part.kind}'")
+        require(getattr(part, "degree", 1) <= HIGHEST_DEGREE, "its kernel has an impossible degree")
         classes = getattr(part, "classes", None)
         require(not isinstance(classes, int) or classes == len(trained.labels), "its parts differ about its classes")
 

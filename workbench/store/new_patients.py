@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,8 @@ from workbench.data.audit.names import names_identifier
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.filters import parse_filter
 from workbench.data.matching import Matched, find_columns, match
-from workbench.data.sample import Column, Predictors
-from workbench.errors import WorkbenchError
+from workbench.data.sample import Predictors
+from workbench.errors import WorkbenchError, listing
 from workbench.store.model_file import Trained
 from workbench.study.parallel import in_threads
 from workbench.study.result import decide
@@ -119,32 +120,31 @@ def _cell_codes(trained: Trained, matched: Matched) -> np.ndarray:
 def _flags(trained: Trained, matched: Matched, whole_rows: dict[str, np.ndarray]) -> pd.Categorical:
     """Each row's warnings. Rows share few patterns of them, so each pattern is worded once."""
     codes = np.column_stack([*whole_rows.values(), _cell_codes(trained, matched)]).astype(np.int8, order="C")
-    flagged = np.flatnonzero(codes.any(axis=1))
-    patterns, pattern_of = np.unique(codes[flagged].view(f"V{codes.shape[1]}").ravel(), return_inverse=True)
-    sentences, known = list(whole_rows), {}
+    flagged, width = np.flatnonzero(codes.any(axis=1)), codes.shape[1]
+    patterns, pattern_of = np.unique(codes[flagged].view(f"V{width}").ravel(), return_inverse=True)
+    sentences, names = list(whole_rows), [*whole_rows, *(column.name for column in trained.columns)]
 
-    def worded(at: int, code: int) -> str:
-        if (at, code) not in known:
-            own = at - len(sentences)
-            known[at, code] = (
-                sentences[at] if own < 0 else _cell_text(trained.columns[own], code, usual_range(trained, own))
-            )
-        return known[at, code]
+    @cache
+    def strange(at: int, code: int) -> str:
+        if code == RAISED:
+            return sentences[at]
+        if code == UNSEEN:
+            return f"{names[at]} has a category that was not seen in training"
+        usual = usual_range(trained, at - len(sentences))
+        return f"{names[at]} is far {'below' if code == LOW else 'above'} its usual range in training ({usual})"
 
-    texts = [""]
-    for pattern in patterns.view(np.int8).reshape(len(patterns), codes.shape[1]):
-        places = pattern.nonzero()[0].tolist()
-        more = [f"and {len(places) - MOST_FLAGS:,} more"] * (len(places) > MOST_FLAGS)
-        texts.append("; ".join([*(worded(at, int(pattern[at])) for at in places[:MOST_FLAGS]), *more]))
+    def worded(pattern: np.ndarray) -> str:
+        places = pattern.nonzero()[0]
+        cells = list(zip(places.tolist(), pattern[places].tolist(), strict=True))
+        texts = [strange(at, code) for at, code in cells if code != MISSING]
+        if len(texts) > MOST_FLAGS:
+            texts[MOST_FLAGS:] = [f"and {len(texts) - MOST_FLAGS:,} more"]
+        if gaps := [names[at] for at, code in cells if code == MISSING]:
+            texts.append(f"{listing(gaps, MOST_FLAGS)} {'are' if gaps[1:] else 'is'} missing, unlike in training")
+        return "; ".join(texts)
+
+    texts = ["", *map(worded, patterns.view(np.int8).reshape(len(patterns), width))]
     text_of, distinct = pd.factorize(pd.Series(texts, dtype="str"))
     rows = np.zeros(len(codes), np.intp)
     rows[flagged] = text_of[pattern_of + 1]
     return pd.Categorical.from_codes(rows, distinct)
-
-
-def _cell_text(column: Column, code: int, usual: str) -> str:
-    if code == MISSING:
-        return f"{column.name} is missing, which it never was in training"
-    if code == UNSEEN:
-        return f"{column.name} has a category that was not seen in training"
-    return f"{column.name} is far {'below' if code == LOW else 'above'} its usual range in training ({usual})"

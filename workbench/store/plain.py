@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import BaseModel
 
 from workbench.errors import WorkbenchError
 from workbench.fitted import Fitted
@@ -78,7 +78,9 @@ def checked(shape: type[T], value: object) -> T:
 
 
 @cache
-def _adapter(shape: type) -> TypeAdapter[Any]:
+def _adapter(shape: type) -> Any:
+    from pydantic import ConfigDict, TypeAdapter
+
     # pydantic takes a config for a standard dataclass only when that is inside another type.
     config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
     return TypeAdapter(tuple[shape], config=config)  # type: ignore[valid-type]

@@ -9,6 +9,8 @@ from workbench.data.sample import Predictors
 TAIL = 0.025
 TAIL_ROWS = 5  # so many rows lie at or beyond each bound, where there are enough, so that it is no one's extreme
 LARGEST = 1e150
+WIDEST_RATIO = 36  # a range this wide all but starts at zero
+MANY_COLUMNS = 50
 PROBES = 24
 
 
@@ -27,13 +29,16 @@ class Ranges:
 
     def fences(self, dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The values beyond which a number is far outside its range."""
-        span = self.high - self.low
+        span, signed = self.high - self.low, self.signed | dates
         # Amounts are judged by ratio, which catches mmol/L given for mg/dL and forgives a long upper tail.
-        amount, signed = (self.low > 0) & ~dates, self.signed | dates
-        ratio = np.divide(self.high, self.low, out=np.ones_like(span), where=amount)
-        lowest = np.where(amount, self.low / ratio, np.where(signed, self.low - span, 0))
-        reach = np.where(amount, np.clip(np.sqrt(ratio) / 2, 0.75, 3), np.where(signed, 1, 2))
-        return lowest, self.high + reach * span
+        amount = (self.low > 0) & ~dates
+        ratio = np.clip(np.divide(self.high, self.low, out=np.ones_like(span), where=amount), 1, WIDEST_RATIO)
+        # Among thousands of columns, nearly everyone is unusual in some.
+        stretch = max(1, 1 + np.log10(len(span) / MANY_COLUMNS))
+        lowest = np.where(signed, self.low - stretch * span, 0)
+        lowest = np.where(amount, self.low / ratio**stretch * (ratio < WIDEST_RATIO), lowest)
+        reach = np.where(amount, np.maximum(np.sqrt(ratio) / 2, 0.75), np.where(signed, 1, 2))
+        return lowest, self.high + stretch * reach * span
 
 
 def ranges_of(predictors: Predictors) -> Ranges:

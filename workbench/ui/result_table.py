@@ -16,7 +16,7 @@ def table_behind(source: Source, purpose: str) -> Dataset | None:
     for dataset in filter(None, at_hand):
         if (dataset.source.sha256, dataset.source.reading) == (source.sha256, source.reading):
             return dataset
-    notice(f"A result holds no patients' values. To {purpose}, open the table that it was made from: {source.name}.")
+    notice(f"A result does not hold its table. To {purpose}, open the one that it was made from: {source.name}.")
     if file := st.file_uploader("The table", key=f"behind:{space.token}"):
         dataset = load_bytes(file.name, file.getvalue(), source.reading)
         if dataset.source.sha256 == source.sha256:

@@ -12,7 +12,7 @@ from workbench.data.dataset import Reading
 from workbench.data.read import load_bytes
 from workbench.data.result_csv import csv_bytes
 from workbench.store.new_patients import usual_range
-from workbench.ui.display import download, figures, notice, plain
+from workbench.ui.display import download, notice, plain, table
 from workbench.ui.workspace import workspace
 
 MOST_FIELDS = 200
@@ -79,7 +79,7 @@ def score_file(model: TrainedModel) -> None:
         name = f"{PurePath(file.name).stem}-scored.csv"
         download("Download the predictions", lambda: csv_bytes(scored), name, type="primary")
     only_flagged = flagged.any() and st.toggle("Show only the flagged rows")
-    figures(scored[flagged] if only_flagged else scored)
+    table(scored[flagged] if only_flagged else scored)
     for text in findings:
         st.caption(plain(text))
 

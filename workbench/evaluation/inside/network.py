@@ -11,9 +11,9 @@ from workbench.learners.mlp import MlpModel, WeightPath
 from workbench.maps.pca import padded, principal_components
 
 MOST_UNITS = 14
-CELLS = 36
+CELLS = 30
 MOST_STEPS = 80
-SURFACE_ROWS = 2_000
+SURFACE_ROWS = 1_000
 SURFACE_WORK = 2 * 10**7  # rows times weights, for each cell
 FEWEST_ROWS = 50
 LEVELS = 10

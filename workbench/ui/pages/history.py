@@ -34,7 +34,7 @@ def show() -> None:
         elif chosen:
             _several(history, chosen)
     megabytes = sum(entry.size for entry in entries) / 1e6
-    st.caption(plain(f"The history takes {megabytes:,.1f} MB in {history.folder}. It holds no patient's values."))
+    st.caption(plain(f"The history takes {megabytes:,.1f} MB in {history.folder}. It holds no identifiers."))
 
 
 def _open_file() -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from workbench.api.inside import TITLES, Inside, View, inside, inside_from
 from workbench.api.registry import LEARNERS
 from workbench.ui.background import show_job, start_job
-from workbench.ui.display import chart, download, explained, figures, plain
+from workbench.ui.display import chart, download, explained, plain, table
 from workbench.ui.forms import kept
 from workbench.ui.navigation import need_table
 from workbench.ui.result_table import table_behind
@@ -108,4 +108,4 @@ def _exports(view: View, name: str) -> None:
         with st.container(horizontal=True):
             for ending in ("png", "svg", "pdf", "csv"):
                 download(ending.upper(), partial(view.to_bytes, ending), f"{name}.{ending}")
-        figures(view.table)
+        table(view.table)

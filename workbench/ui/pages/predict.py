@@ -18,7 +18,9 @@ FROM_RESULT, FROM_FILE = "Train one from the result", "Open a saved model"
 
 
 def show() -> None:
-    st.title("Score new patients", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        st.title("Score new patients", anchor=False, width="content")
+        st.caption(RESEARCH_ONLY)
     space, model = workspace(), None
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="large")
     with controls:
@@ -42,7 +44,6 @@ def show() -> None:
                 go_to("data")
     if model:
         _use(model)
-    st.caption(RESEARCH_ONLY)
 
 
 def _trained(result: Result, controls: DeltaGenerator) -> TrainedModel | None:

@@ -1,0 +1,153 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.decomposition import PCA
+from sklearn.svm import SVC
+
+import workbench as wb
+from tests.store.write_samples import patients
+from workbench.errors import WorkbenchError
+from workbench.evaluation.inside import regions
+from workbench.evaluation.inside.grid import Grid
+
+VIEWS = {
+    "svm": ["regions", "margin"],
+    "svm kernel=linear": ["regions", "margin", "weights"],
+    "mlp hidden=3,2 learning_rate=0.01/0.1": ["regions", "network", "loss", "descent"],
+    "pca | rbf": ["regions", "centres"],
+    "tree": ["regions", "tree"],
+    "knn": ["regions"],
+}
+
+
+@pytest.fixture
+def diagonal():
+    """Patients are ill where a + b is over 100. The column `noise` says nothing."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(0, 100, (400, 3)), columns=["noise", "a", "b"])
+    return table.assign(outcome=np.where(table["a"] + table["b"] + rng.normal(0, 6, 400) > 100, "ill", "well"))
+
+
+@pytest.mark.parametrize("outcome", ["state", "grade", "level"])
+@pytest.mark.parametrize("line", VIEWS)
+def test_each_learner_has_its_views_for_each_kind_of_outcome(line, outcome):
+    opened = pickle.loads(pickle.dumps(wb.inside(patients(outcome), line)))  # as it comes from the app's worker
+    assert opened.views == VIEWS[line]
+    for view in map(opened.view, opened.views):
+        assert len(view.table) and view.reading and view.chart.to_dict(validate=outcome == "grade")
+
+
+def test_a_contour_follows_a_circle():
+    grid = Grid.over((-2, 2), (-2, 2), 40)
+    pieces = grid.contour(np.hypot(*grid.centres().T), 1.5)
+    np.testing.assert_allclose(np.hypot(pieces["x"], pieces["y"]), 1.5, atol=0.005)
+    assert np.hypot(pieces["x2"] - pieces["x"], pieces["y2"] - pieces["y"]).sum() == pytest.approx(3 * np.pi, rel=0.01)
+
+
+@pytest.mark.parametrize("line", ["logistic", "SMO", "perceptron"])
+def test_the_boundary_is_found_over_the_two_predictors_that_matter(diagonal, line):
+    opened = wb.inside(diagonal, line)
+    assert set(opened.pair) == {"a", "b"}
+    found = regions.over_predictors(opened.specimen, "a", "b", 0.5)
+    assert len(found.lines) and (found.lines["x"] + found.lines["y"]).between(90, 110).all()
+    assert (found.cells.query("x + y > 115")["predicted"] == "ill").all()
+    np.testing.assert_array_equal(found.points[["x", "y"]], diagonal.loc[found.points["row"] - 1, ["a", "b"]])
+
+
+def test_the_shading_is_what_the_saved_model_predicts(ward):
+    cells = wb.inside(ward, "mlp").regions("pulse", "unit").table.iloc[::97]
+    new = pd.DataFrame({"pulse": (cells["x"] + cells["x2"]) / 2, "temperature": ward["temperature"].median()})
+    new["unit"] = np.array(["clinic", "icu", "ward"])[((cells["y"] + cells["y2"]) / 2).round().astype(int)]
+    np.testing.assert_allclose(cells["value"], wb.train(ward, "mlp", folds=2, repeats=1).predict(new)["p_ill"])
+
+
+def test_components_are_those_of_scikit_learn(ward):
+    specimen = wb.inside(ward, "logistic").specimen
+    points = regions.over_components(specimen, 0.5).points
+    np.testing.assert_allclose(points[["x", "y"]].abs(), np.abs(PCA(2).fit_transform(specimen.encoded.values)))
+
+
+def test_a_large_table_draws_a_bounded_number_of_patients_and_no_wild_value(diagonal):
+    table = pd.concat([diagonal] * 10, ignore_index=True).assign(noise=np.arange(4000) % 7)
+    table.loc[0, "a"] = 1e6
+    found = regions.over_predictors(wb.inside(table, "logistic").specimen, "a", "b", 0.5)
+    assert len(found.points) == 1000 and found.x.limits[1] < 110
+
+
+def test_support_vectors_are_the_rows_within_the_margin(diagonal):
+    opened = wb.inside(diagonal, "svm kernel=linear C=1")
+    table, specimen = opened.margin().table, opened.specimen
+    assert table["support vector"][table["margin"] < 0.98].all()
+    assert not table["support vector"][table["margin"] > 1.02].any()
+    peer = SVC(kernel="linear").fit(specimen.encoded.values, specimen.outcomes == "ill").coef_[0]
+    weights = opened.weights().table.set_index("predictor")["weight"][["noise", "a", "b"]]
+    assert weights @ peer / np.linalg.norm(weights) / np.linalg.norm(peer) > 0.99
+
+
+@pytest.mark.parametrize(("positive", "sign"), [("ill", 1), ("well", -1)])
+def test_weights_speak_for_the_positive_class(diagonal, positive, sign):
+    strongest = wb.inside(diagonal, "logistic", positive=positive).weights().table.iloc[0]
+    assert (strongest["output"], np.sign(strongest["weight"])) == (positive, sign)
+
+
+def test_the_network_lists_every_weight_and_its_path_runs_downhill(diagonal):
+    opened = wb.inside(diagonal, "mlp hidden=5,4 epochs=12")
+    assert opened.network().table.groupby("layer").size().tolist() == [3 * 5, 5 * 4, 4]
+    assert opened.loss().table["epoch"].tolist() == list(range(1, 13))
+    path = opened.descent().table
+    assert path["loss"].iloc[-1] < path["loss"].iloc[0] / 2
+    assert path.query("kept")[["epoch", "x", "y"]].to_numpy().tolist() == [[12, 0, 0]]
+
+
+def test_centres_are_in_the_units_of_the_file_after_any_step():
+    rng, ill = np.random.default_rng(0), np.arange(200) % 2
+    table = pd.DataFrame({"crp": rng.normal(5 + 95 * ill, 1), "unit": np.where(ill, "icu", "ward")})
+    table["outcome"] = np.where(ill ^ (rng.random(200) < 0.1), "ill", "well")
+    centres = wb.inside(table, "standardise | rbf centres=2 width=1.5").centres().table
+    np.testing.assert_allclose(centres["crp"], [100, 5], atol=0.5)
+    assert centres[["rows nearest", "width", "unit"]].to_numpy().tolist() == [[100, 1.5, "icu"], [100, 1.5, "ward"]]
+
+
+def test_the_tree_asks_its_questions_in_the_units_of_the_file():
+    age, unit = np.tile(np.arange(20, 80), 2), np.repeat(["icu", "ward"], [50, 70])
+    table = pd.DataFrame({"age": age, "unit": unit, "outcome": np.where((age > 44) & (unit == "ward"), "ill", "well")})
+    nodes = wb.inside(table, "tree depth=2").tree().table
+    assert set(nodes["answer"]) == {"All rows", "age ≤ 44.5", "age > 44.5", "unit = icu", "unit ≠ icu"}
+    assert nodes.loc[nodes["value"].idxmax(), "rows"] == (table["outcome"] == "ill").sum()
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda opened: opened.tree(), "no view of logistic called 'tree'"),
+        (lambda opened: opened.regions("pulse", "pulse"), "two different"),
+        (lambda opened: opened.regions("pulse"), "each of the two axes"),
+        (lambda opened: opened.regions("pulse", "units"), "Did you mean 'unit'"),
+    ],
+)
+def test_a_view_that_cannot_be_is_explained(ward, ask, message):
+    with pytest.raises(WorkbenchError, match=message):
+        ask(wb.inside(ward, "logistic"))
+
+
+@pytest.mark.parametrize("line", ["tree depth=2", "rbf", "mlp", "svm kernel=linear"])
+def test_names_stay_text_in_every_figure(ward, line):
+    odd = '"]+<b>\\'
+    table = ward.assign(unit=ward["unit"] + odd, outcome=ward["outcome"] + odd).add_suffix(odd)
+    opened = wb.inside(table, line)
+    views = [opened.regions(f"unit{odd}", f"pulse{odd}"), *map(opened.view, opened.views[1:])]
+    pictures = [view.to_bytes("svg").decode() for view in views]
+    assert not any("<b>" in each for each in pictures) and sum("&lt;b&gt;" in each for each in pictures) >= 2
+
+
+def test_the_command_writes_a_figure_and_a_table_for_each_view(cli, ward_csv, tmp_path):
+    status, text, _ = cli("inside", ward_csv, "--learner", "tree", "--components", "--out", tmp_path / "tree")
+    assert status == 0 and "Start at the left" in text
+    assert {path.name for path in (tmp_path / "tree").iterdir()} == {
+        "regions.svg",
+        "regions.csv",
+        "tree.svg",
+        "tree.csv",
+    }
