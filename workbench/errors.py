@@ -58,7 +58,10 @@ def unknown(kind: str, given: str, choices: Iterable[str]) -> WorkbenchError:
     """The error for a name that is not among the choices, with the nearest that is."""
     names = list(choices)
     by_folded = {name.casefold(): name for name in names}
-    nearest = get_close_matches(given.casefold()[:200], by_folded, n=1, cutoff=0.5)
+    folded = given.casefold()[:200]
+    starts = [name for name in by_folded if name and folded and (folded.startswith(name) or name.startswith(folded))]
+    nearest = get_close_matches(folded, by_folded, n=1, cutoff=0.7) or starts[:1]
+    nearest = nearest or get_close_matches(folded, by_folded, n=1, cutoff=0.5)
     hint = f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
     listed = f" The choices are: {listing(names)}." if names else ""
     return WorkbenchError(f"There is no {kind} '{given}'.{hint}{listed}")

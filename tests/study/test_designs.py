@@ -110,6 +110,18 @@ def test_a_test_file_is_matched_by_name_and_its_rows_are_scored(ward):
     assert list(done.actual) == list(ward.outcome[100:])
 
 
+def test_a_test_files_labels_stay_labels_where_they_look_like_numbers(ward, tmp_path):
+    table = ward.replace({"icu": ">2", "ward": "2", "clinic": "none found"})
+    short = table[100:].query("unit != 'none found'")
+    short.to_csv(tmp_path / "test.csv", index=False)
+    as_labels = wb.load(short.astype({"unit": "category"}))
+    risks = [
+        wb.compare(table[:100], test=test, learners="logistic").predictions().p_ill
+        for test in (tmp_path / "test.csv", as_labels)
+    ]
+    np.testing.assert_allclose(*risks)
+
+
 def test_a_test_file_that_lacks_a_column_is_refused(ward):
     with pytest.raises(wb.WorkbenchError, match="pulse"):
         wb.compare(ward[:100], test=ward[100:].drop(columns="pulse"))

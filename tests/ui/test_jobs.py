@@ -25,6 +25,7 @@ def test_jobs_run_in_one_warm_child_and_their_results_go_through_then():
 def test_cancel_kills_the_work_and_the_next_job_runs():
     child = finished(os.getpid).result
     job = Job("work", None, (time.sleep, (600,), {}))
+    assert not job.wait(0.3)
     job.cancel()
     job.wait()
     assert job.state == "cancelled"
@@ -48,8 +49,10 @@ def test_the_child_ends_with_its_parent_even_in_mid_job():
         "Job('', None, (time.sleep, (600,), {})).wait(0.3); print(first.result, flush=True); time.sleep(600)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
-        child = psutil.Process(int(parent.stdout.readline()))
-        parent.kill()
+        try:
+            child = psutil.Process(int(parent.stdout.readline()))
+        finally:
+            parent.kill()
     try:
         while child.status() != psutil.STATUS_ZOMBIE:
             assert child.create_time() > time.time() - 300, "the child outlived its parent"

@@ -27,7 +27,7 @@ def compare(
     """
     dataset = as_dataset(data)
     if isinstance(test, str | Path):
-        test = load(test, shared_reading(dataset.source.reading))
+        test = load(test, shared_reading(dataset))
     test_set = None if test is None else as_dataset(test)
     plan = make_plan(dataset, make_study(dataset, test_set, **choices), test_set)
     return Comparison(run_plan(plan, jobs, scheduler, reuse.result if reuse else None, watch), plan)

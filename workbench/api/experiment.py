@@ -49,13 +49,16 @@ class Experiment:
             f"The scores on {name} may be inflated. {each.seen}" for name, each in found if each.level == "inflates"
         ]
 
-    def report_bytes(self, ending: str, **settings: Any) -> bytes:
+    def report_bytes(
+        self, ending: str, measure: str | None = None, baseline: str | None = None, **settings: Any
+    ) -> bytes:
         from workbench.report.settings import ReportSettings
         from workbench.report.write import experiment_bytes
 
-        return experiment_bytes(self.results, ending, ReportSettings.checked(settings, "the report"))
+        return experiment_bytes(self.results, ending, ReportSettings.checked(settings, "the report"), measure, baseline)
 
     def report(self, path: str | Path, **settings: Any) -> None:
+        """`settings` are `measure`, `baseline`, and those of a comparison's report."""
         from workbench.report.write import check_ending
 
         inputs = [result.study.source.path for result in self.results.values()]

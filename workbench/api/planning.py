@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.api.lines import parse_candidate, parse_design, parse_step
 from workbench.api.registry import DEFAULT_LEARNERS
-from workbench.data.dataset import Dataset, Reading
+from workbench.data.dataset import Dataset, Kind, Reading
 from workbench.errors import WorkbenchError
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
@@ -39,9 +39,12 @@ def make_study(
     return study.changed(design=design.changed(**counts).line())
 
 
-def shared_reading(reading: Reading) -> Reading:
-    """How to read a test file: with the training table's conventions for values, but a layout of its own."""
-    return Reading(decimal=reading.decimal, dates=reading.dates, beyond_limits=reading.beyond_limits)
+def shared_reading(dataset: Dataset) -> Reading:
+    """How to read a test file: with this table's conventions for values, but a layout of its own."""
+    asked = dataset.source.reading
+    # By themselves, a short file's labels could pass for numbers.
+    kinds: dict[str, Kind] = dict.fromkeys(dataset.frame.select_dtypes("category"), "category")
+    return Reading(decimal=asked.decimal, dates=asked.dates, beyond_limits=asked.beyond_limits, kinds=kinds)
 
 
 def _as_field(key: str, value: Any) -> Any:

@@ -32,7 +32,7 @@ def experiment(
     for result in done.results.values():
         remember(result)
     for path in reports or ():
-        done.report(path)
+        done.report(path, measure=measure, baseline=baseline)
     scores, ranking = done.scores(measure, baseline), done.ranking(measure)
     if as_json:
         print_json({"cautions": done.cautions(), "scores": records(scores), "ranking": records(ranking)})

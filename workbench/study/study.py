@@ -40,6 +40,7 @@ class Study(Record):
     def remedied(self, remedy: Remedy) -> Self:
         lists = ("ignore", "keep", "categories", "filters")
         grown = {key: tuple(dict.fromkeys(getattr(self, key) + getattr(remedy, key))) for key in lists}
-        # A remedy's steps mend raw values, so they go before the analyst's own.
-        steps = tuple(dict.fromkeys(remedy.steps + self.steps))
+        # What is to count as missing is told from raw values, so that step goes first.
+        raw = tuple(line for line in remedy.steps if line.startswith("missing "))
+        steps = tuple(dict.fromkeys(raw + self.steps + remedy.steps))
         return self.changed(**grown, steps=steps, merge=self.merge | dict(remedy.merge))

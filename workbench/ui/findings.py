@@ -16,7 +16,7 @@ def show_findings(findings: Sequence[Finding], changed: Callable[[], None] | Non
     `changed` is called after a remedy. Without it, none is offered.
     """
     numbered = sorted(enumerate(findings), key=lambda pair: pair[1].level != "inflates")
-    to_judge = [pair for pair in numbered if pair[1].level in ("inflates", "warning")]
+    to_judge = [pair for pair in numbered if pair[1].level in ("inflates", "warning") or pair[1].code == "timing"]
     give_aways = sum(finding.level == "inflates" for _, finding in to_judge)
     in_view = max(give_aways, most)
     for number, finding in to_judge[:in_view]:

@@ -54,7 +54,7 @@ def _listen(requests: BinaryIO, calls: "SimpleQueue[bytes]") -> None:
 def _answer(call: bytes, reply: Any) -> None:
     try:
         function, arguments, keywords = pickle.loads(call)
-        if "progress" in inspect.signature(function).parameters:
+        if not inspect.isbuiltin(function) and "progress" in inspect.signature(function).parameters:
             keywords["progress"] = lambda done, total, preview=None: reply("progress", done, total, preview)
         reply("done", function(*arguments, **keywords))
     except Exception as error:

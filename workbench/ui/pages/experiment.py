@@ -72,7 +72,7 @@ def _show(done: Experiment) -> None:
         box: dict[str, Any] = {"width": 240, "format_func": lambda key: MEASURES[key].title}
         measure = kept(st.selectbox, "Measure", shared, key="across", default=main_measure(results[0]).key, **box)
         baseline = kept(st.selectbox, "Set against", names, key="against", default=names[0], width=240)
-        report_download(done.report_bytes, "experiment")
+        report_download(lambda ending: done.report_bytes(ending, measure, baseline), "experiment")
     show_printed(done.printed(measure, baseline), "experiment")
     left, right = st.columns(2, gap="medium")
     with left:

@@ -100,7 +100,7 @@ def _test_file(space: Workspace, dataset: Dataset) -> Dataset:
     if "test-file" not in space.choices:
         raise WorkbenchError("Add the test file under Options, Validation.")
     name, content = space.choices["test-file"]
-    reading = shared_reading(dataset.source.reading)
+    reading = shared_reading(dataset)
     test = space.memo("test", (name, content, reading), lambda: load_bytes(name, content, reading))
     say(f"{name}: {len(test.frame):,} rows")
     return test

@@ -1,0 +1,81 @@
+import importlib
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+import workbench as wb
+from workbench.api import registry
+from workbench.api.views import VIEWS
+from workbench.cli import COMMANDS
+from workbench.fitted import Fitted
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def text(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def examples(page):
+    return re.findall(r"^```(python|console)\n(.*?)^```", text(page), re.M | re.S)
+
+
+@pytest.fixture(autouse=True)
+def own_kinds():
+    """An example's model must not count among the product's."""
+    yield
+    Fitted.kinds.pop("example-shares", None)
+
+
+@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+def test_a_pages_examples_run(page, tmp_path, monkeypatch, cli):
+    shutil.copytree(ROOT / "datasets", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for language, code in examples(page):
+        if language == "python":
+            exec(code, names)
+        for command in re.findall(r"^\$ workbench (.*)", code.replace("\\\n", " "), re.M):
+            status, _, err = cli(*shlex.split(command, comments=True))
+            assert status == 0, f"{command}: {err}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_lead_to_files_and_headings(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", text(page), flags=re.S)
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text(target), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_every_command_and_view_is_documented():
+    page = text("docs/command-line.md")
+    assert [name for name in [*COMMANDS, *VIEWS] if not re.search(rf"[`\[]{name}\b", page)] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = re.findall(r"^python3 .*pytest.*$", text("README.md"), re.M)
+    assert command in text(".ci/run")
+
+
+def test_one_file_and_one_line_add_a_learner(ward, tmp_path, monkeypatch):
+    [(_, code)] = examples("docs/contributing.md")
+    (tmp_path / "prior.py").write_text(code, encoding="utf-8")
+    package = importlib.import_module("workbench.learners")
+    monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path)])
+    monkeypatch.setitem(registry.LEARNERS, "prior", "learners.prior:Prior")
+    try:
+        assert "with 2 added to each count" in wb.compare(ward, learners="prior added=2", repeats=1).methods()
+        wb.train(ward, "prior added=2", repeats=1).save(tmp_path / "prior.wbmodel")
+        risk = wb.open_model(tmp_path / "prior.wbmodel").predict(ward)["p_ill"][0]
+    finally:
+        sys.modules.pop("workbench.learners.prior", None)
+    assert risk == pytest.approx(((ward.outcome == "ill").sum() + 2) / 164)
