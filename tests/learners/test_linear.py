@@ -45,6 +45,12 @@ def test_with_no_penalty_columns_that_repeat_each_other_get_modest_weights(sampl
     np.testing.assert_allclose(model.model.weights[1:, 0], model.model.weights[1, 0], atol=1e-3)
 
 
+def test_a_column_that_marks_only_a_few_of_many_rows_still_counts(sample_of):
+    x = np.column_stack([np.random.default_rng(0).normal(size=9000), np.isin(np.arange(9000), [1, 2])])
+    sample = sample_of(x, 5 * x[:, 1])
+    assert Linear(penalty=0).fit(Training(sample)).predict(sample.predictors)[1, 0] == pytest.approx(5, abs=0.01)
+
+
 def test_noise_is_penalised_more_than_signal(task, sample_of):
     signal = task(200, 10)
     noise = sample_of(signal.predictors.values, np.arange(200) % 2)

@@ -41,7 +41,7 @@ def product(memory: np.ndarray, shape: tuple, c: tuple, a: tuple, b: tuple, star
     for row in range(0, rows, TILE_ROWS):
         for column in range(0, columns, LANES):
             places = c[0] + row * c[1] + column, c[1], a[0] + row * a[1], a[1], a[2], b[0] + column, b[1]
-            _tile(memory, (*places, start + column, depth))
+            _tile(memory, (*places, start + column, depth))  # type: ignore[call-arg]
 
 
 @intrinsic

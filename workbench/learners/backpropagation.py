@@ -16,6 +16,7 @@ ACTIVATIONS = ("relu", "tanh", "sigmoid")
 RELU, TANH, SIGMOID = range(3)
 ZERO, ONE, TWO = np.float32(0), np.float32(1), np.float32(2)
 MOMENTUM, SMOOTHING = np.float32(0.9), np.float32(0.99)
+MULTIPLIER, INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)  # Knuth's MMIX generator
 TINY = np.float32(1e-15)  # keeps idle weights off the numbers too small for full speed
 
 
@@ -144,8 +145,8 @@ def train(
             x, turn, part = xs[split % len(xs)], order[split], parts[split]
             saved, first, second, mean = state[split, 0], state[split, 1], state[split, 2], state[split, 3]
             for t in range(part - 1, 0, -1):
-                random = random * 6364136223846793005 + 1442695040888963407  # Knuth's MMIX generator
-                other = ((random >> 33) & 0x7FFFFFFF) * (t + 1) >> 31
+                random = random * MULTIPLIER + INCREMENT
+                other = np.int64(random >> np.uint64(33)) * (t + 1) >> 31
                 turn[t], turn[other] = turn[other], turn[t]
             for t in range(size):
                 now[t] = saved[t]

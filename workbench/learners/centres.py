@@ -10,6 +10,19 @@ from workbench.learners.training import Training
 PASSES = 6
 ROWS_A_CENTRE = 25  # more rows than this hardly move a centre
 FEWEST_ROWS = 5_000
+# From so many rows, so many centres. Steps, so that folds which differ by a row have the same recipe.
+COUNTS = (
+    (3_000, 300),
+    (2_000, 200),
+    (1_200, 150),
+    (400, 100),
+    (280, 70),
+    (160, 50),
+    (80, 25),
+    (40, 12),
+    (16, 5),
+    (0, 2),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +34,7 @@ class Centres:
 
 
 def usual_centres(rows: int) -> int:
-    """A quarter of a small table's rows, up to 100; a twelfth of a larger one's, up to 300."""
-    return max(2, min(rows // 4, max(100, min(rows // 12, 300))))
+    return next(count for fewest, count in COUNTS if rows >= fewest)
 
 
 def centres_of(training: Training, rows: Rows, count: int) -> Centres:

@@ -7,12 +7,11 @@ import numpy as np
 
 from workbench.learners.backpropagation import ACTIVATIONS, lay_out, train
 from workbench.learners.net import Activation, Net
-from workbench.learners.penalised import principal_axes
+from workbench.learners.penalised import MOST_AXES, principal_axes
 from workbench.learners.rows import Inner, Rows
 
-INPUT_VARIANCE = 16.0
-INIT = 1.0
-OUT = 0.3
+INPUT_VARIANCE = 16.0  # summed over columns, so that steps are no rougher on a wide table than a narrow one
+OUTPUT_SPREAD = 0.3
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Inputs:
     @classmethod
     def of(cls, rows: Rows) -> "Inputs":
         centre = rows.x.mean(axis=0)
-        axes = principal_axes(rows.x - centre) if rows.x.shape[1] > len(rows) else None
+        axes = principal_axes(rows.x - centre) if len(rows) < min(len(centre), MOST_AXES) else None
         return cls(centre, (min(INPUT_VARIANCE, len(centre)) / rows.variance) ** 0.5, axes)
 
     @property
@@ -94,7 +93,14 @@ def train_committee(splits: list[Inner], recipe: Recipe, seed: int, record: bool
     epochs, last = train(
         (layers, memory, places, ACTIVATIONS.index(recipe.activation), bool(rows.outcome.classes)),
         (xs, rows.targets.T.astype(np.float32, order="C"), rows.weights.astype(np.float32), order, parts),
-        (recipe.rate, recipe.penalty, recipe.batch, recipe.epochs, recipe.patience, int(rng.integers(2**62))),
+        (
+            recipe.rate,
+            recipe.penalty,
+            recipe.batch,
+            recipe.epochs,
+            recipe.patience,
+            rng.integers(2**64, dtype=np.uint64),
+        ),
         state,
         masks,
         (kept, scores[0], scores[1], losses, path),
@@ -133,7 +139,7 @@ def _start(
     for weights, biases in unpack(masks, widths, layers):
         weights[:], biases[0] = 1, 1
     views = unpack(state[:, 0], widths, layers)
-    spreads = [INIT / variance**0.5, *((2 / width) ** 0.5 for width in widths[1:-2]), OUT / widths[-2] ** 0.5]
+    spreads = [variance**-0.5, *((2 / width) ** 0.5 for width in widths[1:-2]), OUTPUT_SPREAD / widths[-2] ** 0.5]
     for (weights, _), spread in zip(views, spreads, strict=True):
         weights[:] = rng.standard_normal(weights.shape, np.float32) * spread
     if rows.outcome.classes:

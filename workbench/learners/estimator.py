@@ -125,7 +125,8 @@ def estimator_class(learner_class: type[Learner], numeric: bool) -> type[Learner
 
     def initialise(self: LearnerEstimator, **parameters: Any) -> None:
         signature.bind(self, **parameters)
-        vars(self).update(defaults | parameters)
+        for key, value in (defaults | parameters).items():
+            setattr(self, key, value)
 
     initialise.__signature__ = signature  # type: ignore[attr-defined]
     base = Regressor if numeric else Classifier

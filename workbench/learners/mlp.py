@@ -15,7 +15,9 @@ from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.training import Training
 
 NETS = 5
-MOST_EPOCHS = 200
+# An epoch of a large table is many steps, so it needs fewer of them and can afford larger batches.
+# From so many rows: the batch, the most epochs, and how many may pass without a better held-out loss.
+SCHEDULES = ((200_000, 256, 6, 2), (30_000, 256, 30, 3), (10_000, 128, 100, 5), (3_000, 64, 200, 10), (0, 32, 200, 10))
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,10 +113,8 @@ class Mlp(ScoringLearner):
         return " ".join([built, *calibration_text(classes, "the nets' scores for the fifths left out")])
 
     def _recipe(self, rows: int) -> Recipe:
-        """An epoch of a large table is many steps, so it needs fewer of them, and can afford larger batches."""
-        batch = self.batch or min(max(rows // 1000 * 16, 32), 256)
-        epochs = self.epochs or min(max(2_000_000 // max(rows, 1), 5), MOST_EPOCHS)
-        patience = 0 if self.epochs else min(max(100_000 // max(rows, 1), 2), 10)
+        _, batch, epochs, patience = next(schedule for schedule in SCHEDULES if rows >= schedule[0])
+        batch, epochs, patience = self.batch or batch, self.epochs or epochs, 0 if self.epochs else patience
         return Recipe(self.hidden, self.activation, self.learning_rate, self.penalty, batch, epochs, patience)
 
 

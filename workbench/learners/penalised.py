@@ -59,13 +59,16 @@ class Basis:
         some = some - centre
         axes = whitening
         if min(some.shape) <= MOST_AXES:
-            axes = principal_axes(some) if whitening is None else whitening @ principal_axes(some @ whitening)
+            # A direction in which a sample of the rows does not vary may matter to the rest.
+            turn = principal_axes(some if whitening is None else some @ whitening, complete=not few)
+            axes = turn if whitening is None else whitening @ turn
         used = len(centre) if axes is None else axes.shape[1]
+        single = None if axes is None else axes.T.astype(np.float32)
         blocks = np.zeros((-(-len(rows) // BLOCK), used // 4 * 4 + 4, BLOCK), np.float32)
         for start in range(0, len(rows), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
             centred = some[part] if few else features(rows.x[part]) - centre
-            turned = in_blocks(centred.T if axes is None else axes.T @ centred.T)
+            turned = in_blocks(centred.T if single is None else single @ centred.astype(np.float32).T)
             blocks[start // BLOCK : start // BLOCK + len(turned), :used] = turned
         blocks[:, -1] = 1
         return cls(rows, blocks, np.vecdot(blocks, blocks).sum(axis=0, dtype=np.float64), centre, axes)
@@ -110,12 +113,12 @@ def try_penalties(splits: list[Inner], basis_of: Callable[[Rows], Basis], loss: 
     return Trial(float(penalties[best]), float(totals[best]), scores)
 
 
-def principal_axes(centred: np.ndarray) -> np.ndarray:
-    """Orthonormal columns that span the rows. There are no more of them than rows, however wide the table."""
+def principal_axes(centred: np.ndarray, complete: bool = False) -> np.ndarray:
+    """Orthonormal columns that span the rows. `complete` keeps those of no variance, unless the table is wide."""
     wide = centred.shape[1] > len(centred)
     values, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
     kept = values > max(values.max(initial=0) * 1e-13, 1e-20)
-    return centred.T @ (vectors[:, kept] / np.sqrt(values[kept])) if wide else vectors[:, kept]
+    return centred.T @ (vectors[:, kept] / np.sqrt(values[kept])) if wide else vectors[:, kept | complete]
 
 
 def in_blocks(lines: np.ndarray) -> np.ndarray:

@@ -5,13 +5,15 @@ bounds. The hinge loss bounds β and has no ridge; the squared loss has a ridge 
 bounds are both zero takes no part, yet is scored, which is how rows are held out.
 """
 
+from typing import Any
+
 import numpy as np
 
 from workbench.compiled import kernel
 from workbench.learners.arithmetic import FAST
 from workbench.learners.rows import Rows
 
-BARRED = np.float32(1e30)
+BARRED: Any = np.float32(1e30)
 FLAT = np.float32(1e-7)  # stands in for a curvature that is not positive
 # Far beyond any squared-loss solution. It only holds back a kernel that is not positive definite.
 MOST_SLACK = 20
@@ -43,7 +45,7 @@ class Dual:
 
 
 @kernel(**FAST)
-def _keyed(value: np.float32, row: int) -> int:
+def _keyed(value: np.float32, row: int) -> np.int64:
     """An integer that sorts as the value does and holds its row. The largest of them is found in vector steps."""
     bits = np.int64(np.float32(value).view(np.int32))
     return ((bits ^ ((bits >> 31) & 0x7FFFFFFF)) << 32) | row

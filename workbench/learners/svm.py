@@ -54,13 +54,14 @@ class Svm(ScoringLearner):
 
     def fit_encoded(self, training: Training) -> SvmModel:
         rows, splits = all_rows(training), tuning_splits(training)
-        solver = Exact(self, training) if len(rows) <= MOST_EXACT_ROWS else OnLandmarks(self, training)
+        landmarks = len(rows) > MOST_EXACT_ROWS
+        solver = OnLandmarks(self, training) if landmarks else Exact(self, training)
         unit = 1 / rows.variance if self.kernel == "linear" else 1
         costs = np.array([self.C]) if self.C else round_values(*(cost * unit for cost in COSTS[self.loss]))
         kernel, best = smoothest_best(self._kernels(rows), partial(solver.try_costs, splits, costs))
         vectors, coefficients, intercepts, weights = solver.fit(rows, kernel, best.setting)
         tuned = self.open_options(C=best.setting, **({} if self.kernel == "linear" else {"gamma": kernel.gamma}))
-        link, landmarks = calibrated_link(rows, splits, best.scores), isinstance(solver, OnLandmarks)
+        link = calibrated_link(rows, splits, best.scores)
         return SvmModel(
             link, tuned, kernel, vectors.points, vectors.patients, landmarks, coefficients, intercepts, weights
         )
@@ -71,17 +72,17 @@ class Svm(ScoringLearner):
         parts = [f"{kind} used {self._kernel_text()} and the {'squared ' * (self.loss == 'squared')}{loss}."]
         if classes > 2:
             parts.append("Each class was set against the rest.")
-        if rows <= MOST_EXACT_ROWS:
-            parts.append("It was solved by sequential minimal optimisation.")
-        else:
-            landmarks = "" if self.kernel == "linear" else ", on a Nyström approximation of the kernel with up to "
-            landmarks += f"{usual_centres(rows)} k-means centres as landmarks" * bool(landmarks)
-            rounded = f", with the loss's corner rounded over {HINGE_ROUNDING:g}" * (self.loss == "hinge")
-            parts.append(
-                f"With over {MOST_EXACT_ROWS:,} training rows, it was solved in the primal{landmarks}{rounded}."
-            )
+        parts.append(self._solver_text(rows))
         options = {"C": self.C} if self.kernel == "linear" else {"C": self.C, "γ": self.gamma}
         return " ".join([*parts, *self.settings_text(options, rows), *calibration_text(classes, tuning_scores(rows))])
+
+    def _solver_text(self, rows: int) -> str:
+        if rows <= MOST_EXACT_ROWS:
+            return "It was solved by sequential minimal optimisation."
+        text = f"Training sets of over {MOST_EXACT_ROWS:,} rows were solved in the primal"
+        if self.kernel != "linear":
+            text += f", on a Nyström approximation with up to {usual_centres(rows)} k-means centres as landmarks"
+        return text + (f", with the loss's corner rounded over {HINGE_ROUNDING:g}." if self.loss == "hinge" else ".")
 
     def _kernel_text(self) -> str:
         return {
