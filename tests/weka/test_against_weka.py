@@ -1,7 +1,11 @@
 """Each learner, design and figure against a live Weka."""
 
 import numpy as np
+import pandas as pd
 import pytest
+
+from workbench.data.read import from_frame
+from workbench.data.write import write_table
 
 QUICK_MLP = "MultilayerPerceptron -N 20"
 
@@ -68,6 +72,22 @@ def test_smo_at_its_usual_tolerance_is_within_two_rows(both, clinic):
 def test_logistic_stops_where_weka_does_when_the_classes_separate(both, clinic):
     ours, theirs = both("Logistic", clinic(rows=60, classes=3, extra=40))
     assert np.array_equal(ours.confusion, theirs.confusion)
+
+
+def test_logistic_starts_afresh_as_weka_does_in_a_long_search(both, tmp_path):
+    rng = np.random.default_rng(11)
+    alike = rng.normal(size=(150, 12)) * np.logspace(0, -2.3, 12) @ rng.normal(size=(12, 12))
+    table = pd.DataFrame(alike).add_prefix("x").assign(outcome=rng.choice(list("abcdefg"), 150))
+    write_table(from_frame(table), path := tmp_path / "alike.arff")
+    ours, theirs = both("Logistic", path, "-T", path, test=path)
+    assert ours.figures == pytest.approx(theirs.figures, abs=1.1e-4)
+
+
+def test_a_date_is_a_number_and_the_outcome_need_not_be_last(both, ward, tmp_path):
+    table = ward.assign(seen=pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(len(ward)) * 37 % 101, "D"))
+    write_table(from_frame(table), path := tmp_path / "dated.arff")
+    ours, theirs = both(QUICK_MLP, path, "-c", 4, target="outcome")
+    assert ours.lines == theirs.lines
 
 
 @pytest.mark.parametrize("scheme", ["ZeroR", "RBFNetwork -R 1", QUICK_MLP])

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from workbench.compiled import kernel
 
@@ -101,6 +101,7 @@ class Lanes(types.Type):
     pass
 
 
+intrinsic: Any = extending.intrinsic  # its annotations count the typing context as an argument
 LANES = Lanes("Lanes")
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 WHOLE = ir.VectorType(ir.IntType(64), WIDTH)

@@ -9,12 +9,10 @@ MOST_ROUNDS = 10_000
 def coupled(wins: np.ndarray, pairs: np.ndarray, classes: int) -> np.ndarray:
     """`pairs` has each pair's two classes and its training rows, and `wins` each patient's probability of the first."""
     first, second, rows = pairs.T
+    to_first, to_second = (rows[:, None] * np.eye(classes)[side] for side in (first, second))
 
     def by_class(for_first: np.ndarray) -> np.ndarray:
-        totals = np.zeros((len(for_first), classes))
-        np.add.at(totals, (slice(None), first), rows * for_first)
-        np.add.at(totals, (slice(None), second), rows * (1 - for_first))
-        return totals
+        return for_first @ to_first + (1 - for_first) @ to_second
 
     observed = by_class(wins)
     shares = np.full(observed.shape, 1 / classes)

@@ -13,7 +13,7 @@ from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.learner import Model
 from workbench.weka.backpropagation import STEEPEST, WIDTH, Trainer
-from workbench.weka.coding import Coding, coded_widths, fit_coding, with_constant
+from workbench.weka.coding import Coding, Scaling, coded_widths, fit_coding, with_constant
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import WekaLearner
 
@@ -103,7 +103,7 @@ class MultilayerPerceptron(WekaLearner):
     def build(self, sample: Sample) -> Model:
         random = JavaRandom(self.seed)
         order = random.shuffled(np.arange(len(sample)))
-        scaling = "none" if self.unscaled else "-1 to 1"
+        scaling: Scaling = "none" if self.unscaled else "-1 to 1"
         coding = fit_coding(sample.predictors, scaling, fill=False, split=not self.label_positions)
         inputs = with_constant(coding.inputs(sample.predictors)[order])
         y, layers = sample.y[order], _first_weights(self._sizes(sample), random)

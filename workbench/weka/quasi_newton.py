@@ -17,7 +17,8 @@ ENOUGH_BEND = 0.9  # Wolfe's
 LEAST_MOVE = 1e-6
 FLAT = 1.5e-8
 OVERFLOW = math.log(np.finfo(float).max)
-MOST_STEPS = 5000
+FRESH_START = 200  # with no limit on its steps, Weka forgets their history this often
+MOST_STEPS = 20_000
 MOST_TRIALS = 200
 
 
@@ -45,7 +46,8 @@ def minimise(inputs: np.ndarray, y: np.ndarray, start: np.ndarray, ridge: float,
 
     here = trial(0.0)
     moves, turns = np.empty((0, start.size)), np.empty((0, start.size))
-    for kept in range(MOST_STEPS if most < 0 else min(most, MOST_STEPS)):
+    for step in range(MOST_STEPS if most < 0 else most):
+        kept = step % FRESH_START if most < 0 else step
         direction = _direction(here.gradient, moves[:kept], turns[:kept])
         here = here._replace(length=0.0, slope=float(direction @ here.gradient))
         if not here.slope < 0:

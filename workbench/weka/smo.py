@@ -150,7 +150,8 @@ class Smo(WekaLearner):
 
     def cells(self, sample: Sample) -> int:
         whole_kernel = self.kernel.for_libsvm()["kernel"] == "precomputed"
-        return max(super().cells(sample), whole_kernel * len(sample) ** 2, sample.classes**2 * len(sample) // 2)
+        pairs = sample.classes * (sample.classes - 1) // 2
+        return max(super().cells(sample), whole_kernel * len(sample) ** 2, pairs * max(len(sample), sample.classes))
 
     def build(self, sample: Sample) -> Model:
         coding = fit_coding(sample.predictors, SCALINGS[self.scaling])
