@@ -23,6 +23,8 @@ TRAINING_OPACITY = 0.3
 LOADINGS_DRAWN = 12
 # Vega-Lite pastes a tooltip's titles into an expression, between double quotes.
 UNQUOTED = str.maketrans({"\\": "⧵", '"': "”"})
+# An automatic tooltip or screen-reader label would do the same with the colour's title.
+UNLABELLED: dict[str, Any] = {"aria": False, "tooltip": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,14 +80,15 @@ class Drawing:
             labels = (*kept, OTHERS)
         return shades.astype(pd.CategoricalDtype(list(dict.fromkeys([*labels, MISSING])))).fillna(MISSING)
 
-    def hover_texts(self) -> dict[str, list[str]]:
+    def hover_texts(self) -> list[tuple[str, list[str]]]:
         """Each line of the tooltip: its title, and its text for each patient."""
-        lines = {"Row": self.points["row"]} if self.hovered is not None else {}
-        columns = [] if self.hovered is None else [column for _, column in self.hovered.items()]
-        if columns and self.colour is not None and self.colour.name not in [each.name for each in columns]:
+        if self.hovered is None:
+            return []
+        columns = [column for _, column in self.hovered.items()]
+        if self.colour is not None and self.colour.name not in self.hovered:
             columns.insert(0, self.colour)
-        titles = list(shortened([*lines, *(f"{column.name}\u200a" for column in columns)]).values())
-        return {title: _texts(column) for title, column in zip(titles, [*lines.values(), *columns], strict=True)}
+        titles = shortened(column.name for column in columns)
+        return [("Row", _texts(self.points["row"])), *((titles[column.name], _texts(column)) for column in columns)]
 
 
 def colour_range(shades: pd.Series) -> list[float]:
@@ -109,10 +112,10 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
         by_value = alt.Color("shade:Q", scale=scale, title=drawing.colour_title())
         looks = {"color": alt.when("isValid(datum.shade)").then(by_value).otherwise(alt.value(GUIDE))}
     tooltip = []
-    for at, (title, texts) in enumerate(drawing.hover_texts().items()):
+    for at, (title, texts) in enumerate(drawing.hover_texts()):
         table[f"text{at}"] = texts
         # The joiner keeps a column called "image" from being taken for the address of one.
-        tooltip.append(alt.Tooltip(f"text{at}:N", title=f"{title.strip().translate(UNQUOTED)}\u2060"))
+        tooltip.append(alt.Tooltip(f"text{at}:N", title=f"{title.translate(UNQUOTED)}\u2060"))
     if drawing.images is not None:
         table["image"] = [_address(image) for image in drawing.images]
         tooltip += [alt.Tooltip("image:N")] if tooltip else []
@@ -124,12 +127,12 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
     }
     size = float(np.clip(45_000 / len(table), 12, 70))
     opacity = alt.when("datum.faint").then(alt.value(TRAINING_OPACITY)).otherwise(alt.value(0.8))
-    dots = alt.Chart(table).mark_point(filled=True, size=size, aria=False, invalid="show")
+    dots = alt.Chart(table).mark_point(filled=True, size=size, invalid="show", **UNLABELLED)
     dots = dots.encode(**place, **looks, opacity=opacity, **({"tooltip": tooltip} if tooltip else {}))
     layers = [dots.add_params(alt.selection_interval(REGION, encodings=["x", "y"]))]
     if thumbnails and drawing.images is not None:
         apart = alt.Chart(table.iloc[spread_out(table[["x", "y"]].to_numpy(), THUMBNAILS_ACROSS)]).encode(**place)
-        frames = apart.mark_square(size=(THUMBNAIL_PIXELS + 4) ** 2, opacity=1, aria=False, invalid="show")
+        frames = apart.mark_square(size=(THUMBNAIL_PIXELS + 4) ** 2, opacity=1, invalid="show", **UNLABELLED)
         pictures = apart.mark_image(width=THUMBNAIL_PIXELS, height=THUMBNAIL_PIXELS, aria=False)
         layers += [frames.encode(color=looks["color"]), pictures.encode(url="image:N", tooltip=tooltip)]
     ink = "white" if dark else "black"
@@ -138,7 +141,7 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
         layers.append(crosses.mark_point(shape="M-1,-1L1,1M-1,1L1,-1", size=60, color=ink, opacity=1, aria=False))
     if table["ringed"].any():
         rings = alt.Chart(table.loc[table["ringed"], ["x", "y"]]).encode(**place)
-        layers.append(rings.mark_point(size=size + 110, color=ink, aria=False))
+        layers.append(rings.mark_point(size=size + 110, color=ink, **UNLABELLED))
     caption = alt.Title(drawing.caption(), fontWeight="normal")
     return themed(alt.layer(*layers, title=caption).properties(width=MAP_WIDTH, height=MAP_HEIGHT), dark)
 

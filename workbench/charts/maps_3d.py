@@ -18,7 +18,7 @@ CONTROLS = {"displaylogo": False, "modeBarButtons": [["toImage", "orbitRotation"
 
 def solid_map(drawing: Drawing, dark: bool = False) -> go.Figure:
     points, shades, faint = drawing.points, drawing.shades(), drawing.faint
-    lines = [[f"{_text(title)}: {_text(text)}" for text in texts] for title, texts in drawing.hover_texts().items()]
+    lines = [[f"{_text(title)}: {_text(text)}" for text in texts] for title, texts in drawing.hover_texts()]
     hover = np.array(["<br>".join(each) for each in zip(*lines, strict=True)] or [""] * len(points), dtype=object)
     size = float(np.clip(160 / len(points) ** 0.5, 2.5, 6))
     figure = go.Figure()
