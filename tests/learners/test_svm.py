@@ -48,6 +48,17 @@ def test_the_squared_loss_gives_liblinears_weights_for_each_class(exact_rows, ta
     np.testing.assert_allclose(model.intercepts, peer.intercept_, atol=0.02)
 
 
+@pytest.mark.parametrize("exact_rows", [3000, 0])
+def test_a_rare_class_costs_more_but_keeps_its_true_prevalence(exact_rows, task, monkeypatch):
+    monkeypatch.setattr(svm, "MOST_EXACT_ROWS", exact_rows)
+    even = task(1000)
+    sample = even.take(np.flatnonzero((even.y == 0) | (np.arange(1000) < 60)))
+    model, x = fitted("svm kernel=linear C=0.5", sample)
+    peer = LinearSVC(C=0.5, intercept_scaling=100, tol=1e-10, dual=False, class_weight="balanced").fit(x, sample.y)
+    np.testing.assert_allclose(model.weights, peer.coef_.T, atol=0.03)
+    assert model.link.apply(model.scores(x))[:, 1].mean() == pytest.approx(sample.y.mean(), abs=0.01)
+
+
 @pytest.mark.parametrize("classes", [2, 0])
 @pytest.mark.parametrize("loss", ["squared", "hinge"])
 def test_landmarks_come_close_to_the_exact_solution(classes, loss, task, monkeypatch):

@@ -25,12 +25,14 @@ TUNING_TOLERANCE, FINAL_TOLERANCE, OUTPUTS_COUNTED = 1e-4, 1e-5, 8
 class Loss:
     """One of descent's losses. Errors within `margin` of a numeric outcome cost nothing.
 
-    With a `corner`, a squared loss holds only for errors under it, and larger ones cost their size.
+    With a `corner`, a squared loss holds only for errors under it, and larger ones cost their size. A `balanced`
+    loss counts every class the same in all.
     """
 
     kind: int
     margin: float = 0.0
     corner: float = 0.0
+    balanced: bool = False
 
     @classmethod
     def usual(cls, outcome: Outcome) -> "Loss":
@@ -92,7 +94,8 @@ class Basis:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         outputs, splits = len(self.rows.targets), len(weights)
         problem = self.blocks, self.squares, in_blocks(self.rows.targets), loss.kind, loss.margin, loss.corner
-        both = np.ascontiguousarray(in_blocks(np.vstack([weights, held])).transpose(1, 0, 2))
+        both = np.vstack([weights, held]) * self.rows.costs(loss.balanced)
+        both = np.ascontiguousarray(in_blocks(both).transpose(1, 0, 2))
         points, losses = np.zeros((splits, outputs * len(self.squares))), np.empty(len(penalties))
         scores = np.zeros((len(penalties), outputs, len(self.blocks) * BLOCK), np.float32)
         # One split alone is too noisy to give up on.

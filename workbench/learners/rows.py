@@ -71,6 +71,14 @@ class Rows:
     def take(self, rows: np.ndarray) -> "Rows":
         return Rows(self.x[rows], self.targets[:, rows], self.weights[rows], self.patients[rows], self.outcome)
 
+    def costs(self, balanced: bool) -> np.ndarray:
+        """A factor for each row's weight: 1, or else what gives every class the same total."""
+        if not balanced:
+            return np.ones(len(self))
+        members = self.outcome.members(self.targets)
+        factors = 1 / ((members @ self.weights) @ members)
+        return factors / np.average(factors, weights=self.weights)
+
     @cached_property
     def variance(self) -> float:
         """The predictors' variances added up: half the mean squared distance between two rows."""

@@ -48,6 +48,11 @@ class Svm(ScoringLearner):
     loss: Literal["squared", "hinge"] = Field(
         "squared", description="Whether an error costs its square, which gives better risks, or its size, as in LIBSVM."
     )
+    balance: bool | None = Field(
+        None,
+        description="Whether errors on a rarer class cost more. Risks keep the true prevalence either way. "
+        "If unset, they do with two classes and the squared loss.",
+    )
     epsilon: float = Field(
         0.1, ge=0, le=2, description="For a numeric outcome, the error that costs nothing, in SDs of the outcome."
     )
@@ -70,11 +75,17 @@ class Svm(ScoringLearner):
         kind = "A support vector machine" if classes else "Support vector regression"
         loss = "hinge loss" if classes else f"ε-insensitive loss (ε = {self.epsilon:g} SD of the outcome)"
         parts = [f"{kind} used {self._kernel_text()} and the {'squared ' * (self.loss == 'squared')}{loss}."]
+        if self.balanced(classes):
+            parts.append("The cost of an error was inversely proportional to the size of its class.")
         if classes > 2:
             parts.append("Each class was set against the rest.")
         parts.append(self._solver_text(rows))
         options = {"C": self.C} if self.kernel == "linear" else {"C": self.C, "γ": self.gamma}
         return " ".join([*parts, *self.settings_text(options, rows), *calibration_text(classes, tuning_scores(rows))])
+
+    def balanced(self, classes: int) -> bool:
+        """Unbalanced, the scores for a rare outcome crowd against one margin, and rank patients poorly."""
+        return bool(classes) and (classes == 2 and self.loss == "squared" if self.balance is None else self.balance)
 
     def _solver_text(self, rows: int) -> str:
         if rows <= MOST_EXACT_ROWS:
@@ -112,16 +123,18 @@ class Exact:
 
     def __init__(self, svm: Svm, training: Training) -> None:
         self.svm, self.classes = svm, training.sample.classes
+        self.balanced = svm.balanced(self.classes)
         self.pairs: dict[Rows, np.ndarray] = {}
 
     def try_costs(self, splits: list[Inner], costs: np.ndarray, kernel: Kernel) -> Trial:
         duals = [self._dual(inner.rows, inner.training_weights, kernel) for inner in splits]
         (targets, weights), trials = held_out_outcomes(splits), []
+        row_costs = np.concatenate([inner.rows.costs(self.balanced)[inner.scored] for inner in splits])
         tolerance = TUNING_TOLERANCE[self.svm.loss]
         for cost in costs.tolist():
             solved = zip(splits, duals, strict=True)
             scores = np.hstack([inner.held_out_of(dual.solve(cost, tolerance)) for inner, dual in solved])
-            trials.append(Trial(cost, self._loss(scores, targets, weights), scores))
+            trials.append(Trial(cost, self._loss(scores, targets, weights, row_costs), scores))
             best = min(trials, key=lambda trial: trial.loss)
             if trials[-1].loss > CLEARLY_WORSE * best.loss:
                 break
@@ -135,17 +148,23 @@ class Exact:
         weights = vectors.T @ coefficients if kernel.name == "linear" else None
         return Centres(vectors, np.ones(len(support), np.int64)), coefficients, dual.intercepts, weights
 
-    def _loss(self, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
+    def _loss(self, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, row_costs: np.ndarray) -> float:
         if not self.classes:
             return float((scores - targets)[0] ** 2 @ weights)
         if self.svm.loss == "hinge":  # its scores are no guide to risk until they are calibrated
             return platt(scores, targets, weights)[0]
-        return float((np.maximum(1 - (2 * targets - 1) * scores, 0) ** 2).sum(axis=0) @ weights)
+        return float((np.maximum(1 - (2 * targets - 1) * scores, 0) ** 2).sum(axis=0) @ (weights * row_costs))
 
     def _dual(self, rows: Rows, weights: np.ndarray, kernel: Kernel) -> Dual:
         if rows not in self.pairs:
             self.pairs[rows] = kernel.pairs(rows.x, rows.x).astype(np.float32)
-        return Dual(kernel.of(self.pairs[rows]), rows, weights, self.svm.loss == "squared", self.svm.epsilon)
+        return Dual(
+            kernel.of(self.pairs[rows]),
+            rows,
+            weights * rows.costs(self.balanced),
+            self.svm.loss == "squared",
+            self.svm.epsilon,
+        )
 
 
 class OnLandmarks:
@@ -157,7 +176,9 @@ class OnLandmarks:
         kind, margin = (SQUARED_HINGE, 0.0) if rows.outcome.classes else (SQUARED_ERROR, svm.epsilon)
         # Descent halves a squared loss, so its penalty is 1 / 2C.
         self.scale = 0.5 if svm.loss == "squared" else 1.0
-        self.loss = Loss(kind, margin, 0.0 if svm.loss == "squared" else HINGE_ROUNDING)
+        self.loss = Loss(
+            kind, margin, 0.0 if svm.loss == "squared" else HINGE_ROUNDING, svm.balanced(rows.outcome.classes)
+        )
 
     def try_costs(self, splits: list[Inner], costs: np.ndarray, kernel: Kernel) -> Trial:
         trial = try_penalties(splits, partial(self._basis, kernel), self.loss, self.scale / costs)

@@ -181,8 +181,7 @@ def _describe_numbers(columns: np.ndarray, source: np.ndarray, scaled: np.ndarra
 
     two_valued = ~((ordered > least[:, None]) & (ordered < most[:, None])).any(axis=1)
     whole_range = two_valued | (upper <= lower)
-    lower = np.where(whole_range, least, lower)
-    upper = np.where(whole_range, most, upper)
+    lower[whole_range], upper[whole_range] = least[whole_range], most[whole_range]
     span = np.where(scaled, 1, upper - lower)
     low = np.where(scaled, -LARGEST_SCALED, (lower - median) / span - FENCE)
     high = np.where(scaled, LARGEST_SCALED, (upper - median) / span + FENCE)
