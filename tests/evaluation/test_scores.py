@@ -45,9 +45,14 @@ def test_auc_is_the_mean_over_folds_with_a_corrected_t_interval(decimals):
     ("key", "score"),
     [("brier", lambda y, p: metrics.brier_score_loss(y, p[:, 1])), ("log_loss", metrics.log_loss)],
 )
-def test_a_mean_over_rows_has_the_corrected_t_interval_of_its_folds(key, score):
-    result = invented(300, repeats=2)
-    assert stated(result, key) == pytest.approx(corrected_t(by_fold(result, score), 10))
+@pytest.mark.parametrize("learner", ["svm", "majority"])
+def test_a_mean_loss_has_the_wider_of_the_intervals_over_folds_and_over_patients(key, score, learner):
+    result = invented(300)
+    y, risk = result.held_out.y, result.run(learner).values[:, 1]
+    losses = (y - risk) ** 2 if key == "brier" else -stats.bernoulli.logpmf(y, risk)
+    value, low, high = corrected_t(by_fold(result, score, learner), 10)
+    plain = stats.ttest_1samp(losses, 0).confidence_interval()
+    assert stated(result, key, learner) == pytest.approx([value, min(low, plain.low), max(high, plain.high)])
 
 
 def test_accuracy_has_the_wider_of_the_corrected_t_and_wilsons_interval():

@@ -60,7 +60,7 @@ class Blocks:
 def blocks(result: Result) -> Blocks:
     if result.scheme == "folds":
         return folds(result.held_out)
-    return _batches(result.held_out, ONLY_WILSON if result.labels and result.scheme == "leave-one-out" else "")
+    return batches(result.held_out, ONLY_WILSON if result.labels and result.scheme == "leave-one-out" else "")
 
 
 @remembered
@@ -73,7 +73,7 @@ def folds(held_out: HeldOut) -> Blocks:
 
 
 @remembered
-def _batches(held_out: HeldOut, withheld: str) -> Blocks:
+def batches(held_out: HeldOut, withheld: str) -> Blocks:
     people = patients(held_out)
     return Blocks(people.batch[people.of_row], people.batches, withheld=withheld)
 

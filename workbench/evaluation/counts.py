@@ -1,6 +1,5 @@
 """The measures that follow from a confusion matrix, which is pooled over the folds."""
 
-from dataclasses import replace
 from math import exp, sqrt
 
 import numpy as np
@@ -39,9 +38,7 @@ def count_scores(result: Result, y: np.ndarray, predicted: np.ndarray, focus: in
     accuracy = wilson(*people.share(right, np.ones_like(right)))
     if result.scheme == "folds":
         # Stratified folds all but agree on a learner that mostly names one class, however few the patients are.
-        by_fold = pooled("accuracy", agreed / rows)
-        low, high = np.minimum(by_fold.low, accuracy.low), np.maximum(by_fold.high, accuracy.high)
-        accuracy = replace(by_fold, low=float(low), high=float(high))
+        accuracy = pooled("accuracy", agreed / rows).widened_to(accuracy)
     scores = {"accuracy": accuracy}
     f1 = 2 * hits / (actual + called)
     if focus is None:

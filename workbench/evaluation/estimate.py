@@ -60,6 +60,12 @@ class Estimate:
     def with_caution(self, caution: str) -> "Estimate":
         return replace(self, reason=f"{caution} {self.reason}".strip())
 
+    def widened_to(self, other: "Estimate") -> "Estimate":
+        """With its interval stretched to cover the other's. One that has no interval still has none."""
+        if isnan(self.low) or isnan(other.low):
+            return self
+        return replace(self, low=min(self.low, other.low), high=max(self.high, other.high))
+
     def cells(self) -> tuple[float, float, float, str]:
         return self.value, self.low, self.high, self.reason
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.evaluation.blocks import blocks
+from workbench.evaluation.blocks import batches, blocks
 from workbench.evaluation.estimate import Estimate
-from workbench.evaluation.measures import MEASURES
+from workbench.evaluation.measures import MEASURES, Measure
 from workbench.study.result import Result, Run
 
 LEAST_RISK = float(np.finfo(float).eps)
@@ -14,7 +14,7 @@ LEAST_RISK = float(np.finfo(float).eps)
 
 def risk_scores(result: Result, run: Run, focus: int | None) -> dict[str, Estimate]:
     """The Brier score and log loss of one class's risk or, with no `focus`, of all the classes' together."""
-    parts, y, brier = blocks(result), result.held_out.y, MEASURES["brier"]
+    y, brier = result.held_out.y, MEASURES["brier"]
     if focus is None:
         given = run.values[np.arange(len(y)), y].astype(float)
         squared = np.einsum("ij,ij->i", run.values, run.values) - 2 * given + 1
@@ -22,12 +22,18 @@ def risk_scores(result: Result, run: Run, focus: int | None) -> dict[str, Estima
         risk = run.values[:, focus].astype(float)
         given = np.where(y == focus, risk, 1 - risk)
         squared, brier = np.square(1 - given), replace(brier, high=1)
-    rows = np.maximum(parts.total(), 1)
-    log_loss = parts.estimate(parts.total(-np.log(np.maximum(given, LEAST_RISK))) / rows, MEASURES["log_loss"])
+    log_loss = _mean(result, -np.log(np.maximum(given, LEAST_RISK)), MEASURES["log_loss"])
     if given.min() <= 0:
         caution = f"Some true classes were given a probability of 0, which counts as {LEAST_RISK:.0e}."
         log_loss = log_loss.with_caution(caution)
-    return {"brier": parts.estimate(parts.total(squared) / rows, brier), "log_loss": log_loss}
+    return {"brier": _mean(result, squared, brier), "log_loss": log_loss}
+
+
+def _mean(result: Result, losses: np.ndarray, measure: Measure) -> Estimate:
+    """Stratified folds hide how much the mix of classes varies, so the interval is at least that over patients."""
+    ways = [blocks(result), *([batches(result.held_out, "")] if result.scheme == "folds" else [])]
+    found = [parts.estimate(parts.total(losses) / np.maximum(parts.total(), 1), measure) for parts in ways]
+    return found[0].widened_to(found[-1])
 
 
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")

@@ -55,7 +55,10 @@ def _intervals(result: Result) -> list[str]:
         if result.held_out.repeats > 1 and len(result.held_out.folds) > result.held_out.repeats:
             said.append("The degrees of freedom were one fewer than the folds of a single repeat.")
         if result.labels:
-            said.append("The interval of accuracy was widened to Wilson's where that reached further.")
+            said.append(
+                "Those of accuracy, the Brier score and log loss were widened to the interval over patients where that "
+                "reached further."
+            )
         if two_classes:
             said.append(
                 f"Wilson intervals were used for {shares}, and intervals on the log scale for likelihood ratios; "
