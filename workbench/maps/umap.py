@@ -84,7 +84,8 @@ class UmapSettings(Record):
             for epoch in range(epochs):
                 if epoch % 10 == 0:
                     watch(Progress("Arranging the patients", epoch, epochs))
-                share(_epoch, rows, positions, positions.copy(), *edges, streams, epoch, 1 - epoch / epochs, a, b)
+                rate = (1 - epoch / epochs) ** 2  # a gentler end than the paper's straight line keeps more neighbours
+                share(_epoch, rows, positions, positions.copy(), *edges, streams, epoch, rate, a, b)
         return UmapLayout(space, positions.astype(np.float64), self.neighbours, a, b, seed)
 
     def recipe(self) -> str:
