@@ -42,7 +42,7 @@ def test_a_study_is_saved_reopened_after_a_restart_and_used_on_a_new_patient(app
     model = app.download(page, "Download the model")
     risk = wb.open_model(model).predict({"pulse": 97, "temperature": 98.6, "unit": "icu"})["p_ill"][0]
     type_patient(app, page)
-    expect(page.get_by_text(f"Risk that outcome is ill: {risk:.1%}")).to_be_visible()
+    expect(page.get_by_text(f"Risk that outcome is 'ill': {risk:.1%}")).to_be_visible()
     expect(page.get_by_text("temperature is far above")).to_be_visible()
 
     page = app.visit(app.tab(), "Predict")

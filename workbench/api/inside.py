@@ -202,6 +202,7 @@ class Inside:
         table = branches(specimen, self._core_for("tree"))
         nodes = laid_out(table, max(depth, 0))
         text = "Start at the left, and follow the answers that fit the patient. A missing number counts as the median."
+        text += f" The risk is that of {self._outputs()}." * (specimen.positive is not None)
         text += " Boxes that end in … have more branches, which the table lists." * bool(nodes["more"].any())
         text += " Values are as the preprocessing steps left them." * (len(specimen.chain.transforms) > 1)
         chart = tree_chart(nodes, bool(specimen.labels), specimen.positive is not None or not specimen.labels)

@@ -92,11 +92,11 @@ class TrainedModel:
             return f"Predicted {trained.study.target}: {row['predicted']:.4g}."
         if trained.threshold is None:
             likeliest = sorted(trained.labels, key=lambda label: -row[f"p_{label}"])[:CLASSES_NAMED]
-            return "The likeliest: " + ", ".join(f"{each} ({_percent(row[f'p_{each}'])})" for each in likeliest) + "."
+            return "The likeliest: " + ", ".join(f"'{each}' ({_percent(row[f'p_{each}'])})" for each in likeliest) + "."
         risk, target = row[f"p_{trained.study.positive}"], trained.study.target
         return (
-            f"Risk that {target} is {trained.study.positive}: {_percent(risk)}. "
-            f"At the threshold of {trained.threshold:.1%}, the prediction is {row['predicted']}."
+            f"Risk that {target} is '{trained.study.positive}': {_percent(risk)}. "
+            f"At the threshold of {trained.threshold:.1%}, the prediction is '{row['predicted']}'."
         )
 
     def to_bytes(self) -> bytes:
@@ -161,7 +161,8 @@ def _percent(probability: float) -> str:
 
 
 def _unsaveable(candidate: Candidate) -> list[str]:
-    return [part.name for part in (*candidate.steps, candidate.learner) if not part.saveable]
+    learner = [] if candidate.learner.saveable else [candidate.learner.name]
+    return [step.name for step in candidate.steps if not step.saveable] + learner
 
 
 def _require_saveable(candidate: Candidate) -> None:

@@ -1,5 +1,7 @@
 """Pictures of a model's parts: weights, margins, a network, its losses, centres and a tree."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -56,13 +58,13 @@ def margin_chart(counts: pd.DataFrame, edges: tuple[float, ...], title: str) -> 
 def network_chart(network: Network) -> Chart:
     units, links, last = network.units, network.links, len(network.sizes) - 1
     reach = float(units["y"].max()) + 0.6
-    place = {
+    place: dict[str, Any] = {
         "x": alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, last], nice=False)),
         "y": alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[reach, -reach - 1], nice=False)),
     }
     size = links["weight"].abs()
     links = links.assign(effect=_effect(links), size=(size / size.groupby(links["x"]).transform("max")).fillna(0))
-    strength = {
+    strength: dict[str, Any] = {
         "strokeWidth": alt.StrokeWidth("size:Q", scale=alt.Scale(domain=[0, 1], range=[0.2, 3.5]), legend=None),
         "opacity": alt.Opacity("size:Q", scale=alt.Scale(domain=[0, 1], range=[0.05, 0.95]), legend=None),
         "color": alt.Color(
@@ -76,7 +78,7 @@ def network_chart(network: Network) -> Chart:
         (at, -reach - 0.6, title if drawn == size else f"{title} ({drawn} of {size:,})")
         for at, (title, drawn, size) in enumerate(zip(titles, units.groupby("x").size(), network.sizes, strict=True))
     ]
-    texts = {"text": "name:N", **place}
+    texts: dict[str, Any] = {"text": "name:N", **place}
     chart = alt.layer(
         alt.Chart(links.sort_values("size")).mark_rule().encode(**place, x2="x2", y2="y2", **strength, tooltip=tooltip),
         alt.Chart(units).mark_circle(size=170, color=GUIDE, opacity=1).encode(**place, tooltip="name:N"),
@@ -118,11 +120,9 @@ def centres_chart(portraits: pd.DataFrame) -> Chart:
 
 def tree_chart(nodes: pd.DataFrame, classes: bool, one_scale: bool) -> Chart:
     """The root is on the left. With `one_scale` the values share a meaning, and shade the boxes."""
-    about = nodes["about"].map(shortened(nodes["about"], 14))
-    values = [
-        f"{value:.0%} {label}" if classes else f"{value:.4g}"
-        for value, label in zip(nodes["value"], about, strict=True)
-    ]
+    form = "{value:.4g}" if not classes else "risk {value:.0%}" if one_scale else "{value:.0%} '{about}'"
+    labels = shortened(nodes["about"], 14)
+    values = [form.format(value=value, about=labels[about]) for value, about in nodes[["value", "about"]].to_numpy()]
     left, middle = nodes["depth"] * (BOX_WIDTH + BOX_GAP), (nodes["y"] + 0.5) * (BOX_HEIGHT + 6)
     boxes = nodes.assign(
         x=left,
@@ -137,7 +137,7 @@ def tree_chart(nodes: pd.DataFrame, classes: bool, one_scale: bool) -> Chart:
     corners = [(left - BOX_GAP, above), (left - BOX_GAP / 2, above), (left - BOX_GAP / 2, middle), (left, middle)]
     elbows = [pd.DataFrame({"node": nodes["node"], "turn": at, "x": x, "y": y}) for at, (x, y) in enumerate(corners)]
     width, height = float(boxes["x2"].max()), float(boxes["y2"].max()) + 3
-    place = {
+    place: dict[str, Any] = {
         "x": alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, width], nice=False)),
         "y": alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[height, 0], nice=False)),
     }
@@ -162,5 +162,5 @@ def _effect(table: pd.DataFrame) -> np.ndarray:
     return np.where(table["weight"] >= 0, "Raises", "Lowers")
 
 
-def _rules(places: list[float], **look: object) -> alt.Chart:
-    return alt.Chart(pd.DataFrame({"at": places})).mark_rule(color=GUIDE, **look).encode(x="at:Q")  # type: ignore[arg-type]
+def _rules(places: list[float], **look: Any) -> alt.Chart:
+    return alt.Chart(pd.DataFrame({"at": places})).mark_rule(color=GUIDE, **look).encode(x="at:Q")

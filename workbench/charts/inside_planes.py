@@ -22,6 +22,7 @@ def regions_chart(regions: Regions, outcome: str, positive: str | None) -> Chart
     cells, points = regions.cells, regions.points
     title = shortened([outcome])[outcome]
     looks: dict[str, Any]
+    ground: Chart
     if not isinstance(points["outcome"].dtype, pd.CategoricalDtype):
         ends = np.quantile(np.concatenate([points["outcome"], cells["value"]]), [0.01, 0.99]).tolist()
         scale = alt.Scale(domain=ends, scheme="yellowgreenblue", clamp=True)
@@ -91,7 +92,7 @@ def surface_chart(surface: Surface) -> Chart:
 
 def _place(x: Axis, y: Axis) -> dict[str, Any]:
     def channel(kind: Any, field: str, axis: Axis) -> Any:
-        years = {"format": ".1f"} if axis.date else {}
+        years: dict[str, Any] = {"format": ".1f"} if axis.date else {}
         guide = alt.Axis(title=shortened([axis.title], 60)[axis.title], grid=False, tickCount=8, **years)
         scale = alt.Scale(domain=[float(end) for end in axis.limits], nice=False, zero=False)
         return kind(f"{field}:Q", scale=scale, axis=None if axis.labels else guide)

@@ -44,7 +44,7 @@ def flattened(value: object) -> tuple[Any, dict[str, np.ndarray]]:
                 return {key: plain(item) for key, item in value.items()}
             return {"$pairs": plain(list(value.items()))}
         if is_dataclass(value) and (not isinstance(value, Fitted) or _is_registered(type(value))):
-            kind = {"$kind": value.kind} if isinstance(value, Fitted) else {}
+            kind: dict[str, Any] = {"$kind": value.kind} if isinstance(value, Fitted) else {}
             return kind | {each.name: plain(getattr(value, each.name)) for each in fields(value) if each.init}
         raise WorkbenchError(f"A {type(value).__name__} cannot be saved, since it is not plain numbers and text.")
 

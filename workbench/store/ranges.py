@@ -34,7 +34,7 @@ class Ranges:
         amount = (self.low > 0) & ~dates
         ratio = np.clip(np.divide(self.high, self.low, out=np.ones_like(span), where=amount), 1, WIDEST_RATIO)
         # Among thousands of columns, nearly everyone is unusual in some.
-        stretch = max(1, 1 + np.log10(len(span) / MANY_COLUMNS))
+        stretch = max(1, len(span) / MANY_COLUMNS) ** 0.5
         lowest = np.where(signed, self.low - stretch * span, 0)
         lowest = np.where(amount, self.low / ratio**stretch * (ratio < WIDEST_RATIO), lowest)
         reach = np.where(amount, np.maximum(np.sqrt(ratio) / 2, 0.75), np.where(signed, 1, 2))
@@ -50,7 +50,7 @@ def ranges_of(predictors: Predictors) -> Ranges:
         if column.labels is None and len(values):
             bounds[at] = _rounded(*_usual(np.sort(np.clip(values, -LARGEST, LARGEST))))
         seen.append(() if column.labels is None else tuple(np.flatnonzero(np.bincount(values.astype(int))).tolist()))
-    signed, gaps = (predictors.values < 0).any(axis=0), np.isnan(predictors.values).any(axis=0)
+    signed, gaps = (predictors.values < 0).max(axis=0), np.isnan(predictors.values).max(axis=0)
     return Ranges(bounds[:, 0].copy(), bounds[:, 1].copy(), signed, gaps, tuple(seen))
 
 

@@ -68,11 +68,12 @@ def _write(result: Result, file: BinaryIO) -> None:
 
 def _check_study(result: Result) -> None:
     labels, names, moved = result.labels, [run.name for run in result.runs], result.moved_threshold
+    seconds = [result.seconds, *(run.seconds for run in result.runs)]
     datetime.fromisoformat(result.created)
     require(len(set(labels)) == len(labels) != 1, "its classes are not distinct")
     require(result.study.positive in (None, *labels), "its positive class is not one of its classes")
     require(len(set(names)) == len(names) > 0, "its learners have no distinct names")
-    require(all(0 <= each.seconds < np.inf for each in (result, *result.runs)), "its timings are impossible")
+    require(all(0 <= each < np.inf for each in seconds), "its timings are impossible")
     require(moved is None or 0 <= moved <= 1, "its threshold is not a risk")
     require(0 < result.included_rows <= result.file_rows <= MOST_ROWS, "its numbers of rows are impossible")
 

@@ -20,7 +20,7 @@ MOST_POINTS = 1_000
 MOST_LABELS = 12
 BLOCK_CELLS = 2**20
 MOST_RANKED = 200
-FEW_VALUES = 6
+FEW_VALUES = 10
 JITTER = 0.35
 EDGE = 0.04
 
@@ -62,7 +62,7 @@ def telling_pair(specimen: Specimen) -> tuple[str, str] | None:
             rows = np.tile(specimen.typical, (len(tried), 1))
             rows[:, at] = tried
             effects[at] = np.ptp(specimen.model.predict(Predictors(rows, predictors.columns)), axis=0).max()
-            continuous[at] = len(tried) > FEW_VALUES and predictors.columns[at].labels is None
+            continuous[at] = len(np.unique(known)) > FEW_VALUES and predictors.columns[at].labels is None
     first, second = np.lexsort((-effects, ~(continuous & (effects > 0))))[:2]
     return predictors.columns[first].name, predictors.columns[second].name
 
@@ -84,7 +84,7 @@ def over_predictors(specimen: Specimen, x: str, y: str, threshold: float) -> Reg
         raw = Predictors(rows, predictors.columns)
         return specimen.chain.apply(raw) if specimen.core else raw
 
-    return _regions(specimen, *axes, np.column_stack(places), rows_at, threshold)
+    return _regions(specimen, axes[0], axes[1], np.column_stack(places), rows_at, threshold)
 
 
 def over_components(specimen: Specimen, threshold: float) -> Regions:

@@ -87,7 +87,7 @@ class Specimen:
     @property
     def sign(self) -> int:
         """A single score speaks for the second class, so it is turned round where the first is the positive one."""
-        present = () if self.core is None else self.core.link.present
+        present = [] if self.core is None else self.core.link.present.tolist()
         return -1 if len(present) == 2 and present[0] == self.positive else 1
 
     def as_shown(self, weights: np.ndarray) -> np.ndarray:

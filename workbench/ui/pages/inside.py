@@ -73,8 +73,8 @@ def _show(opened: Inside, name: str) -> None:
     if name == "regions":
         picture, beside = st.columns([5, 2], gap="medium")
         with beside:
-            axes = _axes(opened)
-            view = space.memo("inside", (opened, axes), lambda: opened.regions(*axes, components=not axes))
+            x, y = _axes(opened)
+            view = space.memo("inside", (opened, x, y), lambda: opened.regions(x, y, components=x is None))
             st.caption(plain(f"{opened.name}: {view.reading}"))
     else:
         view = space.memo("inside", (opened, name), lambda: opened.view(name))
@@ -85,18 +85,18 @@ def _show(opened: Inside, name: str) -> None:
     _exports(view, name)
 
 
-def _axes(opened: Inside) -> tuple[str, ...]:
-    """The two predictors to draw over, or nothing for components."""
+def _axes(opened: Inside) -> tuple[str | None, str | None]:
+    """The two predictors to draw over, or neither for components."""
     names = opened.predictors
     if len(names) < 2:
-        return ()
+        return None, None
     tip = "Components are the two mixtures of all predictors along which the patients differ most."
     default = PREDICTORS if opened.pair else COMPONENTS
     over = kept(
         st.radio, "Draw over", [PREDICTORS, COMPONENTS], key="inside:over", default=default, horizontal=True, help=tip
     )
     if over == COMPONENTS:
-        return ()
+        return None, None
     first, second = opened.pair or names[:2]
     x = kept(st.selectbox, "Across", names, key="inside:x", default=first)
     others = [name for name in names if name != x]

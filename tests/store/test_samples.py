@@ -1,0 +1,74 @@
+"""Files that earlier releases wrote must go on opening, and giving what they gave then."""
+
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import workbench as wb
+from tests.store.fuzzing import attempts
+from tests.store.write_samples import SAMPLES
+from workbench.api.registry import LEARNERS, STEPS, look_up
+from workbench.fitted import Fitted
+from workbench.store.model_file import MODEL, UNCHECKED_KINDS, parts
+from workbench.store.study_file import STUDY, open_study
+from workbench.weka.schemes import SCHEMES, parse_scheme
+
+STUDIES, MODELS = sorted(SAMPLES.glob("*/*.wbstudy")), sorted(SAMPLES.glob("*/*.wbmodel"))
+
+
+def name_of(path):
+    return f"{path.parent.name}/{path.stem}"
+
+
+def assert_as_written(found, expected):
+    pd.testing.assert_frame_equal(found.astype(expected.dtypes), expected, atol=1e-5)
+
+
+def test_every_format_version_has_a_sample():
+    versions = {f"{form.noun}-{version + 1}" for form in (STUDY, MODEL) for version in range(form.version)}
+    assert {path.parent.name for path in STUDIES + MODELS} == versions
+
+
+@pytest.mark.parametrize("path", STUDIES, ids=name_of)
+def test_a_study_opens_with_its_predictions(path):
+    result = open_study(path)
+    assert_as_written(result.predictions(), pd.read_csv(path.with_suffix(".csv")))
+    assert result.views and result.findings
+
+
+@pytest.mark.parametrize("path", MODELS, ids=name_of)
+def test_a_model_gives_the_predictions_that_it_gave(path):
+    table = pd.read_csv(path.with_suffix(".csv"))
+    assert_as_written(wb.open_model(path).predict(table).drop(columns=["row", "flags"]), table.iloc[:, 3:])
+
+
+def test_every_kind_that_can_be_saved_is_in_a_sample():
+    for table in (LEARNERS, STEPS):
+        for name in table:
+            look_up(table, name, "part")
+    for scheme in SCHEMES:
+        parse_scheme(scheme)
+    ours = {kind for kind, cls in Fitted.kinds.items() if cls.__module__.startswith("workbench.")}
+    sampled = {part.kind for path in MODELS for part in parts(wb.open_model(path).trained.model)}
+    assert ours - sampled <= set(UNCHECKED_KINDS)
+
+
+def test_a_new_process_opens_each_model_without_scikit_learn_or_a_compiled_loop():
+    """Compiled loops do not check their indices, so a file's arrays must never reach one."""
+    script = (
+        "import gc, pathlib, sys, numba, workbench as wb\n"
+        "for path in map(pathlib.Path, sys.argv[1:]): wb.open_model(path).predict(path.with_suffix('.csv'))\n"
+        "kernels = [each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher]\n"
+        "print(bool(kernels), [each.__name__ for each in kernels if each.signatures], 'sklearn' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, *MODELS], capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == "True [] False"
+
+
+@pytest.mark.parametrize("kind", ["study", "model"])
+def test_a_mangled_file_works_or_is_refused(kind):
+    outcomes = dict(attempts(kind, range(200)))
+    assert {seed: outcome for seed, outcome in outcomes.items() if outcome not in ("opened", "refused")} == {}
+    assert {"opened", "refused"} <= set(outcomes.values())
