@@ -189,7 +189,7 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         threshold=threshold_of(fit, result.moved_threshold),
         threshold_basis=_threshold_basis(result),
         rows=len(cohort.sample),
-        scores=own_scores.astype({"measure": "str"}).reset_index(drop=True),
+        scores=own_scores.astype(dict.fromkeys(SCORE_COLUMNS, float) | {"measure": "str"}).reset_index(drop=True),
         findings=tuple(finding for finding in result.findings if finding.level in ("inflates", "warning")),
         methods=(*result.methods, run.methods),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
