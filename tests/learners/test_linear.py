@@ -51,6 +51,11 @@ def test_a_column_that_marks_only_a_few_of_many_rows_still_counts(sample_of):
     assert Linear(penalty=0).fit(Training(sample)).predict(sample.predictors)[1, 0] == pytest.approx(5, abs=0.01)
 
 
+def test_a_class_that_training_never_saw_is_not_called_impossible(sample_of):
+    sample = sample_of(np.arange(9.0)[:, None], np.zeros(9, int), classes=2)
+    assert Logistic().fit(Training(sample)).predict(sample.predictors)[0] == pytest.approx([0.95, 0.05])
+
+
 def test_noise_is_penalised_more_than_signal(task, sample_of):
     signal = task(200, 10)
     noise = sample_of(signal.predictors.values, np.arange(200) % 2)

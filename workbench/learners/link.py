@@ -37,9 +37,14 @@ class Link(Fitted, kind="link"):
         return probabilities
 
 
+def unseen_share(rows: int) -> float:
+    """The probability left for classes that so many training rows did not show: half a row's worth."""
+    return 0.5 / (rows + 1)
+
+
 def plain_link(outcome: Outcome, rows: int) -> Link:
     """For scores that already are log odds, or the standardised number."""
-    unseen = 0.5 / (rows + 1) if len(outcome.present) < outcome.classes else 0.0
+    unseen = unseen_share(rows) if len(outcome.present) < outcome.classes else 0.0
     return Link(outcome.scale, np.full(outcome.outputs, outcome.centre), outcome.classes, outcome.present, unseen)
 
 

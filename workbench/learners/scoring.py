@@ -7,9 +7,9 @@ import numpy as np
 
 from workbench.data.sample import Predictors
 from workbench.errors import listing
-from workbench.learners.constant import Majority, Mean
+from workbench.learners.constant import Constant
 from workbench.learners.learner import Learner, Model, Preprocessed
-from workbench.learners.link import Link
+from workbench.learners.link import Link, unseen_share
 from workbench.learners.rows import tuning_text
 from workbench.learners.training import Training
 
@@ -41,9 +41,13 @@ class ScoringLearner(Learner):
 
     def fit(self, training: Training) -> Model:
         chain, sample = training.encoded()
-        if sample.y.min() == sample.y.max():
-            return (Majority() if sample.classes else Mean()).fit(training)
-        return Preprocessed(chain, self.fit_encoded(training))
+        if sample.y.min() < sample.y.max():
+            return Preprocessed(chain, self.fit_encoded(training))
+        if not sample.classes:
+            return Constant(np.array([float(sample.y[0])]))
+        each_other = unseen_share(len(sample)) / max(sample.classes - 1, 1)
+        seen = np.arange(sample.classes) == sample.y[0]
+        return Constant(np.where(seen, 1 - each_other * (sample.classes - 1), each_other))
 
     def fit_encoded(self, training: Training) -> ScoringModel:
         raise NotImplementedError
