@@ -86,9 +86,19 @@ def test_support_vectors_are_the_rows_within_the_margin(diagonal):
     assert weights @ peer / np.linalg.norm(weights) / np.linalg.norm(peer) > 0.99
 
 
+def test_wekas_models_show_their_weights_by_name(ward):
+    table = ward.assign(sex=np.where(ward["outcome"] == "ill", "male", "female"))
+    weights = wb.inside(table, "SMO", target="outcome").weights().table
+    assert weights.iloc[0].tolist() == ["sex = male", "ill", pytest.approx(2, abs=0.01)]
+    links = wb.inside(ward, "MultilayerPerceptron -H 2 -N 20").network().table
+    assert links.groupby("layer").size().tolist() == [5 * 2, 2 * 2] and "unit = icu" in set(links["from"])
+    assert wb.inside(patients("grade"), "SMO").weights().table["output"].nunique() == 3
+
+
+@pytest.mark.parametrize("line", ["logistic", "SMO"])
 @pytest.mark.parametrize(("positive", "sign"), [("ill", 1), ("well", -1)])
-def test_weights_speak_for_the_positive_class(diagonal, positive, sign):
-    strongest = wb.inside(diagonal, "logistic", positive=positive).weights().table.iloc[0]
+def test_weights_speak_for_the_positive_class(diagonal, line, positive, sign):
+    strongest = wb.inside(diagonal, line, positive=positive).weights().table.iloc[0]
     assert (strongest["output"], np.sign(strongest["weight"])) == (positive, sign)
 
 

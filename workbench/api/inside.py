@@ -11,12 +11,14 @@ from threadpoolctl import threadpool_limits
 from workbench.api.planning import make_plan, make_study
 from workbench.api.refitting import Refit, candidate_in, cohort_of, refit, threshold_of
 from workbench.api.tables import Table, as_dataset
+from workbench.api.wiring import wiring_of
 from workbench.atomic import write_bytes
 from workbench.data.result_csv import csv_bytes
 from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.inside import machine, network, regions
 from workbench.evaluation.inside.branches import branches, laid_out
 from workbench.evaluation.inside.centres import centres
+from workbench.evaluation.inside.network import Wiring
 from workbench.evaluation.inside.specimen import Specimen
 from workbench.learners.kernels import SvmModel
 from workbench.learners.learner import Learner
@@ -71,6 +73,7 @@ class Inside:
         self.specimen = Specimen.of(fit.model, fit.cohort)
         self.threshold = threshold_of(fit, moved_threshold)
         self.pair = regions.telling_pair(self.specimen)
+        self._wiring = wiring_of(self.specimen)
         learner = _winner(fit)
         self._epsilon = getattr(learner, "epsilon", 0.0)
         # The path needs the training rows, which are not kept.
@@ -84,9 +87,9 @@ class Inside:
 
     @property
     def views(self) -> list[str]:
-        core = self.specimen.core
-        has = {"regions": True, "margin": isinstance(core, SvmModel), "weights": machine.is_linear(core)}
-        has |= dict.fromkeys(("network", "loss", "descent"), isinstance(core, MlpModel))
+        core, layers = self.specimen.core, len(self._wiring.layers) if self._wiring else 0
+        has = {"regions": True, "margin": isinstance(core, SvmModel), "weights": layers == 1, "network": layers > 1}
+        has |= dict.fromkeys(("loss", "descent"), isinstance(core, MlpModel))
         has |= {"centres": isinstance(core, RbfModel), "tree": isinstance(core, TreeModel)}
         return [name for name in TITLES if has[name]]
 
@@ -143,23 +146,26 @@ class Inside:
     def weights(self) -> View:
         from workbench.charts.inside_parts import MOST_WEIGHTS, weights_chart
 
-        table = machine.linear_weights(self.specimen, self._core_for("weights"))
+        wiring = self._wiring_for("weights")
+        table = network.linear_weights(wiring)
         text = (
-            f"The score for {self._outputs()} is a weighted sum. Numbers are standardised first, so that their weights "
+            f"The score for {_whose(wiring.outputs)} is a weighted sum. Numbers are rescaled first, so their weights "
             "can be compared. Related predictors share their weight, and a weight does not show a cause."
         )
         cut = f" The strongest {MOST_WEIGHTS} are drawn." * (table["predictor"].nunique() > MOST_WEIGHTS)
+        cut += f" Only the first {MOST_WEIGHTS} outputs are drawn." * (len(wiring.outputs) > MOST_WEIGHTS)
         return View(TITLES["weights"], text + cut, table, weights_chart(table))
 
     def network(self) -> View:
         from workbench.charts.inside_parts import network_chart
 
-        core = self._core_for("network")
-        found = network.network(self.specimen, core)
+        found, core = network.network(self._wiring_for("network")), self.specimen.core
         text = (
-            f"The model averages {len(core.nets)} nets, and this is the first. Each line is a weight: the thicker, the "
-            "larger within its layer. Where a layer has many units, the most strongly linked are drawn."
+            "Each line is a weight: the thicker, the larger within its layer. Where a layer has many units, the most "
+            "strongly linked are drawn."
         )
+        if isinstance(core, MlpModel):
+            text = f"The model averages {len(core.nets)} nets, and this is the first. {text}"
         return View(TITLES["network"], text, found.weights, network_chart(found))
 
     def loss(self) -> View:
@@ -186,11 +192,11 @@ class Inside:
     def centres(self) -> View:
         from workbench.charts.inside_parts import centres_chart
 
-        core = self._core_for("centres")
+        core, outputs = self._core_for("centres"), _whose(self.specimen.outputs)
         found = centres(self.specimen, core)
         text = (
             f"The network has {len(core.centres):,} centres, each shown as the median of the rows nearest to it. Being "
-            f"like a centre adds its weight to the score for {self._outputs()}. Likeness fades over a width of "
+            f"like a centre adds its weight to the score for {outputs}. Likeness fades over a width of "
             f"{core.width:.3g} standard deviations. The centres with the strongest weights are drawn."
         )
         return View(TITLES["centres"], text, found.table, centres_chart(found.portraits))
@@ -202,7 +208,7 @@ class Inside:
         table = branches(specimen, self._core_for("tree"))
         nodes = laid_out(table, max(depth, 0))
         text = "Start at the left, and follow the answers that fit the patient. A missing number counts as the median."
-        text += f" The risk is that of {self._outputs()}." * (specimen.positive is not None)
+        text += f" The risk is that of {_whose(specimen.outputs)}." * (specimen.positive is not None)
         text += " Boxes that end in … have more branches, which the table lists." * bool(nodes["more"].any())
         text += " Values are as the preprocessing steps left them." * (len(specimen.chain.transforms) > 1)
         chart = tree_chart(nodes, bool(specimen.labels), specimen.positive is not None or not specimen.labels)
@@ -213,9 +219,14 @@ class Inside:
             raise unknown(f"view of {self.name} called", view, self.views)
         return self.specimen.core
 
-    def _outputs(self) -> str:
-        outputs = self.specimen.outputs
-        return f"'{outputs[0]}'" if len(outputs) == 1 else "each class"
+    def _wiring_for(self, view: str) -> Wiring:
+        self._core_for(view)
+        assert self._wiring
+        return self._wiring
+
+
+def _whose(outputs: list[str]) -> str:
+    return f"'{outputs[0]}'" if len(outputs) == 1 else "each output"
 
 
 def _winner(fit: Refit) -> Learner:

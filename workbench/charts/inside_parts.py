@@ -19,8 +19,8 @@ SIGNS = alt.Scale(domain=["Raises", "Lowers"], range=[COLOURS[1], COLOURS[0]])
 
 
 def weights_chart(weights: pd.DataFrame) -> Chart:
-    names, outputs = shortened(weights["predictor"].unique()[:MOST_WEIGHTS]), shortened(weights["output"], 20)
-    top = weights[weights["predictor"].isin(names)].head(MOST_WEIGHTS * len(outputs))
+    names, outputs = (shortened(weights[key].unique()[:MOST_WEIGHTS]) for key in ("predictor", "output"))
+    top = weights[weights["predictor"].isin(names) & weights["output"].isin(outputs)]
     top = top.assign(predictor=top["predictor"].map(names), output=top["output"].map(outputs), effect=_effect(top))
     base = alt.Chart(top).encode(
         y=alt.Y("predictor:N", sort=None, title=None), tooltip=alt.Tooltip("weight:Q", title="Weight", format=".3f")
@@ -36,7 +36,7 @@ def weights_chart(weights: pd.DataFrame) -> Chart:
         alt.X("output:N", sort=None, title=None, axis=alt.Axis(labelAngle=-30)),
         alt.Color("weight:Q", scale=scale, title="Weight"),
     )
-    return themed(chart.properties(width=min(WIDTH, 70 * len(outputs)), height=alt.Step(LINE - 3)))
+    return themed(chart.properties(width=min(WIDTH + 100, 70 * len(outputs)), height=alt.Step(LINE - 3)))
 
 
 def margin_chart(counts: pd.DataFrame, edges: tuple[float, ...], title: str) -> Chart:

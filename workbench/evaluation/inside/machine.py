@@ -1,27 +1,12 @@
-"""Inside a support vector machine: its margin and support vectors. And the weights of any linear model."""
+"""Inside a support vector machine: its margin and support vectors."""
 
 import numpy as np
 import pandas as pd
 
 from workbench.evaluation.inside.specimen import Specimen
 from workbench.learners.kernels import SvmModel
-from workbench.learners.linear import LinearModel
 
 BINS = 40
-
-
-def is_linear(core: object) -> bool:
-    return isinstance(core, LinearModel | SvmModel) and core.weights is not None
-
-
-def linear_weights(specimen: Specimen, core: LinearModel) -> pd.DataFrame:
-    """Predictor, output and weight, strongest first."""
-    weights = specimen.as_shown(core.weights)
-    order = np.argsort(-np.abs(weights).max(axis=1), kind="stable")
-    names, outputs = np.array(specimen.encoded.names, dtype=object)[order], specimen.outputs
-    return pd.DataFrame(
-        {"predictor": np.repeat(names, len(outputs)), "output": outputs * len(names), "weight": weights[order].ravel()}
-    )
 
 
 def is_support_vector(specimen: Specimen) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Inside a multilayer perceptron: its weights, its loss by epoch, and its way down the error surface."""
+"""A model's weights. And for a multilayer perceptron, its loss by epoch and its way down the error surface."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from workbench.evaluation.inside.grid import Grid, padded_range
-from workbench.evaluation.inside.specimen import Specimen
 from workbench.learners.mlp import MlpModel, WeightPath
 from workbench.maps.pca import padded, principal_components
 
@@ -17,6 +16,15 @@ SURFACE_ROWS = 1_000
 SURFACE_WORK = 2 * 10**7  # rows times weights, for each cell
 FEWEST_ROWS = 50
 LEVELS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Wiring:
+    """Each layer is inputs × units. With one layer, the model is a weighted sum."""
+
+    layers: tuple[np.ndarray, ...]
+    inputs: list[str]
+    outputs: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +53,18 @@ class Surface:
     share: float
 
 
-def network(specimen: Specimen, core: MlpModel) -> Network:
-    """The first of the nets that are averaged."""
-    layers = [*core.nets[0].weights[:-1], core.nets[0].weights[-1] * specimen.sign]
+def linear_weights(wiring: Wiring) -> pd.DataFrame:
+    """Predictor, output and weight, strongest first."""
+    [weights] = wiring.layers
+    order = np.argsort(-np.abs(weights).max(axis=1), kind="stable")
+    inputs, outputs = np.array(wiring.inputs, dtype=object), np.array(wiring.outputs, dtype=object)
+    return _links(weights[order], inputs[order], outputs).rename(columns={"from": "predictor", "to": "output"})
+
+
+def network(wiring: Wiring) -> Network:
+    layers = wiring.layers
     hidden = [[f"unit {at}.{unit + 1}" for unit in range(len(layer))] for at, layer in enumerate(layers[1:], 1)]
-    names = [np.array(each, dtype=object) for each in (specimen.encoded.names, *hidden, specimen.outputs)]
+    names = [np.array(each, dtype=object) for each in (wiring.inputs, *hidden, wiring.outputs)]
     # A unit matters as far as signal both reaches it and leaves it.
     into = [np.ones(len(layers[0])), *(np.abs(layer).sum(axis=0) for layer in layers)]
     out_of = [*(np.abs(layer).sum(axis=1) for layer in layers), np.ones(layers[-1].shape[1])]
