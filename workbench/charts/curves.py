@@ -55,9 +55,10 @@ def decision_chart(table: pd.DataFrame) -> Chart:
     lines = alt.Chart(series.table).mark_line(clip=True).encode(x, y, tooltip=tooltip, **series.lines())
     # The two plain policies are named where they run, in the empty strip under zero.
     crossing = max(everyone["threshold"][everyone["treat_all"] >= floor * 0.6], default=0)
+    late = crossing > end / 2
     words = [
-        _named("Treat all", crossing, floor * 0.6, crossing > end / 2),
-        _named("Treat none", end, floor * 0.25, True),
+        _named("Treat all", crossing, floor * 0.6, late),
+        _named("Treat none", 0 if late else end, floor * 0.25, not late),
     ]
     policies = guide(everyone["threshold"], everyone["treat_all"]), guide([0, end], [0, 0])
     return themed(alt.layer(*policies, lines, *words).properties(width=WIDTH, height=HEIGHT))
