@@ -42,7 +42,7 @@ def test_a_bar_inside_quotes_does_not_end_a_step():
 
 
 @pytest.mark.parametrize(
-    ("line", "cause"), [("smv", "Did you mean 'svm'"), ("svm |", "is empty"), ("svm | mlp", "no step")]
+    ("line", "cause"), [("smv", "Did you mean 'svm'"), ("log |", "is empty"), ("svm | mlp", "no step")]
 )
 def test_a_bad_learner_is_explained(line, cause):
     with pytest.raises(WorkbenchError, match=cause):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 180_000  # the first run on a machine compiles the learners
+PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 180_000))  # the first run on a machine compiles the learners
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -74,7 +74,8 @@ class App:
         box.click()
         box.fill(option)
         page.get_by_role("option", name=option, exact=True).click()
-        page.keyboard.press("Escape")
+        if box.get_attribute("aria-expanded") == "true":  # a box for several values stays open
+            box.blur()
         return self.settle(page)
 
     def download(self, page, label):

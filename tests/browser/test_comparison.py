@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 import workbench as wb
 
 VIEWS = ["Confusion", "ROC", "Calibration", "Threshold", "Subgroups", "Predictors", "Sample", "Details", "Export"]
-ENDLESS = "MultilayerPerceptron -N 100000000"
+ENDLESS = "MultilayerPerceptron -N 1000000"
 
 
 def press(app, page, name):
@@ -124,7 +124,7 @@ def test_a_give_away_is_dropped_and_a_model_at_90_percent_sensitivity_scores_a_p
         page.keyboard.press("Enter")
     app.choose(app.settle(page), "unit", "icu")
     risk = model.predict({"pulse": 97, "temperature": 37, "unit": "icu"})["p_1"][0]
-    expect(page.get_by_text(f"Risk that death_event is 1: {risk:.1%}")).to_be_visible()
+    expect(page.get_by_text(f"Risk that death_event is '1': {risk:.1%}")).to_be_visible()
 
 
 def test_cancel_stops_the_work_and_a_refresh_in_mid_run_loses_nothing(app, ward_csv):
@@ -165,7 +165,7 @@ def test_tabs_keep_apart_and_a_second_upload_leaves_a_run_going(app, ward, ward_
 
 
 def test_a_files_text_stays_text_on_every_view(app, ward, tmp_path):
-    odd = f"![x]({app.url}/canary.png) <img src={app.url}/canary.png> **b** :smile: $x$ www.a.org"
+    odd = f'![x]({app.url}/canary.png) <img src={app.url}/canary.png> **b** :smile: $x$ www.a.org a@a.org "+q+" \\'
     ward.rename(columns={"unit": odd, "outcome": f"class {odd}"}).replace("ill", f"ill {odd}").to_csv(
         source := tmp_path / "odd.csv", index=False
     )

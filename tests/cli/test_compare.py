@@ -81,7 +81,7 @@ def test_a_label_cannot_steer_the_terminal(cli, ward, tmp_path):
 
 
 def test_ctrl_c_ends_a_long_run_with_no_traceback_and_no_output(ward_csv, tmp_path):
-    slow = ["--preset", "weka", "--learner", "MultilayerPerceptron -N 100000000", "--jobs", "2"]
+    slow = ["--preset", "weka", "--learner", "MultilayerPerceptron -N 1000000", "--jobs", "2"]
     command = [sys.executable, "-m", "workbench", "compare", ward_csv, *slow, "--predictions", tmp_path / "out.csv"]
     windows = sys.platform == "win32"
     flags = subprocess.CREATE_NEW_PROCESS_GROUP if windows else 0

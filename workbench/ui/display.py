@@ -16,7 +16,7 @@ from workbench.evaluation.measures import MEASURES
 Tone = Literal["answer", "note", "warning", "error"]
 PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, emoji and arrows of these even when they are escaped. A word joiner parts them unseen.
-REWRITTEN = re.compile(r"(:(?=\S)|@|(?<=www)\.|[<>~-](?=[-=>]))", re.IGNORECASE)
+REWRITTEN = re.compile(r"(:(?=\S)|@|w(?=w\.)|[<>~-](?=[-=>]))", re.IGNORECASE)
 OUR_NAME = re.compile("[a-z]+(_[a-z]+)*")
 TITLES = {"p": "p"} | {key: each.title for key, each in MEASURES.items()}
 MOST_ROWS_SHOWN = 2000
@@ -118,7 +118,9 @@ def chart(figure: Any, **options: Any) -> Any:
     # st.altair_chart would switch Altair's data handling for every thread, one that is drawing a report included.
     spec = themed(figure, st.context.theme.type == "dark").to_dict(validate=False)
     # As in reports, a chart's size is that of its plot, with the axes and legend around it.
-    return st.vega_lite_chart(spec={"autosize": "pad"} | spec, **{"theme": None, "width": "content"} | options)
+    return st.vega_lite_chart(
+        spec={"autosize": "pad", "background": "transparent"} | spec, **{"theme": None, "width": "content"} | options
+    )
 
 
 def download(label: str, content: bytes | Callable[[], bytes], file_name: str, **options: Any) -> None:
