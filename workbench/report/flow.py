@@ -16,11 +16,15 @@ INK = "#333333"
 
 @dataclass(frozen=True)
 class Box:
-    """A stage that rows pass through or, if `aside`, the rows that leave between two stages."""
+    """A stage that rows pass through or, if `aside`, the rows that leave between two stages.
+
+    No arrow leads to a stage that `starts` a flow of its own.
+    """
 
     title: str
     lines: Sequence[str] = ()
     aside: bool = False
+    starts: bool = False
 
 
 def flow_svg(boxes: Sequence[Box]) -> str:
@@ -38,7 +42,7 @@ def flow_svg(boxes: Sequence[Box]) -> str:
         if box.aside:
             shapes.append(_arrow(stem, top + height / 2, left - stem, 90))
         else:
-            shapes += [] if last_bottom is None else [_arrow(stem, last_bottom, top - last_bottom, 0)]
+            shapes += [] if last_bottom is None or box.starts else [_arrow(stem, last_bottom, top - last_bottom, 0)]
             last_bottom = top + height
         top += height + GAP
     width, whole = ASIDE_LEFT + ASIDE + 1 if any(box.aside for box in boxes) else BOX + 2, top - GAP + 1

@@ -6,10 +6,9 @@ from workbench.evaluation.methods import statistical_methods
 from workbench.evaluation.tables import ignores_predictors
 from workbench.report.document import printable
 from workbench.report.privacy import publishable
-from workbench.report.sections.data import fold_sizes, inclusion, outcome
+from workbench.report.sections.data import fold_sizes, inclusion, outcome, test_inclusion
 from workbench.report.sections.provenance import versions
-from workbench.report.wording import grouping, quoted, scored_rows, sentences
-from workbench.steps.encode import Encode
+from workbench.report.wording import grouping, quoted, sentences
 from workbench.study.result import Result
 
 PREDICTORS_IN_METHODS = 20
@@ -37,7 +36,7 @@ def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
 
 def preprocessing(result: Result) -> str:
     """The shared steps, and then the encoding that our own learners do for themselves."""
-    steps, encoding = result.methods[1:], Encode().describe()
+    steps, encoding = result.methods[1:], result.encoding
     fitted = [run for run in result.runs if not ignores_predictors(run)]
     ours = [run.name for run in fitted if not run.family.startswith("weka-") and encoding not in run.methods]
     if not ours or encoding in steps:
@@ -65,7 +64,7 @@ def _data(result: Result) -> str:
 def _validation(result: Result) -> str:
     return sentences(
         result.methods[0],
-        f"The test file gave {counted(scored_rows(result).stop, 'row')}" if result.study.test else "",
+        test_inclusion(result),
         grouping(result),
         fold_sizes(result),
         "Preprocessing and any tuning or calibration were learned from the training rows alone",

@@ -30,10 +30,11 @@ def _changed(result: Result) -> Result | None:
         result,
         study=result.study.model_copy(update={"filters": tuple(map(cleaned, result.study.filters))}),
         exclusions=tuple(replace(each, reason=cleaned(each.reason)) for each in result.exclusions),
+        test_exclusions=tuple(replace(each, reason=cleaned(each.reason)) for each in result.test_exclusions),
         findings=tuple(replace(each, seen=cleaned(each.seen), done=cleaned(each.done)) for each in result.findings),
         failures=tuple(replace(each, reason=cleaned(each.reason)) for each in result.failures),
     )
-    texts = ("study", "exclusions", "findings", "failures")
+    texts = ("study", "exclusions", "test_exclusions", "findings", "failures")
     return None if all(getattr(clean, name) == getattr(result, name) for name in texts) else clean
 
 

@@ -87,6 +87,8 @@ class Result:
 
     `labels` is empty for a numeric outcome. `methods` has the text for the design and then for each shared step.
     `views` keeps tables that needed the Dataset or a refit. `partial` is set while later repeats are still running.
+    `encoding` has the text for what our own learners do to their predictors. `test_file_rows` and `test_exclusions`
+    are for a test file what `file_rows` and `exclusions` are for the table.
     """
 
     study: Study
@@ -107,6 +109,9 @@ class Result:
     moved_threshold: float | None = None
     views: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     partial: bool = False
+    encoding: str = ""
+    test_file_rows: int = 0
+    test_exclusions: tuple[Exclusion, ...] = ()
 
     @property
     def predictors(self) -> list[str]:

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.steps.encode import Encode
 from workbench.study.cohort import Exclusion
 from workbench.study.design import Fold
 from workbench.study.fitting import FoldFit, Task, Work, fit_task
@@ -106,7 +107,7 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
         raise WorkbenchError("No learner could be fitted. " + " ".join(f"{b}: {a}" for a, b in reasons.items()))
     unused = _unused_rows(plan)
     extra = (Exclusion("a later row of a patient who was trained on", unused),) if unused else ()
-    test_findings = () if plan.scored is cohort else plan.scored.findings
+    test = None if plan.scored is cohort else plan.scored
     return Result(
         study=plan.study,
         labels=cohort.labels,
@@ -114,7 +115,7 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
         file_rows=len(cohort.dataset.frame),
         included_rows=len(cohort.sample) - unused,
         exclusions=cohort.exclusions + extra,
-        findings=tuple(dict.fromkeys(cohort.findings + test_findings)),
+        findings=tuple(dict.fromkeys(cohort.findings + (test.findings if test else ()))),
         scheme=plan.design.scheme,
         methods=(plan.design.describe(), *(step.describe() for step in plan.shared_steps)),
         held_out=held_out,
@@ -124,6 +125,9 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
         seconds=time.perf_counter() - start,
         versions=_versions(),
         partial=len(folds) < len(plan.folds),
+        encoding=Encode().describe(),
+        test_file_rows=len(test.dataset.frame) if test else 0,
+        test_exclusions=test.exclusions if test else (),
     )
 
 

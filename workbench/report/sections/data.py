@@ -1,6 +1,6 @@
 """The table, the flow of its rows, its predictors, and what the audit found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import pandas as pd
@@ -22,6 +22,7 @@ from workbench.report.wording import (
     sentences,
     span,
 )
+from workbench.study.cohort import Exclusion
 from workbench.study.result import Result
 
 LEVELS = {
@@ -35,9 +36,8 @@ LEVELS = {
 def data(result: Result) -> Iterator[Block]:
     study = result.study
     size = f"{counted(result.file_rows, 'row')} and {counted(len(result.roles), 'column')}"
-    yield Paragraph(
-        sentences(f"The table '{study.source.name}' has {size}", inclusion(result), outcome(result), grouping(result))
-    )
+    table = f"The table '{study.source.name}' has {size}"
+    yield Paragraph(sentences(table, inclusion(result), outcome(result), test_inclusion(result), grouping(result)))
     yield _predictors(result)
     boxes = _flow(result)
     yield Figure("flow", "The flow of rows through the analysis.", partial(flow_svg, boxes), _flow_numbers(result))
@@ -46,13 +46,24 @@ def data(result: Result) -> Iterator[Block]:
 
 
 def inclusion(result: Result) -> str:
-    if result.file_rows == result.included_rows:
-        return f"All {counted(result.included_rows, 'row')} were analysed."
-    reasons = "; ".join(f"{reason} (n = {rows:,})" for reason, rows in _left_out(result))
-    left_out = result.file_rows - result.included_rows
+    used = "used to fit the models" if result.study.test else "analysed"
+    return _kept(result.included_rows, result.exclusions, "", used)
+
+
+def test_inclusion(result: Result) -> str:
+    if not result.study.test:
+        return ""
+    kept = _kept(scored_rows(result).stop, result.test_exclusions, " of the test file", "scored")
+    return sentences(kept, f"They held {listing(by_class(result, scored_counts(result)))}" if result.labels else "")
+
+
+def _kept(rows: int, exclusions: Sequence[Exclusion], where: str, used: str) -> str:
+    left_out = sum(each.rows for each in exclusions)
+    if not left_out:
+        return f"All {counted(rows, 'row')}{where} were {used}."
+    reasons = "; ".join(f"{reason} (n = {count:,})" for reason, count in _left_out(exclusions))
     return (
-        f"Of {counted(result.file_rows, 'row')}, {result.included_rows:,} were analysed and {left_out:,} left out: "
-        f"{reasons}."
+        f"Of the {counted(rows + left_out, 'row')}{where}, {rows:,} were {used} and {left_out:,} left out: {reasons}."
     )
 
 
@@ -98,8 +109,8 @@ def findings_table(result: Result, caption: str) -> Table:
     return Table("findings", caption, ("Kind", "Finding"), [(LEVELS[each.level], each.text) for each in ordered])
 
 
-def _left_out(result: Result) -> list[tuple[str, int]]:
-    return [(each.reason[:1].lower() + each.reason[1:], each.rows) for each in result.exclusions if each.rows]
+def _left_out(exclusions: Sequence[Exclusion]) -> list[tuple[str, int]]:
+    return [(each.reason[:1].lower() + each.reason[1:], each.rows) for each in exclusions if each.rows]
 
 
 def _predictors(result: Result) -> Paragraph:
@@ -111,16 +122,15 @@ def _predictors(result: Result) -> Paragraph:
 
 def _flow(result: Result) -> list[Box]:
     study, folds = result.study, result.held_out.folds
-
     classes = partial(by_class, result)
-    boxes = [Box(f"{counted(result.file_rows, 'row')} in the table", [study.source.name])]
-    if reasons := [f"{reason} (n\xa0=\xa0{rows:,})" for reason, rows in _left_out(result)]:
-        boxes.append(Box(f"{result.file_rows - result.included_rows:,} left out", reasons, aside=True))
+    boxes = [Box(f"{counted(result.file_rows, 'row')} in the table", [study.source.name]), *_aside(result.exclusions)]
     used = "to fit the models" if study.test else "analysed"
     boxes.append(Box(f"{counted(result.included_rows, 'row')} {used}", classes(included_counts(result))))
     scored = counted(scored_rows(result).stop, "row")
     if study.test:
-        return [*boxes, Box(f"{scored} of the test file scored", [study.test.name, *classes(scored_counts(result))])]
+        rows = counted(result.test_file_rows, "row")
+        start = Box(f"{rows} in the test file", [study.test.name], starts=True)
+        return [*boxes, start, *_aside(result.test_exclusions), Box(f"{scored} scored", classes(scored_counts(result)))]
     if result.scheme == "test-set":
         training = Box(f"{folds[0].train_rows:,} to fit the models", classes(list(folds[0].train_counts)), aside=True)
         return [*boxes, training, Box(f"{scored} held out and scored", classes(scored_counts(result)))]
@@ -129,15 +139,22 @@ def _flow(result: Result) -> list[Box]:
     return [*boxes, Box(f"{scored} scored", ["each while it was held out", dealt])]
 
 
+def _aside(exclusions: Sequence[Exclusion]) -> list[Box]:
+    reasons = [f"{reason} (n\xa0=\xa0{rows:,})" for reason, rows in _left_out(exclusions)]
+    return [Box(f"{sum(each.rows for each in exclusions):,} left out", reasons, aside=True)] if reasons else []
+
+
 def _flow_numbers(result: Result) -> pd.DataFrame:
     stages = [
         ("in the table", result.file_rows),
-        *((f"left out: {reason}", rows) for reason, rows in _left_out(result)),
+        *((f"left out: {reason}", rows) for reason, rows in _left_out(result.exclusions)),
         ("analysed", result.included_rows),
         *(
             (f"analysed, of the class {label}", n)
             for label, n in zip(result.labels, included_counts(result), strict=True)
         ),
+        *([("in the test file", result.test_file_rows)] if result.study.test else []),
+        *((f"left out of the test file: {reason}", rows) for reason, rows in _left_out(result.test_exclusions)),
         ("scored", scored_rows(result).stop),
     ]
     return pd.DataFrame(stages, columns=["stage", "rows"])
