@@ -50,10 +50,13 @@ class Regions:
 
 
 def telling_pair(specimen: Specimen) -> tuple[str, str] | None:
-    """The two predictors that most move a typical patient's prediction, numbers first. A wide table has none."""
+    """The two predictors that most move a typical patient's prediction, numbers first.
+
+    There are none for a very wide table or for many classes, which two predictors seldom part.
+    """
     predictors = specimen.sample.predictors
     count = len(predictors.columns)
-    if not 2 <= count <= MOST_RANKED:
+    if not 2 <= count <= MOST_RANKED or (specimen.labels and specimen.positive is None):
         return None
     effects, continuous = np.zeros(count), np.zeros(count, bool)
     for at, values in enumerate(predictors.values.T):
