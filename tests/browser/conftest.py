@@ -71,6 +71,8 @@ class App:
     def choose(self, page, label, option):
         """Pick an option of a select box."""
         box = page.get_by_role("combobox", name=label).first
+        box.evaluate("box => box.scrollIntoView({block: 'center'})")  # scrolling would close its list
+        self.settle(page)
         box.click()
         box.fill(option)
         page.get_by_role("option", name=option, exact=True).click()

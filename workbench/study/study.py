@@ -44,3 +44,10 @@ class Study(Record):
         raw = tuple(line for line in remedy.steps if line.startswith("missing "))
         steps = tuple(dict.fromkeys(raw + self.steps + remedy.steps))
         return self.changed(**grown, steps=steps, merge=self.merge | dict(remedy.merge))
+
+
+# The fields that shape the table, which maps and clusters take too, and those among them that belong to one outcome.
+TABLE_CHOICES = [
+    key for key in Study.model_fields if key not in ("source", "test", "learners", "design", "threshold", "preset")
+]
+OUTCOME_CHOICES = ("positive", "task", "merge", "cut")

@@ -1,32 +1,36 @@
 """The audit's findings on a page, each with its one-click remedy."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import streamlit as st
 
 from workbench.errors import Finding
-from workbench.ui.display import notice, plain, say
+from workbench.ui.display import Tone, notice, plain, say
 from workbench.ui.setup import accept, apply_remedy
 from workbench.ui.workspace import workspace
 
+TONES: dict[str, Tone] = {"inflates": "error", "warning": "warning", "note": "note"}
 
-def show_findings(findings: Sequence[Finding], changed: Callable[[], None] | None, most: int = 4) -> None:
+
+def show_findings(
+    findings: Sequence[Finding], changed: Callable[[], None] | None, most: int = 4, notes: Collection[str] = ()
+) -> None:
     """Give-aways first, then warnings, then what was done. Warnings past the `most` are folded away.
 
-    `changed` is called after a remedy. Without it, none is offered.
+    `changed` is called after a remedy. Without it, none is offered. `notes` are the codes of notes to keep in view.
     """
-    numbered = sorted(enumerate(findings), key=lambda pair: pair[1].level != "inflates")
-    to_judge = [pair for pair in numbered if pair[1].level in ("inflates", "warning") or pair[1].code == "timing"]
-    give_aways = sum(finding.level == "inflates" for _, finding in to_judge)
-    in_view = max(give_aways, most)
+    give_aways = [pair for pair in enumerate(findings) if pair[1].level == "inflates"]
+    noted = [pair for pair in enumerate(findings) if pair[1].level == "note" and pair[1].code in notes]
+    to_judge = give_aways + noted + [pair for pair in enumerate(findings) if pair[1].level == "warning"]
+    in_view = max(len(give_aways), most) + len(noted)
     for number, finding in to_judge[:in_view]:
         _judge(number, finding, changed)
     if folded := to_judge[in_view:]:
         with st.expander(f"{len(folded)} more to check in the data: {_topics(folded)}"):
             for number, finding in folded:
                 _judge(number, finding, changed)
-    if rest := [pair for pair in numbered if pair not in to_judge]:
-        with st.expander(f"What was noticed and handled for you: {_topics(rest)}"):
+    if rest := [pair for pair in enumerate(findings) if pair not in to_judge]:
+        with st.expander(f"Also noticed: {_topics(rest)}"):
             for number, finding in rest:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     say(finding.text, width="stretch")
@@ -40,7 +44,7 @@ def _topics(numbered: Sequence[tuple[int, Finding]]) -> str:
 def _judge(number: int, finding: Finding, changed: Callable[[], None] | None) -> None:
     text, buttons = st.columns([3, 1], vertical_alignment="center") if changed else (st.container(), st.container())
     with text:
-        notice(finding.text, "error" if finding.level == "inflates" else "warning")
+        notice(finding.text, TONES[finding.level])
     with buttons.container(horizontal=True):
         _buttons(number, finding, changed)
 

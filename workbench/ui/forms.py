@@ -40,10 +40,14 @@ def kept(
         value = default
     if options is not None:
         keywords["options"] = options
+        asked = value
         if widget == st.multiselect:
-            value = [each for each in value or () if each in options]
+            asked, value = list(value or ()), [each for each in value or () if each in options]
         elif value not in options:
             value = default
+        if store is space.asked and value != asked and held.get(key) is not None:
+            held[key] = value or None  # the study must not keep a choice that the page no longer shows
+            st.rerun()
         if widget == st.selectbox and (default is None or clearable) and None not in options:
             keywords["index"] = None
     elif widget == st.number_input and default is None:

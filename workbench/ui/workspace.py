@@ -14,16 +14,13 @@ import streamlit as st
 from workbench.api.comparison import Comparison
 from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError
-from workbench.study.study import Study
+from workbench.study.study import TABLE_CHOICES
 from workbench.ui.jobs import Job
 
 T = TypeVar("T")
 
 # So many workspaces outlive their tabs, for a refresh to find. One with a running job always does.
 KEPT_WITHOUT_A_TAB = 8
-TABLE_FIELDS = [
-    key for key in Study.model_fields if key not in ("source", "test", "learners", "design", "threshold", "preset")
-]
 
 
 @dataclass(eq=False)
@@ -49,7 +46,7 @@ class Workspace:
 
     def table_choices(self) -> dict[str, Any]:
         """The chosen outcome, rows, columns, steps and seed, as keywords for the library's verbs."""
-        asked = {key: copy(self.asked.get(key)) for key in TABLE_FIELDS}
+        asked = {key: copy(self.asked.get(key)) for key in TABLE_CHOICES}
         return {key: value for key, value in asked.items() if value not in (None, "", [], {})}
 
     def memo(self, name: str, settings: object, compute: Callable[[], T]) -> T:

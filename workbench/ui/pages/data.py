@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PurePath
+from textwrap import shorten
 
 import streamlit as st
 
@@ -11,6 +12,7 @@ from workbench.data.matching import coded
 from workbench.data.outcome import MOST_CLASSES, default_target, default_task
 from workbench.errors import WorkbenchError, listing
 from workbench.study.plan import Plan
+from workbench.study.study import OUTCOME_CHOICES
 from workbench.ui.background import show_job
 from workbench.ui.display import notice, plain, say
 from workbench.ui.findings import show_findings
@@ -35,8 +37,9 @@ OPTION_TABS = [
     "Reading the file",
     "Computing",
 ]
-OUTCOME_CHOICES = ("positive", "task", "cut", "merge")
+NOTES_IN_VIEW = ("guessed-outcome", "timing")
 NAMES_LISTED = 16
+LONGEST_LIST = 200
 
 
 def show() -> None:
@@ -81,7 +84,9 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
             notice(str(error), "error")
         else:
             st.caption(plain(_outline(plan)))
-            show_findings(list(dict.fromkeys(plan.cohort.findings + plan.scored.findings)), st.rerun)
+            show_findings(
+                list(dict.fromkeys(plan.cohort.findings + plan.scored.findings)), st.rerun, notes=NOTES_IN_VIEW
+            )
     with main[1]:
         _positive(space, dataset, target, plan)
     with main[2]:
@@ -184,10 +189,15 @@ def _computing() -> None:
 
 
 def _outline(plan: Plan) -> str:
-    sample, labels = plan.cohort.sample, plan.cohort.labels
-    counts = [f"{int((sample.y == index).sum()):,} {label}" for index, label in enumerate(labels)]
-    return (
-        f"{len(sample):,} rows{f' ({listing(counts, 5)})' if counts else ''} and {len(sample.predictors.columns):,} "
-        f"predictors go to {listing(each.name for each in plan.candidates)}. {plan.design.title}: "
-        f"{len(plan.folds):,} {'fit' if len(plan.folds) == 1 else 'fits'} each."
+    """What pressing Compare will do, with the choices that are folded away."""
+    study, sample = plan.study, plan.cohort.sample
+    counts = [f"{int((sample.y == index).sum()):,} '{label}'" for index, label in enumerate(plan.cohort.labels)]
+    chosen = {"Left out": study.ignore, "Only rows where": study.filters, "Steps": study.steps}
+    return " ".join(
+        [
+            f"{len(sample):,} rows{f' ({listing(counts, 5)})' if counts else ''} and",
+            f"{len(sample.predictors.columns):,} predictors go to {listing(each.name for each in plan.candidates)}.",
+            *(f"{title}: {shorten(listing(lines), LONGEST_LIST)}." for title, lines in chosen.items() if lines),
+            f"{plan.design.title}: {len(plan.folds):,} {'fit' if len(plan.folds) == 1 else 'fits'} each.",
+        ]
     )

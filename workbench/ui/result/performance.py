@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import streamlit as st
 
 from workbench.api.comparison import Comparison
@@ -11,7 +12,7 @@ from workbench.evaluation.differences import compared_measures
 from workbench.evaluation.measures import MEASURES, main_measure
 from workbench.evaluation.tables import scored_labels
 from workbench.evaluation.threshold import threshold_table
-from workbench.study.threshold import USUAL_THRESHOLD
+from workbench.evaluation.winner import contenders
 from workbench.ui.display import chart, explained, plain, table
 from workbench.ui.forms import kept
 from workbench.ui.result.panels import heading, panel, show_printed, store
@@ -23,7 +24,8 @@ FEW_CLASSES = 6
 
 def pick_learner(comparison: Comparison, key: str) -> str:
     names = [run.name for run in comparison.result.runs]
-    return kept(st.selectbox, "Learner", names, key=key, default=names[0], width=320)
+    best = (contenders(comparison.result) or comparison.result.runs)[0].name
+    return kept(st.selectbox, "Learner", names, key=key, default=best, width=320)
 
 
 def pick_class(comparison: Comparison) -> str | None:
@@ -129,7 +131,7 @@ def threshold_tab(comparison: Comparison) -> None:
 def _slider(comparison: Comparison, label: str | None) -> None:
     result = comparison.result
     own = result.threshold(result.runs[0])
-    start = own if isinstance(own, float) else USUAL_THRESHOLD
+    start = own if isinstance(own, float) else round(float(np.median(own)), 2)
     heading("threshold")
     slider, buttons = st.columns([3, 2], gap="large", vertical_alignment="center")
     with slider:

@@ -68,7 +68,15 @@ def outcome_form(space: Workspace, column: pd.Series, task: str) -> None:
             )
         with middle:
             tip = "Makes two classes: under this value, and from it up."
-            kept(st.number_input, "Cut it at", key="cut", store=space.asked, format="%g", help=tip)
+            kept(
+                st.number_input,
+                "Cut it at",
+                key="cut",
+                store=space.asked,
+                format="%g",
+                help=tip,
+                changed=lambda _: space.asked.update(task=None, merge=None),
+            )
     if task == "classes" and space.asked.get("cut") is None:
         _merge(space, coded(column)[1][:MOST_LABELS_OFFERED])
 
