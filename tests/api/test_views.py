@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.api.views import VIEWS, parse_view
+from workbench.api.views import VIEWS, parse_view, view_key
 
 OPTIONS = {
     "confusion": {"learner": "logistic"},
@@ -46,3 +46,16 @@ def test_a_views_line_gives_typed_options():
 def test_a_bad_view_is_explained(line, cause):
     with pytest.raises(wb.WorkbenchError, match=cause):
         parse_view(line)
+
+
+def test_different_options_never_share_a_key():
+    lines = ["", "label=0.2", "explained=0.2"], ["column=a:1", "column=a label=1", "column=a cuts=1"]
+    views = [f"{name} {line}" for name, some in zip(("sample-size", "subgroups"), lines, strict=True) for line in some]
+    assert len({view_key(*parse_view(line)) for line in views}) == 6
+
+
+def test_subgroups_follow_a_moved_threshold(ward):
+    comparison = wb.compare(ward, learners="logistic", repeats=1)
+    comparison.view("subgroups", column="unit")
+    moved = comparison.at_threshold(0).view("subgroups", column="unit")
+    assert set(moved.query("measure == 'sensitivity'")["value"]) == {1}

@@ -13,7 +13,7 @@ from workbench.evaluation.by_fold import chosen_by_fold, chosen_options, fold_sc
 from workbench.evaluation.calibration import calibration, calibration_scores
 from workbench.evaluation.decision_curve import decision_curve
 from workbench.evaluation.residuals import predicted_against_observed, residuals
-from workbench.evaluation.risks import risk_quartiles, risks_by_outcome
+from workbench.evaluation.risks import risks_by_outcome
 from workbench.evaluation.roc import precision_recall, roc
 from workbench.evaluation.scores import scores
 from workbench.evaluation.threshold import at_prevalence, threshold_counts, threshold_scores, threshold_table
@@ -116,12 +116,11 @@ def test_risks_by_outcome_are_densities_with_the_risks_own_mean():
     ill = risks_by_outcome(result).query("outcome == 'ill'")
     assert np.trapezoid(ill["density"], ill["risk"]) == pytest.approx(1, abs=0.01)
     assert np.trapezoid(ill["density"] * ill["risk"], ill["risk"]) == pytest.approx(risk[y == 1].mean(), abs=0.01)
-    assert risk_quartiles(result)["median"].tolist() == [np.median(risk[y == 1]), np.median(risk[y == 0])]
 
 
 def test_the_risks_of_under_five_patients_are_left_out():
     result = result_of([1] * 4 + [0] * 16, {"svm": np.linspace(0.9, 0.1, 20)})
-    assert set(risks_by_outcome(result)["outcome"]) == set(risk_quartiles(result)["outcome"]) == {"well"}
+    assert set(risks_by_outcome(result)["outcome"]) == {"well"}
 
 
 @pytest.mark.parametrize("curve", CURVES)
@@ -194,3 +193,12 @@ def test_a_numeric_outcome_is_shown_in_bands():
     bands, errors = predicted_against_observed(result), residuals(result)
     assert bands["predicted"].tolist() == errors["residual"].tolist() == list(np.arange(9.5, 200, 20))
     assert (bands["observed"] == 2 * bands["predicted"]).all() and (bands["rows"] == 20).all()
+
+
+def test_stratified_folds_do_not_narrow_the_interval_of_the_calibration_intercept():
+    """For a constant risk, its standard error is that of the log odds of the prevalence."""
+    result = invented(skills={"majority": 0})
+    cases = result.held_out.y.sum()
+    intercept = calibration_scores(result).set_index("measure").loc["intercept"]
+    margin = 1.96 * np.sqrt(1 / cases + 1 / (300 - cases))
+    assert (intercept["high"] - intercept["low"]) / 2 == pytest.approx(margin, rel=0.1)

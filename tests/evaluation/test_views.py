@@ -235,3 +235,25 @@ def test_every_view_works_under_other_designs_and_outcomes(choices):
     assert len(characteristics(*study)) and len(sample_size(*study)) == 3
     assert learning_curve(*study)["value"].notna().all() and importance(*study)["value"].notna().all()
     assert dependence(*study, "admitted", label=label)["prediction"].notna().all()
+
+
+def test_many_small_classes_are_pooled_until_the_characteristics_can_be_shown():
+    rng = np.random.default_rng(1)
+    frame = table().iloc[3:].drop(columns="height")
+    frame["outcome"] = rng.choice([f"type {number}" for number in range(22)], len(frame), p=[0.3, 0.3, *[0.02] * 20])
+    printed = characteristics_table(characteristics(*compared(frame, repeats=1, folds=3))).cells
+    assert (printed == "hidden").to_numpy().mean() < 0.15 and printed.columns[-1].startswith("Other classes")
+
+
+def test_a_column_of_many_rare_categories_shows_its_totals_alone():
+    frame = table(72).drop(columns="height").assign(unit=[*"abcdefghijkl"] * 6)
+    found = characteristics(*compared(frame, repeats=1, folds=3, keep=["unit"])).query("characteristic == 'unit'")
+    assert found.dropna(subset="count")[["group", "count"]].to_numpy().tolist() == [["(all)", 6]] * 12
+
+
+def test_an_identifier_makes_no_subgroups_and_is_no_characteristic():
+    study = compared(table().assign(patient_id=range(1000, 1400)), repeats=1, folds=3)
+    with pytest.raises(WorkbenchError, match="single patients"):
+        subgroups(*study, "patient_id", cuts=[1020])
+    with pytest.raises(WorkbenchError, match="single patients"):
+        characteristics(*study, ["patient_id"])

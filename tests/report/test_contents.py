@@ -290,3 +290,46 @@ def test_several_tables_are_compared_on_the_measure_and_against_the_baseline_ask
     text = read_back(content, ".xlsx")
     assert "By accuracy, logistic had the best mean rank" in text
     assert "against majority" in text
+
+
+def test_captions_come_from_a_views_table_and_not_from_its_key():
+    comparison = wb.compare(patients(labels=("0", "1")), **QUICK)
+    comparison.view("subgroups", column="age", cuts=[50, 70])
+    comparison.view("importance")
+    comparison.view("importance", learner="logistic")
+    text = said(comparison.completed())
+    assert "Performance by 'age'." in text and text.count("The predictors that logistic relies on") == 1
+    assert "ROC curves for outcome = 1." in text and "outcome = 0 (n = 100)" in text
+
+
+def test_the_rows_left_out_of_a_test_file_are_counted():
+    test = patients(60, seed=1).assign(patient_id=lambda table: "T" + table.patient_id)
+    test.loc[:6, "outcome"] = None
+    result = wb.compare(patients(), test=test, learners="logistic").result
+    assert "Of the 60 rows of the test file, 53 were scored and 7 left out" in methods_text(result)
+    assert "The scores rest on 53 rows" in said(result, sections=("answer",))
+    assert exhibit(result, "flow").data["rows"].tolist()[-3:] == [60, 7, 53]
+
+
+def test_the_methods_give_the_encoding_that_the_study_was_run_with(result):
+    assert "As it was done then." in methods_text(replace(result, encoding="As it was done then."))
+
+
+def test_wekas_votes_are_explained_once_beside_the_scores():
+    result = wb.compare(patients().drop(columns="patient_id"), preset="weka", learners=["SMO"]).result
+    assert said(result).count("in place of risks") == 1
+
+
+def test_a_site_of_three_patients_is_not_named():
+    table = patients()
+    table.loc[[*table.index[table.outcome == "ill"][:2], table.index[table.outcome == "well"][0]], "unit"] = "isle"
+    visits = table.loc[table.index.repeat(2)]
+    text = said(compared(visits, group="patient_id", design="site column=unit"), sections=("scores",))
+    assert "north" in text and "isle" not in text
+
+
+def test_a_class_of_two_patients_has_no_scores_of_its_own_on_the_page():
+    table = patients(labels=("lung", "liver", "skin"))
+    table.loc[:1, "outcome"] = "testis"
+    text = said(compared(table), sections=("scores",))
+    assert "liver" in text and "testis" not in text and "too small to score alone" in text

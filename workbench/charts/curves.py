@@ -7,6 +7,8 @@ from workbench.charts.theme import GUIDE, HEIGHT, SQUARE, WIDTH, Chart, Series, 
 from workbench.evaluation.measures import measure
 from workbench.evaluation.printing import figure
 
+POLICY = f"{GUIDE}80"
+
 
 def roc_chart(table: pd.DataFrame) -> Chart:
     """From `evaluation.roc.roc`."""
@@ -53,22 +55,14 @@ def decision_chart(table: pd.DataFrame) -> Chart:
     y = alt.Y("net_benefit:Q", title="Net benefit", scale=alt.Scale(domain=[floor, top], nice=False))
     tooltip = tips("learner", threshold="Threshold", net_benefit="Net benefit")
     lines = alt.Chart(series.table).mark_line(clip=True).encode(x, y, tooltip=tooltip, **series.lines())
-    # The two plain policies are named where they run, in the empty strip under zero.
-    crossing = max(everyone["threshold"][everyone["treat_all"] >= floor * 0.6], default=0)
-    late = crossing > end / 2
-    words = [
-        _named("Treat all", crossing, floor * 0.6, late),
-        _named("Treat none", 0 if late else end, floor * 0.25, not late),
-    ]
-    policies = guide(everyone["threshold"], everyone["treat_all"]), guide([0, end], [0, 0])
-    return themed(alt.layer(*policies, lines, *words).properties(width=WIDTH, height=HEIGHT))
-
-
-def _named(name: str, x: float, y: float, to_the_left: bool) -> alt.Chart:
-    place = alt.Chart(pd.DataFrame({"x": [x], "y": [y]})).encode(x="x:Q", y="y:Q")
-    return place.mark_text(
-        text=name, color=GUIDE, align="right" if to_the_left else "left", dx=-6 if to_the_left else 10
-    )
+    # The two plain policies are named in a legend, since a learner's curve can run anywhere in the plot.
+    treat_all = everyone[["threshold"]].assign(net_benefit=everyone["treat_all"], policy="Treat all")
+    treat_none = pd.DataFrame({"threshold": [0, end], "net_benefit": 0.0, "policy": "Treat none"})
+    key = alt.Legend(symbolType="stroke", symbolSize=700, symbolStrokeColor=POLICY)
+    widths = alt.Scale(domain=["Treat all", "Treat none"], range=[4, 1.2])
+    policies = alt.Chart(pd.concat([treat_all, treat_none])).mark_line(color=POLICY, clip=True)
+    policies = policies.encode(x, y, alt.StrokeWidth("policy:N", title=None, scale=widths, legend=key))
+    return themed(alt.layer(policies, lines).properties(width=WIDTH, height=HEIGHT))
 
 
 def learning_curve_chart(table: pd.DataFrame) -> Chart:

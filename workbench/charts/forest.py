@@ -8,7 +8,7 @@ import pandas as pd
 from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, shortened, themed
 from workbench.errors import WorkbenchError
 from workbench.evaluation import printing
-from workbench.evaluation.measures import Measure, measure
+from workbench.evaluation.measures import Measure, in_sentence, measure
 
 ROW, PLOT = 22, 280
 MOST_PREDICTORS = 20
@@ -30,18 +30,16 @@ def differences_chart(differences: pd.DataFrame, key: str | None = None) -> Char
         name=[f"{short[a]} − {short[b]}" for a, b in zip(rows["a"], rows["b"], strict=True)],
         remark=[f", p {'' if p < 0.001 else '= '}{printing.p_value(p).replace('<', '< ')}" for p in rows["p"]],
     )
-    return _forest(table, f"Difference in {shown.title} (95% interval)", 0, {"color": alt.value(COLOURS[0])})
+    return _forest(table, f"Difference in {in_sentence(shown)} (95% interval)", 0, {"color": alt.value(COLOURS[0])})
 
 
 def importance_chart(table: pd.DataFrame, most: int = MOST_PREDICTORS) -> Chart:
     """The first predictors of `evaluation.importance.importance`."""
     series, shown = Series(table.head(most)), measure(table["measure"].iloc[0])
     names = series.table["predictor"]
-    title = f"{'Fall' if shown.higher_is_better else 'Rise'} in {shown.title} when shuffled (95% interval)"
-    named, decimals = (
-        series.table.assign(name=names.map(shortened(names))),
-        printing.decimals_to_show(table["value"].max()),
-    )
+    title = f"{'Fall' if shown.higher_is_better else 'Rise'} in {in_sentence(shown)} when shuffled (95% interval)"
+    named = series.table.assign(name=names.map(shortened(names)))
+    decimals = printing.decimals_to_show(table["value"].max())
     return _forest(named, title, 0, series.points(legend=False), decimals)
 
 

@@ -8,7 +8,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, shortened, themed
+from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, shortened, themed, tip
 from workbench.data.dataset import kind_of
 from workbench.data.matching import coded
 from workbench.maps.images import png, spread_out
@@ -21,10 +21,6 @@ THUMBNAILS_ACROSS = 14
 THUMBNAIL_PIXELS = 20
 TRAINING_OPACITY = 0.3
 LOADINGS_DRAWN = 12
-# Vega-Lite pastes a tooltip's titles into an expression, between double quotes.
-UNQUOTED = str.maketrans({"\\": "⧵", '"': "”"})
-# An automatic tooltip or screen-reader label would do the same with the colour's title.
-UNLABELLED: dict[str, Any] = {"aria": False, "tooltip": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +110,7 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
     tooltip = []
     for at, (title, texts) in enumerate(drawing.hover_texts()):
         table[f"text{at}"] = texts
-        # The joiner keeps a column called "image" from being taken for the address of one.
-        tooltip.append(alt.Tooltip(f"text{at}:N", title=f"{title.translate(UNQUOTED)}\u2060"))
+        tooltip.append(tip(f"text{at}", title))
     if drawing.images is not None:
         table["image"] = [_address(image) for image in drawing.images]
         tooltip += [alt.Tooltip("image:N")] if tooltip else []
@@ -127,21 +122,21 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
     }
     size = float(np.clip(45_000 / len(table), 12, 70))
     opacity = alt.when("datum.faint").then(alt.value(TRAINING_OPACITY)).otherwise(alt.value(0.8))
-    dots = alt.Chart(table).mark_point(filled=True, size=size, invalid="show", **UNLABELLED)
+    dots = alt.Chart(table).mark_point(filled=True, size=size, invalid="show")
     dots = dots.encode(**place, **looks, opacity=opacity, **({"tooltip": tooltip} if tooltip else {}))
     layers = [dots.add_params(alt.selection_interval(REGION, encodings=["x", "y"]))]
     if thumbnails and drawing.images is not None:
         apart = alt.Chart(table.iloc[spread_out(table[["x", "y"]].to_numpy(), THUMBNAILS_ACROSS)]).encode(**place)
-        frames = apart.mark_square(size=(THUMBNAIL_PIXELS + 4) ** 2, opacity=1, invalid="show", **UNLABELLED)
-        pictures = apart.mark_image(width=THUMBNAIL_PIXELS, height=THUMBNAIL_PIXELS, aria=False)
+        frames = apart.mark_square(size=(THUMBNAIL_PIXELS + 4) ** 2, opacity=1, invalid="show")
+        pictures = apart.mark_image(width=THUMBNAIL_PIXELS, height=THUMBNAIL_PIXELS)
         layers += [frames.encode(color=looks["color"]), pictures.encode(url="image:N", tooltip=tooltip)]
     ink = "white" if dark else "black"
     if drawing.placed is not None:
         crosses = alt.Chart(drawing.placed).encode(**place, tooltip=alt.Tooltip("row:Q", title="New row"))
-        layers.append(crosses.mark_point(shape="M-1,-1L1,1M-1,1L1,-1", size=60, color=ink, opacity=1, aria=False))
+        layers.append(crosses.mark_point(shape="M-1,-1L1,1M-1,1L1,-1", size=60, color=ink, opacity=1))
     if table["ringed"].any():
         rings = alt.Chart(table.loc[table["ringed"], ["x", "y"]]).encode(**place)
-        layers.append(rings.mark_point(size=size + 110, color=ink, **UNLABELLED))
+        layers.append(rings.mark_point(size=size + 110, color=ink))
     caption = alt.Title(drawing.caption(), fontWeight="normal")
     return themed(alt.layer(*layers, title=caption).properties(width=MAP_WIDTH, height=MAP_HEIGHT), dark)
 

@@ -37,7 +37,7 @@ def classes_chart(crossed: pd.DataFrame, outcome: str) -> Chart:
     counts = crossed.set_index("cluster").rename_axis(columns="label").stack().rename("patients").reset_index()
     counts["place"] = counts.groupby("cluster").cumcount()
     series = Series(counts, "label", shortened([outcome])[outcome])
-    bars = alt.Chart(series.table, width=alt.Step(44)).mark_bar(aria=False)
+    bars = alt.Chart(series.table, width=alt.Step(44)).mark_bar()
     bars = bars.encode(
         x=alt.X("cluster:O").axis(labelAngle=0, title="Cluster"),
         y=alt.Y("patients:Q", stack="normalize", title="Share of the cluster"),

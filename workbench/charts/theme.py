@@ -1,7 +1,8 @@
 """The one look of every chart, on screen and on paper.
 
-Field names in a chart are always our own. A user's text enters only as a data value, a scale's domain or a title,
-none of which Vega evaluates.
+Field names in a chart are always our own. A user's text enters through `shortened`, as a value or a title.
+Vega-Lite pastes titles into the expressions of spoken labels and tooltips, so the theme turns off those that it would
+write unasked, and a tooltip takes a user's text as its title only through `tip`.
 """
 
 import re
@@ -29,6 +30,11 @@ LABEL_LENGTH = 36
 BREAKS_VEGA = re.compile(
     r"constructor|valueOf|to(Locale)?String|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__"
 )
+# What would end, or escape from, the double quotes around a title in a tooltip's expression.
+UNQUOTED = str.maketrans({"\\": "⧵", '"': "”"})
+
+# Each chart bounds its own data, and fifty learners' curves are more than the 5,000 rows that Altair allows.
+alt.data_transformers.disable_max_rows()
 
 
 def themed(chart: Chart, dark: bool = False) -> Chart:
@@ -36,6 +42,7 @@ def themed(chart: Chart, dark: bool = False) -> Chart:
     page, ink, grid = ("#0E1117", "#E8EAED", "#2A2F3A") if dark else ("#FFFFFF", "#1F2328", "#ECEEF0")
     text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 11, "titleFontSize": 12, "labelLimit": 320}
     config = {
+        "aria": False,
         "font": FONT,
         "background": page,
         "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": HEIGHT},
@@ -45,7 +52,7 @@ def themed(chart: Chart, dark: bool = False) -> Chart:
         "header": {**text, "labelFontSize": 12, "labelFontWeight": "bold"},
         "title": {"color": ink, "subtitleColor": ink, "fontSize": 12, "anchor": "start", "limit": 560},
         "text": {"color": ink, "fontSize": 11},
-        "mark": {"color": COLOURS[0]},
+        "mark": {"color": COLOURS[0], "tooltip": False},
         "line": {"strokeWidth": 1.8},
         "range": {"category": list(COLOURS), "heatmap": list(HEAT)},
     }
@@ -132,6 +139,12 @@ def tips(*names: str, **numbers: str) -> list[alt.Tooltip]:
     """A tooltip of text fields, and of numeric fields under their titles."""
     words = [alt.Tooltip(f"{name}:N", title=name.capitalize()) for name in names]
     return words + [alt.Tooltip(f"{name}:Q", title=title, format=".3f") for name, title in numbers.items()]
+
+
+def tip(field: str, title: str) -> alt.Tooltip:
+    """A line of a tooltip under a title that a user wrote, such as a column's name."""
+    # The joiner keeps "image" from being taken for the address of one, and "constructor" for JavaScript's own.
+    return alt.Tooltip(f"{field}:N", title=f"{shortened([title])[title].translate(UNQUOTED)}\u2060")
 
 
 def guide(x: Iterable[float], y: Iterable[float]) -> alt.Chart:

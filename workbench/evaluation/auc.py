@@ -66,8 +66,9 @@ def _discrimination(run: Run, held_out: HeldOut, scheme: Scheme, focus: int | No
         spread = _delong(people, delong / len(means), max(fewest))
     estimate = around(np.mean(means), spread, MEASURES["auc"])
     if not usable.all():
-        estimate = estimate.with_caution(f"From the {usable.sum()} of {len(usable)} folds that hold both classes.")
-    if gives_no_risks(run) and not ignores_predictors(run):
+        estimate = estimate.with_caution(f"From {usable.sum()} of {len(usable)} folds; the others lack a class.")
+    # Weka's SMO has a fuller note of its own beside every table of scores, which names the option that mends it.
+    if gives_no_risks(run) and not ignores_predictors(run) and run.family != "weka-smo":
         estimate = estimate.with_caution(f"The learner {ONLY_CALLS}.")
     return Discrimination(estimate, people.total(influence) / len(means))
 

@@ -1,5 +1,6 @@
 """The spread of a score: over folds in cross-validation, and over patients in other designs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import sqrt
 
@@ -61,6 +62,22 @@ def blocks(result: Result) -> Blocks:
     if result.scheme == "folds":
         return folds(result.held_out)
     return batches(result.held_out, ONLY_WILSON if result.labels and result.scheme == "leave-one-out" else "")
+
+
+def over_samples(
+    result: Result, values: Callable[[Blocks], np.ndarray], measure: Measure, undefined: str = ""
+) -> Estimate:
+    """A pooled score that moves with the mix of classes, from its `values` on any blocks.
+
+    Stratified folds hide how much that mix varies between samples, so the interval is at least that over patients.
+    """
+    ways = [blocks(result), *([batches(result.held_out, "")] if result.scheme == "folds" else [])]
+    found = [parts.estimate(values(parts), measure, undefined) for parts in ways]
+    return found[0].widened_to(found[-1])
+
+
+def mean_over_samples(result: Result, of_rows: np.ndarray, measure: Measure) -> Estimate:
+    return over_samples(result, lambda parts: parts.total(of_rows) / np.maximum(parts.total(), 1), measure)
 
 
 @remembered

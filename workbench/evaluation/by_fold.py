@@ -9,13 +9,14 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.evaluation.auc import fold_areas
 from workbench.evaluation.blocks import folds
-from workbench.evaluation.patients import FEWEST_SHOWN
+from workbench.evaluation.patients import FEWEST_SHOWN, patients
 from workbench.evaluation.printing import plain
 from workbench.evaluation.scores import predicted
 from workbench.evaluation.tables import class_of, for_each_learner, learner_rows
 from workbench.study.result import FoldFacts, Result, Run
 
 VALUES_LISTED = 4
+UNNAMED = f"(under {FEWEST_SHOWN} patients)"
 
 
 def fold_scores(result: Result, label: str | None = None) -> pd.DataFrame:
@@ -24,10 +25,11 @@ def fold_scores(result: Result, label: str | None = None) -> pd.DataFrame:
     sizes = np.bincount(fold)
     if sizes.max() < FEWEST_SHOWN:
         raise WorkbenchError(f"The folds have under {FEWEST_SHOWN} rows each, which is too few to score one by one.")
+    small = patients(held_out).in_each(fold, len(sizes)) < FEWEST_SHOWN
     facts = {
         "repeat": [each.repeat for each in held_out.folds],
         "fold": [each.number for each in held_out.folds],
-        "name": [each.name for each in held_out.folds],
+        "name": [UNNAMED if each.name and few else each.name for each, few in zip(held_out.folds, small, strict=True)],
         "rows": sizes,
     }
 
@@ -42,7 +44,8 @@ def fold_scores(result: Result, label: str | None = None) -> pd.DataFrame:
         every = label is None and result.positive is None
         classes = np.unique(held_out.y) if every else [class_of(result, label)]
         areas = pd.DataFrame([fold_areas(held_out, run.values[:, each], held_out.y == each)[0] for each in classes])
-        return {**facts, "auc": areas.mean().to_numpy(), "accuracy": mean(predicted(result, run) == held_out.y)}
+        auc = np.where(sizes >= FEWEST_SHOWN, areas.mean(), np.nan)
+        return {**facts, "auc": auc, "accuracy": mean(predicted(result, run) == held_out.y)}
 
     return for_each_learner(result, of_classes if result.labels else of_numbers)
 

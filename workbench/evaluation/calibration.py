@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from workbench.evaluation.bins import prediction_bins
-from workbench.evaluation.blocks import blocks
+from workbench.evaluation.blocks import over_samples
 from workbench.evaluation.estimate import ESTIMATE_COLUMNS, Estimate, wilson
 from workbench.evaluation.measures import MEASURES
 from workbench.evaluation.patients import patients
@@ -59,8 +59,8 @@ def _estimate(result: Result, run: Run, focus: int, case: np.ndarray, key: str) 
         fit = _logistic(np.vstack([odds - odds.mean(), ones]), 0, case)
     if fit is None:
         return Estimate(reason="The calibration model did not converge.")
-    parts = blocks(result)
-    return parts.estimate(fit[0] + parts.total(fit[1]), MEASURES[key])
+    value, moves = fit
+    return over_samples(result, lambda parts: value + parts.total(moves), MEASURES[key])
 
 
 def _logistic(terms: np.ndarray, offset: np.ndarray | float, case: np.ndarray) -> tuple[float, np.ndarray] | None:

@@ -12,7 +12,6 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.comparative import Printed
 from workbench.evaluation.levels import (
     MISSING,
-    MOST_LEVELS,
     Levels,
     bands,
     categories,
@@ -20,14 +19,17 @@ from workbench.evaluation.levels import (
     round_quantiles,
     value_text,
 )
-from workbench.evaluation.patients import FEWEST_SHOWN, Patients, patients_of
+from workbench.evaluation.patients import FEWEST_SHOWN, Patients, identifiers, patients_of
 from workbench.evaluation.refits import require_same_study
+from workbench.evaluation.tables import is_bare
 from workbench.study.cohort import Cohort
 from workbench.study.plan import Plan
 from workbench.study.result import Result
 
 MOST_COLUMNS = 60
 MOST_CATEGORIES = 12
+MOST_CLASSES, FEWEST_CLASSES = 6, 2
+HIDDEN_SHARE = 0.15  # past this, a table with fewer and larger groups says more
 ALL, OTHER_CLASSES = "(all)", "(other classes)"
 QUARTILES = ["lower_quartile", "median", "upper_quartile"]
 COLUMNS = ["characteristic", "level", "kind", "group", "group_rows", "count", "share", *QUARTILES]
@@ -52,20 +54,29 @@ def characteristics(
     people = patients_of(cohort.sample)
     if people.count < FEWEST_SHOWN:
         raise WorkbenchError(f"A table of characteristics needs at least {FEWEST_SHOWN} patients.")
-    groups = _outcome_groups(cohort, people)
-    sizes = dict(zip(groups.names, np.bincount(groups.codes).tolist(), strict=True)) | {ALL: len(cohort.sample)}
+    described, width = list(_columns(result, cohort, columns)), len(cohort.sample.predictors.columns)
+    for most in range(MOST_CLASSES, FEWEST_CLASSES - 1, -1):
+        groups = _outcome_groups(cohort, people, most)
+        table = _by_group(described, groups, people)
+        unseen = table["count"].isna() & table["median"].isna()
+        if len(groups.names) <= FEWEST_CLASSES + 1 or unseen.mean() <= HIDDEN_SHARE:
+            break
+    note = NOTE + " The smaller classes are pooled." * (OTHER_CLASSES in groups.names)
+    if not columns and width > MOST_COLUMNS:
+        note += f" The first {MOST_COLUMNS} of {width:,} predictors are shown."
+    table.attrs = {"note": note, "outcome": result.study.target, "test_file": cohort is not plan.cohort}
+    return table
+
+
+def _by_group(described: list[tuple[Column, np.ndarray]], groups: Levels, people: Patients) -> pd.DataFrame:
+    sizes = dict(zip(groups.names, np.bincount(groups.codes).tolist(), strict=True)) | {ALL: len(groups.codes)}
     rows = [
         (column.name, level, kind, group, sizes[group], count, count / sizes[group], *quartiles)
-        for column, values in _columns(result, cohort, columns)
+        for column, values in described
         for level, kind, cells in _describe(column, values, groups, people)
         for group, count, *quartiles in cells
     ]
-    table, width = pd.DataFrame(rows, columns=COLUMNS), len(cohort.sample.predictors.columns)
-    cap = (
-        f" The first {MOST_COLUMNS} of {width:,} predictors are shown." if not columns and width > MOST_COLUMNS else ""
-    )
-    table.attrs["note"] = NOTE + cap
-    return table
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def characteristics_table(table: pd.DataFrame) -> Printed:
@@ -80,7 +91,9 @@ def characteristics_table(table: pd.DataFrame) -> Printed:
             low, middle, high = (value_text(row[key], Column("", date=row["kind"] == "date")) for key in QUARTILES)
             text = f"{middle} ({low} to {high})"
         name = f"{row['characteristic']}: {row['level']}" if row["level"] else row["characteristic"]
-        group = "All" if row["group"] == ALL else row["group"]
+        group = {ALL: "All", OTHER_CLASSES: "Other classes"}.get(row["group"], row["group"])
+        if is_bare(group) and "outcome" in table.attrs:
+            group = f"{table.attrs['outcome']} = {group}"
         rows.setdefault(name, {"Characteristic": name})[f"{group} (n = {row['group_rows']:,})"] = text
     return Printed(pd.DataFrame(list(rows.values())), (table.attrs.get("note", NOTE),))
 
@@ -90,14 +103,14 @@ def _columns(result: Result, cohort: Cohort, names: Sequence[str] | None) -> Ite
     if names:
         for name in names:
             cohort.dataset.column(name)
-            if result.roles.get(name) == "patient":
+            if name in identifiers(result):
                 raise WorkbenchError(f"'{name}' tells single patients apart, so it is no characteristic.")
         predictors = to_predictors(cohort.dataset.frame, names, cohort.study.categories).take(cohort.rows)
     for index, column in enumerate(predictors.columns[: len(names) if names else MOST_COLUMNS]):
         yield column, np.ascontiguousarray(predictors.values[:, index])
 
 
-def _outcome_groups(cohort: Cohort, people: Patients) -> Levels:
+def _outcome_groups(cohort: Cohort, people: Patients, most: int) -> Levels:
     """The classes, with the rarest pooled until each group can be shown. A numeric outcome is cut near its median."""
     sample = cohort.sample
     if cohort.labels:
@@ -106,7 +119,7 @@ def _outcome_groups(cohort: Cohort, people: Patients) -> Levels:
         halves = bands(sample.y, Column(""), round_quantiles(sample.y, np.array([0.5])).tolist())
         groups = Levels(halves.codes, tuple(f"{cohort.study.target} {name}" for name in halves.names))
     sizes = people.in_each(groups.codes, len(groups.names))
-    kept = [each for each in np.argsort(-sizes, kind="stable")[:MOST_LEVELS].tolist() if sizes[each] >= FEWEST_SHOWN]
+    kept = [each for each in np.argsort(-sizes, kind="stable")[:most].tolist() if sizes[each] >= FEWEST_SHOWN]
     while 0 < people.among(~np.isin(groups.codes, kept)) < FEWEST_SHOWN:
         kept.pop()
     kept.sort()
@@ -137,7 +150,10 @@ def _describe(
 
 
 def _counts(levels: Levels, groups: Levels, people: Patients) -> list[list[Cell]]:
-    """Each level's cells. Its total is given only where no part of it is hidden, so that it gives nothing away."""
+    """Each level's cells. Its total is given only where no part of it is hidden, so that it gives nothing away.
+
+    Where that would hide most of them, the totals are given in place of all the parts.
+    """
     shape = len(levels.names), len(groups.names)
     cell = levels.codes * shape[1] + groups.codes
     counts = np.bincount(cell, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
@@ -146,6 +162,8 @@ def _counts(levels: Levels, groups: Levels, people: Patients) -> list[list[Cell]
     for group in range(shape[1]):
         counts[hidden(counts[:, group], small[:, group], totals), group] = nan
     names = (ALL, *groups.names) if shape[1] > 1 else (ALL,)
-    return [
-        [(name, count, nan, nan, nan) for name, count in zip(names, [row.sum(), *row], strict=False)] for row in counts
-    ]
+    cells = np.column_stack([counts.sum(axis=1), counts])
+    if np.isnan(counts).mean() > 0.5:
+        rare = (people.in_each(levels.codes, shape[0]) < FEWEST_SHOWN) & (totals > 0)
+        cells[:, 0], cells[:, 1:] = np.where(hidden(totals, rare), nan, totals), nan
+    return [[(name, count, nan, nan, nan) for name, count in zip(names, row, strict=False)] for row in cells]

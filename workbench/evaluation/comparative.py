@@ -8,7 +8,7 @@ import pandas as pd
 from workbench.errors import unknown
 from workbench.evaluation import printing
 from workbench.evaluation.differences import paired
-from workbench.evaluation.measures import headline_measures, main_measure, measure
+from workbench.evaluation.measures import headline_measures, in_sentence, main_measure, measure
 from workbench.evaluation.scores import scores
 from workbench.study.result import Result
 
@@ -71,8 +71,8 @@ def differences_table(result: Result, key: str | None = None) -> Printed:
         ]
         for each in paired(result, chosen.key)
     ]
-    holm = [f"p is corrected for {len(rows)} pairs by Holm's method. The 95% intervals are not."] * (len(rows) > 1)
-    columns = ["Pair", f"Difference in {chosen.title}", "p", "Test"]
+    holm = [f"Holm's method corrects the p values for {len(rows)} pairs, but not the intervals."] * (len(rows) > 1)
+    columns = ["Pair", f"Difference in {in_sentence(chosen)}", "p", "Test"]
     return Printed(pd.DataFrame(rows, columns=columns), (*notes.lines(), *holm))
 
 

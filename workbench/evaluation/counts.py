@@ -4,7 +4,7 @@ from math import exp, sqrt
 
 import numpy as np
 
-from workbench.evaluation.blocks import Blocks, blocks
+from workbench.evaluation.blocks import Blocks, blocks, over_samples
 from workbench.evaluation.estimate import Estimate, Z, wilson
 from workbench.evaluation.measures import MEASURES
 from workbench.evaluation.patients import Patients, patients
@@ -40,7 +40,6 @@ def count_scores(result: Result, y: np.ndarray, predicted: np.ndarray, focus: in
         # Stratified folds all but agree on a learner that mostly names one class, however few the patients are.
         accuracy = pooled("accuracy", agreed / rows).widened_to(accuracy)
     scores = {"accuracy": accuracy}
-    f1 = 2 * hits / (actual + called)
     if focus is None:
         rejected = rows[:, None] - actual - called + hits
         by_class = {
@@ -48,12 +47,16 @@ def count_scores(result: Result, y: np.ndarray, predicted: np.ndarray, focus: in
             "specificity": rejected / (rows[:, None] - actual),
             "ppv": hits / called,
             "npv": rejected / (rows[:, None] - called),
-            "f1": f1,
+            "f1": 2 * hits / (actual + called),
         }
         scores |= {key: _macro(key, values[:, actual[0] > 0], parts) for key, values in by_class.items()}
     else:
-        scores |= _diagnostic(people, y == focus, predicted == focus, parts.withheld)
-        scores["f1"] = pooled("f1", f1[:, focus])
+        case, positive = y == focus, predicted == focus
+        found, either = 2.0 * (case & positive), case.astype(float) + positive
+        scores |= _diagnostic(people, case, positive, parts.withheld)
+        scores["f1"] = over_samples(
+            result, lambda each: each.total(found) / each.total(either), MEASURES["f1"], UNDEFINED["f1"]
+        )
     # Cohen (1960), and Gorodkin's (2004) form of Matthews' coefficient for any number of classes.
     excess = rows * agreed - by_chance
     scores["kappa"] = pooled("kappa", excess / (rows**2 - by_chance))
@@ -69,7 +72,7 @@ def _macro(key: str, by_class: np.ndarray, parts: Blocks) -> Estimate:
     estimate = parts.estimate(means, MEASURES[key], "It is undefined for every class.")
     if defined[0].all() or not estimate.defined:
         return estimate
-    caution = f"The mean of the {defined[0].sum()} of {by_class.shape[1]} classes for which it is defined."
+    caution = f"It is defined for {defined[0].sum()} of {by_class.shape[1]} classes, and the mean leaves out the rest."
     return estimate.with_caution(caution)
 
 

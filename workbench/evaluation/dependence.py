@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.levels import FEW_VALUES, MOST_LEVELS, round_quantiles, value_text
 from workbench.evaluation.patients import FEWEST_SHOWN, Patients, patients_of
 from workbench.evaluation.refits import Progress, chosen_learners, first_folds, fold_model, with_progress
-from workbench.evaluation.tables import class_of, learner_rows
+from workbench.evaluation.tables import class_name, class_of, learner_rows
 from workbench.study.design import Fold
 from workbench.study.plan import Plan
 from workbench.study.result import Result
@@ -55,7 +55,9 @@ def dependence(
     curves = np.reshape(with_progress(curve, list(product(names, folds)), jobs, progress), (len(names), len(folds), -1))
     kind = "category" if column.labels is not None else "date" if column.date else "number"
     levels = [column.labels[int(value)] if column.labels else value_text(value, column, 12) for value in grid]
-    outcome = f"Risk of {result.labels[focus]}" if result.labels else f"Predicted {result.study.target}"
+    outcome = f"Predicted {result.study.target}"
+    if result.labels:
+        outcome = f"Risk of {class_name(result, result.labels[focus])}"
     found = (
         (name, predictor, kind, value, level, outcome, means.mean(), means.min(), means.max())
         for name, of_learner in zip(names, curves, strict=True)

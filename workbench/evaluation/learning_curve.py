@@ -58,6 +58,7 @@ def learning_curve(
     table = table.sort_values(["learner", "rows"], ignore_index=True)
     sets = "the training set" if len(folds) == 1 else f"each of {len(folds):,} training sets"
     table.attrs["note"] = f"Each size was drawn at random from {sets}, and scored on the rows held out from the same."
+    table.attrs["uses_threshold"] = key == "accuracy"
     return table
 
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.evaluation.blocks import batches, blocks
+from workbench.evaluation.blocks import blocks, mean_over_samples
 from workbench.evaluation.estimate import Estimate
-from workbench.evaluation.measures import MEASURES, Measure
+from workbench.evaluation.measures import MEASURES
 from workbench.study.result import Result, Run
 
 LEAST_RISK = float(np.finfo(float).eps)
@@ -22,18 +22,11 @@ def risk_scores(result: Result, run: Run, focus: int | None) -> dict[str, Estima
         risk = run.values[:, focus].astype(float)
         given = np.where(y == focus, risk, 1 - risk)
         squared, brier = np.square(1 - given), replace(brier, high=1)
-    log_loss = _mean(result, -np.log(np.maximum(given, LEAST_RISK)), MEASURES["log_loss"])
+    log_loss = mean_over_samples(result, -np.log(np.maximum(given, LEAST_RISK)), MEASURES["log_loss"])
     if given.min() <= 0:
         caution = f"Some true classes were given a probability of 0, which counts as {LEAST_RISK:.0e}."
         log_loss = log_loss.with_caution(caution)
-    return {"brier": _mean(result, squared, brier), "log_loss": log_loss}
-
-
-def _mean(result: Result, losses: np.ndarray, measure: Measure) -> Estimate:
-    """Stratified folds hide how much the mix of classes varies, so the interval is at least that over patients."""
-    ways = [blocks(result), *([batches(result.held_out, "")] if result.scheme == "folds" else [])]
-    found = [parts.estimate(parts.total(losses) / np.maximum(parts.total(), 1), measure) for parts in ways]
-    return found[0].widened_to(found[-1])
+    return {"brier": mean_over_samples(result, squared, brier), "log_loss": log_loss}
 
 
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")

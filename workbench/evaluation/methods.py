@@ -9,7 +9,7 @@ from workbench.study.threshold import parse_rule
 
 def statistical_methods(result: Result) -> str:
     """One paragraph that says only what was done for this Result."""
-    parts = (_estimates, _threshold, _intervals, _patients, _tests)
+    parts = (_estimates, _threshold, _risks, _intervals, _patients, _tests)
     return " ".join(sentence for part in parts for sentence in part(result))
 
 
@@ -44,6 +44,15 @@ def _threshold(result: Result) -> list[str]:
     return [parse_rule(result.study.threshold).describe()]
 
 
+def _risks(result: Result) -> list[str]:
+    if not result.labels:
+        return []
+    return [
+        "Calibration was assessed in bands of predicted risk, and by the intercept and slope of a logistic regression "
+        "of the outcome on the log odds of that risk. Clinical usefulness was assessed by decision curves."
+    ]
+
+
 def _intervals(result: Result) -> list[str]:
     two_classes = result.positive is not None
     shares = "sensitivity, specificity and the predictive values"
@@ -55,10 +64,8 @@ def _intervals(result: Result) -> list[str]:
         if result.held_out.repeats > 1 and len(result.held_out.folds) > result.held_out.repeats:
             said.append("The degrees of freedom were one fewer than the folds of a single repeat.")
         if result.labels:
-            said.append(
-                "Those of accuracy, the Brier score and log loss were widened to the interval over patients where that "
-                "reached further."
-            )
+            widened = f"accuracy, {'F1, ' * two_classes}the Brier score, log loss and calibration"
+            said.append(f"Those of {widened} were widened to the interval over patients where that reached further.")
         if two_classes:
             said.append(
                 f"Wilson intervals were used for {shares}, and intervals on the log scale for likelihood ratios; "

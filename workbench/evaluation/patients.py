@@ -8,10 +8,11 @@ import pandas as pd
 
 from workbench.data.sample import Sample
 from workbench.evaluation.remembered import remembered
-from workbench.study.result import HeldOut
+from workbench.study.result import HeldOut, Result
 
 MOST_BATCHES = 1000
 FEWEST_SHOWN = 5
+IDENTIFYING = ("identifier", "free-text", "patients")  # codes of findings
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,12 @@ class Patients:
         count = np.count_nonzero(np.bincount(visits)) / self.repeats
         variance = np.square(np.bincount(self.of_row[cases], hits[cases] - share)).sum() / rows**2
         return share, float(min(count, share * (1 - share) / variance) if variance > 0 else count)
+
+
+def identifiers(result: Result) -> set[str]:
+    """The columns that tell single patients apart."""
+    found = {name for each in result.findings if each.code in IDENTIFYING for name in each.columns}
+    return found | {name for name, role in result.roles.items() if role == "patient"}
 
 
 def patients_of(sample: Sample) -> Patients:

@@ -28,15 +28,6 @@ def risks_by_outcome(result: Result, label: str | None = None) -> pd.DataFrame:
     return learner_rows(result, rows, ["outcome", "risk", "density"])
 
 
-def risk_quartiles(result: Result, label: str | None = None) -> pd.DataFrame:
-    """The same in figures: learner, outcome, patients, lower_quartile, median, upper_quartile."""
-    rows = (
-        (name, outcome, count, *np.quantile(risk, [0.25, 0.5, 0.75]))
-        for name, outcome, risk, count in _groups(result, label)
-    )
-    return learner_rows(result, rows, ["outcome", "patients", "lower_quartile", "median", "upper_quartile"])
-
-
 def _groups(result: Result, label: str | None) -> Iterator[tuple[str, str, np.ndarray, int]]:
     focus, case = outcome_of(result, label)
     name, people = result.labels[focus], patients(result.held_out)

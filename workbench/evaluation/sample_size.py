@@ -8,15 +8,16 @@ import pandas as pd
 
 from workbench.data.sample import Predictors
 from workbench.errors import WorkbenchError
-from workbench.evaluation.patients import patients_of
+from workbench.evaluation.patients import patients, patients_of
 from workbench.evaluation.refits import require_same_study
-from workbench.evaluation.tables import class_of
+from workbench.evaluation.tables import class_name, class_of
 from workbench.study.plan import Plan
 from workbench.study.result import Result
 
 CAUTIOUS_SHARE = 0.15
 SHRINKAGE, OPTIMISM, MARGIN = 0.9, 0.05, 0.05
 PATIENTS_FOR_VARIANCE = 234
+EVENTS_TO_VALIDATE = 100
 LITTLE_OVERFITTING = "Overfitting shrinks the effects by at most 10%"
 LITTLE_OPTIMISM = "R² is overstated by at most 0.05"
 
@@ -33,7 +34,8 @@ def sample_size(
     if not 0.001 <= explained <= 0.85:
         raise WorkbenchError(f"The expected R² is {explained}, but it must be from 0.001 to 0.85.")
     # Cross-validation stands for a model of all the patients, and a test set for one of the training patients.
-    sample = plan.training(plan.folds[0]) if result.scheme == "test-set" else plan.cohort.sample
+    tested = result.scheme == "test-set"
+    sample = plan.training(plan.folds[0]) if tested else plan.cohort.sample
     parameters, available = _parameters(sample.predictors), patients_of(sample).count
     assumed = f"{parameters:,} {'parameter' if parameters == 1 else 'parameters'} and an expected R² of {explained:g}"
     if result.labels:
@@ -43,17 +45,31 @@ def sample_size(
         if not 0 < (share := counts[focus] / len(sample)) < 1:
             raise WorkbenchError(f"The class '{result.labels[focus]}' has no training rows to set against the rest.")
         needed = needed_for_classes(parameters, share, explained)
-        assumed = f"{share:.1%} in the class {result.labels[focus]}, {assumed}"
+        assumed = f"{share:.1%} in the class {class_name(result, result.labels[focus])}, {assumed}"
     else:
         needed = needed_for_numbers(parameters, explained)
     table = pd.DataFrame({"criterion": list(needed), "needed": list(needed.values()), "available": available})
     table["enough"] = table["needed"] <= available
+    meet = "meet" if table["enough"].all() else "fall short of"
     table.attrs["note"] = (
-        f"The {available:,} patients {'meet' if table['enough'].all() else 'fall short of'} Riley's criteria, "
+        f"The {available:,} {'training ' * tested}patients {meet} Riley's criteria, "
         f"which ask for {table['needed'].max():,} with {assumed}. The criteria are for regression; a more flexible "
-        "learner may need many more."
+        f"learner may need many more.{_small_test_set(result) if tested else ''}"
     )
     return table
+
+
+def _small_test_set(result: Result) -> str:
+    if result.positive is None:
+        return ""
+    case, people = result.held_out.y == result.positive, patients(result.held_out)
+    cases, others = people.among(case), people.among(~case)
+    if min(cases, others) >= EVENTS_TO_VALIDATE:
+        return ""
+    return (
+        f" Of the patients who were scored, {cases:,} had the outcome and {others:,} did not; at least "
+        f"{EVENTS_TO_VALIDATE} of each are advised for testing a model (Vergouwe and others, 2005)."
+    )
 
 
 def needed_for_classes(parameters: int, prevalence: float, explained: float) -> dict[str, int]:

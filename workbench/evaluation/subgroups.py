@@ -12,7 +12,7 @@ from workbench.evaluation.calibration import calibration_scores
 from workbench.evaluation.comparative import Printed, printed_scores
 from workbench.evaluation.levels import MISSING, MOST_LEVELS, OTHER, Levels, bands, categories, hidden, round_quantiles
 from workbench.evaluation.parts import restricted
-from workbench.evaluation.patients import FEWEST_SHOWN, patients
+from workbench.evaluation.patients import FEWEST_SHOWN, identifiers, patients
 from workbench.evaluation.refits import require_same_study
 from workbench.evaluation.scores import scores
 from workbench.evaluation.tables import class_of
@@ -57,7 +57,7 @@ def subgroups(
         for code, name in enumerate(groups.names)
     ]
     table = pd.concat(parts, ignore_index=True)[["column", "subgroup", "rows", *blank.columns]]
-    table.attrs["note"] = NOTE
+    table.attrs = {"note": NOTE, "label": label, "uses_threshold": True}
     return table
 
 
@@ -72,7 +72,7 @@ def subgroups_table(table: pd.DataFrame, measures: Sequence[str] | None = None) 
 def _groups(result: Result, plan: Plan, name: str, cuts: Sequence[float] | None) -> Levels:
     if name == result.study.target:
         raise WorkbenchError(f"'{name}' is the outcome, so it cannot make subgroups. Choose another column.")
-    if result.roles.get(name) == "patient":
+    if name in identifiers(result):
         raise WorkbenchError(f"'{name}' tells single patients apart, so it cannot make subgroups.")
     frame = plan.scored.dataset.column(name).to_frame()
     whole = to_predictors(frame, [name], plan.study.categories)

@@ -24,6 +24,15 @@ def class_of(result: Result, label: str | None) -> int:
     return result.labels.index(label)
 
 
+def class_name(result: Result, label: str) -> str:
+    """A class in a sentence: `'malignant'`, or `died = 1` where the label says nothing without its column."""
+    return f"{result.study.target} = {label}" if is_bare(label) else f"'{label}'"
+
+
+def is_bare(label: str) -> bool:
+    return not any(map(str.isalpha, label)) or label.casefold() in ("yes", "no", "y", "n", "true", "false")
+
+
 def scored_labels(result: Result) -> list[str]:
     """The classes that have held-out rows."""
     return [result.labels[each] for each in np.flatnonzero(np.bincount(result.held_out.y))] if result.labels else []

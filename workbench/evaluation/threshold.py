@@ -7,7 +7,7 @@ import pandas as pd
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation import printing
-from workbench.evaluation.blocks import blocks
+from workbench.evaluation.blocks import mean_over_samples
 from workbench.evaluation.comparative import Printed, printed_scores
 from workbench.evaluation.counts import UNDEFINED, count_scores
 from workbench.evaluation.decision_curve import net_benefit
@@ -34,15 +34,15 @@ def threshold_counts(result: Result, threshold: float | None = None, label: str 
 
 def threshold_scores(result: Result, threshold: float | None = None, label: str | None = None) -> pd.DataFrame:
     """Every measure that depends on the threshold, net benefit among them, in the form of `scores`."""
-    focus, parts = class_of(result, label), blocks(result)
-    case, sizes, rows = result.held_out.y == focus, np.maximum(parts.total(), 1), []
+    focus = class_of(result, label)
+    case, rows = result.held_out.y == focus, []
     for run in result.runs:
         called, cut = _called(result, run, focus, threshold)
         found = count_scores(result, case, called, 1)
         found["net_benefit"] = Estimate(reason="Net benefit needs a threshold under 1.")
         if cut is not None and np.max(cut) < 1:
-            benefit = parts.total(net_benefit(case & called, ~case & called, cut)) / sizes
-            found["net_benefit"] = parts.estimate(benefit, MEASURES["net_benefit"])
+            benefit = net_benefit(case & called, ~case & called, cut)
+            found["net_benefit"] = mean_over_samples(result, benefit, MEASURES["net_benefit"])
         rows += [(run.name, key, *found[key].cells()) for key in MEASURES if key in found]
     return learner_rows(result, rows, ["measure", *ESTIMATE_COLUMNS])
 

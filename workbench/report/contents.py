@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from workbench.evaluation.remembered import remembered
-from workbench.report.document import Block, Document, Paragraph, in_reading_order, printable, reworded
+from workbench.report.document import Block, Document, Paragraph, Verbatim, in_reading_order, printable, reworded
 from workbench.report.methods import methods_paragraphs
 from workbench.report.privacy import publishable
 from workbench.report.sections import confusion, data, figures, provenance, scores, views
@@ -70,6 +70,8 @@ def with_notes(document: Document, settings: ReportSettings) -> Document:
 
 def _section(result: Result, key: str, settings: ReportSettings) -> list[Block]:
     blocks = [block for part in PARTS.get(key, ()) for block in _blocks(result, part)]
+    if key == "weka" and "scores" in settings.sections:  # its notes already stand under the table of scores
+        blocks = [each for each in blocks if not (isinstance(each, Verbatim) and each.text.startswith("=== Notes"))]
     if key == "figures":
         labels = figures.classes_drawn(result, settings.classes)
         blocks += figures.introduction(result, labels)

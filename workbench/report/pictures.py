@@ -103,10 +103,7 @@ def picture(figure: Figure) -> Picture:
             source = printable(drawn)
         else:
             # Checking against Vega-Lite's schema takes longer than drawing does; the charts' own tests check.
-            spec = _printable_values(drawn.to_dict(validate=False))
-            # A spoken label for every mark is slow to write; the caption speaks for the figure.
-            spec["config"] = {**spec.get("config", {}), "aria": False}
-            source = json.dumps(spec, ensure_ascii=False)
+            source = json.dumps(_printable_values(drawn.to_dict(validate=False)), ensure_ascii=False)
         _pictures[figure.draw] = Picture(source)
     return _pictures[figure.draw]
 

@@ -5,11 +5,9 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from workbench.data.filters import parse_filter
-from workbench.evaluation.patients import FEWEST_SHOWN
+from workbench.evaluation.patients import FEWEST_SHOWN, identifiers
 from workbench.evaluation.remembered import remembered
 from workbench.study.result import Result
-
-IDENTIFYING = ("identifier", "free-text", "patients")  # codes of findings
 
 
 def publishable(result: Result) -> Result:
@@ -48,8 +46,6 @@ def _folders(result: Result) -> dict[str, str]:
 
 def _singling_out(result: Result) -> dict[str, str]:
     """Filters that pick rows by an identifier, or by the rare values of a column that is not analysed."""
-    identifiers = {name for name, role in result.roles.items() if role == "patient"}
-    identifiers |= {name for each in result.findings if each.code in IDENTIFYING for name in each.columns}
     swaps = {}
     for line in map(str.strip, result.study.filters):
         condition = parse_filter(line, list(result.roles))
@@ -57,6 +53,6 @@ def _singling_out(result: Result) -> dict[str, str]:
         picked = {"=": result.included_rows, "in": result.included_rows, "!=": left_out, "not in": left_out}
         rare = picked.get(condition.operator, float("inf")) < FEWEST_SHOWN * len(condition.values)
         unused = result.roles.get(condition.column) == "ignored"
-        if condition.values and (condition.column in identifiers or (rare and unused)):
+        if condition.values and (condition.column in identifiers(result) or (rare and unused)):
             swaps[line] = f"{condition.column} {condition.operator} [withheld]"
     return swaps

@@ -141,12 +141,17 @@ class Result:
         return decide(run.values, self.positive, self.threshold(run))
 
     def at_threshold(self, threshold: float | None) -> "Result":
-        """The same predictions, cut at a threshold that was chosen after seeing them. None undoes that."""
+        """The same predictions, cut at a threshold that was chosen after seeing them. None undoes that.
+
+        Views that rest on the threshold are dropped, since they would no longer agree with the scores.
+        """
         if self.positive is None:
             raise WorkbenchError("A threshold needs an outcome with two classes.")
         if threshold is not None and not 0 <= threshold <= 1:
             raise WorkbenchError(f"The threshold is {threshold}, but it must be a risk from 0 to 1.")
-        return replace(self, moved_threshold=threshold)
+        same = threshold == self.moved_threshold
+        views = {key: table for key, table in self.views.items() if same or not table.attrs.get("uses_threshold")}
+        return replace(self, moved_threshold=threshold, views=views)
 
     def with_view(self, name: str, table: pd.DataFrame) -> "Result":
         return replace(self, views={**self.views, name: table})

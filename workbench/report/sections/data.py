@@ -54,7 +54,8 @@ def test_inclusion(result: Result) -> str:
     if not result.study.test:
         return ""
     kept = _kept(scored_rows(result).stop, result.test_exclusions, " of the test file", "scored")
-    return sentences(kept, f"They held {listing(by_class(result, scored_counts(result)))}" if result.labels else "")
+    classes = listing(by_class(result, scored_counts(result)))
+    return sentences(kept, classes and f"The scored rows held {classes}")
 
 
 def _kept(rows: int, exclusions: Sequence[Exclusion], where: str, used: str) -> str:

@@ -3,24 +3,20 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
 
+from workbench.charts.catalogue import VIEWS
 from workbench.errors import WorkbenchError, listing
 from workbench.evaluation.by_fold import fold_scores
-from workbench.evaluation.calibration import calibration, calibration_scores
-from workbench.evaluation.decision_curve import decision_curve
+from workbench.evaluation.calibration import calibration_scores
 from workbench.evaluation.differences import differences
 from workbench.evaluation.measures import in_sentence, main_measure, measure
-from workbench.evaluation.residuals import predicted_against_observed, residuals
-from workbench.evaluation.risks import risks_by_outcome
-from workbench.evaluation.roc import precision_recall, roc
-from workbench.evaluation.scores import class_scores, scores
-from workbench.evaluation.tables import class_of
+from workbench.evaluation.scores import scores
+from workbench.evaluation.tables import class_name, class_of
 from workbench.report.document import Block, Figure, Paragraph, Supplement
-from workbench.report.sections.scores import leader, pairs_shown, score_table
+from workbench.report.sections.scores import leader, pairs_shown, score_table, sizeable_classes
 from workbench.report.wording import quoted, scored_counts
 from workbench.study.result import Result
 
@@ -28,13 +24,9 @@ CLASSES_DRAWN = 3
 MOST_BARS = 60  # what a page has room for
 
 
-def drawing(chart: str, *arguments: Any) -> Callable[[], Any]:
-    """A chart of `workbench.charts` by name. Altair is not imported until a format asks for the picture."""
-    return partial(_draw, chart, *arguments)
-
-
-def _draw(chart: str, *arguments: Any) -> Any:
-    return resolve_name(f"workbench.charts.{chart}")(*arguments)
+def drawing(view: str, *arguments: Any) -> Callable[[], Any]:
+    """A view's chart, which is not drawn until a format asks for the picture."""
+    return partial(VIEWS[view].drawn, *arguments)
 
 
 def forest(result: Result) -> Iterator[Block]:
@@ -42,7 +34,7 @@ def forest(result: Result) -> Iterator[Block]:
     table = table[table["measure"] == main.key]
     if table["value"].notna().any():
         caption = f"The {in_sentence(main)} of each learner, with its 95% interval."
-        yield Figure("forest", caption, drawing("forest:forest_chart", table, main.key), table)
+        yield Figure("forest", caption, drawing("scores", table, main.key), table)
 
 
 def gaps(result: Result) -> Iterator[Block]:
@@ -53,7 +45,7 @@ def gaps(result: Result) -> Iterator[Block]:
         yield Figure(
             "differences",
             f"Paired differences in {in_sentence(main)}, with 95% intervals.",
-            drawing("forest:differences_chart", table, main.key),
+            drawing("differences", table, main.key),
             table,
             "The grey line marks no difference.",
         )
@@ -62,7 +54,7 @@ def gaps(result: Result) -> Iterator[Block]:
 def by_class(result: Result) -> Iterator[Block]:
     if not result.labels or result.positive is not None:
         return
-    yield from grouped("classes", class_scores(result), "label", "for each class against the rest", leader(result))
+    yield from grouped("classes", sizeable_classes(result), "label", "for each class against the rest", leader(result))
 
 
 def grouped(key: str, long: pd.DataFrame, by: str, where: str, best: str) -> Iterator[Block]:
@@ -76,7 +68,7 @@ def grouped(key: str, long: pd.DataFrame, by: str, where: str, best: str) -> Ite
         table, whose = table[table["learner"] == best], best
     if len(table) <= MOST_BARS and table["value"].notna().any():
         caption = f"The {in_sentence(shown)} of {whose} {where}, with 95% intervals."
-        yield Figure(key, caption, drawing("forest:grouped_chart", table, by), table)
+        yield Figure(key, caption, drawing("subgroups", table, by), table)
 
 
 def classes_drawn(result: Result, asked: tuple[str, ...]) -> list[str]:
@@ -102,75 +94,40 @@ def essentials(result: Result, label: str | None = None) -> Iterator[Block]:
     """For a risk: the ROC curve, calibration, the decision curve, and the risks by outcome."""
     if not result.labels or (label is None and result.positive is None):
         return
-    of = f"for '{result.study.positive}'" if label is None else f"for '{label}' against the rest"
+    of = f"for {class_name(result, result.labels[class_of(result, label)])}" + " against the rest" * (label is not None)
     try:
         fits = calibration_scores(result, label)
     except WorkbenchError as error:
         yield Paragraph(str(error), f"No figures {of}.", "small")
         return
+    figure = partial(_figure, result, {"label": label})
     averaged = "Each curve is the mean of the folds' curves. " if result.scheme == "folds" else ""
-    yield from _figure(
-        "roc",
-        f"ROC curves {of}.",
-        "curves:roc_chart",
-        partial(roc, result, label),
-        f"{averaged}The diagonal is chance.",
-    )
-    yield from _figure(
-        "calibration",
-        f"Calibration {of}.",
-        "panels:calibration_chart",
-        partial(calibration, result, label),
+    yield figure("roc", f"ROC curves {of}.", f"{averaged}The diagonal is chance.")
+    note = (
         "Each point is a band of patients with similar risks, with its 95% interval. Points on the diagonal mean "
-        "that the risks can be taken at face value.",
-        fits,
+        "that the risks can be taken at face value."
     )
+    yield figure("calibration", f"Calibration {of}.", note, fits)
     note = "Perfect calibration has an intercept of 0 and a slope of 1; a slope under 1 means too extreme risks"
     caption = f"Calibration intercept and slope {of}."
     yield score_table("calibration", caption, fits, ["learner"], ["intercept", "slope"], note)
-    yield from _figure(
-        "decision-curve",
-        f"Decision curves {of}.",
-        "curves:decision_chart",
-        partial(decision_curve, result, label),
-        "A learner is of use at the thresholds where its net benefit is above that of treating all and treating none.",
+    note = (
+        "A learner is of use at the thresholds where its net benefit is above that of treating all and treating none."
     )
-    yield from _figure(
-        "risks",
-        f"Predicted risks {of}, by actual outcome.",
-        "panels:risks_chart",
-        partial(risks_by_outcome, result, label),
-        "The curves are smoothed. The less they overlap, the better the learner tells the outcomes apart.",
-    )
+    yield figure("decision", f"Decision curves {of}.", note, key="decision-curve")
+    note = "The curves are smoothed. The less they overlap, the better the learner tells the outcomes apart."
+    yield figure("risks", f"Predicted risks {of}, by actual outcome.", note)
     if label is None:
-        yield from _figure(
-            "precision-recall",
-            f"Precision-recall curves {of}.",
-            "curves:precision_recall_chart",
-            partial(precision_recall, result),
-            "The grey line is the share of rows with the outcome, which is the PPV of a guess.",
-        )
+        note = "The grey line is the share of rows with the outcome, which is the PPV of a guess."
+        yield figure("precision-recall", f"Precision-recall curves {of}.", note)
 
 
 def numeric(result: Result) -> Iterator[Block]:
     if result.labels:
         return
     bands = "Each point is the mean of a band of patients with similar predictions, and its bar spans their quartiles."
-    target = result.study.target
-    yield from _figure(
-        "observed",
-        f"Observed against predicted '{target}'.",
-        "panels:observed_chart",
-        partial(predicted_against_observed, result),
-        bands,
-    )
-    yield from _figure(
-        "residuals",
-        f"Residuals against predicted '{target}'.",
-        "panels:residuals_chart",
-        partial(residuals, result),
-        bands,
-    )
+    for view, what in (("observed", "Observed"), ("residuals", "Residuals")):
+        yield _figure(result, {}, view, f"{what} against predicted '{result.study.target}'.", bands)
 
 
 def folds(result: Result) -> Iterator[Block]:
@@ -180,15 +137,13 @@ def folds(result: Result) -> Iterator[Block]:
 
 
 def _figure(
-    key: str, caption: str, chart: str, numbers: Callable[[], pd.DataFrame], note: str, *more: Any
-) -> Iterator[Block]:
-    """The figure or, in its place, why this Result has none."""
+    result: Result, options: dict[str, Any], view: str, caption: str, note: str, *more: Any, key: str = ""
+) -> Block:
+    """The view's figure or, in its place, why this Result has none."""
     try:
-        table = numbers()
+        table = VIEWS[view].compute(result, None, options)
     except WorkbenchError as error:
-        yield Paragraph(str(error), caption, "small")
-        return
+        return Paragraph(str(error), caption, "small")
     if table.empty:
-        yield Paragraph("There are too few patients to draw this without showing single ones.", caption, "small")
-    else:
-        yield Figure(key, caption, drawing(chart, table, *more), table, note)
+        return Paragraph("There are too few patients to draw this without showing single ones.", caption, "small")
+    return Figure(key or view, caption, drawing(view, table, *more), table, note)

@@ -12,12 +12,13 @@ from workbench.evaluation.by_fold import fold_scores
 from workbench.evaluation.comparative import comparative_table, differences_table, printed_scores
 from workbench.evaluation.differences import compared_measures, differences
 from workbench.evaluation.measures import in_sentence, main_measure, measure
+from workbench.evaluation.patients import FEWEST_SHOWN, patients
 from workbench.evaluation.printing import with_interval
 from workbench.evaluation.scores import class_scores, scores
 from workbench.evaluation.verdict import verdict
 from workbench.evaluation.winner import contenders
 from workbench.report.document import Block, Paragraph, Supplement, Table, Verbatim
-from workbench.report.wording import sentence, sentences
+from workbench.report.wording import scored_counts, scored_rows, sentence, sentences
 from workbench.study.result import Result
 from workbench.study.threshold import parse_rule
 from workbench.weka.notes import weka_notes
@@ -39,18 +40,31 @@ SPELLED_OUT = {
 
 def answer(result: Result) -> Iterator[Block]:
     yield Paragraph(verdict(result), tone="answer")
-    task = f"{counted(result.included_rows, 'row')} and {counted(len(result.predictors), 'predictor')}"
-    positive = f" ('{result.study.positive}' against the rest)" if result.positive is not None else ""
-    yield Paragraph(sentences(f"The outcome is '{result.study.target}'{positive}, with {task}", result.methods[0]))
+    yield from _inflating(result)[1:]  # the verdict opens with the first
+    task = f"The outcome was '{result.study.target}'{_for_class(result)}"
+    given = f"The learners were given {counted(len(result.predictors), 'predictor')}"
+    yield Paragraph(sentences(task, given, result.methods[0], scored(result)))
     if result.moved_threshold is not None:
         yield Paragraph(threshold(result), tone="warning")
 
 
+def scored(result: Result) -> str:
+    people = patients(result.held_out)
+    whose = f" from {counted(people.count, 'patient')}" if people.grouped else ""
+    events = (
+        "" if result.positive is None else f"; {scored_counts(result)[result.positive]:,} of the rows were positive"
+    )
+    return f"The scores rest on {counted(scored_rows(result).stop, 'row')}{whose}{events}"
+
+
+def _inflating(result: Result) -> list[Paragraph]:
+    texts = [finding.text for finding in result.findings if finding.level == "inflates"]
+    return [Paragraph(text, "These scores may be inflated.", "warning") for text in texts]
+
+
 def warnings(result: Result) -> Iterator[Block]:
     """What no choice of sections may hide from a reader of the scores."""
-    for finding in result.findings:
-        if finding.level == "inflates":
-            yield Paragraph(finding.text, "These scores may be inflated.", "warning")
+    yield from _inflating(result)
     if result.partial:
         yield Paragraph("Later repeats were still running when this report was written.", "Unfinished.", "warning")
 
@@ -77,7 +91,7 @@ def comparison(result: Result) -> Iterator[Block]:
     header = ["Measure", *printed.cells["Learner"]]
     rows = printed.cells.iloc[:, 1:].T.reset_index().to_numpy().tolist()
     glossary = "; ".join(text for key, text in SPELLED_OUT.items() if key in keys)
-    timing = "Time is that of all fitting and predicting"
+    timing = "Time is the total spent fitting and predicting"
     yield Table(
         "scores",
         f"Performance of each learner on held-out rows{_for_class(result)}.",
@@ -94,15 +108,24 @@ def comparison(result: Result) -> Iterator[Block]:
 def classes(result: Result) -> Iterator[Block]:
     if not result.labels or result.positive is not None:
         return
-    long, best = class_scores(result), leader(result)
-    yield score_table(
-        "classes",
-        f"Performance of {best} for each class against the rest.",
-        long[long["learner"] == best].rename(columns={"label": "class"}),
-        ["class", "rows"],
-        CLASS_MEASURES,
-    )
+    long, shown, best = class_scores(result), sizeable_classes(result), leader(result)
+    few = f"Classes of under {FEWEST_SHOWN} rows are too small to score alone, but count in the means over classes"
+    if len(shown):
+        yield score_table(
+            "classes",
+            f"Performance of {best} for each class against the rest.",
+            shown[shown["learner"] == best].rename(columns={"label": "class"}),
+            ["class", "rows"],
+            CLASS_MEASURES,
+            few if len(shown) < len(long) else "",
+        )
     yield Supplement("classes", "Each learner's performance for each class.", wide(long, ["learner", "label", "rows"]))
+
+
+def sizeable_classes(result: Result) -> pd.DataFrame:
+    """`class_scores`, without the classes whose scores would be those of a patient or two."""
+    long = class_scores(result)
+    return long[long["rows"] >= FEWEST_SHOWN]
 
 
 def pairs(result: Result) -> Iterator[Block]:
@@ -139,7 +162,7 @@ def sites(result: Result) -> Iterator[Block]:
         return
     main, table = main_measure(result), fold_scores(result)
     names, across = [run.name for run in result.runs], table.pivot(index="fold", columns="learner", values=main.key)
-    facts = [(fold.name, fold.test_rows) for fold in result.held_out.folds]
+    facts = list(table.drop_duplicates("fold")[["name", "rows"]].itertuples(index=False))
     numbers = pd.concat([pd.DataFrame(facts, columns=["Site", "Rows"]), across[names].reset_index(drop=True)], axis=1)
     rows = [
         [site, f"{size:,}", *(with_interval(value, nan, nan, main.key) for value in values)]
@@ -161,7 +184,7 @@ def score_table(
     keys = [each for each in measures if each in set(long["measure"])]
     printed = printed_scores(long, by, keys)
     rows = stacked(printed.cells.to_numpy().tolist(), len(keys), len(by))
-    notes = sentences(INTERVALS, note, *printed.notes)
+    notes = sentences(INTERVALS if long["low"].notna().any() else "", note, *printed.notes)
     return Table(key, caption, list(printed.cells), rows, wide(long, by), notes)
 
 

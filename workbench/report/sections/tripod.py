@@ -6,9 +6,10 @@ import pandas as pd
 
 from workbench.data.audit.concern import counted
 from workbench.errors import listing
+from workbench.evaluation.tables import gives_no_risks, ignores_predictors
 from workbench.report.document import Block, Document, Paragraph, Table
-from workbench.report.sections.data import fold_sizes, inclusion, outcome
-from workbench.report.sections.scores import threshold
+from workbench.report.sections.data import fold_sizes, inclusion, outcome, test_inclusion
+from workbench.report.sections.scores import scored, threshold
 from workbench.report.wording import grouping, quoted, sentences
 from workbench.study.result import Result
 
@@ -121,7 +122,8 @@ def _answers(result: Result, document: Document) -> dict[str, tuple[str, str]]:
     study, design, methods = result.study, result.methods[0], see("methods")
     by_site = any(fold.name for fold in result.held_out.folds)
     apart = study.test is not None or by_site or study.design.split()[0] == "time"
-    gives = "a probability for each class" if result.labels else "a number"
+    included = sentences(inclusion(result), test_inclusion(result))
+    moved = "" if result.moved_threshold is None else threshold(result)
     fitted_here = "Each prediction came from a model that was fitted in this analysis, without that row"
     return {
         "6b": (
@@ -134,29 +136,41 @@ def _answers(result: Result, document: Document) -> dict[str, tuple[str, str]]:
             sentences(f"The learners were given {counted(len(result.predictors), 'predictor')}", see("data")),
             "why these",
         ),
-        "10": (sentences(f"{counted(result.included_rows, 'row')} were analysed", see("sample-size")), "why so many"),
-        "11": (sentences(inclusion(result), methods and f"{methods} for missing values"), "why values are missing"),
+        "10": (sentences(scored(result), see("sample-size")), "how the size was decided"),
+        "11": (sentences(included, methods and f"{methods} for missing values"), "why values are missing"),
         "12a": (sentences(design, grouping(result)), ""),
         "12b": (methods, ""),
         "12c": (see("methods", "options"), "why these learners"),
         "12d": (design if by_site else "", "how the variation between sites was judged"),
         "12e": (methods, "why these measures"),
-        "12f": ("No model was refitted or recalibrated on the rows that it was scored on", ""),
+        "12f": (sentences("No model was refitted or recalibrated on the rows that it was scored on", moved), ""),
         "12g": (fitted_here, ""),
         "13": _imbalance(result),
         "14": (see("subgroups") and f"Performance was examined in subgroups. {see('subgroups')}", "what followed"),
-        "15": (sentences(f"Each model gives {gives}", threshold(result)), "why" if result.positive is not None else ""),
+        "15": (
+            sentences(_output(result), threshold(result)),
+            "why this threshold" if result.positive is not None else "",
+        ),
         "16": (design, "how setting, eligibility, outcome and predictors differ")
         if apart
         else ("Training and test rows were drawn from the same table", ""),
         "18f": (see("provenance") and f"{see('provenance')} for the software and settings", "where to get them"),
-        "20a": (sentences(inclusion(result), see("flow")), "any follow-up, and who never reached the table"),
+        "20a": (sentences(included, see("flow")), "any follow-up, and who never reached the table"),
         "20b": (see("characteristics"), "key dates, treatments and follow-up"),
+        "20c": (see("test-characteristics") and see("characteristics", "test-characteristics"), ""),
         "21": (fold_sizes(result), ""),
         "23a": (see("scores", "figures", "subgroups"), "" if see("subgroups") else "key subgroups"),
         "23b": (see("sites"), ""),
         "24": ("No model was updated", ""),
     }
+
+
+def _output(result: Result) -> str:
+    if not result.labels:
+        return "Each model gives a number"
+    voting = [run.name for run in result.runs if gives_no_risks(run) and not ignores_predictors(run)]
+    but = f", but those of {listing(voting)} are only 0 and 1" if voting else ""
+    return f"Each model gives a probability for each class{but}"
 
 
 def _imbalance(result: Result) -> tuple[str, str]:
@@ -166,4 +180,5 @@ def _imbalance(result: Result) -> tuple[str, str]:
     balancing = dict.fromkeys(line.strip() for line in lines if line.split()[:1] == ["balance"])
     if balancing:
         return f"Classes were rebalanced in the training rows, by {listing(quoted(balancing))}", "why"
-    return "No step of this analysis rebalanced the classes", "anything of the kind that was done to the table before"
+    said = "No step of this analysis rebalanced the classes. The methods name any learner that weights them"
+    return said, "anything of the kind that was done to the table before"

@@ -60,7 +60,9 @@
     )
   } else { () }
   let cells((y, row)) = if row.len() < across {
-    table.cell(colspan: across, inset: (top: 6pt), strong(emph(breakable(row.first()))))
+    // As a header, it is never left alone at the foot of a page.
+    let words = table.cell(colspan: across, inset: (top: 6pt), strong(emph(breakable(row.first()))))
+    table.header(level: 2, repeat: false, words)
   } else {
     row.enumerate().map(((x, cell)) => if (y, x) in panel.strong { strong(cell) } else { breakable(cell) })
   }
