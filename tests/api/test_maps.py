@@ -5,6 +5,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 from sklearn.neighbors import KNeighborsClassifier
 
 import workbench as wb
@@ -144,3 +145,17 @@ def test_the_projector_gets_vectors_and_labels_but_no_identifiers(ward, tmp_path
 def test_a_map_can_pass_between_the_apps_processes(ward):
     made = wb.map(ward, "umap", network="mlp")
     pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(made)).place(ward), made.place(ward))
+
+
+def test_too_many_rows_are_refused_before_they_are_encoded(monkeypatch, ward):
+    monkeypatch.setattr("workbench.maps.tsne.Tsne.most_rows", 10)
+    monkeypatch.setattr("workbench.api.vectors.Encode", None)
+    with pytest.raises(WorkbenchError, match="takes up to 10 rows"):
+        wb.map(ward, "tsne")
+
+
+def test_a_letter_that_no_font_has_is_told_of_and_spelled_out(monkeypatch, tmp_path, ward):
+    monkeypatch.setattr("workbench.report.glyphs.missing_from_picture", lambda svg: frozenset("\U00017000"))
+    flat = wb.map(ward.assign(site=np.resize(["north", "south\U00017000"], len(ward))), "pca", target="site")
+    assert [finding.code for finding in flat.save_chart(tmp_path / "map.pdf")] == ["missing-font"]
+    assert "<U+17000>" in PdfReader(tmp_path / "map.pdf").pages[0].extract_text()

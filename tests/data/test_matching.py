@@ -53,3 +53,9 @@ def test_a_number_is_not_taken_for_a_date():
     assert match(from_frame(pd.DataFrame({"seen": ["1970-01-11"]})), columns).predictors.values.tolist() == [[10]]
     with pytest.raises(WorkbenchError, match="must be a date"):
         match(from_frame(pd.DataFrame({"seen": [2024]})), columns)
+
+
+def test_an_initial_matches_its_word_only_where_it_can_mean_nothing_else():
+    assert positions(["Male", "female."], ["F", "M"]).tolist() == [1, 0]
+    assert positions(["y", "N"], ["No", "Unknown", "Yes"]).tolist() == [2, 0]
+    assert positions(["Male", "m"], ["B", "M"]).tolist() == [-1, 1]

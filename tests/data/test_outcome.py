@@ -78,3 +78,22 @@ def test_the_label_that_says_disease_is_positive_even_when_commoner(positive, ne
 @pytest.mark.parametrize("labels", [("1", "2"), ("F", "M"), ("ALL", "AML"), ("nodular", "diffuse")])
 def test_otherwise_the_rarer_is_positive(labels):
     assert (default_positive(labels, [10, 90]), default_positive(labels, [90, 10])) == labels
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("COVID+", "COVID-"),
+        ("Low birth weight", "Normal"),
+        ("Presence", "Absence"),
+        ("Unstable", "Stable"),
+        ("Died", "Patient discharged"),
+        ("high risk", "low risk"),
+        ("décédé", "guéri"),
+        ("Θάνατος", "Επιβίωση"),
+        ("WAHR", "FALSCH"),
+        (">=50", "<50"),
+    ],
+)
+def test_signs_hints_and_other_languages_name_the_positive_class(labels):
+    assert default_positive(labels, [90, 10]) == default_positive(labels[::-1], [90, 10]) == labels[0]

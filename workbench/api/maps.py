@@ -1,6 +1,6 @@
 """Mapping the patients of a table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,13 +13,14 @@ from workbench.api.map_files import save_chart, save_files
 from workbench.api.registry import MAPS, look_up
 from workbench.api.tables import Table, as_dataset
 from workbench.api.vectors import Vectors, make_vectors, with_columns
+from workbench.data.audit.concern import counted
 from workbench.data.matching import match
 from workbench.errors import Finding, WorkbenchError, listing
 from workbench.maps.pca import Components
 from workbench.maps.projection import Layout, Projection, Watcher, unwatched
 from workbench.maps.projector import projector_files
 from workbench.maps.tsne import TsneLayout
-from workbench.options import settings
+from workbench.options import Options, settings
 
 if TYPE_CHECKING:
     from workbench.api.comparison import Comparison
@@ -48,13 +49,18 @@ def map(
     that the predictors are the pixels of images so wide.
     """
     projection = parse_map(method, dimensions)
-    return draw_map(make_vectors(data, projection.supervised, **choices), projection, watch)
+    return draw_map(make_vectors(data, projection, **choices), projection, watch)
 
 
 def parse_map(method: str | Projection, dimensions: int | None = None) -> Projection:
+    return parse_method(MAPS, "map", method, dimensions=dimensions)
+
+
+def parse_method(choices: Mapping[str, str], kind: str, method: str | Options, **overrides: int | None) -> Any:
+    """A map or a clustering, from its line and any options that were given beside it."""
     line = method if isinstance(method, str) else method.line()
-    words = settings(line) | ({} if dimensions is None else {"dimensions": str(dimensions)})
-    return look_up(MAPS, "".join(line.split()[:1]).replace("-", ""), "map called").from_words(words)
+    words = settings(line) | {key: str(value) for key, value in overrides.items() if value is not None}
+    return look_up(choices, "".join(line.split()[:1]).replace("-", ""), f"{kind} called").from_words(words)
 
 
 def draw_map(vectors: Vectors, projection: Projection, watch: Watcher = unwatched) -> "PatientMap":
@@ -94,7 +100,7 @@ class PatientMap:
 
     def summary(self) -> str:
         vectors, count = self.vectors, len(self.vectors.predictors.columns)
-        what = "a network's hidden layer" if vectors.reader.network else f"{count:,} predictor{'s' * (count > 1)}"
+        what = "a network's hidden layer" if vectors.reader.network else counted(count, "predictor")
         after = f" after {listing(vectors.steps)}" if vectors.steps else ""
         text = f"{self.projection.title} of {len(vectors.rows):,} rows, from {what}{after}."
         if self.supervised:
@@ -214,10 +220,12 @@ class PatientMap:
 
         return solid_map(drawing, dark)
 
-    def save_chart(self, path: str | Path, colour: str | pd.Series | None = None, **options: Any) -> None:
+    def save_chart(
+        self, path: str | Path, colour: str | pd.Series | None = None, **options: Any
+    ) -> tuple[Finding, ...]:
         """Write the chart: as PNG, SVG or PDF, or in 3-D as a page. It holds no values but the colour's."""
         chart = self.chart(colour, hover=False, **options)
-        save_chart(chart, path, self.projection.dimensions, self.vectors.dataset.source.path)
+        return save_chart(chart, path, self.projection.dimensions, self.vectors.dataset.source.path)
 
     def projector_files(self, training: bool = False) -> dict[str, bytes]:
         """What TensorBoard's projector reads. Columns that are not mapped, such as identifiers, stay out."""

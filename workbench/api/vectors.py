@@ -17,12 +17,13 @@ from workbench.learners.learner import Preprocessed
 from workbench.learners.mlp import Mlp, MlpModel
 from workbench.maps.images import Pixels
 from workbench.maps.neighbours import REDUCTION, WIDEST
-from workbench.maps.projection import FEWEST_ROWS, strata
+from workbench.maps.projection import FEWEST_ROWS, Projection, strata
 from workbench.steps.encode import Encode
 from workbench.steps.step import Chain, Step, Transform, fit_steps
 from workbench.study.cohort import Cohort
 from workbench.study.designs import Split
-from workbench.study.gather import gather, include
+from workbench.study.gather import gather, gather_without_outcome, no_predictor
+from workbench.study.inclusion import include
 from workbench.study.study import Study
 
 OUTCOME_CHOICES = ("positive", "task", "merge", "cut")
@@ -30,6 +31,7 @@ TABLE_CHOICES = [
     key for key in Study.model_fields if key not in ("source", "test", "learners", "design", "threshold", "preset")
 ]
 HOLD_OUT = 30.0
+ABOUT_SCORES = ("few-events", "unknown-outcome")
 ENCODING = (
     "Missing numbers were replaced by the median and marked, and categories became indicators. Numbers were "
     "standardised, with far outliers drawn in, unless they were pixels or a step had set their scale."
@@ -97,7 +99,7 @@ def with_columns(first: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
 
 def make_vectors(
     data: Table,
-    supervised: bool = False,
+    projection: Projection | None = None,
     *,
     outcome: bool = True,
     network: str | None = None,
@@ -106,7 +108,7 @@ def make_vectors(
     image_width: int | None = None,
     **choices: Any,
 ) -> Vectors:
-    """See `workbench.map` for the keywords. `supervised` says that what follows will look at the outcome."""
+    """See `workbench.map` for the keywords. `projection` is the map that will be drawn of them, if any."""
     for key in choices.keys() - set(TABLE_CHOICES):
         raise unknown("option called", key, TABLE_CHOICES)
     if not 0 < hold_out < 100:
@@ -116,7 +118,7 @@ def make_vectors(
     dataset = as_dataset(data)
     study = make_study(dataset, **choices)
     steps = tuple(map(parse_step, study.steps))
-    supervised = supervised or network is not None or any(step.supervised for step in steps)
+    supervised = network is not None or any(each.supervised for each in (*steps, projection) if each is not None)
     cohort, has_outcome = _gather(dataset, study, outcome, supervised)
     rows = np.union1d(cohort.rows, cohort.unlabelled)
     labelled = np.searchsorted(rows, cohort.rows)
@@ -129,7 +131,7 @@ def make_vectors(
         inked = set(pixels.columns)
         predictors = replace(predictors, columns=tuple(replace(c, scaled=c.name in inked) for c in predictors.columns))
     sample = replace(cohort.sample, predictors=predictors.take(labelled))
-    findings = tuple(each for each in cohort.findings if each.code != "few-events")  # that one is about scores
+    findings = tuple(each for each in cohort.findings if each.code not in ABOUT_SCORES)
     methods, trained = [step.describe() for step in steps], None
     if supervised:
         train = Split(train=100 - hold_out).split(cohort)[0].training_rows(len(sample))
@@ -138,6 +140,8 @@ def make_vectors(
             f"Whatever used the outcome was fitted on a stratified random {100 - hold_out:g}% of the patients "
             f"({len(train):,} rows), and then applied to the others."
         )
+    if projection is not None:
+        projection.check(len(sample) if supervised else len(rows))
     if network is None:
         reader = _encoder(steps, sample, sample.predictors if supervised else predictors, study.seed)
         methods.append(ENCODING)
@@ -187,20 +191,12 @@ def _gather(dataset: Dataset, study: Study, wanted: bool, needed: bool) -> tuple
 
 
 def _without_outcome(dataset: Dataset, study: Study, left_out: tuple[str, ...]) -> Cohort:
-    """Gathers around a stand-in outcome of noise, so that filters and the audit's choice of columns still apply."""
-    name = _unused("stand-in outcome", dataset.frame)
-    noise = pd.Series(np.random.default_rng(0).random(len(dataset.frame)), dataset.frame.index, name=name)
-    for column in (*left_out, *study.ignore, *study.keep, *study.categories, *filter(None, [study.group])):
-        dataset.column(column)
-    padded = replace(dataset, frame=pd.concat([dataset.frame, noise], axis=1))
-    if (rows := len(include(padded, study, name).rows)) < FEWEST_ROWS:
+    if (rows := len(include(dataset, study, None).rows)) < FEWEST_ROWS:
         raise WorkbenchError(f"Maps and clusters need at least {FEWEST_ROWS} rows, but there are {rows}.")
-    blank = study.changed(target=name, task="number", positive=None, merge={}, cut=None, ignore=study.ignore + left_out)
-    try:
-        cohort = gather(padded, blank)
-    except WorkbenchError as error:
-        raise WorkbenchError(str(error).replace(f"to predict {name} from", "that describes the patients")) from None
-    return replace(cohort, findings=tuple(each for each in cohort.findings if name not in each.text))
+    cohort = gather_without_outcome(dataset, study.changed(merge={}, cut=None, ignore=study.ignore + left_out))
+    if not cohort.sample.predictors.columns:
+        raise no_predictor(dataset, cohort.findings, "to describe the patients")
+    return cohort
 
 
 def _unused(name: str, table: pd.DataFrame) -> str:

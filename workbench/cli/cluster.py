@@ -38,16 +38,17 @@ def cluster(
     if chart:
         chart_ending(chart, projection.dimensions)
     found = cluster_table(reading.load(file), method, k=k, watch=show_progress, **vectors.fields(), **table.fields())
+    findings = found.findings
     if dendrogram:
         from workbench.charts.maps_clusters import dendrogram_chart
 
-        save_chart(dendrogram_chart(found.dendrogram()), dendrogram, 2, None)
+        findings += save_chart(dendrogram_chart(found.dendrogram()), dendrogram, 2, None)
     if out:
         write_bytes(out, csv_bytes(found.assignments()))
     if profiles:
         write_bytes(profiles, csv_bytes(found.profiles()))
     if chart:
-        found.map(projection, watch=show_progress).save_chart(chart, found.labels())
+        findings += found.map(projection, watch=show_progress).save_chart(chart, found.labels())
     crossed = None if found.vectors.outcome is None else found.against_classes()
     if as_json:
         print_json(
@@ -63,7 +64,7 @@ def cluster(
         return
     paragraph(found.summary())
     paragraph(found.methods())
-    print_findings(found.findings)
+    print_findings(findings)
     print_table(found.silhouettes(), "Silhouettes")
     print_table(found.sizes(), "Sizes")
     print_table(found.profile_table(ROWS_PRINTED), "What sets them apart: median (quartiles), or share")

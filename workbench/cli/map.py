@@ -106,7 +106,7 @@ def map(
         write_bytes(loadings, csv_bytes(made.loadings()))
     if chart:
         ringed = () if neighbours is None else neighbours["row"]
-        made.save_chart(chart, colour, training=training, ringed=ringed, placed=placed, thumbnails=True)
+        print_findings(made.save_chart(chart, colour, training=training, ringed=ringed, placed=placed, thumbnails=True))
     if projector:
         made.save_projector(projector, training)
     _describe(made)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.sample import Column, Predictors
+from workbench.data.spelling import initials, label_key
 from workbench.errors import WorkbenchError, listing
 from workbench.options import spell
 
@@ -91,7 +92,7 @@ def find_columns(dataset: Dataset, names: Sequence[str]) -> list[str]:
 
 
 def positions(given: Iterable[str], known: Sequence[str]) -> np.ndarray:
-    """Where each label stands among the known ones, or -1. Case, spaces and 1 against 1.0 count only to break a tie."""
+    """Where each label stands among the known ones, or -1. Case, spaces, 1.0 for 1 and M for male only break a tie."""
     exact = {label: index for index, label in enumerate(known)}
     wanted = list(given)
     loose: dict[str | Decimal, int] = {}
@@ -99,6 +100,8 @@ def positions(given: Iterable[str], known: Sequence[str]) -> np.ndarray:
         for label, index in exact.items():
             key = _loosely(label)
             loose[key] = -1 if key in loose else index
+        for letter, word in initials(loose).items():
+            loose = dict.fromkeys((letter, word), loose.get(letter, loose.get(word, -1))) | loose
     return np.array([exact[each] if each in exact else loose.get(_loosely(each), -1) for each in wanted], dtype=np.intp)
 
 
@@ -171,7 +174,7 @@ def _numbers(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
 
 
 def _loosely(label: str) -> str | Decimal:
-    text = "".join(label.split()).casefold()
+    text = label_key("".join(label.split()))
     if len(text) > LONGEST_NUMBER or "_" in text:
         return text
     try:

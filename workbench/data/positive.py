@@ -3,16 +3,21 @@
 import re
 from collections.abc import Sequence
 
+from workbench.data.spelling import without_accents
+
 DISEASE = re.compile(
-    r"pos|positive|yes|true|present|case|cases|event|events|ill|sick|disease|diseased|patient|patients|affected"
+    r"pos|positi[vf]\w*|yes|true|presen(?:t|ce)|cases?|events?|ill|sick|diseased?|affected"
     r"|abnormal|patholog\w+|malign\w+|cancer\w*|\w*carcinoma|tumou?r|metasta\w+|infected|reactive|detected"
-    r"|dead|death|died?|dies|deceased|expired|fatal|recur\w+|relapsed?|progress\w+|readmi\w+|fail\w*"
-    r"|poor|bad|severe|high|oui|ja|si|sí|sim|ναι|θετικ\w+"
+    r"|dead|death|died?|dies|deceased|expired|fatal|recur\w+|relapsed?|progress\w+|readmi\w+|fail\w*|poor(?:ly)?|bad|severe"
+    r"|oui|ja|si|sim|wahr|vrai|verdadero|verstorben|tot|decede|fallecido|obito|exitus|ναι|θετικ\w+|θανατ\w+|απεβιωσε"
 )
 HEALTH = re.compile(
-    r"neg|negative|false|absent|none|normal|healthy|well|benign|controls?|alive|lived?|lives|living|surviv\w+"
-    r"|recover\w+|cured|censored|good|low|nein|não|όχι|οχι|αρνητικ\w+"
+    r"neg|negati[vf]\w*|false|absen(?:t|ce)|none|normal|healthy|well|benign|controls?|alive|lived?|lives|living"
+    r"|surviv\w+|recover\w+|cured|censored|good|stable|favou?rable|controlled|viable"
+    r"|nein|nao|falsch|faux|falso|οχι|αρνητικ\w+"
 )
+# These only hint, and give way to a word above: a low weight against a normal one is the condition.
+HINTS = {"high": 1, "patient": 1, "patients": 1, "low": -1}
 NEGATIONS = ("not", "non", "no", "un", "without", "never", "free")
 # Marks that mean something only as a pair: the one without the condition, then the one with it.
 PAIRS = {
@@ -22,7 +27,9 @@ PAIRS = {
     ("0.0", "1.0"),
     ("n", "y"),
     ("f", "t"),
-    ("-", "+"),
+    ("n", "j"),
+    ("n", "s"),
+    ("a", "d"),
     ("b", "m"),
     ("n", "p"),
 }
@@ -30,7 +37,7 @@ PAIRS = {
 
 def default_positive(labels: Sequence[str], counts: Sequence[int]) -> str:
     """Of two labels, the one that says disease and is not negated; failing that the rarer, or the second."""
-    first, second = (label.strip().casefold() for label in labels)
+    first, second = (without_accents(label.strip().casefold()) for label in labels)
     lean = _lean(second, first) - _lean(first, second)
     if lean == 0:
         return labels[0] if counts[0] < counts[1] else labels[1]
@@ -38,16 +45,20 @@ def default_positive(labels: Sequence[str], counts: Sequence[int]) -> str:
 
 
 def _lean(label: str, other: str) -> int:
-    """1 where a label says disease, -1 where it says health, and 0 where it says neither."""
-    if (other, label) in PAIRS:
+    """2 where a label says disease, -2 where it says health, half of that for a hint, and 0 for neither."""
+    if (other, label) in PAIRS or (label.endswith("+") and other == f"{label[:-1]}-"):
+        return 2
+    if label.startswith((">", "≥")) and other.startswith(("<", "≤")):
         return 1
     words, other_words = (re.findall(r"[^\W_]+", text) for text in (label, other))
     words = [part for word in words for part in _unglued(word, other_words)]
     negated = any(word in NEGATIONS for word in words)
     # A word for health decides, as in `cancer negative`.
     if any(map(HEALTH.fullmatch, words)):
-        return 1 if negated and not any(map(DISEASE.fullmatch, words)) else -1
-    return -1 if negated else int(any(map(DISEASE.fullmatch, words)))
+        return 2 if negated and not any(map(DISEASE.fullmatch, words)) else -2
+    if negated or any(map(DISEASE.fullmatch, words)):
+        return -2 if negated else 2
+    return next((HINTS[word] for word in words if word in HINTS), 0)
 
 
 def _unglued(word: str, others: list[str]) -> tuple[str, ...]:

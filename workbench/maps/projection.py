@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +14,11 @@ from workbench.fitted import Fitted
 from workbench.options import Options
 
 FEWEST_ROWS = 4
+
+Supervision = Annotated[
+    float,
+    Field(ge=0, le=1, description="How much ties between classes are weakened: 0 ignores the outcome, 1 cuts them."),
+]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from workbench.maps.affinities import as_graph, favouring_own_class, gaussian_af
 from workbench.maps.barnes_hut import Repulsion
 from workbench.maps.neighbours import Space, nearest
 from workbench.maps.pca import starting_positions
-from workbench.maps.projection import Layout, Progress, Projection, Watcher, unwatched
+from workbench.maps.projection import Layout, Progress, Projection, Supervision, Watcher, unwatched
 from workbench.maps.threads import sharing
 
 if TYPE_CHECKING:
@@ -55,9 +55,7 @@ class Tsne(Projection):
         None, gt=0, le=1e6, description="The size of each move. By default it grows with the number of rows."
     )
     iterations: int = Field(750, ge=50, le=5_000, description="How many times the patients are moved.")
-    supervision: float = Field(
-        0, ge=0, le=1, description="How much ties between classes are weakened: 0 ignores the outcome, 1 cuts them."
-    )
+    supervision: Supervision = 0
 
     @property
     def supervised(self) -> bool:

@@ -11,14 +11,13 @@ from workbench.compiled import kernel
 from workbench.maps.affinities import as_graph, favouring_own_class, fuzzy_memberships
 from workbench.maps.neighbours import Space, nearest
 from workbench.maps.pca import starting_positions
-from workbench.maps.projection import Layout, Progress, Projection, Watcher, unwatched
+from workbench.maps.projection import Layout, Progress, Projection, Supervision, Watcher, unwatched
 from workbench.maps.threads import sharing
 from workbench.options import Record
 
 NEGATIVE_SAMPLES = 5
 LARGEST_PUSH = 4
 PLACING_EPOCHS = 50
-MOST_ROWS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +56,7 @@ class UmapSettings(Record):
         description="How many patients make a neighbourhood. More shows the broad shape, fewer detail.",
     )
     min_distance: float = Field(0.1, ge=0, le=0.99, description="How tightly alike patients may be packed.")
-    supervision: float = Field(
-        0, ge=0, le=1, description="How much ties between classes are weakened: 0 ignores the outcome, 1 cuts them."
-    )
+    supervision: Supervision = 0
 
     @property
     def supervised(self) -> bool:
@@ -99,7 +96,7 @@ class UmapSettings(Record):
 class Umap(UmapSettings, Projection):
     name: ClassVar[str] = "umap"
     title: ClassVar[str] = "UMAP"
-    most_rows: ClassVar[int] = MOST_ROWS
+    most_rows: ClassVar[int] = 200_000
 
     def settled(self, rows: int) -> "Umap":
         return self.changed(neighbours=min(self.neighbours, rows))

@@ -8,21 +8,17 @@ import numpy as np
 
 from workbench.data.audit.concern import Concern, counted
 from workbench.data.audit.names import names_patient
+from workbench.data.audit.outcomes import doubt_guess, unknown_outcomes
 from workbench.data.audit.overlap import shared_patients, shared_rows
 from workbench.data.audit.patients import numbered, patient_labels
 from workbench.data.audit.roles import Wishes, assign_roles
+from workbench.data.audit.shift import shifted_columns
 from workbench.data.audit.survey import take_survey
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.matching import find_columns, match, to_predictors
-from workbench.data.outcome import (
-    OUTCOME_NAMES,
-    Outcome,
-    default_target,
-    define_outcome,
-    outcome_candidates,
-)
+from workbench.data.outcome import Outcome, default_target, define_outcome
 from workbench.data.sample import Predictors, Sample
-from workbench.errors import Finding, WorkbenchError, listing
+from workbench.errors import Finding, WorkbenchError
 from workbench.steps.columns import named_columns
 from workbench.study.cohort import Cohort
 from workbench.study.inclusion import Inclusion, include
@@ -64,6 +60,14 @@ def gather_without_outcome(dataset: Dataset, study: Study, reserved: Sequence[st
     return _audited(dataset, study, reserved, included, Outcome((ALL_ROWS,)), np.zeros_like(included.rows), [])
 
 
+def no_predictor(dataset: Dataset, findings: Sequence[Finding], purpose: str) -> WorkbenchError:
+    why = " ".join(finding.seen for finding in findings if finding.level == "acted") or "All columns are set aside."
+    return WorkbenchError(
+        f"{dataset.source.name} has no predictor left {purpose}. {why} "
+        "Ignore fewer columns, or keep one that was left out."
+    )
+
+
 def _audited(
     dataset: Dataset,
     study: Study,
@@ -91,11 +95,7 @@ def _audited(
         _check_width(predictors, study)
         findings += review(survey, dataset, study, outcome)
     elif study.target is not None:
-        why = " ".join(finding.seen for finding in roles.findings if finding.level == "acted")
-        raise WorkbenchError(
-            f"{dataset.source.name} has no predictor left for {study.target}. {why or 'All columns are set aside.'} "
-            "Ignore fewer columns, or keep one that was left out."
-        )
+        raise no_predictor(dataset, roles.findings, f"for {study.target}")
     role_of |= dict.fromkeys(survey.names, "predictor")
     role_of |= {
         name: role for name, role in ((study.target, "outcome"), (roles.patient, "patient")) if name is not None
@@ -128,6 +128,7 @@ def gather_test(cohort: Cohort, test: Dataset) -> Cohort:
     seen = "The test file has labels that no training row has"
     findings = [
         *Concern("unseen-labels", "warning", seen, unseen, "They are treated as missing.").findings(),
+        *shifted_columns(cohort.sample.predictors, matched).findings(),
         *shared_rows(cohort.sample, sample),
         *(replace(finding, seen=f"In the test file: {finding.seen}") for finding in test.findings),
     ]
@@ -187,12 +188,9 @@ def _about_outcome(dataset: Dataset, study: Study, target: str, outcome: Outcome
     if outcome.rest is not None:
         seen = f"{target} has more than two classes, and '{outcome.positive}' was named as positive."
         findings.append(Finding("one-against-rest", "acted", seen, f"The others count as '{outcome.rest}'.", (target,)))
-    by_position = study.target is None and dataset.relation is None and target.strip().casefold() not in OUTCOME_NAMES
-    if by_position and not outcome.labels:
-        others = [name for name in outcome_candidates(dataset, {target}) if dataset.frame[name].nunique() == 2]
-        done = f"If that is wrong, choose another. These have two classes: {listing(others)}." if others else ""
-        seen = f"The outcome was taken to be {target}, a number, only because it is the last column."
-        findings.append(Finding("guessed-outcome", "note", seen, done, (target,)))
+    if study.target is None:
+        findings += doubt_guess(dataset, target, outcome)
+    findings += unknown_outcomes(dataset.frame[target].iloc[included.rows], outcome)
     return findings
 
 

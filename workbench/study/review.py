@@ -24,6 +24,7 @@ CODES = (
     *("give-away", "follow-up", "recorded-later", "missingness", "uneven-missing", "weka-filter"),
     *("zeros", "missing-codes", "impossible", "outliers", "coded-categories", "rare-classes", "few-events"),
     *("identifier", "free-text", "date", "patients", "copies", "test-patients", "test-rows", "unseen-labels"),
+    *("one-sided", "guessed-outcome", "unknown-outcome", "test-values"),
 )
 
 

@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field, field_validator
 
+from workbench.data.audit.concern import counted
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.learner import Model
@@ -79,11 +80,7 @@ class MultilayerPerceptron(WekaLearner):
             "t": "as many as the inputs and classes together",
         }
         sizes = [named.get(size, size) for size in self._hidden()]
-        layers = (
-            f"{len(sizes)} hidden layer{'s' * (len(sizes) > 1)} (units: {'; '.join(sizes)})"
-            if sizes
-            else "no hidden layer"
-        )
+        layers = f"{counted(len(sizes), 'hidden layer')} (units: {'; '.join(sizes)})" if sizes else "no hidden layer"
         stopped = f", or until the error on {self.validation}% of the training rows stopped falling" * bool(
             self.validation
         )

@@ -142,3 +142,16 @@ def test_a_clean_clinical_table_is_quiet(rows):
 def test_a_bound_on_standardised_values_does_not_hide_a_give_away():
     cohort = gathered(TABLE.assign(x=100 + 20 * ILL + NOISE), steps=("standardise", "missing above=3"))
     assert [each.columns for each in inflating(cohort)] == [("x",)]
+
+
+def test_gaps_do_not_hide_a_give_away():
+    table = markers()
+    table = table.assign(outcome=table["m0"] > 0.5, m0=table["m0"].mask(table.index % 3 == 0))
+    assert "200 of 200 rows that have it" in finding(gathered(table), "give-away").seen
+
+
+@pytest.mark.parametrize(("among_the_well", "found"), [(0, True), (0.1, False)])
+def test_a_treatment_that_only_the_ill_get_is_pointed_out(among_the_well, found):
+    table = markers()
+    treated = np.random.default_rng(5).random(len(table)) < np.where(table["outcome"] == "ill", 0.7, among_the_well)
+    assert (finding(gathered(table.assign(insulin=treated)), "one-sided") is not None) == found

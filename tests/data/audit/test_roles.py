@@ -162,3 +162,27 @@ def test_the_weka_preset_changes_nothing_but_says_what_it_saw():
     levels = {each.code: each.level for each in cohort.findings}
     assert levels.items() >= {"patients": "inflates", "identifier": "warning", "constant": "note"}.items()
     assert same_partition(gathered(table, preset="weka", group="patient_id").sample.groups, patient)
+
+
+def test_the_rows_of_one_admission_share_a_group_where_no_patient_is_named():
+    admission = np.repeat(np.arange(150) * 7 + 5000, 2)
+    assert same_partition(gathered(markers().assign(hadm_id=admission)).sample.groups, admission)
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda rng: f"{rng.integers(100, 180)}/{rng.integers(60, 90)}",
+        lambda rng: f"{rng.integers(24)}:{rng.integers(30):02d}",
+        lambda rng: f"I{rng.integers(10, 50)}.{rng.integers(5)}",
+    ],
+)
+def test_pressures_times_and_diagnosis_codes_are_no_names_of_records(spell):
+    rng = np.random.default_rng(0)
+    assert gathered(markers().assign(noted=[spell(rng) for _ in range(300)])).sample.groups is None
+
+
+def test_a_patients_number_that_lost_its_leading_zeros_is_the_same_patient():
+    patient = np.repeat(np.arange(150), 2)
+    spelled = [f"{number:05d}" if row % 2 else str(number) for row, number in enumerate(patient)]
+    assert same_partition(gathered(markers().assign(mrn=spelled)).sample.groups, patient)

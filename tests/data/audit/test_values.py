@@ -84,3 +84,9 @@ def test_too_few_events_counts_patients_and_notices_a_selection():
 
 def test_one_of_a_numbered_series_is_no_category():
     assert gathered(markers(columns=10).assign(m3=np.arange(300) % 3)).findings == ()
+
+
+@pytest.mark.parametrize(("real", "codes"), [(range(130, 150), [997, 998, 999]), ([1, 2], [7, 9])])
+def test_a_run_of_codes_for_missing_is_found_whole(real, codes):
+    cohort = gathered(markers().assign(answer=np.resize([*real, *real, *codes], 300)))
+    assert f"with {' or '.join(map(str, codes))})" in finding(cohort, "missing-codes").seen

@@ -25,6 +25,7 @@ TRACKS = 0.85
 STRONGEST_LISTED = 6
 MISSING_GAP, WIDE_MISSING_GAP = 0.25, 0.5
 FEWEST_IN_A_CLASS = 10
+FEWEST_ONE_SIDED, STRAY = 40, 0.01
 
 _FILTER = re.compile(r"weka\.filters\.supervised\.\w+\.(\w+)")
 _HARMLESS_FILTERS = {"ClassOrder", "StratifiedRemoveFolds"}
@@ -69,6 +70,14 @@ def find_giveaways(
             "These go with the outcome, and seem to be later events, costs or another's prognosis",
             later,
             "Leave out whatever is not known at the time of prediction.",
+            leave_out,
+        ),
+        Concern(
+            "one-sided",
+            "warning",
+            "An answer is common in one class and all but absent from the other",
+            _without(_one_sided(survey, linked, labels), decisive, later),
+            "If it follows from the outcome, as a treatment does, or was used to choose the patients, leave it out.",
             leave_out,
         ),
         Concern(
@@ -123,19 +132,47 @@ def _decisive(survey: Survey, linked: list[int]) -> dict[str, str]:
                 found[name] = f"it explains {evidence.effect[index]:.1%} of the variance in rank"
             continue
         levels = survey.levels(index) if survey.is_category[index] or survey.distinct[index] <= FEW_LEVELS else None
-        probed = sample.y[survey.probe]
-        if _mistakes(values[survey.probe], probed, levels) > 0.25 * (len(probed) - np.bincount(probed).max()):
-            continue
-        wrong, counts = _mistakes(values, sample.y, levels), np.bincount(sample.y)
-        choices = len(counts) + 1 if levels is None else len(levels) + 1
-        patients = patients_by_class(sample)
-        by_chance = _log_chance(patients, round(wrong * patients.sum() / len(sample)), choices) + math.log(
-            len(survey.names)
+        measured = ~np.isnan(values)
+        # A value that settles the class wherever it was measured gives it away too.
+        for rows in (np.ones(len(values), dtype=bool), measured)[: 1 + (not measured.all())]:
+            if (wrong := _few_mistakes(survey, values, levels, rows)) is not None:
+                which = "rows" if rows.all() else "rows that have it"
+                found[name] = f"it sorts {rows.sum() - wrong:,} of {rows.sum():,} {which} into their class"
+                break
+    return found
+
+
+def _few_mistakes(survey: Survey, values: np.ndarray, levels: np.ndarray | None, wanted: np.ndarray) -> int | None:
+    """How many of the wanted rows a column gets wrong, if that is too few for an honest marker or for chance."""
+    sample, probe = survey.sample, survey.probe[wanted[survey.probe]]
+    if np.isnan(values[probe]).all():
+        return None
+    if _mistakes(values[probe], sample.y[probe], levels) > 0.25 * (len(probe) - np.bincount(sample.y[probe]).max()):
+        return None
+    y = sample.y[wanted]
+    wrong, counts = _mistakes(values[wanted], y, levels), np.bincount(y)
+    patients = patients_by_class(sample if wanted.all() else sample.take(np.flatnonzero(wanted)))
+    choices = len(counts) + 1 if levels is None else len(levels) + 1
+    by_chance = _log_chance(patients, round(wrong * patients.sum() / len(y)), choices) + math.log(len(survey.names))
+    # The root allows for luck, by which an honest marker can look perfect in a small table.
+    nearly_all = wrong + math.sqrt(wrong) <= (1 - GIVES_AWAY) * (len(y) - counts.max())
+    return wrong if nearly_all and by_chance < math.log(FALSE_ALARM) else None
+
+
+def _one_sided(survey: Survey, linked: list[int], labels: tuple[str, ...]) -> dict[str, str]:
+    """Yes-or-no columns whose rarer answer marks most of one class and next to nobody else, as a treatment does."""
+    if survey.sample.classes != 2 or patients_by_class(survey.sample).min() < FEWEST_ONE_SIDED:
+        return {}
+    y, sizes, found = survey.sample.y, np.bincount(survey.sample.y), {}
+    for index in (at for at in linked if survey.distinct[at] == 2):
+        counts = min(
+            (np.bincount(y[survey.values(index) == level], minlength=2) for level in survey.levels(index)), key=sum
         )
-        # The root allows for luck, by which an honest marker can look perfect in a small table.
-        nearly_all = wrong + math.sqrt(wrong) <= (1 - GIVES_AWAY) * (len(sample) - counts.max())
-        if nearly_all and by_chance < math.log(FALSE_ALARM):
-            found[name] = f"it sorts {len(sample) - wrong:,} of {len(sample):,} rows into their class"
+        own = int(counts.argmax())
+        if 2 * counts[own] > sizes[own] and counts[1 - own] <= STRAY * min(counts[own], sizes[1 - own]):
+            found[survey.names[index]] = (
+                f"{counts[own]:,} of {sizes[own]:,} in class {labels[own]}, {counts[1 - own]:,} in the other"
+            )
     return found
 
 

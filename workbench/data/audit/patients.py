@@ -1,5 +1,6 @@
 """Which rows belong to one patient: by a column's name, by the start of a record's name, or by the rows' likeness."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +8,13 @@ import pandas as pd
 
 from workbench.data.association import ranked
 from workbench.data.audit.identifiers import FEWEST_PATIENTS
-from workbench.data.audit.names import names_patient
+from workbench.data.audit.names import names_identifier, names_patient
 from workbench.data.audit.survey import Survey
 
 # The last part of a record's name: `_3`, `-left`, the `b` of `17b`, or the `V2` of `P17V2`.
 LAST_PART = r"^(.+)[_\-. /:#][^_\-. /:#]+$|^(.*\d)[A-Za-z]+\d*$"
+# A blood pressure, a time, a date and a decimal have parts too.
+MEASUREMENT = r"\d{2,3} ?/ ?\d{2,3}|\d\d?:\d\d.*|\d\d?[/.-]\d\d?[/.-]\d{4}.*|[<>]?\d+[.,]\d+"
 MOST_PARTS = 3
 FEWEST_KEYS = 10
 MOST_ROWS_A_KEY = 30
@@ -65,15 +68,19 @@ def linked(left: np.ndarray, right: np.ndarray, count: int) -> np.ndarray:
 
 
 def by_column(survey: Survey, index: int) -> Patients:
-    return Patients(index, numbered(survey.values(index)), survey.names[index])
+    values, labels = survey.values(index), survey.columns[index].labels
+    if labels is not None:
+        # A spreadsheet drops the leading zeros of some rows' numbers.
+        values = _keys(values, pd.Series(labels, dtype="str").str.lstrip("0").str.lower())
+    return Patients(index, numbered(values), survey.names[index])
 
 
-def by_name(survey: Survey, identifiers: list[int]) -> Patients | None:
+def by_name(survey: Survey, identifiers: list[int], fits: Callable[[str], bool] = names_patient) -> Patients | None:
     """A column that is named like a patient's number, and repeats."""
-    named = [index for index in identifiers if names_patient(survey.names[index])]
-    repeating = [index for index in named if survey.distinct[index] < survey.present[index]]
+    named = (by_column(survey, index) for index in identifiers if fits(survey.names[index]))
+    repeating = [each for each in named if each.count < len(survey.sample)]
     # Of a patient's number and first name, the number has more values.
-    return by_column(survey, max(repeating, key=lambda index: survey.distinct[index])) if repeating else None
+    return max(repeating, key=lambda each: survey.distinct[each.column], default=None)
 
 
 def by_prefix(survey: Survey, index: int, witnesses: np.ndarray) -> Patients | None:
@@ -82,20 +89,21 @@ def by_prefix(survey: Survey, index: int, witnesses: np.ndarray) -> Patients | N
     if labels is None:
         return None
     whole = starts = pd.Series(labels, dtype="str")
-    codes = np.nan_to_num(survey.values(index), nan=-1).astype(np.intp)
     how, found = f"the start of {survey.names[index]}", None
     for parts in range(1, MOST_PARTS + 1):
         if starts[:: len(starts) // 200 + 1].str.match(LAST_PART).mean() < 0.5:
             break
         starts = _shortened(starts)
-        keys = np.append(pd.factorize(starts)[0], np.nan)[codes]
+        keys = _keys(survey.values(index), starts)
         patients = Patients(index, numbered(keys), how, parts)
         if patients.count < FEWEST_PATIENTS:
             break
         if patients.count >= survey.distinct[index] + len(keys) - survey.present[index]:
             continue
         alike = _rows_are_alike(survey, keys[survey.probe], witnesses)
-        if alike or (found is None and _ends_count_records(whole, starts, patients)):
+        if alike or (
+            found is None and _names_records(survey, index, whole) and _ends_count_records(whole, starts, patients)
+        ):
             found = patients
     return found
 
@@ -122,8 +130,21 @@ def patient_labels(column: pd.Series, parts: int) -> pd.Series:
     return column
 
 
+def _keys(codes: np.ndarray, labels: pd.Series) -> np.ndarray:
+    """The rows' codes again, now equal wherever these labels are."""
+    return np.append(pd.factorize(labels)[0], np.nan)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+
+
 def _shortened(names: pd.Series) -> pd.Series:
     return names.str.replace(LAST_PART, r"\1\2", regex=True)
+
+
+def _names_records(survey: Survey, index: int, labels: pd.Series) -> bool:
+    """Whether a column is named like an identifier, or gives each row a label of its own as no diagnosis code does."""
+    if names_identifier(survey.names[index]):
+        return True
+    unique = survey.distinct[index] >= 0.95 * survey.present[index]
+    return bool(unique and labels[:2_000].str.fullmatch(MEASUREMENT).mean() < 0.5)
 
 
 def _ends_count_records(whole: pd.Series, starts: pd.Series, patients: Patients) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.data.audit.concern import Concern, counted, keep, leave_out
 from workbench.data.audit.copies import exact_copies, first_of_kind, row_kinds
 from workbench.data.audit.identifiers import find_free_text, find_identifiers
-from workbench.data.audit.names import names_patient
+from workbench.data.audit.names import names_episode, names_patient
 from workbench.data.audit.near_copies import near_copies
 from workbench.data.audit.patients import Patients, by_column, by_likeness, by_name, by_prefix, joined, numbered
 from workbench.data.audit.survey import Survey
@@ -138,6 +138,7 @@ def _find_patients(
         candidates[labelling] = True
         prefixes = (by_prefix(survey, index, measures) for index in labelling)
         shown = next(filter(None, prefixes), None) or by_likeness(survey, candidates, measures, originals)
+        shown = shown or by_name(survey, labelling, names_episode)
     return [*found, shown] if shown else found
 
 

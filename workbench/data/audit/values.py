@@ -9,14 +9,17 @@ import numpy as np
 
 from workbench.data.audit.concern import Concern, bounds, briefly, counted, step_line
 from workbench.data.audit.names import names_amount, names_code, words
-from workbench.data.audit.survey import Survey
+from workbench.data.audit.survey import Survey, take_survey
+from workbench.data.sample import Column, Predictors, Sample
 from workbench.errors import Remedy
 from workbench.options import spell
 
 FEWEST_LEVELS = 10
 MOST_ZEROS = 0.55
 MOST_IMPOSSIBLE = 0.05
-HIGH_CODES = (99, 999, 9999, 99999, 999999, 99.9, 999.9, 888, 8888)
+HIGH_CODES = (9, 99, 999, 9999, 99999, 999999, 99.9, 999.9, 888, 8888)
+# Refused, not known and not asked, which stand beside one of those.
+LESSER_CODES = (7, 8, 77, 88, 97, 98, 777, 997, 998, 7777, 9997, 9998)
 LOW_CODES = (-1, -9, -99, -999, -9999, -99999)
 FEWEST_FOR_A_TAIL = 30
 TAIL_VALUES = 20
@@ -61,7 +64,8 @@ class _Odd:
 
     @property
     def text(self) -> str:
-        which = [f"with {spell(value)}" for value in self.values or () if value] + bounds(self.below, self.above)
+        codes = " or ".join(spell(value) for value in self.values or () if value)
+        which = [f"with {codes}"] * bool(codes) + bounds(self.below, self.above)
         return f"{counted(self.count, 'row')} {' or '.join(which)}".strip()
 
 
@@ -76,6 +80,13 @@ def find_odd_values(survey: Survey) -> list[Concern]:
         ("outliers", detached, "Some values lie so far from all others that they may be slips", "the far values"),
     )
     return [_concern(survey, code, odd, seen, what) for code, odd, seen, what in found]
+
+
+def missing_codes_in(name: str, values: np.ndarray) -> tuple[float, ...]:
+    """The codes for a missing value in one column of numbers."""
+    alone = Sample(Predictors(values[:, None], (Column(name),)), np.zeros(len(values)), 0)
+    found = _missing_codes(take_survey(alone))
+    return (found[0].values or ()) if found else ()
 
 
 def find_coded_categories(survey: Survey) -> Concern:
@@ -162,14 +173,26 @@ def _missing_codes(survey: Survey) -> dict[int, _Odd]:
             apart = levels[1] - levels[0] > levels[-1] - levels[1]
             graded = len(levels) > FEWEST_LEVELS and levels[1] > 0 and levels[1] - levels[0] > 5 * _resolution(levels)
             codes += [float(levels[0])] if apart or graded else []
-        real = levels[len(codes) : -1]
-        if levels[-1] in HIGH_CODES and len(real) > 1 and levels[-1] - real[-1] > real[-1] - real[0]:
-            codes.append(float(levels[-1]))
+        # A 9 is a code only where it recurs beside a few answers, not at the end of a count or a scale.
+        answers = survey.whole[index] and not names_amount(survey.names[index]) and len(survey.names) <= WIDE
+        answers = answers and survey.sorted(index)[-3] == levels[-1]
+        if levels[-1] in HIGH_CODES and (levels[-1] > 9 or answers):
+            codes += _codes_on_top(levels[len(codes) :])
         count = int(np.isin(survey.sorted(index), codes).sum())
         # Among thousands of columns, one will end on 99 or -1 by chance, but not twice.
         if count > (len(survey.names) > WIDE):
             found[index] = _Odd(count, values=tuple(codes))
     return found
+
+
+def _codes_on_top(levels: np.ndarray) -> list[float]:
+    """The highest levels, if all are usual codes and lie further from the others than those span."""
+    for first in range(len(levels) - 1, 1, -1):
+        if levels[first] not in HIGH_CODES + LESSER_CODES:
+            break
+        if levels[first] - levels[first - 1] > levels[first - 1] - levels[0]:
+            return levels[first:].tolist()
+    return []
 
 
 def _beyond_known_limits(survey: Survey, zeros: dict[int, _Odd], codes: dict[int, _Odd]) -> dict[int, _Odd]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import isfinite
 
+from workbench.data.audit.concern import counted
 from workbench.data.files import limits
 from workbench.data.files.arff_header import WEIGHT, ArffHeader, Attribute
 from workbench.data.files.arff_syntax import QUOTES, TOKEN, quoted, tokens
@@ -56,7 +57,7 @@ class Rows:
             return _filled_in(inner, omitted, number)
         if len(row) != len(omitted):
             advice = "Quote a value that holds a space or comma." if len(row) > len(omitted) else "Write ? for a gap."
-            counts = f"{len(row)} value{'s' * (len(row) > 1)}, but {len(omitted)} attributes are declared"
+            counts = f"{counted(len(row), 'value')}, but {len(omitted)} attributes are declared"
             raise PlacedError(number, f"{excerpt(line)} has {counts}. {advice}")
         if EXTRA_COMMA.search(line) and EXTRA_COMMA.search(TOKEN.sub("x", line)):
             self.extra_commas.append(number)

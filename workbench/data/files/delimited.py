@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.data.audit.concern import counted
 from workbench.data.dataset import Reading
 from workbench.data.files import limits
 from workbench.data.files.arff_syntax import unquoted
@@ -21,6 +22,7 @@ from workbench.data.files.arrow_csv import is_wide, read_columns
 from workbench.data.files.cells import TEXT, Cells, by_column
 from workbench.data.files.layout import (
     HEAD_ROWS,
+    LAST_LINE,
     NO_ROWS,
     ROW_NAME,
     Header,
@@ -198,7 +200,8 @@ def _careful_columns(text: Text, header: Header, named: int, width: int) -> tupl
         for row in text.rows():
             cells = list(row.cells)
             if len(cells) < named:
-                if len(cells) > 1 or not places or not (notes or row.place > places[-1] + 1 or cells == ["```"]):
+                apart = places and (notes or row.place > places[-1] + 1 or LAST_LINE.fullmatch(cells[0].strip()))
+                if len(cells) > 1 or not apart:
                     raise _ragged(row, named)
                 notes.append(row)
             elif notes:  # what looked like a note under the table was inside it
@@ -229,6 +232,8 @@ def _aligned(
 ) -> tuple[list[str], list[pa.Array]]:
     """As many names as columns. Rows longer than the header end in separators, or start with R's row names."""
     if len(columns) <= len(names):
+        while len(columns) > 1 and not names[len(columns) - 1] and blank(columns[-1]).all():
+            columns = columns[:-1]
         return names[: len(columns)], columns
     row_names = columns[0].filter(pa.array(filled_rows(columns)))
     # A table from R may have its last column empty.
@@ -263,5 +268,5 @@ def _ragged(row: Row, named: int) -> PlacedError:
     advice = (
         "Quote any value that holds the separator." if len(row.cells) > named else "Give every row all its separators."
     )
-    count = f"{len(row.cells)} value{'s' * (len(row.cells) > 1)}"
+    count = counted(len(row.cells), "value")
     return PlacedError(row.place, f"{excerpt(' | '.join(row.cells))} has {count}, but the header has {named}. {advice}")

@@ -11,7 +11,7 @@ from workbench.data.dataset import Kind
 from workbench.data.files import labels
 from workbench.data.files.cells import MISSING_AMONG_NUMBERS, Cells, Distinct
 from workbench.data.files.dates import NOT_A_DATE, iso_moments, parse_counted_date, parse_date
-from workbench.data.files.numbers import CODE, NOT_A_NUMBER, parse_number
+from workbench.data.files.numbers import CODE, NOT_A_NUMBER, flagged_numbers, parse_number
 from workbench.data.files.opened import Mend, Mends, PlacedError, excerpt
 
 SAMPLED = 200
@@ -33,9 +33,10 @@ MIXED = Mend(
     "mixed-column", "warning", "In {columns}, numbers or dates are mixed with other values",
     "All were kept as they are spelled. Set the column's type to number or date to read the others as missing.",
 )  # fmt: skip
+FLAGS = Mend("lab-flags", "acted", "Some numbers in {columns} carry a flag such as H, L or *", "It was left off.")
 UNITS = Mend("units", "acted", "The numbers in {columns} are written with a unit", "The unit was left off.")
 MERGED = Mend(
-    "merged-labels", "acted", "In {columns}, some labels differ only in case, spaces or punctuation",
+    "merged-labels", "acted", "In {columns}, some labels differ only in case, spaces or punctuation, or as Y and Yes",
     "They were read as one label, with its commonest spelling.",
 )  # fmt: skip
 BEYOND_LIMITS = {
@@ -114,9 +115,12 @@ class Drafter:
         words, counts = self.column.words, self.column.counts
         if not self.kind and any(CODE.fullmatch(word) for word in words if word not in exact):
             return None
-        parsed = [parse_number(word) for word in words]
+        parsed, flagged = list(map(parse_number, words)), np.zeros(len(words), dtype=bool)
+        if len(words) > MOST_GRADES or self.kind:  # among a few grades, the L of 2L is part of the label
+            for at, number in flagged_numbers(words, parsed).items():
+                parsed[at], flagged[at] = number, True
         point, typed, below, above = np.array([number[:4] for number in parsed], dtype=float).reshape(-1, 4).T
-        comma: np.ndarray = np.where([word in exact for word in words], point, typed)
+        comma = np.array(np.where([word in exact for word in words], point, typed))
         values, bounded = np.fmax(point, comma), below + above > 0
         numeric = ~np.isnan(values)
         has_unit = numeric & np.array([bool(number.unit) for number in parsed], dtype=bool)
@@ -145,6 +149,7 @@ class Drafter:
         self._report_unread(readable, marks, "a number")
         if one_unit:
             self.mends.add(UNITS, self.name)
+        self.report(FLAGS, flagged & readable)
         self.report(BEYOND_LIMITS[beyond_limits], bounded & readable)
         factor = np.where(readable, 1.0, np.nan)
         if beyond_limits == "missing":

@@ -1,7 +1,6 @@
 """A column of words: categories or free text, and which spellings are one label."""
 
 import re
-import unicodedata
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -9,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from workbench.data.files.cells import TEXT, Distinct
+from workbench.data.spelling import initials, label_key
 
 ALWAYS_CATEGORIES = 20
 MOST_MERGED = 10_000
 HETEROZYGOTE = re.compile(r"([a-z])(?!\1)(?i:\1)|([A-Z])(?!\2)(?i:\2)")
-TYPED_FORMS = str.maketrans("‘’“”–—", "''\"\"--", " \t\n")
 
 
 def are_categories(column: Distinct) -> bool:
@@ -22,11 +21,13 @@ def are_categories(column: Distinct) -> bool:
 
 
 def merged(column: Distinct) -> Distinct:
-    """Labels that differ only in case, spaces or a final full stop, under the commonest spelling."""
+    """Labels that differ only in case, spaces or a final full stop, or as Y and Yes, under the commonest spelling."""
     # In genotypes such as AA, Aa and aa, the case is the meaning.
     if len(column.words) > MOST_MERGED or any(map(HETEROZYGOTE.fullmatch, column.words)):
         return column
-    keys = [_key(word) for word in column.words]
+    keys = list(map(label_key, column.words))
+    in_full = initials(keys)
+    keys = [in_full.get(key, key) for key in keys]
     if len(set(keys)) == len(keys):
         return column
     commonest: dict[str, str] = {}
@@ -63,12 +64,6 @@ def _dtype(labels: tuple[str, ...]) -> pd.CategoricalDtype:
     if dtype is None:
         dtype = _dtypes[labels] = pd.CategoricalDtype(pd.Index(labels, dtype="str"))
     return dtype
-
-
-def _key(word: str) -> str:
-    # A space between digits stays: '1 2' is not '12'.
-    folded = re.sub(r"(?<=\d)\s+(?=\d)", "_", unicodedata.normalize("NFKC", word).casefold())
-    return folded.translate(TYPED_FORMS).removesuffix(".")
 
 
 def _natural(label: str) -> tuple[list[str], str]:

@@ -18,11 +18,14 @@ from workbench.errors import WorkbenchError
 HEAD_ROWS = 80
 HEAD_COLUMNS = 100
 FOOT_ROWS = 12
+MOST_SUBHEADERS = 2
 ROW_NAME = "row_name"
 VALUE = re.compile(r"[<>≤≥=$€£(+\-−\s]*[.,]?\d[\d.,:/'\s)%+\-]*(?:[eET][\d:.+\-Z]+)?")  # a number, or a date in digits
 SUMMARY = re.compile(
     r"(?:(?:grand |sub)?totals?|sum|mean|average|median|sd|σ[υύ]νολο|summe|gesamt|totale?|totaal):?", re.IGNORECASE
 )
+# What a database's console, or a pasted block of Markdown, leaves right under the last row.
+LAST_LINE = re.compile(r"\(?\d+ rows?(?:\(s\))?(?: affected| selected| in set.*)?[).]?|```")
 
 TITLE = Mend("title-rows", "acted", "There is text above the column names", "It was skipped.")
 SUBHEADER = Mend(
@@ -83,13 +86,14 @@ def find_header(head: Sequence[Row], asked: int | None, mends: Mends) -> Header:
     names = [" ".join(tidied(cell).split()) for cell in head[index].cells]
     spare = [head[index - 1]] if index and head[index - 1].place + 1 == head[index].place else []
     spare = [row for row in spare if len(sample.filled[index - 1]) > 1]
-    has_subheader = sample.is_subheader(index + 1)
-    if has_subheader:
-        mends.add(SUBHEADER, places=[head[index + 1].place])
-        spare.append(head[index + 1])
+    first_row = index + 1
+    while first_row <= index + MOST_SUBHEADERS and sample.is_subheader(first_row):
+        mends.add(SUBHEADER, places=[head[first_row].place])
+        spare.append(head[first_row])
+        first_row += 1
     for row in spare:  # a header of two rows leaves gaps in each
         names = [name or tidied(other) for name, other in zip_longest(names, row.cells[: len(names)], fillvalue="")]
-    return Header(names, head[index].place, index + 1 + has_subheader)
+    return Header(names, head[index].place, first_row)
 
 
 def find_body(names: Sequence[str], columns: Sequence[pa.Array], places: np.ndarray, mends: Mends) -> Body:
@@ -245,6 +249,6 @@ def _footer_length(columns: Sequence[pa.Array], rows: np.ndarray, places: np.nda
         if len(filled) > 1 + (len(cells) > 4) or any(VALUE.fullmatch(cell) or cell in MISSING for _, cell in filled):
             break
         among_numbers = among_numbers or any(VALUE.fullmatch(top[at]) for at, _ in filled)
-        if among_numbers or places[rows[-back]] - places[rows[-back - 1]] > 1 or first == "```":
+        if among_numbers or places[rows[-back]] - places[rows[-back - 1]] > 1 or LAST_LINE.fullmatch(first):
             length = back
     return length

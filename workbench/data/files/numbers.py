@@ -1,6 +1,7 @@
 """One number as people type it: 1,234.5 or 1 234,5 or <5 or 72 kg."""
 
 import re
+from collections.abc import Sequence
 from math import inf, nan
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ DIGITS = {
 AS_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 ACCOUNTANTS_MINUS = re.compile(r"\((.*)\)|(..+)-")
 NO_UNIT = re.compile(r"[^\W\d_]|st|nd|rd|th|.*\d\d.*")  # 2a and 2nd are grades, and 12AB34 is a code
+LAB_FLAG = re.compile(r"(.*\d) ?(HH?|LL?|\([HL]\)|[*!↑↓]{1,3})")  # a result outside the reference range
+OR_MORE = re.compile(r"(\d{2,})\+")  # an age of 90+, but not a dipstick's 2+
 CODE = re.compile(r"0\d+|\d{16,}")
 INFINITIES = {"inf": inf, "+inf": inf, "-inf": -inf, "infinity": inf, "+infinity": inf, "-infinity": -inf}
 
@@ -41,6 +44,8 @@ NOT_A_NUMBER = Number()
 def parse_number(word: str) -> Number:
     if len(word) > LONGEST:
         return NOT_A_NUMBER
+    if word.endswith("+") and (top := OR_MORE.fullmatch(word)):
+        word = f"≥{top[1]}"
     parts = PARTS.fullmatch(word if word.isascii() else word.translate(PLAIN_FORMS))
     if not parts:
         endless = INFINITIES.get(word.lower())
@@ -52,6 +57,16 @@ def parse_number(word: str) -> Number:
         digits = f"-{negative[1] or negative[2]}"
     point, comma = _value(digits, "."), _value(digits, ",")
     return Number(point, comma, bound[:1] in ("<", "≤"), bound[:1] in (">", "≥"), currency + unit.strip())
+
+
+def flagged_numbers(words: Sequence[str], parsed: Sequence[Number]) -> dict[int, Number]:
+    """The values behind flags, by position. None are given where L may mean litres: alone, or beside other units."""
+    unread = (at for at, number in enumerate(parsed) if number is NOT_A_NUMBER or number.unit)
+    found = {at: LAB_FLAG.fullmatch(words[at][:LONGEST]) for at in unread}
+    flags = {at: parts for at, parts in found.items() if parts}
+    if {parts[2] for parts in flags.values()} == {"L"} or any(parsed[at].unit for at in found.keys() - flags.keys()):
+        return {}
+    return {at: parse_number(parts[1]) for at, parts in flags.items()}
 
 
 def _value(digits: str, mark: str) -> float:

@@ -64,22 +64,20 @@ def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
         return np.asarray(cells.reshape(len(batch), -1).any(axis=1))
 
     text = pa.concat_arrays(list(batch))
-    commas = points = np.zeros(len(batch), bool)
-    if (cast := _cast(text)) is not None:
+    if (cast := _cast(_with_points(text))) is not None:
         values = cast.to_numpy(zero_copy_only=False)
     else:
         text = pc.ascii_trim_whitespace(text)
         text = pc.if_else(pc.is_in(text, pa.array(MISSING, TEXT)), None, text)
-        has_commas = COMMA in _bytes(text)
-        if has_commas:
-            commas, points = (any_in_column(_holds(text, mark)) for mark in ",.")
-        values = floats(_with_points(text) if has_commas else text)
+        values = floats(_with_points(text))
     filled = text.is_valid().to_numpy(zero_copy_only=False)
     size = np.abs(values)
 
     # Single bytes of each cell say what its number cannot: whether it began with 0, and where its mark stood.
     letters, offsets = _bytes(text), np.frombuffer(text.buffers()[1], np.int64)[text.offset :][: len(text) + 1]
     starts, ends, lengths = offsets[:-1], offsets[1:], np.diff(offsets)
+    by_column = np.split(letters[: offsets[-1]], offsets[:: len(text) // len(batch)])[1:-1]
+    commas, points = (np.array([mark in column for column in by_column]) for mark in (COMMA, POINT))
 
     def marked(decimals: int) -> np.ndarray:
         letter = letters.take(ends - decimals - 1, mode="clip")
@@ -106,10 +104,10 @@ def _bytes(text: pa.Array) -> np.ndarray:
 
 
 def _with_points(text: pa.Array) -> pa.Array:
-    validity, offsets, letters = text.buffers()
-    pointed = pa.py_buffer(letters.to_pybytes().replace(b",", b"."))
+    letters = _bytes(text)
+    commas = letters == COMMA
+    if not commas.any():
+        return text
+    validity, offsets, _ = text.buffers()
+    pointed = pa.py_buffer(letters + commas * np.uint8(POINT - COMMA))
     return pa.Array.from_buffers(TEXT, len(text), [validity, offsets, pointed], offset=text.offset)
-
-
-def _holds(text: pa.Array, mark: str) -> np.ndarray:
-    return pc.fill_null(pc.match_substring(text, mark), False).to_numpy(zero_copy_only=False)

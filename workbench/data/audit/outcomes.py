@@ -1,0 +1,48 @@
+"""Doubts about the outcome: whether it is the right column, and whether each of its values is a real one."""
+
+import pandas as pd
+
+from workbench.data.audit.names import names_event
+from workbench.data.audit.values import missing_codes_in
+from workbench.data.dataset import Dataset, kind_of
+from workbench.data.filters import filter_line
+from workbench.data.matching import coded_in_use
+from workbench.data.outcome import OUTCOME_NAMES, Outcome, outcome_candidates
+from workbench.data.spelling import NO_ANSWER, label_key
+from workbench.errors import Finding, Remedy, listing
+from workbench.options import spell
+
+# Hospital tables have these as predictors too: a diagnosis on admission, an NYHA class.
+WEAK_NAMES = ("class", "diagnosis", "status")
+
+
+def doubt_guess(dataset: Dataset, target: str, outcome: Outcome) -> list[Finding]:
+    """For an outcome that the analyst did not name."""
+    name = target.strip().casefold()
+    if dataset.relation is not None or names_event(target) or (name in OUTCOME_NAMES and name not in WEAK_NAMES):
+        return []
+    why = "of its name" if name in OUTCOME_NAMES else "it is the last column"
+    two_classes = [each for each in outcome_candidates(dataset, {target}) if dataset.frame[each].nunique() == 2]
+    seen = f"The outcome was taken to be {target}{'' if outcome.labels else ', a number,'} only because {why}."
+    if events := list(filter(names_event, two_classes)):
+        done = f"If you mean to predict {listing(events).replace(' and ', ' or ')}, choose that as the outcome."
+        return [Finding("guessed-outcome", "warning", seen, done, (target,))]
+    if outcome.labels or name in OUTCOME_NAMES:
+        return []
+    done = f"If that is wrong, choose another. These have two classes: {listing(two_classes)}." if two_classes else ""
+    return [Finding("guessed-outcome", "note", seen, done, (target,))]
+
+
+def unknown_outcomes(column: pd.Series, outcome: Outcome) -> list[Finding]:
+    """Values such as `Unknown` or 999 among the included rows, which say that the outcome was not recorded."""
+    target = str(column.name)
+    if kind_of(column.dtype) == "number":
+        doubtful = list(map(spell, missing_codes_in(target, column.to_numpy(float))))
+    else:
+        doubtful = [label for label in coded_in_use(column)[1] if label_key(label) in NO_ANSWER]
+    unmerged = [label for label in doubtful if outcome.renamed.get(label, label) == label and label != outcome.positive]
+    if not unmerged or column.nunique() - len(unmerged) < 2:
+        return []
+    seen = f"Some values of {target} seem to mean that the outcome is not known: {listing(unmerged)}."
+    remedy = Remedy("Leave their rows out", filters=(filter_line(target, "not in", unmerged),))
+    return [Finding("unknown-outcome", "warning", seen, "They count as real outcomes.", (target,), remedy)]
