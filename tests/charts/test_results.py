@@ -53,6 +53,10 @@ def test_a_users_text_is_drawn_as_it_stands(name):
     assert AWKWARD in shown and "constructor" in shown
 
 
+def test_the_decision_curve_names_the_plain_policies():
+    assert "Treat all | Treat none" in words(CHARTS["decision"](invented()))
+
+
 def test_numeric_charts_have_a_panel_a_learner():
     result = invented(shares=(), skills=SKILLS)
     for chart in (observed_chart(predicted_against_observed(result)), residuals_chart(residuals(result))):

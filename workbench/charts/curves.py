@@ -7,7 +7,7 @@ from workbench.charts.theme import GUIDE, HEIGHT, SQUARE, WIDTH, Chart, Series, 
 from workbench.evaluation.measures import measure
 from workbench.evaluation.printing import figure
 
-POLICY = f"{GUIDE}80"
+POLICY, THICK, THIN = f"{GUIDE}99", 4.5, 1.4
 
 
 def roc_chart(table: pd.DataFrame) -> Chart:
@@ -59,9 +59,11 @@ def decision_chart(table: pd.DataFrame) -> Chart:
     treat_all = everyone[["threshold"]].assign(net_benefit=everyone["treat_all"], policy="Treat all")
     treat_none = pd.DataFrame({"threshold": [0, end], "net_benefit": 0.0, "policy": "Treat none"})
     key = alt.Legend(symbolType="stroke", symbolSize=700, symbolStrokeColor=POLICY)
-    widths = alt.Scale(domain=["Treat all", "Treat none"], range=[4, 1.2])
+    widths = alt.Scale(domain=["Treat all", "Treat none"], range=[THICK, THIN])
     policies = alt.Chart(pd.concat([treat_all, treat_none])).mark_line(color=POLICY, clip=True)
-    policies = policies.encode(x, y, alt.StrokeWidth("policy:N", title=None, scale=widths, legend=key))
+    # The line takes its width from `size`, but only `strokeWidth` gives a legend of lines.
+    size = alt.when(alt.datum.policy == "Treat all").then(alt.value(THICK)).otherwise(alt.value(THIN))
+    policies = policies.encode(x, y, alt.StrokeWidth("policy:N", title=None, scale=widths, legend=key), size=size)
     return themed(alt.layer(policies, lines).properties(width=WIDTH, height=HEIGHT))
 
 
