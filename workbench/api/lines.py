@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from workbench.api.registry import DESIGNS, LEARNERS, STEPS, WEKA_DESIGNS, look_up
 from workbench.errors import WorkbenchError
+from workbench.learners.learner import Learner
 from workbench.learners.search import parse_learner
 from workbench.steps.step import Step
 from workbench.study.design import Design
@@ -28,6 +29,7 @@ def parse_candidate(line: str, steps: Sequence[Step] = ()) -> Candidate:
     """A learner, with any steps of its own before it (`select k=20 | svm`), behind the shared `steps`."""
     *step_lines, last = split_line(line)
     own = tuple(map(parse_step, step_lines))
+    learner: Learner
     if is_scheme(last):
         learner = parse_scheme(last)
     else:

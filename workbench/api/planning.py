@@ -113,4 +113,7 @@ def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
         raise WorkbenchError(
             f"{learner.label()} predicts classes, but '{target}' is a number. Cut it, or use another learner."
         )
-    learner.check(cohort.sample)
+    sample = cohort.sample
+    for step in candidate.steps:
+        sample = replace(sample, weights=step.weigh(sample, cohort.study.seed))
+    learner.check(sample)

@@ -24,12 +24,8 @@ from workbench.study.cohort import Cohort
 from workbench.study.designs import Split
 from workbench.study.gather import gather, gather_without_outcome, no_predictor
 from workbench.study.inclusion import include
-from workbench.study.study import Study
+from workbench.study.study import TABLE_CHOICES, Study
 
-OUTCOME_CHOICES = ("positive", "task", "merge", "cut")
-TABLE_CHOICES = [
-    key for key in Study.model_fields if key not in ("source", "test", "learners", "design", "threshold", "preset")
-]
 HOLD_OUT = 30.0
 ABOUT_SCORES = ("few-events", "unknown-outcome")
 ENCODING = (

@@ -104,7 +104,7 @@ def _alternatives(kind: type[Learner], key: str, text: str) -> list[str]:
     if annotation not in (int, float) or not ends[0] < ends[1]:
         raise WorkbenchError(f"{kind.name}: {key}={text} is not a range from a lower number to a higher. Try a/b/c.")
     spread = np.geomspace if ends[0] > 0 and ends[1] >= 10 * ends[0] else np.linspace
-    inner = spread(*ends, POINTS_IN_RANGE)[1:-1]
+    inner = spread(ends[0], ends[1], POINTS_IN_RANGE)[1:-1]
     return [low, *(str(round(point)) if annotation is int else f"{point:.3g}" for point in inner), high]
 
 

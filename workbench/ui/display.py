@@ -60,9 +60,8 @@ def table(frame: pd.DataFrame, name: str | None = None, index: bool = False, **o
     """A table, cut to what a page can bear. With a `name`, the whole of it can be downloaded."""
     shown = frame.iloc[:MOST_ROWS_SHOWN, :MOST_COLUMNS_SHOWN]
     height = min(len(shown) + 1, 12) * ROW_PIXELS + 3
-    event = st.dataframe(
-        shown, **{"hide_index": not index, "placeholder": "–", "row_height": ROW_PIXELS, "height": height} | options
-    )
+    options = {"hide_index": not index, "placeholder": "–", "row_height": ROW_PIXELS, "height": height, **options}
+    event = st.dataframe(shown, **options)
     _under_table(frame, shown.shape, name, index)
     return event
 
@@ -118,9 +117,8 @@ def chart(figure: Any, **options: Any) -> Any:
     # st.altair_chart would switch Altair's data handling for every thread, one that is drawing a report included.
     spec = themed(figure, st.context.theme.type == "dark").to_dict(validate=False)
     # As in reports, a chart's size is that of its plot, with the axes and legend around it.
-    return st.vega_lite_chart(
-        spec={"autosize": "pad", "background": "transparent"} | spec, **{"theme": None, "width": "content"} | options
-    )
+    options = {"theme": None, "width": "content", **options}
+    return st.vega_lite_chart(spec={"autosize": "pad", **spec, "background": "transparent"}, **options)
 
 
 def download(label: str, content: bytes | Callable[[], bytes], file_name: str, **options: Any) -> None:
