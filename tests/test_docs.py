@@ -32,7 +32,7 @@ def own_kinds():
     Fitted.kinds.pop("example-shares", None)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_a_pages_examples_run(page, tmp_path, monkeypatch, cli):
     shutil.copytree(ROOT / "datasets", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)

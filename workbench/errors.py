@@ -73,3 +73,8 @@ def listing(names: Iterable[str], most: int = CHOICES_LISTED) -> str:
     if len(shown) > most:
         shown = [*shown[: most - 1], f"{len(shown) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """A count for a sentence: `1 row`, or `1,200 rows`."""
+    return f"{count:,} {noun}{'s' * (int(count) != 1)}"

@@ -152,3 +152,19 @@ def test_a_model_that_lists_identifiers_as_labels_says_that_it_holds_patients(wa
     ward.insert(0, "name", [f"P{number}" for number in range(len(ward))])
     assert not wb.train(ward, "logistic", **QUICK).holds_patients
     assert wb.train(ward, "logistic", keep="name", **QUICK).holds_patients
+
+
+def test_a_label_that_looks_like_a_lab_value_stays_a_label_for_one_patient(ward, cli, tmp_path):
+    table = ward.replace({"icu": ">2", "ward": "2", "clinic": "none found"})
+    model = wb.train(table, "logistic", repeats=1)
+    model.save(tmp_path / "ward.wbmodel")
+    row = table.index[table.unit == ">2"][0]
+    table.loc[[row]].to_csv(tmp_path / "one.csv", index=False)
+    cli("predict", tmp_path / "ward.wbmodel", tmp_path / "one.csv", "--out", tmp_path / "out.csv")
+    alone = [model.predict(dict(table.loc[row])), model.predict(table.loc[[row]]), pd.read_csv(tmp_path / "out.csv")]
+    assert [each["p_ill"].iloc[0] for each in alone] == pytest.approx([model.predict(table)["p_ill"][row]] * 3)
+
+
+def test_an_outcome_too_large_to_square_is_refused(ward):
+    with pytest.raises(wb.WorkbenchError, match="too large"):
+        wb.train(ward.assign(outcome=ward.pulse * 1e200), "linear")

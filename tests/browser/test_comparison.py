@@ -62,6 +62,22 @@ def test_from_upload_to_a_downloaded_report_with_the_librarys_figures(app, ward_
     assert len(wb.History(app.folder / "home" / "history").entries()) == 1
 
 
+def test_a_saved_study_brings_its_settings_back_with_its_table(app, ward_csv, tmp_path):
+    choices = {"learners": ["rbf", "svm C=2", "logistic"], "design": "split train=60", "threshold": "youden", "seed": 3}
+    saved = wb.compare(ward_csv, ignore="temperature", filters="pulse > 55", steps="log columns=pulse", **choices)
+    saved.save(tmp_path / "ward.wbstudy")
+    page = press(app, app.visit(app.tab(), "History"), "Open a saved study")
+    page.locator("input[type=file]").set_input_files(tmp_path / "ward.wbstudy")
+    page.get_by_text("Open its table").click()
+    page.locator("input[type=file]").set_input_files(ward_csv)
+    expect(page.get_by_text("Open its table")).to_have_count(0)
+    type_in(app, open_options(app, app.visit(page, "Data"), "Learners"), "More learners", "majority")
+    press(app, app.visit(page, "Result"), "Go back to its settings")
+    look_at(app, app.compare(app.visit(page, "Data")), "Export")
+    expect(page.locator("code").first).to_have_text(saved.command_line().replace(str(ward_csv), "ward.csv"))
+    expect(answer(page)).to_have_text(saved.answer())
+
+
 def test_an_example_gives_a_report_by_keyboard_alone(app):
     page = app.settle(app.tab())
 

@@ -95,7 +95,7 @@ def test_it_survives_awkward_columns(learner, classes, task):
 
 @cases(2, 0)
 def test_with_no_usable_column_it_predicts_about_the_average(learner, classes, sample_of):
-    y = (np.arange(80) % 4 == 0) if classes else np.arange(80) % 3 / 4
+    y = (np.arange(80) % 4 == 0) if classes else np.arange(80) / 158
     values = predictions(learner, sample_of(np.ones((80, 2)), y))
     np.testing.assert_allclose(values[:, -1], 0.25, atol=0.12)
 

@@ -1,12 +1,10 @@
 """The main verb."""
 
-from pathlib import Path
 from typing import Any
 
 from workbench.api.comparison import Comparison
-from workbench.api.planning import make_plan, make_study, shared_reading
-from workbench.api.tables import Table, as_dataset
-from workbench.data.read import load
+from workbench.api.planning import make_plan, make_study
+from workbench.api.tables import Table, with_test
 from workbench.study.runner import Watcher, run_plan
 
 
@@ -25,9 +23,6 @@ def compare(
     `choices` are `folds`, `repeats` and the fields of a Study, such as `target`, `learners` and `steps`. Learners
     that `reuse` already ran on the same folds are not fitted again. `watch` is called as folds finish.
     """
-    dataset = as_dataset(data)
-    if isinstance(test, str | Path):
-        test = load(test, shared_reading(dataset))
-    test_set = None if test is None else as_dataset(test)
+    dataset, test_set = with_test(data, test)
     plan = make_plan(dataset, make_study(dataset, test_set, **choices), test_set)
     return Comparison(run_plan(plan, jobs, scheduler, reuse.result if reuse else None, watch), plan)

@@ -108,9 +108,10 @@ class Comparison:
 
     def completed(self) -> Result:
         """The Result with the routine views added, where the table is at hand and allows them."""
-        for name in ROUTINE_VIEWS:
+        for line in [*ROUTINE_VIEWS, *(["characteristics test_file=yes"] if self.result.study.test else [])]:
+            name, options = views.parse_view(line)
             with suppress(WorkbenchError):
-                self.view(name)
+                self.view(name, **options)
         return self.result
 
     def report_bytes(self, ending: str, **settings: Any) -> bytes:

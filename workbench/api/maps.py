@@ -11,11 +11,11 @@ import pandas as pd
 from workbench.api.colouring import held_out_shade
 from workbench.api.map_files import save_chart, save_files
 from workbench.api.registry import MAPS, look_up
-from workbench.api.tables import Table, as_dataset
+from workbench.api.tables import Table, as_dataset, shared_reading
 from workbench.api.vectors import Vectors, make_vectors, with_columns
-from workbench.data.audit.concern import counted
+from workbench.data.dataset import Reading
 from workbench.data.matching import match
-from workbench.errors import Finding, WorkbenchError, listing
+from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.maps.pca import Components
 from workbench.maps.projection import Layout, Projection, Watcher, unwatched
 from workbench.maps.projector import projector_files
@@ -123,9 +123,13 @@ class PatientMap:
             table["part"] = np.where(self.vectors.trained[shown], "training", "held out")
         return table
 
+    def reading(self) -> Reading:
+        """How to read new patients for `place`."""
+        return shared_reading(self.vectors.dataset)
+
     def place(self, data: Table) -> pd.DataFrame:
         """The coordinates of every row of another table, whose columns are matched by name."""
-        predictors = match(as_dataset(data), self.vectors.predictors.columns).predictors
+        predictors = match(as_dataset(data, self.reading()), self.vectors.predictors.columns).predictors
         return self._table(np.arange(1, len(predictors) + 1), self.layout.place(self.vectors.reader(predictors).values))
 
     def within(self, x: Range, y: Range, training: bool = False) -> pd.DataFrame:

@@ -9,11 +9,12 @@ import pandas as pd
 
 from workbench.api.planning import make_plan, make_study
 from workbench.api.refitting import candidate_in, candidate_of, cohort_of, refit, threshold_of
-from workbench.api.tables import Table, as_dataset
+from workbench.api.tables import Table, as_dataset, with_categories, with_test
 from workbench.atomic import write_bytes
 from workbench.data.audit.names import names_identifier
+from workbench.data.dataset import Reading
 from workbench.data.read import from_frame
-from workbench.errors import WorkbenchError, listing
+from workbench.errors import WorkbenchError, counted, listing
 from workbench.evaluation.measures import MEASURES
 from workbench.evaluation.printing import with_interval
 from workbench.evaluation.scores import scores
@@ -54,11 +55,17 @@ class TrainedModel:
         most_labels = max(len(column.labels or ()) for column in self.trained.columns)
         return self.trained.model.holds_patients() or most_labels > self.trained.rows / 2
 
+    def reading(self, asked: Reading | None = None) -> Reading:
+        """How to read new patients, so that their labels and lab values are taken as the training table's were."""
+        asked = asked or Reading()
+        asked = asked.changed(beyond_limits=asked.beyond_limits or self.trained.study.source.reading.beyond_limits)
+        return with_categories(asked, (column.name for column in self.trained.columns if column.labels))
+
     def predict(self, data: Table | Mapping[str, Any], carry: Sequence[str] = ()) -> pd.DataFrame:
         """Score a file, a Dataset, a DataFrame, or one patient as a dict. `carry` names more columns to copy over."""
         if isinstance(data, Mapping):
-            data = from_frame(pd.DataFrame([data]), "The patient")
-        return scored(self.trained, as_dataset(data), [carry] if isinstance(carry, str) else carry)
+            data = from_frame(pd.DataFrame([data]), "The patient", self.reading())
+        return scored(self.trained, as_dataset(data, self.reading()), [carry] if isinstance(carry, str) else carry)
 
     def scores(self) -> pd.DataFrame:
         """The held-out scores of the study that it came from: measure, value, low, high."""
@@ -76,7 +83,7 @@ class TrainedModel:
         """What it predicts, from what, and at which threshold."""
         trained, study, count = self.trained, self.trained.study, len(self.trained.columns)
         text = (
-            f"{trained.name} predicts {study.target} from {count:,} predictor{'s' * (count > 1)}. "
+            f"{trained.name} predicts {study.target} from {counted(count, 'predictor')}. "
             f"It was trained on {trained.rows:,} rows of {study.source.name} on {trained.created[:10]}."
         )
         if trained.threshold is None:
@@ -127,7 +134,7 @@ def train(
     """Cross-validate one learner, and then fit it on all rows. `choices` are those of `compare`."""
     if not isinstance(learner, str) or "learners" in choices:
         raise WorkbenchError("A model has one learner. Give its line, such as 'svm' or 'mlp hidden=16'.")
-    dataset, test_set = as_dataset(data), None if test is None else as_dataset(test)
+    dataset, test_set = with_test(data, test)
     study = make_study(dataset, test_set, learners=learner, **choices)
     _require_saveable(candidate_of(learner, study.steps))
     plan = make_plan(dataset, study, test_set)
@@ -146,7 +153,7 @@ def train_from(result: Result, data: Table, learner: str) -> TrainedModel:
 def flag_summary(predictions: pd.DataFrame) -> str:
     """How many rows were scored, and how many of them have a flag."""
     rows, flagged = len(predictions), int((predictions["flags"] != "").sum())
-    text = f"Scored {rows:,} row{'s' * (rows > 1)}."
+    text = f"Scored {counted(rows, 'row')}."
     if not flagged:
         return f"{text} None is flagged."
     return f"{text} {flagged:,} of them may be unlike the training patients: the column 'flags' says how."

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.api.lines import parse_candidate, parse_design, parse_step
 from workbench.api.registry import DEFAULT_LEARNERS
-from workbench.data.dataset import Dataset, Kind, Reading
+from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
@@ -37,14 +37,6 @@ def make_study(
     if not isinstance(design, KFold):
         raise WorkbenchError(f"Folds and repeats belong to cross-validation, but the design is '{design.name}'.")
     return study.changed(design=design.changed(**counts).line())
-
-
-def shared_reading(dataset: Dataset) -> Reading:
-    """How to read a test file: with this table's conventions for values, but a layout of its own."""
-    asked = dataset.source.reading
-    # By themselves, a short file's labels could pass for numbers.
-    kinds: dict[str, Kind] = dict.fromkeys(dataset.frame.select_dtypes("category"), "category")
-    return Reading(decimal=asked.decimal, dates=asked.dates, beyond_limits=asked.beyond_limits, kinds=kinds)
 
 
 def _as_field(key: str, value: Any) -> Any:
@@ -114,6 +106,6 @@ def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
             f"{learner.label()} predicts classes, but '{target}' is a number. Cut it, or use another learner."
         )
     sample = cohort.sample
-    for step in candidate.steps:
+    for step in candidate.steps if sample.classes else ():
         sample = replace(sample, weights=step.weigh(sample, cohort.study.seed))
     learner.check(sample)

@@ -1,6 +1,7 @@
 """Opening and converting tables."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -27,8 +28,30 @@ def load(path: str | Path | pd.DataFrame, **reading: Any) -> Dataset:
     return dataset
 
 
-def as_dataset(data: Table) -> Dataset:
-    return data if isinstance(data, Dataset) else load(data)
+def as_dataset(data: Table, reading: Reading | None = None) -> Dataset:
+    """A Dataset as it is, and anything else opened with `reading`, whose types may name columns that it lacks."""
+    if isinstance(data, Dataset):
+        return data
+    if reading is None:
+        return load(data)
+    return read.from_frame(data, reading=reading) if isinstance(data, pd.DataFrame) else read.load(data, reading)
+
+
+def with_categories(reading: Reading, names: Iterable[str]) -> Reading:
+    """The reading for new patients. By themselves, a few rows' labels such as `>2` could pass for numbers."""
+    return reading.changed(kinds=dict.fromkeys(names, "category") | reading.kinds)
+
+
+def shared_reading(dataset: Dataset) -> Reading:
+    """How to read a test file: with this table's conventions for values, but a layout of its own."""
+    asked = dataset.source.reading
+    shared = Reading(decimal=asked.decimal, dates=asked.dates, beyond_limits=asked.beyond_limits)
+    return with_categories(shared, dataset.frame.select_dtypes("category").columns)
+
+
+def with_test(data: Table, test: Table | None) -> tuple[Dataset, Dataset | None]:
+    dataset = as_dataset(data)
+    return dataset, None if test is None else as_dataset(test, shared_reading(dataset))
 
 
 def convert(source: Table, out: str | Path, **reading: Any) -> tuple[Finding, ...]:

@@ -82,6 +82,7 @@ def map(
     from workbench.api.map_files import chart_ending
     from workbench.api.maps import map as map_table
     from workbench.api.maps import parse_map
+    from workbench.api.tables import with_test
     from workbench.atomic import check_writable, write_bytes
     from workbench.data.result_csv import csv_bytes
 
@@ -92,7 +93,7 @@ def map(
         chart_ending(chart, projection.dimensions)
     if loadings and projection.name != "pca":
         raise WorkbenchError("Only PCA has loadings. Add --method pca.")
-    dataset, new = reading.load(file), place and reading.load(place)
+    dataset, new = with_test(reading.load(file), place)
     colour = colours.chosen(dataset)
     made = map_table(
         dataset, projection, watch=show_progress, image_width=image_width, **vectors.fields(), **table.fields()

@@ -19,13 +19,16 @@ def predict(
     """Score new patients with a saved model."""
     from workbench.api.models import RESEARCH_ONLY, flag_summary, open_model
     from workbench.atomic import check_writable, write_bytes
+    from workbench.data.dataset import Reading
+    from workbench.data.read import load
     from workbench.data.result_csv import csv_bytes
     from workbench.errors import WorkbenchError
 
     check_writable(out, [model, file])
     if out.suffix.casefold() != ".csv":
         raise WorkbenchError(f"Predictions are written as CSV, so {out.name} must end in .csv.")
-    opened, dataset = open_model(model), reading.load(file)
+    opened = open_model(model)
+    dataset = load(file, opened.reading(Reading.checked(reading.fields(), "the reader")))
     table = opened.predict(dataset, carry or ())
     write_bytes(out, csv_bytes(table))
     paragraph(opened.describe())

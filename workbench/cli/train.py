@@ -24,8 +24,7 @@ def train(
     from workbench.atomic import check_writable
 
     check_writable(out, [file, test])
-    test_set = test and reading.load(test)
-    model = models.train(reading.load(file), learner, test=test_set, jobs=jobs, **table.fields(), **design.fields())
+    model = models.train(reading.load(file), learner, test=test, jobs=jobs, **table.fields(), **design.fields())
     model.save(out)
     paragraph(model.describe())
     say()

@@ -18,6 +18,7 @@ Task = Literal["classes", "number"]
 
 OUTCOME_NAMES = ("outcome", "class", "target", "diagnosis", "status")
 FEW_VALUES = 10
+LARGEST_OUTCOME = 1e50
 MOST_CLASSES = 100
 COLUMNS_OFFERED = 200
 
@@ -39,7 +40,10 @@ class Outcome:
     def encode(self, column: pd.Series, rows: np.ndarray, file: str) -> np.ndarray:
         """The outcome of rows that have one: a position in `labels`, or the number."""
         if not self.labels:
-            return as_numbers(column.iloc[rows], file)
+            numbers = as_numbers(column.iloc[rows], file)
+            if (np.abs(numbers) > LARGEST_OUTCOME).any():
+                raise WorkbenchError(f"In {file}, {column.name} has values too large to square. Use a larger unit.")
+            return numbers
         codes, given = _classes(column, rows, self.cut, file)
         known = {**{label: label for label in self.labels}, **self.renamed}
         place = np.array([self.labels.index(name) if name in self.labels else -1 for name in known.values()])

@@ -55,6 +55,8 @@ def learning_curve(
             progress(done, len(shares))
     rows += [(name, full, key, *main_estimate(whole, whole.run(name)).cells()) for name in names]
     table = learner_rows(result, rows, ["rows", "measure", *ESTIMATE_COLUMNS])
+    if table["value"].isna().all():
+        raise WorkbenchError(f"There is no learning curve to draw. {table['reason'].iloc[-1]}")
     table = table.sort_values(["learner", "rows"], ignore_index=True)
     sets = "the training set" if len(folds) == 1 else f"each of {len(folds):,} training sets"
     table.attrs["note"] = f"Each size was drawn at random from {sets}, and scored on the rows held out from the same."

@@ -42,11 +42,11 @@ class Search(Learner):
     words: tuple[tuple[str, str], ...]
 
     # What a learner's class declares, a search takes from the learner that it searches.
-    name = property(lambda self: self.rivals[0].name)  # type: ignore[assignment]
-    title = property(lambda self: self.rivals[0].title)  # type: ignore[assignment]
-    for_classes = property(lambda self: self.rivals[0].for_classes)  # type: ignore[assignment]
-    for_numbers = property(lambda self: self.rivals[0].for_numbers)  # type: ignore[assignment]
-    baseline = property(lambda self: self.rivals[0].baseline)  # type: ignore[assignment]
+    name = property(lambda self: self.rivals[0].name)
+    title = property(lambda self: self.rivals[0].title)
+    for_classes = property(lambda self: self.rivals[0].for_classes)
+    for_numbers = property(lambda self: self.rivals[0].for_numbers)
+    baseline = property(lambda self: self.rivals[0].baseline)
 
     @property
     def saveable(self) -> bool:

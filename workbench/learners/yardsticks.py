@@ -217,9 +217,9 @@ class Knn(Yardstick):
         if k is None:
             splits = tuning_splits(training)
             with one_thread():
-                scores = held_out_scores(splits, lambda some, x: _neighbour_scores(_index(some), some, NEIGHBOURS, x))
+                scores = held_out_scores(splits, lambda some, x: _asker(some, NEIGHBOURS, training.seed)(x))
             k = NEIGHBOURS[least_loss(splits, scores)]
-        scorer = partial(_as_columns, partial(_neighbour_scores, _index(rows), rows, (k,)))
+        scorer = partial(_as_columns, _asker(rows, (k,), training.seed))
         return LibraryModel(plain_link(rows.outcome, len(rows)), self.open_options(k=k), scorer, keeps_rows=True)
 
     def methods(self, rows: int, classes: int) -> str:
@@ -249,8 +249,11 @@ def _forest_scores(forest: Any, overall: np.ndarray, outcome: Outcome, x: np.nda
     return as_scores((_as_columns(forest.predict, x) * trees + overall) / (trees + 1), outcome)
 
 
-def _index(rows: Rows) -> Any:
-    return scikit_learn("neighbors").NearestNeighbors(algorithm="brute").fit(rows.x)
+def _asker(rows: Rows, counts: tuple[int, ...], seed: int) -> Callable[[np.ndarray], np.ndarray]:
+    # Of equally near rows the first are taken, so a table that is sorted by outcome would tilt the vote.
+    rows = rows.take(np.random.default_rng(seed).permutation(len(rows)))
+    index = scikit_learn("neighbors").NearestNeighbors(algorithm="brute").fit(rows.x)
+    return partial(_neighbour_scores, index, rows, counts)
 
 
 def _neighbour_scores(index: Any, rows: Rows, counts: tuple[int, ...], x: np.ndarray) -> np.ndarray:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from workbench.data.audit.concern import counted
-from workbench.errors import listing
+from workbench.errors import counted, listing
 from workbench.evaluation import printing
 from workbench.evaluation.experiment import Results, experiment, experiment_table, ranking
 from workbench.evaluation.measures import in_sentence, measure

@@ -1,7 +1,6 @@
 """The methods section of a paper, generated from a Result."""
 
-from workbench.data.audit.concern import counted
-from workbench.errors import listing
+from workbench.errors import counted, listing
 from workbench.evaluation.methods import statistical_methods
 from workbench.evaluation.tables import ignores_predictors
 from workbench.report.document import printable

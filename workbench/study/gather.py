@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.data.audit.concern import Concern, counted
+from workbench.data.audit.concern import Concern
 from workbench.data.audit.names import names_patient
 from workbench.data.audit.outcomes import doubt_guess, unknown_outcomes
 from workbench.data.audit.overlap import shared_patients, shared_rows
@@ -18,7 +18,7 @@ from workbench.data.dataset import Dataset, kind_of
 from workbench.data.matching import find_columns, match, to_predictors
 from workbench.data.outcome import Outcome, default_target, define_outcome
 from workbench.data.sample import Predictors, Sample
-from workbench.errors import Finding, WorkbenchError
+from workbench.errors import Finding, WorkbenchError, counted
 from workbench.steps.columns import named_columns
 from workbench.study.cohort import Cohort
 from workbench.study.inclusion import Inclusion, include

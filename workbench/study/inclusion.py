@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.audit.concern import counted
 from workbench.data.dataset import Dataset
 from workbench.data.filters import parse_filter
 from workbench.data.matching import find_columns
 from workbench.data.outcome import has_outcome
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, counted
 from workbench.study.cohort import Exclusion
 from workbench.study.study import Study
 

@@ -22,7 +22,7 @@ from workbench.study.threshold import parse_rule
 from workbench.version import VERSION
 
 # Each thread holds a few copies of its training rows, so a very large table gets fewer threads than cores.
-TABLE_BYTES_IN_FLIGHT = 2**30
+TABLE_BYTES_IN_FLIGHT = 2**29
 NUMERIC_LIBRARIES = {
     "numpy": "numpy",
     "pandas": "pandas",

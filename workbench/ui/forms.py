@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from workbench.options import Options, spell, value_type
 from workbench.ui.display import plain
-from workbench.ui.workspace import workspace
+from workbench.ui.workspace import Workspace, workspace
 
 Kind = TypeVar("Kind", bound=Options)
 FIELDS_IN_A_ROW = 3
@@ -62,6 +62,12 @@ def kept(
             changed(held[key])
 
     return widget(label, key=name, on_change=hold, **keywords)
+
+
+def forget(space: Workspace, prefix: str) -> None:
+    """Empty every form whose key starts so."""
+    for key in [key for key in space.choices if key.startswith(prefix)]:
+        del space.choices[key]
 
 
 def removable(lines: list[str], key: str, after: str = "") -> None:

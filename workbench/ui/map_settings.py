@@ -8,9 +8,10 @@ import streamlit as st
 from workbench.api.clusters import PatientClusters
 from workbench.api.maps import PatientMap
 from workbench.api.registry import MAPS, look_up
-from workbench.api.vectors import HOLD_OUT, OUTCOME_CHOICES
+from workbench.api.vectors import HOLD_OUT
 from workbench.charts.maps import divergence_chart
 from workbench.errors import listing
+from workbench.study.study import OUTCOME_CHOICES
 from workbench.ui.display import chart, notice, plain, say
 from workbench.ui.forms import kept
 from workbench.ui.workspace import workspace

@@ -2,25 +2,68 @@
 
 import streamlit as st
 
+from workbench.api.comparison import Comparison
+from workbench.api.studies import plan_again
 from workbench.data.dataset import Dataset, Source
 from workbench.data.read import load_bytes
-from workbench.ui.display import notice
-from workbench.ui.workspace import workspace
+from workbench.errors import WorkbenchError
+from workbench.study.study import Study
+from workbench.ui.display import explained, notice, plain
+from workbench.ui.setup import adopt
+from workbench.ui.workspace import Workspace, start_afresh, workspace
 
 
-def table_behind(source: Source, purpose: str) -> Dataset | None:
-    """The table, if it is at hand. If not, the page asks for it `to <purpose>`."""
+def table_at_hand(space: Workspace) -> Dataset | None:
+    """The table of the result on show, if that has it or if it is the open one."""
+    comparison = space.comparison
+    assert comparison
+    if comparison.plan is None and is_open(space, comparison.result.study):
+        comparison.plan = plan_again(comparison.result.study, space.dataset, space.test)
+    return comparison.plan.cohort.dataset if comparison.plan else None
+
+
+def is_open(space: Workspace, study: Study) -> bool:
+    """Whether the study's tables are the open ones, read in the same way."""
+    pairs = [(study.source, space.dataset), *([(study.test, space.test)] if study.test else [])]
+    return all(table and _identity(table.source) == _identity(source) for source, table in pairs)
+
+
+def _identity(source: Source) -> object:
+    return source.sha256, source.reading
+
+
+def table_behind(purpose: str) -> Dataset | None:
+    """The table of the result on show. If it is not at hand, the page asks for it `to <purpose>`."""
     space = workspace()
-    plan = space.comparison and space.comparison.plan
-    at_hand = (plan.cohort.dataset if plan else None, space.dataset, space.choices.get("table-behind"))
-    for dataset in filter(None, at_hand):
-        if (dataset.source.sha256, dataset.source.reading) == (source.sha256, source.reading):
-            return dataset
-    notice(f"A result does not hold its table. To {purpose}, open the one that it was made from: {source.name}.")
-    if file := st.file_uploader("The table", key=f"behind:{space.token}"):
-        dataset = load_bytes(file.name, file.getvalue(), source.reading)
-        if dataset.source.sha256 == source.sha256:
-            space.choices["table-behind"] = dataset
-            st.rerun()
-        notice(f"{file.name} is not that table, or it has been changed since.", "error")
+    if dataset := table_at_hand(space):
+        return dataset
+    notice(f"A result does not hold its table. To {purpose}, open the one that it was made from.")
+    ask_for_table(space)
     return None
+
+
+def ask_for_table(space: Workspace) -> None:
+    """Once the analyst gives it, it becomes the open table, with the study's settings."""
+    assert space.comparison
+    result = space.comparison.result
+    sources = [source for source in (result.study.source, result.study.test) if source]
+    uploads = [st.file_uploader(plain(each.name), key=f"behind:{n}:{each.sha256}") for n, each in enumerate(sources)]
+    files = [(upload.name, upload.getvalue()) for upload in uploads if upload]
+    if len(files) < len(sources):
+        return
+    with explained():
+        dataset, *others = map(_checked, files, sources)
+        test = others[0] if others else None
+        plan, new = plan_again(result.study, dataset, test), start_afresh(files[0])
+        adopt(new, result.study)
+        new.dataset, new.test = dataset, test
+        new.choices |= {"test-file": files[1]} if test else {}
+        new.show(Comparison(result, plan), space.run)
+        st.rerun()
+
+
+def _checked(file: tuple[str, bytes], source: Source) -> Dataset:
+    dataset = load_bytes(*file, source.reading)
+    if dataset.source.sha256 != source.sha256:
+        raise WorkbenchError(f"{file[0]} is not {source.name}, or it has been changed since.")
+    return dataset

@@ -11,8 +11,10 @@ from workbench.api.models import TrainedModel, flag_summary
 from workbench.data.dataset import Reading
 from workbench.data.read import load_bytes
 from workbench.data.result_csv import csv_bytes
+from workbench.errors import Finding
 from workbench.store.new_patients import usual_range
 from workbench.ui.display import download, notice, plain, table
+from workbench.ui.findings import show_findings
 from workbench.ui.workspace import workspace
 
 MOST_FIELDS = 200
@@ -67,9 +69,9 @@ def score_file(model: TrainedModel) -> None:
     if file is None:
         return
 
-    def score() -> tuple[pd.DataFrame, list[str]]:
-        dataset = load_bytes(file.name, file.getvalue(), reading)
-        return model.predict(dataset), [finding.text for finding in dataset.findings]
+    def score() -> tuple[pd.DataFrame, tuple[Finding, ...]]:
+        dataset = load_bytes(file.name, file.getvalue(), model.reading(reading))
+        return model.predict(dataset), dataset.findings
 
     with st.spinner("Scoring"):
         scored, findings = space.memo("scored", (file.file_id, reading, model), score)
@@ -78,10 +80,9 @@ def score_file(model: TrainedModel) -> None:
         notice(flag_summary(scored), "warning" if flagged.any() else "answer")
         name = f"{PurePath(file.name).stem}-scored.csv"
         download("Download the predictions", lambda: csv_bytes(scored), name, type="primary")
+    show_findings(findings, None)
     only_flagged = flagged.any() and st.toggle("Show only the flagged rows")
     table(scored[flagged] if only_flagged else scored)
-    for text in findings:
-        st.caption(plain(text))
 
 
 def _reading() -> Reading:

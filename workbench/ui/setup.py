@@ -71,7 +71,8 @@ def adopt(space: Workspace, study: Study) -> None:
     """Set every choice as a saved study has it."""
     _take(space, study, *(key for key in Study.model_fields if key not in ("source", "test")))
     space.choices["reading"] = dict(study.source.reading)
-    space.choices |= {"adopt-learners": True, "adopt-design": True}
+    space.choices |= {"adopt-learners": True, "adopt-design": True, "trial-steps": []}
+    space.problem, space.test = "", space.test if study.test else None
 
 
 def _take(space: Workspace, study: Study, *keys: str) -> None:

@@ -9,9 +9,8 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field, field_validator
 
-from workbench.data.audit.concern import counted
 from workbench.data.sample import Predictors, Sample
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, counted
 from workbench.learners.learner import Model
 from workbench.weka.backpropagation import STEEPEST, WIDTH, Trainer
 from workbench.weka.coding import Coding, Scaling, coded_widths, fit_coding, with_constant

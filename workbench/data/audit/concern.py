@@ -67,7 +67,3 @@ def step_line(name: str, **options: object) -> str:
 
 def bounds(below: float | None, above: float | None) -> list[str]:
     return [f"{word} {spell(end)}" for word, end in (("under", below), ("over", above)) if end is not None]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (int(count) != 1)}"

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from workbench.data.audit.concern import counted
 from workbench.data.audit.copies import ROWS_JUDGED, beyond_chance, fingerprints
 from workbench.data.matching import coded_in_use, positions
 from workbench.data.sample import Sample
-from workbench.errors import Finding
+from workbench.errors import Finding, counted
 
 ADVICE = "A model has seen them, so remove them from one of the two files."
 # Twins across two tables count as copies when they are this many times as common as twins within the training table.

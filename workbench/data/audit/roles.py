@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.audit.concern import Concern, counted, keep, leave_out
+from workbench.data.audit.concern import Concern, keep, leave_out
 from workbench.data.audit.copies import exact_copies, first_of_kind, row_kinds
 from workbench.data.audit.identifiers import find_free_text, find_identifiers
 from workbench.data.audit.names import names_episode, names_patient
 from workbench.data.audit.near_copies import near_copies
 from workbench.data.audit.patients import Patients, by_column, by_likeness, by_name, by_prefix, joined, numbered
 from workbench.data.audit.survey import Survey
-from workbench.errors import Finding
+from workbench.errors import Finding, counted
 
 NOT_GROUPED = "The Weka preset deals rows into folds one by one, so a model is tested on rows like those it learned."
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from workbench.data.audit.concern import counted, step_line
+from workbench.data.audit.concern import step_line
 from workbench.data.filters import filter_line
 from workbench.data.sample import Sample
-from workbench.errors import Finding, Remedy, listing
+from workbench.errors import Finding, Remedy, counted, listing
 
 RARE = 10
 FEWEST_EVENTS = 25

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.audit.concern import Concern, bounds, briefly, counted, step_line
+from workbench.data.audit.concern import Concern, bounds, briefly, step_line
 from workbench.data.audit.names import names_amount, names_code, words
 from workbench.data.audit.survey import Survey, take_survey
 from workbench.data.sample import Column, Predictors, Sample
-from workbench.errors import Remedy
+from workbench.errors import Remedy, counted
 from workbench.options import spell
 
 FEWEST_LEVELS = 10

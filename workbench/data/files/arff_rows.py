@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import isfinite
 
-from workbench.data.audit.concern import counted
 from workbench.data.files import limits
 from workbench.data.files.arff_header import WEIGHT, ArffHeader, Attribute
 from workbench.data.files.arff_syntax import QUOTES, TOKEN, quoted, tokens
 from workbench.data.files.opened import PlacedError, excerpt
+from workbench.errors import counted
 
 SPECIAL = re.compile(r"""[\x00- {}%'"]""")
 EXTRA_COMMA = re.compile(r"^\s*,|,\s*,|,\s*$")

@@ -16,6 +16,13 @@ def is_wide(rows: int, columns: int) -> bool:
     return rows < 150 and columns > 100
 
 
+def arrow_file(content: memoryview | bytes) -> pa.BufferReader:
+    """A copy in pyarrow's own memory. Its threads abort the process if they free Python's while Python exits."""
+    buffer = pa.allocate_buffer(len(content))
+    pa.FixedSizeBufferWriter(buffer).write(content)
+    return pa.BufferReader(buffer)
+
+
 def read_columns(
     content: memoryview | bytes, types: Sequence[pa.DataType], separator: str = ",", quoted: bool = False
 ) -> list[pa.Array] | None:
@@ -23,7 +30,7 @@ def read_columns(
     names = [str(index) for index in range(len(types))]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(content)),
+            arrow_file(content),
             pyarrow.csv.ReadOptions(column_names=names, block_size=max(BLOCK_BYTES, BLOCK_BYTES_A_COLUMN * len(types))),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, quote_char='"' if quoted else False, ignore_empty_lines=False

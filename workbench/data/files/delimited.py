@@ -14,7 +14,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.audit.concern import counted
 from workbench.data.dataset import Reading
 from workbench.data.files import limits
 from workbench.data.files.arff_syntax import unquoted
@@ -34,7 +33,7 @@ from workbench.data.files.layout import (
     find_header,
 )
 from workbench.data.files.opened import Mends, Opened, PlacedError, excerpt
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, counted
 
 SEPARATORS = "\t;|,"  # where two fit as well, the one less often found inside values wins
 RARE_SEPARATORS = " ~^:"

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from workbench.data.dataset import Reading
 from workbench.data.files import labels, limits
+from workbench.data.files.arrow_csv import arrow_file
 from workbench.data.files.cells import EXACT_BELOW, Cells, as_text
 from workbench.data.files.layout import NO_ROWS
 from workbench.data.files.opened import Mends, Opened, unique_names
@@ -38,8 +39,9 @@ def open_frame(frame: pd.DataFrame, mends: Mends) -> Opened:
 def read_parquet(content: bytes, reading: Reading, mends: Mends) -> Opened:
     import pyarrow.parquet
 
+    source = arrow_file(content)
     try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+        file = pyarrow.parquet.ParquetFile(source)
         about = file.metadata
         groups = [about.row_group(index) for index in range(about.num_row_groups)]
         limits.check_shape(max(about.num_rows, sum(group.num_rows for group in groups)), about.num_columns)
@@ -47,7 +49,7 @@ def read_parquet(content: bytes, reading: Reading, mends: Mends) -> Opened:
         for column in file.schema_arrow:
             if pa.types.is_nested(column.type):
                 raise WorkbenchError(f"the column '{column.name}' holds lists or records. Export one value to a cell.")
-        _check_text_bytes(lambda **how: pyarrow.parquet.ParquetFile(pa.BufferReader(content), **how), file.schema_arrow)
+        _check_text_bytes(lambda **how: pyarrow.parquet.ParquetFile(source, **how), file.schema_arrow)
         table = file.read()
         table.validate(full=True)
         frame = table.to_pandas(date_as_object=False)

@@ -5,8 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from workbench.data.audit.concern import counted
-from workbench.errors import listing
+from workbench.errors import counted, listing
 from workbench.report.document import Block, Figure, Paragraph, Supplement, Table
 from workbench.report.flow import Box, flow_svg
 from workbench.report.wording import (

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.data.audit.concern import counted
+from workbench.errors import counted
 from workbench.evaluation.by_fold import fold_scores
 from workbench.evaluation.comparative import comparative_table, differences_table, printed_scores
 from workbench.evaluation.differences import compared_measures, differences

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from workbench.data.audit.concern import counted
-from workbench.errors import listing
+from workbench.errors import counted, listing
 from workbench.evaluation.tables import gives_no_risks, ignores_predictors
 from workbench.report.document import Block, Document, Paragraph, Table
 from workbench.report.sections.data import fold_sizes, inclusion, outcome, test_inclusion

@@ -37,7 +37,7 @@ def show() -> None:
             st.selectbox, "Learner", names, key="inside:learner", default=names[0], width=240, help=LEARNER_HELP
         )
     if result and name in compared:
-        if (dataset := table_behind(result.study.source, "look inside a model")) is None:
+        if (dataset := table_behind("look inside a model")) is None:
             return
         settings: object = (result.study, result.moved_threshold, name)
         call = partial(inside_from, result, dataset, name)

@@ -150,7 +150,9 @@ def _place(made: PatientMap) -> pd.DataFrame | None:
     if file:
         with explained():
             placed = workspace().memo(
-                "map:placed", (made, file.file_id), lambda: made.place(load_bytes(file.name, file.getvalue()))
+                "map:placed",
+                (made, file.file_id),
+                lambda: made.place(load_bytes(file.name, file.getvalue(), made.reading())),
             )
             figures(placed, "new patients")
             return placed

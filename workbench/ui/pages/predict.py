@@ -51,7 +51,7 @@ def _trained(result: Result, controls: DeltaGenerator) -> TrainedModel | None:
     if not names:
         notice(f"A model of {listing(run.name for run in result.runs)} cannot be saved. Compare another learner.")
         return None
-    if (dataset := table_behind(result.study.source, "train a model")) is None:
+    if (dataset := table_behind("train a model")) is None:
         return None
     with controls:
         tip = "Its threshold and its scores are those of the result."

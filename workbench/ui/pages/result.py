@@ -5,8 +5,6 @@ from collections.abc import Callable
 import streamlit as st
 
 from workbench.api.comparison import Comparison
-from workbench.api.studies import plan_again
-from workbench.data.read import load_bytes
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparative import comparative_table
 from workbench.report.sections.scores import threshold
@@ -17,8 +15,9 @@ from workbench.ui.findings import show_findings
 from workbench.ui.forms import kept
 from workbench.ui.navigation import need_comparison, point_to
 from workbench.ui.result import export, patients, performance
+from workbench.ui.result_table import ask_for_table, is_open, table_at_hand
 from workbench.ui.setup import adopt, current_plan, start_comparison
-from workbench.ui.workspace import Workspace, start_afresh, workspace
+from workbench.ui.workspace import Workspace, workspace
 from workbench.weka.notes import weka_notes
 
 
@@ -90,8 +89,10 @@ def _is_current(space: Workspace, comparison: Comparison) -> bool:
     study = comparison.result.study
     if space.history_problem:
         notice(f"This result is not kept in the history, so save the study. {space.history_problem}", "warning")
-    if comparison.plan is None:
-        _ask_for_table(space, comparison)
+    if table_at_hand(space) is None or comparison.plan is None:
+        made = comparison.result.created[:10]
+        with st.expander(f"A saved result of {made}. Open its table to add views or to run it again"):
+            ask_for_table(space)
         return False
     try:
         plan = current_plan(space) if space.dataset else None
@@ -99,14 +100,15 @@ def _is_current(space: Workspace, comparison: Comparison) -> bool:
         plan = None
     if plan and plan.study == comparison.plan.study:
         return True
-    text, button = st.columns([4, 1], vertical_alignment="center")
+    text, buttons = st.columns([3, 2], vertical_alignment="center")
     with text:
-        notice(
-            f"The settings on the Data page have changed since this result was made from {study.source.name}.",
-            "warning",
-        )
-    if plan and button.button("Bring it up to date", width="stretch"):
-        _again(space)
+        notice("The settings on the Data page have changed since this result was made.", "warning")
+    with buttons.container(horizontal=True):
+        if plan and st.button("Bring it up to date"):
+            _again(space)
+        if is_open(space, study) and st.button("Go back to its settings"):
+            adopt(space, study)
+            st.rerun()
     return False
 
 
@@ -114,31 +116,3 @@ def _again(space: Workspace) -> None:
     with explained():
         start_comparison(space, current_plan(space))
         st.rerun()
-
-
-def _ask_for_table(space: Workspace, comparison: Comparison) -> None:
-    study = comparison.result.study
-    sources = [source for source in (study.source, study.test) if source]
-    made = f"A saved result of {comparison.result.created[:10]}. Open its table to add views or to run it again"
-    with st.expander(plain(made)), explained():
-        held = [file for file in (space.file, space.choices.get("test-file")) if file]
-        opened = [each.source.sha256 for each in (space.dataset, space.test) if each]
-        if opened == [source.sha256 for source in sources]:
-            files = held if st.button("Use the open table, with this study's settings") else []
-        else:
-            uploads = [
-                st.file_uploader(plain(each.name), key=f"for:{n}:{each.sha256}") for n, each in enumerate(sources)
-            ]
-            files = [(upload.name, upload.getvalue()) for upload in uploads if upload]
-        if len(files) == len(sources):
-            tables = [
-                load_bytes(name, content, source.reading)
-                for (name, content), source in zip(files, sources, strict=True)
-            ]
-            test = tables[1] if study.test else None
-            plan, new = plan_again(study, tables[0], test), start_afresh(files[0])
-            adopt(new, study)
-            new.dataset, new.test = tables[0], test
-            new.choices |= {"test-file": files[1]} if study.test else {}
-            new.show(Comparison(comparison.result, plan), space.run)
-            st.rerun()

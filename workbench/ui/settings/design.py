@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from workbench.api.planning import shared_reading
 from workbench.api.registry import DESIGNS, WEKA_DESIGNS, look_up
+from workbench.api.tables import shared_reading
 from workbench.data.dataset import Dataset
 from workbench.data.read import load_bytes
 from workbench.errors import WorkbenchError
 from workbench.options import settings
 from workbench.study.threshold import USUAL_THRESHOLD, Rule, parse_rule
 from workbench.ui.display import say
-from workbench.ui.forms import kept, line_form
+from workbench.ui.forms import forget, kept, line_form
 from workbench.ui.workspace import Workspace
 
 RULES = {
@@ -109,5 +109,6 @@ def _test_file(space: Workspace, dataset: Dataset) -> Dataset:
 def _adopt(space: Workspace) -> None:
     line, rule = space.asked["design"], parse_rule(space.asked["threshold"])
     name = line.split()[0]
+    forget(space, "design:")
     space.choices |= {"design": name, "rule": rule.kind, f"rule:{rule.kind}": rule.value}
     space.choices |= {f"design:{name}:{key}": text for key, text in settings(line).items()}

@@ -1,11 +1,13 @@
 """Which learners are compared, and with what options."""
 
+from itertools import takewhile
+
 import streamlit as st
 
 from workbench.api.registry import DEFAULT_LEARNERS, LEARNERS, look_up
 from workbench.errors import WorkbenchError
 from workbench.ui.display import plain
-from workbench.ui.forms import kept, line_form
+from workbench.ui.forms import forget, kept, line_form
 from workbench.ui.workspace import Workspace
 
 # These ignore the predictors, so no step can change them.
@@ -23,8 +25,9 @@ def learners_form(space: Workspace, task: str) -> None:
     group = space.asked.get("preset") or task
     if space.choices.pop("adopt-learners", False):
         lines = space.asked["learners"]
-        space.choices[f"learners:{group}"] = [line for line in lines if line in titles]
-        space.choices["typed"] = "\n".join(line for line in lines if line not in titles)
+        bare = list(takewhile(titles.__contains__, lines))  # typed lines come last, and the order must hold
+        forget(space, "learner:")
+        space.choices |= {f"learners:{group}": bare, "typed": "\n".join(lines[len(bare) :])}
     picked = kept(
         st.multiselect,
         "Learners",
