@@ -35,4 +35,4 @@ def workbench_seconds(*arguments: object, tries: int = 1) -> float:
 
 def show(work: str, ours: float, peer: str, theirs: float, remark: str = "") -> None:
     """One row of a Markdown table: the work, our time, the peer and its time, and how many times as fast we are."""
-    print(f"| {work} | {ours:.2f} s | {peer} | {theirs:.2f} s | {theirs / ours:.1f}x | {remark} |", flush=True)
+    print(f"| {work} | {ours:.3g} s | {peer} | {theirs:.3g} s | {theirs / ours:.1f}x | {remark} |", flush=True)

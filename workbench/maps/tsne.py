@@ -17,7 +17,7 @@ from workbench.maps.threads import sharing
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-EXAGGERATION = 12
+EXAGGERATION = 4
 REPORT_EVERY = 25
 LONGEST_STEP = 5
 PLACING_PERPLEXITY = 5
@@ -54,7 +54,7 @@ class Tsne(Projection):
     learning_rate: float | None = Field(
         None, gt=0, le=1e6, description="The size of each move. By default it grows with the number of rows."
     )
-    iterations: int = Field(750, ge=50, le=5_000, description="How many times the patients are moved.")
+    iterations: int = Field(1000, ge=50, le=5_000, description="How many times the patients are moved.")
     supervision: Supervision = 0
 
     @property
@@ -96,7 +96,8 @@ class Tsne(Projection):
                     history.append((iteration, max(stretch.sum() + np.log(total) - entropy, 0)))
                     watch(Progress("Arranging the patients", iteration, self.iterations, float(history[-1][1])))
                 if iteration < self.iterations:
-                    exaggeration = EXAGGERATION if iteration < self.iterations // 4 else 1
+                    # Easing it off keeps neighbours better than a strong start, which collapses a cloud with no groups.
+                    exaggeration = max(1, EXAGGERATION ** (1 - 2 * iteration / self.iterations))
                     # Belkina et al. 2019 take rows / exaggeration, for a gradient without its factor of 4.
                     rate = 4 * self.learning_rate if self.learning_rate else rows / exaggeration
                     share(_attract, rows, *edges, positions, pull)

@@ -1,8 +1,9 @@
 """Running independent pieces of work on this machine's cores."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -11,6 +12,8 @@ from workbench.errors import WorkbenchError
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+
+WAIT_SECONDS = 0.2
 
 
 def thread_count(jobs: int | None) -> int:
@@ -28,7 +31,11 @@ def as_ready(function: Callable[[Item], Answer], items: Iterable[Item], jobs: in
     try:
         # One BLAS thread each keeps the cores from being oversubscribed, and sums the same on any machine size.
         with threadpool_limits(1, "blas"):
-            yield from pool.map(function, items)
+            pending = deque(pool.submit(function, item) for item in items)
+            while pending:
+                # Windows lets Ctrl-C through only between waits.
+                if wait([pending[0]], WAIT_SECONDS).done:
+                    yield pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
