@@ -37,7 +37,7 @@ def test_the_reported_divergence_is_the_true_one(blobs):
 
 def test_the_divergence_falls_as_low_as_scikit_learns(blobs):
     history = Tsne().fit(blobs[0])[0].history
-    assert history[[0, -1], 0].tolist() == [0, 750]
+    assert history[[0, -1], 0].tolist() == [0, 1000]
     assert history[-1, 1] < 1.1 * TSNE(random_state=0).fit(blobs[0]).kl_divergence_ < history[0, 1]
 
 

@@ -43,3 +43,8 @@ def test_an_unreachable_scheduler_is_explained(ward):
 @pytest.mark.parametrize(("address", "allowed"), [("tls://a:1", True), ("localhost:1", True), ("a:8786", False)])
 def test_another_machine_needs_its_protocol_spelled_out(address, allowed):
     assert says_how(address) == allowed
+
+
+def test_tls_without_a_certificate_is_explained(ward):
+    with socket.create_server(("127.0.0.1", 0)) as own, pytest.raises(wb.WorkbenchError, match="needs a certificate"):
+        wb.compare(ward, scheduler=f"tls://127.0.0.1:{own.getsockname()[1]}")

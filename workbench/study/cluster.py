@@ -18,7 +18,7 @@ THIS_MACHINE = ("localhost:", "127.0.0.1:", "[::1]:")
 def on_cluster(address: str, work: Work, tasks: list[Task]) -> Iterator[list[FoldFit | Failure]]:
     """Each task's fits, in order. The data goes to each worker once, and a lost worker's tasks are run again."""
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client, KilledWorker, Security
     except ImportError:
         raise WorkbenchError('A cluster needs Dask. In the project folder, run: pip install ".[cluster]"') from None
     if not says_how(address):
@@ -29,6 +29,8 @@ def on_cluster(address: str, work: Work, tasks: list[Task]) -> Iterator[list[Fol
     # Dask logs a traceback for each fault that is explained below.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
+        if address.startswith("tls://") and not Security().get_connection_args("client")["ssl_context"]:
+            raise WorkbenchError(f"{address} needs a certificate, and Dask's settings name none for the client.")
         client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise WorkbenchError(
