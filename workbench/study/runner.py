@@ -55,12 +55,12 @@ def run_plan(
     """Fit every candidate on every fold. Runs of `reuse` that the same study made are taken as they are."""
     start = time.perf_counter()
     kept = _reusable(plan, reuse)
-    todo = tuple(candidate for candidate in plan.candidates if candidate.name not in kept)
+    to_fit = tuple(candidate for candidate in plan.candidates if candidate.name not in kept)
     # Learners on one fold share their preprocessing, unless that would leave cores idle.
-    batches = [todo] if len(plan.folds) >= thread_count(jobs) else [(candidate,) for candidate in todo]
+    batches = [to_fit] if len(plan.folds) >= thread_count(jobs) else [(candidate,) for candidate in to_fit]
     tasks = [Task(fold, plan.seed(fold), batch) for fold in plan.folds for batch in batches if batch]
     first_folds = [fold for fold in plan.folds if fold.repeat == 1]
-    fits: Fits = {candidate.name: [] for candidate in todo}
+    fits: Fits = {candidate.name: [] for candidate in to_fit}
     for done, answers in enumerate(_execute(plan, tasks, jobs, scheduler), 1):
         for answer in answers:
             fits[answer.name].append(answer)

@@ -30,7 +30,7 @@ class Job:
     def __init__(
         self,
         title: str,
-        settings: object,
+        settings: Any,
         call: tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]],
         then: Callable[[Any], Any] | None = None,
     ) -> None:

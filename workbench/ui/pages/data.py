@@ -56,6 +56,8 @@ def show() -> None:
     for key, job in space.jobs.items():
         if key.startswith("compare") and job.state == "running":
             show_job(key)
+        elif key.startswith("compare:") and job.state == "done":
+            notice(f"The comparison on {job.settings.source.name} has finished. It is on the History page.")
     try:
         with st.spinner("Reading the file"):
             dataset = open_dataset(space.file)
