@@ -84,10 +84,9 @@ def test_a_file_with_row_weights_is_refused_with_that_reason(clinic):
         wb.compare(path, preset="weka")
 
 
-def test_weights_from_a_balance_step_fail_wekas_learner_alone(ward):
-    result = wb.compare(ward, learners=["balance | Logistic", "logistic"], repeats=1).result
-    assert [run.name for run in result.runs] == ["logistic"]
-    assert "balance step" in result.failures[0].reason
+def test_weights_from_a_balance_step_are_refused_before_fitting(ward):
+    with pytest.raises(wb.WorkbenchError, match="balance step"):
+        wb.compare(ward, learners=["balance | Logistic", "logistic"], repeats=1)
 
 
 def test_a_network_too_large_for_memory_is_refused_before_fitting():
