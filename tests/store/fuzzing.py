@@ -67,7 +67,7 @@ def _mangled_array(content, rng):
     array, action = np.load(io.BytesIO(content)), rng.randrange(4)
     with suppress(ValueError, OverflowError, IndexError, TypeError):
         if action == 0:
-            array = array.astype(rng.choice(["?", "i1", "u8", ">i4", "f2", "f4", "f8", "M8[s]", "c16", "U3"]))
+            array = array.astype(rng.choice(["?", "i1", "u8", ">i4", "f2", "f4", "f8", "M8[s]", "c16", "U40"]))
         elif action == 1:
             array = rng.choice([array[:0], array[:1], array[1:], array.T, array[None], array[..., None], array.sum()])
         else:
