@@ -6,6 +6,7 @@ import pytest
 
 from workbench import WorkbenchError, load
 from workbench.data.examples import FOLDER
+from workbench.data.files.arrow_csv import arrow_file
 
 
 def test_the_source_says_where_the_file_was_and_what_was_asked(ward_csv):
@@ -40,3 +41,11 @@ def test_plain_files_load_without_the_other_formats_libraries(ward_csv):
     )
     heavy = {b"chardet", b"python_calamine", b"pyreadstat", b"pyarrow.parquet", b"scipy", b"sklearn", b"numba"}
     assert not heavy & set(done.stdout.split())
+
+
+def test_pyarrows_threads_are_never_left_holding_pythons_memory():
+    content = b"1,2\n" * 10
+    before = sys.getrefcount(content)
+    file = arrow_file(content)
+    assert sys.getrefcount(content) == before
+    assert file.read() == content
