@@ -61,3 +61,8 @@ def look_up(table: Mapping[str, str], name: str, kind: str) -> Any:
     if name.casefold() not in table:
         raise unknown(kind, name, table)
     return resolve_name(f"workbench.{table[name.casefold()]}")
+
+
+def classes_of(table: Mapping[str, str]) -> dict[str, Any]:
+    """Every class of a table by name, for a form to offer. This imports them all."""
+    return {name: look_up(table, name, "entry") for name in table}

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 File = Annotated[Path, Argument(metavar="FILE", help="A table of patients: ARFF, CSV, Excel, SPSS and others.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="How many cores to use. By default, all.")]
+TestFile = Annotated[Path | None, Option(metavar="FILE", help="Score on this file, not by cross-validation.")]
 Texts = list[str] | None
 
 

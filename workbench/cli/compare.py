@@ -1,11 +1,6 @@
 """`workbench compare`."""
 
-from pathlib import Path
-from typing import Annotated
-
-from typer import Option
-
-from workbench.cli.arguments import DesignOptions, File, Jobs, ReadingOptions, TableOptions
+from workbench.cli.arguments import DesignOptions, File, Jobs, ReadingOptions, TableOptions, TestFile
 from workbench.cli.outputs import Learners, OutputOptions, Scheduler, progress_bar
 
 
@@ -16,7 +11,7 @@ def compare(
     outputs: OutputOptions,
     reading: ReadingOptions,
     learners: Learners = None,
-    test: Annotated[Path | None, Option(metavar="FILE", help="Score on this file, not by cross-validation.")] = None,
+    test: TestFile = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.arguments import DesignOptions, File, Jobs, ReadingOptions, TableOptions
+from workbench.cli.arguments import DesignOptions, File, Jobs, ReadingOptions, TableOptions, TestFile
 from workbench.cli.printing import paragraph, print_findings, print_table, say
 
 
@@ -16,7 +16,7 @@ def train(
     reading: ReadingOptions,
     learner: Annotated[str, Option(metavar="SPEC", help="'svm', 'mlp hidden=16', or a line from Weka.")],
     out: Annotated[Path, Option(metavar="OUT.wbmodel", help="Where to save the model.")],
-    test: Annotated[Path | None, Option(metavar="FILE", help="Score on this file, not by cross-validation.")] = None,
+    test: TestFile = None,
     jobs: Jobs = None,
 ) -> None:
     """Cross-validate one learner, fit it on all rows, and save the model."""

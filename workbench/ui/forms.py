@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 from pydantic.fields import FieldInfo
@@ -11,7 +11,6 @@ from workbench.options import Options, spell, value_type
 from workbench.ui.display import plain
 from workbench.ui.workspace import Workspace, workspace
 
-Kind = TypeVar("Kind", bound=Options)
 FIELDS_IN_A_ROW = 3
 
 
@@ -76,11 +75,6 @@ def removable(lines: list[str], key: str, after: str = "") -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(line + after)
             st.button("Remove", key=f"remove:{key}:{index}", type="tertiary", on_click=lines.__delitem__, args=(index,))
-
-
-def options_form(kind: type[Kind], key: str, columns: Sequence[str] = (), skip: Collection[str] = ()) -> Kind:
-    """A form for a step, a design or a map. A bad value raises a WorkbenchError."""
-    return kind.parse(line_form(kind, key, columns, skip))
 
 
 def line_form(

@@ -4,7 +4,7 @@ import streamlit as st
 
 from workbench.api.clusters import PatientClusters
 from workbench.api.maps import PatientMap
-from workbench.api.registry import CLUSTERERS, MAPS, look_up
+from workbench.api.registry import CLUSTERERS, MAPS, classes_of
 from workbench.charts.maps_clusters import classes_chart, dendrogram_chart, profile_chart, silhouette_chart
 from workbench.data.result_csv import csv_bytes
 from workbench.maps.clustering import Clusterer, Hierarchical
@@ -26,7 +26,7 @@ METHOD_HELP = (
 def show() -> None:
     st.title("Find clusters of patients", anchor=False)
     dataset = need_table()
-    kinds = {name: look_up(CLUSTERERS, name, "clustering called") for name in CLUSTERERS}
+    kinds = classes_of(CLUSTERERS)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         method = kept(
             st.radio,

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from workbench.api.registry import DESIGNS, WEKA_DESIGNS, look_up
+from workbench.api.registry import DESIGNS, WEKA_DESIGNS, classes_of
 from workbench.api.tables import shared_reading
 from workbench.data.dataset import Dataset
 from workbench.data.read import load_bytes
@@ -26,7 +26,7 @@ def design_form(space: Workspace, dataset: Dataset, two_classes: bool) -> None:
     if space.choices.pop("adopt-design", False):
         _adopt(space)
     table = WEKA_DESIGNS if space.asked.get("preset") else DESIGNS
-    kinds = {name: look_up(table, name, "design") for name in table}
+    kinds = classes_of(table)
     left, middle, right = st.columns(3)
     with left:
         name = kept(

@@ -4,7 +4,7 @@ from itertools import takewhile
 
 import streamlit as st
 
-from workbench.api.registry import DEFAULT_LEARNERS, LEARNERS, look_up
+from workbench.api.registry import DEFAULT_LEARNERS, LEARNERS, classes_of
 from workbench.errors import WorkbenchError
 from workbench.ui.display import plain
 from workbench.ui.forms import forget, kept, line_form
@@ -15,7 +15,7 @@ CONSTANT = ("majority", "mean")
 
 
 def learners_form(space: Workspace, task: str) -> None:
-    kinds = {name: look_up(LEARNERS, name, "learner") for name in LEARNERS}
+    kinds = classes_of(LEARNERS)
     suited = {
         name: kind for name, kind in kinds.items() if (kind.for_numbers if task == "number" else kind.for_classes)
     }
