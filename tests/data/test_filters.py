@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from workbench.data.dataset import Dataset, Source
 from workbench.data.filters import Filter, filter_line, parse_filter
 from workbench.errors import WorkbenchError
 
@@ -17,11 +20,12 @@ TABLE = pd.DataFrame(
         "seen": pd.to_datetime(["2024-01-30 00:00", "2024-01-31 15:00", "2024-02-01 00:00", None]),
     }
 )
+WARD = Dataset(TABLE, Source(name="ward.csv", sha256=""))
 
 
 def kept(line):
     condition = parse_filter(line, TABLE.columns)
-    return np.flatnonzero(condition.holds(TABLE[condition.column], "ward.csv")).tolist()
+    return np.flatnonzero(condition.holds(WARD)).tolist()
 
 
 @pytest.mark.parametrize(
@@ -76,6 +80,6 @@ def test_a_built_line_parses_back(column, operator, values):
 @given(st.text('age sx,"=<>!in1.-\n\r\0', max_size=14))
 def test_any_text_gives_a_filter_or_a_clear_error(line):
     try:
-        assert parse_filter(line).holds(TABLE["age"], "ward.csv").shape == (4,)
+        assert replace(parse_filter(line), column="age").holds(WARD).shape == (4,)
     except WorkbenchError as error:
         assert "filter" in str(error) or "list" in str(error)

@@ -1,13 +1,15 @@
 """A table of patients, and where it came from."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 
+from workbench.data.codebook import Codebook
 from workbench.errors import Finding, unknown
 from workbench.options import Record
 
@@ -60,11 +62,20 @@ class Dataset:
     findings: tuple[Finding, ...] = ()
     guessed: Reading | None = None
     sheets: tuple[str, ...] = ()
+    codebook: Codebook = field(default_factory=Codebook)
 
     def column(self, name: str) -> pd.Series:
         if name not in self.frame.columns:
             raise unknown(f"column of {self.source.name} called", name, self.frame.columns)
         return self.frame[name]
+
+    def compared(self, name: str, limits: Sequence[float]) -> pd.Series:
+        """A column for comparing with these numbers, as a filter or a cut does."""
+        return self.column(name)
+
+    def written(self, name: str) -> pd.Series:
+        """A column for copying to a list of patients."""
+        return self.column(name)
 
 
 def kind_of(dtype: object) -> Kind:

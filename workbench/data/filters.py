@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from workbench.data.dataset import kind_of
-from workbench.data.matching import as_days, as_numbers, coded, days, positions
+from workbench.data.dataset import Dataset, kind_of
+from workbench.data.matching import as_days, as_numbers, coded, days, find_columns, positions
 from workbench.errors import WorkbenchError, unknown
 from workbench.options import spell, split_list
 
@@ -30,8 +30,13 @@ class Filter:
     operator: str
     values: tuple[str, ...] = ()
 
-    def holds(self, column: pd.Series, file: str, check_labels: bool = True) -> np.ndarray:
-        """Which rows meet the condition. A missing value meets only `is missing`."""
+    def holds(self, dataset: Dataset, is_new: bool = False) -> np.ndarray:
+        """Which rows meet the condition. A missing value meets only `is missing`.
+
+        A table that `is_new`, such as a test file, may spell the column in its own way and lack some labels.
+        """
+        column = dataset.column(find_columns(dataset, [self.column])[0] if is_new else self.column)
+        file = dataset.source.name
         present = column.notna().to_numpy()
         if not self.values:
             return ~present if self.operator == "is missing" else present
@@ -43,7 +48,7 @@ class Filter:
         else:
             cells, labels = coded(column)
             wanted = positions(self.values, labels)
-            if check_labels and (wanted < 0).any():
+            if not is_new and (wanted < 0).any():
                 raise unknown(f"value of {self.column} called", self.values[int(wanted.argmin())], labels)
         return present & (np.isin(cells, wanted) == (self.operator in ("=", "in")))
 

@@ -98,8 +98,7 @@ def _filtered_out(trained: Trained, dataset: Dataset) -> dict[str, np.ndarray]:
         with suppress(WorkbenchError):
             rule = parse_filter(line, dataset.frame.columns)
             if rule.column != trained.study.target:
-                column = dataset.column(find_columns(dataset, [rule.column])[0])
-                failing[f"the model was trained only where {line}"] = ~rule.holds(column, "", check_labels=False)
+                failing[f"the model was trained only where {line}"] = ~rule.holds(dataset, is_new=True)
     return failing
 
 

@@ -40,3 +40,9 @@ class Cohort:
     findings: tuple[Finding, ...]
     outcome: Outcome = field(default_factory=Outcome)
     patient_parts: int = 0
+
+    @property
+    def identifiers(self) -> tuple[str, ...]:
+        """The columns that tell patients apart, in the table's order."""
+        found = {name for finding in self.findings if finding.code == "identifier" for name in finding.columns}
+        return tuple(name for name, role in self.roles.items() if role == "patient" or name in found)

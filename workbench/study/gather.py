@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from workbench.data.audit.concern import Concern
 from workbench.data.audit.names import names_patient
@@ -36,7 +37,7 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = ()) -> Coho
     target = study.target if study.target is not None else default_target(dataset, {*study.ignore, study.group or ""})
     _check_names(dataset, study, target, reserved)
     included = include(dataset, study, target)
-    column, file = dataset.frame[target], dataset.source.name
+    column, file = _outcome_column(dataset, study, target), dataset.source.name
     outcome = define_outcome(
         column,
         included.rows,
@@ -122,7 +123,7 @@ def gather_test(cohort: Cohort, test: Dataset) -> Cohort:
     included = include(test, study, target, is_test=True)
     rows = included.rows
     matched = match(test, columns, rows)
-    y = cohort.outcome.encode(test.frame[target], rows, test.source.name)
+    y = cohort.outcome.encode(_outcome_column(test, study, target), rows, test.source.name)
     sample = Sample(matched.predictors, y, len(cohort.labels))
     unseen = {columns[at].name: counted(count, "row") for at, count in enumerate(matched.unseen.sum(axis=0)) if count}
     seen = "The test file has labels that no training row has"
@@ -147,6 +148,10 @@ def gather_test(cohort: Cohort, test: Dataset) -> Cohort:
         exclusions=included.exclusions,
         findings=settled(findings, study),
     )
+
+
+def _outcome_column(dataset: Dataset, study: Study, target: str) -> pd.Series:
+    return dataset.compared(target, () if study.cut is None else (study.cut,))
 
 
 def _check_names(dataset: Dataset, study: Study, target: str | None, reserved: Sequence[str]) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 
 from workbench.data.dataset import Dataset
 from workbench.data.filters import parse_filter
-from workbench.data.matching import find_columns
 from workbench.data.outcome import has_outcome
 from workbench.errors import WorkbenchError, counted
 from workbench.study.cohort import Exclusion
@@ -29,9 +28,7 @@ def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = 
     if not len(kept):
         raise WorkbenchError(f"{file} names its columns, but has no rows.")
     for line in study.filters:
-        condition = parse_filter(line, dataset.frame.columns)
-        name = find_columns(dataset, [condition.column])[0] if is_test else condition.column
-        meets = condition.holds(dataset.column(name), file, check_labels=not is_test)
+        meets = parse_filter(line, dataset.frame.columns).holds(dataset, is_new=is_test)
         exclusions.append(Exclusion(f"Did not meet the filter {line.strip()}", int((kept & ~meets).sum())))
         kept &= meets
         if not kept.any():
