@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from pydantic import Field
 
@@ -9,10 +10,16 @@ from workbench.options import Record
 
 
 class Entry(Record):
-    """What is known of one column. It tells of no single patient, so a model can keep it."""
+    """What is known of one column. It tells of no single patient, so a model can keep it.
+
+    An empty `unit` means that the cells showed none, not that there is none. A model that has no entries was fitted to
+    percentages as the sheet stored them, so it needs each column that is `stored_as_fraction` divided by 100.
+    """
 
     label: str = Field("", description="What the column is called in words.")
     unit: str = Field("", description="The unit of its numbers, such as mg/L or %.")
+    stored_as_fraction: bool = Field(False, description="Whether the sheet stored as 0.1 what is read as 10%.")
+    role: Literal["outcome", "ignored"] | None = Field(None, description="What the file itself says it is for.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from workbench.data.codebook import Codebook
 from workbench.data.dataset import Dataset, Reading, Source, kind_of
 from workbench.data.files import limits
 from workbench.data.files.formats import open_file
@@ -66,7 +67,8 @@ def check_kinds(dataset: Dataset) -> None:
 
 def _dataset(frame: pd.DataFrame, opened: Opened, source: Source) -> Dataset:
     guessed = Reading(**opened.guessed, kinds=dict(zip(frame.columns, _kinds(frame), strict=True)))
-    return Dataset(frame, source, opened.weights, opened.relation, opened.mends.findings(), guessed, opened.sheets)
+    findings, codebook = opened.mends.findings(), Codebook(opened.entries)
+    return Dataset(frame, source, opened.weights, opened.relation, findings, guessed, opened.sheets, codebook)
 
 
 def _kinds(frame: pd.DataFrame) -> list:

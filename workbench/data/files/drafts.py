@@ -58,6 +58,7 @@ class Draft:
     ways: dict[str, np.ndarray]
     shows_convention: bool = True
     short_years: bool = False
+    unit: str = ""
 
     @property
     def evidence(self) -> set[str]:
@@ -156,7 +157,8 @@ class Drafter:
             factor[bounded] = np.nan
         elif beyond_limits == "half":
             factor[(below > 0) & (values > 0)] /= 2
-        return Draft("number", self.column, {".": point * factor, ",": comma * factor})
+        unit = max(number.unit for number in parsed) if one_unit else ""
+        return Draft("number", self.column, {".": point * factor, ",": comma * factor}, unit=unit)
 
     def _dates(self) -> Any:
         words = self.column.words

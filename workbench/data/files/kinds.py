@@ -119,6 +119,8 @@ def _typed(spelled: dict[str, Cells], opened: Opened, reading: Reading) -> dict[
     for name, draft in columns.items():
         if isinstance(draft, Draft) and draft.kind == "number":
             columns[name] = _numbers(draft, drafters[name], reading.decimal, decimal)
+            if draft.unit:
+                opened.note(name, unit=draft.unit)
         elif isinstance(draft, Draft):
             columns[name] = _dates(draft, drafters[name], reading.dates, order)
     opened.guessed |= {"decimal": decimal or ".", "dates": order, "beyond_limits": reading.beyond_limits or "limit"}

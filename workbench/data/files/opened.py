@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from workbench.data.codebook import Entry
 from workbench.errors import Finding, WorkbenchError, listing
 
 EXCERPT = 60
@@ -71,7 +72,7 @@ class Opened:
     """A table whose columns have their names but perhaps not yet their types.
 
     A column is a numpy or pandas array where the file states its type, else `Cells`. `places` holds each row's line
-    or row number. `guessed` holds fields of `Reading`.
+    or row number. `guessed` holds fields of `Reading`, and `entries` what the file says of its columns.
     """
 
     columns: dict[str, Any]
@@ -82,6 +83,11 @@ class Opened:
     weights: np.ndarray | None = None
     relation: str | None = None
     sheets: tuple[str, ...] = ()
+    entries: dict[str, Entry] = field(default_factory=dict)
+
+    def note(self, name: str, **known: Any) -> None:
+        """Add to a column's entry."""
+        self.entries[name] = (self.entries.get(name) or Entry()).model_copy(update=known)
 
 
 REPEATED_NAMES = Mend("repeated-names", "acted", "Some columns share a name", "The later ones were numbered.")
