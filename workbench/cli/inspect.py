@@ -35,7 +35,8 @@ def inspect(
         return
     _print_outcome(seen)
     _print_columns(seen)
-    say("\nFindings" if seen.findings else "\nThe audit found nothing to report.")
+    if seen.findings:
+        say("\nFindings")
     for finding in seen.findings:
         print_findings([finding])
         if finding.remedy:

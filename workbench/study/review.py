@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from workbench.data.audit.concern import judged
-from workbench.data.audit.giveaways import find_giveaways, weka_filters
+from workbench.data.audit.giveaways import find_giveaways, strongest, weka_filters
 from workbench.data.audit.sizes import few_events, rare_classes
 from workbench.data.audit.survey import Survey, take_survey
 from workbench.data.audit.values import find_coded_categories, find_odd_values
@@ -38,13 +38,14 @@ def review(survey: Survey, dataset: Dataset, study: Study, outcome: Outcome) -> 
     imputing = [Impute.parse(line) for line in study.steps if _step_name(line) == Impute.name]
     imputed = {name for step in imputing for name in step.columns or survey.names}
     concerns = [
-        *find_giveaways(survey, outcome.labels, study.ignore, imputed),
+        *find_giveaways(survey, outcome.labels, imputed),
         *find_odd_values(survey),
         find_coded_categories(survey),
     ]
     reduced = any(_step_name(line) in REDUCING_STEPS for line in study.steps)
     return [
         *(finding for concern in concerns for finding in concern.findings(study.accept)),
+        *strongest(survey),
         *weka_filters(dataset.relation),
         *rare_classes(survey.sample, outcome.labels, str(study.target), dict(outcome.renamed)),
         *few_events(survey.sample, outcome.labels, reduced),

@@ -44,6 +44,11 @@ def finding(cohort, code):
     return found[0] if found else None
 
 
+def concerns(cohort):
+    """The findings, without the question about the strongest predictors that every table gets."""
+    return tuple(each for each in cohort.findings if each.code != "strongest")
+
+
 def remedied(cohort, code):
     return gather(cohort.dataset, cohort.study.remedied(finding(cohort, code).remedy))
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.data.audit.invented import finding, gathered, markers, remedied
+from tests.data.audit.invented import concerns, finding, gathered, markers, remedied
 from workbench.data.read import from_frame
 from workbench.errors import WorkbenchError
 
@@ -55,14 +55,14 @@ def test_a_strong_honest_marker_is_no_give_away(rows):
 
 @pytest.mark.parametrize("rows", [14, 60])
 def test_thousands_of_noise_columns_raise_only_the_lack_of_events(rows):
-    assert [each.code for each in gathered(markers(rows, 7000)).findings] == ["few-events"]
+    assert [each.code for each in concerns(gathered(markers(rows, 7000)))] == ["few-events"]
 
 
 def test_accepting_one_give_away_leaves_the_other_open():
     cohort = gathered(TABLE.assign(a=ILL * 1, b=ILL * 2), accept=("a",))
     found = [(each.level, each.columns) for each in cohort.findings if each.code == "give-away"]
     assert found == [("inflates", ("b",)), ("note", ("a",))]
-    assert "accepted" in cohort.findings[-1].text
+    assert "accepted" in concerns(cohort)[-1].text
     assert not inflating(gathered(cohort.dataset, accept=("give-away",)))
     with pytest.raises(WorkbenchError, match="Did you mean 'give-away'"):
         gathered(cohort.dataset, accept=("giveaway",))
@@ -76,7 +76,7 @@ def test_follow_up_time_is_found(name):
 
 @pytest.mark.parametrize("name", ["prothrombin_time", "family_history_death", "survivin", "nipple_discharge"])
 def test_an_honest_predictor_with_a_like_name_is_quiet(name):
-    assert gathered(TABLE.assign(**{name: NOISE + ILL})).findings == ()
+    assert concerns(gathered(TABLE.assign(**{name: NOISE + ILL}))) == ()
 
 
 def test_later_events_lead_to_the_columns_that_track_them():
@@ -87,7 +87,9 @@ def test_later_events_lead_to_the_columns_that_track_them():
     cohort = gathered(table)
     assert set(finding(cohort, "recorded-later").columns) == {"total_charges", "bill", "went"}
     after = remedied(cohort, "recorded-later")
-    assert [(each.code, each.columns) for each in after.findings] == [("timing", ("m0",))]
+    assert [(each.code, each.columns) for each in after.findings] == [
+        ("strongest", ("m0", *finding(after, "strongest").columns[1:]))
+    ]
 
 
 def test_missingness_that_tells_the_class_gives_counts():
@@ -115,7 +117,7 @@ def test_missingness_that_tells_the_class_gives_counts():
 )
 def test_a_supervised_weka_filter_is_read_from_the_relation(relation, level):
     dataset = replace(from_frame(TABLE), relation=relation)
-    assert [each.level for each in gathered(dataset).findings] == [level] * bool(level)
+    assert [each.level for each in concerns(gathered(dataset))] == [level] * bool(level)
     assert not inflating(gathered(dataset, accept=("weka-filter",)))
 
 
@@ -136,7 +138,7 @@ def test_a_clean_clinical_table_is_quiet(rows):
             "outcome": np.where(1.5 * risk + rng.logistic(size=rows) > 0.5, "ill", "well"),
         }
     )
-    assert gathered(table).findings == ()
+    assert concerns(gathered(table)) == ()
 
 
 def test_a_bound_on_standardised_values_does_not_hide_a_give_away():
@@ -155,3 +157,11 @@ def test_a_treatment_that_only_the_ill_get_is_pointed_out(among_the_well, found)
     table = markers()
     treated = np.random.default_rng(5).random(len(table)) < np.where(table["outcome"] == "ill", 0.7, among_the_well)
     assert (finding(gathered(table.assign(insulin=treated)), "one-sided") is not None) == found
+
+
+def test_the_strongest_predictors_are_named_in_order_and_asked_about():
+    table = TABLE.assign(m3=TABLE.m3 + 2 * ILL, m1=TABLE.m1 - 0.6 * ILL, scan=np.where(NOISE + 1.5 * ILL > 1, "a", "b"))
+    found = finding(gathered(table), "strongest")
+    assert (found.level, found.columns) == ("note", ("m3", "scan", "m1"))
+    assert "m3, scan and m1. Is each known at the time of prediction?" in found.text
+    assert finding(gathered(table[["m0", "outcome"]]), "strongest").columns == ("m0",)

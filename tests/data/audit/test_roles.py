@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.data.audit.invented import finding, gathered, markers, remedied, same_partition, scales, visits
+from tests.data.audit.invented import concerns, finding, gathered, markers, remedied, same_partition, scales, visits
 
 RNG = np.random.default_rng(0)
 IDENTIFIERS = {
@@ -52,7 +52,7 @@ def test_free_text_dates_and_constants_are_left_out_and_a_tick_box_is_not():
     )
     cohort = gathered(table)
     assert cohort.sample.predictors.names == ["m0", "m1", "m2", "m3", "ticked"]
-    left_out = {each.code: each.columns for each in cohort.findings}
+    left_out = {each.code: each.columns for each in concerns(cohort)}
     assert left_out == {"free-text": ("notes",), "date": ("admitted",), "constant": ("centre", "empty")}
 
 

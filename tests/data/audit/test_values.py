@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.data.audit.invented import finding, gathered, markers, remedied
+from tests.data.audit.invented import concerns, finding, gathered, markers, remedied
 from workbench.api.lines import parse_step
 from workbench.steps.step import fit_steps
 
@@ -30,13 +30,13 @@ def spoilt(values, *slips):
 def test_odd_values_are_counted_and_the_remedy_blanks_just_them(code, name, values, slips):
     cohort = gathered(markers().assign(**{name: spoilt(values, *slips)}))
     found = finding(cohort, code)
-    assert cohort.findings == (found,)
+    assert concerns(cohort) == (found,)
     assert f"({len(slips)} row" in found.seen
     steps = [parse_step(line) for line in found.remedy.steps]
     assert tuple(step.line() for step in steps) == found.remedy.steps
     blanked = np.isnan(fit_steps(steps, cohort.sample, 1)[1].predictors.values[:, -1])
     assert np.flatnonzero(blanked).tolist() == list(range(len(slips)))
-    assert remedied(cohort, code).findings == ()
+    assert concerns(remedied(cohort, code)) == ()
     if code in ("impossible", "outliers"):
         assert not any(f"{abs(slip):g}" in repr(found) for slip in slips)
 
@@ -55,14 +55,14 @@ def test_odd_values_are_counted_and_the_remedy_blanks_just_them(code, name, valu
     ],
 )
 def test_true_zeros_long_tails_and_other_units_are_quiet(name, values):
-    assert gathered(markers().assign(**{name: values})).findings == ()
+    assert concerns(gathered(markers().assign(**{name: values}))) == ()
 
 
 def test_numbered_categories_are_offered_as_categories():
     cohort = gathered(markers().assign(defect=RNG.choice([3, 6, 7], 300), ward_code=RNG.integers(101, 113, 300)))
     assert finding(cohort, "coded-categories").columns == ("defect", "ward_code")
     after = remedied(cohort, "coded-categories")
-    assert (after.sample.predictors.columns[-2].labels, after.findings) == (("3", "6", "7"), ())
+    assert (after.sample.predictors.columns[-2].labels, concerns(after)) == (("3", "6", "7"), ())
 
 
 def test_rare_classes_are_merged_or_left_out_by_the_remedy():
@@ -83,7 +83,7 @@ def test_too_few_events_counts_patients_and_notices_a_selection():
 
 
 def test_one_of_a_numbered_series_is_no_category():
-    assert gathered(markers(columns=10).assign(m3=np.arange(300) % 3)).findings == ()
+    assert concerns(gathered(markers(columns=10).assign(m3=np.arange(300) % 3))) == ()
 
 
 @pytest.mark.parametrize(("real", "codes"), [(range(130, 150), [997, 998, 999]), ([1, 2], [7, 9])])

@@ -22,7 +22,7 @@ COLUMNS_TRIED = 25
 FEW_LEVELS = 30
 CLEAR_Z = 2.5
 TRACKS = 0.85
-STRONGEST_LISTED = 6
+STRONGEST_LISTED = 3
 MISSING_GAP, WIDE_MISSING_GAP = 0.25, 0.5
 FEWEST_IN_A_CLASS = 10
 FEWEST_ONE_SIDED, STRAY = 40, 0.01
@@ -32,9 +32,7 @@ _HARMLESS_FILTERS = {"ClassOrder", "StratifiedRemoveFolds"}
 _THINNING_FILTERS = {"SpreadSubsample", "ClassBalancer"}
 
 
-def find_giveaways(
-    survey: Survey, labels: tuple[str, ...], aside: Collection[str], imputed: Collection[str]
-) -> list[Concern]:
+def find_giveaways(survey: Survey, labels: tuple[str, ...], imputed: Collection[str]) -> list[Concern]:
     """Each column is named once, under the first cause that fits it."""
     linked = np.flatnonzero(survey.association.z >= CLEAR_Z).tolist()
     timed = [at for at in linked if survey.distinct[at] > 5 and survey.is_number[at]]
@@ -47,7 +45,7 @@ def find_giveaways(
     filled_level: Level = "warning" if filled.keys() & telling else "note"
     telling, hinting = _without(telling, filled), _without(hinting, filled)
     gaps_say = "A model can learn who was tested, which often follows from the diagnosis."
-    concerns = [
+    return [
         Concern(
             "give-away",
             "inflates",
@@ -93,13 +91,20 @@ def find_giveaways(
             leave_out,
         ),
     ]
-    if later or follow_up or any(names_later_event(name) or names_follow_up(name) for name in aside):
-        strongest = (survey.names[at] for at in sorted(linked, key=lambda at: -survey.association.effect[at]))
-        rest = list(_without(dict.fromkeys(strongest, ""), follow_up, decisive, later))[:STRONGEST_LISTED]
-        seen = "The table holds columns from later in the patients' course. Its strongest other predictors are"
-        done = "Check that each is known at the time of prediction, and leave out any that is not."
-        concerns.append(Concern("timing", "note", seen, dict.fromkeys(rest, ""), done))
-    return concerns
+
+
+def strongest(survey: Survey) -> list[Finding]:
+    """No rule can see when a value was recorded, so the analyst is always asked about those that matter most."""
+    if survey.sample.classes == 1:
+        return []
+    names = tuple(survey.names[at] for at in np.argsort(-survey.association.z, kind="stable")[:STRONGEST_LISTED])
+    if len(names) == 1:
+        seen, asked = f"The only predictor is {names[0]}.", "Is it"
+    else:
+        seen, asked = f"Taken one at a time, the strongest predictors are {listing(names)}.", "Is each"
+    return [
+        Finding("strongest", "note", seen, f"{asked} known at the time of prediction? If not, leave it out.", names)
+    ]
 
 
 def weka_filters(relation: str | None) -> list[Finding]:

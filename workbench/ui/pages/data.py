@@ -37,7 +37,7 @@ OPTION_TABS = [
     "Reading the file",
     "Computing",
 ]
-NOTES_IN_VIEW = ("guessed-outcome", "timing")
+NOTES_IN_VIEW = ("guessed-outcome", "strongest")
 NAMES_LISTED = 16
 LONGEST_LIST = 200
 
