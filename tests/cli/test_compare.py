@@ -64,7 +64,7 @@ def test_paths_may_hold_spaces_and_greek(cli, ward, tmp_path):
         (["--report", "out.odt"], ".docx"),
         (["--report", "nowhere/out.html"], "no folder"),
         (["--predictions", "ward.csv"], "input file"),
-        (["--predictions", "a.csv", "--save", "a.csv"], "same name"),
+        (["--predictions", "a", "--save", "a"], "same name"),
         (["--report", "a.html", "--section", "metods"], "Did you mean 'methods'"),
     ],
 )

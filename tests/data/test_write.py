@@ -98,7 +98,7 @@ def test_a_record_number_is_written_in_full(ending):
 def test_a_table_too_wide_for_excel_is_refused_and_the_old_file_stays(tmp_path):
     (tmp_path / "out.xlsx").write_bytes(b"old")
     with pytest.raises(WorkbenchError, match="Write CSV or ARFF"):
-        convert(pd.DataFrame(np.zeros((1, 17_000))), tmp_path / "out.xlsx")
+        convert(pd.DataFrame(np.zeros((1, 17_000))), tmp_path / "out.xlsx", overwrite=True)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
 
 

@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from workbench.api import scripts, views
-from workbench.atomic import write_bytes
 from workbench.data.result_csv import csv_bytes
 from workbench.errors import Finding, WorkbenchError
 from workbench.evaluation.comparative import comparative_table
 from workbench.evaluation.summary import summary
 from workbench.evaluation.verdict import verdict
+from workbench.store.outputs import CSV, DOCUMENT, STUDY
 from workbench.study.plan import Plan
 from workbench.study.result import Result
 
@@ -120,28 +120,26 @@ class Comparison:
 
         return report_bytes(self.completed(), ending, ReportSettings.checked(settings, "the report"))
 
-    def report(self, path: str | Path, **settings: Any) -> None:
+    def report(self, path: str | Path, *, overwrite: bool = False, **settings: Any) -> None:
         """Write a report in the path's format. `settings` are `title`, `sections`, `notes` and `classes`."""
         from workbench.report.write import check_ending
 
-        self.write(path, self.report_bytes(check_ending(path), **settings))
+        ending = check_ending(DOCUMENT.check(path, self.inputs(), overwrite))
+        DOCUMENT.write(path, self.report_bytes(ending, **settings), self.inputs(), overwrite)
 
     def study_bytes(self) -> bytes:
         from workbench.store.study_file import study_bytes
 
         return study_bytes(self.completed())
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write a .wbstudy, which opens without refitting."""
-        self.write(path, self.study_bytes())
+        STUDY.write(path, self.study_bytes(), self.inputs(), overwrite)
 
-    def save_predictions(self, path: str | Path) -> None:
-        self.write(path, csv_bytes(self.predictions()))
-
-    def write(self, path: str | Path, content: bytes) -> None:
-        """Write a file whole or not at all, and never over the study's tables."""
-        write_bytes(path, content, self.inputs())
+    def save_predictions(self, path: str | Path, *, overwrite: bool = False) -> None:
+        CSV.write(path, csv_bytes(self.predictions()), self.inputs(), overwrite)
 
     def inputs(self) -> Iterable[str | None]:
+        """The study's tables, which no output may replace."""
         studies = [self.result.study, *([self.plan.study] if self.plan else [])]
         return [source.path for study in studies for source in (study.source, study.test) if source]

@@ -10,10 +10,10 @@ import pandas as pd
 from workbench.api.comparison import Comparison
 from workbench.api.planning import make_plan, make_study
 from workbench.api.tables import Table, as_dataset
-from workbench.atomic import write_bytes
 from workbench.errors import WorkbenchError
 from workbench.evaluation import experiment as tables
 from workbench.evaluation.comparative import Printed
+from workbench.store.outputs import DOCUMENT
 from workbench.study.plan import Plan
 from workbench.study.result import Result
 from workbench.study.runner import Progress, run_plan
@@ -57,12 +57,13 @@ class Experiment:
 
         return experiment_bytes(self.results, ending, ReportSettings.checked(settings, "the report"), measure, baseline)
 
-    def report(self, path: str | Path, **settings: Any) -> None:
+    def report(self, path: str | Path, *, overwrite: bool = False, **settings: Any) -> None:
         """`settings` are `measure`, `baseline`, and those of a comparison's report."""
         from workbench.report.write import check_ending
 
         inputs = [result.study.source.path for result in self.results.values()]
-        write_bytes(path, self.report_bytes(check_ending(path), **settings), inputs)
+        ending = check_ending(DOCUMENT.check(path, inputs, overwrite))
+        DOCUMENT.write(path, self.report_bytes(ending, **settings), inputs, overwrite)
 
 
 def experiment(

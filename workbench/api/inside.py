@@ -12,7 +12,6 @@ from workbench.api.planning import make_plan, make_study
 from workbench.api.refitting import Refit, candidate_in, cohort_of, refit, threshold_of
 from workbench.api.tables import Table, as_dataset
 from workbench.api.wiring import wiring_of
-from workbench.atomic import write_bytes
 from workbench.data.result_csv import csv_bytes
 from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.inside import machine, network, regions
@@ -27,6 +26,7 @@ from workbench.learners.rbf import RbfModel
 from workbench.learners.search import Search, Searched
 from workbench.learners.tree import TreeModel
 from workbench.options import spell
+from workbench.store.outputs import DOCUMENT
 from workbench.study.result import Result
 
 TITLES = {
@@ -61,8 +61,8 @@ class View:
         picture = Picture(self.chart.to_json(validate=False, indent=None, ensure_ascii=False))
         return picture.svg.encode("utf-8") if ending == "svg" else getattr(picture, ending)
 
-    def save(self, path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
-        write_bytes(path, self.to_bytes(Path(path).suffix[1:].casefold()), inputs)
+    def save(self, path: str | Path, inputs: Iterable[str | Path] = (), *, overwrite: bool = False) -> None:
+        DOCUMENT.write(path, self.to_bytes(Path(path).suffix[1:].casefold()), inputs, overwrite)
 
 
 class Inside:

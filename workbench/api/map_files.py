@@ -2,12 +2,12 @@
 
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from workbench.atomic import check_writable, write_bytes
 from workbench.errors import Finding, WorkbenchError
+from workbench.store.outputs import DOCUMENT, Inputs, check_folder, make_folder
 
 ENDINGS = {2: (".png", ".svg", ".pdf"), 3: (".html",)}
 
@@ -23,10 +23,12 @@ def chart_bytes(chart: Any, ending: str) -> bytes:
     return _drawn(chart, ending)[0]
 
 
-def save_chart(chart: Any, path: str | Path, dimensions: int, source: str | None) -> tuple[Finding, ...]:
+def save_chart(
+    chart: Any, path: str | Path, dimensions: int, source: str | None, overwrite: bool = False
+) -> tuple[Finding, ...]:
     """Gives a warning if the picture has letters that no font here can draw."""
     content, missing = _drawn(chart, chart_ending(path, dimensions))
-    write_bytes(path, content, [source])
+    DOCUMENT.write(path, content, [source], overwrite)
     seen = f"This computer's fonts could not draw {len(missing):,} of the characters in {Path(path).name}."
     done = "Each stands as its Unicode number. Install a font for that script, or save the picture as SVG."
     return (Finding("missing-font", "warning", seen, done),) if missing else ()
@@ -54,16 +56,19 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     return out.getvalue()
 
 
-def save_files(files: Mapping[str, bytes], path: str | Path, source: str | None) -> None:
-    path = Path(path)
+def check_files(names: Iterable[str], path: Path, inputs: Inputs, overwrite: bool) -> None:
     if path.suffix.lower() == ".zip":
-        write_bytes(path, zipped(files), [source])
+        DOCUMENT.check(path, inputs, overwrite)
+    else:
+        check_folder(path, names, inputs, overwrite)
+
+
+def save_files(files: Mapping[str, bytes], path: str | Path, source: str | None, overwrite: bool = False) -> None:
+    path = Path(path)
+    check_files(files, path, [source], overwrite)
+    if path.suffix.lower() == ".zip":
+        DOCUMENT.write(path, zipped(files), overwrite=overwrite)
         return
-    try:
-        path.mkdir(mode=0o700, exist_ok=True)
-    except OSError as error:
-        raise WorkbenchError(f"Cannot make the folder {path}: {error.strerror or error}.") from error
-    for name in files:
-        check_writable(path / name, [source])
+    make_folder(path)
     for name, content in files.items():
-        write_bytes(path / name, content)
+        DOCUMENT.write(path / name, content, overwrite=overwrite)

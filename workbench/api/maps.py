@@ -225,11 +225,11 @@ class PatientMap:
         return solid_map(drawing, dark)
 
     def save_chart(
-        self, path: str | Path, colour: str | pd.Series | None = None, **options: Any
+        self, path: str | Path, colour: str | pd.Series | None = None, *, overwrite: bool = False, **options: Any
     ) -> tuple[Finding, ...]:
         """Write the chart: as PNG, SVG or PDF, or in 3-D as a page. It holds no values but the colour's."""
         chart = self.chart(colour, hover=False, **options)
-        return save_chart(chart, path, self.projection.dimensions, self.vectors.dataset.source.path)
+        return save_chart(chart, path, self.projection.dimensions, self.vectors.dataset.source.path, overwrite)
 
     def projector_files(self, training: bool = False) -> dict[str, bytes]:
         """What TensorBoard's projector reads. Columns that are not mapped, such as identifiers, stay out."""
@@ -239,9 +239,9 @@ class PatientMap:
         metadata = vectors.values_of(rows, self._telling(MOST_METADATA))
         return projector_files(vectors.encoded.values[shown], metadata, images)
 
-    def save_projector(self, path: str | Path, training: bool = False) -> None:
+    def save_projector(self, path: str | Path, training: bool = False, *, overwrite: bool = False) -> None:
         """Write the projector's files into a folder, or into one file whose name ends in .zip."""
-        save_files(self.projector_files(training), path, self.vectors.dataset.source.path)
+        save_files(self.projector_files(training), path, self.vectors.dataset.source.path, overwrite)
 
     def _table(self, rows: np.ndarray, positions: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame({"row": rows} | dict(zip(AXES, positions.T, strict=False)))

@@ -10,7 +10,6 @@ import pandas as pd
 from workbench.api.planning import make_plan, make_study
 from workbench.api.refitting import candidate_in, candidate_of, cohort_of, refit, threshold_of
 from workbench.api.tables import Table, as_dataset, with_categories, with_test
-from workbench.atomic import write_bytes
 from workbench.data.audit.names import names_identifier
 from workbench.data.dataset import Reading
 from workbench.data.read import from_frame
@@ -21,6 +20,7 @@ from workbench.evaluation.scores import scores
 from workbench.store.archive import Saved
 from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read_model
 from workbench.store.new_patients import scored
+from workbench.store.outputs import MODEL
 from workbench.store.ranges import ranges_of
 from workbench.study.cohort import Cohort
 from workbench.study.plan import Candidate
@@ -112,8 +112,8 @@ class TrainedModel:
         open_model(content)
         return content
 
-    def save(self, path: str | Path) -> None:
-        write_bytes(path, self.to_bytes(), [self._table_path])
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        MODEL.write(path, self.to_bytes(), [self._table_path], overwrite)
 
 
 def open_model(saved: Saved) -> TrainedModel:

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from workbench.atomic import check_writable
 from workbench.data import read
 from workbench.data.dataset import Dataset, Reading
 from workbench.errors import Finding, WorkbenchError
+from workbench.store.outputs import TABLE
 
 Table: TypeAlias = Dataset | pd.DataFrame | str | Path
 
@@ -54,11 +54,13 @@ def with_test(data: Table, test: Table | None) -> tuple[Dataset, Dataset | None]
     return dataset, None if test is None else as_dataset(test, shared_reading(dataset))
 
 
-def convert(source: Table, out: str | Path, **reading: Any) -> tuple[Finding, ...]:
+def convert(source: Table, out: str | Path, *, overwrite: bool = False, **reading: Any) -> tuple[Finding, ...]:
     """Save a table as ARFF, CSV or Excel, by the ending of `out`. Gives what was mended or lost on the way."""
     from workbench.data.write import known_ending, losses, write_table
 
-    ending = known_ending(check_writable(out, [source] if isinstance(source, str | Path) else []).name)
-    dataset = source if isinstance(source, Dataset) else load(source, **reading)
-    write_table(dataset, out)
+    ending = known_ending(Path(out).name)
+    origin = source.source.path if isinstance(source, Dataset) else source
+    with TABLE.guarding(out, [origin] if isinstance(origin, str | Path) else [], overwrite):
+        dataset = source if isinstance(source, Dataset) else load(source, **reading)
+        write_table(dataset, out)
     return (*dataset.findings, *losses(dataset, ending))

@@ -21,6 +21,9 @@ File = Annotated[Path, Argument(metavar="FILE", help="A table of patients: ARFF,
 AsJson = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="How many cores to use. By default, all.")]
 TestFile = Annotated[Path | None, Option(metavar="FILE", help="Score on this file, not by cross-validation.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace a file even if the workbench did not write it, or it has been changed.")
+]
 Texts = list[str] | None
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.arguments import AsJson, File, ReadingOptions, TableOptions
+from workbench.cli.arguments import AsJson, File, Overwrite, ReadingOptions, TableOptions
 from workbench.cli.map import ROWS_PRINTED, ChartFile, Dimensions, VectorOptions, show_progress
 from workbench.cli.printing import paragraph, print_findings, print_json, print_table
 
@@ -24,17 +24,19 @@ def cluster(
     dimensions: Dimensions = None,
     dendrogram: Annotated[Path | None, Option(metavar="OUT.png", help="Draw a hierarchy: PNG, SVG or PDF.")] = None,
     as_json: AsJson = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Find groups of alike patients."""
     from workbench.api.clusters import cluster as cluster_table
     from workbench.api.map_files import chart_ending, save_chart
     from workbench.api.maps import parse_map
-    from workbench.atomic import check_writable, write_bytes
     from workbench.data.result_csv import csv_bytes
+    from workbench.store.outputs import CSV, DOCUMENT, check_outputs
 
     projection = parse_map(on_map, dimensions)
-    for path in filter(None, [out, profiles, chart, dendrogram]):
-        check_writable(path, [file])
+    check_outputs([(CSV, out), (CSV, profiles), (DOCUMENT, chart), (DOCUMENT, dendrogram)], [file], overwrite)
+    if dendrogram:
+        chart_ending(dendrogram, 2)
     if chart:
         chart_ending(chart, projection.dimensions)
     found = cluster_table(reading.load(file), method, k=k, watch=show_progress, **vectors.fields(), **table.fields())
@@ -42,13 +44,13 @@ def cluster(
     if dendrogram:
         from workbench.charts.maps_clusters import dendrogram_chart
 
-        findings += save_chart(dendrogram_chart(found.dendrogram()), dendrogram, 2, None)
+        findings += save_chart(dendrogram_chart(found.dendrogram()), dendrogram, 2, None, overwrite)
     if out:
-        write_bytes(out, csv_bytes(found.assignments()))
+        CSV.write(out, csv_bytes(found.assignments()), overwrite=overwrite)
     if profiles:
-        write_bytes(profiles, csv_bytes(found.profiles()))
+        CSV.write(profiles, csv_bytes(found.profiles()), overwrite=overwrite)
     if chart:
-        findings += found.map(projection, watch=show_progress).save_chart(chart, found.labels())
+        findings += found.map(projection, watch=show_progress).save_chart(chart, found.labels(), overwrite=overwrite)
     crossed = None if found.vectors.outcome is None else found.against_classes()
     if as_json:
         print_json(

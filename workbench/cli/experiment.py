@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.arguments import AsJson, DesignOptions, Jobs, ReadingOptions, TableOptions
-from workbench.cli.outputs import Learners, Reports, Scheduler, check_outputs, print_printed, records, remember
+from workbench.cli.arguments import AsJson, DesignOptions, Jobs, Overwrite, ReadingOptions, TableOptions
+from workbench.cli.outputs import Learners, Reports, Scheduler, check_reports, print_printed, records, remember
 from workbench.cli.printing import paragraph, print_json, print_table
 
 
@@ -22,17 +22,18 @@ def experiment(
     as_json: AsJson = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Compare the same learners on several tables."""
     from workbench.api.experiment import experiment as run_experiment
 
-    check_outputs([], reports, files)
+    check_reports(reports, files, overwrite)
     choices = table.fields() | design.fields()
     done = run_experiment(map(reading.load, files), learners=learners, jobs=jobs, scheduler=scheduler, **choices)
     for result in done.results.values():
         remember(result)
     for path in reports or ():
-        done.report(path, measure=measure, baseline=baseline)
+        done.report(path, overwrite=overwrite, measure=measure, baseline=baseline)
     scores, ranking = done.scores(measure, baseline), done.ranking(measure)
     if as_json:
         print_json({"cautions": done.cautions(), "scores": records(scores), "ranking": records(ranking)})

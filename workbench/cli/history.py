@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
+from workbench.cli.arguments import Overwrite
 from workbench.cli.printing import paragraph, print_table, say
 
 history = Typer(help="List earlier runs, set them side by side, rename, save or delete them.", rich_markup_mode=None)
@@ -54,12 +55,16 @@ def rename(run: Id, name: Annotated[str, Argument(metavar="NAME")]) -> None:
 
 
 @history.command()
-def save(run: Id, out: Annotated[Path, Option(metavar="OUT.wbstudy", help="Where to save it.")]) -> None:
+def save(
+    run: Id, out: Annotated[Path, Option(metavar="OUT.wbstudy", help="Where to save it.")], overwrite: Overwrite = False
+) -> None:
     """Save a run as a study file."""
     from workbench.store.history import History
+    from workbench.store.outputs import STUDY
     from workbench.store.study_file import save_study
 
-    save_study(History().open(run), out)
+    with STUDY.guarding(out, overwrite=overwrite):
+        save_study(History().open(run), out)
     say(f"Saved {out}.")
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from workbench.cli.arguments import File, ReadingOptions, TableOptions
+from workbench.cli.arguments import File, Overwrite, ReadingOptions, TableOptions
 from workbench.cli.printing import paragraph, say
 
 
@@ -20,20 +20,20 @@ def inside(
     components: Annotated[bool, Option("--components", help="Draw the regions over two principal components.")] = False,
     threshold: Annotated[str | None, Option(metavar="RULE", help="Where the boundary lies. By default, 0.5.")] = None,
     ending: Annotated[Literal["svg", "png", "pdf"], Option("--format", help="The figures' format.")] = "svg",
+    overwrite: Overwrite = False,
 ) -> None:
     """Fit one learner on all rows, and draw what is inside it."""
+    from workbench.api.inside import TITLES
     from workbench.api.inside import inside as look_inside
-    from workbench.errors import WorkbenchError
+    from workbench.store.outputs import check_folder, make_folder
 
-    try:
-        out.mkdir(exist_ok=True)
-    except OSError as error:
-        raise WorkbenchError(f"Cannot make the folder {out}: {error.strerror}.") from None
+    check_folder(out, [f"{name}.{each}" for name in TITLES for each in (ending, "csv")], [file], overwrite)
     opened = look_inside(reading.load(file), learner, threshold=threshold, **table.fields())
+    make_folder(out)
     for name in opened.views:
         view = opened.regions(x, y, components) if name == "regions" else opened.view(name)
         for path in (out / f"{name}.{ending}", out / f"{name}.csv"):
-            view.save(path, [file])
+            view.save(path, [file], overwrite=overwrite)
         say(f"{view.title}: {out / name}.{ending} and .csv")
         paragraph(view.reading)
         say()

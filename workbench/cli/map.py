@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from workbench.cli.arguments import File, ReadingOptions, TableOptions
+from workbench.cli.arguments import File, Overwrite, ReadingOptions, TableOptions
 from workbench.cli.printing import paragraph, print_findings, print_table
 from workbench.errors import WorkbenchError
 
@@ -77,18 +77,21 @@ def map(
         tuple[float, float, float, float] | None, Option(metavar="X X Y Y", help="List the patients in a rectangle.")
     ] = None,
     image_width: Annotated[int | None, Option(metavar="N", help="The predictors are images so many wide.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Map the patients in two or three dimensions."""
-    from workbench.api.map_files import chart_ending
+    from workbench.api.map_files import chart_ending, check_files
     from workbench.api.maps import map as map_table
     from workbench.api.maps import parse_map
     from workbench.api.tables import with_test
-    from workbench.atomic import check_writable, write_bytes
     from workbench.data.result_csv import csv_bytes
+    from workbench.maps.projector import NAMES
+    from workbench.store.outputs import CSV, DOCUMENT, check_outputs
 
     projection, inputs = parse_map(method, dimensions), [file, place, colours.risk, colours.error]
-    for path in filter(None, [out, chart, loadings]):
-        check_writable(path, inputs)
+    check_outputs([(CSV, out), (CSV, loadings), (DOCUMENT, chart)], inputs, overwrite)
+    if projector:
+        check_files(NAMES, projector, inputs, overwrite)
     if chart:
         chart_ending(chart, projection.dimensions)
     if loadings and projection.name != "pca":
@@ -102,14 +105,15 @@ def map(
     neighbours = None if near is None else made.neighbours(near)
     coordinates = made.coordinates(training) if placed is None else placed
     if out:
-        write_bytes(out, csv_bytes(coordinates))
+        CSV.write(out, csv_bytes(coordinates), overwrite=overwrite)
     if loadings:
-        write_bytes(loadings, csv_bytes(made.loadings()))
+        CSV.write(loadings, csv_bytes(made.loadings()), overwrite=overwrite)
     if chart:
         ringed = () if neighbours is None else neighbours["row"]
-        print_findings(made.save_chart(chart, colour, training=training, ringed=ringed, placed=placed, thumbnails=True))
+        drawing = {"training": training, "ringed": ringed, "placed": placed, "thumbnails": True}
+        print_findings(made.save_chart(chart, colour, overwrite=overwrite, **drawing))
     if projector:
-        made.save_projector(projector, training)
+        made.save_projector(projector, training, overwrite=overwrite)
     _describe(made)
     if neighbours is not None:
         print_table(neighbours.iloc[:, :COLUMNS_PRINTED], f"Row {near} and its nearest neighbours")

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from workbench.atomic import check_writable
-from workbench.cli.arguments import AsJson, Texts
+from workbench.cli.arguments import AsJson, Overwrite, Texts
 from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, say
 from workbench.errors import WorkbenchError
+from workbench.store.outputs import CSV, DOCUMENT, SCRIPT, STUDY, TEXT, Inputs, Output, check_outputs
 
 if TYPE_CHECKING:
     from workbench.api.comparison import Comparison
@@ -47,6 +47,7 @@ class OutputOptions:
     weka_text: Annotated[Path | None, Option(metavar="OUT.txt", help="Write the result as Weka prints one.")] = None
     script: Annotated[Path | None, Option(metavar="OUT.py", help="Write the study as a Python script.")] = None
     save: Annotated[Path | None, Option(metavar="OUT.wbstudy", help="Save the study with its result.")] = None
+    overwrite: Overwrite = False
 
     def check(self, *inputs: Path | None) -> None:
         """Refuse what could not be delivered, before anything is fitted."""
@@ -54,7 +55,8 @@ class OutputOptions:
 
         for line in self.views or ():
             parse_view(line)
-        check_outputs([self.predictions, self.weka_text, self.script, self.save], self.reports, inputs)
+        others = [(CSV, self.predictions), (TEXT, self.weka_text), (SCRIPT, self.script), (STUDY, self.save)]
+        check_reports(self.reports, inputs, self.overwrite, others)
         if self.reports:
             from workbench.report.settings import ReportSettings
 
@@ -84,21 +86,22 @@ class OutputOptions:
 
     def _write(self, comparison: "Comparison") -> None:
         if self.save:
-            comparison.save(self.save)
+            comparison.save(self.save, overwrite=self.overwrite)
         if self.predictions:
-            comparison.save_predictions(self.predictions)
+            comparison.save_predictions(self.predictions, overwrite=self.overwrite)
         if self.weka_text:
-            comparison.write(self.weka_text, comparison.weka_text().encode())
+            TEXT.write(self.weka_text, comparison.weka_text().encode(), comparison.inputs(), self.overwrite)
         if self.script:
-            comparison.write(self.script, comparison.python_script().encode())
+            SCRIPT.write(self.script, comparison.python_script().encode(), comparison.inputs(), self.overwrite)
         for path in self.reports or ():
-            comparison.report(path, **self._report_settings())
+            comparison.report(path, overwrite=self.overwrite, **self._report_settings())
 
 
-def check_outputs(paths: list[Path | None], reports: list[Path] | None, inputs: Iterable[Path | None]) -> None:
-    given = [check_writable(path, inputs).resolve() for path in [*paths, *(reports or ())] if path]
-    if len(set(given)) < len(given):
-        raise WorkbenchError("Two outputs have the same name, so one would replace the other.")
+def check_reports(
+    reports: list[Path] | None, inputs: Inputs, overwrite: bool, others: Iterable[tuple[Output, Path | None]] = ()
+) -> None:
+    """Check the reports, together with a command's `others`."""
+    check_outputs([*others, *((DOCUMENT, path) for path in reports or ())], inputs, overwrite)
     for path in reports or ():
         from workbench.report.write import check_ending
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.arguments import DesignOptions, File, Jobs, ReadingOptions, TableOptions, TestFile
+from workbench.cli.arguments import DesignOptions, File, Jobs, Overwrite, ReadingOptions, TableOptions, TestFile
 from workbench.cli.printing import paragraph, print_findings, print_table, say
 
 
@@ -18,14 +18,15 @@ def train(
     out: Annotated[Path, Option(metavar="OUT.wbmodel", help="Where to save the model.")],
     test: TestFile = None,
     jobs: Jobs = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Cross-validate one learner, fit it on all rows, and save the model."""
     from workbench.api import models
-    from workbench.atomic import check_writable
+    from workbench.store.outputs import MODEL
 
-    check_writable(out, [file, test])
+    MODEL.check(out, [file, test], overwrite)
     model = models.train(reading.load(file), learner, test=test, jobs=jobs, **table.fields(), **design.fields())
-    model.save(out)
+    model.save(out, overwrite=overwrite)
     paragraph(model.describe())
     say()
     print_table(model.printed_scores())

@@ -11,6 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.maps.images import png, sprite_sheet
 
 LARGEST_SHEET = 8_192  # the projector's own limit, in pixels a side
+NAMES = ("vectors.tsv", "metadata.tsv", "sprite.png", "projector_config.pbtxt")
 
 
 def projector_files(vectors: np.ndarray, metadata: pd.DataFrame, images: np.ndarray | None) -> dict[str, bytes]:

@@ -14,6 +14,7 @@ import pandas as pd
 
 from workbench.atomic import write_bytes
 from workbench.errors import WorkbenchError, listing
+from workbench.store.home import home
 from workbench.store.study_file import Outline, open_study, read_outline, save_study
 from workbench.study.result import Result
 
@@ -33,14 +34,6 @@ class Entry:
     size: int
     outline: Outline | None
     problem: str | None = None
-
-
-def home() -> Path:
-    if chosen := os.environ.get("WORKBENCH_HOME"):
-        return Path(chosen).expanduser()
-    from platformdirs import user_data_path
-
-    return user_data_path("medical-workbench", appauthor=False)
 
 
 class History:
