@@ -139,9 +139,9 @@ def test_many_classes_are_averaged_as_scikit_learn_does():
 
 
 def test_a_rare_class_weighs_as_much_as_a_common_one():
-    result = invented(200, shares=(0.5, 0.48, 0.02), seed=1)
+    result = invented(200, shares=(0.5, 0.465, 0.035), seed=1)
     each = class_scores(result).query("learner == 'svm' and measure == 'auc'")
-    assert each["rows"].min() < 10
+    assert 5 <= each["rows"].min() < 10
     assert stated(result, "auc")[0] == pytest.approx(each["value"].mean())
 
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import recall_score, roc_auc_score
 
+import workbench as wb
 from tests.evaluation.results import copied, invented, result_of
 from workbench.errors import Finding, WorkbenchError
 from workbench.evaluation.comparative import comparative_table, differences_table
@@ -132,3 +134,23 @@ def test_a_summary_loads_no_heavy_library():
         "print(*{'sklearn', 'scipy', 'altair'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_a_stray_label_keeps_its_row_but_stays_out_of_the_means(ward):
+    ward.loc[5, "outcome"] = "query"
+    comparison = wb.compare(ward, learners="logistic", repeats=1)
+    rows, scores = comparison.predictions(), comparison.scores().set_index("measure")["value"]
+    areas = [
+        roc_auc_score(fold.actual == label, fold[f"p_{label}"])
+        for _, fold in rows.groupby("fold")
+        for label in ("ill", "well")
+    ]
+    assert scores["auc"] == pytest.approx(np.mean(areas))
+    recall = recall_score(rows.actual, rows.predicted, labels=["ill", "well"], average="macro")
+    assert scores["sensitivity"] == pytest.approx(recall)
+    assert comparison.confusion("logistic").loc["query"].sum() == 1
+    assert "leave out 'query', with under 5 patients" in comparison.answer()
+
+
+def test_the_answer_names_the_strongest_predictors(ward):
+    assert re.search("pulse.* known", wb.compare(ward, learners="logistic", repeats=1).answer())

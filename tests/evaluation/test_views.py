@@ -257,3 +257,13 @@ def test_an_identifier_makes_no_subgroups_and_is_no_characteristic():
         subgroups(*study, "patient_id", cuts=[1020])
     with pytest.raises(WorkbenchError, match="single patients"):
         characteristics(*study, ["patient_id"])
+
+
+def test_characteristics_count_patients_and_not_visits(ward):
+    visits = ward.assign(chart=np.arange(160) + 500).loc[np.repeat(np.arange(160), np.arange(160) % 4 + 1)]
+    table = wb.compare(visits, group="chart", learners="logistic", repeats=1).view("characteristics")
+    ill = ward[ward.outcome == "ill"]
+    found = table[table.group == "ill"].set_index(["characteristic", "level"])
+    assert set(found["group_rows"]) == {len(ill)}
+    assert found["count"]["unit", "icu"] == (ill.unit == "icu").sum()
+    assert found["median"]["pulse", ""] == pytest.approx(ill.pulse.median())

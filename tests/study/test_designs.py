@@ -93,7 +93,7 @@ def test_later_rows_of_trained_patients_are_counted_as_left_out(visits):
         ({"design": "site column=hospital"}, "Site 'hospice' has only the class 'ill'"),
         ({"design": "time column=unit"}, "neither dates nor years"),
         ({"design": "time column=year start=2050"}, "test part has no rows"),
-        ({"design": "split train=0.1"}, "training part has no rows"),
+        ({"design": "split train=99.9"}, "test part has no rows"),
         ({"design": "external"}, "needs a test file"),
         ({"design": "kfld"}, "Did you mean 'kfold'"),
     ],
@@ -125,3 +125,12 @@ def test_a_test_files_labels_stay_labels_where_they_look_like_numbers(ward, tmp_
 def test_a_test_file_that_lacks_a_column_is_refused(ward):
     with pytest.raises(wb.WorkbenchError, match="pulse"):
         wb.compare(ward[:100], test=ward[100:].drop(columns="pulse"))
+
+
+@pytest.mark.parametrize(
+    ("design", "preset"),
+    [("split train=0.7", None), ("split train=0.7", "weka"), ("time column=pulse train=0.7", None)],
+)
+def test_a_share_given_for_a_percentage_is_refused(ward, design, preset):
+    with pytest.raises(wb.WorkbenchError, match="write train=70"):
+        wb.compare(ward, design=design, preset=preset)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_curve
 
@@ -50,3 +51,44 @@ def test_a_fixed_threshold_cuts_the_risks(ward):
 def test_a_bad_rule_is_refused(text):
     with pytest.raises(wb.WorkbenchError, match=r"sensitivity=0\.9"):
         parse_rule(text)
+
+
+@pytest.fixture
+def strokes():
+    rng = np.random.default_rng(3)
+    age = rng.normal(60, 14, 1500).round()
+    stroke = rng.random(1500) < 1 / (1 + np.exp(3.3 - (age - 60) / 14))
+    return pd.DataFrame({"age": age, "outcome": np.where(stroke, "yes", "no")})
+
+
+def rates(comparison, learner):
+    scores = comparison.scores().set_index(["learner", "measure"])["value"]
+    return scores[learner, "sensitivity"], scores[learner, "specificity"]
+
+
+def test_a_rare_outcome_is_cut_at_its_share_of_each_training_set(strokes):
+    comparison = wb.compare(strokes, learners=["logistic", "majority", "ZeroR", "Logistic"], repeats=1)
+    rows = comparison.predictions().query("learner == 'logistic'")
+    for fold, held_out in rows.groupby("fold"):
+        share = (rows[rows.fold != fold].actual == "yes").mean()
+        assert list(held_out.predicted == "yes") == list(held_out.p_yes >= share)
+    assert min(rates(comparison, "logistic")) > 0.55
+    assert rates(comparison, "majority") == rates(comparison, "ZeroR") == (0, 1)
+    assert rates(comparison, "Logistic")[0] < 0.1
+
+
+@pytest.mark.parametrize("method", ["weights", "oversample", "undersample"])
+def test_a_balanced_learner_is_cut_at_the_share_that_it_saw(strokes, method):
+    comparison = wb.compare(strokes, learners=["logistic", "majority"], steps=f"balance method={method}", repeats=1)
+    assert min(rates(comparison, "logistic")) > 0.55
+    assert rates(comparison, "majority") == (0, 1)
+
+
+def test_the_threshold_stays_at_a_half_where_asked_or_where_the_outcome_is_common(strokes, ward):
+    assert wb.compare(ward, learners="logistic", repeats=1).result.study.threshold == "0.5"
+    assert rates(wb.compare(strokes, learners="logistic", threshold=0.5), "logistic")[0] < 0.1
+    assert wb.compare(strokes, learners="ZeroR", preset="weka").result.study.threshold == "0.5"
+
+
+def test_a_model_of_a_rare_outcome_keeps_the_share_as_its_threshold(strokes):
+    assert wb.train(strokes, "logistic").threshold == pytest.approx((strokes.outcome == "yes").mean())

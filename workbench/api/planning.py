@@ -16,8 +16,9 @@ from workbench.study.cohort import Cohort
 from workbench.study.designs import External, KFold
 from workbench.study.gather import gather, gather_test
 from workbench.study.plan import Candidate, Plan
+from workbench.study.row_numbers import without_identifiers
 from workbench.study.study import Study
-from workbench.study.threshold import USUAL_THRESHOLD, Rule, parse_rule
+from workbench.study.threshold import USUAL_THRESHOLD, Rule, default_rule
 
 MOST_LEARNERS = 50
 
@@ -53,7 +54,7 @@ def make_plan(dataset: Dataset, study: Study, test: Dataset | None = None) -> Pl
     if test is not None and not isinstance(design, External):
         raise WorkbenchError(f"A test file takes the place of the design '{design.name}'. Give one or the other.")
     steps = tuple(map(parse_step, study.steps))
-    rule = parse_rule(study.threshold)
+    rule = study.rule
     for column in design.columns():
         dataset.column(column)
     cohort = gather(dataset, study, design.columns())
@@ -63,18 +64,22 @@ def make_plan(dataset: Dataset, study: Study, test: Dataset | None = None) -> Pl
         raise WorkbenchError(
             "A threshold needs an outcome with two classes. Merge classes, or leave the threshold out."
         )
+    if study.threshold is None and cohort.study.positive is not None and not study.preset:
+        rule = default_rule(cohort.sample)
+    cohort = without_identifiers(cohort, test)
     candidates = _candidates(study.learners or default_learners(cohort.study), steps, cohort)
     design = design.settled(cohort)
-    folds, scored = design.split(cohort), cohort
-    if test is not None:
-        scored = gather_test(cohort, test)
-        folds = [replace(fold, test=np.arange(len(scored.sample))) for fold in folds]
     settled = cohort.study.changed(
         learners=tuple(candidate.line for candidate in candidates),
         steps=tuple(step.line() for step in steps),
         design=design.line(),
         threshold=rule.line(),
     )
+    cohort = replace(cohort, study=settled)
+    folds, scored = design.split(cohort), cohort
+    if test is not None:
+        scored = gather_test(cohort, test)
+        folds = [replace(fold, test=np.arange(len(scored.sample))) for fold in folds]
     return Plan(settled, cohort, scored, design, tuple(folds), candidates, steps)
 
 

@@ -65,6 +65,4 @@ def threshold_of(fit: Refit, moved: float | None) -> float | None:
     study = fit.cohort.study
     if study.positive is None or moved is not None:
         return moved
-    return choose_threshold(
-        study.threshold, fit.candidate.learner, fit.training, fit.cohort.labels.index(study.positive)
-    )
+    return choose_threshold(study.rule, fit.candidate.learner, fit.training, fit.cohort.labels.index(study.positive))

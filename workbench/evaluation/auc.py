@@ -8,7 +8,7 @@ import numpy as np
 from workbench.evaluation.blocks import folds
 from workbench.evaluation.estimate import Estimate, Spread, around
 from workbench.evaluation.measures import MEASURES
-from workbench.evaluation.patients import Patients, patients
+from workbench.evaluation.patients import Patients, averaged_classes, patients
 from workbench.evaluation.remembered import remembered
 from workbench.evaluation.tables import gives_no_risks, ignores_predictors
 from workbench.study.design import Scheme
@@ -39,7 +39,7 @@ def discrimination(result: Result, run: Run, focus: int | None) -> Discriminatio
 @remembered
 def _discrimination(run: Run, held_out: HeldOut, scheme: Scheme, focus: int | None) -> Discrimination:
     people, by_fold = patients(held_out), folds(held_out)
-    classes = np.flatnonzero(np.bincount(held_out.y)).tolist() if focus is None else [focus]
+    classes = averaged_classes(held_out).tolist() if focus is None else [focus]
     means, fewest = [], []
     pull, usable = np.zeros(by_fold.count), np.zeros(by_fold.count, dtype=bool)
     influence, delong = np.zeros(len(held_out.y)), np.zeros(len(held_out.y))

@@ -9,14 +9,13 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.evaluation.auc import fold_areas
 from workbench.evaluation.blocks import folds
-from workbench.evaluation.patients import FEWEST_SHOWN, patients
+from workbench.evaluation.patients import FEWEST_SHOWN, averaged_classes, patients
 from workbench.evaluation.printing import plain
 from workbench.evaluation.scores import predicted
 from workbench.evaluation.tables import class_of, for_each_learner, learner_rows
-from workbench.study.result import FoldFacts, Result, Run
+from workbench.study.result import UNNAMED_SITE, FoldFacts, Result, Run
 
 VALUES_LISTED = 4
-UNNAMED = f"(under {FEWEST_SHOWN} patients)"
 
 
 def fold_scores(result: Result, label: str | None = None) -> pd.DataFrame:
@@ -29,7 +28,9 @@ def fold_scores(result: Result, label: str | None = None) -> pd.DataFrame:
     facts = {
         "repeat": [each.repeat for each in held_out.folds],
         "fold": [each.number for each in held_out.folds],
-        "name": [UNNAMED if each.name and few else each.name for each, few in zip(held_out.folds, small, strict=True)],
+        "name": [
+            UNNAMED_SITE if each.name and few else each.name for each, few in zip(held_out.folds, small, strict=True)
+        ],
         "rows": sizes,
     }
 
@@ -42,7 +43,7 @@ def fold_scores(result: Result, label: str | None = None) -> pd.DataFrame:
 
     def of_classes(run: Run) -> dict:
         every = label is None and result.positive is None
-        classes = np.unique(held_out.y) if every else [class_of(result, label)]
+        classes = averaged_classes(held_out) if every else [class_of(result, label)]
         areas = pd.DataFrame([fold_areas(held_out, run.values[:, each], held_out.y == each)[0] for each in classes])
         auc = np.where(sizes >= FEWEST_SHOWN, areas.mean(), np.nan)
         return {**facts, "auc": auc, "accuracy": mean(predicted(result, run) == held_out.y)}

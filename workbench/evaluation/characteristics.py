@@ -1,11 +1,13 @@
 """The table of the patients' characteristics by outcome, which holds quartiles and no small counts."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import isnan, nan
 
 import numpy as np
 import pandas as pd
 
+from workbench.data.folds import patients_by_stratum
 from workbench.data.matching import to_predictors
 from workbench.data.sample import Column
 from workbench.errors import WorkbenchError
@@ -34,8 +36,11 @@ ALL, OTHER_CLASSES = "(all)", "(other classes)"
 QUARTILES = ["lower_quartile", "median", "upper_quartile"]
 COLUMNS = ["characteristic", "level", "kind", "group", "group_rows", "count", "share", *QUARTILES]
 NOTE = (
-    f"Numbers are medians with quartiles, and categories are counts of rows. What rests on under {FEWEST_SHOWN} "
+    f"Numbers are medians with quartiles, and categories are counts of patients. What rests on under {FEWEST_SHOWN} "
     "patients is hidden, with any other count that would give it away."
+)
+ONE_ROW_EACH = (
+    "A patient with several rows counts once, with the values of the first, and under the rarest class of any of them."
 )
 
 # A group, its count, and three quartiles.
@@ -50,7 +55,8 @@ def characteristics(
     `kind` is count, number or date (in days since 1970). By default it has the first 60 predictors of the table.
     """
     require_same_study(result, plan)
-    cohort = plan.scored if test_file else plan.cohort
+    whole = plan.scored if test_file else plan.cohort
+    cohort = _one_row_each(whole)
     people = patients_of(cohort.sample)
     if people.count < FEWEST_SHOWN:
         raise WorkbenchError(f"A table of characteristics needs at least {FEWEST_SHOWN} patients.")
@@ -62,10 +68,24 @@ def characteristics(
         if len(groups.names) <= FEWEST_CLASSES + 1 or unseen.mean() <= HIDDEN_SHARE:
             break
     note = NOTE + " The smaller classes are pooled." * (OTHER_CLASSES in groups.names)
+    if cohort is not whole:
+        note += f" {ONE_ROW_EACH}"
     if not columns and width > MOST_COLUMNS:
         note += f" The first {MOST_COLUMNS} of {width:,} predictors are shown."
-    table.attrs = {"note": note, "outcome": result.study.target, "test_file": cohort is not plan.cohort}
+    table.attrs = {"note": note, "outcome": result.study.target, "test_file": whole is not plan.cohort}
     return table
+
+
+def _one_row_each(cohort: Cohort) -> Cohort:
+    sample = cohort.sample
+    patient, strata = patients_by_stratum(sample)
+    if len(strata) == len(sample):
+        return cohort
+    firsts = np.unique(patient, return_index=True)[1]
+    first = sample.take(firsts)
+    if sample.classes:
+        first = replace(first, y=np.argsort(np.bincount(sample.y), kind="stable")[strata])
+    return replace(cohort, sample=first, rows=cohort.rows[firsts])
 
 
 def _by_group(described: list[tuple[Column, np.ndarray]], groups: Levels, people: Patients) -> pd.DataFrame:

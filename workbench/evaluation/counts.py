@@ -7,7 +7,7 @@ import numpy as np
 from workbench.evaluation.blocks import Blocks, blocks, over_samples
 from workbench.evaluation.estimate import Estimate, Z, wilson
 from workbench.evaluation.measures import MEASURES
-from workbench.evaluation.patients import Patients, patients
+from workbench.evaluation.patients import Patients, averaged_classes, patients
 from workbench.study.result import Result
 
 UNDEFINED = {
@@ -49,7 +49,9 @@ def count_scores(result: Result, y: np.ndarray, predicted: np.ndarray, focus: in
             "npv": rejected / (rows[:, None] - called),
             "f1": 2 * hits / (actual + called),
         }
-        scores |= {key: _macro(key, values[:, actual[0] > 0], parts) for key, values in by_class.items()}
+        scores |= {
+            key: _macro(key, values[:, averaged_classes(result.held_out)], parts) for key, values in by_class.items()
+        }
     else:
         case, positive = y == focus, predicted == focus
         found, either = 2.0 * (case & positive), case.astype(float) + positive

@@ -2,9 +2,9 @@
 
 from workbench.evaluation.measures import in_sentence, main_measure
 from workbench.evaluation.patients import patients
+from workbench.evaluation.tables import tiny_classes
 from workbench.evaluation.winner import RESAMPLES, contenders
 from workbench.study.result import Result
-from workbench.study.threshold import parse_rule
 
 
 def statistical_methods(result: Result) -> str:
@@ -30,6 +30,7 @@ def _estimates(result: Result) -> list[str]:
             "Each patient was given the most probable class. Each class was scored against the rest, and the "
             "classes' scores were averaged with equal weights."
         )
+        said += filter(None, [tiny_classes(result)])
     return said
 
 
@@ -41,7 +42,7 @@ def _threshold(result: Result) -> list[str]:
             f"A patient was called positive from a predicted risk of {result.moved_threshold:g}. This threshold was "
             "chosen after seeing the results, so the figures that depend on it may be optimistic."
         ]
-    return [parse_rule(result.study.threshold).describe()]
+    return [result.study.rule.describe()]
 
 
 def _risks(result: Result) -> list[str]:

@@ -8,10 +8,9 @@ import pandas as pd
 
 from workbench.data.sample import Sample
 from workbench.evaluation.remembered import remembered
-from workbench.study.result import HeldOut, Result
+from workbench.study.result import FEWEST_SHOWN, HeldOut, Result
 
 MOST_BATCHES = 1000
-FEWEST_SHOWN = 5
 IDENTIFYING = ("identifier", "free-text", "patients")  # codes of findings
 
 
@@ -83,3 +82,10 @@ def patients_of(sample: Sample) -> Patients:
 def patients(held_out: HeldOut) -> Patients:
     of_row, distinct = pd.factorize(held_out.row if held_out.patient is None else held_out.patient)
     return Patients(of_row, len(distinct), held_out.repeats, held_out.repeat)
+
+
+@remembered
+def averaged_classes(held_out: HeldOut) -> np.ndarray:
+    """The classes that count in a mean over classes: all that have rows, less those of a few stray patients."""
+    sizes = patients(held_out).in_each(held_out.y, held_out.y.max() + 1)
+    return np.flatnonzero(sizes >= FEWEST_SHOWN if np.count_nonzero(sizes >= FEWEST_SHOWN) > 1 else sizes)

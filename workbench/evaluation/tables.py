@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError, listing, unknown
+from workbench.evaluation.patients import averaged_classes
 from workbench.evaluation.remembered import remembered
-from workbench.study.result import Result, Run
+from workbench.study.result import FEWEST_SHOWN, Result, Run
 
 
 def class_of(result: Result, label: str | None) -> int:
@@ -36,6 +37,15 @@ def is_bare(label: str) -> bool:
 def scored_labels(result: Result) -> list[str]:
     """The classes that have held-out rows."""
     return [result.labels[each] for each in np.flatnonzero(np.bincount(result.held_out.y))] if result.labels else []
+
+
+def tiny_classes(result: Result) -> str:
+    """A sentence on the classes that the means over classes leave out, if there are any."""
+    if not result.labels or result.positive is not None:
+        return ""
+    averaged = {result.labels[each] for each in averaged_classes(result.held_out)}
+    tiny = [f"'{label}'" for label in scored_labels(result) if label not in averaged]
+    return f"The means leave out {listing(tiny, 5)}, with under {FEWEST_SHOWN} patients." if tiny else ""
 
 
 def ignores_predictors(run: Run) -> bool:

@@ -1,4 +1,4 @@
-"""The answer in two or three plain sentences."""
+"""The answer in a few plain sentences."""
 
 from functools import partial
 from math import isnan
@@ -10,7 +10,7 @@ from workbench.evaluation.estimate import ALPHA
 from workbench.evaluation.measures import in_sentence, main_measure
 from workbench.evaluation.printing import decimals_for, figure
 from workbench.evaluation.scores import estimates
-from workbench.evaluation.tables import gives_no_risks
+from workbench.evaluation.tables import gives_no_risks, tiny_classes
 from workbench.evaluation.winner import contenders, p_against_chance, winner
 from workbench.study.result import Result, Run
 
@@ -29,7 +29,8 @@ def verdict(result: Result) -> str:
         said = [f"The learners cannot be ranked, because there is no {in_sentence(measure)}: {reason}."]
     else:
         said = [_best(result, runs), f"{_standing(result, runs)}{_handicap(result, runs)}."]
-    return " ".join([*_inflated(result), *said])
+    strongest = [finding.text for finding in result.findings if finding.code == "strongest"]
+    return " ".join(filter(None, [*_inflated(result), *said, tiny_classes(result), *strongest]))
 
 
 def _inflated(result: Result) -> list[str]:

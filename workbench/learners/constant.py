@@ -25,9 +25,10 @@ class Majority(Learner):
     name = "majority"
     title = "Majority class"
     baseline = True
+    cuts_at_half = True
 
     def fit(self, training: Training) -> Model:
-        sample = training.prepared()[1]
+        sample = training.sample  # after balancing, no class would be the commonest
         counts = np.bincount(sample.y, sample.weights, sample.classes)
         return Constant(counts / counts.sum())
 

@@ -52,6 +52,7 @@ class Learner(Options):
     for_classes: ClassVar[bool] = True
     for_numbers: ClassVar[bool] = False
     baseline: ClassVar[bool] = False
+    cuts_at_half: ClassVar[bool] = False  # it names the likelier class, however rare the outcome is
 
     @property
     def saveable(self) -> bool:

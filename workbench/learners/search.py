@@ -46,6 +46,7 @@ class Search(Learner):
     title = property(lambda self: self.rivals[0].title)
     for_classes = property(lambda self: self.rivals[0].for_classes)
     for_numbers = property(lambda self: self.rivals[0].for_numbers)
+    cuts_at_half = property(lambda self: self.rivals[0].cuts_at_half)
     baseline = property(lambda self: self.rivals[0].baseline)
 
     @property

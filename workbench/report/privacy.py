@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from workbench.data.filters import parse_filter
 from workbench.evaluation.patients import FEWEST_SHOWN, identifiers
 from workbench.evaluation.remembered import remembered
+from workbench.study.inclusion import DroppedRows, in_words
 from workbench.study.result import Result
 
 
@@ -26,7 +27,7 @@ def _changed(result: Result) -> Result | None:
 
     clean = replace(
         result,
-        study=result.study.model_copy(update={"filters": tuple(map(cleaned, result.study.filters))}),
+        study=result.study.model_copy(update={"filters": tuple(dict.fromkeys(map(cleaned, result.study.filters)))}),
         exclusions=tuple(replace(each, reason=cleaned(each.reason)) for each in result.exclusions),
         test_exclusions=tuple(replace(each, reason=cleaned(each.reason)) for each in result.test_exclusions),
         findings=tuple(replace(each, seen=cleaned(each.seen), done=cleaned(each.done)) for each in result.findings),
@@ -45,9 +46,15 @@ def _folders(result: Result) -> dict[str, str]:
 
 
 def _singling_out(result: Result) -> dict[str, str]:
-    """Filters that pick rows by an identifier, or by the rare values of a column that is not analysed."""
+    """Filters that pick rows by an identifier, or by the rare values of a column that is not analysed.
+
+    A Study has most of these as row numbers, but one in format 1 has them as they were typed.
+    """
     swaps = {}
     for line in map(str.strip, result.study.filters):
+        if DroppedRows.parse(line):
+            swaps[line] = in_words(line)
+            continue
         condition = parse_filter(line, list(result.roles))
         left_out = sum(each.rows for each in result.exclusions if each.reason.endswith(line))
         picked = {"=": result.included_rows, "in": result.included_rows, "!=": left_out, "not in": left_out}

@@ -103,7 +103,7 @@ def _check_run(result: Result, run: Run) -> None:
     if run.thresholds is not None:
         require(_within(run.thresholds, (folds,), "f", -np.inf, np.inf), "a learner's thresholds are impossible")
     elif result.labels:
-        require(0 <= np.min(result.threshold(run)) <= 1, "its threshold is not a risk")
+        require(result.study.rule.kind in ("fixed", "prevalence"), "a learner lacks its thresholds")
 
 
 def _within(array: np.ndarray, shape: tuple[int, ...], kind: str, low: float, high: float) -> bool:

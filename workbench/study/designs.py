@@ -1,10 +1,10 @@
 """The study designs: k-fold, leave-one-out, a random split, by site, by time, and an external test file."""
 
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from workbench.data.dataset import kind_of
 from workbench.data.folds import deal_folds, patients_by_stratum, shuffled_ranks
@@ -19,6 +19,15 @@ SMALL_TABLE_REPEATS = 5
 MOST_FOLDS = 5000
 MOST_SITES = 200
 FEWEST_SITE_ROWS = 5
+
+
+def _not_a_share(percentage: float) -> float:
+    if percentage < 1:
+        raise ValueError(f"it is a percentage. For {100 * percentage:g}%, write train={100 * percentage:g}")
+    return percentage
+
+
+Percentage = Annotated[float, Field(gt=0, lt=100), AfterValidator(_not_a_share)]
 
 
 class KFold(Design):
@@ -84,7 +93,7 @@ class Split(Design):
     title: ClassVar[str] = "One random split"
     scheme: ClassVar[Scheme] = "test-set"
 
-    train: float = Field(70, gt=0, lt=100, description="The percentage of the patients who are trained on.")
+    train: Percentage = Field(70, description="The percentage of the patients who are trained on.")
 
     def split(self, cohort: Cohort) -> list[Fold]:
         ranks = shuffled_ranks(cohort.sample, np.random.default_rng(cohort.study.seed))
@@ -139,7 +148,7 @@ class Temporal(Design):
     scheme: ClassVar[Scheme] = "test-set"
 
     column: str = Field(description="The column with each row's date or year.")
-    train: float = Field(70, gt=0, lt=100, description="The percentage of the rows, earliest first, to train on.")
+    train: Percentage = Field(70, description="The percentage of the rows, earliest first, to train on.")
     start: str | None = Field(
         None, description="The first date (2024-01-31) or year that is tested. It takes the place of the percentage."
     )

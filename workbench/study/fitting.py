@@ -13,7 +13,7 @@ from workbench.steps.step import Step
 from workbench.study.design import Fold
 from workbench.study.plan import Candidate
 from workbench.study.result import Failure
-from workbench.study.threshold import choose_threshold
+from workbench.study.threshold import Rule, choose_threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Work:
     sample: Sample
     scored: Predictors
     positive: int | None
-    rule: str | None  # the threshold rule, where there is one to apply
+    rule: Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,6 @@ def _fit(work: Work, candidate: Candidate, training: Training, held_out: Predict
     if not np.isfinite(values).all():
         raise WorkbenchError("Its training diverged, so it gave no usable predictions. Try its default options.")
     threshold = None
-    if work.rule and work.positive is not None:
+    if work.positive is not None and work.rule.varies(candidate.learner):
         threshold = choose_threshold(work.rule, candidate.learner, training, work.positive)
     return FoldFit(candidate.name, values, time.perf_counter() - start, dict(model.chosen()), threshold)

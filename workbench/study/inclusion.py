@@ -1,6 +1,10 @@
 """Which rows a Study includes, and the flow of those that it leaves out."""
 
+import hashlib
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -10,6 +14,45 @@ from workbench.data.outcome import has_outcome
 from workbench.errors import WorkbenchError, counted
 from workbench.study.cohort import Exclusion
 from workbench.study.study import Study
+
+DROPPED = re.compile(r"drop rows (?P<spans>none|[\d,-]+) of table (?P<table>[0-9a-f]{12}) by (?P<column>.+)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class DroppedRows:
+    """A filter as the rows that it left out of one table, in `spans` of first and last. Rows count from 1."""
+
+    column: str
+    table: str
+    spans: tuple[tuple[int, int], ...]
+
+    @classmethod
+    def of(cls, column: str, dataset: Dataset, kept: np.ndarray) -> Self:
+        edges = np.flatnonzero(np.diff(~kept, prepend=False, append=False))
+        return cls(column, _mark(dataset), tuple(zip((edges[::2] + 1).tolist(), edges[1::2].tolist(), strict=True)))
+
+    @classmethod
+    def parse(cls, line: str) -> Self | None:
+        if not (parts := DROPPED.fullmatch(line.strip())):
+            return None
+        spans = re.findall(r"(\d{1,12})(?:-(\d{1,12}))?", parts["spans"])
+        return cls(parts["column"], parts["table"], tuple((int(first), int(last or first)) for first, last in spans))
+
+    def line(self) -> str:
+        spans = ",".join(str(first) if first == last else f"{first}-{last}" for first, last in self.spans)
+        return f"drop rows {spans or 'none'} of table {self.table} by {self.column}"
+
+    def holds(self, dataset: Dataset) -> np.ndarray:
+        kept = np.ones(len(dataset.frame), dtype=bool)
+        for first, last in self.spans:
+            kept[max(first - 1, 0) : last] = False
+        return kept
+
+
+def in_words(line: str) -> str:
+    """A filter for a reader, who has no use for a list of rows."""
+    dropped = DroppedRows.parse(line)
+    return f"{dropped.column} not in [withheld]" if dropped else line.strip()
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +70,8 @@ def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = 
     kept, exclusions = np.ones(len(dataset.frame), dtype=bool), []
     if not len(kept):
         raise WorkbenchError(f"{file} names its columns, but has no rows.")
-    for line in study.filters:
-        meets = parse_filter(line, dataset.frame.columns).holds(dataset, is_new=is_test)
-        exclusions.append(Exclusion(f"Did not meet the filter {line.strip()}", int((kept & ~meets).sum())))
+    for line, meets in _conditions(dataset, study, is_test):
+        exclusions.append(Exclusion(f"Did not meet the filter {in_words(line)}", int((kept & ~meets).sum())))
         kept &= meets
         if not kept.any():
             earlier = " after the filters before it" if len(exclusions) > 1 else ""
@@ -41,3 +83,28 @@ def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = 
     if len(unlabelled):
         exclusions.append(Exclusion("No outcome was recorded", len(unlabelled)))
     return Inclusion(np.flatnonzero(labelled), unlabelled, tuple(exclusions))
+
+
+def _conditions(dataset: Dataset, study: Study, is_test: bool) -> Iterator[tuple[str, np.ndarray]]:
+    """Each filter that bears on this table, with the rows that meet it. A test file has row numbers of its own."""
+    parsed = [(line, DroppedRows.parse(line)) for line in study.filters]
+    mark = _mark(dataset)
+    here = {dropped.column for _, dropped in parsed if dropped and dropped.table == mark}
+    for line, dropped in parsed:
+        if dropped is None:
+            yield line, parse_filter(line, dataset.frame.columns).holds(dataset, is_new=is_test)
+        elif dropped.table == mark:
+            yield line, dropped.holds(dataset)
+        elif dropped.column not in here:
+            raise WorkbenchError(
+                f"The filter on {dropped.column} was kept as row numbers, so that no identifier is saved. "
+                f"{dataset.source.name} is not the table that they belong to, or has changed since. Give the "
+                "original file, or make a new comparison and type the filter again."
+            )
+
+
+def _mark(dataset: Dataset) -> str:
+    """Tells apart tables whose rows are numbered differently: other bytes, or another sheet or header of the same."""
+    read = dataset.guessed or dataset.source.reading
+    facts = dataset.source.sha256, read.sheet, read.header_row, len(dataset.frame)
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]

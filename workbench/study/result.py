@@ -12,6 +12,9 @@ from workbench.study.cohort import Exclusion
 from workbench.study.design import Scheme
 from workbench.study.study import Study
 
+FEWEST_SHOWN = 5
+UNNAMED_SITE = f"(under {FEWEST_SHOWN} patients)"
+
 
 @dataclass(frozen=True)
 class FoldFacts:
@@ -132,7 +135,7 @@ class Result:
         """The risk from which a row is called positive: one for all, or one for each held-out row."""
         if self.moved_threshold is not None:
             return self.moved_threshold
-        return float(self.study.threshold) if run.thresholds is None else self.held_out.per_row(run.thresholds)
+        return self.study.rule.value if run.thresholds is None else self.held_out.per_row(run.thresholds)
 
     def predicted(self, run: Run) -> np.ndarray:
         """Each held-out row's predicted class, or number."""

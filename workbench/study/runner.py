@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from workbench.data.folds import patients_by_stratum
 from workbench.errors import WorkbenchError
 from workbench.steps.encode import Encode
 from workbench.study.cohort import Exclusion
@@ -17,8 +18,7 @@ from workbench.study.design import Fold
 from workbench.study.fitting import FoldFit, Task, Work, fit_task
 from workbench.study.parallel import as_ready, thread_count
 from workbench.study.plan import Candidate, Plan
-from workbench.study.result import Failure, FoldFacts, HeldOut, Result, Run
-from workbench.study.threshold import parse_rule
+from workbench.study.result import FEWEST_SHOWN, UNNAMED_SITE, Failure, FoldFacts, HeldOut, Result, Run
 from workbench.version import VERSION
 
 # Each thread holds a few copies of its training rows, so a very large table gets fewer threads than cores.
@@ -75,8 +75,7 @@ def _execute(
 ) -> Iterator[list[FoldFit | Failure]]:
     study, sample = plan.study, plan.cohort.sample
     positive = None if study.positive is None else plan.cohort.labels.index(study.positive)
-    rule = None if parse_rule(study.threshold).kind == "fixed" else study.threshold
-    work = Work(sample, plan.scored.sample.predictors, positive, rule)
+    work = Work(sample, plan.scored.sample.predictors, positive, study.rule)
     if scheduler:
         from workbench.study.cluster import on_cluster
 
@@ -137,7 +136,10 @@ def _held_out(plan: Plan, folds: Sequence[Fold]) -> HeldOut:
     for fold in folds:
         y = sample.y[fold.training_rows(len(sample))]
         counts = tuple(np.bincount(y, minlength=sample.classes).tolist()) if sample.classes else ()
-        facts.append(FoldFacts(fold.repeat, fold.number, fold.name, len(y), len(fold.test), counts))
+        # A site of very few patients could be named after one of them.
+        few = fold.name and len(patients_by_stratum(scored.take(fold.test))[1]) < FEWEST_SHOWN
+        name = UNNAMED_SITE if few else fold.name
+        facts.append(FoldFacts(fold.repeat, fold.number, name, len(y), len(fold.test), counts))
     rows = np.concatenate([fold.test for fold in folds])
     patient = None if scored.groups is None else np.unique(scored.groups, return_inverse=True)[1][rows]
     return HeldOut(tuple(facts), plan.scored.rows[rows] + 1, scored.y[rows], patient)

@@ -7,6 +7,7 @@ from pydantic import Field
 from workbench.data.dataset import Source
 from workbench.errors import Remedy
 from workbench.options import Record
+from workbench.study.threshold import Rule, parse_rule
 
 
 class Study(Record):
@@ -28,9 +29,16 @@ class Study(Record):
     learners: tuple[str, ...] = Field((), description="A line for each learner.")
     steps: tuple[str, ...] = Field((), description="A line for each step that comes before every learner.")
     design: str = Field("kfold", description="The line that says which rows train and which test.")
-    threshold: str = Field("0.5", description="A risk, `youden`, `sensitivity=0.9` or `specificity=0.9`.")
+    threshold: str | None = Field(
+        None, description="A risk, `prevalence`, `youden`, `sensitivity=0.9` or `specificity=0.9`."
+    )
     preset: Literal["weka"] | None = None
     seed: int = Field(1, ge=0, lt=2**31)
+
+    @property
+    def rule(self) -> Rule:
+        """How a risk becomes a class."""
+        return parse_rule(self.threshold) if self.threshold else Rule("fixed")
 
     @property
     def as_declared(self) -> bool:

@@ -5,25 +5,38 @@ from typing import Literal
 
 import numpy as np
 
+from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.inner_predictions import inner_predictions
 from workbench.learners.learner import Learner
 from workbench.learners.training import Training
 
 USUAL_THRESHOLD = 0.5
+RARE_SHARE = 0.3
 
 
 @dataclass(frozen=True)
 class Rule:
-    kind: Literal["fixed", "youden", "sensitivity", "specificity"]
+    kind: Literal["fixed", "prevalence", "youden", "sensitivity", "specificity"]
     value: float = USUAL_THRESHOLD
 
     def line(self) -> str:
-        return {"fixed": repr(self.value), "youden": "youden"}.get(self.kind, f"{self.kind}={self.value!r}")
+        if self.kind in ("prevalence", "youden"):
+            return self.kind
+        return repr(self.value) if self.kind == "fixed" else f"{self.kind}={self.value!r}"
+
+    def varies(self, learner: Learner) -> bool:
+        """Whether the training rows decide this learner's threshold. Otherwise it is `value`."""
+        return self.kind != "fixed" and not (self.kind == "prevalence" and learner.cuts_at_half)
 
     def describe(self) -> str:
         if self.kind == "fixed":
             return f"A patient was called positive from a predicted risk of {self.value:g}, fixed in advance."
+        if self.kind == "prevalence":
+            return (
+                "A patient was called positive from a predicted risk equal to the positive class's share of the "
+                "training rows, after any weighting. The majority baseline and Weka's schemes named the likelier class."
+            )
         aim = "maximise Youden's index" if self.kind == "youden" else f"reach a {self.kind} of {100 * self.value:g}%"
         return (
             f"The threshold was chosen to {aim}, for each learner and inside each training set, on predictions from "
@@ -31,11 +44,19 @@ class Rule:
         )
 
 
+def default_rule(sample: Sample) -> Rule:
+    """For two classes. At 0.5, even a good model of a rare outcome finds next to none of its cases."""
+    counts = np.bincount(sample.y)
+    return Rule("prevalence" if counts[counts > 0].min() < RARE_SHARE * len(sample) else "fixed")
+
+
 def parse_rule(text: str) -> Rule:
-    """Read `0.3`, `youden`, `sensitivity=0.9` or `specificity=90%`."""
+    """Read `0.3`, `prevalence`, `youden`, `sensitivity=0.9` or `specificity=90%`."""
     kind, _, number = "".join(text.casefold().split()).rpartition("=")
     if (kind, number) == ("", "youden"):
         return Rule("youden")
+    if (kind, number) == ("", "prevalence"):
+        return Rule("prevalence")
     try:
         value = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
     except ValueError:
@@ -48,17 +69,20 @@ def parse_rule(text: str) -> Rule:
         if kind == "specificity":
             return Rule("specificity", value)
     raise WorkbenchError(
-        f"The threshold is '{text}', but it must be a risk from 0 to 1, youden, or a rule such as sensitivity=0.9 or "
-        "specificity=0.9."
+        f"The threshold is '{text}', but it must be a risk from 0 to 1, prevalence, youden, or a rule such as "
+        "sensitivity=0.9 or specificity=0.9."
     )
 
 
-def choose_threshold(rule: str, learner: Learner, training: Training, positive: int) -> float:
+def choose_threshold(rule: Rule, learner: Learner, training: Training, positive: int) -> float:
     """The threshold that a rule gives for these training rows."""
-    parsed = parse_rule(rule)
-    if parsed.kind == "fixed":
-        return parsed.value
-    return best_cut(parsed, inner_predictions(learner, training)[:, positive], training.sample.y == positive)
+    if not rule.varies(learner):
+        return rule.value
+    if rule.kind == "prevalence":
+        seen = training.prepared()[1]
+        share = float(np.average(seen.y == positive, weights=seen.weights))
+        return share if 0 < share < 1 else USUAL_THRESHOLD
+    return best_cut(rule, inner_predictions(learner, training)[:, positive], training.sample.y == positive)
 
 
 def best_cut(rule: Rule, risk: np.ndarray, ill: np.ndarray) -> float:

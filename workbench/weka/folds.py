@@ -10,7 +10,7 @@ from workbench.compiled import kernel
 from workbench.errors import WorkbenchError
 from workbench.study.cohort import Cohort
 from workbench.study.design import Fold
-from workbench.study.designs import USUAL_FOLDS, KFold, Split, checked_fold
+from workbench.study.designs import USUAL_FOLDS, KFold, Percentage, Split, checked_fold
 from workbench.weka.java_random import JavaRandom
 
 UNLABELLED = -1
@@ -51,7 +51,7 @@ class WekaFolds(KFold):
 
 
 class WekaSplit(Split):
-    train: float = Field(66, gt=0, lt=100, description="The percentage of the rows that are trained on.")
+    train: Percentage = Field(66, description="The percentage of the rows that are trained on.")
 
     def split(self, cohort: Cohort) -> list[Fold]:
         order = JavaRandom(cohort.study.seed).shuffled(_file_order(cohort))

@@ -17,6 +17,7 @@ MOST_CELLS = 200_000_000  # 1.6 GB in each fold that is being fitted
 class WekaLearner(Learner, Flagged):
     """A learner that repeats one of Weka's schemes, and is spelled by its scheme line."""
 
+    cuts_at_half = True
     idle_switches: ClassVar[tuple[str, ...]] = ("-D", "-output-debug-info", "-do-not-check-capabilities")
     idle_values: ClassVar[tuple[str, ...]] = ("-num-decimal-places", "-batch-size")
 

@@ -20,7 +20,6 @@ from workbench.evaluation.winner import contenders
 from workbench.report.document import Block, Paragraph, Supplement, Table, Verbatim
 from workbench.report.wording import scored_counts, scored_rows, sentence, sentences
 from workbench.study.result import Result
-from workbench.study.threshold import parse_rule
 from workbench.weka.notes import weka_notes
 from workbench.weka.text import weka_text
 
@@ -76,7 +75,7 @@ def threshold(result: Result) -> str:
     if result.positive is None:
         return "Each patient was given the most probable class."
     if result.moved_threshold is None:
-        return parse_rule(result.study.threshold).describe()
+        return result.study.rule.describe()
     return (
         f"The threshold was moved to {result.moved_threshold:g} after seeing the results, so the figures that depend "
         "on it may be optimistic."
@@ -109,7 +108,7 @@ def classes(result: Result) -> Iterator[Block]:
     if not result.labels or result.positive is not None:
         return
     long, shown, best = class_scores(result), sizeable_classes(result), leader(result)
-    few = f"Classes of under {FEWEST_SHOWN} rows are too small to score alone, but count in the means over classes"
+    few = f"Classes of under {FEWEST_SHOWN} rows are too small to score alone"
     if len(shown):
         yield score_table(
             "classes",

@@ -14,6 +14,8 @@ from workbench.ui.forms import forget, kept, line_form
 from workbench.ui.workspace import Workspace
 
 RULES = {
+    "automatic": "Automatic",
+    "prevalence": "The outcome's share of the patients",
     "fixed": "A fixed risk",
     "sensitivity": "A required sensitivity",
     "specificity": "A required specificity",
@@ -67,7 +69,7 @@ def design_form(space: Workspace, dataset: Dataset, two_classes: bool) -> None:
         space.test = _test_file(space, dataset)
 
 
-def _threshold() -> str:
+def _threshold() -> str | None:
     left, middle, _ = st.columns(3)
     with left:
         kind = kept(
@@ -75,11 +77,14 @@ def _threshold() -> str:
             "Threshold",
             list(RULES),
             key="rule",
-            default="fixed",
+            default="automatic",
             format_func=RULES.get,
-            help="The risk from which a patient is called positive. A rule finds it from the training patients alone.",
+            help="The risk from which a patient is called positive. Automatic is 0.5 or, where the rarer class is "
+            "under 30% of the rows, the outcome's share of the training patients.",
         )
-    if kind == "youden":
+    if kind == "automatic":
+        return None
+    if kind in ("prevalence", "youden"):
         return kind
     with middle:
         value = kept(

@@ -1,0 +1,80 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import workbench as wb
+
+QUICK = {"learners": "logistic", "repeats": 1}
+
+
+@pytest.fixture
+def records(ward):
+    doctors = np.where(np.arange(160) == 9, "Zebedee", np.resize(["Ames", "Boyd"], 160))
+    numbers = np.random.default_rng(0).permutation(160) * 7 + 7700005
+    return ward.assign(mrn=numbers, name=[f"Qx{n}" for n in numbers], doctor=doctors)
+
+
+@pytest.fixture
+def path(records, tmp_path):
+    records.to_csv(tmp_path / "ward.csv", index=False)
+    return tmp_path / "ward.csv"
+
+
+@pytest.mark.parametrize(
+    ("line", "query", "secret", "choices"),
+    [
+        ("mrn != 7700012", "mrn != 7700012", "7700012", {}),
+        ("mrn != 7700012", "mrn != 7700012", "7700012", {"ignore": "mrn"}),
+        ("mrn > 7700012", "mrn > 7700012", "7700012", {"ignore": "mrn"}),
+        ("mrn not in 7700012,7700019", "mrn not in (7700012, 7700019)", "7700019", {}),
+        ("name != qx7700012", "mrn != 7700012", "7700012", {}),
+        ("doctor != Zebedee", "doctor != 'Zebedee'", "Zebedee", {}),
+    ],
+)
+def test_a_filter_that_names_a_patient_is_saved_as_row_numbers(records, path, tmp_path, line, query, secret, choices):
+    comparison = wb.compare(path, filters=line, **QUICK, **choices)
+    model = wb.train_from(comparison.result, path, "logistic")
+    comparison.save(tmp_path / "a.wbstudy")
+    written = [
+        (tmp_path / "a.wbstudy").read_bytes(),
+        model.to_bytes(),
+        comparison.command_line().encode(),
+        comparison.python_script().encode(),
+        comparison.methods().encode(),
+        " ".join(model.predict(path)["flags"]).encode(),
+    ]
+    assert [each for each in written if secret.encode() in each] == []
+    again = wb.run(tmp_path / "a.wbstudy")
+    assert list(again.predictions().row) == list(records.query(query).index + 1)
+
+
+def test_row_numbers_are_refused_on_a_changed_table(records, path, tmp_path):
+    wb.compare(path, filters="mrn != 7700012", **QUICK).save(tmp_path / "a.wbstudy")
+    records[::-1].to_csv(path, index=False)
+    with pytest.raises(wb.WorkbenchError, match="kept as row numbers"):
+        wb.run(tmp_path / "a.wbstudy", allow_changed=True)
+
+
+def test_a_test_file_has_row_numbers_of_its_own(records, tmp_path):
+    for name, part in (("a.csv", records[:100]), ("b.csv", records[100:])):
+        part.to_csv(tmp_path / name, index=False)
+    line = f"mrn not in {records.mrn[3]},{records.mrn[150]}"
+    wb.compare(tmp_path / "a.csv", test=tmp_path / "b.csv", filters=line, learners="logistic").save(
+        tmp_path / "s.wbstudy"
+    )
+    assert str(records.mrn[150]).encode() not in (tmp_path / "s.wbstudy").read_bytes()
+    again = wb.run(tmp_path / "s.wbstudy")
+    assert again.result.included_rows == 99
+    assert set(range(1, 61)) - set(again.predictions().row) == {51}
+
+
+def test_an_ordinary_filter_stays_as_it_was_typed(path):
+    lines = ("pulse >= 60.5", "unit != clinic", "temperature is not missing")
+    assert wb.compare(path, filters=lines, **QUICK).result.study.filters == lines
+
+
+def test_a_site_that_is_one_patient_is_not_named(ward):
+    visits = pd.concat([ward[:12].assign(chart=[f"Qx{n}" for n in range(12)])] * 6, ignore_index=True)
+    visits = visits.assign(site=visits.chart, outcome=np.repeat(["ill", "well"], 36))
+    comparison = wb.compare(visits, group="chart", design="site column=site", learners="logistic")
+    assert b"Qx" not in comparison.study_bytes()
