@@ -19,6 +19,7 @@ from workbench.data.files import limits
 from workbench.data.files.arff_syntax import unquoted
 from workbench.data.files.arrow_csv import is_wide, read_columns
 from workbench.data.files.cells import TEXT, Cells, by_column
+from workbench.data.files.error_cells import ERRORS, empty_errors
 from workbench.data.files.layout import (
     HEAD_ROWS,
     LAST_LINE,
@@ -98,7 +99,9 @@ def read_delimited(content: bytes, reading: Reading, mends: Mends) -> Opened:
     columns, places = found or _careful_columns(text, header, named, max(len(first.cells), named))
     names, columns = _aligned(names, columns, places, text)
 
+    errors = empty_errors(columns) if b"#" in content or b"Err:5" in content else {}
     body = find_body(names, columns, places, mends)
+    body.report(ERRORS, errors, places, mends)
     whole = len(body.rows) == len(places)
     cells = {
         name: Cells(columns[at] if whole else columns[at].take(body.rows), "text" if name == ROW_NAME else None)

@@ -1,113 +1,157 @@
-"""Reading a sheet of a workbook: xlsx, xlsm, xlsb, xls or ods."""
+"""Reading the table on a sheet, with each number as the sheet shows it."""
 
-import io
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
-from python_calamine import SheetVisibleEnum as Visibility
+from python_calamine import CellError
 
 from workbench.data.dataset import Reading
-from workbench.data.files import limits
 from workbench.data.files.cells import EXACT_BELOW, TEXT, Cells
-from workbench.data.files.layout import HEAD_ROWS, NO_ROWS, ROW_NAME, Row, find_body, find_header
+from workbench.data.files.error_cells import ERRORS
+from workbench.data.files.layout import HEAD_ROWS, NO_ROWS, ROW_NAME, Body, Row, find_body, find_header
 from workbench.data.files.opened import Mend, Mends, Opened
-from workbench.data.files.packing import ZIP, check_entries
-from workbench.errors import WorkbenchError, unknown
+from workbench.data.files.sheet_state import SheetState
+from workbench.data.files.workbook import Chosen, choose_sheet
+from workbench.errors import WorkbenchError
 
 NUMBERS = {float, int}
 EMPTY = type(None)
 MERGED = Mend("merged-cells", "acted", "Some cells are merged over several rows", "Each of those rows got the value.")
+PERCENT = Mend(
+    "percent-format", "acted", "The sheet shows numbers of {columns} as percentages", "A cell shown as 10% is 10."
+)
+UNCALCULATED = Mend(
+    "uncalculated-formulas", "warning", "Some formulas in {columns} were saved without their values",
+    "They were read as missing. Open the workbook in a spreadsheet, recalculate all of it, and save it.",
+)  # fmt: skip
+READ_ANYWAY = "They were read like the rest. To leave them out, delete them from a copy of the sheet."
+HIDDEN_ROWS = Mend("hidden-rows", "warning", "The sheet hides some rows, or filters them out", READ_ANYWAY)
+FILTERED_ROWS = Mend("hidden-rows", "warning", "The sheet has a filter on {columns}, and hides some rows", READ_ANYWAY)
+HIDDEN_COLUMNS = Mend("hidden-columns", "warning", "The sheet hides some columns: {columns}", READ_ANYWAY)
+
+
+@dataclass(frozen=True, eq=False)
+class _Grid:
+    """Rows of a sheet, each with its number in `places`. `left` is the sheet's column for the first of the cells."""
+
+    cells: np.ndarray
+    places: np.ndarray
+    left: int
+
+    def take(self, rows: np.ndarray | slice) -> "_Grid":
+        return _Grid(self.cells[rows], self.places[rows], self.left)
+
+    def located(self, marked: Mapping[int, Sequence[int]]) -> dict[int, np.ndarray]:
+        """Where the cells of a SheetState lie here."""
+        inside = (column for column in sorted(marked) if 0 <= column - self.left < self.cells.shape[1])
+        return {column - self.left: np.flatnonzero(np.isin(self.places - 1, marked[column])) for column in inside}
 
 
 def read_excel(content: bytes, reading: Reading, mends: Mends) -> Opened:
     mends.unit = "row"
-    if content.startswith(ZIP):
-        check_entries(content)
-    sheet, sheets = _sheet(content, reading.sheet, mends)
-    rows = sheet.to_python(empty_as_none=True)
-    top, left = sheet.start or (0, 0)
-    places = np.array([at for at, row in enumerate(rows) if row.count(None) < len(row)], dtype=int)
-    grid = np.array([rows[at] for at in places], dtype=object).reshape(len(places), sheet.width)
-    places += top + 1
-    del rows
-
-    start = int(np.searchsorted(places, (reading.header_row or 0) - 1))
-    head = [Row(int(places[at]), list(map(_spelled, grid[at]))) for at in range(start, len(places))[:HEAD_ROWS]]
-    head = [row for row in head if any(map(str.strip, row.cells))]
+    chosen = choose_sheet(content, reading.sheet, mends)
+    grid, state = _grid(chosen), chosen.state
+    head = _head(grid, reading.header_row or 0)
     header = find_header(head, reading.header_row, mends)
     if header.first_row == len(head):
         raise WorkbenchError(NO_ROWS)
-    below = places >= head[header.first_row].place
-    grid, places = grid[below], places[below]
-    texts = [_text(column) for column in grid.T]
-    body = find_body(header.names, texts, places, mends)
-    grid, places = grid[body.rows], places[body.rows]
-    changed = _fill_merged(sheet, grid, places, left, mends)
-    columns = {
-        name: _column(grid[:, at], _text(grid[:, at]) if at in changed else texts[at].take(body.rows), name)
-        for at, name in body.names.items()
-    }
-    return Opened(columns, places, mends, {"sheet": sheet.name, "header_row": header.place}, None, sheets=sheets)
+    grid = grid.take(slice(np.searchsorted(grid.places, head[header.first_row].place), None))
+    errors = _empty_errors(grid)
+    for at, rows in grid.located(state.percent).items():
+        grid.cells[rows, at] = [_Percent.of(cell) if type(cell) in NUMBERS else cell for cell in grid.cells[rows, at]]
+    texts = [_text(column) for column in grid.cells.T]
+    body = find_body(header.names, texts, grid.places, mends)
+    body.report(ERRORS, errors, grid.places, mends)
+    body.report(UNCALCULATED, grid.located(state.uncalculated), grid.places, mends)
+    grid = grid.take(body.rows)
+    _report_hidden(state, grid, body, mends)
+
+    changed = _fill_merged(state, grid, mends)
+    opened = Opened({}, grid.places, mends, {"sheet": chosen.sheet.name, "header_row": header.place}, None)
+    opened.sheets = chosen.among
+    for at, name in body.names.items():
+        cells = grid.cells[:, at]
+        types = set(map(type, cells)) - {EMPTY}
+        opened.columns[name] = _column(cells, types, _text(cells) if at in changed else texts[at].take(body.rows), name)
+        if _Percent in types:
+            mends.add(PERCENT, name)
+            if sum(type(cell) is _Percent for cell in cells) >= sum(type(cell) in NUMBERS for cell in cells):
+                opened.note(name, unit="%", stored_as_fraction=True)
+    return opened
 
 
-def _sheet(content: bytes, asked: str | None, mends: Mends) -> tuple[CalamineSheet, tuple[str, ...]]:
-    """The sheet asked for, or else the first visible one that is not much smaller than the largest."""
-    try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            tables = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-            names = tuple(each.name for each in tables)
-            if asked is not None and asked not in names:
-                raise unknown("sheet", asked, names)
-            visible = [each.name for each in tables if each.visible == Visibility.Visible]
-            is_ods = b"opendocument" in content[:100]  # its merged cells are not to be had
-            sheets = []
-            for name in [asked] if asked is not None else visible or names:
-                sheets.append(book.get_sheet_by_name(name, load_merged_cells=not is_ods))
-                limits.check_sheet_cells(sum(sheet.height * sheet.width for sheet in sheets))
-    except PasswordError:
-        raise WorkbenchError("it is locked by a password. Save a copy without one.") from None
-    except CalamineError as error:
-        if "limit" in str(error):
-            limits.check_sheet_cells(limits.MAX_SHEET_CELLS + 1)
-        raise WorkbenchError(f"it is damaged or is not a workbook ({error}). Save it again from Excel.") from None
-    sizes = {sheet: sheet.height * sheet.width for sheet in sheets if sheet.height}
-    if not sizes:
-        raise WorkbenchError(NO_ROWS)
-    chosen = next(sheet for sheet, size in sizes.items() if 2 * size >= max(sizes.values()))
-    if len(sizes) > 1:
-        done = f"Only '{chosen.name}' was read. Another can be chosen."
-        mends.add(Mend("several-sheets", "note", f"The workbook has {len(sizes)} sheets with something on them", done))
-    return chosen, names
+class _Percent(float):
+    """A number that the sheet shows with a percent sign, and stores a hundred times smaller."""
+
+    @classmethod
+    def of(cls, fraction: float) -> "_Percent":
+        return cls(f"{100 * fraction:.15g}")  # a sheet keeps 15 digits; 100 * 0.07 is a little over 7
 
 
-def _fill_merged(sheet: CalamineSheet, grid: np.ndarray, places: np.ndarray, left: int, mends: Mends) -> set[int]:
+def _grid(chosen: Chosen) -> _Grid:
+    rows = chosen.sheet.to_python(preserve_errors=True, empty_as_none=True)
+    top, left = chosen.sheet.start or (0, 0)
+    places = np.array([at for at, row in enumerate(rows) if row.count(None) < len(row)], dtype=int)
+    cells = np.array([rows[at] for at in places], dtype=object).reshape(len(places), chosen.sheet.width)
+    grid = _Grid(cells, places + top + 1, left)
+    for at, uncalculated in grid.located(chosen.state.uncalculated).items():
+        cells[uncalculated, at] = None
+    return grid
+
+
+def _head(grid: _Grid, header_row: int) -> list[Row]:
+    start = int(np.searchsorted(grid.places, header_row - 1))
+    first = grid.take(slice(start, start + HEAD_ROWS))
+    rows = map(Row, first.places.tolist(), (list(map(_spelled, cells)) for cells in first.cells))
+    return [row for row in rows if any(map(str.strip, row.cells))]
+
+
+def _empty_errors(grid: _Grid) -> dict[int, np.ndarray]:
+    found = {}
+    for at, column in enumerate(grid.cells.T):
+        if CellError in set(map(type, column)):
+            found[at] = np.flatnonzero([type(cell) is CellError for cell in column])
+            column[found[at]] = None
+    return found
+
+
+def _report_hidden(state: SheetState, grid: _Grid, body: Body, mends: Mends) -> None:
+    def named(columns: Collection[int]) -> list[str]:
+        return [name for at, name in body.names.items() if at + grid.left in columns]
+
+    if len(hidden := grid.places[np.isin(grid.places - 1, state.hidden_rows)]):
+        filtered = named(state.filtered_columns)
+        mends.add(FILTERED_ROWS if filtered else HIDDEN_ROWS, *filtered, places=hidden)
+    if names := named({column for span in state.hidden_columns for column in span[: grid.left + grid.cells.shape[1]]}):
+        mends.add(HIDDEN_COLUMNS, *names)
+
+
+def _fill_merged(state: SheetState, grid: _Grid, mends: Mends) -> set[int]:
     """Give each row under a merged cell, such as a patient's number beside several visits, that cell's value."""
     changed = set()
-    try:
-        ranges = sheet.merged_cell_ranges
-    except CalamineError:
-        ranges = []
-    for (top, column), (bottom, _) in sorted(ranges):
-        first, end = np.searchsorted(places, [top + 1, bottom + 2])
-        if end - first > 1 and places[first] == top + 1 and 0 <= column - left < grid.shape[1]:
-            grid[first:end, column - left] = grid[first, column - left]
-            changed.add(column - left)
+    for (top, column), (bottom, _) in sorted(state.merged):
+        (first, end), at = np.searchsorted(grid.places, [top + 1, bottom + 2]), column - grid.left
+        if end - first > 1 and grid.places[first] == top + 1 and 0 <= at < grid.cells.shape[1]:
+            grid.cells[first:end, at] = [grid.cells[first, at]] * (end - first)
+            changed.add(at)
             mends.add(MERGED, places=[top + 1])
     return changed
 
 
-def _column(cells: np.ndarray, text: pa.Array, name: str) -> Any:
-    types = set(map(type, cells)) - {EMPTY}
+def _column(cells: np.ndarray, types: set[type], text: pa.Array, name: str) -> Any:
+    """Percentages among other values are spelled as a CSV file would have them, and so are read the same way."""
     if name == ROW_NAME:
         return Cells(text, "text")
-    if types <= NUMBERS and not (np.abs(numbers := cells.astype(float)) >= EXACT_BELOW).any():
+    if (types <= NUMBERS or types == {_Percent}) and not (np.abs(numbers := cells.astype(float)) >= EXACT_BELOW).any():
         return numbers
     if types and types <= {date, datetime}:
         return cells.astype("datetime64[us]")
-    return Cells(text, exact=frozenset(_spelled(cell) for cell in set(cells) if type(cell) in NUMBERS))
+    stored = {(type(cell), cell) for cell in cells if type(cell) in NUMBERS or type(cell) is _Percent}
+    return Cells(text, exact=frozenset(_spelled(cell) for _, cell in stored))
 
 
 def _text(cells: np.ndarray) -> pa.Array:
@@ -120,5 +164,6 @@ def _spelled(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return "" if cell is None else str(cell)
+        number = repr(cell).removesuffix(".0")
+        return f"{number}%" if type(cell) is _Percent else number
+    return "" if cell is None or type(cell) is CellError else str(cell)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
@@ -62,6 +62,12 @@ class Body:
 
     rows: np.ndarray
     names: dict[int, str]
+
+    def report(self, mend: Mend, marked: Mapping[int, np.ndarray], places: np.ndarray, mends: Mends) -> None:
+        """Tell of those marked cells, given as rows by column, that are in the table."""
+        for at, rows in marked.items():
+            if at in self.names and len(inside := rows[np.isin(rows, self.rows)]):
+                mends.add(mend, self.names[at], places=places[inside])
 
 
 def find_header(head: Sequence[Row], asked: int | None, mends: Mends) -> Header:

@@ -36,11 +36,12 @@ def unpacked(name: str, content: bytes) -> tuple[str, bytes]:
             return files[0], file.read(packed.getinfo(files[0]).file_size + 1)
 
 
-def check_entries(content: bytes) -> None:
-    """For a zip file that a library will unpack on trust: every entry is as small as it says."""
+def check_entries(content: bytes) -> list[str]:
+    """For a zip file that a library will unpack on trust: every entry is as small as it says. Gives their names."""
     with _archive(content) as packed:
         if packed.testzip() is not None:
             raise zipfile.BadZipFile
+        return packed.namelist()
 
 
 @contextmanager
