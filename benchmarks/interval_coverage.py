@@ -20,7 +20,6 @@ import pandas as pd
 from scipy.special import expit
 from scipy.stats import rankdata
 
-from workbench.api.planning import make_plan, make_study
 from workbench.data.read import from_frame
 from workbench.data.sample import Predictors, Sample
 from workbench.evaluation.differences import differences
@@ -32,6 +31,7 @@ from workbench.evaluation.verdict import verdict
 from workbench.evaluation.winner import p_against_chance
 from workbench.steps.step import Step, Transform
 from workbench.study.plan import Plan
+from workbench.study.planning import make_plan, make_study
 from workbench.study.result import Result
 from workbench.study.runner import run_plan
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import workbench as wb
-from workbench.api import registry
+from workbench import registry
 from workbench.api.views import VIEWS
 from workbench.cli import COMMANDS
 from workbench.fitted import Fitted

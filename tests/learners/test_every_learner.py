@@ -7,14 +7,15 @@ import numpy as np
 import pytest
 from sklearn.metrics import log_loss
 
-from workbench.api.lines import parse_step
-from workbench.api.registry import LEARNERS, look_up
 from workbench.data.sample import Column, Predictors
 from workbench.fitted import Fitted
+from workbench.learners.abilities import CLASSES, NUMBER
 from workbench.learners.training import Training
+from workbench.registry import LEARNERS
+from workbench.study.lines import parse_step
 
-KINDS = {name: look_up(LEARNERS, name, "learner") for name in LEARNERS}
-BLIND = ("majority", "mean")
+KINDS = {name: LEARNERS.look_up(name) for name in LEARNERS}
+BLIND = [name for name, kind in KINDS.items() if kind.abilities.ignores_predictors]
 
 
 def cases(*class_counts, blind=True):
@@ -22,7 +23,7 @@ def cases(*class_counts, blind=True):
         pytest.param(kind(), classes, id=f"{name}-{classes or 'number'}")
         for name, kind in KINDS.items()
         for classes in class_counts
-        if (kind.for_classes if classes else kind.for_numbers) and (blind or name not in BLIND)
+        if kind.abilities.outcomes & (CLASSES if classes else NUMBER) and (blind or name not in BLIND)
     ]
     return pytest.mark.parametrize(("learner", "classes"), chosen)
 
@@ -178,7 +179,7 @@ def is_plain(value):
 
 @cases(3, 0)
 def test_a_model_that_can_be_saved_is_plain_data(learner, classes, task):
-    assert not learner.saveable or is_plain(learner.fit(Training(task(60, classes=classes))))
+    assert not learner.abilities.saveable or is_plain(learner.fit(Training(task(60, classes=classes))))
 
 
 @cases(2, 5, 0)

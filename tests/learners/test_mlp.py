@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from workbench.api.lines import parse_step
 from workbench.learners.backpropagation import ACTIVATIONS, backward, forward, lay_out
 from workbench.learners.committee import unpack
 from workbench.learners.mlp import Mlp
 from workbench.learners.net import Net
 from workbench.learners.rows import all_rows
 from workbench.learners.training import Training
+from workbench.study.lines import parse_step
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)

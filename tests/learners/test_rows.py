@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from workbench.api.lines import parse_step
 from workbench.errors import WorkbenchError
 from workbench.learners.rows import all_rows, inner_splits
 from workbench.learners.training import Training
+from workbench.study.lines import parse_step
 
 
 @pytest.mark.parametrize("most_rows", [None, 100])

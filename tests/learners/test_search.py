@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from workbench.api.lines import parse_candidate
+from workbench.study.lines import parse_candidate
 
 
 def test_a_wide_range_is_spaced_by_ratios_and_a_narrow_one_evenly():

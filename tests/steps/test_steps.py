@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from workbench.api.lines import parse_step
-from workbench.api.registry import STEPS
 from workbench.data.sample import Column, Predictors, Sample
 from workbench.errors import WorkbenchError
+from workbench.registry import STEPS
 from workbench.steps.step import Transform, fit_steps
 from workbench.store.plain import flattened
+from workbench.study.lines import parse_step
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -8,12 +8,11 @@ import pytest
 import workbench as wb
 from tests.store.made_up import edited, members, npy_bytes, zipped
 from tests.store.write_samples import QUICK, patients
-from workbench.api.refitting import candidate_of
-from workbench.api.registry import LEARNERS, STEPS
 from workbench.errors import WorkbenchError
 from workbench.learners import linear
+from workbench.registry import LEARNERS, SCHEMES, STEPS
 from workbench.store.model_file import model_bytes
-from workbench.weka.schemes import SCHEMES
+from workbench.study.refitting import candidate_of
 
 STEP_OPTIONS = {"missing": " columns=dose values=0", "select": " k=2"}
 LINES = [*LEARNERS, *SCHEMES, "svm kernel=linear", "svm C=1/4"]
@@ -24,9 +23,12 @@ def saveable_cases():
     for line in LINES:
         candidate = candidate_of(line, ())
         learner = candidate.learner
-        if all(part.saveable for part in (*candidate.steps, learner)):
-            numbers = learner.for_numbers and not candidate.steps
-            yield from ((line, outcome) for outcome in ["state", "grade"] * learner.for_classes + ["level"] * numbers)
+        if all(part.saveable for part in (*candidate.steps, learner.abilities)):
+            numbers = "number" in learner.abilities.outcomes and not candidate.steps
+            yield from (
+                (line, outcome)
+                for outcome in ["state", "grade"] * ("two classes" in learner.abilities.outcomes) + ["level"] * numbers
+            )
 
 
 @pytest.fixture(scope="module")

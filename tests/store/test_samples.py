@@ -9,8 +9,8 @@ import pytest
 import workbench as wb
 from tests.store.fuzzing import attempts
 from tests.store.write_samples import SAMPLES
-from workbench.api.registry import LEARNERS, STEPS, look_up
 from workbench.fitted import Fitted
+from workbench.registry import LEARNERS, STEPS
 from workbench.store.model_file import MODEL, UNCHECKED_KINDS, parts
 from workbench.store.study_file import STUDY, open_study
 from workbench.weka.schemes import SCHEMES, parse_scheme
@@ -47,7 +47,7 @@ def test_a_model_gives_the_predictions_that_it_gave(path):
 def test_every_kind_that_can_be_saved_is_in_a_sample():
     for table in (LEARNERS, STEPS):
         for name in table:
-            look_up(table, name, "part")
+            table.look_up(name)
     for scheme in SCHEMES:
         parse_scheme(scheme)
     ours = {kind for kind, cls in Fitted.kinds.items() if cls.__module__.startswith("workbench.")}

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from workbench.api.planning import make_plan, make_study
+from workbench.study.planning import make_plan, make_study
 
 
 def plan_of(table, **choices):

@@ -6,7 +6,7 @@ import time
 
 import psutil
 
-from workbench.api.lines import parse_step
+from workbench.study.lines import parse_step
 from workbench.ui.jobs import Job
 
 

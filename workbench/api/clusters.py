@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from workbench.api.maps import PatientMap, draw_map, parse_map, parse_method
-from workbench.api.registry import CLUSTERERS
 from workbench.api.tables import Table
 from workbench.api.vectors import Vectors, make_vectors, with_columns
 from workbench.errors import Finding, WorkbenchError
 from workbench.maps.clustering import SILHOUETTE_ROWS, Clusterer, Partition
 from workbench.maps.profiles import branches, profiles
 from workbench.maps.projection import Projection, Watcher, unwatched
+from workbench.registry import CLUSTERERS
 
 # Kaufman and Rousseeuw's (1990) reading of a mean silhouette above each value.
 READINGS = (
@@ -35,7 +35,7 @@ def cluster(
     `choices` are those of `workbench.map`. After a step or network that saw the outcome, only the held-out rows are
     clustered.
     """
-    clusterer: Clusterer = parse_method(CLUSTERERS, "clustering", method, k=k)
+    clusterer: Clusterer = parse_method(CLUSTERERS, method, k=k)
     vectors = make_vectors(data, **choices)
     partition = clusterer.fit(vectors.encoded.values[vectors.shown()], vectors.seed, watch)
     return PatientClusters(vectors, clusterer, partition)

@@ -3,8 +3,8 @@
 from typing import Any
 
 from workbench.api.comparison import Comparison
-from workbench.api.planning import make_plan, make_study
 from workbench.api.tables import Table, with_test
+from workbench.study.planning import make_plan, make_study
 from workbench.study.runner import Watcher, run_plan
 
 

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from workbench.api.lines import parse_candidate
 from workbench.errors import WorkbenchError, unknown
+from workbench.learners.abilities import CLASSES, NUMBER
 from workbench.learners.estimator import LearnerEstimator, estimator_class
+from workbench.study.lines import parse_candidate
 
 TASKS = ("classes", "number")
 
@@ -18,7 +19,7 @@ def estimator(line: str, task: Literal["classes", "number"] | None = None, seed:
         raise unknown("task called", task, TASKS)
     candidate = parse_candidate(line)
     learner = candidate.learner
-    numeric = not learner.for_classes if task is None else task == "number"
-    if not (learner.for_numbers if numeric else learner.for_classes):
+    numeric = not learner.abilities.outcomes & CLASSES if task is None else task == "number"
+    if not learner.abilities.outcomes & (NUMBER if numeric else CLASSES):
         raise WorkbenchError(f"{learner.name} cannot predict {'a number' if numeric else 'classes'}. Choose another.")
     return estimator_class(type(learner), numeric)(**dict(learner), preprocessing=candidate.steps, random_state=seed)

@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from workbench.api.comparison import Comparison
-from workbench.api.planning import make_plan, make_study
 from workbench.api.tables import Table, as_dataset
 from workbench.errors import WorkbenchError
 from workbench.evaluation import experiment as tables
 from workbench.evaluation.comparative import Printed
 from workbench.store.outputs import DOCUMENT
 from workbench.study.plan import Plan
+from workbench.study.planning import make_plan, make_study
 from workbench.study.result import Result
 from workbench.study.runner import Progress, run_plan
 

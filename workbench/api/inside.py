@@ -8,8 +8,6 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from workbench.api.planning import make_plan, make_study
-from workbench.api.refitting import Refit, candidate_in, cohort_of, refit, threshold_of
 from workbench.api.tables import Table, as_dataset
 from workbench.api.wiring import wiring_of
 from workbench.data.result_csv import csv_bytes
@@ -27,6 +25,8 @@ from workbench.learners.search import Search, Searched
 from workbench.learners.tree import TreeModel
 from workbench.options import spell
 from workbench.store.outputs import DOCUMENT
+from workbench.study.planning import make_plan, make_study
+from workbench.study.refitting import Refit, candidate_in, cohort_of, refit, threshold_of
 from workbench.study.result import Result
 
 TITLES = {

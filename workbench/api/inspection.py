@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from workbench.api.lines import parse_design, parse_step
-from workbench.api.planning import make_study
 from workbench.api.tables import Table, as_dataset
 from workbench.data.audit import distributions
 from workbench.data.audit.distributions import Strata
@@ -21,6 +19,8 @@ from workbench.data.sample import Predictors, Sample
 from workbench.errors import Finding, WorkbenchError
 from workbench.study.cohort import Cohort
 from workbench.study.gather import gather, gather_without_outcome
+from workbench.study.lines import parse_design, parse_step
+from workbench.study.planning import make_study
 from workbench.study.study import Study
 
 if TYPE_CHECKING:

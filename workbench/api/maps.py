@@ -1,6 +1,6 @@
 """Mapping the patients of a table."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,6 @@ import pandas as pd
 
 from workbench.api.colouring import held_out_shade
 from workbench.api.map_files import save_chart, save_files
-from workbench.api.registry import MAPS, look_up
 from workbench.api.tables import Table, as_dataset, shared_reading
 from workbench.api.vectors import Vectors, make_vectors, with_columns
 from workbench.data.dataset import Reading
@@ -21,6 +20,7 @@ from workbench.maps.projection import Layout, Projection, Watcher, unwatched
 from workbench.maps.projector import projector_files
 from workbench.maps.tsne import TsneLayout
 from workbench.options import Options, settings
+from workbench.registry import MAPS, Registry
 
 if TYPE_CHECKING:
     from workbench.api.comparison import Comparison
@@ -53,14 +53,14 @@ def map(
 
 
 def parse_map(method: str | Projection, dimensions: int | None = None) -> Projection:
-    return parse_method(MAPS, "map", method, dimensions=dimensions)
+    return parse_method(MAPS, method, dimensions=dimensions)
 
 
-def parse_method(choices: Mapping[str, str], kind: str, method: str | Options, **overrides: int | None) -> Any:
+def parse_method(choices: Registry, method: str | Options, **overrides: int | None) -> Any:
     """A map or a clustering, from its line and any options that were given beside it."""
     line = method if isinstance(method, str) else method.line()
     words = settings(line) | {key: str(value) for key, value in overrides.items() if value is not None}
-    return look_up(choices, "".join(line.split()[:1]).replace("-", ""), f"{kind} called").from_words(words)
+    return choices.look_up("".join(line.split()[:1]).replace("-", "")).from_words(words)
 
 
 def draw_map(vectors: Vectors, projection: Projection, watch: Watcher = unwatched) -> "PatientMap":

@@ -7,8 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.api.planning import make_plan, make_study
-from workbench.api.refitting import candidate_in, candidate_of, cohort_of, refit, threshold_of
 from workbench.api.tables import Table, as_dataset, with_categories, with_test
 from workbench.data.audit.names import names_identifier
 from workbench.data.dataset import Reading
@@ -24,6 +22,8 @@ from workbench.store.outputs import MODEL
 from workbench.store.ranges import ranges_of
 from workbench.study.cohort import Cohort
 from workbench.study.plan import Candidate
+from workbench.study.planning import make_plan, make_study
+from workbench.study.refitting import candidate_in, candidate_of, cohort_of, refit, threshold_of
 from workbench.study.result import Result
 from workbench.study.runner import Watcher, run_plan
 from workbench.study.threshold import parse_rule
@@ -168,7 +168,7 @@ def _percent(probability: float) -> str:
 
 
 def _unsaveable(candidate: Candidate) -> list[str]:
-    learner = [] if candidate.learner.saveable else [candidate.learner.name]
+    learner = [] if candidate.learner.abilities.saveable else [candidate.learner.name]
     return [step.name for step in candidate.steps if not step.saveable] + learner
 
 

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from workbench.api.lines import parse_design, parse_step
-from workbench.api.planning import make_study
 from workbench.api.tables import Table, as_dataset
 from workbench.data.audit.distributions import Strata, describe_columns, distribution
 from workbench.data.sample import Column, Sample
 from workbench.steps.step import fit_steps
 from workbench.study.cohort import Cohort
 from workbench.study.gather import gather
+from workbench.study.lines import parse_design, parse_step
+from workbench.study.planning import make_study
 
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart

@@ -4,13 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.api.comparison import Comparison
-from workbench.api.planning import make_plan
 from workbench.api.tables import Table, as_dataset
 from workbench.data.dataset import Dataset, Source
 from workbench.data.read import load
 from workbench.errors import Finding, WorkbenchError
 from workbench.store import study_file
 from workbench.study.plan import Plan
+from workbench.study.planning import make_plan
 from workbench.study.runner import Watcher, run_plan
 from workbench.study.study import Study
 

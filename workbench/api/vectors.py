@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.api.lines import parse_candidate, parse_step
-from workbench.api.planning import make_study
 from workbench.api.tables import Table, as_dataset
 from workbench.data.dataset import Dataset
 from workbench.data.matching import match
@@ -24,6 +22,8 @@ from workbench.study.cohort import Cohort
 from workbench.study.designs import Split
 from workbench.study.gather import gather, gather_without_outcome, no_predictor
 from workbench.study.inclusion import include
+from workbench.study.lines import parse_candidate, parse_step
+from workbench.study.planning import make_study
 from workbench.study.study import TABLE_CHOICES, Study
 
 HOLD_OUT = 30.0

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.data.sample import Predictors
+from workbench.learners.abilities import NUMBER, Abilities
 from workbench.learners.learner import Learner, Model
 from workbench.learners.training import Training
 
@@ -24,8 +25,7 @@ class Majority(Learner):
 
     name = "majority"
     title = "Majority class"
-    baseline = True
-    cuts_at_half = True
+    abilities = Abilities(baseline=True, ignores_predictors=True, cuts_at_half=True)
 
     def fit(self, training: Training) -> Model:
         sample = training.sample  # after balancing, no class would be the commonest
@@ -41,9 +41,7 @@ class Mean(Learner):
 
     name = "mean"
     title = "Mean outcome"
-    for_classes = False
-    for_numbers = True
-    baseline = True
+    abilities = Abilities(NUMBER, baseline=True, ignores_predictors=True)
 
     def fit(self, training: Training) -> Model:
         sample = training.prepared()[1]

@@ -19,7 +19,6 @@ from workbench.learners.learner import Learner
 from workbench.learners.training import Training
 from workbench.steps.step import Step
 
-BLIND = ("majority", "mean")  # they ignore the predictors by design
 OWN_PARAMETERS = {"preprocessing": (), "random_state": 1}
 
 
@@ -86,7 +85,7 @@ class LearnerEstimator(BaseEstimator):
 class Classifier(ClassifierMixin, LearnerEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = self.learner_class.name in BLIND
+        tags.classifier_tags.poor_score = self.learner_class.abilities.ignores_predictors
         return tags
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -105,7 +104,7 @@ class Classifier(ClassifierMixin, LearnerEstimator):
 class Regressor(RegressorMixin, LearnerEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.regressor_tags.poor_score = self.learner_class.name in BLIND
+        tags.regressor_tags.poor_score = self.learner_class.abilities.ignores_predictors
         return tags
 
     def predict(self, X: Any) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.data.sample import Predictors, Sample
 from workbench.fitted import Fitted
+from workbench.learners.abilities import Abilities
 from workbench.learners.training import Training
 from workbench.options import Options
 from workbench.steps.step import Transform
@@ -49,15 +50,7 @@ class Preprocessed(Model, kind="preprocessed"):
 class Learner(Options):
     """A way to fit a model. Options left as None are tuned on the training rows; the rest are obeyed."""
 
-    for_classes: ClassVar[bool] = True
-    for_numbers: ClassVar[bool] = False
-    baseline: ClassVar[bool] = False
-    cuts_at_half: ClassVar[bool] = False  # it names the likelier class, however rare the outcome is
-
-    @property
-    def saveable(self) -> bool:
-        """Whether its model is plain arrays."""
-        return True
+    abilities: ClassVar[Abilities] = Abilities()
 
     def label(self) -> str:
         """Its name in tables and charts."""

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from pydantic import Field
 
+from workbench.learners.abilities import NUMBER, Abilities
 from workbench.learners.link import plain_link
 from workbench.learners.penalised import Basis, Loss, try_penalties
 from workbench.learners.rows import all_rows, tuning_splits, tuning_text
@@ -30,7 +31,7 @@ class LinearModel(ScoringModel, kind="linear"):
 class RidgeRegression(ScoringLearner):
     """One weighted sum of the encoded predictors for each output."""
 
-    baseline = True
+    abilities = Abilities(baseline=True, encodes=True)
 
     penalty: float | None = Field(
         None, ge=0, le=1e9, description="The ridge penalty. Larger values shrink the coefficients more; 0 is none."
@@ -57,8 +58,7 @@ class Linear(RidgeRegression):
 
     name = "linear"
     title = "Linear regression"
-    for_classes = False
-    for_numbers = True
+    abilities = Abilities(NUMBER, baseline=True, encodes=True)
 
     def methods(self, rows: int, classes: int) -> str:
         return f"Linear regression was fitted by least squares with {self.penalty_text(rows, 'squared error')}."

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from workbench.errors import listing
+from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.committee import Committee, Recipe, train_committee
 from workbench.learners.link import calibrated_link, calibration_text
 from workbench.learners.net import Activation, Net
@@ -58,7 +59,7 @@ class Mlp(ScoringLearner):
 
     name = "mlp"
     title = "Multilayer perceptron"
-    for_numbers = True
+    abilities = Abilities(CLASSES | NUMBER, encodes=True)
 
     hidden: tuple[Annotated[int, Field(ge=1, le=1024)], ...] = Field(
         (32,), min_length=1, max_length=8, description="The units in each hidden layer, such as 16,8."

@@ -6,6 +6,7 @@ from functools import cache, partial
 import numpy as np
 from pydantic import Field
 
+from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.centres import centres_of, gaussian, squared_distances, usual_centres
 from workbench.learners.link import calibrated_link, calibration_text
 from workbench.learners.penalised import Basis, Loss, try_penalties
@@ -43,7 +44,7 @@ class Rbf(ScoringLearner):
 
     name = "rbf"
     title = "RBF network"
-    for_numbers = True
+    abilities = Abilities(CLASSES | NUMBER, encodes=True)
 
     centres: int | None = Field(None, ge=1, le=2000, description="How many Gaussian units there are.")
     width: float | None = Field(

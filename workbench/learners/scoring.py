@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.data.sample import Predictors
 from workbench.errors import listing
+from workbench.learners.abilities import CLASSES, Abilities
 from workbench.learners.constant import Constant
 from workbench.learners.learner import Learner, Model, Preprocessed
 from workbench.learners.link import Link, unseen_share
@@ -39,6 +40,8 @@ class ScoringModel(Model):
 class ScoringLearner(Learner):
     """Fits a model behind the fold's steps and Encoding. An outcome that never varies gives a Constant instead."""
 
+    abilities = Abilities(encodes=True)
+
     def fit(self, training: Training) -> Model:
         chain, sample = training.encoded()
         if sample.y.min() < sample.y.max():
@@ -53,7 +56,7 @@ class ScoringLearner(Learner):
         raise NotImplementedError
 
     def describe(self) -> str:
-        return self.methods(0, 2 if self.for_classes else 0)
+        return self.methods(0, 2 if self.abilities.outcomes & CLASSES else 0)
 
     @staticmethod
     def settings_text(options: Mapping[str, float | None], rows: int) -> list[str]:

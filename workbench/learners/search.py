@@ -44,14 +44,7 @@ class Search(Learner):
     # What a learner's class declares, a search takes from the learner that it searches.
     name = property(lambda self: self.rivals[0].name)
     title = property(lambda self: self.rivals[0].title)
-    for_classes = property(lambda self: self.rivals[0].for_classes)
-    for_numbers = property(lambda self: self.rivals[0].for_numbers)
-    cuts_at_half = property(lambda self: self.rivals[0].cuts_at_half)
-    baseline = property(lambda self: self.rivals[0].baseline)
-
-    @property
-    def saveable(self) -> bool:
-        return all(rival.saveable for rival in self.rivals)
+    abilities = property(lambda self: self.rivals[0].abilities)
 
     def line(self) -> str:
         return " ".join([self.name, *(f"{key}={shlex.quote(text)}" for key, text in self.words)])

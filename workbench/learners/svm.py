@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.centres import Centres, centres_of, usual_centres
 from workbench.learners.descent import SQUARED_ERROR, SQUARED_HINGE
 from workbench.learners.kernels import Kernel, KernelName, SvmModel
@@ -32,7 +33,7 @@ class Svm(ScoringLearner):
 
     name = "svm"
     title = "Support vector machine"
-    for_numbers = True
+    abilities = Abilities(CLASSES | NUMBER, encodes=True)
 
     kernel: KernelName = Field("rbf", description="How the likeness of two patients is measured.")
     C: float | None = Field(

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from workbench.fitted import Fitted
+from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.borrowed import as_scores, scikit_learn
 from workbench.learners.held_out import held_out_scores, least_loss
 from workbench.learners.link import plain_link
@@ -59,7 +60,7 @@ class Tree(ScoringLearner):
 
     name = "tree"
     title = "Decision tree"
-    for_numbers = True
+    abilities = Abilities(CLASSES | NUMBER, encodes=True)
 
     depth: int | None = Field(None, ge=1, le=DEEPEST, description="The most questions that are asked of a patient.")
     leaf: int = Field(5, ge=1, le=1_000_000, description="The fewest training rows that a branch may end in.")

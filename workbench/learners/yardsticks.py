@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.borrowed import as_scores, one_thread, scikit_learn
 from workbench.learners.held_out import held_out_scores, least_loss
 from workbench.learners.link import best_link, plain_link
@@ -41,9 +42,7 @@ class LibraryModel(ScoringModel):
 
 
 class Yardstick(ScoringLearner):
-    @property
-    def saveable(self) -> bool:
-        return False
+    abilities = Abilities(saveable=False, encodes=True)
 
 
 class Forest(Yardstick):
@@ -51,7 +50,7 @@ class Forest(Yardstick):
 
     name = "forest"
     title = "Random forest"
-    for_numbers = True
+    abilities = Abilities(CLASSES | NUMBER, saveable=False, encodes=True)
 
     trees: int = Field(200, ge=1, le=5000, description="How many trees are averaged.")
     leaf: int | None = Field(
@@ -90,7 +89,7 @@ class Boosting(Yardstick):
 
     name = "boosting"
     title = "Gradient boosting"
-    for_numbers = True
+    abilities = Abilities(CLASSES | NUMBER, saveable=False, encodes=True)
 
     rounds: int | None = Field(
         None, ge=1, le=10_000, description="How many trees are added. If unset, it stops when they stop helping."
@@ -208,7 +207,7 @@ class Knn(Yardstick):
 
     name = "knn"
     title = "Nearest neighbours"
-    for_numbers = True
+    abilities = Abilities(CLASSES | NUMBER, saveable=False, encodes=True)
 
     k: int | None = Field(None, ge=1, le=10_000, description="How many neighbours are asked.")
 

@@ -158,7 +158,7 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
         name=candidate.name,
         line=candidate.line,
         family=learner.name,
-        baseline=learner.baseline,
+        baseline=learner.abilities.baseline,
         methods=" ".join([*own_steps, " In the larger training sets: ".join(recipes)]),
         values=np.concatenate([fit.values for fit in fits]),
         seconds=sum(fit.seconds for fit in fits),

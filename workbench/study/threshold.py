@@ -27,7 +27,7 @@ class Rule:
 
     def varies(self, learner: Learner) -> bool:
         """Whether the training rows decide this learner's threshold. Otherwise it is `value`."""
-        return self.kind != "fixed" and not (self.kind == "prevalence" and learner.cuts_at_half)
+        return self.kind != "fixed" and not (self.kind == "prevalence" and learner.abilities.cuts_at_half)
 
     def describe(self) -> str:
         if self.kind == "fixed":

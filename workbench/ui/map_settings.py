@@ -7,10 +7,10 @@ import streamlit as st
 
 from workbench.api.clusters import PatientClusters
 from workbench.api.maps import PatientMap
-from workbench.api.registry import MAPS, look_up
 from workbench.api.vectors import HOLD_OUT
 from workbench.charts.maps import divergence_chart
 from workbench.errors import listing
+from workbench.registry import MAPS
 from workbench.study.study import OUTCOME_CHOICES
 from workbench.ui.display import chart, notice, plain, say
 from workbench.ui.forms import kept
@@ -20,7 +20,7 @@ PREDICTORS, EVERY_COLUMN, HIDDEN_LAYER = "the predictors", "every column, with n
 
 
 def map_title(name: str) -> str:
-    return look_up(MAPS, name, "map called").title
+    return MAPS.look_up(name).title
 
 
 def vector_choices(page: str) -> dict[str, Any]:

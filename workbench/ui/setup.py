@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.api.comparison import Comparison
-from workbench.api.planning import make_plan, make_study
 from workbench.errors import Finding, WorkbenchError
 from workbench.store.history import History
 from workbench.study.plan import Plan
+from workbench.study.planning import make_plan, make_study
 from workbench.study.result import Result
 from workbench.study.runner import run_plan
 from workbench.study.study import Study

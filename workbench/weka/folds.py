@@ -1,83 +1,31 @@
-"""Weka's cross-validation and percentage split, down to the order of the training rows."""
+"""Weka's cross-validation and percentage split, down to the order of the training rows.
+
+Rows are given in the file's order. Weka deals those that have no outcome too, and drops them only afterwards.
+"""
 
 import math
-from typing import Self
+from collections.abc import Iterator
 
 import numpy as np
-from pydantic import Field
 
 from workbench.compiled import kernel
-from workbench.errors import WorkbenchError
-from workbench.study.cohort import Cohort
-from workbench.study.design import Fold
-from workbench.study.designs import USUAL_FOLDS, KFold, Percentage, Split, checked_fold
 from workbench.weka.java_random import JavaRandom
 
-UNLABELLED = -1
-MOST_PLACES = 200_000_000  # every fold lists its training rows
+
+def cross_validation(classes: np.ndarray, folds: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each fold's training and test rows. `classes` has a whole number a row, and equal ones are spread evenly."""
+    random = JavaRandom(seed)
+    order = random.shuffled(np.arange(len(classes)))
+    _gather_classes(order, classes[order].astype(np.int64))
+    parts = [order[index::folds] for index in range(folds)]
+    for index, part in enumerate(parts):
+        yield random.shuffled(np.concatenate(parts[:index] + parts[index + 1 :])), part
 
 
-class WekaFolds(KFold):
-    def settled(self, cohort: Cohort) -> Self:
-        rows, folds, repeats = len(_file_order(cohort)), self.folds or USUAL_FOLDS, self.repeats or 1
-        if folds > rows:
-            raise WorkbenchError(f"{folds} folds need at least {folds} rows, but there are {rows}. Use fewer folds.")
-        if rows * folds * repeats > MOST_PLACES:
-            raise WorkbenchError(
-                f"{rows:,} rows in {folds * repeats:,} folds are too many for Weka's folds. Use fewer folds or repeats."
-            )
-        return self.changed(folds=folds, repeats=repeats)
-
-    def split(self, cohort: Cohort) -> list[Fold]:
-        assert self.folds and self.repeats
-        sample, in_file, dealt = cohort.sample, _file_order(cohort), []
-        for repeat in range(1, self.repeats + 1):
-            random = JavaRandom(cohort.study.seed + repeat - 1)
-            order = random.shuffled(in_file)
-            if sample.classes:
-                _gather_classes(order, np.where(order == UNLABELLED, UNLABELLED, sample.y[order]).astype(np.int64))
-            parts = [order[index :: self.folds] for index in range(self.folds)]
-            for index, part in enumerate(parts):
-                train = _labelled(random.shuffled(np.concatenate(parts[:index] + parts[index + 1 :])))
-                if not len(train):
-                    raise WorkbenchError("One fold holds every row that has an outcome. Use more folds.")
-                if len(test := _labelled(part)):
-                    dealt.append(Fold(repeat, index + 1, test, train))
-        return dealt
-
-    def describe(self) -> str:
-        seeds = " Each repeat took the next seed." if (self.repeats or 1) > 1 else ""
-        return f"{super().describe()} The folds were those that Weka deals for the same seed.{seeds}"
-
-
-class WekaSplit(Split):
-    train: Percentage = Field(66, description="The percentage of the rows that are trained on.")
-
-    def split(self, cohort: Cohort) -> list[Fold]:
-        order = JavaRandom(cohort.study.seed).shuffled(_file_order(cohort))
-        train, test = np.split(order, [math.floor(len(order) * self.train / 100 + 0.5)])
-        return [checked_fold(cohort, _labelled(train), _labelled(test), "Change the percentage or the seed.")]
-
-    def describe(self) -> str:
-        return (
-            f"Models were fitted on a random {self.train:g}% of the rows, and scored on the other "
-            f"{100 - self.train:g}%. The split was not stratified: it was the one that Weka makes for the same seed."
-        )
-
-
-def _file_order(cohort: Cohort) -> np.ndarray:
-    """Positions in the sample, among the rows with no outcome: Weka deals those too, and drops them only afterwards."""
-    if cohort.sample.groups is not None:
-        raise WorkbenchError(
-            f"Weka's folds deal rows one by one, so they cannot keep the rows of each '{cohort.study.group}' together. "
-            "Leave out the patient column to get Weka's figures, or the Weka preset to keep patients whole."
-        )
-    positions = np.concatenate([np.arange(len(cohort.rows)), np.full(len(cohort.unlabelled), UNLABELLED)])
-    return positions[np.argsort(np.concatenate([cohort.rows, cohort.unlabelled]))]
-
-
-def _labelled(positions: np.ndarray) -> np.ndarray:
-    return positions[positions != UNLABELLED]
+def percentage_split(rows: int, percentage: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The training and test rows."""
+    order, trained = JavaRandom(seed).shuffled(np.arange(rows)), math.floor(rows * percentage / 100 + 0.5)
+    return order[:trained], order[trained:]
 
 
 @kernel()

@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
+from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Learner, Model, Preprocessed
 from workbench.learners.training import Training
 from workbench.weka.coding import coded_widths
@@ -17,7 +18,7 @@ MOST_CELLS = 200_000_000  # 1.6 GB in each fold that is being fitted
 class WekaLearner(Learner, Flagged):
     """A learner that repeats one of Weka's schemes, and is spelled by its scheme line."""
 
-    cuts_at_half = True
+    abilities = Abilities(weights=False, cuts_at_half=True)
     idle_switches: ClassVar[tuple[str, ...]] = ("-D", "-output-debug-info", "-do-not-check-capabilities")
     idle_values: ClassVar[tuple[str, ...]] = ("-num-decimal-places", "-batch-size")
 
@@ -37,7 +38,7 @@ class WekaLearner(Learner, Flagged):
     def check(self, sample: Sample) -> None:
         if not sample.classes:
             raise WorkbenchError(f"{self.short_name()} needs an outcome with classes, and this one is a number.")
-        if sample.weights is not None and np.any(sample.weights != 1):
+        if not self.abilities.weights and sample.weights is not None and np.any(sample.weights != 1):
             raise WorkbenchError(
                 f"{self.short_name()} cannot give Weka's result on rows with weights, whether they come from the file "
                 "or from a balance step: Weka counts weights in its scores, where we count patients. Remove the "

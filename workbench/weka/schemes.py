@@ -1,21 +1,14 @@
 """Telling a Weka scheme line from our own, and finding its learner. Every learner line passes here, so it is light."""
 
 import re
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError, listing
+from workbench.registry import SCHEMES
 
 if TYPE_CHECKING:
     from workbench.weka.learner import WekaLearner
 
-SCHEMES = {
-    "weka.classifiers.functions.SMO": "smo:Smo",
-    "weka.classifiers.functions.MultilayerPerceptron": "perceptron:MultilayerPerceptron",
-    "weka.classifiers.functions.RBFNetwork": "rbf_network:RbfNetwork",
-    "weka.classifiers.functions.Logistic": "logistic:Logistic",
-    "weka.classifiers.rules.ZeroR": "zero_r:ZeroR",
-}
 _HEAD = re.compile(r"\s*(?P<heading>Scheme:\s*)?(?P<name>\S*)")
 
 
@@ -27,9 +20,9 @@ def is_scheme(line: str) -> bool:
 
 def parse_scheme(line: str) -> "WekaLearner":
     name = split_head(line)[0]
-    for full, place in SCHEMES.items():
+    for full in SCHEMES:
         if is_called(full, name):
-            return resolve_name(f"workbench.weka.{place}").parse(line)
+            return SCHEMES.look_up(full).parse(line)
     offered = listing(full.rpartition(".")[2] for full in SCHEMES)
     raise WorkbenchError(f"Weka's scheme '{name[:200]}' is not available here. The ones that are: {offered}.")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.data.sample import Predictors, Sample
+from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Model
 from workbench.weka.learner import WekaLearner
 
@@ -21,7 +22,7 @@ class ZeroR(WekaLearner):
     name = "weka-zeror"
     title = "Weka's ZeroR"
     java_class = "weka.classifiers.rules.ZeroR"
-    baseline = True
+    abilities = Abilities(weights=False, baseline=True, ignores_predictors=True, cuts_at_half=True)
 
     def recipe(self) -> str:
         return "A baseline gave every patient the classes' shares of the training rows, with one added to each count."

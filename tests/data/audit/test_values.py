@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tests.data.audit.invented import concerns, finding, gathered, markers, remedied
-from workbench.api.lines import parse_step
 from workbench.steps.step import fit_steps
+from workbench.study.lines import parse_step
 
 RNG = np.random.default_rng(3)
 PRESSURE = RNG.normal(130, 18, 300).round()

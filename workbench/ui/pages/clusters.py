@@ -4,10 +4,10 @@ import streamlit as st
 
 from workbench.api.clusters import PatientClusters
 from workbench.api.maps import PatientMap
-from workbench.api.registry import CLUSTERERS, MAPS, classes_of
 from workbench.charts.maps_clusters import classes_chart, dendrogram_chart, profile_chart, silhouette_chart
 from workbench.data.result_csv import csv_bytes
 from workbench.maps.clustering import Clusterer, Hierarchical
+from workbench.registry import CLUSTERERS, MAPS
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, figures, notice, table
 from workbench.ui.forms import kept, line_form
@@ -26,7 +26,7 @@ METHOD_HELP = (
 def show() -> None:
     st.title("Find clusters of patients", anchor=False)
     dataset = need_table()
-    kinds = classes_of(CLUSTERERS)
+    kinds = CLUSTERERS.classes()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         method = kept(
             st.radio,

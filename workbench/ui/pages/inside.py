@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from workbench.api.inside import TITLES, Inside, View, inside, inside_from
-from workbench.api.registry import LEARNERS
+from workbench.registry import LEARNERS
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, plain, table
 from workbench.ui.forms import kept

@@ -10,12 +10,12 @@ import streamlit as st
 from workbench.api.colouring import scores_table
 from workbench.api.map_files import ENDINGS, chart_bytes, zipped
 from workbench.api.maps import PatientMap
-from workbench.api.registry import MAPS, look_up
 from workbench.charts.maps import divergence_chart, loadings_chart, variance_chart
 from workbench.data.read import load_bytes
 from workbench.data.result_csv import csv_bytes
 from workbench.maps.pca import Pca
 from workbench.maps.tsne import Tsne
+from workbench.registry import MAPS
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, figures, notice, table
 from workbench.ui.forms import kept, line_form
@@ -50,7 +50,7 @@ def show() -> None:
         )
         pressed = st.button("Draw the map", type="primary")
     with st.expander("Options"):
-        line = f"{line_form(look_up(MAPS, method, 'map called'), 'map', skip=['dimensions'])} dimensions={dimensions}"
+        line = f"{line_form(MAPS.look_up(method), 'map', skip=['dimensions'])} dimensions={dimensions}"
         choices = vector_choices("map")
         with st.columns(3)[0]:
             choices["image_width"] = kept(

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from workbench.api.registry import DESIGNS, WEKA_DESIGNS, classes_of
 from workbench.api.tables import shared_reading
 from workbench.data.dataset import Dataset
 from workbench.data.read import load_bytes
 from workbench.errors import WorkbenchError
 from workbench.options import settings
+from workbench.registry import DESIGNS, WEKA_DESIGNS
 from workbench.study.threshold import USUAL_THRESHOLD, Rule, parse_rule
 from workbench.ui.display import say
 from workbench.ui.forms import forget, kept, line_form
@@ -28,7 +28,7 @@ def design_form(space: Workspace, dataset: Dataset, two_classes: bool) -> None:
     if space.choices.pop("adopt-design", False):
         _adopt(space)
     table = WEKA_DESIGNS if space.asked.get("preset") else DESIGNS
-    kinds = classes_of(table)
+    kinds = table.classes()
     left, middle, right = st.columns(3)
     with left:
         name = kept(

@@ -4,8 +4,9 @@ from itertools import takewhile
 
 import streamlit as st
 
-from workbench.api.registry import DEFAULT_LEARNERS, LEARNERS, classes_of
 from workbench.errors import WorkbenchError
+from workbench.learners.abilities import CLASSES, NUMBER
+from workbench.registry import DEFAULT_LEARNERS, LEARNERS
 from workbench.ui.display import plain
 from workbench.ui.forms import forget, kept, line_form
 from workbench.ui.workspace import Workspace
@@ -15,9 +16,11 @@ CONSTANT = ("majority", "mean")
 
 
 def learners_form(space: Workspace, task: str) -> None:
-    kinds = classes_of(LEARNERS)
+    kinds = LEARNERS.classes()
     suited = {
-        name: kind for name, kind in kinds.items() if (kind.for_numbers if task == "number" else kind.for_classes)
+        name: kind
+        for name, kind in kinds.items()
+        if kind.abilities.outcomes & (NUMBER if task == "number" else CLASSES)
     }
     titles = {name: f"{name}: {kind.title}" for name, kind in suited.items()}
     if task == "classes":

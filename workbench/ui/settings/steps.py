@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from workbench.api.lines import parse_step
-from workbench.api.registry import STEPS, classes_of
 from workbench.data.dataset import Dataset
+from workbench.registry import STEPS
+from workbench.study.lines import parse_step
 from workbench.ui.display import explained, figures, plain, table
 from workbench.ui.forms import kept, line_form, removable
 from workbench.ui.workspace import Workspace
@@ -18,7 +18,7 @@ def steps_form(space: Workspace, dataset: Dataset) -> None:
     shared, trial = space.asked.setdefault("steps", []), space.choices.setdefault("trial-steps", [])
     removable(shared, "steps")
     removable(trial, "trial-steps", " (with and without)")
-    kinds = classes_of(STEPS)
+    kinds = STEPS.classes()
     with st.columns(3)[0]:
         name = kept(st.selectbox, "New step", list(kinds), key="step", format_func=lambda name: kinds[name].title)
     pending = []

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from workbench.api.registry import DESIGNS, LEARNERS, STEPS, WEKA_DESIGNS, look_up
 from workbench.errors import WorkbenchError
-from workbench.learners.learner import Learner
 from workbench.learners.search import parse_learner
+from workbench.registry import DESIGNS, LEARNERS, STEPS, WEKA_DESIGNS
 from workbench.steps.step import Step
 from workbench.study.design import Design
 from workbench.study.plan import Candidate
@@ -18,22 +17,18 @@ QUOTED_OR_BAR = re.compile(r"""'[^']*+'|"(?:\\.|[^"\\])*+"|\|""")
 
 
 def parse_step(line: str) -> Step:
-    return look_up(STEPS, _name(line), "step called").parse(line)
+    return STEPS.look_up(_name(line)).parse(line)
 
 
 def parse_design(line: str, preset: str | None = None) -> Design:
-    return look_up(WEKA_DESIGNS if preset == "weka" else DESIGNS, _name(line), "design called").parse(line)
+    return (WEKA_DESIGNS if preset == "weka" else DESIGNS).look_up(_name(line)).parse(line)
 
 
 def parse_candidate(line: str, steps: Sequence[Step] = ()) -> Candidate:
     """A learner, with any steps of its own before it (`select k=20 | svm`), behind the shared `steps`."""
     *step_lines, last = split_line(line)
     own = tuple(map(parse_step, step_lines))
-    learner: Learner
-    if is_scheme(last):
-        learner = parse_scheme(last)
-    else:
-        learner = parse_learner(look_up(LEARNERS, _name(last), "learner called"), last)
+    learner = parse_scheme(last) if is_scheme(last) else parse_learner(LEARNERS.look_up(_name(last)), last)
     before = [step.line() for step in own]
     return Candidate(
         " | ".join([*before, learner.label()]), " | ".join([*before, learner.line()]), (*steps, *own), learner

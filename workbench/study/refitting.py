@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from workbench.api.lines import parse_candidate, parse_design, parse_step
 from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError
 from workbench.learners.learner import Model
 from workbench.learners.training import Training
 from workbench.study.cohort import Cohort
 from workbench.study.gather import gather
+from workbench.study.lines import parse_candidate, parse_design, parse_step
 from workbench.study.plan import Candidate
 from workbench.study.result import Result
 from workbench.study.threshold import choose_threshold

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workbench.api.lines import parse_candidate, parse_design, parse_step, split_line
-from workbench.api.registry import DESIGNS, LEARNERS, STEPS, look_up
 from workbench.errors import WorkbenchError
+from workbench.registry import DESIGNS, LEARNERS, STEPS, Registry
+from workbench.study.lines import parse_candidate, parse_design, parse_step, split_line
 
 FUZZING = bool(os.environ.get("WORKBENCH_FUZZ"))
-EVERYTHING = LEARNERS | STEPS | DESIGNS
+EVERYTHING = Registry("part", LEARNERS | STEPS | DESIGNS)
 VALUES = ["0", "1", "2", "-1", "0.5", "1e400", "1e-320", "nan", "9" * 30, "yes", "linear", "mean", "a", "", "π"]
 JOINS = [",", "/", "..", "'", '"', "\\", "|", "=", " ", "\n", "\0"]
 
@@ -19,7 +19,7 @@ JOINS = [",", "/", "..", "'", '"', "\\", "|", "=", " ", "\n", "\0"]
 def lines(draw):
     """A real name with real options, and values that are near misses."""
     name = draw(st.sampled_from(sorted(EVERYTHING)))
-    keys = [*look_up(EVERYTHING, name, "").model_fields, "nothing"]
+    keys = [*EVERYTHING.look_up(name).model_fields, "nothing"]
     value = st.lists(st.sampled_from(VALUES) | st.sampled_from(JOINS) | st.text(max_size=3), max_size=4).map("".join)
     words = draw(st.lists(st.tuples(st.sampled_from(keys), st.sampled_from(VALUES) | value), max_size=3))
     return " ".join([name, *map("=".join, words)])
@@ -51,7 +51,7 @@ def test_a_bad_learner_is_explained(line, cause):
 
 @pytest.mark.parametrize("name", EVERYTHING)
 def test_everything_in_the_registry_has_its_name_and_help_for_each_option(name):
-    kind = look_up(EVERYTHING, name, "")
+    kind = EVERYTHING.look_up(name)
     assert kind.name == name
     assert kind.title
     assert all(field.description for field in kind.model_fields.values())

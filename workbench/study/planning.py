@@ -7,14 +7,15 @@ from typing import Any, get_origin
 
 import numpy as np
 
-from workbench.api.lines import parse_candidate, parse_design, parse_step
-from workbench.api.registry import DEFAULT_LEARNERS
 from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError
+from workbench.learners.abilities import CLASSES, NUMBER
+from workbench.registry import DEFAULT_LEARNERS
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.designs import External, KFold
 from workbench.study.gather import gather, gather_test
+from workbench.study.lines import parse_candidate, parse_design, parse_step
 from workbench.study.plan import Candidate, Plan
 from workbench.study.row_numbers import without_identifiers
 from workbench.study.study import Study
@@ -104,9 +105,9 @@ def _candidates(lines: Iterable[str], steps: tuple[Step, ...], cohort: Cohort) -
 
 def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
     learner, target = candidate.learner, cohort.study.target
-    if cohort.labels and not learner.for_classes:
+    if cohort.labels and not learner.abilities.outcomes & CLASSES:
         raise WorkbenchError(f"{learner.label()} predicts a number, but '{target}' holds classes.")
-    if not cohort.labels and not learner.for_numbers:
+    if not cohort.labels and not learner.abilities.outcomes & NUMBER:
         raise WorkbenchError(
             f"{learner.label()} predicts classes, but '{target}' is a number. Cut it, or use another learner."
         )

@@ -1,0 +1,20 @@
+"""What a learner can do. Whoever needs to know asks this, and keeps no list of learners' names."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+OutcomeName = Literal["two classes", "many classes", "number"]
+
+CLASSES: frozenset[OutcomeName] = frozenset({"two classes", "many classes"})
+NUMBER: frozenset[OutcomeName] = frozenset({"number"})
+
+
+@dataclass(frozen=True)
+class Abilities:
+    outcomes: frozenset[OutcomeName] = CLASSES
+    weights: bool = True  # it learns from rows that have weights
+    saveable: bool = True  # its model is plain arrays
+    baseline: bool = False  # the others are set against it
+    ignores_predictors: bool = False  # everyone gets the same prediction, by design
+    cuts_at_half: bool = False  # it names the likelier class, however rare the outcome is
+    encodes: bool = False  # it sees the predictors through our Encoding

@@ -1,0 +1,100 @@
+"""Every part of the workbench by name. A module is imported only when its name is used, so any layer may ask."""
+
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any
+
+from workbench.errors import unknown
+
+
+class Registry(dict[str, str]):
+    """Names of one kind of part, each with the place of its class: `module:Class`, under `workbench`."""
+
+    def __init__(self, noun: str, places: Mapping[str, str]) -> None:
+        super().__init__(places)
+        self.noun = noun
+
+    def look_up(self, name: str) -> Any:
+        """The class that a name stands for, in any letter case."""
+        place = self.get(name) or self.get(name.casefold())
+        if place is None:
+            raise unknown(f"{self.noun} called", name, self)
+        return resolve_name(f"workbench.{place}")
+
+    def classes(self) -> dict[str, Any]:
+        """Every class by name, for a form to offer. This imports them all."""
+        return {name: self.look_up(name) for name in self}
+
+
+LEARNERS = Registry(
+    "learner",
+    {
+        "svm": "learners.svm:Svm",
+        "mlp": "learners.mlp:Mlp",
+        "rbf": "learners.rbf:Rbf",
+        "logistic": "learners.logistic:Logistic",
+        "majority": "learners.constant:Majority",
+        "linear": "learners.linear:Linear",
+        "mean": "learners.constant:Mean",
+        "perceptron": "learners.perceptron:Perceptron",
+        "tree": "learners.tree:Tree",
+        "forest": "learners.yardsticks:Forest",
+        "boosting": "learners.yardsticks:Boosting",
+        "naive-bayes": "learners.yardsticks:NaiveBayes",
+        "knn": "learners.yardsticks:Knn",
+    },
+)
+SCHEMES = Registry(
+    "Weka scheme",
+    {
+        "weka.classifiers.functions.SMO": "weka.smo:Smo",
+        "weka.classifiers.functions.MultilayerPerceptron": "weka.perceptron:MultilayerPerceptron",
+        "weka.classifiers.functions.RBFNetwork": "weka.rbf_network:RbfNetwork",
+        "weka.classifiers.functions.Logistic": "weka.logistic:Logistic",
+        "weka.classifiers.rules.ZeroR": "weka.zero_r:ZeroR",
+    },
+)
+STEPS = Registry(
+    "step",
+    {
+        "missing": "steps.missing:Missing",
+        "impute": "steps.impute:Impute",
+        "standardise": "steps.scale:Standardise",
+        "normalise": "steps.scale:Normalise",
+        "log": "steps.log:Log",
+        "discretise": "steps.discretise:Discretise",
+        "select": "steps.select:Select",
+        "pca": "steps.project:PcaStep",
+        "umap": "steps.project:UmapStep",
+        "balance": "steps.balance:Balance",
+    },
+)
+DESIGNS = Registry(
+    "design",
+    {
+        "kfold": "study.designs:KFold",
+        "loo": "study.designs:LeaveOneOut",
+        "split": "study.designs:Split",
+        "site": "study.designs:LeaveSiteOut",
+        "time": "study.designs:Temporal",
+        "external": "study.designs:External",
+    },
+)
+WEKA_DESIGNS = Registry(
+    "design", DESIGNS | {"kfold": "study.weka_designs:WekaFolds", "split": "study.weka_designs:WekaSplit"}
+)
+MAPS = Registry("map", {"tsne": "maps.tsne:Tsne", "umap": "maps.umap:Umap", "pca": "maps.pca:Pca"})
+CLUSTERERS = Registry(
+    "clustering",
+    {
+        "kmeans": "maps.clustering:KMeans",
+        "mixture": "maps.clustering:Mixture",
+        "hierarchical": "maps.clustering:Hierarchical",
+    },
+)
+
+DEFAULT_LEARNERS = {
+    "classes": ("svm", "mlp", "rbf", "logistic", "majority"),
+    "number": ("svm", "mlp", "rbf", "linear", "mean"),
+    "weka": ("SMO", "MultilayerPerceptron", "RBFNetwork"),
+}
