@@ -64,14 +64,14 @@ def _choose(entries: list[Entry]) -> list[Entry]:
 
 def _one(history: History, entry: Entry) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if st.button("Open this run", type="primary", disabled=entry.outline is None):
+        if st.button("Open this run", key=f"open:{entry.id}", type="primary", disabled=entry.outline is None):
             workspace().show(Comparison(history.open(entry.id)), entry.id)
             go_to("result")
         if entry.outline:
             file_name = f"{PurePath(entry.outline.table).stem}-{entry.id}.wbstudy"
             download("Download the study", history.path(entry.id).read_bytes, file_name)
         name = st.text_input("Name", entry.name, LONGEST_NAME, key=f"name:{entry.id}:{entry.name}", width=380)
-        renamed = st.button("Rename")
+        renamed = st.button("Rename", key=f"rename:{entry.id}")
         _delete(history, [entry])
     if (renamed or name != entry.name) and name.split() != entry.name.split():
         history.rename(entry.id, name)
@@ -108,9 +108,11 @@ def _scores(history: History, entries: list[Entry]) -> None:
 
 
 def _delete(history: History, entries: list[Entry]) -> None:
-    with st.popover("Delete", key=f"delete:{entries[0].id}:{len(entries)}"):
+    # Without the ids in its key, a late click would count for the runs that are ticked by then.
+    ids = ",".join(entry.id for entry in entries)
+    with st.popover("Delete", key=f"delete:{ids}"):
         say(f"Delete {listing((entry.name for entry in entries), 4)}? This cannot be undone.")
-        if st.button("Delete for good", type="primary"):
+        if st.button("Delete for good", key=f"delete for good:{ids}", type="primary"):
             space = workspace()
             for entry in entries:
                 history.delete(entry.id)
