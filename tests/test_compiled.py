@@ -36,7 +36,7 @@ def run(tmp_path):
     user = str(tmp_path / "user")
     environment = os.environ | {"XDG_CACHE_HOME": user, "HOME": user, "LOCALAPPDATA": user, "NUMBA_CACHE_DIR": ""}
     command = [sys.executable, tmp_path / "loop.py"]
-    return lambda: subprocess.check_output(command, env=environment, encoding="utf-8").split()
+    return lambda **more: subprocess.check_output(command, env=environment | more, encoding="utf-8").split()
 
 
 def test_a_read_only_install_keeps_compiled_code_and_loads_it_without_the_compiler(run, tmp_path):
@@ -63,3 +63,40 @@ def test_a_change_to_a_kernel_of_another_file_reaches_its_callers(run, tmp_path)
     run()
     (tmp_path / "part.py").write_text(PART.replace("2 * value", "20 * value"), encoding="utf-8")
     assert run()[0] == "60.0"
+
+
+FULL_DISK = """
+import errno, os
+replace = os.replace
+def unless_code(draft, name):
+    if str(name).endswith(".nbc"):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    replace(draft, name)
+if os.environ.get("DISK_IS_FULL"):
+    os.replace = unless_code
+"""
+
+
+def test_a_save_that_failed_does_not_bring_the_old_code_back(run, tmp_path):
+    (tmp_path / "loop.py").write_text(FULL_DISK + MODULE, encoding="utf-8")
+    assert run()[0] == "6.0"
+    (tmp_path / "loop.py").write_text(FULL_DISK + MODULE.replace("+ 2", "+ 49"), encoding="utf-8")
+    assert run(DISK_IS_FULL="1")[:2] == ["100.0", "compiled"]
+    assert run()[:2] == ["100.0", "compiled"]
+    assert run()[:2] == ["100.0", "loaded"]
+
+
+INTRINSIC = """
+from numba.extending import intrinsic
+
+@intrinsic
+def twice(context, value):
+    return value(value), lambda context, builder, signature, given: builder.fadd(given[0], given[0])
+"""
+
+
+def test_a_change_to_an_intrinsic_of_another_file_reaches_its_callers(run, tmp_path):
+    (tmp_path / "part.py").write_text(INTRINSIC, encoding="utf-8")
+    assert run()[0] == "6.0"
+    (tmp_path / "part.py").write_text(INTRINSIC.replace("fadd", "fmul") + "\n", encoding="utf-8")
+    assert run()[0] == "9.0"

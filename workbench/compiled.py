@@ -1,6 +1,7 @@
 """The one way in which inner loops are compiled.
 
 numba keeps compiled code beside the source or, where the install is read-only, in the user's cache folder.
+It has no public way to change its cache, so this file uses private parts, and pyproject.toml bounds its version.
 """
 
 import hashlib
@@ -11,15 +12,34 @@ from pickle import UnpicklingError
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
-from numba.extending import is_jitted
 
-DAMAGE = (OSError, EOFError, UnpicklingError)  # a full disk, or a file that a crash cut short
+
+class _Files(IndexDataCacheFile):
+    """Compiled code that says what it was compiled from.
+
+    numba writes its index first and reuses the names of data files. After a failed save, a kill or a race between two
+    processes, the index therefore points at other code.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (self._label(key), data))
+
+    def load(self, key: Any) -> Any:
+        stored = super().load(key)
+        return stored[1] if stored and stored[0] == self._label(key) else None
+
+    def _label(self, key: Any) -> tuple[Any, ...]:
+        return self._version, self._source_stamp, key
 
 
 class _Cache(FunctionCache):
     """numba's cache, made quick to open, never stale, and never a reason for a run to fail."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(self.cache_path, self._impl.filename_base, self._impl.locator.get_source_stamp())
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # numba would first import its whole compiler and scipy.linalg, a fifth of a small run. Loops over numbers
@@ -27,13 +47,13 @@ class _Cache(FunctionCache):
         rtsys.initialize(target_context)
         try:
             return self._load_overload(sig, target_context)
-        except DAMAGE:
+        except Exception:  # a file that was cut short, or that another numba left, fails to unpickle in many ways
             with suppress(OSError):
                 self.flush()
             return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(*DAMAGE):
+        with suppress(OSError, EOFError, UnpicklingError):  # a full disk, or an index that a crash cut short
             super().save_overload(sig, data)
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
@@ -45,11 +65,12 @@ class _Cache(FunctionCache):
 
 
 def _kernel_files(module: dict[str, Any], found: set[str]) -> set[str]:
-    """The files found so far, and those whose kernels a module imports, however indirectly."""
-    for value in filter(is_jitted, list(module.values())):
-        home = value.py_func.__globals__
-        if home["__file__"] not in found:
-            found = _kernel_files(home, found | {home["__file__"]})
+    """The files found so far, and those whose kernels and intrinsics a module imports, however indirectly."""
+    for value in list(module.values()):
+        if type(value).__module__.startswith("numba.") and hasattr(value, "__wrapped__"):
+            home = value.__wrapped__.__globals__
+            if home["__file__"] not in found:
+                found = _kernel_files(home, found | {home["__file__"]})
     return found
 
 
