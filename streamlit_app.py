@@ -1,5 +1,15 @@
 """The app, for `streamlit run streamlit_app.py`. The command `workbench` runs this same file."""
 
-from workbench.ui.main import main
+import streamlit as st
 
-main()
+from workbench.ui.server import safeguards
+
+
+def script() -> None:
+    from workbench.ui.main import main
+
+    main()
+
+
+# `streamlit run` looks for this very call, and then runs the file before it serves anything.
+app = st.App(script, middleware=safeguards())

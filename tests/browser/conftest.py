@@ -10,13 +10,15 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 180_000))  # the first run on a machine compiles the learners
 expect.set_options(timeout=PATIENCE_MS)
+WORKBENCH = ("workbench", "app", "--no-browser", "--port")
 
 
 class App:
     """The real app in a process of its own, and a real browser that records every address it asks for."""
 
-    def __init__(self, browser, folder):
+    def __init__(self, browser, folder, command=WORKBENCH, environment=None):
         self.browser, self.folder, self.asked = browser, folder, []
+        self.command, self.environment = command, environment or {}
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
@@ -25,9 +27,9 @@ class App:
 
     def start(self):
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "workbench", "app", "--port", str(self.port), "--no-browser"],
+            [sys.executable, "-u", "-m", *self.command, str(self.port)],
             cwd=self.folder,
-            env=os.environ | {"WORKBENCH_HOME": str(self.folder / "home")},
+            env=os.environ | {"WORKBENCH_HOME": str(self.folder / "home")} | self.environment,
             stdout=subprocess.PIPE,
             text=True,
         )
@@ -96,13 +98,19 @@ class App:
 
 
 @contextmanager
-def running_app(folder):
+def open_browser():
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
     if not chromium:
         pytest.skip("needs Chromium: on the PATH, or named by CHROMIUM")
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
-        app = App(playwright.chromium.launch(executable_path=chromium, args=flags), folder)
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@contextmanager
+def running_app(folder, **how):
+    with open_browser() as browser:
+        app = App(browser, folder, **how)
         try:
             yield app
         finally:

@@ -1,13 +1,23 @@
 """Starting the app's server, for this computer only."""
 
 import os
+import runpy
 import socket
+import sys
 import threading
 import time
 import tomllib
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
 from workbench.errors import WorkbenchError
 
@@ -18,23 +28,47 @@ PACKAGE = Path(__file__).resolve().parents[1]
 LAUNCHER = PACKAGE / "launcher" if (PACKAGE / "launcher").is_dir() else PACKAGE.parent
 
 
+def safeguards() -> list[Middleware]:
+    """Keep uploads off the disk, and give the middleware that keeps other sites out."""
+    # Above this size an upload would be spooled to the temporary folder. Streamlit's own limit still holds.
+    MultiPartParser.spool_max_size = sys.maxsize
+    return [Middleware(_own_pages_only)]
+
+
+def _own_pages_only(app: ASGIApp) -> ASGIApp:
+    """Refuse another site's page before Streamlit does, which would first look up this computer's public address."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or _is_own(Headers(scope=scope)):
+            await app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await WebSocketClose()(scope, receive, send)
+        else:
+            await Response(status_code=403)(scope, receive, send)
+
+    return guarded
+
+
+def _is_own(headers: Headers) -> bool:
+    origin = headers.get("origin")
+    return origin is None or origin.partition("://")[2] == headers.get("host")
+
+
 def serve(port: int | None = None, browser: bool = True) -> None:
     """Run until Ctrl-C."""
-    from streamlit import net_util
-    from streamlit.web import bootstrap
-
     from workbench.ui.jobs import warm_up
 
     port = _free_port(port)
     settings = tomllib.loads((LAUNCHER / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
     # As flags, these outrank the environment and any Streamlit settings that the user keeps for other apps.
     flags = _flat(settings) | {"server.port": port, "server.headless": True, "logger.hideWelcomeMessage": True}
-    # Streamlit would ask a web service for this computer's address whenever another site's page knocks.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-    bootstrap.load_config_options(flags)
+    # Streamlit puts the folder of the running program on the import path, and looks there for settings.
+    sys.argv = [str(LAUNCHER / "streamlit_app.py")]
+    app = runpy.run_path(sys.argv[0])["app"]
     warm_up()
     threading.Thread(target=_announce, args=(port, browser), daemon=True).start()
-    bootstrap.run(str(LAUNCHER / "streamlit_app.py"), False, [], flags)
+    with suppress(KeyboardInterrupt):
+        app.run(config=flags)
 
 
 def _flat(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
