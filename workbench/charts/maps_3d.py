@@ -1,6 +1,8 @@
 """A map of patients that can be rotated. Vega cannot draw one, so this chart alone is Plotly's."""
 
 import html
+import sys
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -8,6 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from workbench.charts.maps import MAP_HEIGHT, TRAINING_OPACITY, Drawing, colour_range
+from workbench.charts.notebook import framed
 from workbench.charts.theme import COLOURS, FONT, GUIDE, Series, themed
 
 SYMBOLS = ("circle", "diamond")
@@ -16,12 +19,28 @@ CAMERA = {"eye": {"x": 1.3, "y": 1.3, "z": 0.7}, "center": {"x": 0, "y": 0, "z":
 CONTROLS = {"displaylogo": False, "modeBarButtons": [["toImage", "orbitRotation", "pan3d", "resetCameraDefault3d"]]}
 
 
+class SolidMap(go.Figure):
+    """A figure that brings its own script to a notebook."""
+
+    _ipython_display_ = None  # IPython would prefer Plotly's, which loads scripts from the internet
+
+    def _repr_mimebundle_(self, *_: Any, **__: Any) -> dict[str, str]:
+        return framed(self.to_html(config=CONTROLS, include_plotlyjs=True, full_html=False))
+
+    def show(self, *arguments: Any, **keywords: Any) -> None:
+        ipython = sys.modules.get("IPython")
+        if ipython and hasattr(ipython.get_ipython(), "kernel") and not (arguments or keywords):
+            ipython.display.display(self)
+        else:
+            super().show(*arguments, **keywords)
+
+
 def solid_map(drawing: Drawing, dark: bool = False) -> go.Figure:
     points, shades, faint = drawing.points, drawing.shades(), drawing.faint
     lines = [[f"{_text(title)}: {_text(text)}" for text in texts] for title, texts in drawing.hover_texts()]
     hover = np.array(["<br>".join(each) for each in zip(*lines, strict=True)] or [""] * len(points), dtype=object)
     size = float(np.clip(160 / len(points) ** 0.5, 2.5, 6))
-    figure = go.Figure()
+    figure = SolidMap()
 
     def add(chosen: np.ndarray, name: str, marker: dict[str, object], by_value: bool = False) -> None:
         for rows, opacity in ((chosen & ~faint, 0.9), (chosen & faint, TRAINING_OPACITY)):

@@ -14,6 +14,8 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from workbench.charts.notebook import offline
+
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.HConcatChart | alt.VConcatChart | alt.ConcatChart
 
 # Okabe and Ito's colours, with grey and olive for their black and yellow, each of which is lost on one kind of page.
@@ -32,9 +34,6 @@ BREAKS_VEGA = re.compile(
 )
 # What would end, or escape from, the double quotes around a title in a tooltip's expression.
 UNQUOTED = str.maketrans({"\\": "⧵", '"': "”"})
-
-# Each chart bounds its own data, and fifty learners' curves are more than the 5,000 rows that Altair allows.
-alt.data_transformers.disable_max_rows()
 
 
 def themed(chart: Chart, dark: bool = False) -> Chart:
@@ -56,7 +55,7 @@ def themed(chart: Chart, dark: bool = False) -> Chart:
         "line": {"strokeWidth": 1.8},
         "range": {"category": list(COLOURS), "heatmap": list(HEAT)},
     }
-    copy = chart.copy(deep=False)
+    copy = offline(chart)
     copy.config = config
     return copy
 
