@@ -72,10 +72,11 @@ class Archive:
 
     def __init__(self, members: zipfile.ZipFile, size: int) -> None:
         self._members = members
+        self._names = set(members.namelist())
         self._unread = size
 
     def _read(self, name: str, most: int) -> bytes:
-        require(name in self._members.NameToInfo, f"its part {name[:60]} is missing")
+        require(name in self._names, f"its part {name[:60]} is missing")
         member = self._members.getinfo(name)
         require(member.compress_type == zipfile.ZIP_STORED, "it has been unpacked and compressed again")
         self._unread -= max(member.file_size, member.compress_size)
@@ -130,7 +131,7 @@ def _identified(file: BinaryIO, name: str, form: Format) -> tuple[Archive, Any]:
     if file.read(2) != b"PK":
         raise other
     members = zipfile.ZipFile(file)
-    if HEADER not in members.NameToInfo:
+    if HEADER not in members.namelist():
         raise other
     archive = Archive(members, size)
     header = archive.json(HEADER)
