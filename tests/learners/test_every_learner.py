@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import log_loss
 
+from workbench.data.responses import response_for
 from workbench.data.sample import Column, Predictors
 from workbench.fitted import Fitted
 from workbench.learners.abilities import CLASSES, NUMBER
@@ -185,7 +186,11 @@ def test_a_model_that_can_be_saved_is_plain_data(learner, classes, task):
 @cases(2, 5, 0)
 def test_it_explains_itself(learner, classes):
     assert all(field.description for field in type(learner).model_fields.values())
-    for text in (learner.describe(), learner.methods(100, classes), learner.methods(10**6, classes)):
+    for text in (
+        learner.describe(),
+        learner.methods(100, response_for(classes)),
+        learner.methods(10**6, response_for(classes)),
+    ):
         assert text[0].isupper()
         assert text.endswith(".")
         assert "None" not in text

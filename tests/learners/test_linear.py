@@ -3,9 +3,9 @@ import pytest
 import statsmodels.api as sm
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from workbench.learners import penalised
 from workbench.learners.linear import Linear
 from workbench.learners.logistic import Logistic
+from workbench.learners.solvers import penalised
 from workbench.learners.training import Training
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from workbench.learners.backpropagation import ACTIVATIONS, backward, forward, lay_out
-from workbench.learners.committee import unpack
 from workbench.learners.mlp import Mlp
-from workbench.learners.net import Net
 from workbench.learners.rows import all_rows
+from workbench.learners.solvers.backpropagation import ACTIVATIONS, backward, forward, lay_out
+from workbench.learners.solvers.committee import unpack
+from workbench.learners.solvers.net import Net
 from workbench.learners.training import Training
 from workbench.study.lines import parse_step
 

@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC, SVR, LinearSVC
 
+from workbench.data.responses import response_for
 from workbench.learners import svm
 from workbench.learners.svm import Svm
 from workbench.learners.training import Training
@@ -99,7 +100,7 @@ def test_support_vectors_count_as_patients_and_a_large_linear_model_has_none(tas
 
 
 def test_the_methods_say_when_landmarks_and_a_sample_are_used():
-    assert "Nyström" not in Svm().methods(3000, 2)
-    assert "Nyström" in Svm().methods(3001, 2)
-    assert "sample of about 10,000" in Svm().methods(70_000, 2)
-    assert "C = 2. Its γ was chosen" in Svm(C=2).methods(100, 2)
+    assert "Nyström" not in Svm().methods(3000, response_for(2))
+    assert "Nyström" in Svm().methods(3001, response_for(2))
+    assert "sample of about 10,000" in Svm().methods(70_000, response_for(2))
+    assert "C = 2. Its γ was chosen" in Svm(C=2).methods(100, response_for(2))

@@ -17,11 +17,11 @@ from workbench.evaluation.inside.branches import branches, laid_out
 from workbench.evaluation.inside.centres import centres
 from workbench.evaluation.inside.network import Wiring
 from workbench.evaluation.inside.specimen import Specimen
-from workbench.learners.kernels import SvmModel
 from workbench.learners.learner import Learner
 from workbench.learners.mlp import Mlp, MlpModel
 from workbench.learners.rbf import RbfModel
 from workbench.learners.search import Search, Searched
+from workbench.learners.svm import SvmModel
 from workbench.learners.tree import TreeModel
 from workbench.options import spell
 from workbench.store.outputs import DOCUMENT

@@ -19,7 +19,7 @@ from workbench.maps.projection import FEWEST_ROWS, Projection, strata
 from workbench.steps.encode import Encode
 from workbench.steps.step import Chain, Step, Transform, fit_steps
 from workbench.study.cohort import Cohort
-from workbench.study.designs import Split
+from workbench.study.designs import RandomSplit
 from workbench.study.gather import gather, gather_without_outcome, no_predictor
 from workbench.study.inclusion import include
 from workbench.study.lines import parse_candidate, parse_step
@@ -130,7 +130,7 @@ def make_vectors(
     findings = tuple(each for each in cohort.findings if each.code not in ABOUT_SCORES)
     methods, trained = [step.describe() for step in steps], None
     if supervised:
-        train = Split(train=100 - hold_out).split(cohort)[0].training_rows(len(sample))
+        train = RandomSplit(train=100 - hold_out).split(cohort)[0].training_rows(len(sample))
         sample, trained = sample.take(train), np.isin(np.arange(len(rows)), labelled[train])
         methods.append(
             f"Whatever used the outcome was fitted on a stratified random {100 - hold_out:g}% of the patients "

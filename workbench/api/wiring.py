@@ -5,11 +5,11 @@ import numpy as np
 from workbench.data.sample import Column
 from workbench.evaluation.inside.network import Wiring
 from workbench.evaluation.inside.specimen import Specimen
-from workbench.learners.kernels import SvmModel
 from workbench.learners.learner import Preprocessed
 from workbench.learners.linear import LinearModel
 from workbench.learners.mlp import MlpModel
-from workbench.weka.perceptron import Network
+from workbench.learners.svm import SvmModel
+from workbench.weka.perceptron import PerceptronModel
 from workbench.weka.smo import SmoModel
 
 
@@ -25,11 +25,11 @@ def wiring_of(specimen: Specimen) -> Wiring | None:
 
 def _wekas(specimen: Specimen, whole: Preprocessed) -> Wiring | None:
     model, labels = whole.model, specimen.labels
-    if not isinstance(model, Network | SmoModel) or not len(model.coding.source):
+    if not isinstance(model, PerceptronModel | SmoModel) or not len(model.coding.source):
         return None
     columns = whole.transform.apply(specimen.sample.predictors.take(np.arange(1))).columns
     inputs = [_input(columns[at], label) for at, label in zip(model.coding.source, model.coding.label, strict=True)]
-    if isinstance(model, Network):
+    if isinstance(model, PerceptronModel):
         return Wiring(tuple(layer[1:] for layer in model.layers), inputs, list(labels))
     if not all(pair.machine.linear for pair in model.pairs):
         return None

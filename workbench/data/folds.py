@@ -4,18 +4,13 @@ import numpy as np
 
 from workbench.data.sample import Sample
 
-NUMERIC_STRATA = 5
-
 
 def patients_by_stratum(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     """Each row's patient, numbered from 0, and each patient's stratum.
 
     A numeric outcome is stratified by its fifths. A patient with several classes counts under the rarest.
     """
-    if sample.classes:
-        strata = np.argsort(np.argsort(np.bincount(sample.y), kind="stable"))[sample.y]
-    else:
-        strata = np.searchsorted(np.quantile(sample.y, np.arange(1, NUMERIC_STRATA) / NUMERIC_STRATA), sample.y)
+    strata = sample.response.strata(sample.y)
     if sample.groups is None:
         return np.arange(len(sample)), strata
     patient = np.unique(sample.groups, return_inverse=True)[1]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.data.responses import Response, response_for
 from workbench.fitted import Fitted
 
 
@@ -55,6 +56,10 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def response(self) -> Response:
+        return response_for(self.classes)
 
     def take(self, rows: np.ndarray) -> "Sample":
         return replace(

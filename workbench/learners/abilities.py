@@ -1,9 +1,8 @@
 """What a learner can do. Whoever needs to know asks this, and keeps no list of learners' names."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-OutcomeName = Literal["two classes", "many classes", "number"]
+from workbench.data.responses import OutcomeName
 
 CLASSES: frozenset[OutcomeName] = frozenset({"two classes", "many classes"})
 NUMBER: frozenset[OutcomeName] = frozenset({"number"})

@@ -4,11 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from workbench.learners.link import log_probabilities
-from workbench.learners.rows import Inner, Rows, held_out_outcomes
+from workbench.learners.rows import EncodedRows, Inner, held_out_outcomes
 
 
-def held_out_scores(splits: list[Inner], score: Callable[[Rows, np.ndarray], np.ndarray]) -> np.ndarray:
+def held_out_scores(splits: list[Inner], score: Callable[[EncodedRows, np.ndarray], np.ndarray]) -> np.ndarray:
     """Candidates × outputs × rows, in the order of `held_out_outcomes`.
 
     `score` gets a split's training rows and held-out predictors, and gives candidates × rows × outputs.
@@ -22,6 +21,5 @@ def held_out_scores(splits: list[Inner], score: Callable[[Rows, np.ndarray], np.
 
 def least_loss(splits: list[Inner], scores: np.ndarray) -> int:
     """The first candidate with the least log loss or squared error, where scores need no calibration."""
-    outcome, (targets, weights) = splits[0].rows.outcome, held_out_outcomes(splits)
-    losses = -log_probabilities(scores) * outcome.members(targets) if outcome.classes else (scores - targets) ** 2
-    return int(np.argmin(losses.sum(axis=1) @ weights))
+    targets, weights = held_out_outcomes(splits)
+    return int(np.argmin(splits[0].rows.response.score_losses(scores, targets) @ weights))

@@ -15,7 +15,5 @@ def inner_predictions(learner: Learner, training: Training) -> np.ndarray:
     if not splits:
         raise WorkbenchError("A training fold holds one patient, which is too few to choose anything from.")
     sample = training.sample
-    values = np.empty((len(sample), max(sample.classes, 1)))
-    for train, held_out in splits:
-        values[held_out] = learner.fit(training.subset(train)).predict(sample.predictors.take(held_out))
-    return values
+    parts = [learner.fit(training.subset(train)).predict(sample.predictors.take(held)) for train, held in splits]
+    return np.concatenate(parts)[np.argsort(np.concatenate([held for _, held in splits]))]

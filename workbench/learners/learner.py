@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from workbench.data.responses import Response
 from workbench.data.sample import Predictors, Sample
 from workbench.fitted import Fitted
 from workbench.learners.abilities import Abilities
@@ -47,6 +48,16 @@ class Preprocessed(Model, kind="preprocessed"):
         return self.model.holds_patients()
 
 
+@dataclass(frozen=True, eq=False)
+class Constant(Model, kind="constant"):
+    """The same prediction for everyone."""
+
+    values: np.ndarray
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        return np.tile(self.values, (len(predictors), 1))
+
+
 class Learner(Options):
     """A way to fit a model. Options left as None are tuned on the training rows; the rest are obeyed."""
 
@@ -63,6 +74,6 @@ class Learner(Options):
         """A model that takes raw predictors, with the training's steps inside it."""
         raise NotImplementedError
 
-    def methods(self, rows: int, classes: int) -> str:
+    def methods(self, rows: int, response: Response) -> str:
         """The methods text for training on so many rows, for a learner whose recipe depends on the size."""
         return self.describe()

@@ -6,11 +6,12 @@ from functools import cache
 import numpy as np
 from pydantic import Field
 
+from workbench.data.responses import Response
 from workbench.learners.abilities import NUMBER, Abilities
 from workbench.learners.link import plain_link
-from workbench.learners.penalised import Basis, Loss, try_penalties
 from workbench.learners.rows import all_rows, tuning_splits, tuning_text
 from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.solvers.penalised import Basis, Loss, try_penalties
 from workbench.learners.training import Training
 from workbench.learners.tuning import round_values
 
@@ -39,13 +40,15 @@ class RidgeRegression(ScoringLearner):
 
     def fit_encoded(self, training: Training) -> LinearModel:
         rows, basis_of = all_rows(training), cache(Basis.of)
-        loss, penalty = Loss.usual(rows.outcome), self.penalty
+        loss, penalty = Loss.usual(rows.response), self.penalty
         if penalty is None:
             splits = tuning_splits(training)
             path = round_values(rows.variance * 1e-3, len(splits[0].rows) * rows.variance)[::-1]
             penalty = try_penalties(splits, basis_of, loss, path).setting
         weights, intercepts = basis_of(rows).solve(loss, penalty, TOLERANCE)
-        return LinearModel(plain_link(rows.outcome, len(rows)), self.open_options(penalty=penalty), weights, intercepts)
+        return LinearModel(
+            plain_link(rows.response, len(rows)), self.open_options(penalty=penalty), weights, intercepts
+        )
 
     def penalty_text(self, rows: int, measure: str) -> str:
         if self.penalty is None:
@@ -60,5 +63,5 @@ class Linear(RidgeRegression):
     title = "Linear regression"
     abilities = Abilities(NUMBER, baseline=True, encodes=True)
 
-    def methods(self, rows: int, classes: int) -> str:
+    def methods(self, rows: int, response: Response) -> str:
         return f"Linear regression was fitted by least squares with {self.penalty_text(rows, 'squared error')}."

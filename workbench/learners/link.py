@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.data.responses import Response, log_probabilities, members, response_for, unseen_share
 from workbench.fitted import Fitted
-from workbench.learners.rows import Inner, Outcome, Rows, held_out_outcomes
+from workbench.learners.rows import EncodedRows, Inner, held_out_outcomes
 
 NEWTON_STEPS = 40
 CLOSE_ENOUGH = 1e-3  # in log likelihood
@@ -28,46 +29,35 @@ class Link(Fitted, kind="link"):
 
     def apply(self, scores: np.ndarray) -> np.ndarray:
         """Scores and predictions both have a row a patient."""
-        linked = self.slope * scores + self.intercepts
-        if not self.classes:
-            return linked
-        absent = self.classes - len(self.present)
-        probabilities = np.full((len(scores), self.classes), self.unseen / max(absent, 1))
-        probabilities[:, self.present] = np.exp(log_probabilities(linked.T)).T * (1 - self.unseen)
-        return probabilities
+        return response_for(self.classes, self.present).predictions(self.slope * scores + self.intercepts, self.unseen)
 
 
-def unseen_share(rows: int) -> float:
-    """The probability left for classes that so many training rows did not show: half a row's worth."""
-    return 0.5 / (rows + 1)
-
-
-def plain_link(outcome: Outcome, rows: int) -> Link:
+def plain_link(response: Response, rows: int) -> Link:
     """For scores that already are log odds, or the standardised number."""
-    unseen = unseen_share(rows) if len(outcome.present) < outcome.classes else 0.0
-    return Link(outcome.scale, np.full(outcome.outputs, outcome.centre), outcome.classes, outcome.present, unseen)
+    unseen = unseen_share(rows) if len(response.present) < response.classes else 0.0
+    return Link(response.scale, np.full(response.outputs, response.centre), response.classes, response.present, unseen)
 
 
 def best_link(
-    outcome: Outcome, rows: int, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray
+    response: Response, rows: int, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray
 ) -> tuple[int, Link]:
     """The candidate whose held-out scores predict best, and its link. `scores` is candidates × outputs × rows."""
-    if not outcome.classes:
-        return int(np.argmin((scores - targets)[:, 0] ** 2 @ weights)), plain_link(outcome, rows)
+    if response.numeric:
+        return int(np.argmin(response.score_losses(scores, targets) @ weights)), plain_link(response, rows)
     losses, slopes, intercepts = zip(*(platt(candidate, targets, weights) for candidate in scores), strict=True)
     best = int(np.argmin(losses))
-    return best, replace(plain_link(outcome, rows), slope=slopes[best], intercepts=intercepts[best])
+    return best, replace(plain_link(response, rows), slope=slopes[best], intercepts=intercepts[best])
 
 
-def calibrated_link(rows: Rows, splits: list[Inner], scores: np.ndarray) -> Link:
+def calibrated_link(rows: EncodedRows, splits: list[Inner], scores: np.ndarray) -> Link:
     """The link that fits one model's held-out scores (outputs × rows)."""
-    return best_link(rows.outcome, len(rows), scores[None], *held_out_outcomes(splits))[1]
+    return best_link(rows.response, len(rows), scores[None], *held_out_outcomes(splits))[1]
 
 
-def calibration_text(classes: int, scores: str) -> list[str]:
+def calibration_text(response: Response, scores: str) -> list[str]:
     """The methods' sentence on `calibrated_link`, where there is one."""
-    how = "Platt scaling" if classes == 2 else "a softmax with one slope and an intercept a class"
-    return [f"Probabilities were calibrated by {how}, fitted to {scores}."] if classes else []
+    how = "Platt scaling" if response.classes == 2 else "a softmax with one slope and an intercept a class"
+    return [] if response.numeric else [f"Probabilities were calibrated by {how}, fitted to {scores}."]
 
 
 def platt(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[float, float, np.ndarray]:
@@ -76,7 +66,7 @@ def platt(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple
     Many classes share one slope, and have an intercept each.
     """
     outputs = len(scores)
-    wanted = _softened(Outcome.members(targets), weights) * weights
+    wanted = _softened(members(targets), weights) * weights
     centre = scores.mean(axis=1)
     standard = scores - centre[:, None]
     spread = np.sqrt(np.mean(standard**2) + LEAST_SPREAD**2)
@@ -117,17 +107,9 @@ def _newton_step(
     return np.append(slope_step, intercept_steps), slope_step * by_slope + intercept_steps @ by_intercepts
 
 
-def _softened(members: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _softened(of_class: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each class lends about one row's worth to the others, so that separable scores do not give certainty."""
-    lent = 1 / (members.sum(axis=1) + 2)
-    shares = members @ weights + 1
+    lent = 1 / (of_class.sum(axis=1) + 2)
+    shares = of_class @ weights + 1
     others = (1 - np.eye(len(shares))) * shares[:, None]
-    return (np.diag(1 - lent) + others / others.sum(axis=0) * lent) @ members
-
-
-def log_probabilities(log_odds: np.ndarray) -> np.ndarray:
-    """Classes lie on the second axis from the end. A single output is the second class against the first."""
-    if log_odds.shape[-2] == 1:
-        log_odds = np.concatenate([np.zeros_like(log_odds), log_odds], axis=-2)
-    shifted = log_odds - log_odds.max(axis=-2, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-2, keepdims=True))
+    return (np.diag(1 - lent) + others / others.sum(axis=0) * lent) @ of_class

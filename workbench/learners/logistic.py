@@ -1,5 +1,6 @@
 """Logistic regression with a ridge penalty."""
 
+from workbench.data.responses import Response
 from workbench.learners.linear import RidgeRegression
 
 
@@ -9,6 +10,6 @@ class Logistic(RidgeRegression):
     name = "logistic"
     title = "Logistic regression"
 
-    def methods(self, rows: int, classes: int) -> str:
-        kind = "Multinomial logistic" if classes > 2 else "Logistic"
+    def methods(self, rows: int, response: Response) -> str:
+        kind = "Multinomial logistic" if response.classes > 2 else "Logistic"
         return f"{kind} regression was fitted by maximum likelihood with {self.penalty_text(rows, 'log loss')}."

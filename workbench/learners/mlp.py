@@ -6,13 +6,14 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from workbench.data.responses import Response
 from workbench.errors import listing
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
-from workbench.learners.committee import Committee, Recipe, train_committee
 from workbench.learners.link import calibrated_link, calibration_text
-from workbench.learners.net import Activation, Net
-from workbench.learners.rows import Inner, Rows, all_rows, inner_splits
+from workbench.learners.rows import EncodedRows, Inner, all_rows, inner_splits
 from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.solvers.committee import Committee, Recipe, train_committee
+from workbench.learners.solvers.net import Activation, Net
 from workbench.learners.training import Training
 
 NETS = 5
@@ -44,7 +45,7 @@ class WeightPath:
 
     nets: tuple[Net, ...]
     kept: int
-    rows: Rows
+    rows: EncodedRows
 
     def points(self) -> np.ndarray:
         return np.stack([net.flat() for net in self.nets])
@@ -95,7 +96,7 @@ class Mlp(ScoringLearner):
         path = _repeated(training, recipe, len(checked.losses), record=True).path
         return WeightPath(path, checked.epochs, rows.take(np.flatnonzero(~splits[0].held_out[0])))
 
-    def methods(self, rows: int, classes: int) -> str:
+    def methods(self, rows: int, response: Response) -> str:
         recipe = self._recipe(rows)
         layers = "hidden layers" if self.hidden[1:] else "one hidden layer"
         units = {"relu": "rectified linear", "tanh": "tanh", "sigmoid": "logistic"}[self.activation]
@@ -111,7 +112,7 @@ class Mlp(ScoringLearner):
             f"(Adam, learning rate {self.learning_rate:g}, batches of up to {recipe.batch}, ridge penalty "
             f"{self.penalty:g}, weights averaged over recent steps) {length}."
         )
-        return " ".join([built, *calibration_text(classes, "the nets' scores for the fifths left out")])
+        return " ".join([built, *calibration_text(response, "the nets' scores for the fifths left out")])
 
     def _recipe(self, rows: int) -> Recipe:
         _, batch, epochs, patience = next(schedule for schedule in SCHEDULES if rows >= schedule[0])

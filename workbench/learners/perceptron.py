@@ -4,10 +4,11 @@ import numpy as np
 from pydantic import Field
 
 from workbench.compiled import kernel
+from workbench.data.responses import Response
 from workbench.learners.held_out import held_out_scores
 from workbench.learners.linear import LinearModel
 from workbench.learners.link import best_link
-from workbench.learners.rows import Rows, all_rows, held_out_outcomes, tuning_splits, tuning_text
+from workbench.learners.rows import EncodedRows, all_rows, held_out_outcomes, tuning_splits, tuning_text
 from workbench.learners.scoring import ScoringLearner
 from workbench.learners.training import Training
 
@@ -32,15 +33,15 @@ class Perceptron(ScoringLearner):
         rows, splits = all_rows(training), tuning_splits(training)
         epochs = self._epochs(len(rows))
 
-        def score(some: Rows, x: np.ndarray) -> np.ndarray:
+        def score(some: EncodedRows, x: np.ndarray) -> np.ndarray:
             weights, intercepts = self._learn(some, epochs, training.seed)
             return (x @ weights + intercepts)[None]
 
-        link = best_link(rows.outcome, len(rows), held_out_scores(splits, score), *held_out_outcomes(splits))[1]
+        link = best_link(rows.response, len(rows), held_out_scores(splits, score), *held_out_outcomes(splits))[1]
         return LinearModel(link, self.open_options(epochs=epochs), *self._learn(rows, epochs, training.seed))
 
-    def methods(self, rows: int, classes: int) -> str:
-        units = "One perceptron for each class against the rest" if classes > 2 else "A single perceptron"
+    def methods(self, rows: int, response: Response) -> str:
+        units = "One perceptron for each class against the rest" if response.classes > 2 else "A single perceptron"
         kept = "averaged over training (Freund and Schapire 1999)" if self.averaged else "taken from the last step"
         return (
             f"{units} was trained by Rosenblatt's rule for {self._epochs(rows)} shuffled passes, with its weights "
@@ -50,7 +51,7 @@ class Perceptron(ScoringLearner):
     def _epochs(self, rows: int) -> int:
         return self.epochs or int(np.clip(ROWS_SEEN // max(rows, 1), 2, MOST_EPOCHS))
 
-    def _learn(self, rows: Rows, epochs: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    def _learn(self, rows: EncodedRows, epochs: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
         rng, x = np.random.default_rng(seed), np.ascontiguousarray(rows.x)
         signs = np.ascontiguousarray(2 * rows.targets - 1)
         last, dated = np.zeros((2, len(signs), x.shape[1] + 1))

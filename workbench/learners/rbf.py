@@ -6,12 +6,13 @@ from functools import cache, partial
 import numpy as np
 from pydantic import Field
 
+from workbench.data.responses import Response
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
-from workbench.learners.centres import centres_of, gaussian, squared_distances, usual_centres
 from workbench.learners.link import calibrated_link, calibration_text
-from workbench.learners.penalised import Basis, Loss, try_penalties
-from workbench.learners.rows import Rows, all_rows, tuning_scores, tuning_splits
+from workbench.learners.rows import EncodedRows, all_rows, tuning_scores, tuning_splits
 from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.solvers.centres import centres_of, gaussian, squared_distances, usual_centres
+from workbench.learners.solvers.penalised import Basis, Loss, try_penalties
 from workbench.learners.training import Training
 from workbench.learners.tuning import Trial, round_values, smoothest_best, two_figures
 
@@ -56,10 +57,10 @@ class Rbf(ScoringLearner):
 
     def fit_encoded(self, training: Training) -> RbfModel:
         rows, splits = all_rows(training), tuning_splits(training)
-        count, loss = self.centres or usual_centres(len(rows)), Loss.usual(rows.outcome)
+        count, loss = self.centres or usual_centres(len(rows)), Loss.usual(rows.response)
 
         @cache
-        def basis_of(width: float, some: Rows) -> Basis:
+        def basis_of(width: float, some: EncodedRows) -> Basis:
             return Basis.of(some, partial(_units, centres_of(training, some, count).points, width))
 
         def attempt(width: float) -> Trial:
@@ -74,14 +75,14 @@ class Rbf(ScoringLearner):
         link = calibrated_link(rows, splits, best.scores)
         return RbfModel(link, tuned, centres.points, centres.patients, width, weights, intercepts)
 
-    def methods(self, rows: int, classes: int) -> str:
+    def methods(self, rows: int, response: Response) -> str:
         count = f"up to {self.centres or usual_centres(rows)} " if self.centres or rows else ""
         built = (
             f"A radial basis function network had {count}Gaussian units of one width, centred by k-means, and a linear "
-            f"output layer, fitted by {'maximum likelihood' if classes else 'least squares'} with a ridge penalty."
+            f"output layer, fitted by {response.fitting_name} with a ridge penalty."
         )
         settings = self.settings_text({"width": self.width, "penalty": self.penalty}, rows)
-        return " ".join([built, *settings, *calibration_text(classes, tuning_scores(rows))])
+        return " ".join([built, *settings, *calibration_text(response, tuning_scores(rows))])
 
 
 def _units(centres: np.ndarray, width: float, x: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.data.folds import deal_folds, patients_by_stratum
+from workbench.data.responses import Response, members
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.training import Training
@@ -15,68 +16,42 @@ MOST_TUNING_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """How a fold's outcome is coded for fitting. `present` lists the classes that have training rows."""
-
-    classes: int
-    present: np.ndarray
-    centre: float = 0.0
-    scale: float = 1.0
-
-    @classmethod
-    def of(cls, sample: Sample) -> "Outcome":
-        if sample.classes:
-            return cls(sample.classes, np.flatnonzero(np.bincount(sample.y)))
-        size = float(np.abs(sample.y).max()) or 1.0
-        centre = np.average(sample.y / size, weights=sample.weights)
-        scale = np.sqrt(np.average((sample.y / size - centre) ** 2, weights=sample.weights))
-        return cls(0, np.empty(0, np.int64), float(centre * size), float(scale * size))
-
-    @property
-    def outputs(self) -> int:
-        """How many scores a model gives. Two classes need only one, which speaks for the second."""
-        return len(self.present) if len(self.present) > 2 else 1
-
-    def targets(self, y: np.ndarray) -> np.ndarray:
-        """A row an output: 0 or 1 for its class, or the standardised number."""
-        if self.classes:
-            return (y == self.present[-self.outputs :, None]).astype(np.float64)
-        return (y[None] - self.centre) / self.scale
-
-    @staticmethod
-    def members(targets: np.ndarray) -> np.ndarray:
-        """Targets of classes with a row for every class, the first of two included."""
-        return np.vstack([1 - targets, targets]) if len(targets) == 1 else targets
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Encoded predictors `x`, with the Outcome's `targets` and weights that are all above zero."""
+class EncodedRows:
+    """Encoded predictors `x`, with the Response's `targets` and weights that are all above zero."""
 
     x: np.ndarray
     targets: np.ndarray
     weights: np.ndarray
     patients: np.ndarray
-    outcome: Outcome
+    response: Response
 
     @classmethod
-    def of(cls, sample: Sample, outcome: Outcome) -> "Rows":
+    def of(cls, sample: Sample, response: Response) -> "EncodedRows":
         weights = np.ones(len(sample)) if sample.weights is None else sample.weights
         patients = np.arange(len(sample)) if sample.groups is None else sample.groups
-        return cls(sample.predictors.values, outcome.targets(sample.y), weights, patients, outcome)
+        return cls(sample.predictors.values, response.targets(sample.y), weights, patients, response)
 
     def __len__(self) -> int:
         return len(self.x)
 
-    def take(self, rows: np.ndarray) -> "Rows":
-        return Rows(self.x[rows], self.targets[:, rows], self.weights[rows], self.patients[rows], self.outcome)
+    def take(self, rows: np.ndarray) -> "EncodedRows":
+        return EncodedRows(self.x[rows], self.targets[:, rows], self.weights[rows], self.patients[rows], self.response)
+
+    @property
+    def y(self) -> np.ndarray:
+        """Each row's position among the classes that are present, or its standardised number."""
+        return self.response.one_column(self.targets)
+
+    @property
+    def mean_targets(self) -> np.ndarray:
+        return np.average(self.targets, axis=1, weights=self.weights)
 
     def costs(self, balanced: bool) -> np.ndarray:
         """A factor for each row's weight: 1, or else what gives every class the same total."""
         if not balanced:
             return np.ones(len(self))
-        members = self.outcome.members(self.targets)
-        factors = 1 / ((members @ self.weights) @ members)
+        of_class = members(self.targets)
+        factors = 1 / ((of_class @ self.weights) @ of_class)
         return factors / np.average(factors, weights=self.weights)
 
     @cached_property
@@ -89,7 +64,7 @@ class Rows:
 class Inner:
     """Rows, and the splits for which their encoding is fair. `held_out` has a row of flags a split."""
 
-    rows: Rows
+    rows: EncodedRows
     held_out: np.ndarray
 
     @cached_property
@@ -110,9 +85,9 @@ class Inner:
         return self.held_out.argmax(axis=0)[self.scored]
 
 
-def all_rows(training: Training) -> Rows:
+def all_rows(training: Training) -> EncodedRows:
     sample = training.encoded()[1]
-    return training.shared("rows", lambda: Rows.of(sample, Outcome.of(sample)))
+    return training.shared("rows", lambda: EncodedRows.of(sample, sample.response.settled(sample.y, sample.weights)))
 
 
 def inner_folds(rows: int) -> int:
@@ -155,7 +130,7 @@ def _split(training: Training, folds: int, most_rows: int | None) -> list[Inner]
         used, stands_for = _thinned(sample, most_rows, rng)
         weights = rows.weights[used] * stands_for
         sample = replace(sample.take(used), weights=weights / weights.mean())
-        rows = Rows.of(sample, rows.outcome)
+        rows = EncodedRows.of(sample, rows.response)
     fold = deal_folds(sample, folds, rng)
     if not fold.any():
         raise WorkbenchError("A training set holds one patient, which is too few to tune or calibrate a model on.")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.data.responses import response_for
 from workbench.data.sample import Predictors
 from workbench.errors import listing
 from workbench.learners.abilities import CLASSES, Abilities
-from workbench.learners.constant import Constant
-from workbench.learners.learner import Learner, Model, Preprocessed
-from workbench.learners.link import Link, unseen_share
+from workbench.learners.learner import Constant, Learner, Model, Preprocessed
+from workbench.learners.link import Link
 from workbench.learners.rows import tuning_text
 from workbench.learners.training import Training
 
@@ -46,17 +46,13 @@ class ScoringLearner(Learner):
         chain, sample = training.encoded()
         if sample.y.min() < sample.y.max():
             return Preprocessed(chain, self.fit_encoded(training))
-        if not sample.classes:
-            return Constant(np.array([float(sample.y[0])]))
-        each_other = unseen_share(len(sample)) / max(sample.classes - 1, 1)
-        seen = np.arange(sample.classes) == sample.y[0]
-        return Constant(np.where(seen, 1 - each_other * (sample.classes - 1), each_other))
+        return Constant(sample.response.constant(sample.y))
 
     def fit_encoded(self, training: Training) -> ScoringModel:
         raise NotImplementedError
 
     def describe(self) -> str:
-        return self.methods(0, 2 if self.abilities.outcomes & CLASSES else 0)
+        return self.methods(0, response_for(2 if self.abilities.outcomes & CLASSES else 0))
 
     @staticmethod
     def settings_text(options: Mapping[str, float | None], rows: int) -> list[str]:

@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 
+from workbench.data.responses import Response
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, listing
 from workbench.learners.inner_predictions import INNER_FOLDS, inner_predictions
@@ -17,7 +18,6 @@ from workbench.options import settings, spell, value_type
 
 POINTS_IN_RANGE = 5
 MOST_COMBINATIONS = 200
-SMALLEST_PROBABILITY = 1e-15
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,18 +54,20 @@ class Search(Learner):
             rival.check(sample)
 
     def fit(self, training: Training) -> Model:
-        losses = [_loss(inner_predictions(rival, training), training.sample) for rival in self.rivals]
+        sample = training.sample
+        of_rows = (sample.response.losses(inner_predictions(rival, training), sample.y) for rival in self.rivals)
+        losses = [np.average(each, weights=sample.weights) for each in of_rows]
         best = self.rivals[int(np.argmin(np.nan_to_num(losses, nan=np.inf)))]
         winner = {key: getattr(best, key) for key in self._searched()}
         plain = {key: value if type(value) in (int, float) else spell(value) for key, value in winner.items()}
         return Searched(best.fit(training), plain)
 
-    def methods(self, rows: int, classes: int) -> str:
+    def methods(self, rows: int, response: Response) -> str:
         tried = listing(f"{key} ({', '.join(values)})" for key, values in self._searched().items())
         return (
             f"Within each training set, {tried} was searched by {INNER_FOLDS}-fold inner cross-validation for the "
-            f"least {'log loss' if classes else 'squared error'}, and the best was refitted. The first candidate was "
-            f"as follows, and the others differed only in those options. {self.rivals[0].methods(rows, classes)}"
+            f"least {response.loss_name}, and the best was refitted. The first candidate was "
+            f"as follows, and the others differed only in those options. {self.rivals[0].methods(rows, response)}"
         )
 
     def _searched(self) -> dict[str, list[str]]:
@@ -100,11 +102,3 @@ def _alternatives(kind: type[Learner], key: str, text: str) -> list[str]:
     spread = np.geomspace if ends[0] > 0 and ends[1] >= 10 * ends[0] else np.linspace
     inner = spread(ends[0], ends[1], POINTS_IN_RANGE)[1:-1]
     return [low, *(str(round(point)) if annotation is int else f"{point:.3g}" for point in inner), high]
-
-
-def _loss(values: np.ndarray, sample: Sample) -> float:
-    if sample.classes:
-        losses = -np.log(np.maximum(values[np.arange(len(sample)), sample.y], SMALLEST_PROBABILITY))
-    else:
-        losses = (values[:, 0] - sample.y) ** 2
-    return float(np.average(losses, weights=sample.weights))

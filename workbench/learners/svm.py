@@ -1,20 +1,22 @@
 """The support vector machine, for classes and for a numeric outcome."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
+from workbench.data.responses import Response
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
-from workbench.learners.centres import Centres, centres_of, usual_centres
-from workbench.learners.descent import SQUARED_ERROR, SQUARED_HINGE
-from workbench.learners.kernels import Kernel, KernelName, SvmModel
 from workbench.learners.link import calibrated_link, calibration_text, platt
-from workbench.learners.penalised import Basis, Loss, try_penalties
-from workbench.learners.rows import Inner, Rows, all_rows, held_out_outcomes, tuning_scores, tuning_splits
-from workbench.learners.scoring import ScoringLearner
-from workbench.learners.smo import Dual
+from workbench.learners.rows import EncodedRows, Inner, all_rows, held_out_outcomes, tuning_scores, tuning_splits
+from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.solvers.centres import KMeansCentres, centres_of, usual_centres
+from workbench.learners.solvers.descent import SQUARED_ERROR, SQUARED_HINGE
+from workbench.learners.solvers.kernels import Kernel, KernelName
+from workbench.learners.solvers.penalised import Basis, Loss, try_penalties
+from workbench.learners.solvers.smo import Dual
 from workbench.learners.training import Training
 from workbench.learners.tuning import CLEARLY_WORSE, Trial, round_values, smoothest_best, two_figures
 
@@ -26,6 +28,33 @@ COSTS = {"squared": (0.03, 300), "hinge": (0.3, 100)}
 TUNING_TOLERANCE = {"squared": 0.25, "hinge": 0.03}
 FINAL_TOLERANCE = 1e-3
 HINGE_ROUNDING = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class SvmModel(ScoringModel, kind="svm"):
+    """Scores are `kernel(x, vectors) @ coefficients + intercepts`, and the margins lie at −1 and 1.
+
+    `vectors` are encoded support vectors, or else `landmarks`; `patients` counts those behind each. A linear kernel
+    has `weights` (columns × outputs), and on a large table no vectors at all.
+    """
+
+    kernel: Kernel
+    vectors: np.ndarray
+    patients: np.ndarray
+    landmarks: bool
+    coefficients: np.ndarray
+    intercepts: np.ndarray
+    weights: np.ndarray | None
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        if self.weights is not None:
+            return x @ self.weights + self.intercepts
+        if not len(self.vectors):
+            return np.tile(self.intercepts, (len(x), 1))
+        return self.kernel.between(x, self.vectors) @ self.coefficients + self.intercepts
+
+    def holds_patients(self) -> bool:
+        return bool((self.patients == 1).any())
 
 
 class Svm(ScoringLearner):
@@ -72,21 +101,26 @@ class Svm(ScoringLearner):
             link, tuned, kernel, vectors.points, vectors.patients, landmarks, coefficients, intercepts, weights
         )
 
-    def methods(self, rows: int, classes: int) -> str:
-        kind = "A support vector machine" if classes else "Support vector regression"
-        loss = "hinge loss" if classes else f"ε-insensitive loss (ε = {self.epsilon:g} SD of the outcome)"
-        parts = [f"{kind} used {self._kernel_text()} and the {'squared ' * (self.loss == 'squared')}{loss}."]
-        if self.balanced(classes):
+    def methods(self, rows: int, response: Response) -> str:
+        kind, loss = "A support vector machine", "hinge loss"
+        if response.numeric:
+            kind, loss = "Support vector regression", f"ε-insensitive loss (ε = {self.epsilon:g} SD of the outcome)"
+        if self.loss == "squared":
+            loss = f"squared {loss}"
+        parts = [f"{kind} used {self._kernel_text()} and the {loss}."]
+        if self.balanced(response):
             parts.append("The cost of an error was inversely proportional to the size of its class.")
-        if classes > 2:
+        if response.classes > 2:
             parts.append("Each class was set against the rest.")
         parts.append(self._solver_text(rows))
         options = {"C": self.C} if self.kernel == "linear" else {"C": self.C, "γ": self.gamma}
-        return " ".join([*parts, *self.settings_text(options, rows), *calibration_text(classes, tuning_scores(rows))])
+        return " ".join([*parts, *self.settings_text(options, rows), *calibration_text(response, tuning_scores(rows))])
 
-    def balanced(self, classes: int) -> bool:
+    def balanced(self, response: Response) -> bool:
         """Unbalanced, the scores for a rare outcome crowd against one margin, and rank patients poorly."""
-        return bool(classes) and (classes == 2 and self.loss == "squared" if self.balance is None else self.balance)
+        if self.balance is None:
+            return response.classes == 2 and self.loss == "squared"
+        return self.balance and not response.numeric
 
     def _solver_text(self, rows: int) -> str:
         if rows <= MOST_EXACT_ROWS:
@@ -108,7 +142,7 @@ class Svm(ScoringLearner):
     def _coef0(self) -> float:
         return float(self.kernel == "polynomial") if self.coef0 is None else self.coef0
 
-    def _kernels(self, rows: Rows) -> list[Kernel]:
+    def _kernels(self, rows: EncodedRows) -> list[Kernel]:
         if self.gamma or self.kernel == "linear":
             gammas = [self.gamma or 1.0]
         else:
@@ -116,16 +150,16 @@ class Svm(ScoringLearner):
         return [Kernel(self.kernel, gamma, self.degree, self._coef0) for gamma in gammas]
 
 
-Solution = tuple[Centres, np.ndarray, np.ndarray, np.ndarray | None]  # vectors, coefficients, intercepts, weights
+Solution = tuple[KMeansCentres, np.ndarray, np.ndarray, np.ndarray | None]  # vectors, coefficients, intercepts, weights
 
 
 class Exact:
     """Solves the dual problem on the whole kernel matrix."""
 
     def __init__(self, svm: Svm, training: Training) -> None:
-        self.svm, self.classes = svm, training.sample.classes
-        self.balanced = svm.balanced(self.classes)
-        self.pairs: dict[Rows, np.ndarray] = {}
+        self.svm, self.response = svm, training.sample.response
+        self.balanced = svm.balanced(self.response)
+        self.pairs: dict[EncodedRows, np.ndarray] = {}
 
     def try_costs(self, splits: list[Inner], costs: np.ndarray, kernel: Kernel) -> Trial:
         duals = [self._dual(inner.rows, inner.training_weights, kernel) for inner in splits]
@@ -141,22 +175,22 @@ class Exact:
                 break
         return best
 
-    def fit(self, rows: Rows, kernel: Kernel, cost: float) -> Solution:
+    def fit(self, rows: EncodedRows, kernel: Kernel, cost: float) -> Solution:
         dual = self._dual(rows, rows.weights[None], kernel)
         dual.solve(cost, FINAL_TOLERANCE)
         support = np.flatnonzero(dual.betas.any(axis=0))
         vectors, coefficients = rows.x[support], dual.betas.T[support]
         weights = vectors.T @ coefficients if kernel.name == "linear" else None
-        return Centres(vectors, np.ones(len(support), np.int64)), coefficients, dual.intercepts, weights
+        return KMeansCentres(vectors, np.ones(len(support), np.int64)), coefficients, dual.intercepts, weights
 
     def _loss(self, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, row_costs: np.ndarray) -> float:
-        if not self.classes:
-            return float((scores - targets)[0] ** 2 @ weights)
+        if self.response.numeric:
+            return float(self.response.score_losses(scores, targets) @ weights)
         if self.svm.loss == "hinge":  # its scores are no guide to risk until they are calibrated
             return platt(scores, targets, weights)[0]
         return float((np.maximum(1 - (2 * targets - 1) * scores, 0) ** 2).sum(axis=0) @ (weights * row_costs))
 
-    def _dual(self, rows: Rows, weights: np.ndarray, kernel: Kernel) -> Dual:
+    def _dual(self, rows: EncodedRows, weights: np.ndarray, kernel: Kernel) -> Dual:
         if rows not in self.pairs:
             self.pairs[rows] = kernel.pairs(rows.x, rows.x).astype(np.float32)
         return Dual(
@@ -174,24 +208,22 @@ class OnLandmarks:
     def __init__(self, svm: Svm, training: Training) -> None:
         rows = all_rows(training)
         self.training, self.count = training, usual_centres(len(rows))
-        kind, margin = (SQUARED_HINGE, 0.0) if rows.outcome.classes else (SQUARED_ERROR, svm.epsilon)
+        kind, margin = (SQUARED_ERROR, svm.epsilon) if rows.response.numeric else (SQUARED_HINGE, 0.0)
         # Descent halves a squared loss, so its penalty is 1 / 2C.
         self.scale = 0.5 if svm.loss == "squared" else 1.0
-        self.loss = Loss(
-            kind, margin, 0.0 if svm.loss == "squared" else HINGE_ROUNDING, svm.balanced(rows.outcome.classes)
-        )
+        self.loss = Loss(kind, margin, 0.0 if svm.loss == "squared" else HINGE_ROUNDING, svm.balanced(rows.response))
 
     def try_costs(self, splits: list[Inner], costs: np.ndarray, kernel: Kernel) -> Trial:
         trial = try_penalties(splits, partial(self._basis, kernel), self.loss, self.scale / costs)
         return Trial(float(costs[np.argmin(np.abs(self.scale / costs - trial.setting))]), trial.loss, trial.scores)
 
-    def fit(self, rows: Rows, kernel: Kernel, cost: float) -> Solution:
+    def fit(self, rows: EncodedRows, kernel: Kernel, cost: float) -> Solution:
         weights, intercepts = self._basis(kernel, rows).solve(self.loss, self.scale / cost)
         if kernel.name == "linear":
-            return Centres(rows.x[:0].copy(), np.empty(0, np.int64)), weights[:0], intercepts, weights
+            return KMeansCentres(rows.x[:0].copy(), np.empty(0, np.int64)), weights[:0], intercepts, weights
         return centres_of(self.training, rows, self.count), weights, intercepts, None
 
-    def _basis(self, kernel: Kernel, rows: Rows) -> Basis:
+    def _basis(self, kernel: Kernel, rows: EncodedRows) -> Basis:
         if kernel.name == "linear":
             return Basis.of(rows)
         points = centres_of(self.training, rows, self.count).points

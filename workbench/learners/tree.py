@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
+from workbench.data.responses import Response
 from workbench.fitted import Fitted
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
-from workbench.learners.borrowed import as_scores, scikit_learn
 from workbench.learners.held_out import held_out_scores, least_loss
 from workbench.learners.link import plain_link
-from workbench.learners.rows import Rows, all_rows, tuning_splits, tuning_text
+from workbench.learners.rows import EncodedRows, all_rows, tuning_splits, tuning_text
 from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.solvers.scikit_learn import scikit_learn
 from workbench.learners.training import Training
 
 DEEPEST = 30
@@ -68,11 +69,11 @@ class Tree(ScoringLearner):
     def fit_encoded(self, training: Training) -> TreeModel:
         rows, depth = all_rows(training), self.depth or self._best_depth(training)
         nodes = self._grow(rows, depth, training.seed)
-        return TreeModel(plain_link(rows.outcome, len(rows)), self.open_options(depth=depth), nodes)
+        return TreeModel(plain_link(rows.response, len(rows)), self.open_options(depth=depth), nodes)
 
-    def methods(self, rows: int, classes: int) -> str:
-        split, loss = ("Gini impurity", "log loss") if classes else ("squared error", "squared error")
-        tuned = f"from 1 to {DEEPEST_TRIED}, chosen for the lowest {loss} in {tuning_text(rows)}"
+    def methods(self, rows: int, response: Response) -> str:
+        split = "squared error" if response.numeric else "Gini impurity"
+        tuned = f"from 1 to {DEEPEST_TRIED}, chosen for the lowest {response.loss_name} in {tuning_text(rows)}"
         return (
             f"A decision tree (CART) was grown by scikit-learn on {split}, with at least {self.leaf} rows in a leaf "
             f"and a depth {f'of at most {self.depth}' if self.depth else tuned}. Each node's prediction was drawn "
@@ -80,7 +81,7 @@ class Tree(ScoringLearner):
         )
 
     def _best_depth(self, training: Training) -> int:
-        def at_each_depth(rows: Rows, x: np.ndarray) -> np.ndarray:
+        def at_each_depth(rows: EncodedRows, x: np.ndarray) -> np.ndarray:
             nodes = self._grow(rows, DEEPEST_TRIED, training.seed)
             path = nodes.paths(x)
             return np.stack([nodes.scores[path[min(depth + 1, len(path) - 1)]] for depth in range(DEEPEST_TRIED)])
@@ -88,7 +89,7 @@ class Tree(ScoringLearner):
         splits = tuning_splits(training)
         return 1 + least_loss(splits, held_out_scores(splits, at_each_depth))
 
-    def _grow(self, rows: Rows, depth: int, seed: int) -> Nodes:
+    def _grow(self, rows: EncodedRows, depth: int, seed: int) -> Nodes:
         # The squared error of class indicators is the Gini impurity, so one kind of tree serves every outcome.
         grower = scikit_learn("tree").DecisionTreeRegressor
         grown = grower(max_depth=depth, min_samples_leaf=self.leaf, random_state=seed)
@@ -100,4 +101,4 @@ class Tree(ScoringLearner):
             above, parents = np.repeat(parents, 2), children[parents].ravel()
             means[parents] += (means[above] - means[parents]) * PARENT_ROWS / (sizes[parents] + PARENT_ROWS)
         column, counts = np.maximum(tree.feature, 0).astype(np.int64), tree.n_node_samples.astype(np.int64)
-        return Nodes(column, tree.threshold.copy(), children, counts, as_scores(means, rows.outcome))
+        return Nodes(column, tree.threshold.copy(), children, counts, rows.response.as_scores(means))

@@ -25,7 +25,7 @@ class Balance(Step):
     )
 
     def fit(self, sample: Sample, seed: int) -> Chain:
-        if not sample.classes:
+        if sample.response.numeric:
             raise WorkbenchError(
                 "The step balance needs classes, but the outcome is a number. Remove it, or cut the outcome."
             )

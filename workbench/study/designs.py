@@ -88,7 +88,7 @@ class LeaveOneOut(Design):
         return "Performance was estimated by leave-one-out cross-validation, holding out each patient in turn."
 
 
-class Split(Design):
+class RandomSplit(Design):
     name: ClassVar[str] = "split"
     title: ClassVar[str] = "One random split"
     scheme: ClassVar[Scheme] = "test-set"

@@ -153,7 +153,7 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
     own_steps = [step.describe() for step in candidate.steps[len(plan.shared_steps) :]]
     sizes = sorted({fold.train_rows for fold in held_out.folds})
     # Folds on both sides of a size at which the recipe switches are each described.
-    recipes = dict.fromkeys(learner.methods(rows, plan.cohort.sample.classes) for rows in (sizes[0], sizes[-1]))
+    recipes = dict.fromkeys(learner.methods(rows, plan.cohort.sample.response) for rows in (sizes[0], sizes[-1]))
     return Run(
         name=candidate.name,
         line=candidate.line,

@@ -8,7 +8,7 @@ from pydantic import Field
 from workbench.errors import WorkbenchError
 from workbench.study.cohort import Cohort
 from workbench.study.design import Fold
-from workbench.study.designs import USUAL_FOLDS, KFold, Percentage, Split, checked_fold
+from workbench.study.designs import USUAL_FOLDS, KFold, Percentage, RandomSplit, checked_fold
 from workbench.weka.folds import cross_validation, percentage_split
 
 UNLABELLED = -1
@@ -30,7 +30,9 @@ class WekaFolds(KFold):
         assert self.folds and self.repeats
         sample, in_file, dealt = cohort.sample, _file_order(cohort), []
         # Weka does not stratify a number, which is to treat all rows as one class.
-        classes = np.where(in_file == UNLABELLED, UNLABELLED, sample.y[in_file]) if sample.classes else 0 * in_file
+        classes = (
+            0 * in_file if sample.response.numeric else np.where(in_file == UNLABELLED, UNLABELLED, sample.y[in_file])
+        )
         for repeat in range(1, self.repeats + 1):
             for number, sides in enumerate(cross_validation(classes, self.folds, cohort.study.seed + repeat - 1), 1):
                 train, test = (_labelled(in_file[side]) for side in sides)
@@ -45,7 +47,7 @@ class WekaFolds(KFold):
         return f"{super().describe()} The folds were those that Weka deals for the same seed.{seeds}"
 
 
-class WekaSplit(Split):
+class WekaSplit(RandomSplit):
     train: Percentage = Field(66, description="The percentage of the rows that are trained on.")
 
     def split(self, cohort: Cohort) -> list[Fold]:

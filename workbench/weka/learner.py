@@ -36,7 +36,7 @@ class WekaLearner(Learner, Flagged):
         return f"{self.recipe()} This re-implements the scheme {self.line()} of Weka 3.6 (Hall et al., 2009)."
 
     def check(self, sample: Sample) -> None:
-        if not sample.classes:
+        if sample.response.numeric:
             raise WorkbenchError(f"{self.short_name()} needs an outcome with classes, and this one is a number.")
         if not self.abilities.weights and sample.weights is not None and np.any(sample.weights != 1):
             raise WorkbenchError(

@@ -34,7 +34,7 @@ class LogisticModel(Model, kind="weka-logistic"):
         return self.odds.probabilities(self.coding.inputs(predictors))
 
 
-class Logistic(WekaLearner):
+class WekaLogistic(WekaLearner):
     name = "weka-logistic"
     title = "Weka's Logistic"
     java_class = "weka.classifiers.functions.Logistic"

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from workbench.data.responses import response_for
 from workbench.errors import WorkbenchError
-from workbench.learners.rows import Outcome, Rows
-from workbench.learners.smo import Dual
+from workbench.learners.rows import EncodedRows
+from workbench.learners.solvers.smo import Dual
 
 MOST_QUICK_ROWS = 2000
 FINEST_QUICK_TOLERANCE = 1e-4  # the quick solver compares in single precision
@@ -30,7 +31,7 @@ def widest_margin(
         gram = likeness(inputs)
         if gram.diagonal().max() <= LARGEST_QUICK_KERNEL:
             weights = np.ones(len(later))
-            rows = Rows(inputs, 1.0 * later[None], weights, np.arange(len(later)), Outcome(2, np.arange(2)))
+            rows = EncodedRows(inputs, 1.0 * later[None], weights, np.arange(len(later)), response_for(2))
             dual = Dual(gram.astype(np.float32), rows, weights[None], squared=False, epsilon=0.0)
             scores = dual.solve(cost, tolerance)
             if np.allclose(scores, dual.solve(cost, tolerance), rtol=0, atol=1e-9):  # it did not run out of steps

@@ -21,7 +21,7 @@ LAYER = r"([aiot]|[1-9][0-9]{0,5})"
 
 
 @dataclass(frozen=True, eq=False)
-class Network(Model, kind="weka-mlp"):
+class PerceptronModel(Model, kind="weka-mlp"):
     """Each layer has a column a unit, with the biases in its first row."""
 
     coding: Coding
@@ -113,7 +113,7 @@ class MultilayerPerceptron(WekaLearner):
             layers = [layers[0] + basis @ (moved - start), *later]
         if not all(np.isfinite(layer).all() for layer in layers):
             raise WorkbenchError(f"{self.label()}: the weights overflowed. Lower -L or -M, or leave out -I.")
-        return Network(coding, tuple(layers))
+        return PerceptronModel(coding, tuple(layers))
 
     def _trained(self, inputs: np.ndarray, y: np.ndarray, layers: list[np.ndarray]) -> list[np.ndarray]:
         rates = self.rate / np.arange(1, self.epochs + 1) if self.decay else np.full(self.epochs, self.rate)

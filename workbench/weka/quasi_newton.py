@@ -22,7 +22,7 @@ MOST_STEPS = 20_000
 MOST_TRIALS = 200
 
 
-class Trial(NamedTuple):
+class LinePoint(NamedTuple):
     """The loss at some length along a line, with its slope along the line and its gradient."""
 
     length: float
@@ -36,13 +36,13 @@ def minimise(inputs: np.ndarray, y: np.ndarray, start: np.ndarray, ridge: float,
     columns = np.ascontiguousarray(inputs.T)
     point, direction = start.ravel(), np.zeros(start.size)
 
-    def trial(length: float) -> Trial:
+    def trial(length: float) -> LinePoint:
         weights = (point + length * direction).reshape(start.shape)
         scores = weights @ columns
         loss = _residuals(scores, y) + ridge * np.vdot(weights[:, 1:], weights[:, 1:])
         gradient = scores @ inputs
         gradient[:, 1:] += 2 * ridge * weights[:, 1:]
-        return Trial(length, float(loss), float(np.vdot(gradient, direction)), gradient.ravel())
+        return LinePoint(length, float(loss), float(np.vdot(gradient, direction)), gradient.ravel())
 
     here = trial(0.0)
     moves, turns = np.empty((0, start.size)), np.empty((0, start.size))
@@ -63,7 +63,7 @@ def minimise(inputs: np.ndarray, y: np.ndarray, start: np.ndarray, ridge: float,
     return point.reshape(start.shape)
 
 
-def _line_search(trial: Callable[[float], Trial], origin: Trial, shortest: float) -> Trial:
+def _line_search(trial: Callable[[float], LinePoint], origin: LinePoint, shortest: float) -> LinePoint:
     """Dennis and Schnabel (1983), algorithm A6.3.1mod: a step on which the loss both falls and flattens enough."""
     short, long, longer, length = origin, None, None, 1.0
     for _ in range(MOST_TRIALS):
@@ -87,10 +87,10 @@ def _line_search(trial: Callable[[float], Trial], origin: Trial, shortest: float
     return short
 
 
-def _lowest(start: Trial, near: Trial, far: Trial | None = None) -> float:
+def _lowest(start: LinePoint, near: LinePoint, far: LinePoint | None = None) -> float:
     """How far past the start a parabola through the near trial is lowest, or a cubic through both."""
 
-    def bend(other: Trial) -> float:
+    def bend(other: LinePoint) -> float:
         gap = other.length - start.length
         return (other.loss - start.loss - start.slope * gap) / gap**2
 

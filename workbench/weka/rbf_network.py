@@ -12,7 +12,7 @@ from workbench.learners.learner import Model
 from workbench.weka.coding import centre, coded_widths, filled, moments, reciprocal
 from workbench.weka.k_means import k_means
 from workbench.weka.learner import WekaLearner
-from workbench.weka.logistic import Logistic, Odds, shares_of_logs
+from workbench.weka.logistic import Odds, WekaLogistic, shares_of_logs
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +77,8 @@ class RbfNetwork(WekaLearner):
 
     clusters: int = Field(2, ge=1, lt=2**31, description="The number of units for each class.")
     seed: int = Field(1, ge=-(2**31), lt=2**31, description="The seed that picks the first centres.")
-    ridge: float = Logistic.model_fields["ridge"]  # type: ignore[assignment]
-    iterations: int = Logistic.model_fields["iterations"]  # type: ignore[assignment]
+    ridge: float = WekaLogistic.model_fields["ridge"]  # type: ignore[assignment]
+    iterations: int = WekaLogistic.model_fields["iterations"]  # type: ignore[assignment]
     least_deviation: float = Field(0.1, ge=1e-100, le=1e100, description="The least width of a unit.")
 
     def recipe(self) -> str:
@@ -100,7 +100,7 @@ class RbfNetwork(WekaLearner):
         present = np.flatnonzero(np.bincount(sample.y) > 1)
         fitted = [self._units(standard.take(sample.y == index), len(sample)) for index in present]
         layer = HiddenLayer(shift, scale, tuple(units for units, _ in fitted))
-        output = Logistic(ridge=self.ridge, iterations=self.iterations)
+        output = WekaLogistic(ridge=self.ridge, iterations=self.iterations)
         odds = output.odds(layer.activations(predictors), sample.y, sample.classes)
         return RbfNetworkModel(layer, odds, any(lone for _, lone in fitted))
 

@@ -15,7 +15,7 @@ from workbench.learners.learner import Model
 from workbench.weka.coding import Coding, Scaling, fit_coding
 from workbench.weka.coupling import coupled
 from workbench.weka.learner import WekaLearner
-from workbench.weka.logistic import Logistic, Odds
+from workbench.weka.logistic import Odds, WekaLogistic
 from workbench.weka.margin import widest_margin
 from workbench.weka.schemes import is_called, split_head
 from workbench.weka.svm_kernels import PolyKernel, RbfKernel, parse_kernel
@@ -125,7 +125,8 @@ class Smo(WekaLearner):
     def check_together(self, settings: Mapping[str, str | bool]) -> None:
         calibrator = str(settings.get("-calibrator", "Logistic"))
         if self.calibrated and not (
-            is_called(Logistic.java_class, split_head(calibrator)[0]) and Logistic.parse(calibrator) == Logistic()
+            is_called(WekaLogistic.java_class, split_head(calibrator)[0])
+            and WekaLogistic.parse(calibrator) == WekaLogistic()
         ):
             raise WorkbenchError(
                 f"SMO -calibrator '{calibrator}' is not available here. Only Logistic with its defaults is."
@@ -164,7 +165,7 @@ class Smo(WekaLearner):
                 machine = self._machine(inputs[rows], later)
                 odds = None
                 if self.calibrated and np.ptp(later):
-                    odds = Logistic().odds(machine.outputs(inputs[rows])[:, None], later, 2)
+                    odds = WekaLogistic().odds(machine.outputs(inputs[rows])[:, None], later, 2)
                 pairs.append(Pair(first, second, len(rows), machine, odds))
         return SmoModel(coding, sample.classes, tuple(pairs), self.calibrated)
 

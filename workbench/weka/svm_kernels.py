@@ -9,12 +9,12 @@ from workbench.weka.flags import Flagged
 from workbench.weka.schemes import is_called, split_head
 
 
-class Kernel(Flagged):
+class WekaKernel(Flagged):
     idle_switches: ClassVar[tuple[str, ...]] = ("-D", "-output-debug-info", "-no-checks")
     idle_values: ClassVar[tuple[str, ...]] = ("-C",)  # the size of Weka's cache
 
 
-class PolyKernel(Kernel):
+class PolyKernel(WekaKernel):
     java_class = "weka.classifiers.functions.supportVector.PolyKernel"
     flags: ClassVar[dict[str, str]] = {"-E": "exponent", "-L": "lower_order"}
 
@@ -34,7 +34,7 @@ class PolyKernel(Kernel):
         return {"kernel": "poly", "degree": int(self.exponent), "gamma": 1.0, "coef0": float(self.lower_order)}
 
 
-class RbfKernel(Kernel):
+class RbfKernel(WekaKernel):
     java_class = "weka.classifiers.functions.supportVector.RBFKernel"
     flags: ClassVar[dict[str, str]] = {"-G": "gamma"}
 
@@ -47,7 +47,7 @@ class RbfKernel(Kernel):
         return {"kernel": "rbf", "gamma": self.gamma}
 
 
-def parse_kernel(line: str) -> Kernel:
+def parse_kernel(line: str) -> WekaKernel:
     name = split_head(line)[0]
     for kernel in (PolyKernel, RbfKernel):
         if is_called(kernel.java_class, name):

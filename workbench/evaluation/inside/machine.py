@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.evaluation.inside.specimen import Specimen
-from workbench.learners.kernels import SvmModel
+from workbench.learners.svm import SvmModel
 
 BINS = 40
 

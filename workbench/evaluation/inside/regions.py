@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.inside.grid import Grid, padded_range
 from workbench.evaluation.inside.machine import is_support_vector
 from workbench.evaluation.inside.specimen import Specimen
-from workbench.learners.kernels import SvmModel
+from workbench.learners.svm import SvmModel
 from workbench.maps.pca import padded, principal_components
 from workbench.study.result import decide
 

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from workbench.learners.backpropagation import ACTIVATIONS, lay_out, train
-from workbench.learners.net import Activation, Net
-from workbench.learners.penalised import MOST_AXES, principal_axes
-from workbench.learners.rows import Inner, Rows
+from workbench.data.responses import members
+from workbench.learners.rows import EncodedRows, Inner
+from workbench.learners.solvers.backpropagation import ACTIVATIONS, lay_out, train
+from workbench.learners.solvers.net import Activation, Net
+from workbench.learners.solvers.penalised import MOST_AXES, principal_axes
 
 INPUT_VARIANCE = 16.0  # summed over columns, so that steps are no rougher on a wide table than a narrow one
 OUTPUT_SPREAD = 0.3
@@ -50,7 +51,7 @@ class Inputs:
     axes: np.ndarray | None
 
     @classmethod
-    def of(cls, rows: Rows) -> "Inputs":
+    def of(cls, rows: EncodedRows) -> "Inputs":
         centre = rows.x.mean(axis=0)
         axes = principal_axes(rows.x - centre) if len(rows) < min(len(centre), MOST_AXES) else None
         return cls(centre, (min(INPUT_VARIANCE, len(centre)) / rows.variance) ** 0.5, axes)
@@ -91,7 +92,7 @@ def train_committee(splits: list[Inner], recipe: Recipe, seed: int, record: bool
     first = state[0, 0].copy()
     order, parts = np.argsort(held_out, axis=1, kind="stable"), (~held_out).sum(axis=1)
     epochs, last = train(
-        (layers, memory, places, ACTIVATIONS.index(recipe.activation), bool(rows.outcome.classes)),
+        (layers, memory, places, ACTIVATIONS.index(recipe.activation), not rows.response.numeric),
         (xs, rows.targets.T.astype(np.float32, order="C"), rows.weights.astype(np.float32), order, parts),
         (
             recipe.rate,
@@ -132,7 +133,12 @@ def unpack(flat: np.ndarray, widths: list[int], layers: np.ndarray) -> list[tupl
 
 
 def _start(
-    rows: Rows, held_out: np.ndarray, widths: list[int], layers: np.ndarray, variance: float, rng: np.random.Generator
+    rows: EncodedRows,
+    held_out: np.ndarray,
+    widths: list[int],
+    layers: np.ndarray,
+    variance: float,
+    rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Random nets whose outputs begin near their training rows' mean outcome, and the masks of their weights."""
     state, masks = np.zeros((len(held_out), 4, layers[-1, 2]), np.float32), np.zeros((2, layers[-1, 2]), np.float32)
@@ -142,7 +148,7 @@ def _start(
     spreads = [variance**-0.5, *((2 / width) ** 0.5 for width in widths[1:-2]), OUTPUT_SPREAD / widths[-2] ** 0.5]
     for (weights, _), spread in zip(views, spreads, strict=True):
         weights[:] = rng.standard_normal(weights.shape, np.float32) * spread
-    if rows.outcome.classes:
-        counts = np.log((rows.weights * ~held_out) @ rows.outcome.members(rows.targets).T + 0.5)
+    if not rows.response.numeric:
+        counts = np.log((rows.weights * ~held_out) @ members(rows.targets).T + 0.5)
         views[-1][1][:] = (counts - counts[:, :1])[:, -widths[-1] :]
     return state, masks

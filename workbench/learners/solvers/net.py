@@ -6,8 +6,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.fitted import Fitted
-from workbench.learners.link import log_probabilities
-from workbench.learners.rows import Rows
+from workbench.learners.rows import EncodedRows
 
 Activation = Literal["relu", "tanh", "sigmoid"]
 
@@ -33,14 +32,10 @@ class Net(Fitted, kind="net"):
     def scores(self, x: np.ndarray) -> np.ndarray:
         return self.activations(x) @ self.weights[-1] + self.biases[-1]
 
-    def loss(self, rows: Rows) -> float:
+    def loss(self, rows: EncodedRows) -> float:
         """The mean log loss, or half the mean squared error of the standardised outcome, without the penalty."""
-        scores, targets = self.scores(rows.x).T, rows.targets
-        if rows.outcome.classes:
-            losses = -(log_probabilities(scores) * rows.outcome.members(targets)).sum(axis=0)
-        else:
-            losses = (scores - targets)[0] ** 2 / 2
-        return float(np.average(losses, weights=rows.weights))
+        loss = np.average(rows.response.score_losses(self.scores(rows.x).T, rows.targets), weights=rows.weights)
+        return float(loss / 2 if rows.response.numeric else loss)
 
     def flat(self) -> np.ndarray:
         """Every weight and bias in one vector."""

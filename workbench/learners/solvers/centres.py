@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.learners.rows import Rows
+from workbench.learners.rows import EncodedRows
 from workbench.learners.training import Training
 
 PASSES = 6
@@ -26,7 +26,7 @@ COUNTS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Centres:
+class KMeansCentres:
     """`patients` counts those whose rows each point is the mean of."""
 
     points: np.ndarray
@@ -37,12 +37,12 @@ def usual_centres(rows: int) -> int:
     return next(count for fewest, count in COUNTS if rows >= fewest)
 
 
-def centres_of(training: Training, rows: Rows, count: int) -> Centres:
+def centres_of(training: Training, rows: EncodedRows, count: int) -> KMeansCentres:
     """At most so many centres, found once for every learner of the fold."""
     return training.shared(("centres", rows, count), lambda: k_means(rows, count, training.seed))
 
 
-def k_means(rows: Rows, count: int, seed: int) -> Centres:
+def k_means(rows: EncodedRows, count: int, seed: int) -> KMeansCentres:
     """A few passes of Lloyd's (1982) algorithm, from distinct rows drawn at random."""
     rng = np.random.default_rng([seed, count])
     drawn = rng.permutation(len(rows))[: max(FEWEST_ROWS, ROWS_A_CENTRE * count)]
@@ -57,7 +57,7 @@ def k_means(rows: Rows, count: int, seed: int) -> Centres:
         points = np.add.reduceat(weighted[order], starts) / np.add.reduceat(weights[order], starts)[:, None]
     patient = np.unique(rows.patients[drawn], return_inverse=True)[1]
     counts = np.bincount(np.unique(nearest * len(x) + patient) // len(x))
-    return Centres(points, counts[counts > 0])
+    return KMeansCentres(points, counts[counts > 0])
 
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What is particular to the perceptron, the tree and the yardsticks. The suite for every learner covers the rest."""
+"""What is particular to the perceptron, the trees, naive Bayes and knn. The suite for every learner has the rest."""
 
 import numpy as np
 import pytest
@@ -7,10 +7,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from workbench.data.sample import Column, Predictors, Sample
+from workbench.learners.boosting import Boosting
+from workbench.learners.forest import Forest
+from workbench.learners.knn import Knn
+from workbench.learners.naive_bayes import NaiveBayes
 from workbench.learners.perceptron import Perceptron, correct_mistakes
 from workbench.learners.training import Training
 from workbench.learners.tree import Tree
-from workbench.learners.yardsticks import Boosting, Forest, Knn, NaiveBayes
 
 
 def training_on(x, y, groups=None):

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from workbench.compiled import kernel
-from workbench.learners.arithmetic import FAST, exp_negative
+from workbench.learners.solvers.arithmetic import FAST, exp_negative
 
 LOG_LOSS, SQUARED_HINGE, SQUARED_ERROR = 0, 1, 2
 BLOCK = 128

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.learners.descent import BLOCK, LOG_LOSS, SQUARED_ERROR, descend, workspace
-from workbench.learners.rows import Inner, Outcome, Rows
+from workbench.data.responses import Response
+from workbench.learners.rows import EncodedRows, Inner
+from workbench.learners.solvers.descent import BLOCK, LOG_LOSS, SQUARED_ERROR, descend, workspace
 from workbench.learners.tuning import CLEARLY_WORSE, Trial
 
 Features = Callable[[np.ndarray], np.ndarray]
@@ -35,8 +36,8 @@ class Loss:
     balanced: bool = False
 
     @classmethod
-    def usual(cls, outcome: Outcome) -> "Loss":
-        return cls(LOG_LOSS if outcome.classes else SQUARED_ERROR)
+    def usual(cls, response: Response) -> "Loss":
+        return cls(SQUARED_ERROR if response.numeric else LOG_LOSS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +47,14 @@ class Basis:
     Turning does not change a ridge penalty. `squares` has each axis's sum of squares.
     """
 
-    rows: Rows
+    rows: EncodedRows
     blocks: np.ndarray
     squares: np.ndarray
     centre: np.ndarray
     axes: np.ndarray | None
 
     @classmethod
-    def of(cls, rows: Rows, features: Features = np.asarray, whitening: np.ndarray | None = None) -> "Basis":
+    def of(cls, rows: EncodedRows, features: Features = np.asarray, whitening: np.ndarray | None = None) -> "Basis":
         """With `whitening`, the penalty falls on the weights of `features @ whitening`."""
         few = len(rows) <= ROWS_FOR_AXES
         some = features(rows.x if few else rows.x[np.linspace(0, len(rows) - 1, ROWS_FOR_AXES).astype(int)])
@@ -106,7 +107,9 @@ class Basis:
         return points, losses[:tried], scores[:tried]
 
 
-def try_penalties(splits: list[Inner], basis_of: Callable[[Rows], Basis], loss: Loss, penalties: np.ndarray) -> Trial:
+def try_penalties(
+    splits: list[Inner], basis_of: Callable[[EncodedRows], Basis], loss: Loss, penalties: np.ndarray
+) -> Trial:
     """`penalties` run from strong to weak."""
     paths = [basis_of(inner.rows).held_out(inner, loss, penalties) for inner in splits]
     tried = min(len(losses) for losses, _ in paths)

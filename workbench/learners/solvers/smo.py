@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from workbench.compiled import kernel
-from workbench.learners.arithmetic import FAST
-from workbench.learners.rows import Rows
+from workbench.learners.rows import EncodedRows
+from workbench.learners.solvers.arithmetic import FAST
 
 BARRED: Any = np.float32(1e30)
 FLAT = np.float32(1e-7)  # stands in for a curvature that is not positive
@@ -22,13 +22,13 @@ MOST_SLACK = 20
 class Dual:
     """An SVM for each line of `weights` and each output. Each solution is the start for the next, at a higher cost."""
 
-    def __init__(self, gram: np.ndarray, rows: Rows, weights: np.ndarray, squared: bool, epsilon: float) -> None:
+    def __init__(self, gram: np.ndarray, rows: EncodedRows, weights: np.ndarray, squared: bool, epsilon: float) -> None:
         self.gram, self.squared, self.shape = gram, squared, (len(weights), *rows.targets.shape)
         targets, self.weights = np.tile(rows.targets, (len(weights), 1)), np.repeat(weights, len(rows.targets), axis=0)
-        if rows.outcome.classes:
-            self.targets, self.signs, self.epsilon = 2 * targets - 1, np.stack([targets - 1, targets]), 0.0
-        else:
+        if rows.response.numeric:
             self.targets, self.signs, self.epsilon = targets, np.array([-1.0, 1.0])[:, None, None], epsilon
+        else:
+            self.targets, self.signs, self.epsilon = 2 * targets - 1, np.stack([targets - 1, targets]), 0.0
         self.bounds = self.signs * self.weights * (2 * MOST_SLACK if squared else 1)
         self.ridges = np.divide(0.5 * squared, self.weights, out=np.zeros(targets.shape), where=self.weights > 0)
         self.betas, self.residuals = np.zeros(targets.shape), self.targets.copy()

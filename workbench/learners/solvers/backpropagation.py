@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from workbench.compiled import kernel
-from workbench.learners.arithmetic import FAST, LANES, TILE_ROWS, exp_negative, product
+from workbench.learners.solvers.arithmetic import FAST, LANES, TILE_ROWS, exp_negative, product
 
 ACTIVATIONS = ("relu", "tanh", "sigmoid")
 RELU, TANH, SIGMOID = range(3)

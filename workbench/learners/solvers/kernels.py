@@ -1,4 +1,4 @@
-"""The SVM's kernels, and its fitted model."""
+"""The SVM's kernels."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,8 +6,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.fitted import Fitted
-from workbench.learners.centres import gaussian, squared_distances
-from workbench.learners.scoring import ScoringModel
+from workbench.learners.solvers.centres import gaussian, squared_distances
 
 KernelName = Literal["rbf", "linear", "polynomial", "sigmoid"]
 LARGEST = 1e15  # a steep polynomial must stay well within single precision
@@ -42,30 +41,3 @@ class Kernel(Fitted, kind="svm-kernel"):
         for _ in range(self.degree - 1):
             power *= inner
         return power
-
-
-@dataclass(frozen=True, eq=False)
-class SvmModel(ScoringModel, kind="svm"):
-    """Scores are `kernel(x, vectors) @ coefficients + intercepts`, and the margins lie at −1 and 1.
-
-    `vectors` are encoded support vectors, or else `landmarks`; `patients` counts those behind each. A linear kernel
-    has `weights` (columns × outputs), and on a large table no vectors at all.
-    """
-
-    kernel: Kernel
-    vectors: np.ndarray
-    patients: np.ndarray
-    landmarks: bool
-    coefficients: np.ndarray
-    intercepts: np.ndarray
-    weights: np.ndarray | None
-
-    def scores(self, x: np.ndarray) -> np.ndarray:
-        if self.weights is not None:
-            return x @ self.weights + self.intercepts
-        if not len(self.vectors):
-            return np.tile(self.intercepts, (len(x), 1))
-        return self.kernel.between(x, self.vectors) @ self.coefficients + self.intercepts
-
-    def holds_patients(self) -> bool:
-        return bool((self.patients == 1).any())

@@ -1,0 +1,80 @@
+"""Gradient boosting, by scikit-learn."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from workbench.data.responses import Response
+from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.link import plain_link
+from workbench.learners.rows import EncodedRows, all_rows, inner_splits
+from workbench.learners.scoring import ScoringLearner
+from workbench.learners.solvers.scikit_learn import LibraryModel, as_columns, one_thread, scikit_learn
+from workbench.learners.training import Training
+
+MOST_ROUNDS, PATIENCE, STOPPING_FOLDS = 500, 10, 5
+LEAST_GAIN = 1e-3  # in mean loss, over PATIENCE rounds
+
+
+class Boosting(ScoringLearner):
+    """Adds small trees one by one, each fitted to what the others got wrong."""
+
+    name = "boosting"
+    title = "Gradient boosting"
+    abilities = Abilities(CLASSES | NUMBER, saveable=False, encodes=True)
+
+    rounds: int | None = Field(
+        None, ge=1, le=10_000, description="How many trees are added. If unset, it stops when they stop helping."
+    )
+    learning_rate: float = Field(0.1, gt=0, le=1, description="How much of each tree's correction is taken.")
+    depth: int = Field(4, ge=1, le=30, description="The depth of each tree.")
+
+    def fit_encoded(self, training: Training) -> LibraryModel:
+        rows = all_rows(training)
+        with one_thread():
+            rounds = self.rounds or self._best_rounds(training)
+            booster = self._booster(rows, training.seed, max_iter=rounds, early_stopping=False)
+            booster.fit(rows.x, rows.y, rows.weights)
+        scorer = partial(as_columns, booster.predict if rows.response.numeric else booster.decision_function)
+        return LibraryModel(plain_link(rows.response, len(rows)), self.open_options(rounds=rounds), scorer)
+
+    def methods(self, rows: int, response: Response) -> str:
+        stopped = (
+            f"The number of rounds, at most {MOST_ROUNDS}, was that with the least loss on a held-out fifth of the "
+            "training set's patients, and the model was then refitted on all of them."
+        )
+        rounds = f"It ran {self.rounds} rounds." if self.rounds else stopped
+        return (
+            f"Gradient boosting (scikit-learn's histogram method) used trees of depth {self.depth}, a learning rate of "
+            f"{self.learning_rate:g} and a ridge penalty of 1. {rounds}"
+        )
+
+    def _booster(self, rows: EncodedRows, seed: int, **stopping: Any) -> Any:
+        ensemble = scikit_learn("ensemble")
+        kind = (
+            ensemble.HistGradientBoostingRegressor if rows.response.numeric else ensemble.HistGradientBoostingClassifier
+        )
+        return kind(
+            learning_rate=self.learning_rate,
+            max_depth=self.depth,
+            min_samples_leaf=int(np.clip(len(rows) // 20, 1, 20)),
+            l2_regularization=1,
+            random_state=seed,
+            **stopping,
+        )
+
+    def _best_rounds(self, training: Training) -> int:
+        """scikit-learn's own early stopping would put one patient's rows on both sides of its split."""
+        inner = inner_splits(training, STOPPING_FOLDS)[0]
+        rows, y, held = inner.rows, inner.rows.y, inner.held_out[0]
+        checked = held if rows.response.numeric else held & np.isin(y, y[~held])
+        if not checked.any() or np.ptp(y[~held]) == 0:
+            return PATIENCE
+        booster = self._booster(
+            rows, training.seed, max_iter=MOST_ROUNDS, early_stopping=True, n_iter_no_change=PATIENCE, tol=LEAST_GAIN
+        )
+        validation = {"X_val": rows.x[checked], "y_val": y[checked], "sample_weight_val": rows.weights[checked]}
+        booster.fit(rows.x[~held], y[~held], rows.weights[~held], **validation)
+        return max(1, int(booster.validation_score_.argmax()))

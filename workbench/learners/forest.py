@@ -1,0 +1,63 @@
+"""A random forest, grown by scikit-learn."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from workbench.data.responses import Response
+from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.link import plain_link
+from workbench.learners.rows import all_rows
+from workbench.learners.scoring import ScoringLearner
+from workbench.learners.solvers.scikit_learn import LibraryModel, as_columns, scikit_learn
+from workbench.learners.training import Training
+
+ROWS_A_TREE = 20_000
+ROWS_A_LEAF = 1_000  # a forest's leaves grow by a row for so many that a tree draws
+
+
+class Forest(ScoringLearner):
+    """Averages many trees, each grown on a random draw of the rows and columns."""
+
+    name = "forest"
+    title = "Random forest"
+    abilities = Abilities(CLASSES | NUMBER, saveable=False, encodes=True)
+
+    trees: int = Field(200, ge=1, le=5000, description="How many trees are averaged.")
+    leaf: int | None = Field(
+        None, ge=1, le=1_000_000, description="The fewest rows in a leaf. If unset, it grows with the table."
+    )
+
+    def fit_encoded(self, training: Training) -> LibraryModel:
+        rows = all_rows(training)
+        leaf = self._leaf(len(rows))
+        # As for the single tree, squared error on class indicators is the Gini impurity.
+        forest = scikit_learn("ensemble").RandomForestRegressor(
+            self.trees,
+            min_samples_leaf=leaf,
+            max_features=1 / 3 if rows.response.numeric else "sqrt",
+            max_samples=min(len(rows), ROWS_A_TREE),
+            random_state=training.seed,
+        )
+        forest.fit(rows.x, rows.targets[0] if len(rows.targets) == 1 else rows.targets.T, rows.weights)
+        scorer = partial(_forest_scores, forest, rows.mean_targets, rows.response)
+        return LibraryModel(plain_link(rows.response, len(rows)), self.open_options(leaf=leaf), scorer, leaf == 1)
+
+    def methods(self, rows: int, response: Response) -> str:
+        share = "a third" if response.numeric else "the square root"
+        drawn = f"of {ROWS_A_TREE:,} rows" if rows > ROWS_A_TREE else "of the rows"
+        return (
+            f"A random forest (scikit-learn) averaged {self.trees} trees, each grown on a bootstrap sample {drawn}, "
+            f"with at least {self._leaf(rows)} rows in a leaf and {share} of the "
+            "number of columns tried at each split. The training set's mean outcome counted as one more tree."
+        )
+
+    def _leaf(self, rows: int) -> int:
+        return self.leaf or 2 + min(rows, ROWS_A_TREE) // ROWS_A_LEAF
+
+
+def _forest_scores(forest: Any, overall: np.ndarray, response: Response, x: np.ndarray) -> np.ndarray:
+    trees = forest.n_estimators
+    return response.as_scores((as_columns(forest.predict, x) * trees + overall) / (trees + 1))
