@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
+import numpy as np
 from pydantic import Field
 
 from workbench.options import Record
@@ -12,21 +13,49 @@ from workbench.options import Record
 class Entry(Record):
     """What is known of one column. It tells of no single patient, so a model can keep it.
 
-    An empty `unit` means that the cells showed none, not that there is none. A model that has no entries was fitted to
-    percentages as the sheet stored them, so it needs each column that is `stored_as_fraction` divided by 100.
+    An empty `unit` means that the cells showed none, not that there is none.
     """
 
     label: str = Field("", description="What the column is called in words.")
     unit: str = Field("", description="The unit of its numbers, such as mg/L or %.")
     stored_as_fraction: bool = Field(False, description="Whether the sheet stored as 0.1 what is read as 10%.")
+    stored_bytes: int | None = Field(None, description="To how many bytes, of 8, SAS cut its numbers short.")
     role: Literal["outcome", "ignored"] | None = Field(None, description="What the file itself says it is for.")
 
 
 @dataclass(frozen=True, eq=False)
+class Beyond:
+    """Each row's number as written, and its `side`: -1 for `<5`, 1 for `>5`, else 0. `≤5` and `90+` are `inclusive`."""
+
+    limit: np.ndarray
+    side: np.ndarray
+    inclusive: np.ndarray
+
+    def read(self, rule: str | None) -> np.ndarray:
+        """The values under one of the choices of `Reading.beyond_limits`."""
+        if rule == "missing":
+            return np.where(self.side == 0, self.limit, np.nan)
+        return np.where((self.side < 0) & (self.limit > 0) & (rule == "half"), self.limit / 2, self.limit)
+
+
+@dataclass(frozen=True, eq=False)
 class Codebook:
-    """Readers fill it. A column of which nothing more is known has no entry."""
+    """Readers fill it. A column of which nothing more is known has no entry.
+
+    Only `entries` may be saved; the rest tells of single patients. `value_labels` gives each code's label, `spelled`
+    serves `Dataset.written`, and `beyond` serves `Dataset.compared`.
+
+    Studies and models of format 1 were made under the first edition of the rules for reading, in which a sheet's 10%
+    was 0.1, `pos` and `+` were two labels, and fewer dates were dates. `earlier` holds the columns that those rules
+    read otherwise, apart from the ones that are `stored_as_fraction`. Before such a study or model meets a table, call
+    `dataset.as_read_for(study.source)`: it restores all of these, and does nothing for a later study or model.
+    """
 
     entries: Mapping[str, Entry] = field(default_factory=dict)
+    value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
+    spelled: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    beyond: Mapping[str, Beyond] = field(default_factory=dict, repr=False)
+    earlier: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     def entry(self, name: str) -> Entry:
         return self.entries.get(name) or Entry()

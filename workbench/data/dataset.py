@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field, field_validator
 
 from workbench.data.codebook import Codebook
-from workbench.errors import Finding, unknown
+from workbench.errors import Finding, listing, unknown
 from workbench.options import Record
 
 Kind = Literal["number", "category", "text", "date"]
@@ -45,6 +45,7 @@ class Source(Record):
     sha256: str
     path: str | None = None
     reading: Reading = Field(default_factory=Reading, description="What the analyst asked for, not what was guessed.")
+    edition: Literal[1, 2] = Field(1, description="The rules that read it. Files of format 1 do not say, and had 1.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +70,46 @@ class Dataset:
             raise unknown(f"column of {self.source.name} called", name, self.frame.columns)
         return self.frame[name]
 
-    def compared(self, name: str, limits: Sequence[float]) -> pd.Series:
-        """A column for comparing with these numbers, as a filter or a cut does."""
-        return self.column(name)
+    def compared(self, name: str, limits: Sequence[float], operator: str = ">=") -> pd.Series:
+        """A column for comparing with these numbers, as a filter or a cut does.
+
+        `<50` lies just under 50, and 5.7 in single precision is 5.7. A cell that could lie on either side is refused,
+        unless the analyst has said how to read it.
+        """
+        from workbench.data.sides import compared
+
+        return compared(self, name, limits, operator)
 
     def written(self, name: str) -> pd.Series:
-        """A column for copying to a list of patients."""
-        return self.column(name)
+        """A column as text, as the file wrote it but for padding and formula guards. Only an empty cell is missing."""
+        from workbench.data.written import written
+
+        return written(self, name)
+
+    def as_read_for(self, saved: Source) -> "Dataset":
+        """The table on the scales and with the labels that a study or model, made from `saved`, knows."""
+        if saved.edition >= self.source.edition:
+            return self
+        book, frame = self.codebook, self.frame.copy(deep=False)
+        shares = {name: entry for name, entry in book.entries.items() if entry.stored_as_fraction}
+        # Through text, since 7 / 100 need not be the very number that the sheet stored.
+        earlier = {
+            name: np.array([float(f"{value / 100:.15g}") for value in frame[name].tolist()])
+            for name in shares
+            if name in frame and kind_of(frame[name].dtype) == "number"
+        }
+        earlier |= {name: column for name, column in book.earlier.items() if len(column) == len(frame)}
+        for name, column in earlier.items():
+            frame[name] = column
+        findings = self.findings
+        if earlier:
+            seen = f"The release that saved this read {listing(earlier)} by other rules."
+            done = "They were read by those rules again, to give the same answers. A new study uses the present ones."
+            others = (each for each in findings if not each.columns or not set(each.columns) <= set(earlier))
+            findings = (*others, Finding("earlier-reading", "warning", seen, done, tuple(earlier)))
+        entries = {name: entry for name, entry in book.entries.items() if name not in earlier}
+        codebook, source = replace(book, entries=entries, earlier={}), self.source.changed(edition=saved.edition)
+        return replace(self, frame=frame, source=source, findings=findings, codebook=codebook)
 
 
 def kind_of(dtype: object) -> Kind:

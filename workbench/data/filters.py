@@ -36,13 +36,12 @@ class Filter:
         A table that `is_new`, such as a test file, may spell the column in its own way and lack some labels.
         """
         column = dataset.column(find_columns(dataset, [self.column])[0] if is_new else self.column)
-        file = dataset.source.name
         present = column.notna().to_numpy()
         if not self.values:
             return ~present if self.operator == "is missing" else present
         kind = kind_of(column.dtype)
         if kind in ("number", "date") or self.operator in ORDERINGS:
-            cells, wanted = self._on_a_scale(column, file)
+            cells, wanted = self._on_a_scale(dataset, column)
             if self.operator in ORDERINGS:
                 return ORDERINGS[self.operator](cells, wanted[0])
         else:
@@ -52,7 +51,8 @@ class Filter:
                 raise unknown(f"value of {self.column} called", self.values[int(wanted.argmin())], labels)
         return present & (np.isin(cells, wanted) == (self.operator in ("=", "in")))
 
-    def _on_a_scale(self, column: pd.Series, file: str) -> tuple[np.ndarray, np.ndarray]:
+    def _on_a_scale(self, dataset: Dataset, column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+        file = dataset.source.name
         typed = pd.Series(self.values, dtype="str", name=self.column)
         dated = kind_of(column.dtype) == "date"
         try:
@@ -64,7 +64,7 @@ class Filter:
                 f"where it needs {needed}. Give each condition as a filter of its own."
             ) from None
         if not dated:
-            return as_numbers(column, file), wanted
+            return as_numbers(dataset.compared(str(column.name), wanted.tolist(), self.operator), file), wanted
         # A bare date stands for its whole day, on the table's own clock.
         cells = days(column.dt.tz_localize(None))
         return (np.floor(cells) if (wanted % 1 == 0).all() else cells), wanted

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
+from typing import Final
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,10 @@ from workbench.data.files import limits
 from workbench.data.files.formats import open_file
 from workbench.data.files.kinds import typed_frame
 from workbench.data.files.opened import Mends, Opened, PlacedError
+from workbench.data.written import spellings
 from workbench.errors import WorkbenchError
+
+EDITION: Final = 2
 
 
 def load(path: str | Path, reading: Reading | None = None) -> Dataset:
@@ -40,9 +44,8 @@ def load_bytes(name: str, content: bytes, reading: Reading | None = None, path: 
         opened = open_file(name, content, reading, path)
         limits.check_shape(len(opened.places), len(opened.columns))
         frame = typed_frame(opened, reading)
-    return _dataset(
-        frame, opened, Source(name=name, sha256=hashlib.sha256(content).hexdigest(), path=path, reading=reading)
-    )
+    source = Source(name=name, sha256=hashlib.sha256(content).hexdigest(), path=path, reading=reading, edition=EDITION)
+    return _dataset(frame, opened, source, content)
 
 
 def from_frame(frame: pd.DataFrame, name: str = "table", reading: Reading | None = None) -> Dataset:
@@ -53,7 +56,11 @@ def from_frame(frame: pd.DataFrame, name: str = "table", reading: Reading | None
     with _naming(name):
         opened = open_frame(frame, Mends())
         typed = typed_frame(opened, reading)
-    return _dataset(typed, opened, Source(name=name, sha256=_digest(typed), reading=reading))
+    # Of the earlier reading, so that a study of format 1 still knows its table.
+    earlier = typed.copy(deep=False)
+    for column, values in opened.earlier.items():
+        earlier[column] = values
+    return _dataset(typed, opened, Source(name=name, sha256=_digest(earlier), reading=reading, edition=EDITION))
 
 
 def check_kinds(dataset: Dataset) -> None:
@@ -65,9 +72,10 @@ def check_kinds(dataset: Dataset) -> None:
             dataset.column(name)
 
 
-def _dataset(frame: pd.DataFrame, opened: Opened, source: Source) -> Dataset:
+def _dataset(frame: pd.DataFrame, opened: Opened, source: Source, content: bytes | None = None) -> Dataset:
     guessed = Reading(**opened.guessed, kinds=dict(zip(frame.columns, _kinds(frame), strict=True)))
-    findings, codebook = opened.mends.findings(), Codebook(opened.entries)
+    findings, spelled = opened.mends.findings(), spellings(opened, source, content)
+    codebook = Codebook(opened.entries, opened.value_labels, spelled, opened.beyond, opened.earlier)
     return Dataset(frame, source, opened.weights, opened.relation, findings, guessed, opened.sheets, codebook)
 
 

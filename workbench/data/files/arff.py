@@ -70,7 +70,17 @@ def read_arff(content: bytes, reading: Reading, mends: Mends) -> Opened:
         for name, attribute, found in zip(names, header.attributes, parsed.columns, strict=True)
     }
     weights = None if parsed.weights is None or (parsed.weights == 1).all() else parsed.weights
-    return Opened(columns, parsed.places, mends, weights=weights, relation=header.relation)
+    spelled = {
+        name: _spelled(found)
+        for name, attribute, found in zip(names, header.attributes, parsed.columns, strict=True)
+        if attribute.dates and asked.get(name) == "text"
+    }
+    return Opened(columns, parsed.places, mends, weights=weights, relation=header.relation, spelled=spelled)
+
+
+def _spelled(found: Tokens) -> Cells:
+    words = ["" if word in ("?", DAY_ZERO) else unquoted(word) for word in found.words]
+    return Cells(pa.array(words, TEXT).take(found.codes))
 
 
 def fast_rows(content: bytes, header: ArffHeader, numeric: Sequence[bool]) -> Parsed | None:

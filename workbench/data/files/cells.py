@@ -62,11 +62,16 @@ class Distinct:
         return np.append(values, missing)[self.codes]
 
 
-def tidied(cell: str) -> str:
-    """A cell without padding, and with each accented letter in one form."""
+def unguarded(cell: str) -> str:
     cell = cell.strip()
     if cell.startswith(("'", "=")) and (guarded := GUARDED.fullmatch(cell)):
-        cell = (guarded[1] or guarded[2]).strip()
+        return (guarded[1] or guarded[2]).strip()
+    return cell
+
+
+def tidied(cell: str) -> str:
+    """A cell without padding, and with each accented letter in one form."""
+    cell = unguarded(cell)
     return cell if cell.isascii() else unicodedata.normalize("NFC", cell.replace("\xa0", " ").strip("\u200b\ufeff "))
 
 

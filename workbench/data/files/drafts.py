@@ -59,6 +59,7 @@ class Draft:
     shows_convention: bool = True
     short_years: bool = False
     unit: str = ""
+    bounds: tuple[np.ndarray, np.ndarray] | None = None  # each spelling's side, and whether it is inclusive
 
     @property
     def evidence(self) -> set[str]:
@@ -120,9 +121,9 @@ class Drafter:
         if len(words) > MOST_GRADES or self.kind:  # among a few grades, the L of 2L is part of the label
             for at, number in flagged_numbers(words, parsed).items():
                 parsed[at], flagged[at] = number, True
-        point, typed, below, above = np.array([number[:4] for number in parsed], dtype=float).reshape(-1, 4).T
+        point, typed, side, inclusive = np.array([number[:4] for number in parsed], dtype=float).reshape(-1, 4).T
         comma = np.array(np.where([word in exact for word in words], point, typed))
-        values, bounded = np.fmax(point, comma), below + above > 0
+        values, bounded = np.fmax(point, comma), side != 0
         numeric = ~np.isnan(values)
         has_unit = numeric & np.array([bool(number.unit) for number in parsed], dtype=bool)
         one_unit = (
@@ -153,12 +154,9 @@ class Drafter:
         self.report(FLAGS, flagged & readable)
         self.report(BEYOND_LIMITS[beyond_limits], bounded & readable)
         factor = np.where(readable, 1.0, np.nan)
-        if beyond_limits == "missing":
-            factor[bounded] = np.nan
-        elif beyond_limits == "half":
-            factor[(below > 0) & (values > 0)] /= 2
+        bounds = (side * readable, inclusive) if (bounded & readable).any() else None
         unit = max(number.unit for number in parsed) if one_unit else ""
-        return Draft("number", self.column, {".": point * factor, ",": comma * factor}, unit=unit)
+        return Draft("number", self.column, {".": point * factor, ",": comma * factor}, unit=unit, bounds=bounds)
 
     def _dates(self) -> Any:
         words = self.column.words

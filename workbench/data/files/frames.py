@@ -33,7 +33,10 @@ def open_frame(frame: pd.DataFrame, mends: Mends) -> Opened:
     block = iter(frame.loc[:, is_float].to_numpy().T)
     others = (_column(column) for _, column in frame.loc[:, ~is_float].items())
     columns = {name: next(block if floats else others) for name, floats in zip(names, is_float, strict=True)}
-    return Opened(columns, np.arange(1, len(frame) + 1), mends)
+    # A zone is lost in UTC, and a duration's form in days.
+    timed = [at for at, dtype in enumerate(frame.dtypes) if dtype.kind == "m" or isinstance(dtype, pd.DatetimeTZDtype)]
+    spelled = {names[at]: frame.iloc[:, at] for at in timed}
+    return Opened(columns, np.arange(1, len(frame) + 1), mends, spelled=spelled)
 
 
 def read_parquet(content: bytes, reading: Reading, mends: Mends) -> Opened:

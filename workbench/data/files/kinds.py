@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks
 
+from workbench.data.codebook import Beyond
 from workbench.data.dataset import Kind, Reading, kind_of
 from workbench.data.files import labels
 from workbench.data.files.cells import Cells, Distinct, as_text
@@ -119,6 +120,10 @@ def _typed(spelled: dict[str, Cells], opened: Opened, reading: Reading) -> dict[
     for name, draft in columns.items():
         if isinstance(draft, Draft) and draft.kind == "number":
             columns[name] = _numbers(draft, drafters[name], reading.decimal, decimal)
+            if draft.bounds:
+                side, inclusive = (draft.column.spread(each, 0).astype(np.int8) for each in draft.bounds)
+                opened.beyond[name] = Beyond(columns[name], side, inclusive > 0)
+                columns[name] = opened.beyond[name].read(reading.beyond_limits)
             if draft.unit:
                 opened.note(name, unit=draft.unit)
         elif isinstance(draft, Draft):

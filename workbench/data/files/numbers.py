@@ -25,6 +25,8 @@ NO_UNIT = re.compile(r"[^\W\d_]|st|nd|rd|th|.*\d\d.*")  # 2a and 2nd are grades,
 LAB_FLAG = re.compile(r"(.*\d) ?(HH?|LL?|\([HL]\)|[*!↑↓]{1,3})")  # a result outside the reference range
 OR_MORE = re.compile(r"(\d{2,})\+")  # an age of 90+, but not a dipstick's 2+
 CODE = re.compile(r"0\d+|\d{16,}")
+BOUNDS = {"": (0, False), "<": (-1, False), ">": (1, False)}
+BOUNDS |= dict.fromkeys(("<=", "≤"), (-1, True)) | dict.fromkeys((">=", "≥"), (1, True))
 INFINITIES = {"inf": inf, "+inf": inf, "-inf": -inf, "infinity": inf, "+infinity": inf, "-infinity": -inf}
 
 
@@ -33,8 +35,8 @@ class Number(NamedTuple):
 
     point: float = nan
     comma: float = nan
-    below: bool = False
-    above: bool = False
+    side: int = 0  # -1 for <5, and 1 for >5
+    inclusive: bool = False
     unit: str = ""
 
 
@@ -56,7 +58,7 @@ def parse_number(word: str) -> Number:
     if digits[-1] in ")-" and (negative := ACCOUNTANTS_MINUS.fullmatch(digits)):
         digits = f"-{negative[1] or negative[2]}"
     point, comma = _value(digits, "."), _value(digits, ",")
-    return Number(point, comma, bound[:1] in ("<", "≤"), bound[:1] in (">", "≥"), currency + unit.strip())
+    return Number(point, comma, *BOUNDS[bound], currency + unit.strip())
 
 
 def flagged_numbers(words: Sequence[str], parsed: Sequence[Number]) -> dict[int, Number]:

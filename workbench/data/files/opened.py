@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from workbench.data.codebook import Entry
+from workbench.data.codebook import Beyond, Entry
 from workbench.errors import Finding, WorkbenchError, listing
 
 EXCERPT = 60
@@ -72,7 +72,7 @@ class Opened:
     """A table whose columns have their names but perhaps not yet their types.
 
     A column is a numpy or pandas array where the file states its type, else `Cells`. `places` holds each row's line
-    or row number. `guessed` holds fields of `Reading`, and `entries` what the file says of its columns.
+    or row number. `guessed` holds fields of `Reading`, and the fields from `entries` on are the Codebook's.
     """
 
     columns: dict[str, Any]
@@ -84,6 +84,10 @@ class Opened:
     relation: str | None = None
     sheets: tuple[str, ...] = ()
     entries: dict[str, Entry] = field(default_factory=dict)
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    spelled: dict[str, Any] = field(default_factory=dict)  # Cells, for a typed column that was shown in its own way
+    beyond: dict[str, Beyond] = field(default_factory=dict)
+    earlier: dict[str, Any] = field(default_factory=dict)
 
     def note(self, name: str, **known: Any) -> None:
         """Add to a column's entry."""
