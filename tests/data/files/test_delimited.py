@@ -74,7 +74,7 @@ def test_a_first_patient_with_only_marks_and_limits_is_a_patient():
 
 def test_a_header_of_two_rows_fills_its_own_gaps():
     dataset = opened("id,pressure,,dx\n,high,low,\n1,120,80,flu\n2,135,90,flu\n")
-    assert list(dataset.frame) == ["id", "pressure", "low", "dx"]
+    assert list(dataset.frame) == ["id", "pressure high", "pressure low", "dx"]
 
 
 @pytest.mark.parametrize("header", ["0,1,2", "age,2024,dx", "24,48,dx"])
@@ -120,7 +120,10 @@ def test_row_names_of_r_and_pandas_are_text_and_shift_nothing(content):
         (TEXT + "70,flu\n", "line 5: '70 | flu' has 2 values"),
         (TEXT + "70", "line 5: '70' has 1 value,"),
         (TEXT + "\nward B\n70,22,flu\n", "line 6: 'ward B' has 1 value,"),
-        (TEXT.replace("gout", '"gout'), "line 2: a value in '61,24.5,\"gout' is too long, or its quotation mark"),
+        (
+            TEXT.replace("gout", '"gout'),
+            "line 2: a value in '61,24.5,\"gout' opens a quotation mark that is not closed",
+        ),
         (TEXT.replace("gout", '"gout').replace("19,", '19,"'), "line 2: a value"),
     ],
 )

@@ -13,7 +13,7 @@ EOF, BOUND_SHEET, FORMAT, XF, COL_INFO, ROW, MUL_RK = 0x0A, 0x85, 0x41E, 0xE0, 0
 NUMBER_CELLS = (0x203, 0x27E, 0x06)  # Number, RK and Formula
 BIFF8 = b"\x00\x06"
 BRT_ROW, BRT_FORMAT, BRT_XF, BRT_COL_INFO, BRT_SHEET, BRT_BEGIN_CELL_XFS = 0x00, 0x2C, 0x2F, 0x3C, 0x9C, 0x269
-BRT_NUMBER_CELLS = (0x02, 0x05, 0x09)  # BrtCellRk, BrtCellReal and BrtFmlaNum
+BRT_CELLS, BRT_SHORT_CELLS = range(0x01, 0x0C), range(0x0C, 0x13)  # a short cell follows the one before it
 # Bytes that may be the record of a hidden row. Without them and without percentages, the cells need not be walked.
 HIDDEN_ROW = re.compile(rb"\x08\x02\x10\x00.{12}[\x20-\x3f\x60-\x7f\xa0-\xbf\xe0-\xff]", re.DOTALL)
 BRT_HIDDEN_ROW = re.compile(
@@ -71,11 +71,13 @@ def xlsb_state(book: ZipFile, sheet: str) -> SheetState:
         elif kind == BRT_XF:
             styles.append(unpack_from("<2xH", record)[0])
     stream = book.read(linked_parts(book, "xl/workbook.bin")[links[sheet]])
-    state, percent, row = SheetState(), percent_styles(styles, formats), 0
+    state, percent, row, column = SheetState(), percent_styles(styles, formats), 0, 0
     is_plain = not percent and not BRT_HIDDEN_ROW.search(stream)
     for kind, record in _xlsb_records(stream):
-        if kind in BRT_NUMBER_CELLS:
-            column, style = unpack_from("<IH", record)
+        if kind in BRT_CELLS or kind in BRT_SHORT_CELLS:
+            column, style = (
+                unpack_from("<IH", record) if kind in BRT_CELLS else (column + 1, *unpack_from("<H", record))
+            )
             if style in percent:
                 state.percent[column].append(row)
         elif kind == BRT_ROW:

@@ -19,20 +19,11 @@ from workbench.data.files import limits
 from workbench.data.files.arff_syntax import unquoted
 from workbench.data.files.arrow_csv import is_wide, read_columns
 from workbench.data.files.cells import TEXT, Cells, by_column
+from workbench.data.files.declared import follow_header
 from workbench.data.files.error_cells import ERRORS, empty_errors
-from workbench.data.files.layout import (
-    HEAD_ROWS,
-    LAST_LINE,
-    NO_ROWS,
-    ROW_NAME,
-    Header,
-    Row,
-    are_row_names,
-    blank,
-    filled_rows,
-    find_body,
-    find_header,
-)
+from workbench.data.files.head import HEAD_ROWS, Row
+from workbench.data.files.header import Header, find_header
+from workbench.data.files.layout import LAST_LINE, ROW_NAME, are_row_names, blank, filled_rows, find_body
 from workbench.data.files.opened import Mends, Opened, PlacedError, excerpt
 from workbench.errors import WorkbenchError, counted
 
@@ -43,6 +34,7 @@ SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
 WEKA_QUOTED = re.compile(rb"'(?<![^,\n]')(?:[^'\\\n]|\\.)*+'(?![^,\n])")
 WHOLE_LINE_QUOTED = re.compile(rb'"((?:[^"\n]|"")*+)"$', re.MULTILINE)
 SURELY_COUNTED = 20
+FEW_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -70,7 +62,9 @@ class Text:
                 place += len(pending)
                 pending.clear()
         except csv.Error:
-            cause = f"a value in {excerpt(pending[0])} is too long, or its quotation mark is not closed. Close it."
+            cause = (
+                f"a value in {excerpt(pending[0])} opens a quotation mark that is not closed. Close it or remove it."
+            )
             raise PlacedError(place, cause) from None
 
     def _reader(self, lines: Iterator[str], strict: bool = False) -> Iterator[list[str]]:
@@ -78,6 +72,7 @@ class Text:
 
 
 def read_delimited(content: bytes, reading: Reading, mends: Mends) -> Opened:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))  # Python's own limit is 131,072 letters
     content = _without_weka_quotes(content if reading.separator else _unwrapped(content))
     declared = SEPARATOR_LINE.match(content)
     separator = reading.separator or (declared[1].decode() if declared else _likely_separator(content))
@@ -87,8 +82,6 @@ def read_delimited(content: bytes, reading: Reading, mends: Mends) -> Opened:
     limits.check_lines(lines, 1)
     head = _head(text, reading.header_row or 0)
     header = find_header(head, reading.header_row, mends)
-    if header.first_row == len(head):
-        raise WorkbenchError(NO_ROWS)
     first = head[header.first_row]
     limits.check_lines(lines, len(header.names))
     text = Text(content, separator, first.place - 1)
@@ -108,7 +101,8 @@ def read_delimited(content: bytes, reading: Reading, mends: Mends) -> Opened:
         for at, name in body.names.items()
     }
     guessed = {"separator": separator, "header_row": header.place}
-    return Opened(cells, places[body.rows], mends, guessed, usual_decimal="." if separator == "," else None)
+    opened = Opened(cells, places[body.rows], mends, guessed, usual_decimal="." if separator == "," else None)
+    return follow_header(opened, header, body)
 
 
 def _head(text: Text, header_row: int) -> list[Row]:
@@ -196,6 +190,7 @@ def _careful_columns(text: Text, header: Header, named: int, width: int) -> tupl
     notes: list[Row] = []
     overflowing: list[Row] = []
     ends_empty = False
+    unended: list[Row] = []
 
     def fitted() -> Iterator[list[str]]:
         nonlocal ends_empty
@@ -215,6 +210,8 @@ def _careful_columns(text: Text, header: Header, named: int, width: int) -> tupl
             else:
                 short_of_first[:] = short_of_first or [row]
                 ends_empty = ends_empty or not cells[-1].strip()
+                if len(cells) < len(header.names) and len(unended) <= FEW_ROWS:
+                    unended.append(row)
             places.append(row.place)
             yield cells if len(cells) == width else (cells + [""] * width)[:width]
 
@@ -226,6 +223,11 @@ def _careful_columns(text: Text, header: Header, named: int, width: int) -> tupl
         and (ends_empty or any(map(str.strip, overflowing[0].cells[len(header.names) :])))
     ):
         raise _ragged(overflowing[0], named)
+    # Where every other line ends in a separator, a row that is one short has lost a value.
+    if len(unended) <= FEW_ROWS < len(places) - len(unended):
+        for row in unended:
+            if len(row.cells) == named and not row.cells[-1].strip():
+                raise _ragged(row._replace(cells=row.cells[:-1]), named)
     return columns, np.array(places)
 
 

@@ -1,5 +1,6 @@
 """Reading the table on a sheet, with each number as the sheet shows it."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -11,12 +12,14 @@ from python_calamine import CellError
 
 from workbench.data.dataset import Reading
 from workbench.data.files.cells import EXACT_BELOW, TEXT, Cells
+from workbench.data.files.declared import follow_header
 from workbench.data.files.error_cells import ERRORS
-from workbench.data.files.layout import HEAD_ROWS, NO_ROWS, ROW_NAME, Body, Row, find_body, find_header
+from workbench.data.files.head import HEAD_ROWS, Row
+from workbench.data.files.header import find_header
+from workbench.data.files.layout import ROW_NAME, Body, find_body
 from workbench.data.files.opened import Mend, Mends, Opened
 from workbench.data.files.sheet_state import SheetState
 from workbench.data.files.workbook import Chosen, choose_sheet
-from workbench.errors import WorkbenchError
 
 NUMBERS = {float, int}
 EMPTY = type(None)
@@ -55,16 +58,15 @@ def read_excel(content: bytes, reading: Reading, mends: Mends) -> Opened:
     mends.unit = "row"
     chosen = choose_sheet(content, reading.sheet, mends)
     grid, state = _grid(chosen), chosen.state
-    head = _head(grid, reading.header_row or 0)
+    head = _head(grid, state, reading.header_row or 0)
     header = find_header(head, reading.header_row, mends)
-    if header.first_row == len(head):
-        raise WorkbenchError(NO_ROWS)
     grid = grid.take(slice(np.searchsorted(grid.places, head[header.first_row].place), None))
     errors = _empty_errors(grid)
     for at, rows in grid.located(state.percent).items():
         grid.cells[rows, at] = [_Percent.of(cell) if type(cell) in NUMBERS else cell for cell in grid.cells[rows, at]]
     texts = [_text(column) for column in grid.cells.T]
-    body = find_body(header.names, texts, grid.places, mends)
+    formulas = Counter({row + 1: count for row, count in state.summing.items()})
+    body = find_body(header.names, texts, grid.places, mends, formulas)
     body.report(ERRORS, errors, grid.places, mends)
     body.report(UNCALCULATED, grid.located(state.uncalculated), grid.places, mends)
     grid = grid.take(body.rows)
@@ -81,7 +83,7 @@ def read_excel(content: bytes, reading: Reading, mends: Mends) -> Opened:
             mends.add(PERCENT, name)
             if sum(type(cell) is _Percent for cell in cells) >= sum(type(cell) in NUMBERS for cell in cells):
                 opened.note(name, unit="%", stored_as_fraction=True)
-    return opened
+    return follow_header(opened, header, body)
 
 
 class _Percent(float):
@@ -103,10 +105,14 @@ def _grid(chosen: Chosen) -> _Grid:
     return grid
 
 
-def _head(grid: _Grid, header_row: int) -> list[Row]:
+def _head(grid: _Grid, state: SheetState, header_row: int) -> list[Row]:
     start = int(np.searchsorted(grid.places, header_row - 1))
     first = grid.take(slice(start, start + HEAD_ROWS))
-    rows = map(Row, first.places.tolist(), (list(map(_spelled, cells)) for cells in first.cells))
+    merged: dict[int, list[range]] = {place: [] for place in first.places.tolist()}
+    for (top, left), (_, right) in sorted(state.merged):
+        if top + 1 in merged and grid.left <= left < right:
+            merged[top + 1].append(range(left - grid.left, right + 1 - grid.left))
+    rows = map(Row, merged, (list(map(_spelled, cells)) for cells in first.cells), merged.values())
     return [row for row in rows if any(map(str.strip, row.cells))]
 
 

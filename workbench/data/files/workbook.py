@@ -11,7 +11,7 @@ from python_calamine import SheetVisibleEnum as Visibility
 
 from workbench.data.files import limits
 from workbench.data.files.binary_state import xls_state, xlsb_state
-from workbench.data.files.layout import NO_ROWS
+from workbench.data.files.header import NO_ROWS
 from workbench.data.files.ods_state import ods_state
 from workbench.data.files.opened import Mend, Mends
 from workbench.data.files.packing import ZIP, check_entries
