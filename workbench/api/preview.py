@@ -71,7 +71,8 @@ class Preview:
     def _first(self, sample: Sample, rows: int) -> pd.DataFrame:
         predictors = sample.predictors
         cells = zip(predictors.columns, predictors.values[:rows].T, strict=True)
-        index = pd.Index(self.cohort.rows[:rows] + 1, name="row")
+        numbers = self.cohort.rows if sample.origins is None else self.cohort.rows[sample.origins]
+        index = pd.Index(numbers[:rows] + 1, name="row")
         return pd.DataFrame({column.name: _shown(column, values) for column, values in cells}, index=index)
 
 

@@ -45,7 +45,8 @@ class Sample:
     """Predictors with their outcome.
 
     `y` holds positions among `classes` classes, some of which may have no rows. Where `classes` is 0, it holds a
-    numeric outcome. Rows with equal `groups` belong to one patient, and no split may part them.
+    numeric outcome. Rows with equal `groups` belong to one patient, and no split may part them. After a step has
+    resampled, `origins` has the position, before any step, of the row that each was copied or made from.
     """
 
     predictors: Predictors
@@ -53,6 +54,7 @@ class Sample:
     classes: int
     weights: np.ndarray | None = None
     groups: np.ndarray | None = None
+    origins: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -61,6 +63,14 @@ class Sample:
     def response(self) -> Response:
         return response_for(self.classes)
 
+    @property
+    def row_weights(self) -> np.ndarray:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def patients(self) -> np.ndarray:
+        return np.arange(len(self)) if self.groups is None else self.groups
+
     def take(self, rows: np.ndarray) -> "Sample":
         return replace(
             self,
@@ -68,4 +78,5 @@ class Sample:
             y=self.y[rows],
             weights=None if self.weights is None else self.weights[rows],
             groups=None if self.groups is None else self.groups[rows],
+            origins=None if self.origins is None else self.origins[rows],
         )

@@ -10,7 +10,7 @@ from workbench.data.responses import Response
 from workbench.errors import listing
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.link import calibrated_link, calibration_text
-from workbench.learners.rows import EncodedRows, Inner, all_rows, inner_splits
+from workbench.learners.rows import EncodedRows, all_rows, inner_splits, parts_left_out
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.solvers.committee import Committee, Recipe, train_committee
 from workbench.learners.solvers.net import Activation, Net
@@ -94,7 +94,7 @@ class Mlp(ScoringLearner):
         recipe = self._recipe(len(rows))
         checked = train_committee(splits, recipe, training.seed)
         path = _repeated(training, recipe, len(checked.losses), record=True).path
-        return WeightPath(path, checked.epochs, rows.take(np.flatnonzero(~splits[0].held_out[0])))
+        return WeightPath(path, checked.epochs, rows.take(np.flatnonzero(~parts_left_out(training, NETS).held_out[0])))
 
     def methods(self, rows: int, response: Response) -> str:
         recipe = self._recipe(rows)
@@ -121,7 +121,6 @@ class Mlp(ScoringLearner):
 
 
 def _repeated(training: Training, recipe: Recipe, epochs: int, record: bool = False) -> Committee:
-    """The same nets on the whole fold's encoding. After a supervised step, their held-out losses would flatter."""
-    held_out = np.vstack([inner.held_out for inner in inner_splits(training, NETS)])
+    """The same nets on the whole fold's rows. After a step that saw them all, their held-out losses would flatter."""
     fixed = replace(recipe, epochs=epochs, patience=0)
-    return train_committee([Inner(all_rows(training), held_out)], fixed, training.seed, record)
+    return train_committee([parts_left_out(training, NETS)], fixed, training.seed, record)

@@ -27,9 +27,7 @@ class EncodedRows:
 
     @classmethod
     def of(cls, sample: Sample, response: Response) -> "EncodedRows":
-        weights = np.ones(len(sample)) if sample.weights is None else sample.weights
-        patients = np.arange(len(sample)) if sample.groups is None else sample.groups
-        return cls(sample.predictors.values, response.targets(sample.y), weights, patients, response)
+        return cls(sample.predictors.values, response.targets(sample.y), sample.row_weights, sample.patients, response)
 
     def __len__(self) -> int:
         return len(self.x)
@@ -62,7 +60,7 @@ class EncodedRows:
 
 @dataclass(frozen=True, eq=False)
 class Inner:
-    """Rows, and the splits for which their encoding is fair. `held_out` has a row of flags a split."""
+    """Rows, and the splits for which they and their encoding are fair. `held_out` has a row of flags a split."""
 
     rows: EncodedRows
     held_out: np.ndarray
@@ -111,9 +109,18 @@ def tuning_scores(rows: int) -> str:
 
 def inner_splits(training: Training, folds: int, most_rows: int | None = None) -> list[Inner]:
     """Splits that keep each patient whole. A step that looks at the outcome is fitted afresh for each of them."""
+    if training.prepared()[1].origins is not None:
+        return training.shared(("inner", folds, most_rows), lambda: _split_then_resample(training, folds, most_rows))
     if most_rows is not None and len(all_rows(training)) <= most_rows:
         most_rows = None
     return training.shared(("inner", folds, most_rows), lambda: _split(training, folds, most_rows))
+
+
+def parts_left_out(training: Training, folds: int) -> Inner:
+    """All the fold's rows, dealt by patient, for models that each leave a part out. These are not fit to score on."""
+    return Inner(
+        all_rows(training), _dealt(training.encoded()[1], folds, np.random.default_rng([training.seed, folds]))
+    )
 
 
 def held_out_outcomes(splits: list[Inner]) -> tuple[np.ndarray, np.ndarray]:
@@ -127,14 +134,10 @@ def _split(training: Training, folds: int, most_rows: int | None) -> list[Inner]
     rng = np.random.default_rng([training.seed, folds])
     used = np.arange(len(sample))
     if most_rows is not None:
-        used, stands_for = _thinned(sample, most_rows, rng)
-        weights = rows.weights[used] * stands_for
-        sample = replace(sample.take(used), weights=weights / weights.mean())
+        used, weights = _thinned(sample, most_rows, rng)
+        sample = replace(sample.take(used), weights=weights)
         rows = EncodedRows.of(sample, rows.response)
-    fold = deal_folds(sample, folds, rng)
-    if not fold.any():
-        raise WorkbenchError("A training set holds one patient, which is too few to tune or calibrate a model on.")
-    held_out = fold == np.arange(fold.max() + 1)[:, None]
+    held_out = _dealt(sample, folds, rng)
     if not any(step.supervised for step in training.steps):
         return [Inner(rows, held_out)]
     stepped = training.prepared()[1].weights
@@ -147,8 +150,47 @@ def _split(training: Training, folds: int, most_rows: int | None) -> list[Inner]
     return refitted
 
 
+def _split_then_resample(training: Training, folds: int, most_rows: int | None) -> list[Inner]:
+    """Each split resamples its own training part, so no made-up row is held out, or made from one that is."""
+    rows, rng = all_rows(training), np.random.default_rng([training.seed, folds])
+    weights = training.weights_as_trained()
+    real = np.flatnonzero(weights > 0)
+    raw = replace(training.sample, groups=training.sample.patients)
+    # Where a step keeps few of many rows, the rows held out must not outgrow the solver that was chosen for the few.
+    most_held = min(most_rows, max(len(rows), MANY_ROWS)) // folds if most_rows else None
+    most_trained = most_rows - most_rows // folds if most_rows else None
+    splits = []
+    for flags in _dealt(raw.take(real), folds, rng):
+        chain, trained = Training(raw.take(real[~flags]), training.steps, training.seed).encoded()
+        held = replace(raw.take(real[flags]), weights=weights[real[flags]] / weights[real].mean())
+        trained, held = _at_most(trained, most_trained, rng), _at_most(held, most_held, rng)
+        both = EncodedRows(
+            np.vstack([trained.predictors.values, chain.apply(held.predictors).values]),
+            rows.response.targets(np.concatenate([trained.y, held.y])),
+            np.concatenate([trained.row_weights, held.row_weights]),
+            np.concatenate([trained.patients, held.patients]),
+            rows.response,
+        )
+        splits.append(Inner(both, np.arange(len(both))[None] >= len(trained)))
+    return splits
+
+
+def _dealt(sample: Sample, folds: int, rng: np.random.Generator) -> np.ndarray:
+    fold = deal_folds(sample, folds, rng)
+    if not fold.any():
+        raise WorkbenchError("A training set holds one patient, which is too few to tune or calibrate a model on.")
+    return fold == np.arange(fold.max() + 1)[:, None]
+
+
+def _at_most(sample: Sample, most_rows: int | None, rng: np.random.Generator) -> Sample:
+    if most_rows is None or len(sample) <= most_rows:
+        return sample
+    used, weights = _thinned(sample, most_rows, rng)
+    return replace(sample.take(used), weights=weights)
+
+
 def _thinned(sample: Sample, most_rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """About so many rows, of whole patients, and how many rows each stands for. Rare classes are thinned less."""
+    """About so many rows, of whole patients, and weights that make up for the rest. Rare classes are thinned less."""
     patient, strata = patients_by_stratum(sample)
     sizes = np.bincount(strata)
     share = most_rows / len(sample)
@@ -158,4 +200,5 @@ def _thinned(sample: Sample, most_rows: int, rng: np.random.Generator) -> tuple[
     for stratum in np.flatnonzero(sizes):
         taken[rng.choice(np.flatnonzero(strata == stratum), wanted[stratum], replace=False)] = True
     used = np.flatnonzero(taken[patient])
-    return used, (sizes / np.maximum(wanted, 1))[strata[patient[used]]]
+    weights = sample.row_weights[used] * (sizes / np.maximum(wanted, 1))[strata[patient[used]]]
+    return used, weights / weights.mean()

@@ -55,6 +55,19 @@ class Training:
         encoding = Encode().fit(sample, self.seed)
         return Chain((*chain.transforms, encoding)), replace(sample, predictors=encoding.apply(sample.predictors))
 
+    def weights_as_trained(self) -> np.ndarray:
+        """Weights for the raw rows that give each stratum the share that the steps leave it.
+
+        Held-out rows so weighted calibrate a model for the classes as they were resampled, as `balance` does.
+        """
+        sample, stepped = self.sample, self.prepared()[1]
+        if stepped.origins is None:
+            return stepped.row_weights
+        strata = sample.response.strata(sample.y)
+        before = np.bincount(strata, sample.row_weights)
+        after = np.bincount(strata[stepped.origins], stepped.row_weights, len(before))
+        return sample.row_weights * (after / np.where(before > 0, before, 1))[strata]
+
     def splits(self, folds: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Inner (training, held-out) rows that keep each patient whole. Empty where there is only one patient."""
         fold = deal_folds(self.sample, folds, np.random.default_rng([self.seed, folds]))

@@ -32,7 +32,7 @@ class Balance(Step):
         return Chain()
 
     def weigh(self, sample: Sample, seed: int) -> np.ndarray:
-        weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+        weights = sample.row_weights
         if self.method == "weights":
             totals = np.bincount(sample.y, weights)
             return weights * weights.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)[sample.y]

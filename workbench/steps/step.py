@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from workbench.data.sample import Column, Predictors, Sample
+from workbench.errors import WorkbenchError
 from workbench.fitted import Fitted
 from workbench.options import Options
 
@@ -59,8 +60,40 @@ class Step(Options):
         raise NotImplementedError
 
     def weigh(self, sample: Sample, seed: int) -> np.ndarray | None:
-        """The rows' weights after this step. Resampling is a count of copies, which no split can then part."""
+        """The rows' weights after this step. A weight can count copies, which costs less than making them."""
         return sample.weights
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """Rows in place of a sample's. Each takes its outcome, weight and patient from the row at its place in `origins`.
+
+    It takes that row's predictors too, unless `values` gives new ones.
+    """
+
+    origins: np.ndarray
+    values: np.ndarray | None = None
+
+    def taken_from(self, sample: Sample) -> Sample:
+        origins = np.arange(len(sample)) if sample.origins is None else sample.origins
+        drawn = replace(sample, groups=sample.patients, origins=origins).take(self.origins)
+        if self.values is None:
+            return drawn
+        return replace(drawn, predictors=replace(sample.predictors, values=self.values))
+
+
+class Resampler(Step):
+    """A step that copies, drops or makes up training rows, and leaves new patients as they are.
+
+    It may mix any of the rows that it is given: every inner split is made before it, and it runs afresh on each
+    training part, so it never sees a row that is held out.
+    """
+
+    def resample(self, sample: Sample, seed: int) -> Drawn:
+        raise NotImplementedError
+
+    def fit(self, sample: Sample, seed: int) -> Transform:
+        return Chain()
 
 
 def fit_steps(steps: Sequence[Step], sample: Sample, seed: int) -> tuple[Chain, Sample]:
@@ -68,5 +101,9 @@ def fit_steps(steps: Sequence[Step], sample: Sample, seed: int) -> tuple[Chain, 
     transforms = []
     for step in steps:
         transforms.append(step.fit(sample, seed))
+        if isinstance(step, Resampler):
+            sample = step.resample(sample, seed).taken_from(sample)
+            if not len(sample):
+                raise WorkbenchError(f"The step {step.line()} leaves no rows to train on. Let it keep more.")
         sample = replace(sample, predictors=transforms[-1].apply(sample.predictors), weights=step.weigh(sample, seed))
     return Chain(tuple(transforms)), sample

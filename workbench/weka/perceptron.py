@@ -96,6 +96,14 @@ class MultilayerPerceptron(WekaLearner):
             len(sample) * sizes[0], sum(2 * (below + WIDTH) * (above + WIDTH) for below, above in pairwise(sizes))
         )
 
+    def check(self, sample: Sample) -> None:
+        super().check(sample)
+        if self.validation and sample.origins is not None:
+            raise WorkbenchError(
+                f"{self.short_name()} -V keeps back rows one by one, so after resampling it would stop by the error on "
+                "made-up rows and copies. Leave out -V, or use mlp."
+            )
+
     def build(self, sample: Sample) -> Model:
         random = JavaRandom(self.seed)
         order = random.shuffled(np.arange(len(sample)))

@@ -129,20 +129,22 @@ def train(
 ) -> tuple[int, int]:
     """Train a net a split, an epoch each in turn, until their joint held-out loss has stopped falling.
 
-    `order` lists each split's training rows and then, from its `parts`, its held-out ones. `state` has each net's
-    weights, Adam's two moments and a running mean of the weights, which is what is scored and kept. `masks` marks the
-    real weights and the penalised ones. Gives the epoch that was kept, and the last.
+    The splits share one table of rows, or have one each. `order` lists a split's training rows and then its held-out
+    ones, and `ends` says where each stop. `state` has each net's weights, Adam's two moments and a running mean of the
+    weights, which is what is scored and kept. `masks` marks the real weights and the penalised ones. Gives the epoch
+    that was kept, and the last.
     """
     layers, memory, (size, _, _, _), _, _ = net
-    xs, targets, weights, order, parts = data
+    xs, all_targets, all_weights, order, ends = data
     rate, penalty, batch, epochs, patience, random = recipe
     kept, kept_scores, scores, losses, path = results
-    outputs, rows, output_at, stride = targets.shape[1], order.shape[1], layers[-1, 3], layers[-1, 0]
+    outputs, output_at, stride = all_targets.shape[2], layers[-1, 3], layers[-1, 0]
     now, gradient, real, penalised = memory[:size], memory[size : 2 * size], masks[0], masks[1]
     best, best_epoch, epoch = 1e300, 0, 0
     for epoch in range(1, epochs + 1):
         for split in range(len(order)):
-            x, turn, part = xs[split % len(xs)], order[split], parts[split]
+            table, turn, part, rows = split % len(xs), order[split], ends[split, 0], ends[split, 1]
+            x, targets, weights = xs[table], all_targets[table], all_weights[table]
             saved, first, second, mean = state[split, 0], state[split, 1], state[split, 2], state[split, 3]
             for t in range(part - 1, 0, -1):
                 random = random * MULTIPLIER + INCREMENT
@@ -169,11 +171,11 @@ def train(
             for t in range(size):
                 saved[t], now[t] = now[t], mean[t]
             for start in range(part, rows, batch):
-                some = turn[start : start + batch]
+                some = turn[start : min(start + batch, rows)]
                 losses[epoch - 1, 1] += forward(net, x, targets, weights, some)
                 for row in range(len(some)):
                     for k in range(outputs):
-                        scores[k, some[row]] = memory[output_at + row * stride + k]
+                        scores[table, k, some[row]] = memory[output_at + row * stride + k]
         if len(path):
             for t in range(size):
                 path[epoch - 1, t] = state[0, 3, t]
@@ -182,9 +184,10 @@ def train(
             for split in range(len(order)):
                 for t in range(size):
                     kept[split, t] = state[split, 3, t]
-            for k in range(outputs):
-                for t in range(rows):
-                    kept_scores[k, t] = scores[k, t]
+            for table in range(len(xs)):
+                for k in range(outputs):
+                    for t in range(order.shape[1]):
+                        kept_scores[table, k, t] = scores[table, k, t]
         elif epoch - best_epoch >= patience:
             break
     return best_epoch, epoch

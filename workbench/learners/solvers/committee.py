@@ -75,25 +75,29 @@ class Inputs:
 
 
 def train_committee(splits: list[Inner], recipe: Recipe, seed: int, record: bool = False) -> Committee:
-    """The splits hold the same rows, each in its own encoding. With `record`, the first net's path is kept."""
+    """Each split may have rows and an encoding of its own. With `record`, the first net's path is kept."""
     rows, rng = splits[0].rows, np.random.default_rng([seed, *recipe.hidden])
     inputs = [Inputs.of(inner.rows) for inner in splits]
     widths = [max(1, *(each.width for each in inputs)), *recipe.hidden, len(rows.targets)]
     layers, memory, places = lay_out(widths, recipe.batch)
-    xs = np.zeros((len(splits), len(rows), layers[0, 0]), np.float32)
-    for each, inner, out in zip(inputs, splits, xs, strict=True):
-        each.write(inner.rows.x, out)
-    held_out = np.vstack([inner.held_out for inner in splits])
-    state, masks = _start(rows, held_out, widths, layers, inputs[0].scale ** 2 * rows.variance, rng)
+    shape = len(splits), max(len(inner.rows) for inner in splits)
+    xs, targets, row_weights = (np.zeros((*shape, *last), np.float32) for last in ([layers[0, 0]], widths[-1:], []))
+    for at, inner in enumerate(splits):
+        own = at, slice(len(inner.rows))
+        inputs[at].write(inner.rows.x, xs[own])
+        targets[own], row_weights[own] = inner.rows.targets.T, inner.rows.weights
+    held_out = [flags for inner in splits for flags in inner.held_out]
+    order = np.stack([np.pad(np.argsort(flags, kind="stable"), (0, shape[1] - len(flags))) for flags in held_out])
+    ends = np.array([(np.count_nonzero(~flags), len(flags)) for flags in held_out])
+    state, masks = _start(splits, widths, layers, inputs[0].scale ** 2 * rows.variance, rng)
 
     kept, losses = state[:, 0].copy(), np.zeros((recipe.epochs, 2))
-    scores = np.zeros((2, *rows.targets.shape), np.float32)
+    scores = np.zeros((2, len(splits), widths[-1], shape[1]), np.float32)
     path = np.empty((recipe.epochs * record, places[0]), np.float32)
     first = state[0, 0].copy()
-    order, parts = np.argsort(held_out, axis=1, kind="stable"), (~held_out).sum(axis=1)
     epochs, last = train(
         (layers, memory, places, ACTIVATIONS.index(recipe.activation), not rows.response.numeric),
-        (xs, rows.targets.T.astype(np.float32, order="C"), rows.weights.astype(np.float32), order, parts),
+        (xs, targets, row_weights, order, ends),
         (
             recipe.rate,
             recipe.penalty,
@@ -112,11 +116,13 @@ def train_committee(splits: list[Inner], recipe: Recipe, seed: int, record: bool
         weights, biases = zip(seen.absorbed(*unpacked[0]), *unpacked[1:], strict=True)
         return Net(weights, biases, recipe.activation)
 
+    trained = sum(inner.training_weights.sum() for inner in splits)
+    held = sum(inner.rows.weights[inner.scored].sum() for inner in splits)
     return Committee(
         tuple(net_of(flat, inputs[split % len(inputs)]) for split, flat in enumerate(kept)),
         epochs,
-        np.hstack([scores[0][:, inner.scored] for inner in splits], dtype=np.float64),
-        losses[:last] / (rows.weights.sum() * np.array([len(held_out) - 1, 1])),
+        np.hstack([own[:, inner.scored] for own, inner in zip(scores[0], splits, strict=True)], dtype=np.float64),
+        losses[:last] / (trained, held),
         tuple(net_of(flat, inputs[0]) for flat in [first, *path[:last]]) if record else (),
     )
 
@@ -133,22 +139,18 @@ def unpack(flat: np.ndarray, widths: list[int], layers: np.ndarray) -> list[tupl
 
 
 def _start(
-    rows: EncodedRows,
-    held_out: np.ndarray,
-    widths: list[int],
-    layers: np.ndarray,
-    variance: float,
-    rng: np.random.Generator,
+    splits: list[Inner], widths: list[int], layers: np.ndarray, variance: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Random nets whose outputs begin near their training rows' mean outcome, and the masks of their weights."""
-    state, masks = np.zeros((len(held_out), 4, layers[-1, 2]), np.float32), np.zeros((2, layers[-1, 2]), np.float32)
+    nets = sum(len(inner.held_out) for inner in splits)
+    state, masks = np.zeros((nets, 4, layers[-1, 2]), np.float32), np.zeros((2, layers[-1, 2]), np.float32)
     for weights, biases in unpack(masks, widths, layers):
         weights[:], biases[0] = 1, 1
     views = unpack(state[:, 0], widths, layers)
     spreads = [variance**-0.5, *((2 / width) ** 0.5 for width in widths[1:-2]), OUTPUT_SPREAD / widths[-2] ** 0.5]
     for (weights, _), spread in zip(views, spreads, strict=True):
         weights[:] = rng.standard_normal(weights.shape, np.float32) * spread
-    if not rows.response.numeric:
-        counts = np.log((rows.weights * ~held_out) @ members(rows.targets).T + 0.5)
+    if not splits[0].rows.response.numeric:
+        counts = np.log(np.vstack([inner.training_weights @ members(inner.rows.targets).T for inner in splits]) + 0.5)
         views[-1][1][:] = (counts - counts[:, :1])[:, -widths[-1] :]
     return state, masks
