@@ -83,15 +83,6 @@ def test_rows_that_the_study_filtered_out_are_flagged(ward):
     assert flag_for(model) == ""
 
 
-def test_identifiers_are_carried_as_written(model, tmp_path):
-    new = tmp_path / "new.csv"
-    new.write_text("MRN,row,pulse,temperature,unit,bed\n007,5,80,37,icu,4\n0120,6,90,38,ward,4\n", encoding="utf-8")
-    scored = model.predict(new)
-    assert list(scored) == ["row", "MRN", "row (in the file)", "predicted", "p_ill", "p_well", "flags"]
-    assert scored["MRN"].tolist() == ["007", "0120"]
-    assert model.predict(new, carry="bed")["bed"].tolist() == [4, 4]
-
-
 def test_a_rule_gives_the_saved_model_its_threshold(ward):
     model = wb.open_model(wb.train(ward, "logistic", threshold="sensitivity=0.9", **QUICK).to_bytes())
     scored = model.predict(ward)
@@ -146,12 +137,6 @@ def test_the_commands_train_and_then_predict_in_a_new_process(cli, ward, ward_cs
     assert "holds the" not in cli("train", ward_csv, "--learner", "logistic", "--repeats", 1, "--out", saved)[1]
     status, _, error = cli("predict", saved, ward_csv, "--out", ward_csv)
     assert status == 2 and "input file" in error
-
-
-def test_a_model_that_lists_identifiers_as_labels_says_that_it_holds_patients(ward):
-    ward.insert(0, "name", [f"P{number}" for number in range(len(ward))])
-    assert not wb.train(ward, "logistic", **QUICK).holds_patients
-    assert wb.train(ward, "logistic", keep="name", **QUICK).holds_patients
 
 
 def test_a_label_that_looks_like_a_lab_value_stays_a_label_for_one_patient(ward, cli, tmp_path):

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -41,7 +42,7 @@ def test_a_study_opens_with_its_predictions(path):
 @pytest.mark.parametrize("path", MODELS, ids=name_of)
 def test_a_model_gives_the_predictions_that_it_gave(path):
     table = pd.read_csv(path.with_suffix(".csv"))
-    assert_as_written(wb.open_model(path).predict(table).drop(columns=["row", "flags"]), table.iloc[:, 3:])
+    assert_as_written(wb.open_model(path).predict(table.iloc[:, :3]).drop(columns=["row", "flags"]), table.iloc[:, 3:])
 
 
 def test_every_kind_that_can_be_saved_is_in_a_sample():
@@ -51,7 +52,7 @@ def test_every_kind_that_can_be_saved_is_in_a_sample():
     for scheme in SCHEMES:
         parse_scheme(scheme)
     ours = {kind for kind, cls in Fitted.kinds.items() if cls.__module__.startswith("workbench.")}
-    sampled = {part.kind for path in MODELS for part in parts(wb.open_model(path).trained.model)}
+    sampled = {part.kind for path in MODELS for part in parts(list(vars(wb.open_model(path).trained).values()))}
     assert ours - sampled <= set(UNCHECKED_KINDS)
 
 
@@ -72,3 +73,12 @@ def test_a_mangled_file_works_or_is_refused(kind):
     outcomes = dict(attempts(kind, range(200)))
     assert {seed: outcome for seed, outcome in outcomes.items() if outcome not in ("opened", "refused")} == {}
     assert {"opened", "refused"} <= set(outcomes.values())
+
+
+@pytest.mark.parametrize("name", ["text.csv", "arrow.parquet", "spss.sav", "sheet.xlsx"])
+def test_a_model_of_format_1_reads_a_table_as_its_release_did(name):
+    folder = SAMPLES / "model-1" / "readings"
+    opened, risks = wb.open_model(folder / f"{name}.wbmodel"), pd.read_csv(folder / "risks.csv")
+    for model in (opened, wb.open_model(opened.to_bytes())):
+        np.testing.assert_allclose(model.predict(folder / name)["p_ill"], risks[name], atol=1e-6)
+        np.testing.assert_allclose(model.predict(wb.load(folder / name))["p_ill"], risks[f"loaded {name}"], atol=1e-6)

@@ -61,7 +61,7 @@ def main():
             table = patients(name.partition("-")[2])
             model = wb.train(table, line, **QUICK)
             model.save(path)
-            scored = model.predict(table[:4]).drop(columns=["row", "flags"])
+            scored = model.predict(table.iloc[:4, :3]).drop(columns=["row", "flags"])
             pd.concat([table.iloc[:4, :3], scored], axis=1).to_csv(path.with_suffix(".csv"), index=False)
 
 

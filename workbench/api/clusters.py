@@ -9,7 +9,9 @@ import pandas as pd
 
 from workbench.api.maps import PatientMap, draw_map, parse_map, parse_method
 from workbench.api.tables import Table
-from workbench.api.vectors import Vectors, make_vectors, with_columns
+from workbench.api.vectors import Vectors, make_vectors
+from workbench.data.patient_lists import with_columns
+from workbench.data.sample import Predictors
 from workbench.errors import Finding, WorkbenchError
 from workbench.maps.clustering import SILHOUETTE_ROWS, Clusterer, Partition
 from workbench.maps.profiles import branches, profiles
@@ -85,10 +87,10 @@ class PatientClusters:
         return pd.Series(named, self.vectors.rows[self.vectors.shown()], name="Cluster")
 
     def assignments(self) -> pd.DataFrame:
-        """row and cluster, and for a mixture the `probability` of that cluster."""
+        """row and cluster, for a mixture the `probability` of that cluster, and the identifiers."""
         split = self.partition.split
         table = pd.DataFrame({"row": self.vectors.rows[self.vectors.shown()], "cluster": split.cluster + 1})
-        return table if split.certainty is None else table.assign(probability=split.certainty)
+        return self.vectors.identified(table if split.certainty is None else table.assign(probability=split.certainty))
 
     def sizes(self) -> pd.DataFrame:
         counts = np.bincount(self.partition.split.cluster)
@@ -141,7 +143,13 @@ class PatientClusters:
 
     @cached_property
     def _profiles(self) -> pd.DataFrame:
-        return profiles(self.vectors.predictors.take(self.vectors.shown()), self.partition.split.cluster)
+        shown = self.vectors.predictors.take(self.vectors.shown())
+        # The median of record numbers is one of them.
+        traits = [at for at, name in enumerate(shown.names) if name not in self.vectors.identifiers]
+        if not traits:
+            raise WorkbenchError("Every predictor is an identifier, so the clusters have no traits to show.")
+        measured = Predictors(shown.values[:, traits], tuple(shown.columns[at] for at in traits))
+        return profiles(measured, self.partition.split.cluster)
 
     def _classes(self) -> pd.Series:
         if self.vectors.outcome is None:

@@ -24,10 +24,12 @@ from workbench.learners.search import Search, Searched
 from workbench.learners.svm import SvmModel
 from workbench.learners.tree import TreeModel
 from workbench.options import spell
+from workbench.steps.missing import Blanking
 from workbench.store.outputs import DOCUMENT
 from workbench.study.planning import make_plan, make_study
 from workbench.study.refitting import Refit, candidate_in, cohort_of, refit, threshold_of
 from workbench.study.result import Result
+from workbench.study.withholding import with_identifiers_unnamed
 
 TITLES = {
     "regions": "Decision regions",
@@ -70,7 +72,7 @@ class Inside:
 
     def __init__(self, fit: Refit, moved_threshold: float | None = None) -> None:
         self.name = fit.candidate.name
-        self.specimen = Specimen.of(fit.model, fit.cohort)
+        self.specimen = Specimen.of(fit.model, fit.cohort, Blanking.of(fit.training.prepared()[0]))
         self.threshold = threshold_of(fit, moved_threshold)
         self.pair = regions.telling_pair(self.specimen)
         self._wiring = wiring_of(self.specimen)
@@ -242,9 +244,10 @@ def inside(data: Table, learner: str, **choices: Any) -> Inside:
     """Fit one learner on all rows, with no cross-validation, and open it. `choices` are those of `compare`."""
     dataset = as_dataset(data)
     plan = make_plan(dataset, make_study(dataset, learners=learner, **choices))
-    return Inside(refit(plan.cohort, plan.candidates[0]))
+    return Inside(refit(with_identifiers_unnamed(plan.cohort), plan.candidates[0]))
 
 
 def inside_from(result: Result, data: Table, learner: str) -> Inside:
     """Fit one learner of a comparison on all rows, and open it."""
-    return Inside(refit(cohort_of(result, as_dataset(data)), candidate_in(result, learner)), result.moved_threshold)
+    cohort = with_identifiers_unnamed(cohort_of(result, as_dataset(data)))
+    return Inside(refit(cohort, candidate_in(result, learner)), result.moved_threshold)

@@ -10,10 +10,10 @@ import pandas as pd
 
 from workbench.api.colouring import held_out_shade
 from workbench.api.map_files import save_chart, save_files
-from workbench.api.tables import Table, as_dataset, shared_reading
-from workbench.api.vectors import Vectors, make_vectors, with_columns
+from workbench.api.tables import NewTable, Table, new_dataset, new_reading
+from workbench.api.vectors import Vectors, make_vectors
 from workbench.data.dataset import Reading
-from workbench.data.matching import match
+from workbench.data.patient_lists import beside_predictors, with_columns
 from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.maps.pca import Components
 from workbench.maps.projection import Layout, Projection, Watcher, unwatched
@@ -21,6 +21,8 @@ from workbench.maps.projector import projector_files
 from workbench.maps.tsne import TsneLayout
 from workbench.options import Options, settings
 from workbench.registry import MAPS, Registry
+from workbench.store.new_patients import Scored
+from workbench.study.reference import NO_VALUES
 
 if TYPE_CHECKING:
     from workbench.api.comparison import Comparison
@@ -116,25 +118,31 @@ class PatientMap:
         return " ".join([*vectors.methods, self.projection.describe(), *reduction, f"The seed was {vectors.seed}."])
 
     def coordinates(self, training: bool = False) -> pd.DataFrame:
-        """row, x, y and perhaps z. A supervised map also says which `part` each row is in."""
-        shown = self.vectors.shown(training)
-        table = self._table(self.vectors.rows[shown], self.positions[shown])
-        if self.vectors.trained is not None:
-            table["part"] = np.where(self.vectors.trained[shown], "training", "held out")
-        return table
+        """row, x, y, perhaps z, and the identifiers. A supervised map also says which `part` each row is in."""
+        return self.vectors.identified(self._points(training))
 
     def reading(self) -> Reading:
         """How to read new patients for `place`."""
-        return shared_reading(self.vectors.dataset)
+        return new_reading(self.vectors.reference)
 
-    def place(self, data: Table) -> pd.DataFrame:
-        """The coordinates of every row of another table, whose columns are matched by name."""
-        predictors = match(as_dataset(data, self.reading()), self.vectors.predictors.columns).predictors
-        return self._table(np.arange(1, len(predictors) + 1), self.layout.place(self.vectors.reader(predictors).values))
+    def place(self, data: NewTable) -> pd.DataFrame:
+        """row, x, y, perhaps z, flags and every column that is no predictor, for each row of another table."""
+        return self.placing(data).table
+
+    def placing(self, data: NewTable) -> Scored:
+        """The table of `place`, with the findings about the new table as a whole."""
+        vectors, reference = self.vectors, self.vectors.reference
+        dataset = new_dataset(data, reference)
+        new = reference.read(dataset)
+        positions = self.layout.place(vectors.reader(new.matched.predictors).values)
+        table = self._table(np.arange(1, len(positions) + 1), np.where(new.empty[:, None], np.nan, positions))
+        table["flags"] = reference.flags(new, {f"{NO_VALUES}, so it has no place": new.empty})
+        carried = beside_predictors(dataset, vectors.predictors.names, vectors.identifiers)
+        return Scored(with_columns(dict(table), carried), (*new.findings, *new.dataset.findings))
 
     def within(self, x: Range, y: Range, training: bool = False) -> pd.DataFrame:
         """The patients in a rectangle, with all of their values."""
-        table = self.coordinates(training)
+        table = self._points(training)
         inside = table["x"].between(*sorted(x)) & table["y"].between(*sorted(y))
         return self.vectors.values_of(table["row"].to_numpy()[inside])
 
@@ -147,9 +155,7 @@ class PatientMap:
             raise WorkbenchError(f"The number of neighbours is {count}, but it must be 1 or more.")
         distance = np.linalg.norm(values - values[np.searchsorted(rows, row)], axis=1)
         near = np.lexsort((rows != row, distance))[: count + 1]
-        return with_columns(
-            {"row": rows[near], "distance": distance[near]}, self.vectors.dataset.frame.iloc[rows[near] - 1]
-        )
+        return with_columns({"row": rows[near], "distance": distance[near]}, self.vectors.listed(rows[near]))
 
     def explained_variance(self) -> pd.DataFrame:
         """PCA's leading components, with the share of all variance that each explains."""
@@ -202,7 +208,9 @@ class PatientMap:
         """
         from workbench.charts.maps import Drawing, flat_map
 
-        vectors, table = self.vectors, self.coordinates(training)
+        vectors, table = self.vectors, self._points(training)
+        if placed is not None:
+            placed = placed[["row", *AXES[: self.projection.dimensions]]].dropna()
         table["ringed"] = table["row"].isin(ringed)
         lots = np.random.default_rng(vectors.seed).permutation(len(table))
         table = table.iloc[np.lexsort((lots, table["ringed"]))[-MOST_DRAWN:]]
@@ -211,7 +219,7 @@ class PatientMap:
             table.reset_index(drop=True),
             self.axis_titles(),
             None if shade is None else shade.reindex(rows),
-            vectors.dataset.frame[self._telling(MOST_HOVERED)].iloc[rows - 1] if hover else None,
+            vectors.drawn(rows, self._telling(MOST_HOVERED)) if hover else None,
             vectors.pixels.images(vectors.dataset.frame, rows - 1)
             if vectors.pixels and (hover or thumbnails)
             else None,
@@ -232,16 +240,23 @@ class PatientMap:
         return save_chart(chart, path, self.projection.dimensions, self.vectors.dataset.source.path, overwrite)
 
     def projector_files(self, training: bool = False) -> dict[str, bytes]:
-        """What TensorBoard's projector reads. Columns that are not mapped, such as identifiers, stay out."""
+        """What TensorBoard's projector reads. Identifiers and columns that are not mapped stay out."""
         vectors, shown = self.vectors, self.vectors.shown(training)
         rows = vectors.rows[shown]
         images = vectors.pixels.images(vectors.dataset.frame, rows - 1) if vectors.pixels else None
-        metadata = vectors.values_of(rows, self._telling(MOST_METADATA))
+        metadata = with_columns({"row": rows}, vectors.drawn(rows, self._telling(MOST_METADATA)))
         return projector_files(vectors.encoded.values[shown], metadata, images)
 
     def save_projector(self, path: str | Path, training: bool = False, *, overwrite: bool = False) -> None:
         """Write the projector's files into a folder, or into one file whose name ends in .zip."""
         save_files(self.projector_files(training), path, self.vectors.dataset.source.path, overwrite)
+
+    def _points(self, training: bool) -> pd.DataFrame:
+        shown = self.vectors.shown(training)
+        table = self._table(self.vectors.rows[shown], self.positions[shown])
+        if self.vectors.trained is not None:
+            table["part"] = np.where(self.vectors.trained[shown], "training", "held out")
+        return table
 
     def _table(self, rows: np.ndarray, positions: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame({"row": rows} | dict(zip(AXES, positions.T, strict=False)))
@@ -252,15 +267,22 @@ class PatientMap:
             return colour
         if colour is None or (outcome is not None and colour == outcome.name):
             return outcome
-        column = self.vectors.dataset.column(colour)
-        return column.set_axis(np.arange(1, len(column) + 1))
+        rows, name = self.vectors.rows, str(self.vectors.dataset.column(colour).name)
+        column = self.vectors.drawn(rows, [name])[name].set_axis(rows)
+        if name not in self.vectors.identifiers:
+            return column
+        # It still shows which marks are one patient's.
+        codes, distinct = pd.factorize(column)
+        numbered = pd.Categorical.from_codes(codes, [f"#{at + 1}" for at in range(len(distinct))])
+        return pd.Series(numbered, rows, name=f"{name}, numbered afresh")
 
     def _telling(self, most: int) -> list[str]:
-        """The outcome and the first predictors, without pixels. Those that outlast the steps come first."""
+        """The outcome and some predictors, but no pixels or identifiers. Those that outlast the steps come first."""
         vectors = self.vectors
-        pixels, used = set(vectors.pixels.columns if vectors.pixels else ()), set(vectors.encoded.names)
+        hidden = {*(vectors.pixels.columns if vectors.pixels else ()), *vectors.identifiers}
+        used = set(vectors.encoded.names)
         used |= {name.partition(" = ")[0] for name in used}
-        names = sorted((name for name in vectors.predictors.names if name not in pixels), key=lambda n: n not in used)
+        names = sorted((name for name in vectors.predictors.names if name not in hidden), key=lambda n: n not in used)
         return ([] if vectors.outcome is None else [str(vectors.outcome.name)]) + names[: most - 1]
 
     def _components(self) -> Components:

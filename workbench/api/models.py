@@ -1,32 +1,34 @@
 """Training one model on all rows, saving it, and scoring new patients with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from workbench.api.tables import Table, as_dataset, with_categories, with_test
-from workbench.data.audit.names import names_identifier
+from workbench.api.tables import NewTable, Table, as_dataset, new_dataset, new_reading, with_test
 from workbench.data.dataset import Reading
-from workbench.data.read import from_frame
-from workbench.errors import WorkbenchError, counted, listing
+from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.evaluation.measures import MEASURES
 from workbench.evaluation.printing import with_interval
 from workbench.evaluation.scores import scores
+from workbench.steps.missing import Blanking
 from workbench.store.archive import Saved
 from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read_model
-from workbench.store.new_patients import scored
+from workbench.store.new_patients import Scored, scored
 from workbench.store.outputs import MODEL
-from workbench.store.ranges import ranges_of
 from workbench.study.cohort import Cohort
 from workbench.study.plan import Candidate
 from workbench.study.planning import make_plan, make_study
+from workbench.study.reference import Reference
 from workbench.study.refitting import candidate_in, candidate_of, cohort_of, refit, threshold_of
 from workbench.study.result import Result
+from workbench.study.row_numbers import without_identifiers
 from workbench.study.runner import Watcher, run_plan
-from workbench.study.threshold import parse_rule
+from workbench.study.withholding import Withheld, withheld
 
 CLASSES_NAMED = 3
 RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."
@@ -52,20 +54,21 @@ class TrainedModel:
     @property
     def holds_patients(self) -> bool:
         """Whether single patients' values can be read from it: from its parts, or from labels that name them."""
-        most_labels = max(len(column.labels or ()) for column in self.trained.columns)
+        most_labels = max(len(column.named_labels) for column in self.trained.columns)
         return self.trained.model.holds_patients() or most_labels > self.trained.rows / 2
 
     def reading(self, asked: Reading | None = None) -> Reading:
         """How to read new patients, so that their labels and lab values are taken as the training table's were."""
-        asked = asked or Reading()
-        asked = asked.changed(beyond_limits=asked.beyond_limits or self.trained.study.source.reading.beyond_limits)
-        return with_categories(asked, (column.name for column in self.trained.columns if column.labels))
+        return new_reading(self.trained.reference, asked)
 
-    def predict(self, data: Table | Mapping[str, Any], carry: Sequence[str] = ()) -> pd.DataFrame:
-        """Score a file, a Dataset, a DataFrame, or one patient as a dict. `carry` names more columns to copy over."""
-        if isinstance(data, Mapping):
-            data = from_frame(pd.DataFrame([data]), "The patient", self.reading())
-        return scored(self.trained, as_dataset(data, self.reading()), [carry] if isinstance(carry, str) else carry)
+    def predict(self, data: NewTable, carry: Sequence[str] = ()) -> pd.DataFrame:
+        """Score a file, a Dataset, a DataFrame, or one patient as a dict. `carry` names predictors to copy over too."""
+        return self.score(data, carry).table
+
+    def score(self, data: NewTable, carry: Sequence[str] = (), reading: Reading | None = None) -> Scored:
+        """The table of `predict`, with the findings about the new table as a whole."""
+        dataset = new_dataset(data, self.trained.reference, reading)
+        return scored(self.trained, dataset, [carry] if isinstance(carry, str) else carry)
 
     def scores(self) -> pd.DataFrame:
         """The held-out scores of the study that it came from: measure, value, low, high."""
@@ -94,7 +97,7 @@ class TrainedModel:
         """The first row of `predict`'s table, in a sentence or two."""
         trained, row = self.trained, predictions.iloc[0]
         if pd.isna(row["predicted"]):
-            return "No prediction could be made."
+            return f"No prediction could be made: {row['flags']}."
         if not trained.labels:
             return f"Predicted {trained.study.target}: {row['predicted']:.4g}."
         if trained.threshold is None:
@@ -154,9 +157,11 @@ def flag_summary(predictions: pd.DataFrame) -> str:
     """How many rows were scored, and how many of them have a flag."""
     rows, flagged = len(predictions), int((predictions["flags"] != "").sum())
     text = f"Scored {counted(rows, 'row')}."
+    if unscored := int(predictions["predicted"].isna().sum()):
+        text = f"Scored {rows - unscored:,} of {counted(rows, 'row')}."
     if not flagged:
         return f"{text} None is flagged."
-    return f"{text} {flagged:,} of them may be unlike the training patients: the column 'flags' says how."
+    return f"{text} {flagged:,} of the rows may be unlike the training patients: the column 'flags' says how."
 
 
 def saveable_learners(result: Result) -> list[str]:
@@ -181,36 +186,60 @@ def _require_saveable(candidate: Candidate) -> None:
 
 
 def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedModel:
-    fit, study, run = refit(cohort, candidate), result.study, result.run(candidate.name)
+    study, run = result.study, result.run(candidate.name)
+    safe = withheld(cohort, Blanking.fitted(candidate.steps, cohort.sample, study.seed))
+    fit = refit(safe.cohort, replace(candidate, steps=tuple(map(safe.step_to_fit, candidate.steps))))
+    reference = Reference.of(cohort.dataset, safe.cohort.sample.predictors, Blanking.of(fit.training.prepared()[0]))
     own_scores = scores(result).loc[lambda table: table["learner"] == run.name, SCORE_COLUMNS]
-    # A model travels, and a path can name the analyst or the ward.
-    test = study.test and study.test.changed(path=None)
+    told = _retelling(candidate, safe)
     trained = Trained(
-        name=candidate.name,
-        study=study.changed(source=study.source.changed(path=None), test=test, learners=(candidate.line,)),
+        name=told(candidate.name),
+        study=study.changed(
+            # A model travels, and a path can name the analyst or the ward.
+            source=study.source.changed(path=None),
+            test=study.test and study.test.changed(path=None),
+            learners=(told(candidate.line),),
+            steps=tuple(map(told, study.steps)),
+            filters=without_identifiers(cohort).study.filters,
+        ),
         model=fit.model,
-        columns=cohort.sample.predictors.columns,
-        ranges=ranges_of(cohort.sample.predictors),
+        columns=reference.columns,
+        ranges=reference.ranges.without(np.isin(safe.cohort.sample.predictors.names, cohort.identifiers)),
         labels=cohort.labels,
-        identifiers=tuple(name for name, role in cohort.roles.items() if _identifies(name, role)),
+        identifiers=cohort.identifiers,
         threshold=threshold_of(fit, result.moved_threshold),
         threshold_basis=_threshold_basis(result),
         rows=len(cohort.sample),
         scores=own_scores.astype(dict.fromkeys(SCORE_COLUMNS, float) | {"measure": "str"}).reset_index(drop=True),
-        findings=tuple(finding for finding in result.findings if finding.level in ("inflates", "warning")),
-        methods=(*result.methods, run.methods),
+        findings=(*_travelling(result.findings), *safe.findings),
+        methods=tuple(map(told, (*result.methods, run.methods))),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         versions=result.versions,
+        conventions=reference.conventions,
+        blanking=reference.blanking,
     )
     return TrainedModel(trained, cohort.dataset.source.path)
 
 
-def _identifies(name: str, role: str) -> bool:
-    return role == "patient" or (role == "ignored" and names_identifier(name))
+def _retelling(candidate: Candidate, safe: Withheld) -> Callable[[str], str]:
+    """Words a line or a methods text anew, where a step in it names what a model may not hold."""
+    pairs = [(step, safe.step_to_tell(step)) for step in candidate.steps]
+
+    def told(text: str) -> str:
+        for step, other in sorted(pairs, key=lambda pair: -len(pair[0].line())):
+            text = text.replace(step.line(), other.line()).replace(step.describe(), other.describe())
+        return text
+
+    return told
+
+
+def _travelling(findings: Sequence[Finding]) -> list[Finding]:
+    """A remedy may name values, and nothing can apply it to a finished model."""
+    return [replace(finding, remedy=None) for finding in findings if finding.level in ("inflates", "warning")]
 
 
 def _threshold_basis(result: Result) -> str:
     if result.moved_threshold is not None:
         return "which was chosen after seeing the held-out results"
-    rule = parse_rule(result.study.threshold)
+    rule = result.study.rule
     return "which was fixed in advance" if rule.kind == "fixed" else f"which the rule {rule.line()} chose"

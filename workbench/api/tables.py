@@ -1,9 +1,11 @@
 """Opening and converting tables."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
@@ -12,7 +14,20 @@ from workbench.data.dataset import Dataset, Reading
 from workbench.errors import Finding, WorkbenchError
 from workbench.store.outputs import TABLE
 
+if TYPE_CHECKING:
+    from workbench.study.reference import Reference
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that is only in memory."""
+
+    name: str
+    content: bytes
+
+
 Table: TypeAlias = Dataset | pd.DataFrame | str | Path
+NewTable: TypeAlias = Table | Upload | Mapping[str, Any]
 
 
 def load(path: str | Path | pd.DataFrame, **reading: Any) -> Dataset:
@@ -40,6 +55,22 @@ def as_dataset(data: Table, reading: Reading | None = None) -> Dataset:
 def with_categories(reading: Reading, names: Iterable[str]) -> Reading:
     """The reading for new patients. By themselves, a few rows' labels such as `>2` could pass for numbers."""
     return reading.changed(kinds=dict.fromkeys(names, "category") | reading.kinds)
+
+
+def new_reading(reference: "Reference", asked: Reading | None = None) -> Reading:
+    asked = asked or Reading()
+    asked = asked.changed(beyond_limits=asked.beyond_limits or reference.conventions.used.beyond_limits)
+    return with_categories(asked, (column.name for column in reference.columns if column.labels))
+
+
+def new_dataset(data: NewTable, reference: "Reference", asked: Reading | None = None) -> Dataset:
+    """New patients for a model or a map. One patient may be given as a dict."""
+    reading = new_reading(reference, asked)
+    if isinstance(data, Mapping):
+        return reference.conventions.opened(partial(read.from_frame, pd.DataFrame([data]), "The patient"), reading)
+    if isinstance(data, Upload):
+        return reference.conventions.opened(partial(read.load_bytes, data.name, data.content), reading)
+    return reference.conventions.opened(partial(as_dataset, data), reading)
 
 
 def shared_reading(dataset: Dataset) -> Reading:

@@ -1,15 +1,21 @@
 """The patients of a table as the vectors that are mapped or clustered."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from workbench.api.tables import Table, as_dataset
+from workbench.data.audit.identifiers import find_free_text, find_identifiers
+from workbench.data.audit.survey import take_survey
+from workbench.data.conventions import Conventions
 from workbench.data.dataset import Dataset
-from workbench.data.matching import match
-from workbench.data.sample import Predictors, Sample
+from workbench.data.matching import match, to_predictors
+from workbench.data.patient_lists import as_written, with_columns
+from workbench.data.ranges import ranges_of
+from workbench.data.sample import Column, Predictors, Sample
 from workbench.errors import Finding, WorkbenchError, unknown
 from workbench.learners.learner import Preprocessed
 from workbench.learners.mlp import Mlp, MlpModel
@@ -17,6 +23,7 @@ from workbench.maps.images import Pixels
 from workbench.maps.neighbours import REDUCTION, WIDEST
 from workbench.maps.projection import FEWEST_ROWS, Projection, strata
 from workbench.steps.encode import Encode
+from workbench.steps.missing import Blanking
 from workbench.steps.step import Chain, Step, Transform, fit_steps
 from workbench.study.cohort import Cohort
 from workbench.study.designs import RandomSplit
@@ -24,9 +31,12 @@ from workbench.study.gather import gather, gather_without_outcome, no_predictor
 from workbench.study.inclusion import include
 from workbench.study.lines import parse_candidate, parse_step
 from workbench.study.planning import make_study
+from workbench.study.reference import Reference
 from workbench.study.study import TABLE_CHOICES, Study
+from workbench.study.withholding import unnamed
 
 HOLD_OUT = 30.0
+NEARLY_ALL = 0.9
 ABOUT_SCORES = ("few-events", "unknown-outcome")
 ENCODING = (
     "Missing numbers were replaced by the median and marked, and categories became indicators. Numbers were "
@@ -57,6 +67,7 @@ class Vectors:
 
     `rows` counts the file's data rows from 1. Where the outcome had a say, `trained` marks the rows whose outcome was
     seen, and `classes` has their classes; otherwise both are None. `outcome` is None for a table without one.
+    `predictors` are in the file's units, without the values that a step treats as missing.
     """
 
     dataset: Dataset
@@ -72,6 +83,9 @@ class Vectors:
     seed: int
     findings: tuple[Finding, ...]
     methods: tuple[str, ...]
+    identifiers: tuple[str, ...]
+    columns: tuple[Column, ...]  # the predictors with all of their labels, to match new patients
+    blanking: Blanking
 
     def shown(self, training: bool = False) -> np.ndarray:
         """The positions of the rows that can be judged fairly, or of all."""
@@ -81,16 +95,35 @@ class Vectors:
         """What the methods say of a search for neighbours or clusters among so many columns."""
         return [REDUCTION] * (len(self.encoded.columns) > WIDEST)
 
-    def values_of(self, rows: np.ndarray, names: list[str] | None = None) -> pd.DataFrame:
+    def values_of(self, rows: np.ndarray) -> pd.DataFrame:
         """Those rows as the file has them, after their numbers."""
-        frame = self.dataset.frame if names is None else self.dataset.frame[names]
-        return with_columns({"row": rows}, frame.iloc[rows - 1])
+        return with_columns({"row": rows}, self.listed(rows))
 
+    def listed(self, rows: np.ndarray) -> pd.DataFrame:
+        """Every column for those rows, with the identifiers as written."""
+        table = self.dataset.frame.iloc[rows - 1].copy(deep=False)
+        for name, column in as_written(self.dataset, self.identifiers, rows).items():
+            table[name] = column
+        return table
 
-def with_columns(first: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
-    """Our own columns before a table's. One of the table's that bears such a name gives way."""
-    renamed = {name: _unused(f"{name} (in the file)", table) for name in first if name in table}
-    return pd.concat([pd.DataFrame(first), table.rename(columns=renamed).reset_index(drop=True)], axis=1)
+    def identified(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A list of patients by `row`, with their identifiers after its own columns."""
+        return with_columns(dict(table), as_written(self.dataset, self.identifiers, table["row"].to_numpy()))
+
+    def drawn(self, rows: np.ndarray, names: list[str]) -> pd.DataFrame:
+        """Columns for a chart or the projector, without the values that a step treats as missing."""
+        table = self.dataset.frame[names].iloc[rows - 1].copy(deep=False)
+        if self.blanking.transforms:
+            gaps = np.isnan(self.predictors.values[np.searchsorted(self.rows, rows)])
+            for name, at in zip(names, pd.Index(self.predictors.names).get_indexer(names), strict=True):
+                if at >= 0:
+                    table[name] = table[name].mask(gaps[:, at])
+        return table
+
+    @cached_property
+    def reference(self) -> Reference:
+        conventions = Conventions.of(self.dataset, self.predictors.names)
+        return Reference(self.columns, ranges_of(self.predictors), conventions, self.blanking)
 
 
 def make_vectors(
@@ -121,6 +154,8 @@ def make_vectors(
     predictors = cohort.sample.predictors
     if len(cohort.unlabelled):
         predictors = match(dataset, predictors.columns, rows).predictors
+    identifiers, columns = _identifiers(cohort), predictors.columns
+    predictors = unnamed(predictors, identifiers)
     pixels = Pixels.find(dataset.frame, image_width, tuple(predictors.names))
     if pixels and not steps and network is None:
         # Pixels share a unit. Standardising each would blow up the nearly blank ones at the edge.
@@ -144,7 +179,7 @@ def make_vectors(
     else:
         reader, text = _network(network, layer, steps, sample, study.seed)
         methods.append(text)
-    encoded = reader(predictors)
+    encoded, blanking = reader(predictors), Blanking.fitted(steps, sample, study.seed)
     if len(rows) >= FEWEST_ROWS and not np.ptp(encoded.values, axis=0).any():
         raise WorkbenchError(f"The {len(rows):,} rows are alike in every predictor, so nothing tells them apart.")
     if dataset.weights is not None:
@@ -152,7 +187,7 @@ def make_vectors(
     return Vectors(
         dataset,
         rows + 1,
-        predictors,
+        blanking.apply(predictors),
         _outcome(cohort, rows + 1) if has_outcome else None,
         encoded,
         reader,
@@ -163,6 +198,9 @@ def make_vectors(
         study.seed,
         findings,
         tuple(methods),
+        identifiers,
+        columns,
+        blanking,
     )
 
 
@@ -195,10 +233,15 @@ def _without_outcome(dataset: Dataset, study: Study, left_out: tuple[str, ...]) 
     return cohort
 
 
-def _unused(name: str, table: pd.DataFrame) -> str:
-    while name in table:
-        name += "_"
-    return name
+def _identifiers(cohort: Cohort) -> tuple[str, ...]:
+    """The audit's, and those that it passes over: text that hardly repeats, and what the analyst has set aside."""
+    frame, found = cohort.dataset.frame, set(cohort.identifiers)
+    worded = {name for finding in cohort.findings if finding.code == "free-text" for name in finding.columns}
+    if names := sorted({*worded, *cohort.study.ignore}):
+        survey = take_survey(replace(cohort.sample, predictors=to_predictors(frame[names].iloc[cohort.rows], names)))
+        distinct = [at for at in find_free_text(survey) if survey.distinct[at] >= NEARLY_ALL * survey.present[at]]
+        found |= {names[at] for at in (*find_identifiers(survey), *distinct)}
+    return tuple(name for name in frame.columns if name in found)
 
 
 def _outcome(cohort: Cohort, rows: np.ndarray) -> pd.Series:

@@ -1,11 +1,14 @@
 """Patients as plain arrays: the form in which steps and learners see them."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from workbench.data.responses import Response, response_for
 from workbench.fitted import Fitted
+
+UNNAMED = "(withheld "
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,15 @@ class Column(Fitted, kind="column"):
     labels: tuple[str, ...] | None = None
     date: bool = False  # its values are days since 1970
     scaled: bool = False  # a step has set its scale, so learners leave that alone
+
+    def withholding(self, secret: np.ndarray) -> Self:
+        """The same column, with a number in place of each label that `secret` marks."""
+        named = zip(self.labels or (), secret.tolist(), secret.cumsum().tolist(), strict=True)
+        return replace(self, labels=tuple(f"{UNNAMED}{count})" if hide else label for label, hide, count in named))
+
+    @property
+    def named_labels(self) -> tuple[str, ...]:
+        return tuple(label for label in self.labels or () if not label.startswith(UNNAMED))
 
 
 @dataclass(frozen=True, eq=False)

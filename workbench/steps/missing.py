@@ -1,5 +1,6 @@
 """Treating values as missing: codes such as 0 or 999, and values beyond bounds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -12,7 +13,7 @@ from workbench.data.matching import positions
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, listing
 from workbench.steps.columns import Columns, chosen, chosen_numbers, described
-from workbench.steps.step import Step, Transform
+from workbench.steps.step import Chain, Step, Transform, fit_steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,3 +75,35 @@ class Missing(Step):
         which = [f"of {listing(self.values)}"] if self.values else []
         which += bounds(self.below, self.above)
         return f"Values {' or '.join(which)} in {described(self.columns, 'any predictor')} were treated as missing."
+
+
+@dataclass(frozen=True, eq=False)
+class Blanking(Transform, kind="blanking"):
+    """Empties the cells that a study treats as missing, and leaves the others in the file's units.
+
+    Whatever shows or judges raw values takes them from here. `transforms` run up to the last `missing` step.
+    """
+
+    transforms: tuple[Transform, ...] = ()
+
+    @classmethod
+    def of(cls, chain: Chain) -> Self:
+        last = max((at for at, each in enumerate(chain.transforms) if isinstance(each, Blanked)), default=-1)
+        return cls(chain.transforms[: last + 1])
+
+    @classmethod
+    def fitted(cls, steps: Sequence[Step], sample: Sample, seed: int) -> Self:
+        last = max((at for at, step in enumerate(steps) if isinstance(step, Missing)), default=-1)
+        return cls.of(fit_steps(steps[: last + 1], sample, seed)[0])
+
+    def apply(self, predictors: Predictors) -> Predictors:
+        if not self.transforms:
+            return predictors
+        values, stepped = predictors.values.copy(), predictors
+        place = {name: at for at, name in enumerate(predictors.names)}
+        for transform in self.transforms:
+            stepped = transform.apply(stepped)
+            for at in transform.columns.tolist() if isinstance(transform, Blanked) else ():
+                if (name := stepped.columns[at].name) in place:
+                    values[np.isnan(stepped.values[:, at]), place[name]] = np.nan
+        return Predictors(values, predictors.columns)

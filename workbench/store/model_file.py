@@ -2,21 +2,25 @@
 
 import io
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 import pandas as pd
 
+from workbench.data.conventions import Conventions
+from workbench.data.dataset import Reading
+from workbench.data.ranges import Ranges, probe_rows
 from workbench.data.sample import Column, Predictors
 from workbench.errors import Finding, WorkbenchError
 from workbench.fitted import Fitted
 from workbench.learners.learner import Model
+from workbench.steps.missing import Blanking
 from workbench.store.archive import Format, Saved, reading, require, write_archive
 from workbench.store.plain import checked, flattened, restored
-from workbench.store.ranges import Ranges, probe_rows
+from workbench.study.reference import Reference
 from workbench.study.study import Study
 
-MODEL = Format("model", 1)
+MODEL = Format("model", 2)
 # Single-precision sums differ by about 1e-6 between processors, so this is well clear of rounding.
 TOLERANCE = 1e-4
 MOST_PROBES = 1000
@@ -49,6 +53,12 @@ class Trained:
     methods: tuple[str, ...]
     created: str
     versions: Mapping[str, str]
+    conventions: Conventions = field(default_factory=Conventions)
+    blanking: Blanking = field(default_factory=Blanking)
+
+    @property
+    def reference(self) -> Reference:
+        return Reference(self.columns, self.ranges, self.conventions, self.blanking)
 
     @property
     def positive(self) -> int | None:
@@ -86,6 +96,8 @@ def read_model(saved: Saved, make_known: Callable[[str, tuple[str, ...]], object
         except WorkbenchError as error:
             raise WorkbenchError(f"This model needs something that this release lacks. {error}") from None
         content = restored(archive, _Content)
+        if not content.trained.ranges.rows.size:
+            content = replace(content, trained=_from_version_1(content.trained))
         _check_description(content.trained)
         _check_parts(content.trained)
         _check_answers(content)
@@ -99,6 +111,13 @@ def parts(value: object) -> Iterator[Fitted]:
         value = [getattr(value, each.name) for each in fields(value)]  # type: ignore[arg-type]
     for item in value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ():
         yield from parts(item)
+
+
+def _from_version_1(trained: Trained) -> Trained:
+    """It knows no units or codes, and its ranges count the values that its steps treat as missing."""
+    used = Reading(beyond_limits=trained.study.source.reading.beyond_limits)
+    ranges = replace(trained.ranges, rows=np.full(len(trained.columns), trained.rows))
+    return replace(trained, ranges=ranges, conventions=Conventions(used=used, knows_units=False))
 
 
 def _answers(trained: Trained, probes: np.ndarray) -> np.ndarray:
@@ -116,6 +135,8 @@ def _check_description(trained: Trained) -> None:
     require(len({column.name for column in columns}) == len(columns) > 0, "its predictors have no distinct names")
     for array, dtype in ((ranges.low, float), (ranges.high, float), (ranges.signed, bool), (ranges.gaps, bool)):
         require(array.shape == (len(columns),) and array.dtype == dtype, "its ranges do not match its predictors")
+    require(ranges.rows.shape == (len(columns),) and ranges.rows.dtype.kind == "i", "its ranges have no counts")
+    require(ranges.rows.min() >= 0 and set(ranges.codes) <= set(range(len(columns))), "its ranges are impossible")
     for column, seen in zip(columns, ranges.seen, strict=True):
         require(all(0 <= code < len(column.labels or ()) for code in seen), "it has seen a label that it lacks")
     require(list(scores.columns) == SCORE_COLUMNS and (scores.dtypes.iloc[1:] == np.float64).all(), "it has no scores")
@@ -124,7 +145,7 @@ def _check_description(trained: Trained) -> None:
 
 def _check_parts(trained: Trained) -> None:
     """numpy checks every index and shape itself. It cannot check a count that sizes an array or ends a loop."""
-    for part in parts(trained.model):
+    for part in parts((trained.model, trained.blanking)):
         require(part.kind not in UNCHECKED_KINDS, f"it has a part that no saved model has, '{part.kind}'")
         require(getattr(part, "degree", 1) <= HIGHEST_DEGREE, "its kernel has an impossible degree")
         classes = getattr(part, "classes", None)
@@ -136,6 +157,7 @@ def _check_answers(content: _Content) -> None:
     require(probes.dtype == stored.dtype == float and 0 < len(probes) <= MOST_PROBES, "it has no probe rows")
     require(probes.shape == (len(stored), len(trained.columns)), "its probe rows do not match its predictors")
     found = _answers(trained, probes)
+    trained.blanking.apply(Predictors(probes, trained.columns))
     require(found.shape == stored.shape == (len(probes), len(trained.labels) or 1), "it gives the wrong outputs")
     require(np.isfinite(stored).any(), "it gives no predictions")
     # An array that happens to fit the number of probes would spread over any other number of patients.

@@ -8,17 +8,16 @@ import pandas as pd
 import streamlit as st
 
 from workbench.api.models import TrainedModel, flag_summary
+from workbench.api.tables import Upload
 from workbench.data.dataset import Reading
-from workbench.data.read import load_bytes
 from workbench.data.result_csv import csv_bytes
-from workbench.errors import Finding
-from workbench.store.new_patients import usual_range
 from workbench.ui.display import download, notice, plain, table
 from workbench.ui.findings import show_findings
 from workbench.ui.workspace import workspace
 
 MOST_FIELDS = 200
 FIELDS_IN_A_ROW = 4
+COLUMNS_FIRST = 3
 
 
 def score_one(model: TrainedModel) -> None:
@@ -40,6 +39,8 @@ def score_one(model: TrainedModel) -> None:
             return
         scored = model.predict(patient)
         notice(model.in_words(scored), "answer")
+        if pd.isna(scored["predicted"].iloc[0]):
+            return
         if blank:
             filled = "It is" if blank == 1 else "They are"
             notice(f"{blank} of {len(patient)} values left empty. {filled} treated as missing.", "warning")
@@ -49,10 +50,13 @@ def score_one(model: TrainedModel) -> None:
 
 def _field(model: TrainedModel, at: int) -> Any:
     column, seen = model.trained.columns[at], model.trained.ranges.seen[at]
-    label, key = plain(column.name), f"patient:{workspace().token}:{column!r}"
+    unit = model.trained.conventions.unit(column.name)
+    label, key = plain(f"{column.name} ({unit})" if unit else column.name), f"patient:{workspace().token}:{column!r}"
     if column.labels is not None:
-        return st.selectbox(label, [column.labels[code] for code in seen], index=None, key=key, placeholder="unknown")
-    usual = usual_range(model.trained, at)
+        named = set(column.named_labels)
+        offered = [column.labels[code] for code in seen if column.labels[code] in named]
+        return st.selectbox(label, offered, index=None, key=key, placeholder="unknown")
+    usual = model.trained.reference.usual(at)
     if column.date:
         day = st.date_input(label, None, date(1850, 1, 1), date(2200, 1, 1), key=key, format="YYYY-MM-DD")
         return day and pd.Timestamp(day)
@@ -61,7 +65,7 @@ def _field(model: TrainedModel, at: int) -> Any:
 
 def score_file(model: TrainedModel) -> None:
     space = workspace()
-    tip = "Columns are matched by name. Their order does not matter, and extra ones and the outcome are not needed."
+    tip = "Columns are matched by name. Their order does not matter, and any others are copied to the predictions."
     uploader, options = st.columns([3, 1], vertical_alignment="bottom")
     file = uploader.file_uploader("A table of new patients", key=f"patients:{space.token}", help=tip)
     with options.popover("How to read it", width="stretch"):
@@ -69,20 +73,24 @@ def score_file(model: TrainedModel) -> None:
     if file is None:
         return
 
-    def score() -> tuple[pd.DataFrame, tuple[Finding, ...]]:
-        dataset = load_bytes(file.name, file.getvalue(), model.reading(reading))
-        return model.predict(dataset), dataset.findings
-
     with st.spinner("Scoring"):
-        scored, findings = space.memo("scored", (file.file_id, reading, model), score)
+        found = space.memo(
+            "scored",
+            (file.file_id, reading, model),
+            lambda: model.score(Upload(file.name, file.getvalue()), reading=reading),
+        )
+    scored = found.table
     flagged = scored["flags"] != ""
     with st.container(horizontal=True, vertical_alignment="center"):
         notice(flag_summary(scored), "warning" if flagged.any() else "answer")
         name = f"{PurePath(file.name).stem}-scored.csv"
         download("Download the predictions", lambda: csv_bytes(scored), name, type="primary")
-    show_findings(findings, None)
+    show_findings(found.findings, None)
     only_flagged = flagged.any() and st.toggle("Show only the flagged rows")
-    table(scored[flagged] if only_flagged else scored)
+    # However many columns are carried, the answers stay in view.
+    answers = list(scored.columns[scored.columns.get_loc("predicted") :])
+    shown = scored[list(dict.fromkeys([*scored.columns[:COLUMNS_FIRST], *answers, *scored.columns]))]
+    table(shown[flagged] if only_flagged else shown)
 
 
 def _reading() -> Reading:

@@ -26,7 +26,7 @@ class Centres:
 
 def centres(specimen: Specimen, core: RbfModel) -> Centres:
     """A centre is a mean on the encoded scale. The median of its rows gives it in the file's units, after any steps."""
-    raw, distances = specimen.sample.predictors, squared_distances(specimen.encoded.values, core.centres)
+    raw, distances = specimen.measured, squared_distances(specimen.encoded.values, core.centres)
     nearest = distances.argmin(axis=1)
     members = [np.flatnonzero(nearest == at) for at in range(len(core.centres))]
     stand_ins = distances.argmin(axis=0)[:, None]

@@ -54,7 +54,7 @@ def telling_pair(specimen: Specimen) -> tuple[str, str] | None:
 
     There are none for a very wide table or for many classes, which two predictors seldom part.
     """
-    predictors = specimen.sample.predictors
+    predictors = specimen.measured
     count = len(predictors.columns)
     if not 2 <= count <= MOST_RANKED or (specimen.labels and specimen.positive is None):
         return None
@@ -72,7 +72,7 @@ def telling_pair(specimen: Specimen) -> tuple[str, str] | None:
 
 def over_predictors(specimen: Specimen, x: str, y: str, threshold: float) -> Regions:
     """Every other predictor is held at its typical value."""
-    predictors = specimen.sample.predictors
+    predictors = specimen.measured
     for name in (x, y):
         if name not in predictors.names:
             raise unknown("predictor called", name, predictors.names)

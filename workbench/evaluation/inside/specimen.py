@@ -1,6 +1,6 @@
 """A fitted model laid open, with some of the patients that it was trained on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from workbench.learners.learner import Model, Preprocessed
 from workbench.learners.scoring import ScoringModel
 from workbench.learners.search import Searched
 from workbench.steps.encode import Encode, Encoding
+from workbench.steps.missing import Blanking
 from workbench.steps.step import Chain
 from workbench.study.cohort import Cohort
 
@@ -21,10 +22,14 @@ FEWEST_ROWS = 500
 
 @dataclass(frozen=True, eq=False)
 class Specimen:
-    """`sample` is all `total` training rows or a random part of them, shuffled. `row` counts the file's from 1."""
+    """`sample` is all `total` training rows or a random part of them, shuffled. `row` counts the file's from 1.
+
+    The model is fed from `sample`. What is shown comes from `measured`, which lacks the values that count as missing.
+    """
 
     model: Model
     sample: Sample
+    measured: Predictors
     row: np.ndarray
     total: int
     outcome: str
@@ -32,15 +37,15 @@ class Specimen:
     positive: int | None
 
     @classmethod
-    def of(cls, model: Model, cohort: Cohort) -> "Specimen":
+    def of(cls, model: Model, cohort: Cohort, blanking: Blanking) -> "Specimen":
         study, sample = cohort.study, cohort.sample
         most = np.clip(MOST_CELLS // len(sample.predictors.columns), FEWEST_ROWS, MOST_ROWS)
         drawn = np.random.default_rng(study.seed).permutation(len(sample))[:most]
         positive = None if study.positive is None else cohort.labels.index(study.positive)
         model = model.model if isinstance(model, Searched) else model
-        return cls(
-            model, sample.take(drawn), cohort.rows[drawn] + 1, len(sample), str(study.target), cohort.labels, positive
-        )
+        part, rows = sample.take(drawn), cohort.rows[drawn] + 1
+        measured = blanking.apply(part.predictors)
+        return cls(model, part, measured, rows, len(sample), str(study.target), cohort.labels, positive)
 
     @property
     def core(self) -> ScoringModel | None:
@@ -52,7 +57,7 @@ class Specimen:
     def chain(self) -> Chain:
         """From raw predictors to the core's inputs or, with no core, to like numbers."""
         if self.core is None:
-            return Chain((Encode().fit(self.sample, 0),))
+            return Chain((Encode().fit(replace(self.sample, predictors=self.measured), 0),))
         assert isinstance(self.model, Preprocessed) and isinstance(self.model.transform, Chain)
         return self.model.transform
 
@@ -64,11 +69,11 @@ class Specimen:
 
     @cached_property
     def encoded(self) -> Predictors:
-        return self.chain.apply(self.sample.predictors)
+        return self.chain.apply(self.sample.predictors if self.core else self.measured)
 
     @cached_property
     def typical(self) -> np.ndarray:
-        return typical_row(self.sample.predictors)
+        return typical_row(self.measured)
 
     @property
     def outcomes(self) -> pd.Categorical | np.ndarray:

@@ -10,14 +10,15 @@ import streamlit as st
 from workbench.api.colouring import scores_table
 from workbench.api.map_files import ENDINGS, chart_bytes, zipped
 from workbench.api.maps import PatientMap
+from workbench.api.tables import Upload
 from workbench.charts.maps import divergence_chart, loadings_chart, variance_chart
-from workbench.data.read import load_bytes
 from workbench.data.result_csv import csv_bytes
 from workbench.maps.pca import Pca
 from workbench.maps.tsne import Tsne
 from workbench.registry import MAPS
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, figures, notice, table
+from workbench.ui.findings import show_findings
 from workbench.ui.forms import kept, line_form
 from workbench.ui.map_jobs import make_map
 from workbench.ui.map_settings import map_title, show_account, show_stage, vector_choices
@@ -152,10 +153,11 @@ def _place(made: PatientMap) -> pd.DataFrame | None:
             placed = workspace().memo(
                 "map:placed",
                 (made, file.file_id),
-                lambda: made.place(load_bytes(file.name, file.getvalue(), made.reading())),
+                lambda: made.placing(Upload(file.name, file.getvalue())),
             )
-            figures(placed, "new patients")
-            return placed
+            show_findings(placed.findings, None)
+            table(placed.table, "new patients")
+            return placed.table
     return None
 
 

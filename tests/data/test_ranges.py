@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from workbench.data.ranges import ranges_of
 from workbench.data.sample import Column, Predictors
-from workbench.store.ranges import ranges_of
 
 RNG = np.random.default_rng(0)
 

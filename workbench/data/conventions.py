@@ -1,0 +1,192 @@
+"""Reading a new table as the training table was read: in its units, and by its rules for dates and limits."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from workbench.data.codebook import Entry
+from workbench.data.dataset import Dataset, Reading
+from workbench.data.files.cells import MISSING_AMONG_NUMBERS, Cells, Distinct, as_text
+from workbench.data.files.dates import NOT_A_DATE, parse_date
+from workbench.data.files.numbers import NOT_A_NUMBER, Number, flagged_numbers, parse_number
+from workbench.data.matching import find_columns, positions
+from workbench.data.read import from_frame
+from workbench.data.sample import Column
+from workbench.data.spelling import NO_ANSWER, label_key
+from workbench.data.units import same_unit
+from workbench.errors import Finding, WorkbenchError, listing
+from workbench.options import Record
+
+# What a reader says of a column that it could not type by itself.
+UNTYPED = ("mixed-column", "ambiguous-dates")
+
+
+@dataclass(frozen=True, eq=False)
+class Conformed:
+    """A table whose predictors have their training types. `unread` marks each cell that held words for a number."""
+
+    dataset: Dataset
+    unread: np.ndarray
+
+
+class Conventions(Record):
+    """How the training table was read. It tells of no single patient."""
+
+    entries: dict[str, Entry] = Field({}, description="The Codebook's entries for the predictors.")
+    used: Reading = Field(default_factory=Reading, description="Its decimal mark, order of dates and rule for limits.")
+    knows_units: bool = Field(True, description="Whether units were noted, which models of format 1 did not do.")
+
+    @classmethod
+    def of(cls, dataset: Dataset, names: Iterable[str]) -> Self:
+        used, known = dataset.guessed or dataset.source.reading, dataset.codebook.entries
+        return cls(
+            entries={name: known[name] for name in names if name in known},
+            used=Reading(decimal=used.decimal, dates=used.dates, beyond_limits=used.beyond_limits),
+        )
+
+    def unit(self, name: str) -> str:
+        return self.entries[name].unit if name in self.entries else ""
+
+    def opened(self, read: Callable[[Reading], Dataset], reading: Reading) -> Dataset:
+        """A new file. Its own decimal mark counts first, but a few rows may not show it."""
+        try:
+            return read(reading)
+        except WorkbenchError:
+            if reading.decimal or not self.used.decimal:
+                raise
+        dataset = read(reading.changed(decimal=self.used.decimal))
+        seen = "The file does not show whether its decimal mark is a point or a comma."
+        done = f"It was taken to be '{self.used.decimal}', as in training. If that is wrong, set the decimal mark."
+        return replace(dataset, findings=(*dataset.findings, Finding("decimal-marks", "warning", seen, done)))
+
+    def conformed(self, dataset: Dataset, columns: Sequence[Column]) -> Conformed:
+        """A few rows cannot show what a column is, so each predictor is read as what it was in training."""
+        found = find_columns(dataset, [column.name for column in columns])
+        worded = set(dataset.frame.select_dtypes(exclude=["number", "datetime", "datetimetz"]).columns.tolist())
+        mended = {name for finding in dataset.findings for name in finding.columns}
+        doubted = {
+            at: _Words.of(dataset, name, column.date)
+            for at, (column, name) in enumerate(zip(columns, found, strict=True))
+            if column.labels is None and (name in worded or (name in mended and dataset.frame[name].hasnans))
+        }
+        coded = {
+            at: _Words.of(dataset, name, date=False)
+            for at, (column, name) in enumerate(zip(columns, found, strict=True))
+            if column.labels
+            and self.knows_units
+            and (self.unit(column.name) or (name in mended and name not in worded))
+        }
+        if self.entries:
+            units = {
+                column.name: {dataset.codebook.entry(name).unit} for column, name in zip(columns, found, strict=True)
+            }
+            for at, words in (doubted | coded).items():
+                units[columns[at].name] |= words.units
+            self._check_units(dataset, units)
+        if coded:
+            labelled = {found[at]: words.labels(columns[at], dataset.frame[found[at]]) for at, words in coded.items()}
+            dataset = replace(dataset, frame=dataset.frame.assign(**labelled))
+        again = {
+            found[at]: words.without_units() if self.unit(columns[at].name) else words
+            for at, words in doubted.items()
+            if (found[at] in worded and words.are_results) or (self.unit(columns[at].name) and words.units)
+        }
+        dataset = self._typed(dataset, again, worded) if again else dataset
+        unread = np.zeros((len(dataset.frame), len(columns)), dtype=bool)
+        for at, words in doubted.items():
+            unread[:, at] = words.say_something & dataset.frame[found[at]].isna().to_numpy()
+        return Conformed(dataset, unread)
+
+    def _check_units(self, dataset: Dataset, given: dict[str, set[str]]) -> None:
+        wrong = [
+            f"{name} is in {other} here, but was in {unit} in training"
+            for name, units in given.items()
+            if (unit := self.unit(name))
+            for other in sorted(units)
+            if other and not same_unit(unit, other)
+        ]
+        if wrong:
+            raise WorkbenchError(
+                f"{dataset.source.name}: {listing(wrong, 5)}. Convert the values to the training unit, and write that "
+                "unit or none."
+            )
+
+    def _typed(self, dataset: Dataset, again: dict[str, "_Words"], worded: set[str]) -> Dataset:
+        own, asked = dataset.guessed or Reading(), dataset.source.reading
+        reading = Reading(
+            decimal=own.decimal,
+            dates=own.dates or self.used.dates,
+            beyond_limits=asked.beyond_limits or self.used.beyond_limits,
+            kinds={name: "date" if words.date else "number" for name, words in again.items()},
+        )
+        cells = pd.DataFrame({name: words.values(own.decimal) for name, words in again.items()})
+        typed, frame = from_frame(cells, dataset.source.name, reading), dataset.frame.copy(deep=False)
+        for name, column in typed.frame.items():
+            frame[name] = column if name in worded else frame[name].fillna(column)
+        stale = [each for each in dataset.findings if each.code in UNTYPED and set(each.columns) <= again.keys()]
+        findings = [each for each in dataset.findings if each not in stale]
+        findings += [each for each in typed.findings if worded.intersection(each.columns)]
+        return replace(dataset, frame=frame, findings=tuple(findings))
+
+
+@dataclass(frozen=True, eq=False)
+class _Words:
+    """A column as it was written. `numbers` has what each different word says as a number."""
+
+    cells: Distinct
+    date: bool
+    numbers: list[Number]
+    readable: np.ndarray
+    stored: frozenset[str]
+
+    @classmethod
+    def of(cls, dataset: Dataset, name: str, date: bool) -> Self:
+        cells = Distinct.of(as_text(dataset.written(name)))
+        numbers = [NOT_A_NUMBER if date else parse_number(word) for word in cells.words]
+        for at, number in ({} if date else flagged_numbers(cells.words, numbers)).items():
+            numbers[at] = number
+        dates = [date and parse_date(word) is not NOT_A_DATE for word in cells.words]
+        readable = np.array([each is not NOT_A_NUMBER for each in numbers], bool) | np.array(dates, bool)
+        spelled = dataset.codebook.spelled.get(name)
+        return cls(cells, date, numbers, readable, spelled.exact if isinstance(spelled, Cells) else frozenset())
+
+    @property
+    def units(self) -> set[str]:
+        return {number.unit for number in self.numbers} - {""}
+
+    @property
+    def are_results(self) -> bool:
+        """Words with no value among them, such as yes and no, are another coding, unless all say that there is none."""
+        nothing = (word.lower() in MISSING_AMONG_NUMBERS or label_key(word) in NO_ANSWER for word in self.cells.words)
+        return bool(self.readable.any()) or all(nothing)
+
+    @property
+    def say_something(self) -> np.ndarray:
+        """The rows that hold more than a mark for a gap, or than a limit, which the analyst may read as a gap."""
+        pairs = zip(self.cells.words, self.numbers, strict=True)
+        said = [word.lower() not in MISSING_AMONG_NUMBERS and not number.side for word, number in pairs]
+        return self.cells.spread(np.array(said, bool), False)
+
+    def without_units(self) -> Self:
+        pairs = zip(self.cells.words, self.numbers, strict=True)
+        bare = [word.removesuffix(number.unit).strip() for word, number in pairs]
+        return replace(self, cells=Distinct(bare, self.cells.codes))
+
+    def labels(self, column: Column, read: pd.Series) -> pd.Series:
+        """For a category whose labels may have passed for numbers, here (`>2`) or in training (`10 mg`)."""
+        codes = np.full(len(read), -1)
+        for words in (self.without_units(), self):
+            known = self.cells.spread(positions(words.cells.words, column.labels or ()), -1)
+            codes = np.where(known < 0, codes, known)
+        matched = pd.Series(pd.Categorical.from_codes(codes, column.labels), read.index).astype("str")
+        return matched.fillna(as_text(read).to_pandas().set_axis(read.index))
+
+    def values(self, decimal: str | None) -> pd.Series:
+        """Each row's word if it is a value. What a sheet stored as a number gets the decimal mark of its text."""
+        words = [word.replace(".", decimal or ".") if word in self.stored else word for word in self.cells.words]
+        kept = np.array([word if fits else None for word, fits in zip(words, self.readable, strict=True)], object)
+        return pd.Series(self.cells.spread(kept, None), dtype="str")
