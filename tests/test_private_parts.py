@@ -58,7 +58,9 @@ def test_every_imported_library_is_declared():
     declared = {*REQUIRED, *(re.split("[<>=]", line)[0] for line in PROJECT["optional-dependencies"]["cluster"])}
     providers = packages_distributions()
     for module in imported - sys.stdlib_module_names - {"workbench"}:
-        assert declared & {name.lower().replace("_", "-") for name in providers[module]}, f"{module} is not declared"
+        assert declared & {name.lower().replace("_", "-") for name in providers.get(module, [module])}, (
+            f"{module} is not declared"
+        )
 
 
 @pytest.mark.parametrize(("name", "parameters"), SIGNATURES.items())
