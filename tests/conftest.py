@@ -13,6 +13,24 @@ from workbench.cli import run
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+TESTS = Path(__file__).resolve().parent
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_xdist_auto_num_workers(config):
+    """The whole suite runs on every core. Named files and folders stay in one process, which starts sooner."""
+    named = [(config.invocation_params.dir / argument).resolve() for argument in config.args]
+    return None if any(TESTS.is_relative_to(path) for path in named) else 0
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share their fixtures, so they share a process. One browser runs at a time, and starts early."""
+    items.sort(key=lambda item: item.path.parent.name != "browser")
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(folder if folder == "browser" else f"{folder}-{item.path.stem}"))
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
