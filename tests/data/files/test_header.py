@@ -125,6 +125,30 @@ def test_units_under_titles_and_names_join_no_name():
         assert known(opened(*file), "unit") == units
 
 
+@pytest.mark.parametrize("word", ["pending", "-", "m"])
+def test_one_word_throughout_is_a_patient(word):
+    assert len(opened(f"age,bmi\n{word},{word}\n61,24.5\n47,31.2\n").frame) == 3
+
+
+def test_a_row_of_different_words_is_doubted_and_is_a_patient_once_emptied_as_advised():
+    header = ["a", "b", "c", "d", "outcome"]
+    assert codes(opened(text(header, ["ask", "lost", "due", "late", "open"], *SCORES))) == ["doubtful-names"]
+    assert len(opened(text(header, [None, None, None, None, "open"], *SCORES)).frame) == 5
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("age,Cells,\nyears,%,10^9/L\n61,55,4.1\n47,62,3.3\n", ["age", "Cells %", "Cells 10^9/L"]),
+        ("In,,Out\na,b,a,b\n1,2.5,3,4\n5,6.5,7,8\n", ["In a", "In b", "Out a", "Out b"]),
+        ("L,,R,\na,b,a,b\nx,u,y,v\ny,u,x,u\nx,v,x,v\ny,v,y,u\n", ["L a", "L b", "R a", "R b"]),
+        ("Ward 3,spring\n,age,bmi,n\n0,61,24.5,3\n1,47,31.2,9\n", ["row_name", "age", "bmi", "n"]),
+    ],
+)
+def test_titles_join_the_names_that_need_them(content, names):
+    assert list(opened(content).frame) == names
+
+
 ORANGE = "2\t61\t7\t11\t0.5\tlow\n1\t47\t9\t12\t2\tvery high\n2\t55\t8\t13\t1\tlow\n"
 
 

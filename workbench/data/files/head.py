@@ -18,7 +18,7 @@ SCALE = re.compile(r"\(?\d\d? ?[-/] ?\d{1,3}\)?")  # 0/1 or 0-10, among units
 DASHES = re.compile(r"[-–—=:]+")
 WORD = re.compile(r"[^\W_]{2,}")
 DIGITS, LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
-MANY_WORDS = 4
+MANY_WORDS = 5
 
 
 class Row(NamedTuple):
@@ -77,16 +77,16 @@ class Head:
     def is_units(self, at: int) -> bool:
         """Whether a row holds units. No patient's result is mg/L, but any may be `pending`."""
         row = self.filled[at]
-        if self._repeats(at) or not all(
-            SCALE.fullmatch(row[column]) or is_unit(row[column]) for column in self.numbers[at]
-        ):
+        if self._repeats(at) or not all(SCALE.fullmatch(row[column]) for column in self.numbers[at]):
             return False
-        cells = [cell for column, cell in row.items() if column in self.numeric and not DASHES.fullmatch(cell)]
-        if not cells:
-            return bool(row.keys() & self.numeric) and all(map(DASHES.fullmatch, row.values()))
-        return any(map(is_plainly_unit, cells)) or all(
-            DASHES.fullmatch(cell) or (is_unit(cell) and len(cell) == 1 and cell.islower()) for cell in row.values()
-        )
+        if any(is_plainly_unit(row[column]) for column in row.keys() & self.numeric):
+            return True
+        # Dashes and letters such as y or m: a patient with no results would have the same one throughout.
+        letters = [cell for cell in row.values() if not DASHES.fullmatch(cell)]
+        are_units = all(len(cell) == 1 and cell.islower() and is_unit(cell) for cell in letters)
+        is_partial = at + 1 < len(self.filled) and len(row) < len(self.filled[at + 1])
+        is_uniform = len(set(row.values())) == 1 and len(min(row.values())) == 1 and not is_partial
+        return are_units and bool(row.keys() & self.numeric) and not is_uniform
 
     def is_numbering(self, at: int) -> bool:
         """Whether a row numbers the columns, those of words too."""
@@ -105,17 +105,22 @@ class Head:
     def may_be_names(self, at: int) -> bool:
         """Whether a row has different words where numbers belong, and nothing that a patient would have."""
         is_patient = self.numbers[at] or self._repeats(at) or self._has_identifier(at)
-        return not is_patient and len(set(self._words(at).values())) > 1
+        words = {*self._words(at).values(), *(self.filled[at][column] for column in self._unlike_labels(at))}
+        return not is_patient and len(words) > 1
 
-    def is_description(self, at: int, names: Sequence[str]) -> bool:
-        """Whether such a row words every column in its own way, as a survey's questions do."""
+    def echoes(self, at: int, names: Sequence[str]) -> bool:
+        """Whether such a row words the columns anew, as "Your age" does under "age"."""
+        words, names = self._words(at), names[self.left :]
+        echoes = [
+            column for column in words if column < len(names) and _words_in(names[column]) & _words_in(words[column])
+        ]
+        return self.may_be_names(at) and len(echoes) >= max(len(words) / 2, 2)
+
+    def is_all_names(self, at: int) -> bool:
+        """Whether such a row has more different words than a patient would, one for each column."""
         words, row = self._words(at), self.filled[at]
-        if not self.may_be_names(at) or 4 * len(set(words.values())) <= 3 * len(words):
-            return False
-        named = {column: name for column, name in enumerate(names[self.left :]) if column in words}
-        echoes = [name for column, name in named.items() if _words_in(name) & _words_in(words[column])]
-        is_whole = self.numeric <= words.keys() and len(set(row.values())) == len(row)
-        return 2 * len(echoes) >= len(words) or (is_whole and bool(len(words) >= MANY_WORDS or self._unlike_labels(at)))
+        is_whole = self.may_be_names(at) and self.numeric <= words.keys() and len(set(row.values())) == len(row)
+        return is_whole and len(words) + 2 * len(self._unlike_labels(at)) >= MANY_WORDS
 
     def _words(self, at: int) -> dict[int, str]:
         row = self.filled[at]
@@ -133,9 +138,11 @@ class Head:
         return any("9" in own and own == shape(below.get(column, "")) for own, column in shapes)
 
     def _is_named_by(self, upper: int, at: int) -> bool:
-        is_whole = self.numeric <= self.filled[upper].keys() and not self.is_units(upper)
-        is_patient = self._repeats(at) or self._has_identifier(at)
-        return is_whole and len(set(self._words(upper).values())) > 1 and bool(is_patient or self.is_units(at))
+        if len(set(self._words(upper).values())) < 2 or self.is_units(upper):
+            return False
+        is_patient = bool(self._repeats(at)) or self._has_identifier(at)
+        is_units = self.is_units(at) and 2 * sum(map(is_unit, self.filled[at].values())) > len(self.filled[at])
+        return is_units or (is_patient and self.numeric <= self.filled[upper].keys())
 
     def _are_names_under_numbers(self, at: int) -> bool:
         words, above = self._words(at), self.filled[at - 1]
@@ -153,6 +160,8 @@ class Head:
         """Whether the widest row above the data, with `most` names, is a header and not a title."""
         if 2 * most > len(self.filled[start]) or (most > 1 and not self._is_header(start)):
             return True
+        if most > 1 and not self.numbers[start] and len(self.filled[start - 1]) >= len(self.filled[start]):
+            return True  # names that repeat, over a table of words
         measured = self.numeric - {0}  # the first column may hold row names, and then has no name
         return bool(measured) and measured <= self.filled[start - 1].keys() - self.numbers[start - 1]
 

@@ -18,6 +18,10 @@ TITLE = Mend("title-rows", "acted", "There is text above the column names", "It 
 SUBHEADER = Mend(
     "units-row", "acted", "The row under the column names holds units or more names", "It is not a patient."
 )
+MAYBE_NAMES = Mend(
+    "doubtful-names", "warning", "The row under the column names has a different word in each column, and no number",
+    "It was read as more names. If it is a patient, empty the cells that have no result.",
+)  # fmt: skip
 JOINED = Mend(
     "header-rows", "acted", "The names of the columns take up several rows",
     "Each title was put before the names under it. To use one row's names, set the header row to the lowest.",
@@ -95,19 +99,25 @@ class _Stack:
     def take_rows_below(self, mends: Mends) -> None:
         """A row is a patient unless something shows that it is not."""
         head, is_described = self.head, False
-        while self.end - self.top <= MOST_BELOW and self.end + 1 < len(self.rows):
-            row = _tidy(self.rows[self.end], len(self.tiers[0].cells))
-            if head.is_units(self.end):
+        while self.end - self.top <= MOST_BELOW and (at := self.end) + 1 < len(self.rows):
+            if head.may_be_names(at) and len(self.rows[at].cells) == len(self.rows[at + 1].cells):
+                width = max(len(self.tiers[0].cells), len(self.rows[at].cells))  # a line of titles may stop short
+                self.tiers = [_tidy(tier, width) for tier in self.tiers]
+            row, names = _tidy(self.rows[at], len(self.tiers[0].cells)), self.names()
+            mend = SUBHEADER
+            if head.is_units(at):
                 self._take_units(row)
-            elif (head.may_be_names(self.end) or head.are_times(self.end, self.names())) and self._is_completed_by(row):
+            elif (head.may_be_names(at) or head.are_times(at, names)) and self._is_completed_by(row):
                 self.tiers.append(row)
-            elif head.is_description(self.end, self.names()) or (is_described and self._is_all_words(row)):
-                is_described = True
-                self.labels = {at: cell for at, cell in enumerate(row.cells) if cell} | self.labels
-            elif not head.is_numbering(self.end):
+            elif (is_sure := head.echoes(at, names) or (is_described and self._is_all_words(row))) or head.is_all_names(
+                at
+            ):
+                is_described, mend = True, SUBHEADER if is_sure else MAYBE_NAMES
+                self.labels = {column: cell for column, cell in enumerate(row.cells) if cell} | self.labels
+            elif not head.is_numbering(at):
                 break
             if self.tiers[-1].place != row.place:
-                mends.add(SUBHEADER, places=[row.place])
+                mends.add(mend, places=[row.place])
             self.end += 1
 
     def take_rows_above(self, may_join: bool) -> None:
@@ -120,16 +130,18 @@ class _Stack:
                 if not has_gaps:
                     return  # the columns' numbers or totals
             joined = _joined([row, *self.tiers])
-            fills = len(titles) > 1 and any(title and not name for title, name in zip(row.cells, names, strict=True))
+            gaps = [at for at, name in enumerate(names) if row.cells[at] and not name] if len(titles) > 1 else []
+            if gaps and not may_join:
+                self.tiers[0] = _filled(self.tiers[0], row)
             if not may_join:
-                if fills:
-                    self.tiers[0] = _filled(self.tiers[0], row)
                 return
             if self.head.is_units(self.top - 1) and all(map(is_unit, titles)):
                 self.units = {at: bare(cell) for at, cell in enumerate(row.cells) if cell} | self.units
                 return
-            is_upper_tier = len(self.tiers) > 1 and len(titles) > 1 and len(row.merged) > 1
-            if not (fills or is_upper_tier or len(set(joined)) > len(set(names))):
+            is_upper_tier = len(self.tiers) > 1 and len(row.merged) > 1
+            if gaps == [self.head.left] and len(titles) == 2 and not row.merged and len(set(names)) == len(names):
+                return  # a title of two cells, over a table whose row names have no name
+            if not (gaps or is_upper_tier or len(set(joined)) > len(set(names))):
                 if len(titles) > 1 or (row.merged and row.merged[0].start > self.head.left):
                     self.labels = {at: each for at, each in enumerate(joined) if each != names[at]} | self.labels
                 return

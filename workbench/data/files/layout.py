@@ -78,28 +78,27 @@ def find_body(
     last = max((at for at in used if names[at]), default=used[-1])
     for at in used[used.index(last) + 1 :]:
         filled = np.flatnonzero(~blank(columns[at].take(rows)))
-        if len(filled) < len(rows) and at == last + 1:
-            _refuse_slipped(columns[last].take(rows), columns[at].take(rows), filled, places[rows], mends.unit)
+        if len(filled) < len(rows) and at == last + 1 and mends.unit == "line":  # no separator moves a sheet's cells
+            _refuse_slipped(columns[last].take(rows), columns[at].take(rows), filled, places[rows])
         if 2 * len(filled) < len(rows):
             mends.add(ASIDE, body.names[at], places=places[rows[filled]])
             body.asides.append(at)
     return body
 
 
-def _refuse_slipped(last: pa.Array, beyond: pa.Array, filled: np.ndarray, places: np.ndarray, unit: str) -> None:
+def _refuse_slipped(last: pa.Array, beyond: pa.Array, filled: np.ndarray, places: np.ndarray) -> None:
     """A row has slipped if what stands beyond the last named column is what other rows have in it."""
     others = np.delete(np.arange(len(last)), filled)
     usual = {cell.strip() for cell in last.take(others).unique().to_pylist()} - MISSING
     are_numbers = bool(usual) and 2 * len(filled) < len(last) and all(map(VALUE.fullmatch, usual))
     for row, cell in zip(filled, map(str.strip, beyond.take(filled).to_pylist()), strict=True):
-        is_displaced = 2 * len(filled) < len(last) or last[row].as_py().strip() not in usual
+        is_displaced = 2 * len(filled) < len(last) or (VALUE.fullmatch(last[row].as_py()) and not VALUE.fullmatch(cell))
         if (cell in usual and is_displaced) or (are_numbers and VALUE.fullmatch(cell)):
             raise PlacedError(
                 places[row],
                 "there is a value beyond the last named column, so the row's values may have slipped. "
-                "Move them back, and in a text file quote any value that holds the separator. "
+                "Move them back, and quote any value that holds the separator. "
                 "If they are in place, give that column a name.",
-                unit,
             )
 
 
