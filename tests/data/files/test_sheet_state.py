@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
-from tests.data.files.reading import codes, opened, values
+from tests.data.files.reading import codes, opened, refusal, values
 from tests.data.files.test_excel import workbook
 from workbench.data.files import xlsx_state
 
@@ -134,3 +134,8 @@ def test_errors_in_a_text_file_are_missing_and_named(error):
 def test_formats_that_cannot_be_read_are_owned_up_to():
     content = rewritten(formatted("0%"), "styles.xml", lambda xml: xml.replace(b"</styleSheet>", b"</styleSheet><"))
     assert "unread-formats" in warned(opened(content, "ward.xlsx"))
+
+
+def test_a_binary_sheet_that_is_cut_short_is_refused_as_damaged():
+    content = (Path(__file__).parent / "workbooks" / "echo.xlsb").read_bytes()
+    assert "damaged" in refusal(rewritten(content, "sheet1.bin", lambda sheet: sheet[:-400]), "echo.xlsb")

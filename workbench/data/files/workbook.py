@@ -49,7 +49,7 @@ def choose_sheet(content: bytes, asked: str | None, mends: Mends) -> Chosen:
                 limits.check_sheet_cells(sum(sheet.height * sheet.width for sheet in sheets))
     except PasswordError:
         raise WorkbenchError("it is locked by a password. Save a copy without one.") from None
-    except CalamineError as error:
+    except (CalamineError, OSError) as error:
         if "limit" in str(error):
             limits.check_sheet_cells(limits.MAX_SHEET_CELLS + 1)
         raise WorkbenchError(f"it is damaged or is not a workbook ({error}). Save it again from Excel.") from None
