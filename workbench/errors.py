@@ -1,5 +1,6 @@
 """What the workbench tells the analyst: errors that stop the work, and findings that do not."""
 
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -14,7 +15,7 @@ class WorkbenchError(Exception):
 
 @dataclass(frozen=True)
 class Remedy:
-    """A change to the Study that answers a Finding."""
+    """A change to the Study that answers a Finding or a Question."""
 
     label: str
     ignore: tuple[str, ...] = ()
@@ -23,6 +24,23 @@ class Remedy:
     steps: tuple[str, ...] = ()
     filters: tuple[str, ...] = ()
     merge: tuple[tuple[str, str], ...] = ()
+    accept: tuple[str, ...] = ()
+    target: str | None = None
+    positive: str | None = None
+    group: str | None = None
+
+    def choices(self) -> dict[str, str]:
+        """The fields that replace the Study's own. The others are added to its lists."""
+        given = {"target": self.target, "positive": self.positive, "group": self.group}
+        return {key: value for key, value in given.items() if value is not None}
+
+
+class Question(WorkbenchError):
+    """What the table does not settle, and the result depends on. The message names the options that answer it."""
+
+    def __init__(self, message: str, answers: Iterable[Remedy] = ()) -> None:
+        super().__init__(message)
+        self.answers = tuple(answers)
 
 
 @dataclass(frozen=True)
@@ -78,3 +96,8 @@ def listing(names: Iterable[str], most: int = CHOICES_LISTED) -> str:
 def counted(count: int, noun: str) -> str:
     """A count for a sentence: `1 row`, or `1,200 rows`."""
     return f"{count:,} {noun}{'s' * (int(count) != 1)}"
+
+
+def quoted(word: str) -> str:
+    """A word for a command line. Double quotes work in Windows' shells too, so they are used wherever they are safe."""
+    return f'"{word}"' if shlex.quote(word) != word and not set(word) & set('"$`\\!%') else shlex.quote(word)

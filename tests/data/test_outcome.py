@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.data.outcome import default_target, default_task
+from workbench.data.outcome import default_task
 from workbench.data.positive import default_positive
 from workbench.data.read import from_frame
+from workbench.data.target import default_target
 from workbench.errors import WorkbenchError
 
 TABLE = pd.DataFrame({"age": np.arange(40) + 0.5, "Status": [0, 1] * 20, "class_size": [3, 4] * 20})

@@ -14,9 +14,9 @@ from workbench.data.audit.identifiers import find_free_text, find_identifiers
 from workbench.data.audit.survey import Survey, take_survey
 from workbench.data.dataset import kind_of
 from workbench.data.matching import to_predictors
-from workbench.data.outcome import outcome_candidates
 from workbench.data.sample import Predictors, Sample
-from workbench.errors import Finding, WorkbenchError
+from workbench.data.target import outcome_candidates
+from workbench.errors import Finding, Question, Remedy, WorkbenchError
 from workbench.study.cohort import Cohort
 from workbench.study.gather import gather, gather_without_outcome
 from workbench.study.lines import parse_design, parse_step
@@ -29,13 +29,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """A table as a comparison would take it. Where no outcome could be guessed, `question` says why.
+    """A table as a comparison would take it. Where it could not start, `question` says what must be
+    settled first, and `answers` are the likeliest answers.
 
     Its tables cover the included rows and show the values as they are in the file, before any step.
     """
 
     cohort: Cohort
     question: str | None = None
+    answers: tuple[Remedy, ...] = ()
 
     @property
     def study(self) -> Study:
@@ -50,7 +52,7 @@ class Inspection:
 
     def classes(self) -> pd.DataFrame:
         """class, rows and positive. It is empty where the outcome is a number or unknown."""
-        labels = () if self.question else self.cohort.labels
+        labels = () if self.study.target is None else self.cohort.labels
         counts = np.bincount(self.cohort.sample.y, minlength=len(labels)) if labels else np.zeros(0, dtype=int)
         positive = [label == self.study.positive for label in labels]
         return pd.DataFrame({"class": labels, "rows": counts, "positive": positive})
@@ -131,8 +133,7 @@ class Inspection:
     def _withheld(self) -> set[str]:
         survey = self._survey
         labelling = {survey.names[index] for index in find_identifiers(survey) | find_free_text(survey)}
-        labelling |= {name for name, role in self.cohort.roles.items() if role == "patient"}
-        return labelling - {self.study.target}
+        return {*labelling, *self.cohort.identifiers} - {self.study.target}
 
     @cached_property
     def _shown(self) -> Predictors:
@@ -152,8 +153,11 @@ def inspect(data: Table, **choices: Any) -> Inspection:
     for line in study.steps:
         parse_step(line)
     try:
-        return Inspection(gather(dataset, study, reserved))
+        cohort = gather(dataset, study, reserved, asking=False)
     except WorkbenchError as error:
-        if study.merge or any(each is not None for each in (study.target, study.positive, study.task, study.cut)):
+        chosen = study.merge or any(each is not None for each in (study.target, study.positive, study.task, study.cut))
+        if chosen and not isinstance(error, Question):
             raise
-        return Inspection(gather_without_outcome(dataset, study, reserved), str(error))
+        answers = error.answers if isinstance(error, Question) else ()
+        return Inspection(gather_without_outcome(dataset, study, reserved), str(error), answers)
+    return Inspection(cohort, str(cohort.question), cohort.question.answers) if cohort.question else Inspection(cohort)

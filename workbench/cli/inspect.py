@@ -1,13 +1,12 @@
 """`workbench inspect`."""
 
-import shlex
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from workbench.cli.arguments import AsJson, File, ReadingOptions, TableOptions
 from workbench.cli.printing import paragraph, print_findings, print_json, say
-from workbench.errors import Remedy
+from workbench.errors import Remedy, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,13 +45,9 @@ def inspect(
 def remedy_arguments(remedy: Remedy) -> str:
     """The options that apply a remedy, to be added to any command."""
     values = {"ignore": remedy.ignore, "keep": remedy.keep, "category": remedy.categories, "step": remedy.steps}
-    values |= {"filter": remedy.filters, "merge": tuple(map("=".join, remedy.merge))}
-    return " ".join(f"--{option} {_quoted(value)}" for option, given in values.items() for value in given)
-
-
-def _quoted(word: str) -> str:
-    """Double quotes work in Windows' shells too, so they are used wherever they are safe."""
-    return f'"{word}"' if shlex.quote(word) != word and not set(word) & set('"$`\\!%') else shlex.quote(word)
+    values |= {"filter": remedy.filters, "merge": tuple(map("=".join, remedy.merge)), "accept": remedy.accept}
+    values |= {option: (value,) for option, value in remedy.choices().items()}
+    return " ".join(f"--{option} {quoted(value)}" for option, given in values.items() for value in given)
 
 
 def _print_outcome(seen: "Inspection") -> None:
@@ -63,6 +58,7 @@ def _print_outcome(seen: "Inspection") -> None:
         say(f"{exclusion.reason}: {exclusion.rows:,} left out")
     if seen.question:
         paragraph(seen.question)
+    if seen.study.target is None:
         return
     classes = [
         f"{label} ({count:,}{', positive' * positive})" for label, count, positive in seen.classes().to_numpy().tolist()

@@ -1,14 +1,13 @@
-"""The outcome: which column it is, whether it is a class or a number, and how its values become classes."""
+"""The outcome: whether it is a class or a number, and how its values become classes."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from workbench.data.audit.names import names_identifier
-from workbench.data.dataset import Dataset, kind_of
+from workbench.data.dataset import kind_of
 from workbench.data.matching import as_numbers, coded, positions, recode
 from workbench.data.positive import default_positive
 from workbench.errors import WorkbenchError, listing, unknown
@@ -16,11 +15,9 @@ from workbench.options import spell
 
 Task = Literal["classes", "number"]
 
-OUTCOME_NAMES = ("outcome", "class", "target", "diagnosis", "status")
 FEW_VALUES = 10
 LARGEST_OUTCOME = 1e50
 MOST_CLASSES = 100
-COLUMNS_OFFERED = 200
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,8 @@ class Outcome:
     """How a column's values become `y`, in the training table and in a test table alike.
 
     `labels` is empty for a number. `renamed` gives the class of each label in the file, and `rest` the class of every
-    other label where one class stands against the rest.
+    other label where one class stands against the rest. `other` is the second of two classes, where the
+    positive one was left to the labels.
     """
 
     labels: tuple[str, ...] = ()
@@ -36,6 +34,7 @@ class Outcome:
     cut: float | None = None
     renamed: Mapping[str, str] = field(default_factory=dict)
     rest: str | None = None
+    other: str | None = None
 
     def encode(self, column: pd.Series, rows: np.ndarray, file: str) -> np.ndarray:
         """The outcome of rows that have one: a position in `labels`, or the number."""
@@ -58,33 +57,6 @@ class Outcome:
                 f"are {listing(self.labels)}. Spell them alike in both files, or leave those rows out with a filter."
             )
         return y
-
-
-def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
-    """An ARFF file's last column; elsewhere the column named like an outcome, or else the last."""
-    free = [name for name in dataset.frame.columns if name not in taken]
-    if not free:
-        raise WorkbenchError(f"Every column of {dataset.source.name} is set aside, so none can be the outcome.")
-    by_name = {name.strip().casefold(): name for name in free} if dataset.relation is None else {}
-    named = [by_name[word] for word in OUTCOME_NAMES if word in by_name] or free[-1:]
-    faults = [_unfit(dataset.frame[name]) for name in named]
-    if all(faults):
-        offered = outcome_candidates(dataset, taken)
-        hint = f" It could be {listing(offered).replace(' and ', ' or ')}." if offered else ""
-        raise WorkbenchError(
-            f"Choose the outcome (the target) of {dataset.source.name}: {named[0]} would be the default, "
-            f"but it {faults[0]}.{hint}"
-        )
-    return named[faults.index("")]
-
-
-def outcome_candidates(dataset: Dataset, taken: Collection[str] = ()) -> list[str]:
-    """Columns that could be an outcome, those with the fewest values first. A wide table offers its two ends."""
-    names = [name for name in dataset.frame.columns if name not in taken]
-    if len(names) > COLUMNS_OFFERED:
-        names = names[: COLUMNS_OFFERED // 2] + names[-COLUMNS_OFFERED // 2 :]
-    fit = [name for name in names if not _unfit(dataset.frame[name])]
-    return sorted(fit, key=lambda name: min(dataset.frame[name].nunique(), FEW_VALUES + 1))
 
 
 def default_task(column: pd.Series) -> Task:
@@ -141,7 +113,8 @@ def define_outcome(
         if len(used) > 2:
             return outcome
         upper = renamed[given[1]] if cut is not None else None
-        return replace(outcome, positive=upper or default_positive(used, [counts[label] for label in used]))
+        positive = upper or default_positive(used, [counts[label] for label in used])
+        return replace(outcome, positive=positive, other=used[1 - used.index(positive)])
     positive = _label(positive if positive in used else renamed.get(positive, positive), used, name)
     if len(used) == 2:
         return replace(outcome, positive=positive)
@@ -182,17 +155,3 @@ def _check_classes(used: tuple[str, ...], name: str, rows: int, cut: float | Non
             f"The outcome {name} has {len(used):,} different values, and the most classes allowed is {MOST_CLASSES}. "
             "Choose another outcome, merge classes, or take it as a number."
         )
-
-
-def _unfit(column: pd.Series) -> str:
-    """Why a column cannot be the outcome by default, if it cannot."""
-    kind, distinct = kind_of(column.dtype), column.nunique()
-    if distinct < 2:
-        return "has only one class" if distinct else "is empty"
-    if kind == "date":
-        return "holds dates"
-    if distinct > FEW_VALUES and names_identifier(str(column.name)):
-        return "looks like an identifier"
-    if kind != "number" and distinct > min(MOST_CLASSES, max(column.count() / 2, FEW_VALUES)):
-        return f"has {distinct:,} different labels in {column.count():,} rows"
-    return ""

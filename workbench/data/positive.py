@@ -3,17 +3,19 @@
 import re
 from collections.abc import Sequence
 
+from workbench.data.audit.names import words as name_words
 from workbench.data.spelling import without_accents
 
+YES = "yes|true|oui|ja|si|sim|wahr|vrai|verdadero|ναι"
 DISEASE = re.compile(
-    r"pos|positi[vf]\w*|yes|true|presen(?:t|ce)|cases?|events?|ill|sick|diseased?|affected"
+    rf"{YES}|pos|positi[vf]\w*|presen(?:t|ce)|cases?|events?|ill|sick|diseased?|affected"
     r"|abnormal|patholog\w+|malign\w+|cancer\w*|\w*carcinoma|tumou?r|metasta\w+|infected|reactive|detected"
     r"|dead|death|died?|dies|deceased|expired|fatal|recur\w+|relapsed?|progress\w+|readmi\w+|fail\w*|poor(?:ly)?|bad|severe"
-    r"|oui|ja|si|sim|wahr|vrai|verdadero|verstorben|tot|decede|fallecido|obito|exitus|ναι|θετικ\w+|θανατ\w+|απεβιωσε"
+    r"|verstorben|tot|decede|fallecido|obito|exitus|θετικ\w+|θανατ\w+|απεβιωσε"
 )
 HEALTH = re.compile(
     r"neg|negati[vf]\w*|false|absen(?:t|ce)|none|normal|healthy|well|benign|controls?|alive|lived?|lives|living"
-    r"|surviv\w+|recover\w+|cured|censored|good|stable|favou?rable|controlled|viable"
+    r"|surviv\w+|recover\w+|cured|cens(?:or\w*)?|improved|success\w*|good|stable|favou?rable|controlled|viable"
     r"|nein|nao|falsch|faux|falso|οχι|αρνητικ\w+"
 )
 # These only hint, and give way to a word above: a low weight against a normal one is the condition.
@@ -42,6 +44,16 @@ def default_positive(labels: Sequence[str], counts: Sequence[int]) -> str:
     if lean == 0:
         return labels[0] if counts[0] < counts[1] else labels[1]
     return labels[1] if lean > 0 else labels[0]
+
+
+def why_guessed(column: str, positive: str, other: str) -> str:
+    """Why the default positive class is no more than a guess, if it is."""
+    chosen, rest = (without_accents(label.strip().casefold()) for label in (positive, other))
+    if _lean(chosen, rest) == _lean(rest, chosen):
+        return "neither label says which class has the condition"
+    if re.fullmatch(rf"{YES}|\+?1(?:\.0)?|[ytjs]", chosen) and _lean(name_words(column), "") == -2:
+        return "by the column's name that is the good outcome, not the condition"
+    return ""
 
 
 def _lean(label: str, other: str) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.data.dataset import Dataset
 from workbench.data.outcome import Outcome
 from workbench.data.sample import Sample
-from workbench.errors import Finding
+from workbench.errors import Finding, Question
 from workbench.study.study import Study
 
 
@@ -27,6 +27,8 @@ class Cohort:
     and `unlabelled` those that met the filters but have no outcome. `labels` is empty for a numeric outcome.
     `roles` has every column of the table: predictor, outcome, patient or ignored. `outcome` turns another table's
     outcome column into the same classes. `patient_parts` are cut from the end of the patient column's values.
+    `identifiers` are the columns that tell patients apart, whatever their role, in the table's order. While there is a
+    `question`, nothing may be fitted.
     """
 
     study: Study
@@ -40,9 +42,5 @@ class Cohort:
     findings: tuple[Finding, ...]
     outcome: Outcome = field(default_factory=Outcome)
     patient_parts: int = 0
-
-    @property
-    def identifiers(self) -> tuple[str, ...]:
-        """The columns that tell patients apart, in the table's order."""
-        found = {name for finding in self.findings if finding.code == "identifier" for name in finding.columns}
-        return tuple(name for name, role in self.roles.items() if role == "patient" or name in found)
+    identifiers: tuple[str, ...] = ()
+    question: Question | None = None

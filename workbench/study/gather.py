@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from workbench.data.audit.concern import Concern
-from workbench.data.audit.names import names_patient
-from workbench.data.audit.outcomes import doubt_guess, unknown_outcomes
+from workbench.data.audit.concern import Concern, keep
+from workbench.data.audit.names import mentions_person, names_patient
+from workbench.data.audit.outcomes import doubt_guess, doubt_positive, unknown_outcomes
 from workbench.data.audit.overlap import shared_patients, shared_rows
 from workbench.data.audit.patients import numbered, patient_labels
 from workbench.data.audit.roles import Wishes, assign_roles
@@ -17,8 +17,9 @@ from workbench.data.audit.shift import shifted_columns
 from workbench.data.audit.survey import take_survey
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.matching import find_columns, match, to_predictors
-from workbench.data.outcome import Outcome, default_target, define_outcome
+from workbench.data.outcome import Outcome, define_outcome
 from workbench.data.sample import Predictors, Sample
+from workbench.data.target import default_target
 from workbench.errors import Finding, WorkbenchError, counted
 from workbench.steps.columns import named_columns
 from workbench.study.cohort import Cohort
@@ -32,8 +33,11 @@ ALL_ROWS = "all rows"
 MADE_BY_A_STEP = re.compile(r"(?:PC|UMAP)\d+")
 
 
-def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = ()) -> Cohort:
-    """The rows, outcome and predictors that a Study takes from a table. `reserved` columns are not predictors."""
+def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking: bool = True) -> Cohort:
+    """The rows, outcome and predictors that a Study takes from a table. `reserved` columns are not predictors.
+
+    A doubt about which rows are one patient's is raised. What scores nothing need not be `asking`.
+    """
     target = study.target if study.target is not None else default_target(dataset, {*study.ignore, study.group or ""})
     _check_names(dataset, study, target, reserved)
     included = include(dataset, study, target)
@@ -50,7 +54,11 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = ()) -> Coho
     )
     findings = _about_outcome(dataset, study, target, outcome, included)
     study = study.changed(target=target, task="classes" if outcome.labels else "number", positive=outcome.positive)
-    return _audited(dataset, study, reserved, included, outcome, outcome.encode(column, included.rows, file), findings)
+    y = outcome.encode(column, included.rows, file)
+    cohort = _audited(dataset, study, reserved, included, outcome, y, findings)
+    if asking and cohort.question:
+        raise cohort.question
+    return cohort
 
 
 def gather_without_outcome(dataset: Dataset, study: Study, reserved: Sequence[str] = ()) -> Cohort:
@@ -86,17 +94,19 @@ def _audited(
     table = to_predictors(frame, names, set(study.categories), declared=study.as_declared)
     survey = take_survey(Sample(table, y, len(outcome.labels), _weights(dataset, rows)))
     text = {name for name, dtype in frame.dtypes.items() if kind_of(dtype) == "text"} if study.as_declared else ()
-    aside = {*reserved, *study.ignore}
-    roles = assign_roles(survey, Wishes(study.group, aside, set(study.keep), text, study.as_declared))
+    by_file = _set_aside_by_file(dataset, study)
+    aside = {*study.ignore, *by_file.details}
+    roles = assign_roles(survey, Wishes(study.group, aside, set(study.keep), text, study.as_declared, reserved))
     survey = survey.pick(roles.predictors)
     survey = replace(survey, sample=replace(survey.sample, groups=roles.groups))
     predictors = survey.sample.predictors
-    findings = [*findings, *roles.findings]
+    acted = [*by_file.findings(), *roles.findings]
+    findings = [*findings, *acted]
     if predictors.columns:
         _check_width(predictors, study)
         findings += review(survey, dataset, study, outcome)
     elif study.target is not None:
-        raise no_predictor(dataset, roles.findings, f"for {study.target}")
+        raise no_predictor(dataset, acted, f"for {study.target}")
     role_of |= dict.fromkeys(survey.names, "predictor")
     role_of |= {
         name: role for name, role in ((study.target, "outcome"), (roles.patient, "patient")) if name is not None
@@ -113,7 +123,20 @@ def _audited(
         settled([*findings, *dataset.findings], study),
         outcome,
         roles.parts,
+        roles.identifiers,
+        None if "patients" in study.accept else roles.question,
     )
+
+
+def _set_aside_by_file(dataset: Dataset, study: Study) -> Concern:
+    spoken_for = {study.target, study.group, *study.keep, *study.ignore}
+    roles = {name: entry.role for name, entry in dataset.codebook.entries.items() if entry.role}
+    details = {
+        name: "an outcome" if role == "outcome" else ""
+        for name, role in roles.items()
+        if name in dataset.frame.columns and name not in spoken_for
+    }
+    return Concern("file-roles", "acted", "The file itself marks these as no predictors", details, "Left out.", keep)
 
 
 def gather_test(cohort: Cohort, test: Dataset) -> Cohort:
@@ -195,13 +218,15 @@ def _about_outcome(dataset: Dataset, study: Study, target: str, outcome: Outcome
         findings.append(Finding("one-against-rest", "acted", seen, f"The others count as '{outcome.rest}'.", (target,)))
     if study.target is None:
         findings += doubt_guess(dataset, target, outcome)
+    if study.cut is None:
+        findings += doubt_positive(target, outcome)
     findings += unknown_outcomes(dataset.frame[target].iloc[included.rows], outcome)
     return findings
 
 
 def _patient_column(cohort: Cohort, test: Dataset) -> tuple[str, str] | None:
     """The column that tells patients apart, as each table spells it, if both have one."""
-    named = (name for name, role in cohort.roles.items() if role == "ignored" and names_patient(name))
+    named = (name for name in cohort.identifiers if names_patient(name) or mentions_person(name))
     identifying = (name for name in named if 2 * cohort.dataset.frame[name].nunique() > len(cohort.rows))
     for name in (*(name for name, role in cohort.roles.items() if role == "patient"), *identifying):
         try:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from itertools import takewhile
 
+import numpy as np
+
 from workbench.data.audit.concern import judged
 from workbench.data.audit.giveaways import find_giveaways, strongest, weka_filters
 from workbench.data.audit.sizes import few_events, rare_classes
@@ -10,6 +12,7 @@ from workbench.data.audit.survey import Survey, take_survey
 from workbench.data.audit.values import find_coded_categories, find_odd_values
 from workbench.data.dataset import Dataset
 from workbench.data.outcome import Outcome
+from workbench.data.positive import default_positive, why_guessed
 from workbench.errors import Finding, unknown
 from workbench.steps.impute import Impute
 from workbench.steps.missing import Missing
@@ -24,7 +27,7 @@ CODES = (
     *("give-away", "follow-up", "recorded-later", "missingness", "uneven-missing", "weka-filter"),
     *("zeros", "missing-codes", "impossible", "outliers", "coded-categories", "rare-classes", "few-events"),
     *("identifier", "free-text", "date", "patients", "copies", "test-patients", "test-rows", "unseen-labels"),
-    *("one-sided", "guessed-outcome", "unknown-outcome", "test-values"),
+    *("one-sided", "formula", "guessed-outcome", "guessed-positive", "unknown-outcome", "test-values"),
 )
 
 
@@ -38,7 +41,7 @@ def review(survey: Survey, dataset: Dataset, study: Study, outcome: Outcome) -> 
     imputing = [Impute.parse(line) for line in study.steps if _step_name(line) == Impute.name]
     imputed = {name for step in imputing for name in step.columns or survey.names}
     concerns = [
-        *find_giveaways(survey, outcome.labels, imputed),
+        *find_giveaways(survey, outcome.labels, _calm_class(survey, str(study.target), outcome), imputed),
         *find_odd_values(survey),
         find_coded_categories(survey),
     ]
@@ -63,6 +66,17 @@ def check_accepted(dataset: Dataset, study: Study) -> None:
     for name in study.accept:
         if name not in codes and name not in dataset.frame.columns:
             raise unknown("column or finding to accept called", name, [*dataset.frame.columns, *codes])
+
+
+def _calm_class(survey: Survey, target: str, outcome: Outcome) -> int | None:
+    """The class that is free of the condition, where the labels say so. It may be the positive one."""
+    counts = np.bincount(survey.sample.y) if outcome.labels else np.zeros(0)
+    used = [outcome.labels[at] for at in np.flatnonzero(counts)]
+    if len(used) != 2:
+        return None
+    ill = default_positive(used, counts[counts > 0].tolist())
+    well = used[1 - used.index(ill)]
+    return None if why_guessed(target, ill, well) else outcome.labels.index(well)
 
 
 def _step_name(line: str) -> str:

@@ -46,12 +46,14 @@ class Study(Record):
         return self.preset is not None
 
     def remedied(self, remedy: Remedy) -> Self:
-        lists = ("ignore", "keep", "categories", "filters")
+        lists = ("ignore", "keep", "categories", "filters", "accept")
         grown = {key: tuple(dict.fromkeys(getattr(self, key) + getattr(remedy, key))) for key in lists}
         # What is to count as missing is told from raw values, so that step goes first.
         raw = tuple(line for line in remedy.steps if line.startswith("missing "))
         steps = tuple(dict.fromkeys(raw + self.steps + remedy.steps))
-        return self.changed(**grown, steps=steps, merge=self.merge | dict(remedy.merge))
+        if remedy.target is not None:  # what was chosen for one outcome does not fit another
+            return self.changed(target=remedy.target, positive=None, task=None, merge={}, cut=None)
+        return self.changed(**grown, **remedy.choices(), steps=steps, merge=self.merge | dict(remedy.merge))
 
 
 # The fields that shape the table, which maps and clusters take too, and those among them that belong to one outcome.

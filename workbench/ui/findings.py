@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 
 import streamlit as st
 
-from workbench.errors import Finding
+from workbench.errors import Finding, Remedy
+from workbench.study.study import OUTCOME_CHOICES
 from workbench.ui.display import Tone, notice, plain, say
 from workbench.ui.setup import accept, apply_remedy
 from workbench.ui.workspace import workspace
@@ -37,6 +38,22 @@ def show_findings(
                     _buttons(number, finding, changed)
 
 
+def ask(question: str, answers: Sequence[Remedy]) -> None:
+    """A question that must be settled before anything is fitted, with a button for each answer."""
+    notice(question, "warning")
+    with st.container(horizontal=True):
+        for answer in answers:
+            st.button(plain(answer.label), key=f"answer:{answer.label}", on_click=_choose, args=(answer,))
+
+
+def _choose(answer: Remedy) -> None:
+    asked = workspace().asked
+    if answer.target not in (None, asked.get("target")):
+        asked.update(dict.fromkeys(OUTCOME_CHOICES), accept=[])
+    asked.update(answer.choices())
+    asked["accept"] = list(dict.fromkeys([*(asked.get("accept") or ()), *answer.accept]))
+
+
 def _topics(numbered: Sequence[tuple[int, Finding]]) -> str:
     return plain(", ".join(dict.fromkeys(finding.code.replace("-", " ") for _, finding in numbered)))
 
@@ -55,6 +72,12 @@ def _buttons(number: int, finding: Finding, changed: Callable[[], None] | None) 
     space = workspace()
     if finding.remedy and st.button(plain(finding.remedy.label), key=f"remedy:{number}:{finding.code}"):
         apply_remedy(space, finding)
+        _choose(finding.remedy)
+        changed()
+    if (finding.code, finding.level) == ("guessed-positive", "warning") and st.button(
+        "It is right", key="guess-is-right"
+    ):
+        _choose(Remedy("", accept=(finding.code,)))
         changed()
     if finding.level == "inflates" and st.button(
         "Accept",

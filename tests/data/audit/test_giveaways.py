@@ -68,15 +68,15 @@ def test_accepting_one_give_away_leaves_the_other_open():
         gathered(cohort.dataset, accept=("giveaway",))
 
 
-@pytest.mark.parametrize("name", ["Time", "d.time", "futime", "follow_up_days", "OS.months", "TimeToEvent"])
-def test_follow_up_time_is_found(name):
-    days = np.exp(NOISE / 2 + np.where(ILL, 4, 5)).round()
-    assert finding(gathered(TABLE.assign(**{name: days})), "follow-up").columns == (name,)
-
-
 @pytest.mark.parametrize("name", ["prothrombin_time", "family_history_death", "survivin", "nipple_discharge"])
 def test_an_honest_predictor_with_a_like_name_is_quiet(name):
     assert concerns(gathered(TABLE.assign(**{name: NOISE + ILL}))) == ()
+
+
+@pytest.mark.parametrize("name", ["At discharge NIHSS", "NIHSS (discharge)", "Discharge mRS", "nihss_on_discharge"])
+def test_a_score_taken_at_discharge_is_pointed_out(name):
+    cohort = gathered(TABLE.assign(**{name: (8 + 3 * NOISE + 4 * ILL).round(), "Admission NIHSS": TABLE.m0 + ILL}))
+    assert [(each.code, each.columns) for each in inflating(cohort)] == [("recorded-later", (name,))]
 
 
 def test_later_events_lead_to_the_columns_that_track_them():

@@ -8,11 +8,6 @@ def test_a_patients_number_is_known_by_its_usual_names(name):
     assert names_patient(name)
 
 
-@pytest.mark.parametrize("name", ["lenfol", "FUP_months", "person_years", "time_to_mace", "last_contact_days"])
-def test_follow_up_is_known_by_its_usual_names(name):
-    assert names_follow_up(name)
-
-
 @pytest.mark.parametrize("name", ["lengthofstay", "icu_days", "ventilator_days", "disposition"])
 def test_a_later_event_is_known_by_its_usual_names(name):
     assert names_later_event(name)

@@ -8,16 +8,15 @@ import numpy as np
 
 from workbench.data.association import associate
 from workbench.data.audit.concern import Concern, Level, leave_out
-from workbench.data.audit.names import labels_later_event, names_follow_up, names_later_event
+from workbench.data.audit.follow_up import find_follow_up
+from workbench.data.audit.formulas import find_formula
+from workbench.data.audit.mistakes import FALSE_ALARM, guessing, mistakes, too_few
+from workbench.data.audit.names import labels_later_event, names_later_event
 from workbench.data.audit.sizes import patients_by_class
 from workbench.data.audit.survey import Survey
 from workbench.errors import Finding, listing
 
-# Goodman and Kruskal's lambda: the share of the commonest class's mistakes that one column removes.
-# For a normal marker and equal classes, 0.93 is an AUC of 0.995.
-GIVES_AWAY = 0.93
 GIVES_NUMBER_AWAY = 0.98
-FALSE_ALARM = 1e-3
 COLUMNS_TRIED = 25
 FEW_LEVELS = 30
 CLEAR_Z = 2.5
@@ -32,15 +31,17 @@ _HARMLESS_FILTERS = {"ClassOrder", "StratifiedRemoveFolds"}
 _THINNING_FILTERS = {"SpreadSubsample", "ClassBalancer"}
 
 
-def find_giveaways(survey: Survey, labels: tuple[str, ...], imputed: Collection[str]) -> list[Concern]:
-    """Each column is named once, under the first cause that fits it."""
+def find_giveaways(
+    survey: Survey, labels: tuple[str, ...], calm: int | None, imputed: Collection[str]
+) -> list[Concern]:
+    """Each column is named once, under the first cause that fits it. `calm` is the class with no event, if known."""
     linked = np.flatnonzero(survey.association.z >= CLEAR_Z).tolist()
-    timed = [at for at in linked if survey.distinct[at] > 5 and survey.is_number[at]]
-    follow_up = {survey.names[at]: "" for at in timed if names_follow_up(survey.names[at])}
+    follow_up, like_follow_up = find_follow_up(survey, linked, calm)
     telling, hinting = _missingness(survey, labels)
     decisive = _without(_decisive(survey, linked), follow_up, telling)
     later = _without(_recorded_later(survey, linked, follow_up), follow_up, decisive)
     telling, hinting = (_without(each, follow_up, decisive, later) for each in (telling, hinting))
+    how, formula = find_formula(survey, {*follow_up, *decisive})
     filled = {name: why for name, why in (telling | hinting).items() if name in imputed}
     filled_level: Level = "warning" if filled.keys() & telling else "note"
     telling, hinting = _without(telling, filled), _without(hinting, filled)
@@ -52,6 +53,14 @@ def find_giveaways(survey: Survey, labels: tuple[str, ...], imputed: Collection[
             "One column alone all but gives the outcome away",
             decisive,
             "If the outcome was worked out from it, or it was recorded afterwards, leave it out.",
+            leave_out,
+        ),
+        Concern(
+            "formula",
+            "inflates",
+            how,
+            dict.fromkeys(formula, ""),
+            "If the outcome was worked out from them, a model only learns that rule. Leave them out.",
             leave_out,
         ),
         Concern(
@@ -68,6 +77,14 @@ def find_giveaways(survey: Survey, labels: tuple[str, ...], imputed: Collection[
             "These go with the outcome, and seem to be later events, costs or another's prognosis",
             later,
             "Leave out whatever is not known at the time of prediction.",
+            leave_out,
+        ),
+        Concern(
+            "follow-up",
+            "warning",
+            "Events crowd the low end and then thin out, as they do along a follow-up time",
+            _without(like_follow_up, decisive, later),
+            "If it is one, it is not known at the time of prediction, so leave it out.",
             leave_out,
         ),
         Concern(
@@ -152,16 +169,14 @@ def _few_mistakes(survey: Survey, values: np.ndarray, levels: np.ndarray | None,
     sample, probe = survey.sample, survey.probe[wanted[survey.probe]]
     if np.isnan(values[probe]).all():
         return None
-    if _mistakes(values[probe], sample.y[probe], levels) > 0.25 * (len(probe) - np.bincount(sample.y[probe]).max()):
+    if mistakes(values[probe], sample.y[probe], levels) > 0.25 * guessing(sample.y[probe]):
         return None
     y = sample.y[wanted]
-    wrong, counts = _mistakes(values[wanted], y, levels), np.bincount(y)
+    wrong = mistakes(values[wanted], y, levels)
     patients = patients_by_class(sample if wanted.all() else sample.take(np.flatnonzero(wanted)))
-    choices = len(counts) + 1 if levels is None else len(levels) + 1
-    by_chance = _log_chance(patients, round(wrong * patients.sum() / len(y)), choices) + math.log(len(survey.names))
-    # The root allows for luck, by which an honest marker can look perfect in a small table.
-    nearly_all = wrong + math.sqrt(wrong) <= (1 - GIVES_AWAY) * (len(y) - counts.max())
-    return wrong if nearly_all and by_chance < math.log(FALSE_ALARM) else None
+    choices = y.max() + 2 if levels is None else len(levels) + 1
+    log_rules = choices * math.log(np.count_nonzero(patients)) + math.log(len(survey.names))
+    return wrong if too_few(wrong, y, patients, log_rules) else None
 
 
 def _one_sided(survey: Survey, linked: list[int], labels: tuple[str, ...]) -> dict[str, str]:
@@ -179,28 +194,6 @@ def _one_sided(survey: Survey, linked: list[int], labels: tuple[str, ...]) -> di
                 f"{counts[own]:,} of {sizes[own]:,} in class {labels[own]}, {counts[1 - own]:,} in the other"
             )
     return found
-
-
-def _mistakes(values: np.ndarray, y: np.ndarray, levels: np.ndarray | None) -> int:
-    """The rows that are wrong when each level, or each of as many intervals as classes, gets its commonest class."""
-    present = ~np.isnan(values)
-    if levels is None:
-        known, counts = values[present], np.bincount(y[present])
-        used = np.flatnonzero(counts)
-        order = used[np.argsort([np.median(known[y[present] == label]) for label in used])]
-        levels = np.sort(known)[np.cumsum(counts[order]) - 1]
-    classes = int(y.max()) + 1
-    cells = np.searchsorted(levels, values) * classes + y  # missing values sort last, into a level of their own
-    table = np.bincount(cells, minlength=(len(levels) + 1) * classes).reshape(-1, classes)
-    return len(y) - int(table.max(axis=1).sum())
-
-
-def _log_chance(counts: np.ndarray, wrong: int, choices: int) -> float:
-    """A bound on the chance that shuffled classes fit so well: the labellings within reach, over all labellings."""
-    rows, classes = int(counts.sum()), int(np.count_nonzero(counts))
-    slips = math.lgamma(rows + 1) - math.lgamma(wrong + 1) - math.lgamma(rows - wrong + 1)
-    labellings = math.lgamma(rows + 1) - sum(math.lgamma(count + 1) for count in counts.tolist())
-    return choices * math.log(classes) + slips + wrong * math.log(max(classes - 1, 1)) - labellings
 
 
 def _beyond_chance(survey: Survey) -> float:

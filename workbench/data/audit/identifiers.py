@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from workbench.data.audit.names import names_identifier, names_patient
+from workbench.data.audit.names import names_identifier, names_number, names_patient
 from workbench.data.audit.survey import Survey
 
 FEWEST_PATIENTS = 5
 FEWEST_LABELS = 10
+FEWEST_NUMBERED = 40
 MANY_LABELS = 100
 MOST_LABELS = 1_000
 # In a measurement, ties are half as common as gaps of one step. So many such gaps and no tie has a chance of 5e-6.
@@ -18,8 +19,12 @@ def find_identifiers(survey: Survey) -> dict[int, str]:
     """The position of each identifier, with the reason."""
     found = {}
     countable = (survey.is_category | (survey.is_number & survey.whole)) & (survey.ordered[:, 0] >= 0)
+    own = countable & (survey.distinct >= np.maximum(0.9 * survey.present, FEWEST_NUMBERED))
     for index in np.flatnonzero(survey.is_category | survey.is_number).tolist():
-        if names_identifier(survey.names[index]) and _fits_its_name(survey, index, countable[index]):
+        name = survey.names[index]
+        if (names_identifier(name) and _fits_its_name(survey, index, countable[index])) or (
+            own[index] and names_number(name)
+        ):
             found[index] = f"named like one, with {survey.distinct[index]:,} different values"
     # Up to 1% of a running number may have been entered twice.
     unique = countable & survey.is_number & (survey.distinct >= np.maximum(0.99 * survey.present, FEWEST_LABELS))

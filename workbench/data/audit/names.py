@@ -7,40 +7,29 @@ from workbench.data.spelling import without_accents
 
 _BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
-_PERSON = (
-    r"(?:patient|subject|subj|usubj|participant|person|individual|respondent|case"
-    r"|patienten|pa[cz]iente|proband(?:en)?|ασθεν(?:ησ|ουσ|η))"
-)
-# These name a patient only before a word for a number: `pt` alone is a prothrombin time.
-_PERSON_IF_NUMBERED = r"(?:pat|pt|donor|member|study|nhs|chi|client|child|infant|mother|woman|resident)"
-_RECORD = r"(?:record|rec|row|sample|specimen|visit|encounter|admission|accession|serial|seq|file|chart|entry|episode)"
-_NUMBER = r"(?:id|identifier|no|nr|nbr|num|number|code|key|name|ref|nummer|numero|codigo|κωδικοσ|κωδ|αριθμοσ)"
+_PERSON = r"(?:pa[ctz]ient(?:e|en)?|u?subj(?:ect)?|participant|person|respondent|case|proband(?:en)?|ασθεν\w+)"
+_NUMBER = r"(?:id|identifier|no|nr|nbr|num|number|code|key|name|ref|nummer|numero|codigo|κωδικοσ|αριθμοσ)"
+# Enough to group rows even where too few of them repeat for the values to show it.
 _PATIENT = re.compile(
-    rf"(?:(?:anon|unique|the|study) ?)?{_PERSON}(?: ?{_NUMBER})*|{_NUMBER} ?(?:of |del? |du )?{_PERSON}"
-    rf"|.* {_PERSON} ?id|{_PERSON_IF_NUMBERED}(?: ?{_NUMBER})+|(?:.* )?(?:mrn|ssn|empi|uhid)(?: ?{_NUMBER})*"
-    r"|id|record ?id|id (?:no|number|code)|identifier|(?:unique ?)?pid|eid|uid|rid|seqn|amka|αμκα|α ?μ|αριθμοσ μητρωου"
-    r"|(?:hosp(?:ital)?|med(?:ical)? ?rec(?:ord)?|chart) ?(?:no|nr|num|number)|(?:full )?name|ονοματεπωνυμο"
+    rf"{_PERSON}(?: ?{_NUMBER})*|{_NUMBER} ?(?:of |del? |du )?{_PERSON}|.* {_PERSON} ?id"
+    rf"|(?:pat|pt|study|nhs|hosp(?:ital)?|med(?:ical)? ?rec(?:ord)?|chart) ?(?:no|nr|num|number)|(?:pat|pt|study) ?id"
+    rf"|(?:.* )?(?:mrn|ssn)(?: ?{_NUMBER})*|(?:record ?|[peur])?id|identifier|(?:full )?name|amka|αμκα|ονοματεπωνυμο"
 )
-_OF_RECORD = re.compile(
-    rf"{_RECORD}(?: ?{_NUMBER})*|no|nr|sno|s no|sl no|sr no|index|idx|uuid|unnamed \d+|row ?names?"
-    r"|(?:first |last |sur|fore|family )name|initials|e ?mail|(?:tele)?phone(?: number)?"
+_RECORD = r"(?:record|row|sample|specimen|visit|encounter|admission|accession|serial|seq|file|chart|episode)"
+_IDENTIFIER = re.compile(
+    rf"{_RECORD}(?: ?{_NUMBER})*|.* (?:id|identifier|uuid)|id [^\d]+|(?:s|sl|sr)? ?no|nr|index|uuid|unnamed \d+"
+    r"|row ?names?|(?:first |last |sur|fore|family )name|initials|e ?mail|(?:tele)?phone(?: number)?"
 )
-_EPISODE = re.compile(rf"(?:encounter|admission|hadm|(?:icu ?)?stay|episode|sample|specimen)(?: ?{_NUMBER})+")
-_ANY_ID = re.compile(r".* (?:id|identifier|uuid)|id [^\d]+")
+_PLACE = r"site|cent(?:re|er)|hospital|clinic|ward|region"
+_TRAIT = re.compile(r"\b(?:age|sex|gender|race|ethnicity|height|weight)\b")
 
-_UNIT = r"(?:time|days?|weeks?|months?|years?|yrs)"
-_EVENT = r"(?:event|death|relapse|recurrence|progression|mace|failure|outcome|last ?\w+)"
-_FOLLOW_UP = re.compile(
-    rf"\b(?:follow ?up|fup|len ?(?:fol|fu)|fu ?{_UNIT}|{_UNIT} ?fu|censor\w*|tt[edp]"
-    rf"|(?:{_UNIT}|t) ?(?:to|until|2) ?{_EVENT}"
-    rf"|(?:surv\w*|os|pfs|dfs|rfs|efs|event|observation|last contact) ?{_UNIT}|{_UNIT} (?:observed|followed|at risk)"
-    r"|person (?:years|time))\b"
-    rf"|^(?:[a-z] ?)?(?:time|days|months)(?: in)?(?: {_UNIT})?$|^(?:fu|survival|os|pfs|dfs|rfs)$"
-)
+_TIME = re.compile(r"\b(?:\w*time|day|week|month|year|yr|duration|fu|\w*fol|survival)s?\b|\b(?:o|[pdre]f)s\b|^tt[a-z]$")
+_FOLLOW_UP = re.compile(r"\b(?:follow ?up|fup|fu ?time|surv\w* (?:time|days|months|years))\b")
+_OTHER_TIME = re.compile(r"\b(?:age|since|ago|per|before)\b")
 _DEATH = r"death|\w*dead|died|deceased|expired?|mortality|alive|vital status|surv(?:\d\w*|ival|ived|ivor)?"
 _LATER = re.compile(
     rf"\b(?:{_DEATH}|autopsy|outcome|prognos\w+|predicted|prediction|readmi\w+|follow ?up|costs?|charges"
-    r"|discharged|(?:at|on|of) discharge|(?:discharge|disch|dschg) \w+|disposition|(?:s|icu|hosp)?los"
+    r"|discharged|\w+ discharge|(?:discharge|disch) \w+|disposition|(?:s|icu|hosp)?los"
     r"|(?:length ?of ?)?stay|(?:days|time) (?:in|on) (?:hospital|icu|ventilat\w+)"
     r"|(?:icu|hosp\w*|vent\w*) (?:free )?days)\b"
 )
@@ -51,7 +40,7 @@ _EARLIER = re.compile(
     r"|fev\d?|fvc|dlco|tlc|pefr?|vo2|(?:percent|pct) predicted|body weight|dead space|nutritional"
     r"|(?:nipple|vaginal|nasal|urethral|ear|eye|wound) discharge)\b"
 )
-_CODE = re.compile(r"\b(?:type|code|id|category|race|ethnicity|site|centre|center|region|marital|occupation|ward)\b")
+_CODE = re.compile(rf"\b(?:type|code|id|category|race|ethnicity|marital|occupation|{_PLACE})\b")
 _AMOUNT = re.compile(
     r"\b(?:n|no|num|number|count|times|score|scale|grade|stage|level|severity|age|years?|days?|visits?|parity"
     r"|children|pregnancies|dose|size|total|index|nyha|ecog|asa)\b"
@@ -68,28 +57,47 @@ def names_patient(name: str) -> bool:
     return _PATIENT.fullmatch(words(name)) is not None
 
 
-def names_episode(name: str) -> bool:
-    """Whether it names the number of something that only one patient has, such as an admission."""
-    return _EPISODE.fullmatch(words(name)) is not None
+def mentions_person(name: str) -> bool:
+    """Whether it speaks of a patient and of a number, among any other words."""
+    return all(re.search(rf"\b{part}\b", words(name)) for part in (_PERSON, _NUMBER))
 
 
 def names_identifier(name: str) -> bool:
     """Whether it names the number of a patient, a record or anything else."""
-    return any(pattern.fullmatch(words(name)) for pattern in (_PATIENT, _OF_RECORD, _EPISODE, _ANY_ID))
+    return names_patient(name) or _IDENTIFIER.fullmatch(words(name)) is not None
+
+
+def names_number(name: str) -> bool:
+    """Whether it ends as a record's number does. So does exhaled NO."""
+    return mentions_person(name) or words(name).endswith((" no", " nr"))
+
+
+def names_place(name: str) -> bool:
+    return re.search(rf"\b(?:{_PLACE})\b", words(name)) is not None
+
+
+def names_trait(name: str) -> bool:
+    """Whether it names something by which every study describes its patients."""
+    return _TRAIT.search(words(name)) is not None
+
+
+def names_time(name: str) -> bool:
+    """Whether it could name a length of time that runs on from the prediction."""
+    return _not_earlier(_TIME, name) and not _OTHER_TIME.search(words(name))
 
 
 def names_follow_up(name: str) -> bool:
-    return _FOLLOW_UP.search(words(name)) is not None and not _EARLIER.search(words(name))
+    return _not_earlier(_FOLLOW_UP, name)
 
 
 def names_later_event(name: str) -> bool:
     """Whether it speaks of how things ended: death, discharge, length of stay, cost or a prognosis."""
-    return _LATER.search(words(name)) is not None and not _EARLIER.search(words(name))
+    return _not_earlier(_LATER, name)
 
 
 def names_event(name: str) -> bool:
     """Whether it names what a study usually predicts."""
-    return _ENDPOINT.search(words(name)) is not None and not _EARLIER.search(words(name))
+    return _not_earlier(_ENDPOINT, name)
 
 
 def labels_later_event(label: str) -> bool:
@@ -103,3 +111,7 @@ def names_code(name: str) -> bool:
 def names_amount(name: str) -> bool:
     """Whether it names a count or a scale, whose numbers have a real order."""
     return _AMOUNT.search(words(name)) is not None
+
+
+def _not_earlier(pattern: re.Pattern[str], name: str) -> bool:
+    return pattern.search(words(name)) is not None and not _EARLIER.search(words(name))

@@ -7,8 +7,10 @@ from workbench.data.audit.values import missing_codes_in
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.filters import filter_line
 from workbench.data.matching import coded_in_use
-from workbench.data.outcome import OUTCOME_NAMES, Outcome, outcome_candidates
+from workbench.data.outcome import Outcome
+from workbench.data.positive import why_guessed
 from workbench.data.spelling import NO_ANSWER, label_key
+from workbench.data.target import OUTCOME_NAMES, two_class_columns
 from workbench.errors import Finding, Remedy, listing
 from workbench.options import spell
 
@@ -19,18 +21,32 @@ WEAK_NAMES = ("class", "diagnosis", "status")
 def doubt_guess(dataset: Dataset, target: str, outcome: Outcome) -> list[Finding]:
     """For an outcome that the analyst did not name."""
     name = target.strip().casefold()
-    if dataset.relation is not None or names_event(target) or (name in OUTCOME_NAMES and name not in WEAK_NAMES):
+    declared = dataset.relation is not None or dataset.codebook.entry(target).role == "outcome"
+    if declared or names_event(target) or (name in OUTCOME_NAMES and name not in WEAK_NAMES):
         return []
     why = "of its name" if name in OUTCOME_NAMES else "it is the last column"
-    two_classes = [each for each in outcome_candidates(dataset, {target}) if dataset.frame[each].nunique() == 2]
+    two_classes = two_class_columns(dataset, {target})
     seen = f"The outcome was taken to be {target}{'' if outcome.labels else ', a number,'} only because {why}."
     if events := list(filter(names_event, two_classes)):
         done = f"If you mean to predict {listing(events).replace(' and ', ' or ')}, choose that as the outcome."
-        return [Finding("guessed-outcome", "warning", seen, done, (target,))]
+        remedy = Remedy(f"Predict {events[0]}", target=events[0])
+        return [Finding("guessed-outcome", "warning", seen, done, (target,), remedy)]
     if outcome.labels or name in OUTCOME_NAMES:
         return []
     done = f"If that is wrong, choose another. These have two classes: {listing(two_classes)}." if two_classes else ""
     return [Finding("guessed-outcome", "note", seen, done, (target,))]
+
+
+def doubt_positive(target: str, outcome: Outcome) -> list[Finding]:
+    """For a positive class that the analyst did not name."""
+    if outcome.positive is None or outcome.other is None:
+        return []
+    if not (why := why_guessed(target, outcome.positive, outcome.other)):
+        return []
+    seen = f"The positive class of {target} was taken to be '{outcome.positive}', but {why}."
+    done = f"If '{outcome.other}' is the one to be found, choose it: sensitivity and specificity then change places."
+    remedy = Remedy(f"Make '{outcome.other}' the positive class", positive=outcome.other)
+    return [Finding("guessed-positive", "warning", seen, done, (target,), remedy)]
 
 
 def unknown_outcomes(column: pd.Series, outcome: Outcome) -> list[Finding]:

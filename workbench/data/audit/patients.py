@@ -1,13 +1,13 @@
-"""Which rows belong to one patient: by a column's name, by the start of a record's name, or by the rows' likeness."""
+"""Which rows belong to one patient: by a column's name, by the start of a record's name, or by a column's values."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from workbench.data.association import ranked
 from workbench.data.audit.identifiers import FEWEST_PATIENTS
+from workbench.data.audit.keys import FEWEST_KEYS, MOST_ROWS_A_PATIENT, Key
+from workbench.data.audit.likeness import likeness
 from workbench.data.audit.names import names_identifier, names_patient
 from workbench.data.audit.survey import Survey
 
@@ -16,14 +16,6 @@ LAST_PART = r"^(.+)[_\-. /:#][^_\-. /:#]+$|^(.*\d)[A-Za-z]+\d*$"
 # A blood pressure, a time, a date and a decimal have parts too.
 MEASUREMENT = r"\d{2,3} ?/ ?\d{2,3}|\d\d?:\d\d.*|\d\d?[/.-]\d\d?[/.-]\d{4}.*|[<>]?\d+[.,]\d+"
 MOST_PARTS = 3
-FEWEST_KEYS = 10
-MOST_ROWS_A_KEY = 30
-KEYS_TRIED = 20
-WITNESSES = 30
-PAIRS_A_KEY = 5
-FEWEST_PAIRS = 20
-# Rows that differ by less than this, in ranks or in share of labels, count as equally alike.
-ALIKE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +67,9 @@ def by_column(survey: Survey, index: int) -> Patients:
     return Patients(index, numbered(values), survey.names[index])
 
 
-def by_name(survey: Survey, identifiers: list[int], fits: Callable[[str], bool] = names_patient) -> Patients | None:
+def by_name(survey: Survey, identifiers: list[int]) -> Patients | None:
     """A column that is named like a patient's number, and repeats."""
-    named = (by_column(survey, index) for index in identifiers if fits(survey.names[index]))
+    named = (by_column(survey, index) for index in identifiers if names_patient(survey.names[index]))
     repeating = [each for each in named if each.count < len(survey.sample)]
     # Of a patient's number and first name, the number has more values.
     return max(repeating, key=lambda each: survey.distinct[each.column], default=None)
@@ -100,27 +92,21 @@ def by_prefix(survey: Survey, index: int, witnesses: np.ndarray) -> Patients | N
             break
         if patients.count >= survey.distinct[index] + len(keys) - survey.present[index]:
             continue
-        alike = _rows_are_alike(survey, keys[survey.probe], witnesses)
-        if alike or (
-            found is None and _names_records(survey, index, whole) and _ends_count_records(whole, starts, patients)
+        seen = likeness(survey, keys[survey.probe], witnesses)
+        if (
+            seen.typical
+            or seen.one_outcome
+            or (found is None and _names_records(survey, index, whole) and _ends_count_records(whole, starts, patients))
         ):
             found = patients
     return found
 
 
-def by_likeness(
-    survey: Survey, candidates: np.ndarray, witnesses: np.ndarray, originals: np.ndarray
-) -> Patients | None:
-    """A column of any name whose equal values mark rows that are far more alike than those with the next value."""
-    distinct, present = survey.distinct, survey.present
-    repeats = (distinct >= FEWEST_KEYS) & (present >= distinct + FEWEST_PAIRS) & (present <= MOST_ROWS_A_KEY * distinct)
-    indices = np.flatnonzero(candidates & repeats)
-    for index in indices[np.argsort(~survey.whole[indices], kind="stable")][:KEYS_TRIED].tolist():
-        others = witnesses & (np.arange(len(witnesses)) != index)
-        if _rows_are_alike(survey, np.where(originals[survey.probe], survey.ranks[index], np.nan), others):
-            how = f"{survey.names[index]}, since rows that share its value are alike in other ways"
-            return Patients(index, numbered(survey.values(index)), how)
-    return None
+def by_values(survey: Survey, key: Key) -> Patients:
+    why = "rows that share its value are alike in other ways"
+    if not (key.seen.alike or key.seen.outcome):
+        why = "its values repeat too evenly for a measurement"
+    return replace(by_column(survey, key.column), how=f"{survey.names[key.column]}, since {why}")
 
 
 def patient_labels(column: pd.Series, parts: int) -> pd.Series:
@@ -149,33 +135,8 @@ def _names_records(survey: Survey, index: int, labels: pd.Series) -> bool:
 
 def _ends_count_records(whole: pd.Series, starts: pd.Series, patients: Patients) -> bool:
     """Whether a few endings recur under many starts, which a site's or a year's numbering would not give."""
-    if patients.count < FEWEST_KEYS or len(patients.of_row) > MOST_ROWS_A_KEY * patients.count:
+    if patients.count < FEWEST_KEYS or len(patients.of_row) > MOST_ROWS_A_PATIENT * patients.count:
         return False
     pairs = zip(whole[:2_000].tolist(), starts[:2_000].tolist(), strict=True)
     ends = [name[len(start) :] for name, start in pairs]
     return 3 * len(set(ends)) <= len(ends)
-
-
-def _rows_are_alike(survey: Survey, keys: np.ndarray, witnesses: np.ndarray) -> bool:
-    """Compares rows that share a key with rows whose keys are neighbours. A measurement makes both as alike."""
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(keys)))  # the file's order must not count
-    rows = rows[np.argsort(keys[rows], kind="stable")]
-    same = keys[rows[1:]] == keys[rows[:-1]]
-    place = np.arange(len(same)) - np.searchsorted(keys[rows], keys[rows[:-1]])
-    within, between = np.flatnonzero(same & (place < PAIRS_A_KEY))[:2_000], np.flatnonzero(~same)[:2_000]
-    if len(within) < FEWEST_PAIRS or len(between) < FEWEST_PATIENTS - 1:
-        return False
-    indices = np.flatnonzero(witnesses)[:WITNESSES]
-    y = survey.sample.y[survey.probe]
-    table = np.vstack([survey.ranks[indices], y if survey.sample.classes else ranked(y[None])[0]])
-    is_label = np.append(survey.is_category[indices], survey.sample.classes > 0)[:, None]
-
-    def distance(pairs: np.ndarray) -> np.ndarray:
-        gaps = np.abs(table[:, rows[pairs]] - table[:, rows[pairs + 1]])
-        gaps = np.where(is_label, np.sign(gaps), gaps)
-        return np.nansum(gaps, axis=1) / np.maximum((gaps == gaps).sum(axis=1), 1)
-
-    near, far = distance(within), distance(between)
-    one_outcome = near[-1] <= 0.02 * far[-1] and far[-1] >= 2 * ALIKE and far[-1] * len(within) >= FEWEST_PAIRS
-    ratios = (near + ALIKE) / (far + ALIKE)
-    return bool(one_outcome or (len(indices) >= 2 and np.median(ratios[:-1]) < 0.5))

@@ -8,30 +8,34 @@ import numpy as np
 from workbench.data.audit.concern import Concern, keep, leave_out
 from workbench.data.audit.copies import exact_copies, first_of_kind, row_kinds
 from workbench.data.audit.identifiers import find_free_text, find_identifiers
-from workbench.data.audit.names import names_episode, names_patient
+from workbench.data.audit.keys import Key, find_key
+from workbench.data.audit.names import names_patient
 from workbench.data.audit.near_copies import near_copies
-from workbench.data.audit.patients import Patients, by_column, by_likeness, by_name, by_prefix, joined, numbered
+from workbench.data.audit.patients import Patients, by_column, by_name, by_prefix, by_values, joined, numbered
 from workbench.data.audit.survey import Survey
-from workbench.errors import Finding, counted
+from workbench.errors import Finding, Question, Remedy, counted, quoted
 
 NOT_GROUPED = "The Weka preset deals rows into folds one by one, so a model is tested on rows like those it learned."
 
 
 @dataclass(frozen=True)
 class Wishes:
-    """What the analyst has said about the columns. `text` are those that the file holds as text."""
+    """What the analyst has said about the columns. `text` are those that the file holds as text, and
+    `reserved` those that the design splits by.
+    """
 
     group: str | None = None
     aside: Collection[str] = ()
     keep: Collection[str] = ()
     text: Collection[str] = ()
     as_declared: bool = False
+    reserved: Collection[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Roles:
     """`predictors` is a mask of the surveyed columns. `patient` is the column by which rows were grouped,
-    after `parts` were cut from the end of its values.
+    after `parts` were cut from the end of its values. `identifiers` tell patients apart, set aside or not.
     """
 
     predictors: np.ndarray
@@ -39,11 +43,13 @@ class Roles:
     parts: int
     groups: np.ndarray | None
     findings: tuple[Finding, ...]
+    identifiers: tuple[str, ...]
+    question: Question | None
 
 
 def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
-    names = survey.names
-    aside = np.array([name in wishes.aside or name == wishes.group for name in names], dtype=bool)
+    names, unwanted = survey.names, {*wishes.aside, *wishes.reserved, wishes.group}
+    aside = np.array([name in unwanted for name in names], dtype=bool)
     kept = np.array([name in wishes.keep for name in names], dtype=bool) & ~aside
     identifiers = find_identifiers(survey)
     free_text = {index: why for index, why in find_free_text(survey).items() if index not in identifiers}
@@ -57,12 +63,14 @@ def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
     # Keeping a column overrules what was inferred from its values, but a patient's number still groups the rows.
     labelling = [at for at in (*identifiers, *free_text) if not kept[at] or names_patient(names[at])]
     kinds = row_kinds(survey, (measures & ~aside) | kept)
-    patients = _find_patients(survey, wishes.group, labelling, measures, kept, first_of_kind(kinds))
-    for each in patients:
-        if each.column not in identifiers and _numbers_patients(survey, each.column):
-            free_text.pop(each.column, None)
-            identifiers[each.column] = "its values mark patients"
+    patients, key = _find_patients(survey, wishes.group, labelling, measures, kept, first_of_kind(kinds))
+    for at in (each.column for each in patients if each.column not in identifiers):
+        if survey.is_category[at] or (key.labels if key and key.column == at else _runs_on(survey, at)):
+            free_text.pop(at, None)
+            identifiers[at] = "its values mark patients"
     groups, findings = _group(survey, wishes, patients, _find_copies(survey, measures, aside, kinds, not patients))
+    is_open = key and not key.settled and not wishes.as_declared and names[key.column] not in wishes.reserved
+    question = _ask(survey, key) if key and is_open and _count(groups, len(kinds)) > 1.5 * key.count else None
 
     predictors = ~aside
     for rule, found in zip(_LEFT_OUT, (identifiers, free_text, dates, constant), strict=True):
@@ -73,7 +81,11 @@ def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
     acted = patients[: wishes.group is not None] if wishes.as_declared else patients
     first = next((each for each in acted if not predictors[each.column]), None)
     patient, parts = (names[first.column], first.parts) if first else (None, 0)
-    return Roles(predictors, patient, parts, groups, tuple(findings))
+    telling = (at for at in labelling if at in identifiers or survey.distinct[at] >= 0.9 * survey.present[at])
+    apart = {*telling, *(each.column for each in patients if each.column in identifiers or not predictors[each.column])}
+    return Roles(
+        predictors, patient, parts, groups, tuple(findings), tuple(names[at] for at in sorted(apart)), question
+    )
 
 
 @dataclass(frozen=True)
@@ -122,9 +134,12 @@ def _find_patients(
     measures: np.ndarray,
     kept: np.ndarray,
     originals: np.ndarray,
-) -> list[Patients]:
-    """The analyst's grouping, and any other that the table shows. A site can be named while patients still repeat."""
-    found = []
+) -> tuple[list[Patients], Key | None]:
+    """The analyst's grouping and any other that the table shows, with the column that values alone point to.
+
+    A site can be named while patients still repeat.
+    """
+    found, key = [], None
     if group is not None:
         index = survey.names.index(group)
         repeats = survey.distinct[index] < survey.present[index]
@@ -137,18 +152,29 @@ def _find_patients(
         candidates = measures & ~kept
         candidates[labelling] = True
         prefixes = (by_prefix(survey, index, measures) for index in labelling)
-        shown = next(filter(None, prefixes), None) or by_likeness(survey, candidates, measures, originals)
-        shown = shown or by_name(survey, labelling, names_episode)
-    return [*found, shown] if shown else found
+        shown = next(filter(None, prefixes), None)
+        key = None if shown else find_key(survey, candidates, measures, originals)
+        if key and key.settled:
+            shown = by_values(survey, key)
+    return [*found, shown] if shown else found, key
 
 
-def _numbers_patients(survey: Survey, index: int) -> bool:
-    """Whether a column that marks patients is a label for them, and not a measurement taken once for each."""
-    if survey.is_category[index]:
-        return True
+def _runs_on(survey: Survey, index: int) -> bool:
+    """Whether a column that marks patients is a running number, and not a measurement taken once for each."""
     if not (survey.is_number[index] and survey.whole[index]):
         return False
     return index == 0 or bool(np.mean(np.diff(survey.levels(index)) == 1) > 0.95)
+
+
+def _ask(survey: Survey, key: Key) -> Question:
+    name = survey.names[key.column]
+    return Question(
+        f"Do some patients have several rows? Rows that share one of the {key.count:,} values of {name} are alike in "
+        "outcome, as one patient's visits would be, and would flatter the scores if they were parted. "
+        f"To keep them in one fold, use --group {quoted(name)}. "
+        "If each row is a different patient, use --accept patients.",
+        [Remedy(f"Keep rows together by {name}", group=name), Remedy("Each row is one patient", accept=("patients",))],
+    )
 
 
 def _find_copies(

@@ -7,15 +7,17 @@ from textwrap import shorten
 
 import streamlit as st
 
+from workbench.api.inspection import inspect
 from workbench.data.dataset import Dataset
 from workbench.data.matching import coded
-from workbench.data.outcome import MOST_CLASSES, default_target, default_task
+from workbench.data.outcome import MOST_CLASSES, default_task
+from workbench.data.target import default_target
 from workbench.errors import WorkbenchError, listing
 from workbench.study.plan import Plan
 from workbench.study.study import OUTCOME_CHOICES
 from workbench.ui.background import show_job
 from workbench.ui.display import notice, plain, say
-from workbench.ui.findings import show_findings
+from workbench.ui.findings import ask, show_findings
 from workbench.ui.forms import kept
 from workbench.ui.navigation import go_to
 from workbench.ui.opening import choose_file, open_dataset
@@ -83,7 +85,7 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
             with st.spinner("Checking the table"):
                 plan = current_plan(space)
         except WorkbenchError as error:
-            notice(str(error), "error")
+            _explain(space, dataset, str(error))
         else:
             st.caption(plain(_outline(plan)))
             show_findings(
@@ -99,6 +101,17 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
         start_comparison(space, plan)
         go_to("result")
     show_table(space, dataset, plan)
+
+
+def _explain(space: Workspace, dataset: Dataset, problem: str) -> None:
+    """Why there is no plan: a question with its answers, or a mistake."""
+    choices = space.table_choices()
+    with suppress(WorkbenchError):
+        seen = space.memo("question", (dataset.source, choices), lambda: inspect(dataset, **choices))
+        if seen.question == problem and seen.answers:
+            ask(problem, seen.answers)
+            return
+    notice(problem, "error")
 
 
 def _outcome(space: Workspace, dataset: Dataset) -> str | None:

@@ -23,7 +23,7 @@ def columns_form(space: Workspace, dataset: Dataset) -> None:
     for cell, (key, (label, tip)) in zip(st.columns(3), COLUMN_LISTS.items(), strict=True):
         with cell:
             kept(st.multiselect, label, names, key=key, store=space.asked, help=tip, placeholder="none", wrap=True)
-    removable(space.asked.setdefault("accept", []), "accept", " is accepted as fair to use")
+    removable(space.asked.setdefault("accept", []), "accept", " is accepted")
     st.markdown("**Keep only the rows where**")
     filters = space.asked.setdefault("filters", [])
     removable(filters, "filters")
