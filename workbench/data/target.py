@@ -44,21 +44,29 @@ def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
 
 
 def outcome_candidates(dataset: Dataset, taken: Collection[str] = ()) -> list[str]:
-    """Columns that could be an outcome, the likeliest first. A wide table offers its two ends."""
-    names = [name for name in dataset.frame.columns if name not in taken]
-    if len(names) > COLUMNS_OFFERED:
-        names = names[: COLUMNS_OFFERED // 2] + names[-COLUMNS_OFFERED // 2 :]
-    fit = [name for name in names if not (_unfit(dataset.frame[name]) or _keeps_books(dataset.frame[name]))]
+    """Columns that could be an outcome, the likeliest first."""
 
     def unlikeliness(name: str) -> tuple[bool, bool, bool, int]:
         values = min(dataset.frame[name].nunique(), FEW_VALUES + 1)
         return values > FEW_VALUES, not names_event(name), _describes(name), values
 
-    return sorted(fit, key=unlikeliness)
+    return sorted((name for name in _offered(dataset, taken) if _could_be(dataset.frame[name])), key=unlikeliness)
 
 
 def two_class_columns(dataset: Dataset, taken: Collection[str]) -> list[str]:
-    return [name for name in outcome_candidates(dataset, taken) if dataset.frame[name].nunique() == 2]
+    columns = (dataset.frame[name] for name in _offered(dataset, taken))
+    two = (column for column in columns if column.iloc[:100].nunique() <= 2 and column.nunique() == 2)
+    return [str(column.name) for column in two if _could_be(column)]
+
+
+def _offered(dataset: Dataset, taken: Collection[str]) -> list[str]:
+    """A wide table offers its two ends."""
+    names = [name for name in dataset.frame.columns.tolist() if name not in taken]
+    return names if len(names) <= COLUMNS_OFFERED else names[: COLUMNS_OFFERED // 2] + names[-COLUMNS_OFFERED // 2 :]
+
+
+def _could_be(column: pd.Series) -> bool:
+    return not (_unfit(column) or _keeps_books(column))
 
 
 def _unfit(column: pd.Series) -> str:

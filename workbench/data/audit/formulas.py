@@ -83,7 +83,7 @@ def _terms(survey: Survey, free: list[int]) -> _Terms:
         if survey.distinct[index] == 1:  # a box that is ticked or blank
             made = [np.isfinite(values) * 1.0]
         elif survey.is_category[index] or not survey.present[index]:
-            levels = survey.levels(index)[1:] if survey.distinct[index] <= MOST_LABELS else []
+            levels = survey.levels(index)[1:] if survey.distinct[index] <= MOST_LABELS else np.zeros(0)
             made = [np.where(np.isnan(values), np.nan, values == level) for level in levels]
         else:
             made = [values / max(np.abs(survey.sorted(index)[[0, -1]]).max() / 1e50, 1)]  # so that it can be squared
@@ -101,9 +101,9 @@ def _terms(survey: Survey, free: list[int]) -> _Terms:
 def _partners(survey: Survey, within: np.ndarray, best: list[int], rest: list[int]) -> list[int]:
     """The rest, by how they go with what the best leave unexplained. Height tells little of obesity without weight."""
     y = ranked(survey.sample.y[survey.probe[within]][None].astype(float))[0]
-    design = np.column_stack([np.ones(len(y)), np.nan_to_num(survey.ranks[np.ix_(best, within)].T, nan=0.5)])
+    design = np.column_stack([np.ones(len(y)), np.nan_to_num(survey.ranks[best][:, within].T, nan=0.5)])
     left = y - design @ np.linalg.lstsq(design, y)[0]
-    z = associate(survey.ranks[np.ix_(rest, within)], survey.is_category[rest], left, 0).z
+    z = associate(survey.ranks[np.ix_(np.array(rest), within)], survey.is_category[rest], left, 0).z
     return [rest[at] for at in np.argsort(-z, kind="stable")]
 
 
@@ -149,10 +149,10 @@ def _cut_sum(terms: _Terms) -> tuple[str, np.ndarray] | None:
                 continue
             # More columns draw honest classes further apart, but not the two sides of a cut.
             crowding = min(crowding, _overlap(table @ fitted, y))
-            if len(used) > MOST_FREE and (table != np.rint(table)).any():  # only a questionnaire's sum is so long
-                continue
             # Rows with no gap in some chosen columns are often the plain cases, which free weights would part.
-            for weights, free in _weightings(fitted, len(rows) >= MOSTLY * len(values)):
+            may_be_free = len(used) <= MOST_FREE and len(rows) >= MOSTLY * len(values)
+            may_be_points = len(used) <= MOST_CONDITIONS or bool((table == np.rint(table)).all())
+            for weights, free in _weightings(fitted, may_be_points, may_be_free):
                 wrong = _at_best_cuts((table @ weights).round(9), y)
                 cost = math.log((wrong + 2 + free / 2) / guessing(y)) + 0.25 * len(used)
                 # Cover (1965) counts the ways in which a plane can part so many rows.
@@ -174,13 +174,14 @@ def _upper(terms: _Terms) -> np.ndarray:
     return np.isin(y, order[np.abs(np.cumsum(sizes[order])[:-1] - len(y) / 2).argmin() + 1 :])
 
 
-def _weightings(fitted: np.ndarray, may_be_free: bool) -> Iterator[tuple[np.ndarray, int]]:
+def _weightings(fitted: np.ndarray, may_be_points: bool, may_be_free: bool) -> Iterator[tuple[np.ndarray, int]]:
     """Equal weights, whole points and the fitted weights, each with how many of its numbers were free."""
-    yield np.sign(fitted), 0
     sizes = np.abs(fitted)
-    if 0 < 1.5 * sizes.min() < sizes.max() < 6 * sizes.min():
-        yield np.rint(fitted / sizes[sizes < 1.5 * sizes.min()].mean()), 0
-    if may_be_free and len(fitted) <= MOST_FREE and sizes.any():
+    if may_be_points:
+        yield np.sign(fitted), 0
+        if 0 < 1.5 * sizes.min() < sizes.max() < 6 * sizes.min():
+            yield np.rint(fitted / sizes[sizes < 1.5 * sizes.min()].mean()), 0
+    if may_be_free and sizes.any():
         yield fitted / sizes.max(), len(fitted)
 
 
@@ -225,7 +226,7 @@ def _conditions(terms: _Terms) -> tuple[str, np.ndarray] | None:
     centred, side = np.where(ranks < 0, 0, ranks - 0.5), terms.y == np.bincount(terms.y).argmax()
     together = np.abs(np.triu((centred * (side - side.mean())) @ centred.T, 1))
     first = int(together.max(axis=1).argmax())
-    starts = [(np.zeros_like(rows), [])]
+    starts: list[tuple[np.ndarray, list[int]]] = [(np.zeros_like(rows), [])]
     if together.max() > 0.25 * side.std() * (centred[first] ** 2).sum():
         starts.append(((centred[first] > 0).astype(np.intp), [first]))
     for leaves, used in starts:

@@ -57,7 +57,7 @@ class Key:
             return True
         if self.rows_each > MOST_ROWS_A_PATIENT:
             return False
-        if seen.typical or seen.one_outcome:
+        if seen.close or (seen.typical and (seen.fixed or self.even or self.count >= 2 * MANY_KEYS)):
             return True
         if self.even and (some or self.count > MOST_EVEN_LEVELS):
             return self.many
@@ -144,6 +144,6 @@ def _holds_admissions(survey: Survey, wide: Key, narrow: Key) -> bool:
     """Whether one key is a patient's, and the other only that of each of their admissions."""
     if not (wide.labels and wide.count < 0.75 * narrow.count and wide.seen.fixed >= 2):
         return False
-    pairs = survey.sample.predictors.values[np.ix_(survey.probe, [narrow.column, wide.column])]
+    pairs = survey.sample.predictors.values[np.ix_(survey.probe, np.array([narrow.column, wide.column]))]
     pairs = np.unique(pairs[~np.isnan(pairs).any(axis=1)], axis=0)
     return len(np.unique(pairs[:, 0])) == len(pairs) and wide.seen.strength >= narrow.seen.strength / 2

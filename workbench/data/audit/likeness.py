@@ -19,7 +19,7 @@ FEWEST_REPEATS = 15
 ALIKE, CLEAR_Z = 0.15, 3.5
 # It is fixed where no more than this share of its variance is left within keys.
 FIXED = 0.02
-TYPICAL = 0.35
+TYPICAL, CLOSE = 0.35, 0.5
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,11 @@ class Likeness:
     def typical(self) -> bool:
         """Whether most columns are alike. A site or a diagnosis moves only a few, and not far."""
         return self.alike >= max(2, self.witnesses / 2) and self.strength >= TYPICAL
+
+    @property
+    def close(self) -> bool:
+        """Whether that alone is enough to take the rows for one patient's."""
+        return self.one_outcome or (self.typical and self.strength >= CLOSE)
 
 
 def likeness(survey: Survey, keys: np.ndarray, witnesses: np.ndarray) -> Likeness:

@@ -93,10 +93,8 @@ def by_prefix(survey: Survey, index: int, witnesses: np.ndarray) -> Patients | N
         if patients.count >= survey.distinct[index] + len(keys) - survey.present[index]:
             continue
         seen = likeness(survey, keys[survey.probe], witnesses)
-        if (
-            seen.typical
-            or seen.one_outcome
-            or (found is None and _names_records(survey, index, whole) and _ends_count_records(whole, starts, patients))
+        if seen.close or (
+            found is None and _names_records(survey, index, whole) and _ends_count_records(whole, starts, patients)
         ):
             found = patients
     return found
