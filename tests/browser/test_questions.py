@@ -11,8 +11,6 @@ def test_questions_and_a_guessed_class_are_answered_with_buttons(app, tmp_path):
     compare = page.get_by_role("button", name="Compare", exact=True)
 
     def press(label):
-        expect(page.get_by_role("button", name=label)).to_be_visible()
-        app.settle(page).screenshot(path=f"/tmp/aud/{label[:4]}.png")
         app.settle(page).get_by_role("button", name=label).click()
 
     expect(page.get_by_text("tells the state of the record")).to_be_visible()

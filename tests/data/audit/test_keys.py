@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from tests.data.audit.invented import finding, gathered, markers, same_partition
+from tests.data.audit.invented import gathered, markers, same_partition
 from workbench.errors import Question
 
 SEEDS = range(2)
@@ -111,16 +111,12 @@ def test_a_command_stops_at_the_question(cli, tmp_path):
     assert "--group zq" in json.loads(cli("inspect", tmp_path / "visits.csv", "--json")[1])["question"]
 
 
-@pytest.mark.parametrize("choices", [{}, {"ignore": ("mrn", "who")}, {"preset": "weka"}, {"filters": ("mrn != 7",)}])
+@pytest.mark.parametrize(
+    "choices", [{}, {"ignore": ("mrn", "who")}, {"preset": "weka"}, {"keep": ("mrn",)}, {"filters": ("mrn != 7",)}]
+)
 def test_identifiers_are_listed_whatever_is_done_with_them(choices):
     table = markers().assign(mrn=np.arange(300) * 7, who=[f"Name{n}x" for n in range(300)], ward=["a", "b"] * 150)
     assert gathered(table, **choices).identifiers == ("mrn", "who")
-
-
-def test_a_column_that_the_analyst_keeps_is_no_identifier():
-    cohort = gathered(markers().assign(level=np.arange(300)[::-1]), keep=("level",))
-    assert cohort.identifiers == ()
-    assert finding(cohort, "identifier").level == "warning"
 
 
 def test_a_name_that_ends_like_a_number_needs_a_value_for_each_row():

@@ -48,7 +48,8 @@ class Key:
         seen = self.seen
         some = seen.alike + bool(seen.outcome)
         if not self.labels:  # a measurement that was taken once, and that no two patients share
-            return (self.even or seen.fixed >= 2) and seen.typical
+            beyond_chance = self.even and some > 0 and self.count > MOST_EVEN_LEVELS
+            return beyond_chance or ((self.even or seen.fixed >= 2) and seen.typical)
         if self.place:
             return False
         if seen.crossed and (some or self.many):

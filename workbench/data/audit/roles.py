@@ -81,8 +81,8 @@ def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
     acted = patients[: wishes.group is not None] if wishes.as_declared else patients
     first = next((each for each in acted if not predictors[each.column]), None)
     patient, parts = (names[first.column], first.parts) if first else (None, 0)
-    telling = (at for at in labelling if at in identifiers or survey.distinct[at] >= 0.9 * survey.present[at])
-    apart = {*telling, *(each.column for each in patients if each.column in identifiers or not predictors[each.column])}
+    telling = [*identifiers, *(at for at in free_text if survey.distinct[at] >= 0.9 * survey.present[at])]
+    apart = {*telling, *(each.column for each in patients if not predictors[each.column])}
     return Roles(
         predictors, patient, parts, groups, tuple(findings), tuple(names[at] for at in sorted(apart)), question
     )
