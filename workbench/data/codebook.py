@@ -47,7 +47,7 @@ class Codebook:
 
     Studies and models of format 1 were made under the first edition of the rules for reading, in which a sheet's 10%
     was 0.1, `pos` and `+` were two labels, and fewer dates were dates. `earlier` holds the columns that those rules
-    read otherwise, apart from the ones that are `stored_as_fraction`. Before such a study or model meets a table, call
+    read otherwise, as they read them. Before such a study or model meets a table, call
     `dataset.as_read_for(study.source)`: it restores all of these, and does nothing for a later study or model.
     """
 

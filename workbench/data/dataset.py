@@ -91,14 +91,7 @@ class Dataset:
         if saved.edition >= self.source.edition:
             return self
         book, frame = self.codebook, self.frame.copy(deep=False)
-        shares = {name: entry for name, entry in book.entries.items() if entry.stored_as_fraction}
-        # Through text, since 7 / 100 need not be the very number that the sheet stored.
-        earlier = {
-            name: np.array([float(f"{value / 100:.15g}") for value in frame[name].tolist()])
-            for name in shares
-            if name in frame and kind_of(frame[name].dtype) == "number"
-        }
-        earlier |= {name: column for name, column in book.earlier.items() if len(column) == len(frame)}
+        earlier = {name: column for name, column in book.earlier.items() if len(column) == len(frame)}
         for name, column in earlier.items():
             frame[name] = column
         findings = self.findings

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from workbench.data.dataset import Dataset, kind_of
+from workbench.data.files.counted_dates import counted_moments
 from workbench.data.sample import Column, Predictors
-from workbench.data.spelling import initials, label_key
+from workbench.data.spelling import answers, initials, label_key
 from workbench.errors import WorkbenchError, listing
 from workbench.options import spell
 
 LONGEST_NUMBER = 40
+MOST_ANSWERS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,10 @@ def match(dataset: Dataset, columns: tuple[Column, ...], rows: np.ndarray | None
     values[:, plain] = _numbers(frame, [name for name, is_plain in zip(found, plain, strict=True) if is_plain])
     for index in np.flatnonzero(~plain).tolist():
         column, given = columns[index], frame[found[index]]
+        earlier = dataset.codebook.earlier.get(found[index])
+        # A few rows may be read otherwise than the training table was, as where amounts could pass for dates.
+        if earlier is not None and len(earlier) == len(dataset.frame) and _suits(earlier, given, column):
+            given = pd.Series(earlier, name=given.name).iloc[slice(None) if rows is None else rows]
         if column.labels is None:
             values[:, index] = (as_days if column.date else as_numbers)(given, dataset.source.name)
         else:
@@ -71,6 +78,14 @@ def match(dataset: Dataset, columns: tuple[Column, ...], rows: np.ndarray | None
     return Matched(Predictors(values, columns), unseen)
 
 
+def _suits(earlier: Any, given: pd.Series, column: Column) -> bool:
+    """Whether a column's earlier reading is the one that the model knows."""
+    if column.labels is None:
+        return not column.date and kind_of(earlier.dtype) == "number"
+    known = set(column.labels)
+    return kind_of(given.dtype) in ("number", "date") or set(coded_in_use(pd.Series(earlier))[1]) <= known
+
+
 def find_columns(dataset: Dataset, names: Sequence[str]) -> list[str]:
     """Each name as this table spells it. Those that it lacks are named in the error."""
     present = list(dataset.frame.columns)
@@ -78,7 +93,7 @@ def find_columns(dataset: Dataset, names: Sequence[str]) -> list[str]:
     exact = set(present).intersection(names)
     spare = [name for name in present if name not in exact]
     loose = [name for name in names if name not in exact]
-    places = positions([name.replace("_", " ") for name in loose], [name.replace("_", " ") for name in spare])
+    places = _alike([name.replace("_", " ") for name in loose], [name.replace("_", " ") for name in spare])
     shared = np.bincount(places[places >= 0], minlength=len(spare)) > 1
     spelled = {name: spare[at] for name, at in zip(loose, places, strict=True) if at >= 0 and not shared[at]}
     if lacking := [name for name in loose if name not in spelled]:
@@ -92,7 +107,23 @@ def find_columns(dataset: Dataset, names: Sequence[str]) -> list[str]:
 
 
 def positions(given: Iterable[str], known: Sequence[str]) -> np.ndarray:
-    """Where each label stands among the known ones, or -1. Case, spaces, 1.0 for 1 and M for male only break a tie."""
+    """Where each label stands among the known ones, or -1. Another way to say yes or no only breaks a tie."""
+    wanted = list(given)
+    places = _alike(wanted, known)
+    if (places >= 0).all() or max(len(wanted), len(known)) > MOST_ANSWERS:
+        return places
+    known_keys, keys = list(map(label_key, known)), list(map(label_key, wanted))
+    says = answers({*known_keys, *keys})
+    holders = [[at for at, key in enumerate(known_keys) if says.get(key) is answer] for answer in (False, True)]
+    if all(len(each) == 1 for each in holders):
+        for index in np.flatnonzero(places < 0).tolist():
+            if keys[index] in says:
+                places[index] = holders[says[keys[index]]][0]
+    return places
+
+
+def _alike(given: Iterable[str], known: Sequence[str]) -> np.ndarray:
+    """The same by spelling alone. Case, spaces, 1.0 for 1 and M for male only break a tie."""
     exact = {label: index for index, label in enumerate(known)}
     wanted = list(given)
     loose: dict[str | Decimal, int] = {}
@@ -147,6 +178,9 @@ def as_days(column: pd.Series, file: str) -> np.ndarray:
     if kind_of(column.dtype) == "date":
         return days(column)
     codes, labels = coded(column)
+    if kind_of(column.dtype) == "number":  # too few to have shown that they count days
+        moments = counted_moments(np.array(labels, dtype=float))
+        return _converted(codes, labels, moments / 86_400e6, column, file, "a date such as 2024-01-31")
     text = pd.Series(labels, dtype="str")
     dates = pd.to_datetime(text.where(text.str.contains(r"\d-\d+-\d")), format="ISO8601", errors="coerce", utc=True)
     return _converted(codes, labels, days(dates), column, file, "a date such as 2024-01-31")

@@ -6,6 +6,17 @@ from collections.abc import Collection
 
 TYPED_FORMS = str.maketrans("‘’“”–—", "''\"\"--", " \t\n")
 INITIALS = ({"y": "yes", "n": "no"}, {"m": "male", "f": "female"})
+# Each pair as label keys, in the order in which they are preferred as a column's two labels.
+YES_AND_NO = (
+    ("yes", "no"), ("positive", "negative"), ("true", "false"), ("present", "absent"), ("detected", "notdetected"),
+    ("reactive", "nonreactive"), ("reactive", "non-reactive"), ("checked", "unchecked"), ("pos", "neg"),
+    ("ja", "nein"), ("ja", "nee"), ("oui", "non"), ("sí", "no"), ("sì", "no"), ("si", "no"), ("sim", "não"),
+    ("sim", "nao"), ("ναι", "όχι"), ("ναι", "οχι"), ("wahr", "falsch"), ("vrai", "faux"), ("verdadero", "falso"),
+    ("positiv", "negativ"), ("positif", "négatif"), ("positivo", "negativo"), ("y", "n"), ("t", "f"), ("+ve", "-ve"),
+    ("(+)", "(-)"), ("+", "-"), ("+", "−"), ("1", "0"), ("1.0", "0.0"),
+)  # fmt: skip
+ANSWERS = {word: word == pair[0] for pair in YES_AND_NO for word in pair}
+MOST_OTHER_ANSWERS = 3
 NO_ANSWER = frozenset(
     ("unknown", "unk", "notknown", "missing", "notrecorded", "notavailable", "notdone", "pending", "losttofollow-up")
 )
@@ -22,6 +33,21 @@ def initials(keys: Collection[object]) -> dict[str, str]:
     """What single letters stand for in a column with these keys. `M` is `male` only where nothing else fits."""
     answers = set(keys) - NO_ANSWER
     return next((words for words in INITIALS if answers <= {*words, *words.values()}), {})
+
+
+def answers(keys: Collection[str]) -> dict[str, bool]:
+    """Which of a column's label keys say yes, and which no. A key that could mean something else there is left out."""
+    found = {key: ANSWERS[key] for key in keys if key in ANSWERS}
+    others = set(keys) - found.keys() - NO_ANSWER
+    if len(others) > MOST_OTHER_ANSWERS:
+        return {}
+    if any(re.search(r"[\d+]", key) for key in others):  # a scale, such as 0, 1, 2 or -, +, ++
+        found = {key: says for key, says in found.items() if not re.search(r"\d|\+\)?$", key)}
+    if any(len(key) == 1 and key.isalpha() for key in others):  # the F beside an M
+        found = {key: says for key, says in found.items() if not (len(key) == 1 and key.isalpha())}
+    if "+" not in keys:  # a dash beside 'yes' and 'no' is a gap
+        found = {key: says for key, says in found.items() if key not in ("-", "−")}
+    return found
 
 
 def without_accents(text: str) -> str:

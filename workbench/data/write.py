@@ -44,6 +44,14 @@ def known_ending(name: str) -> str:
 
 def losses(dataset: Dataset, ending: str) -> tuple[Finding, ...]:
     """What the format cannot hold."""
-    if dataset.weights is None or known_ending(ending) == ".arff":
-        return ()
-    return (Finding("weights-lost", "warning", "The rows have weights, which only ARFF holds.", "They were left out."),)
+    lost = []
+    if dataset.weights is not None and known_ending(ending) != ".arff":
+        lost.append(
+            Finding("weights-lost", "warning", "The rows have weights, which only ARFF holds.", "They were left out.")
+        )
+    if bounded := tuple(dataset.codebook.beyond):
+        seen = f"The new file does not say which values of {listing(bounded)} lay beyond a limit."
+        lost.append(
+            Finding("limits-lost", "warning", seen, "Cut or filter those columns in the original file.", bounded)
+        )
+    return tuple(lost)

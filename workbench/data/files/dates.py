@@ -3,16 +3,50 @@
 import re
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
-from math import nan
+from math import isnan, nan
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from workbench.data.spelling import without_accents
+
 EPOCH = datetime(1970, 1, 1)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 MONTH_NAMES = "january february march april may june july august september october november december"
 MONTHS = {name[:end]: number for number, name in enumerate(MONTH_NAMES.split(), 1) for end in range(3, 10)}
+OTHER_MONTH_NAMES = (
+    "januar februar marz april mai juni juli august september oktober november dezember",
+    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
+    "januari februari maart april mei juni juli augustus september oktober november december",
+    "ιανουαριου φεβρουαριου μαρτιου απριλιου μαιου ιουνιου ιουλιου "
+    "αυγουστου σεπτεμβριου οκτωβριου νοεμβριου δεκεμβριου",
+)
+IN_ENGLISH = {"mrz": "march", "mrt": "march"} | {
+    name[:end]: english
+    for names in OTHER_MONTH_NAMES
+    for name, english in zip(names.split(), MONTH_NAMES.split(), strict=True)
+    for end in range(3, len(name) + 1)
+}
+# Less usual forms, each with how it is rewritten as a usual one.
+REWRITTEN = (
+    (r"^(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?日", r"\1-\2-\3"),
+    (r"^(\d{4})(?:\. ?| )(\d\d?)(?:\. ?| )(\d\d?)\.?(?= |$)", r"\1-\2-\3"),
+    (r"^(\d\d?)(?:\. ?| )(\d\d?)(?:\. ?| )(\d{4}|\d\d)\.?(?: ?г\.?)?(?= |$)", r"\1/\2/\3"),
+    (r"^(\d{4})(\d\d)(\d\d)[t ](\d\d):?(\d\d):?(\d\d)", r"\1-\2-\3 \4:\5:\6"),
+    (r"^(\d{4})(\d\d)(\d\d)[t ](\d\d):?(\d\d)", r"\1-\2-\3 \4:\5"),
+    (r"(?<=\d) (\d\d?)[.h](\d\d)(?:\.\d\d)?$", r" \1:\2"),
+    (r" (?:de|of) ", " "),
+    (r"^(\d\d?)\.([a-z]+)\.(\d+)$", r"\1 \2 \3"),
+    (r"^((?:19|20)\d\d)[-/m](\d\d)$", r"\1-\2-01"),
+    (r"^(\d\d)[-/]((?:19|20)\d\d)$", r"\2-\1-01"),
+    (r"^([a-z]{3,9})\.?(?:[-/ ]?((?:19|20)\d\d)|-(\d\d))$", r"1 \1 \2\3"),
+)
+LIKE_A_CODE = re.compile(r"\d\.\d+\.\d\d|\d+\.\d\.\d\d")
+LONGEST = 60
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 CLOCK = (
     r"(?:(?:t|:|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
@@ -58,6 +92,19 @@ def parse_date(word: str) -> Date:
     return NOT_A_DATE
 
 
+def parse_any_date(word: str) -> Date:
+    """Also in the less usual forms: 19. 3. 2023., 19 März 2023, or a month such as 2023-03, as its first day."""
+    found = parse_date(word)
+    if not (isnan(found.day_first) and isnan(found.month_first)) or len(word) > LONGEST:
+        return found
+    if not re.search(r"\d\d", word):
+        return NOT_A_DATE
+    word = re.sub(r"[^\W\d_]{3,}", lambda name: IN_ENGLISH.get(name[0], name[0]), without_accents(word.lower()))
+    for form, usual in REWRITTEN:
+        word = re.sub(form, usual, word)
+    return parse_date(word)
+
+
 def parse_counted_date(word: str) -> Date:
     """For a column that is known to hold dates: also 20240309, and a spreadsheet's count of days."""
     if re.fullmatch(r"\d{8}", word):
@@ -65,7 +112,7 @@ def parse_counted_date(word: str) -> Date:
     if re.fullmatch(r"\d{5}(\.\d+)?", word):
         moment = microseconds(SPREADSHEET_EPOCH + timedelta(seconds=round(float(word) * 86_400)))
         return Date(moment, moment)
-    return parse_date(word)
+    return parse_any_date(word)
 
 
 def iso_moments(words: Sequence[str | None]) -> np.ndarray | None:

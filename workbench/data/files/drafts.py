@@ -1,18 +1,46 @@
 """Deciding what a column of text holds: numbers, dates or words."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from workbench.data.dataset import Kind
-from workbench.data.files import labels
+from workbench.data.files import labels, ranges, units
 from workbench.data.files.cells import MISSING_AMONG_NUMBERS, Cells, Distinct
-from workbench.data.files.dates import NOT_A_DATE, iso_moments, parse_counted_date, parse_date
-from workbench.data.files.numbers import CODE, NOT_A_NUMBER, flagged_numbers, parse_number
+from workbench.data.files.dates import (
+    LIKE_A_CODE,
+    NOT_A_DATE,
+    Date,
+    iso_moments,
+    parse_any_date,
+    parse_counted_date,
+    parse_date,
+)
+from workbench.data.files.draft_mends import (
+    BEYOND_LIMITS,
+    BRACKETS,
+    FLAGS,
+    FRACTIONS,
+    KEPT_APART,
+    MARKS,
+    MERGED,
+    MIXED,
+    MIXED_UNITS,
+    NONE_AS_LABEL,
+    NONE_AS_MISSING,
+    PAIRS,
+    SMALL_BESIDE_PERCENT,
+    SOME_UNITS,
+    STRAYS,
+    SYNONYMS,
+    UNITS,
+)
+from workbench.data.files.identities import labels_are_identifiers, numbers_are_identifiers
+from workbench.data.files.numbers import CODE, NOT_A_NUMBER, Number, flagged_numbers, parse_number
 from workbench.data.files.opened import Mend, Mends, PlacedError, excerpt
+from workbench.data.spelling import ANSWERS, NO_ANSWER, label_key
 
 SAMPLED = 200
 FEW_STRAYS = 0.05
@@ -20,33 +48,9 @@ MOST_GRADES = 10
 ROWS_A_GRADE = 5
 # V45.1 among the numbers of ICD-9, or 1,2,4 among the answers to a question with several.
 CODES = re.compile(r"[A-Z]{1,3}\d+(\.\d+)?|\d\d?([,;] ?\d\d?)+")
-
-MARKS = Mend(
-    "missing-words", "acted", "In {columns}, a dash or a word such as 'unknown' stands in for a value",
-    "These were read as missing.",
-)  # fmt: skip
-STRAYS = Mend(
-    "unreadable-values", "warning", "Some values of {columns} are not numbers or dates like the rest",
-    "They were read as missing. Correct them in the file, or set the column's type to category to keep them.",
-)  # fmt: skip
-MIXED = Mend(
-    "mixed-column", "warning", "In {columns}, numbers or dates are mixed with other values",
-    "All were kept as they are spelled. Set the column's type to number or date to read the others as missing.",
-)  # fmt: skip
-FLAGS = Mend("lab-flags", "acted", "Some numbers in {columns} carry a flag such as H, L or *", "It was left off.")
-UNITS = Mend("units", "acted", "The numbers in {columns} are written with a unit", "The unit was left off.")
-MERGED = Mend(
-    "merged-labels", "acted", "In {columns}, some labels differ only in case, spaces or punctuation, or as Y and Yes",
-    "They were read as one label, with its commonest spelling.",
-)  # fmt: skip
-BEYOND_LIMITS = {
-    rule: Mend("beyond-limits", "warning", "Some values of {columns} are given as below or above a limit", done)
-    for rule, done in {
-        "limit": "Each was read as the limit itself. Reading them as half the limit or as missing can be chosen.",
-        "half": "Those below were read as half the limit, and those above as the limit.",
-        "missing": "They were read as missing.",
-    }.items()
-}
+PAIR = re.compile(r"[1-9]\d{1,2} ?/ ?\d{2,3}(?: ?mm ?Hg)?", re.IGNORECASE)
+NEGATED = re.compile(r"\(.*\d\).*|.*\d-")
+NOTHING = ("none", "nil", "no", "never", "zero")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,25 +83,43 @@ class Draft:
         return self.column.spread(np.where(np.isnan(chosen), either, chosen), np.nan)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Drafter:
-    """Reads one column. `kind` is what it must be, or None."""
+    """Reads one column. `kind` is what it must be, or None.
+
+    It is `revised` once a rule has applied that the first edition lacked; see `Codebook.earlier`.
+    """
 
     name: str
     kind: Kind | None
     column: Distinct
     places: np.ndarray
     mends: Mends
+    first_edition: bool = False
+    revised: bool = False
 
     def draft(self, cells: Cells, beyond_limits: str) -> Any:
         """A Draft, or a finished column of categories or text."""
         if self.kind in ("category", "text"):
             return (labels.as_categories if self.kind == "category" else labels.as_strings)(self.column)
-        found = None
-        if self.kind == "number" or (not self.kind and self._any(parse_number, NOT_A_NUMBER)):
+        if self.kind:
+            return self._numbers(cells.exact, beyond_limits) if self.kind == "number" else self._dates()
+        if (answered := labels.as_answers(self.column)) is not self.column and self._revising():
+            self._report_respelled(SYNONYMS, answered)
+            return labels.as_categories(answered)
+        if (dated := ranges.dates_among_bands(self.column.words)) is not None and self._revising():
+            self.report(ranges.MADE_DATES, dated)
+            return labels.as_categories(self.column)
+        found, sample = None, self.column.words[:: max(len(self.column.words) // SAMPLED, 1)]
+        dates = sum(map(self._is_date, sample))
+        # 19.03.2023 is made of what numbers are made of.
+        looks_numeric = any(parse_number(word) is not NOT_A_NUMBER for word in sample)
+        if looks_numeric and not (2 * dates > len(sample) and self._revising()):
             found = self._numbers(cells.exact, beyond_limits)
-        if self.kind == "date" or (not self.kind and found is None and self._any(parse_date, NOT_A_DATE)):
+        if found is None and dates:
             found = self._dates()
+        if found is None and len(sample) > 2 and 2 * sum(bool(PAIR.fullmatch(word)) for word in sample) > len(sample):
+            self.mends.add(PAIRS, self.name)
         return self._words() if found is None else found
 
     def report(self, mend: Mend, spellings: np.ndarray) -> None:
@@ -109,9 +131,21 @@ class Drafter:
         word = excerpt(self.column.words[self.column.codes[row]])
         return PlacedError(self.places[row], f"{word} in the column '{self.name}' {cause}", self.mends.unit)
 
-    def _any(self, parse: Callable[[str], tuple], nothing: tuple) -> bool:
-        words = self.column.words
-        return any(parse(word) is not nothing for word in words[:: max(len(words) // SAMPLED, 1)])
+    def _revising(self) -> bool:
+        """Asked last in the condition of each rule that the first edition lacked."""
+        self.revised = not self.first_edition
+        return self.revised
+
+    def _is_date(self, word: str) -> bool:
+        return not np.isnan(self._date(word)[:2]).all()
+
+    def _date(self, word: str) -> Date:
+        if self.kind:
+            return parse_counted_date(word)
+        # A few values such as 1.2.10 are more likely codes.
+        if self.first_edition or (len(self.column.words) <= MOST_GRADES and LIKE_A_CODE.fullmatch(word)):
+            return parse_date(word)
+        return parse_any_date(word)
 
     def _numbers(self, exact: frozenset[str], beyond_limits: str) -> Any:
         words, counts = self.column.words, self.column.counts
@@ -126,47 +160,95 @@ class Drafter:
         values, bounded = np.fmax(point, comma), side != 0
         numeric = ~np.isnan(values)
         has_unit = numeric & np.array([bool(number.unit) for number in parsed], dtype=bool)
-        one_unit = (
-            len({number.unit for number in parsed} - {""}) == 1 and 2 * counts[has_unit].sum() > counts[numeric].sum()
-        )
-        readable = numeric if one_unit else numeric & ~has_unit
+        unit, scale = self._unit(parsed, np.fmin(point, comma), has_unit)
+        readable = numeric if unit else numeric & ~has_unit
         marks = self._marks()
         strays = ~readable & ~marks
+        whole = bool((values[numeric] == np.floor(values[numeric])).all())
+        is_count = whole and numeric.any() and 0 < values[numeric].min() <= MOST_GRADES and not unit
+        nothing = np.array([is_count and word.lower() in NOTHING for word in words], dtype=bool)
 
         if not self.kind:
             if not (numeric & ~bounded).any() and len(words) <= MOST_GRADES:
                 return None  # bands such as <50 and >50
-            whole = len(words) <= MOST_GRADES and bool((values[numeric] == np.floor(values[numeric])).all())
-            repeated = whole and counts.sum() >= ROWS_A_GRADE * len(words)
-            graded = repeated or (whole and values[numeric].max() <= MOST_GRADES)
+            bare = values[numeric & ~bounded & ~has_unit & ~flagged]
+            if len(np.unique(bare)) < len(bare) and numbers_are_identifiers(self.name, words) and self._revising():
+                self.mends.add(KEPT_APART, self.name)
+                return labels.as_strings(self.column)
+            few = whole and len(words) <= MOST_GRADES
+            repeated = few and counts.sum() >= ROWS_A_GRADE * len(words)
+            graded = repeated or (few and values[numeric].max() <= MOST_GRADES)
             worded = strays.any() or any(word.lower() == "none" for word in words)
             if repeated and has_unit[numeric].all():
                 return None  # doses such as 10 mg and 20 mg
             coded = any(CODES.fullmatch(words[index]) for index in np.flatnonzero(strays))
-            if coded or (graded and worded) or (repeated and bounded.any()):
-                return self._mixed(numeric, ~readable | bounded, measured=False)
-            if not self._few(strays, readable):
-                return self._mixed(numeric, strays, measured=True)
+            as_labels = coded or (graded and worded) or (repeated and bounded.any())
+            if as_labels or not self._few(strays, readable):
+                if (nothing == ~readable).all() and nothing.any() and numeric.sum() > 1:
+                    self.report(NONE_AS_LABEL, nothing)
+                    return (
+                        self._words() if as_labels or numeric.sum() <= MOST_GRADES else labels.as_strings(self.column)
+                    )
+                if as_labels:
+                    return self._mixed(numeric, ~readable | bounded, measured=False)
+                return self._mixed(numeric, strays, True, MIXED_UNITS if (strays <= has_unit).all() else MIXED)
 
-        self._report_unread(readable, marks, "a number")
-        if one_unit:
-            self.mends.add(UNITS, self.name)
+        self._report_unread(readable, marks, "a number", nothing)
+        self.report(NONE_AS_MISSING, nothing)
+        if unit:
+            self._report_unit(unit, np.fmin(point, comma), has_unit, scale)
         self.report(FLAGS, flagged & readable)
         self.report(BEYOND_LIMITS[beyond_limits], bounded & readable)
-        factor = np.where(readable, 1.0, np.nan)
+        if (negative := readable & (values <= 0)).any():
+            self.report(BRACKETS, negative & np.array([bool(NEGATED.fullmatch(word[:80])) for word in words]))
+        factor = np.where(readable, scale, np.nan)
+        ways = {
+            mark: np.where(factor == 100, np.round(way * factor, 10), way * factor)
+            for mark, way in ((".", point), (",", comma))
+        }
         bounds = (side * readable, inclusive) if (bounded & readable).any() else None
-        unit = max(number.unit for number in parsed) if one_unit else ""
-        return Draft("number", self.column, {".": point * factor, ",": comma * factor}, unit=unit, bounds=bounds)
+        return Draft("number", self.column, ways, unit=unit, bounds=bounds)
+
+    def _unit(self, parsed: list[Number], values: np.ndarray, has_unit: np.ndarray) -> tuple[str, np.ndarray]:
+        """The unit that all the numbers share, if there is one, and what each is multiplied by to be in it."""
+        scale, counts = np.ones(len(values)), self.column.counts
+        shown = {number.unit for number in parsed} - {""}
+        if len(shown) > 1 and len({units.key(unit) for unit in shown}) == 1 and self._revising():
+            shown = {min(shown)}
+        if len(shown) != 1 or not has_unit.any():
+            return "", scale
+        unit, bare = shown.pop(), ~np.isnan(values) & ~has_unit
+        marked, small = np.repeat(values[has_unit], counts[has_unit]), _could_be_fractions(unit, values, bare)
+        if small.any() and units.are_fractions(marked, np.repeat(values[small], counts[small])) and self._revising():
+            scale[small] = 100
+        if counts[has_unit].sum() > counts[bare].sum() or (scale > 1).any():
+            return unit, scale
+        alike = self.kind == "number" and counts[bare].sum() < units.FEWEST_TO_JUDGE
+        alike = alike or units.shares_the_unit(unit, marked, np.repeat(values[bare], counts[bare]))
+        return unit if alike and self._revising() else "", scale
+
+    def _report_unit(self, unit: str, values: np.ndarray, has_unit: np.ndarray, scale: np.ndarray) -> None:
+        bare, counts = ~np.isnan(values) & ~has_unit, self.column.counts
+        if (small := _could_be_fractions(unit, values, bare)).any():
+            self.report(FRACTIONS if (scale > 1).any() else SMALL_BESIDE_PERCENT, small)
+        elif counts[has_unit].sum() > counts[bare].sum():
+            self.mends.add(UNITS, self.name)
+        else:
+            self.report(SOME_UNITS, has_unit)
 
     def _dates(self) -> Any:
         words = self.column.words
         if iso_moments(words[:1]) is not None and (moments := iso_moments(words)) is not None:
             return Draft("date", self.column, {"day-first": moments, "month-first": moments})
-        parsed = list(map(parse_counted_date if self.kind else parse_date, words))
-        day_first, month_first, short, maybe_year_first = np.array(parsed, dtype=float).reshape(-1, 4).T
+        parsed = np.array(list(map(self._date, words)), dtype=float).reshape(-1, 4)
+        day_first, month_first, short, maybe_year_first = parsed.T
         readable, marks = ~np.isnan(np.fmax(day_first, month_first)), self._marks()
         if not self.kind and not self._few(~readable & ~marks, readable):
+            if all(parse_date(word) is NOT_A_DATE for word in words):
+                return None  # some codes, such as 2011-12, fit a less usual form by chance
             return self._mixed(readable, ~readable & ~marks, measured=True)
+        if not self.kind and any(np.isnan(parse_date(words[at])[:2]).all() for at in np.flatnonzero(readable)):
+            self._revising()
         self._report_unread(readable, marks, "a date")
         ways = {"day-first": day_first, "month-first": month_first}
         return Draft("date", self.column, ways, shows_convention=not maybe_year_first.any(), short_years=short.any())
@@ -176,15 +258,21 @@ class Drafter:
         if not labels.are_categories(column):
             return labels.as_strings(self.column)
         if column is not self.column:
-            kept = set(column.words)
-            self.report(MERGED, np.array([word not in kept for word in self.column.words]))
+            if labels_are_identifiers(self.name, self.column.words) and self._revising():
+                self._report_respelled(KEPT_APART, column)
+                return labels.as_categories(self.column)
+            self._report_respelled(MERGED, column)
         return labels.as_categories(column)
 
-    def _mixed(self, values: np.ndarray, others: np.ndarray, measured: bool) -> Any:
+    def _report_respelled(self, mend: Mend, column: Distinct) -> None:
+        kept = set(column.words)
+        self.report(mend, np.array([word not in kept for word in self.column.words]))
+
+    def _mixed(self, values: np.ndarray, others: np.ndarray, measured: bool, mend: Mend = MIXED) -> Any:
         """Measurements among many words are left as text, so that no learner takes each for a category."""
         many = values.sum() > MOST_GRADES
         if many or 2 * self.column.counts[values].sum() >= self.column.counts.sum():
-            self.report(MIXED, others)
+            self.report(mend, others)
         return labels.as_strings(self.column) if many and measured else self._words()
 
     def _marks(self) -> np.ndarray:
@@ -194,9 +282,26 @@ class Drafter:
         odd, good = self.column.counts[strays].sum(), self.column.counts[readable].sum()
         return bool(odd < good and odd <= max(1, FEW_STRAYS * (odd + good)))
 
-    def _report_unread(self, readable: np.ndarray, marks: np.ndarray, wanted: str) -> None:
-        strays = ~readable & ~marks
+    def _report_unread(self, readable: np.ndarray, marks: np.ndarray, wanted: str, told: Any = np.False_) -> None:
+        strays = ~readable & ~marks & ~told
         if strays.any() and not readable.any():
-            raise self.refuse(strays, f"is not {wanted}, nor is any other value there. Choose another type for it.")
-        self.report(MARKS, marks)
+            self._refuse_other_type(strays, wanted)
+        self.report(MARKS, marks & ~told)
         self.report(STRAYS, strays)
+
+    def _refuse_other_type(self, strays: np.ndarray, wanted: str) -> None:
+        """A few patients may all still wait for a result. Several words, or digits, show another kind of column."""
+        words = [self.column.words[at] for at in np.flatnonzero(strays)]
+        keys = set(map(label_key, words)) - NO_ANSWER
+        if len(keys) > 1 or any(key in ANSWERS or re.search(r"\d", key) for key in keys):
+            advice = "Correct it, or choose another type for the column."
+            if PAIR.fullmatch(words[0]):
+                advice = "Give each of its two numbers a column of its own in the file."
+            elif parse_number(words[0]).unit:
+                advice = "Give every number in one unit in the file."
+            raise self.refuse(strays, f"is not {wanted}, nor is any other value there. {advice}")
+
+
+def _could_be_fractions(unit: str, values: np.ndarray, bare: np.ndarray) -> np.ndarray:
+    small = bare & (values > 0) & (values < 1) & (unit == "%")
+    return small | (bare & (values == 1) & small.any() & (values[bare] <= 1).all())

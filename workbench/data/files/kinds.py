@@ -1,21 +1,28 @@
 """Giving each column its type, with one decimal mark and one order of dates for the whole file."""
 
-import re
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.internals import create_dataframe_from_blocks
 
+from workbench.data.audit.names import names_identifier
 from workbench.data.codebook import Beyond
 from workbench.data.dataset import Kind, Reading, kind_of
 from workbench.data.files import labels
-from workbench.data.files.cells import Cells, Distinct, as_text
+from workbench.data.files.cells import TEXT, Cells, Distinct, as_text
+from workbench.data.files.counted_dates import convert_counted_dates
 from workbench.data.files.dates import as_datetimes
 from workbench.data.files.drafts import Draft, Drafter
-from workbench.data.files.opened import Mend, Opened
-from workbench.data.files.plain_numbers import plain_numbers
+from workbench.data.files.opened import Mend, Mends, Opened
+from workbench.data.files.plain_numbers import Plain, plain_numbers
+from workbench.data.files.ranges import MADE_DATES, are_bands
+from workbench.errors import WorkbenchError
+from workbench.options import spell
 
 THOUSANDS = Mend(
     "thousands-marks", "warning", "In {columns}, a mark before three digits could be a decimal or a thousands mark",
@@ -32,11 +39,6 @@ UNSURE_DATES = Mend(
 SHORT_YEARS = Mend(
     "short-years", "warning", "Dates in {columns} have years of two digits",
     "Each was read as the latest such year that is no later than next year.",
-)  # fmt: skip
-DATE_NAME = re.compile(r"(?<![a-z])(?:date|dob)|Date|DATE|DOB")
-COUNTED_DATES = Mend(
-    "counted-dates", "note", "The numbers in {columns} may be dates",
-    "They were read as numbers. Set the column's type to date to read them as a spreadsheet does.",
 )  # fmt: skip
 INFINITE = Mend("infinite-values", "warning", "Some values of {columns} are infinite", "They were read as missing.")
 
@@ -55,6 +57,9 @@ def typed_frame(opened: Opened, reading: Reading) -> pd.DataFrame:
     """The finished table. What was guessed and mended on the way is added to `opened`."""
     columns, kinds = dict(opened.columns), asked_kinds(reading, opened.columns)
     spelled: dict[str, Cells] = {}
+    for name, entry in opened.entries.items():
+        if entry.stored_as_fraction and isinstance(columns[name], np.ndarray):
+            opened.earlier[name] = np.array([_as_stored(shown) for shown in columns[name].tolist()])
     for name, column in columns.items():
         if isinstance(column, Cells):
             spelled[name] = Cells(column.text, kinds[name], column.exact) if name in kinds else column
@@ -63,18 +68,11 @@ def typed_frame(opened: Opened, reading: Reading) -> pd.DataFrame:
     if spelled:
         columns |= _typed(spelled, opened, reading)
     frame = _frame(columns, opened)
-    if "header_row" in opened.guessed and (counted := [name for name in _may_count_days(frame) if name not in kinds]):
-        opened.mends.add(COUNTED_DATES, *counted)  # only text files and sheets lose a date's type
+    for name, column in columns.items():
+        if isinstance(column, np.ndarray) and column.dtype.kind == "M" and name not in kinds and are_bands(column):
+            opened.mends.add(MADE_DATES, name)
+    convert_counted_dates(frame, opened, {*kinds, *opened.beyond, *(n for n, e in opened.entries.items() if e.unit)})
     return frame
-
-
-def _may_count_days(frame: pd.DataFrame) -> pd.Index:
-    """Numbers that fit a spreadsheet's count of days from 2000 to 2036; under a name like a date's, any date."""
-    numbers = frame.select_dtypes("number")
-    least, most = np.fmin.reduce(numbers.to_numpy()), np.fmax.reduce(numbers.to_numpy())
-    named = np.array([bool(DATE_NAME.search(name)) for name in numbers.columns.tolist()], dtype=bool)
-    any_date = ((least > 10_000) & (most < 60_000)) | ((least > 19e6) & (most < 21e6))  # the second is as 20240309
-    return numbers.columns[((least > 36_525) & (most < 50_000) & (least < most)) | (named & any_date)]
 
 
 def _frame(columns: dict[str, Any], opened: Opened) -> pd.DataFrame:
@@ -105,6 +103,7 @@ def _typed(spelled: dict[str, Cells], opened: Opened, reading: Reading) -> dict[
     # Cells that a workbook stored as numbers say nothing about how its text spells them.
     tried = {name: cells.text for name, cells in spelled.items() if cells.kind in (None, "number") and not cells.exact}
     plain = plain_numbers(tried, len(opened.places))
+    plain = {name: found for name, found in plain.items() if not _may_identify(name, found, spelled[name])}
     columns = {name: drafted(name) for name in spelled if name not in plain}
 
     shown = {name: {found.mark} for name, found in plain.items() if found.sure}
@@ -117,19 +116,49 @@ def _typed(spelled: dict[str, Cells], opened: Opened, reading: Reading) -> dict[
 
     for name, found in plain.items():
         columns[name] = drafted(name) if found.doubtful and found.mark != decimal else found.values
-    for name, draft in columns.items():
-        if isinstance(draft, Draft) and draft.kind == "number":
-            columns[name] = _numbers(draft, drafters[name], reading.decimal, decimal)
-            if draft.bounds:
-                side, inclusive = (draft.column.spread(each, 0).astype(np.int8) for each in draft.bounds)
-                opened.beyond[name] = Beyond(columns[name], side, inclusive > 0)
-                columns[name] = opened.beyond[name].read(reading.beyond_limits)
-            if draft.unit:
-                opened.note(name, unit=draft.unit)
-        elif isinstance(draft, Draft):
-            columns[name] = _dates(draft, drafters[name], reading.dates, order)
+
+    def finished(draft: Any, drafter: Drafter) -> tuple[Any, Beyond | None]:
+        if not isinstance(draft, Draft):
+            return draft, None
+        if draft.kind == "date":
+            return _dates(draft, drafter, reading.dates, order), None
+        numbers = _numbers(draft, drafter, reading.decimal, decimal)
+        if not draft.bounds:
+            return numbers, None
+        side, inclusive = (draft.column.spread(each, 0).astype(np.int8) for each in draft.bounds)
+        beyond = Beyond(numbers, side, inclusive > 0)
+        return beyond.read(reading.beyond_limits), beyond
+
+    for name, drafter in drafters.items():
+        draft = columns[name]
+        columns[name], beyond = finished(draft, drafter)
+        if beyond:
+            opened.beyond[name] = beyond
+        if isinstance(draft, Draft) and draft.unit:
+            opened.note(name, unit=draft.unit)
+        cells = spelled[name]
+        shares = {word: spell(_as_stored(float(word[:-1]))) for word in cells.exact if word.endswith("%")}
+        if drafter.revised or shares:
+            stored = drafter.column
+            if shares:
+                stored = Distinct.of(pa.array([shares.get(word, word) for word in cells.text.to_pylist()], TEXT))
+            first = replace(drafter, column=stored, mends=Mends(), first_edition=True)
+            with suppress(WorkbenchError):  # then no study or model was made from it
+                draft = first.draft(replace(cells, exact=cells.exact.union(shares.values())), "limit")
+                opened.earlier[name] = finished(draft, first)[0]
     opened.guessed |= {"decimal": decimal or ".", "dates": order, "beyond_limits": reading.beyond_limits or "limit"}
     return columns
+
+
+def _as_stored(percentage: float) -> float:
+    return float(f"{percentage / 100:.15g}")  # 7 / 100 need not be the very number that the sheet holds
+
+
+def _may_identify(name: str, found: Plain, cells: Cells) -> bool:
+    """Whether a column of plain numbers may hold both 12.1 and 12.10, as two patients."""
+    if cells.kind or not (found.counts_on or (found.respelled and names_identifier(name))):
+        return False
+    return len(cells.text.unique()) > len(pd.unique(found.values))
 
 
 def _numbers(draft: Draft, drafter: Drafter, asked: str | None, usual: str | None) -> np.ndarray:

@@ -8,10 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from workbench.data.files.cells import TEXT, Distinct
-from workbench.data.spelling import initials, label_key
+from workbench.data.spelling import YES_AND_NO, answers, initials, label_key
 
 ALWAYS_CATEGORIES = 20
 MOST_MERGED = 10_000
+MOST_SPELLINGS = 60
 HETEROZYGOTE = re.compile(r"([a-z])(?!\1)(?i:\1)|([A-Z])(?!\2)(?i:\2)")
 
 
@@ -37,6 +38,25 @@ def merged(column: Distinct) -> Distinct:
         commonest.setdefault(key, word)
     position = {key: index for index, key in enumerate(commonest)}
     return Distinct(list(commonest.values()), column.spread([position[key] for key in keys], -1))
+
+
+def as_answers(column: Distinct) -> Distinct:
+    """All the ways to say yes under one label, and those to say no under another."""
+    if not 1 < len(column.words) <= MOST_SPELLINGS or all(word[-1].isdigit() for word in column.words):
+        return column
+    plain = merged(column)
+    keys = list(map(label_key, plain.words))
+    says = answers(keys)
+    if len(says) == len(set(says.values())) or not any(re.search(r"[^\d.]", key) for key in says):
+        return column
+    uses = dict(zip(keys, plain.counts.tolist(), strict=True))
+    # Two labels that belong together, where the column has such a pair; words say more than signs and digits.
+    pairs = [pair for pair in YES_AND_NO if pair[0] in says and pair[1] in says]
+    worded = sorted(says, key=lambda key: (key.isalpha(), uses[key]))
+    chosen = {True: pairs[0][0], False: pairs[0][1]} if pairs else {says[key]: key for key in worded}
+    kept = [key for key in keys if key not in says or key in chosen.values()]
+    moved = [kept.index(chosen[says[key]] if key in says else key) for key in keys]
+    return Distinct([plain.words[keys.index(key)] for key in kept], plain.spread(moved, -1))
 
 
 def as_categories(column: Distinct) -> pd.Categorical:

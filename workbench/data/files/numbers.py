@@ -46,6 +46,8 @@ NOT_A_NUMBER = Number()
 def parse_number(word: str) -> Number:
     if len(word) > LONGEST:
         return NOT_A_NUMBER
+    if word.endswith("Hg"):
+        word = word.replace("mm Hg", "mmHg")
     if word.endswith("+") and (top := OR_MORE.fullmatch(word)):
         word = f"≥{top[1]}"
     parts = PARTS.fullmatch(word if word.isascii() else word.translate(PLAIN_FORMS))

@@ -11,20 +11,23 @@ import pyarrow.compute as pc
 from workbench.data.files.cells import EXACT_BELOW, MISSING, TEXT, batches
 
 NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
-POINT, COMMA, ZERO, NINE = b".,09"
+POINT, COMMA, ZERO, NINE, UPPER_E, LOWER_E = b".,09Ee"
 
 
 class Plain(NamedTuple):
     """A column read with `mark` as its decimal mark.
 
     It is `sure` where some value, such as 36.6, shows that the mark is no thousands mark, and `doubtful` where
-    values such as 1.234 are all that there is to go by.
+    values such as 1.234 are all that there is to go by. It is `respelled` where a number may have two spellings, as
+    with 12.10 or 1E5, and `counts_on` where, besides, every value has digits after the mark that do not start with 0.
     """
 
     values: np.ndarray
     mark: str
     sure: bool
     doubtful: bool
+    respelled: bool
+    counts_on: bool
 
 
 def floats(text: pa.Array) -> np.ndarray:
@@ -87,14 +90,26 @@ def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
     padded = (letters.take(starts, mode="clip") == ZERO) & (lengths > 1) & (second >= ZERO) & (second <= NINE)
     odd = any_in_column(filled & (padded | ~(size < EXACT_BELOW))) | (commas & points)
     like_thousands = marked(3) & (size >= 1) & (size < 1000)
-    sure = any_in_column((values > np.floor(values)) & ~like_thousands)
+    fraction = values - np.floor(values)
+    sure = any_in_column((fraction > 0) & ~like_thousands)
+    respelled = commas | points | np.array([UPPER_E in column or LOWER_E in column for column in by_column])
+    counts_on = respelled & ~any_in_column(fraction < 0.099)
+    if counts_on.any():
+        counts_on &= any_in_column(filled & (letters.take(ends - 1, mode="clip") == ZERO))
     doubtful = any_in_column(like_thousands) & ~sure
     if doubtful.any():
         sure |= any_in_column(marked(1) | marked(2))
     return [
         None
         if odd[index]
-        else Plain(column, ".,"[int(commas[index])], sure[index], doubtful[index] and not sure[index])
+        else Plain(
+            column,
+            ".,"[int(commas[index])],
+            sure[index],
+            doubtful[index] and not sure[index],
+            respelled[index],
+            counts_on[index],
+        )
         for index, column in enumerate(values.reshape(len(batch), -1))
     ]
 

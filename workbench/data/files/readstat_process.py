@@ -24,7 +24,9 @@ def answer(
     if (about.number_rows or 0) > most_rows:
         return {"shape": [about.number_rows, about.number_columns]}, []
     # Not every format states its rows beforehand.
-    columns, details = read(io.BytesIO(content), row_limit=0 if about.number_rows else most_rows + 1, **options)
+    options["row_limit"] = 0 if about.number_rows else most_rows + 1
+    # The library knows only the commonest formats of dates, and wraps a duration at 24 hours.
+    columns, details = read(io.BytesIO(content), disable_datetime_conversion=True, **options)
     meanings = details.variable_value_labels
     if catalogue:
         formats = pyreadstat.read_sas7bcat(catalogue, output_format="dict")[1].value_labels
@@ -37,6 +39,9 @@ def answer(
             name: [pair for pair in pairs.items() if not _within(pair[0], about.missing_ranges.get(name, ()))]
             for name, pairs in meanings.items()
         },
+        "titles": details.column_names_to_labels,
+        "formats": details.original_variable_types,
+        "widths": details.variable_storage_width,
         "declared_missing": list(about.missing_ranges),
     }
     return said, [np.array(cells, dtype=float) for name, cells in columns.items() if numeric[name]]

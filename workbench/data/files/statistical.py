@@ -1,6 +1,7 @@
 """Reading the files of SPSS, Stata and SAS, with their value labels and declared missing values."""
 
 import json
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -10,17 +11,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from workbench.data.dataset import Reading
 from workbench.data.files import labels, limits
+from workbench.data.files.cells import Cells, as_text
 from workbench.data.files.frames import open_frame
 from workbench.data.files.kinds import asked_kinds
 from workbench.data.files.layout import NO_ROWS
 from workbench.data.files.opened import Mend, Mends, Opened
+from workbench.data.files.stored_times import read_times
 from workbench.errors import WorkbenchError
 from workbench.options import spell
 
 PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
+ZERO_PADDED = re.compile(r"[NZ](\d\d?)(?:\.0?)?")  # the formats that show 7 as 007
 DECLARED_MISSING = Mend(
     "declared-missing", "acted", "The file declares some codes of {columns} to mean missing", "They were read so."
 )
@@ -47,7 +52,20 @@ def read_statistical(content: bytes, form: str, reading: Reading, mends: Mends, 
     for name, meanings in said["labels"].items():
         if name in columns and asked.get(name) != "number":
             columns[name] = _labelled(pd.Series(columns[name], name=name), dict(meanings), name in asked, mends)
-    return open_frame(pd.DataFrame(columns), mends)
+    opened = open_frame(pd.DataFrame(columns), mends)
+    for given, name in zip(columns, list(opened.columns), strict=True):
+        if title := (said["titles"].get(given) or "").strip():
+            opened.note(name, label=title)
+        if meanings := said["labels"].get(given):
+            opened.value_labels[name] = {spell(code): label for code, label in meanings}
+        if isinstance(opened.columns[name], np.ndarray):
+            display = said["formats"].get(given) or ""
+            if PROGRAMS[form] == "SAS" and 2 < said["widths"].get(given, 8) < 8:
+                opened.note(name, stored_bytes=said["widths"][given])
+            if PROGRAMS[form] != "Stata" and (padded := ZERO_PADDED.fullmatch(display)):
+                opened.spelled[name] = Cells(pc.utf8_lpad(as_text(opened.columns[name]), int(padded[1]), "0"))
+            read_times(opened, name, PROGRAMS[form], display, as_number=asked.get(given) == "number")
+    return opened
 
 
 def _ask_readstat(content: bytes, form: str, encoding: str | None, catalogue: str | None) -> tuple[Any, bytes]:
