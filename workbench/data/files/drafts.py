@@ -202,10 +202,9 @@ class Drafter:
         if (negative := readable & (values <= 0)).any():
             self.report(BRACKETS, negative & np.array([bool(NEGATED.fullmatch(word[:80])) for word in words]))
         factor = np.where(readable, scale, np.nan)
-        ways = {
-            mark: np.where(factor == 100, np.round(way * factor, 10), way * factor)
-            for mark, way in ((".", point), (",", comma))
-        }
+        ways = {".": point * factor, ",": comma * factor}
+        for way in ways.values():
+            way[scale > 1] = way[scale > 1].round(10)  # 100 * 0.07 is a little over 7
         bounds = (side * readable, inclusive) if (bounded & readable).any() else None
         return Draft("number", self.column, ways, unit=unit, bounds=bounds)
 

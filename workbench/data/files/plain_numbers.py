@@ -90,7 +90,8 @@ def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
     padded = (letters.take(starts, mode="clip") == ZERO) & (lengths > 1) & (second >= ZERO) & (second <= NINE)
     odd = any_in_column(filled & (padded | ~(size < EXACT_BELOW))) | (commas & points)
     like_thousands = marked(3) & (size >= 1) & (size < 1000)
-    fraction = values - np.floor(values)
+    with np.errstate(invalid="ignore"):  # an infinity has none
+        fraction = values - np.floor(values)
     sure = any_in_column((fraction > 0) & ~like_thousands)
     respelled = commas | points | np.array([UPPER_E in column or LOWER_E in column for column in by_column])
     counts_on = respelled & ~any_in_column(fraction < 0.099)
