@@ -4,7 +4,7 @@ from typing import Any
 
 from workbench.api.comparison import Comparison
 from workbench.api.tables import Table, with_test
-from workbench.study.planning import make_plan, make_study
+from workbench.study.planning import plan_for
 from workbench.study.runner import Watcher, run_plan
 
 
@@ -24,5 +24,5 @@ def compare(
     that `reuse` already ran on the same folds are not fitted again. `watch` is called as folds finish.
     """
     dataset, test_set = with_test(data, test)
-    plan = make_plan(dataset, make_study(dataset, test_set, **choices), test_set)
+    plan = plan_for(dataset, test_set, **choices)
     return Comparison(run_plan(plan, jobs, scheduler, reuse.result if reuse else None, watch), plan)

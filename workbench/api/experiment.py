@@ -14,7 +14,7 @@ from workbench.evaluation import experiment as tables
 from workbench.evaluation.comparative import Printed
 from workbench.store.outputs import DOCUMENT
 from workbench.study.plan import Plan
-from workbench.study.planning import make_plan, make_study
+from workbench.study.planning import plan_for
 from workbench.study.result import Result
 from workbench.study.runner import Progress, run_plan
 
@@ -93,7 +93,7 @@ def _plans(data: Iterable[Table], choices: Mapping[str, Any]) -> dict[str, Plan]
         name = dataset.source.name
         seen[name] += 1
         try:
-            plan = make_plan(dataset, make_study(dataset, **choices))
+            plan = plan_for(dataset, **choices)
         except WorkbenchError as error:
             raise WorkbenchError(f"{name}: {error}") from error
         plans[name if seen[name] == 1 else f"{name} ({seen[name]})"] = plan

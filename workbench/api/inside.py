@@ -26,7 +26,7 @@ from workbench.learners.tree import TreeModel
 from workbench.options import spell
 from workbench.steps.missing import Blanking
 from workbench.store.outputs import DOCUMENT
-from workbench.study.planning import make_plan, make_study
+from workbench.study.planning import plan_for
 from workbench.study.refitting import Refit, candidate_in, cohort_of, refit, threshold_of
 from workbench.study.result import Result
 from workbench.study.withholding import with_identifiers_unnamed
@@ -243,7 +243,7 @@ def _winner(fit: Refit) -> Learner:
 def inside(data: Table, learner: str, **choices: Any) -> Inside:
     """Fit one learner on all rows, with no cross-validation, and open it. `choices` are those of `compare`."""
     dataset = as_dataset(data)
-    plan = make_plan(dataset, make_study(dataset, learners=learner, **choices))
+    plan = plan_for(dataset, learners=learner, **choices)
     return Inside(refit(with_identifiers_unnamed(plan.cohort), plan.candidates[0]))
 
 

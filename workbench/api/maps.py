@@ -60,9 +60,11 @@ def parse_map(method: str | Projection, dimensions: int | None = None) -> Projec
 
 def parse_method(choices: Registry, method: str | Options, **overrides: int | None) -> Any:
     """A map or a clustering, from its line and any options that were given beside it."""
-    line = method if isinstance(method, str) else method.line()
-    words = settings(line) | {key: str(value) for key, value in overrides.items() if value is not None}
-    return choices.look_up("".join(line.split()[:1]).replace("-", "")).from_words(words)
+    given = {key: value for key, value in overrides.items() if value is not None}
+    if not isinstance(method, str):
+        return method.changed(**given)
+    words = settings(method) | {key: str(value) for key, value in given.items()}
+    return choices.look_up("".join(method.split()[:1]).replace("-", "")).from_words(words)
 
 
 def draw_map(vectors: Vectors, projection: Projection, watch: Watcher = unwatched) -> "PatientMap":

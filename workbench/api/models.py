@@ -21,8 +21,9 @@ from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read
 from workbench.store.new_patients import Scored, scored
 from workbench.store.outputs import MODEL
 from workbench.study.cohort import Cohort
+from workbench.study.lines import LearnerChoice
 from workbench.study.plan import Candidate
-from workbench.study.planning import make_plan, make_study
+from workbench.study.planning import plan_for
 from workbench.study.reference import Reference
 from workbench.study.refitting import candidate_in, candidate_of, cohort_of, refit, threshold_of
 from workbench.study.result import Result
@@ -127,7 +128,7 @@ def open_model(saved: Saved) -> TrainedModel:
 
 def train(
     data: Table,
-    learner: str,
+    learner: LearnerChoice,
     *,
     test: Table | None = None,
     jobs: int | None = None,
@@ -135,12 +136,11 @@ def train(
     **choices: Any,
 ) -> TrainedModel:
     """Cross-validate one learner, and then fit it on all rows. `choices` are those of `compare`."""
-    if not isinstance(learner, str) or "learners" in choices:
+    if not (isinstance(learner, str) or hasattr(learner, "fit")) or "learners" in choices:
         raise WorkbenchError("A model has one learner. Give its line, such as 'svm' or 'mlp hidden=16'.")
     dataset, test_set = with_test(data, test)
-    study = make_study(dataset, test_set, learners=learner, **choices)
-    _require_saveable(candidate_of(learner, study.steps))
-    plan = make_plan(dataset, study, test_set)
+    plan = plan_for(dataset, test_set, learners=learner, **choices)
+    _require_saveable(plan.candidates[0])
     return _fitted(run_plan(plan, jobs, watch=watch), plan.cohort, plan.candidates[0])
 
 
@@ -173,7 +173,7 @@ def _percent(probability: float) -> str:
 
 
 def _unsaveable(candidate: Candidate) -> list[str]:
-    learner = [] if candidate.learner.abilities.saveable else [candidate.learner.name]
+    learner = [] if candidate.learner.abilities.saveable else [candidate.learner.label()]
     return [step.name for step in candidate.steps if not step.saveable] + learner
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from workbench.api.tables import Table, as_dataset
 from workbench.data.audit.distributions import Strata, describe_columns, distribution
-from workbench.data.sample import Column, Sample
+from workbench.data.sample import Sample
 from workbench.steps.step import fit_steps
 from workbench.study.cohort import Cohort
 from workbench.study.gather import gather
@@ -69,11 +69,9 @@ class Preview:
         return distribution_chart(self.distribution(column, after), column)
 
     def _first(self, sample: Sample, rows: int) -> pd.DataFrame:
-        predictors = sample.predictors
-        cells = zip(predictors.columns, predictors.values[:rows].T, strict=True)
-        numbers = self.cohort.rows if sample.origins is None else self.cohort.rows[sample.origins]
-        index = pd.Index(numbers[:rows] + 1, name="row")
-        return pd.DataFrame({column.name: _shown(column, values) for column, values in cells}, index=index)
+        first = np.arange(len(sample))[:rows]
+        numbers = self.cohort.rows[first if sample.origins is None else sample.origins[first]] + 1
+        return sample.predictors.take(first).frame().set_axis(pd.Index(numbers, name="row"))
 
 
 def preview(data: Table, steps: str | Sequence[str], **choices: Any) -> Preview:
@@ -83,9 +81,3 @@ def preview(data: Table, steps: str | Sequence[str], **choices: Any) -> Preview:
     parsed = [parse_step(line) for line in study.steps]
     cohort = gather(dataset, study, parse_design(study.design, study.preset).columns())
     return Preview(cohort, fit_steps(parsed, cohort.sample, study.seed)[1], tuple(step.describe() for step in parsed))
-
-
-def _shown(column: Column, values: np.ndarray) -> Any:
-    if column.labels is not None:
-        return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(np.intp), column.labels)
-    return (values * 86_400).round().astype("datetime64[s]") if column.date else values

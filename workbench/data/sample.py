@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from workbench.data.responses import Response, response_for
 from workbench.fitted import Fitted
@@ -19,6 +20,11 @@ class Column(Fitted, kind="column"):
     labels: tuple[str, ...] | None = None
     date: bool = False  # its values are days since 1970
     scaled: bool = False  # a step has set its scale, so learners leave that alone
+
+    def typed(self, values: np.ndarray) -> np.ndarray | pd.Categorical:
+        if self.labels is not None:
+            return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(np.intp), self.labels)
+        return (values * 86_400).round().astype("datetime64[s]") if self.date else values
 
     def withholding(self, secret: np.ndarray) -> Self:
         """The same column, with a number in place of each label that `secret` marks."""
@@ -50,6 +56,11 @@ class Predictors:
 
     def take(self, rows: np.ndarray) -> "Predictors":
         return Predictors(self.values[rows], self.columns)
+
+    def frame(self) -> pd.DataFrame:
+        """A copy in which categories and dates are what they were in the table."""
+        cells = zip(self.columns, self.values.T, strict=True)
+        return pd.DataFrame({column.name: column.typed(values) for column, values in cells})
 
 
 @dataclass(frozen=True, eq=False)

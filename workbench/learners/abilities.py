@@ -13,6 +13,7 @@ class Abilities:
     outcomes: frozenset[OutcomeName] = CLASSES
     weights: bool = True  # it learns from rows that have weights
     saveable: bool = True  # its model is plain arrays
+    repeatable: bool = True  # its line says everything, so a run of the same line can stand for it
     baseline: bool = False  # the others are set against it
     ignores_predictors: bool = False  # everyone gets the same prediction, by design
     cuts_at_half: bool = False  # it names the likelier class, however rare the outcome is

@@ -33,10 +33,13 @@ class LearnerEstimator(BaseEstimator):
     preprocessing: tuple[Step, ...]
     random_state: Any
 
+    def learner(self) -> Learner:
+        options = {option: getattr(self, option) for option in self.learner_class.model_fields}
+        return self.learner_class.checked(options, type(self).__name__)
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Rows with equal `groups` are one patient's, and stay together while options are tuned."""
-        options = {option: getattr(self, option) for option in self.learner_class.model_fields}
-        learner = self.learner_class.checked(options, type(self).__name__)
+        learner = self.learner()
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         predictors = self._predictors(X, fitting=True)

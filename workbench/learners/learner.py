@@ -70,6 +70,9 @@ class Learner(Options):
     def check(self, sample: Sample) -> None:
         """Raise a WorkbenchError, before any fitting, if it cannot learn from such a sample."""
 
+    def check_at_hand(self) -> None:
+        """Raise a WorkbenchError if a saved study names it, but cannot bring it back."""
+
     def fit(self, training: Training) -> Model:
         """A model that takes raw predictors, with the training's steps inside it."""
         raise NotImplementedError

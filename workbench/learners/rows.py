@@ -153,7 +153,7 @@ def _split(training: Training, folds: int, most_rows: int | None) -> list[Inner]
 def _split_then_resample(training: Training, folds: int, most_rows: int | None) -> list[Inner]:
     """Each split resamples its own training part, so no made-up row is held out, or made from one that is."""
     rows, rng = all_rows(training), np.random.default_rng([training.seed, folds])
-    weights = training.weights_as_trained()
+    weights = training.weights_if_held_out()
     real = np.flatnonzero(weights > 0)
     raw = replace(training.sample, groups=training.sample.patients)
     # Where a step keeps few of many rows, the rows held out must not outgrow the solver that was chosen for the few.

@@ -55,7 +55,7 @@ class Training:
         encoding = Encode().fit(sample, self.seed)
         return Chain((*chain.transforms, encoding)), replace(sample, predictors=encoding.apply(sample.predictors))
 
-    def weights_as_trained(self) -> np.ndarray:
+    def weights_if_held_out(self) -> np.ndarray:
         """Weights for the raw rows that give each stratum the share that the steps leave it.
 
         Held-out rows so weighted calibrate a model for the classes as they were resampled, as `balance` does.

@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 
 from workbench.errors import WorkbenchError
+from workbench.learners.adapter import Adapter, Estimator
 from workbench.learners.search import parse_learner
 from workbench.registry import DESIGNS, LEARNERS, STEPS, WEKA_DESIGNS
 from workbench.steps.step import Step
 from workbench.study.design import Design
 from workbench.study.plan import Candidate
 from workbench.weka.schemes import is_scheme, parse_scheme
+
+LearnerChoice = str | Estimator
 
 LONGEST_LINE = 1_000_000
 # Quoted text, or a bar outside it.
@@ -26,13 +29,24 @@ def parse_design(line: str, preset: str | None = None) -> Design:
 
 def parse_candidate(line: str, steps: Sequence[Step] = ()) -> Candidate:
     """A learner, with any steps of its own before it (`select k=20 | svm`), behind the shared `steps`."""
+    if _name(line) == Adapter.name:
+        return Candidate.of(Adapter.parse(line), shared=steps)
     *step_lines, last = split_line(line)
     own = tuple(map(parse_step, step_lines))
     learner = parse_scheme(last) if is_scheme(last) else parse_learner(LEARNERS.look_up(_name(last)), last)
-    before = [step.line() for step in own]
-    return Candidate(
-        " | ".join([*before, learner.label()]), " | ".join([*before, learner.line()]), (*steps, *own), learner
-    )
+    return Candidate.of(learner, own, steps)
+
+
+def as_candidate(choice: LearnerChoice, steps: Sequence[Step] = ()) -> Candidate:
+    """A learner that is given as its line or as a scikit-learn estimator."""
+    if isinstance(choice, str):
+        return parse_candidate(choice, steps)
+    from workbench.learners.estimator import LearnerEstimator  # this imports scikit-learn
+
+    # One of ours runs as itself, and so keeps patients whole while it tunes, and can be saved.
+    if isinstance(choice, LearnerEstimator):
+        return Candidate.of(choice.learner(), choice.preprocessing, steps)
+    return Candidate.of(Adapter.of(choice), shared=steps)
 
 
 def split_line(line: str) -> list[str]:

@@ -1,5 +1,6 @@
 """A Plan: a Study with its lines parsed, its patients gathered and its folds dealt. Nothing is fitted yet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,12 @@ class Candidate:
     line: str
     steps: tuple[Step, ...]
     learner: Learner
+
+    @classmethod
+    def of(cls, learner: Learner, own: Sequence[Step] = (), shared: Sequence[Step] = ()) -> "Candidate":
+        before = [step.line() for step in own]
+        name, line = (" | ".join([*before, last]) for last in (learner.label(), learner.line()))
+        return cls(name, line, (*shared, *own), learner)
 
     def fit(self, sample: Sample, seed: int) -> Model:
         return self.learner.fit(Training(sample, self.steps, seed))

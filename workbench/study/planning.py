@@ -1,21 +1,21 @@
 """From an analyst's choices to a Study, and from a Study to a Plan. Whatever cannot work is refused here."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, get_origin
 
 import numpy as np
 
 from workbench.data.dataset import Dataset
-from workbench.errors import WorkbenchError
-from workbench.learners.abilities import CLASSES, NUMBER
+from workbench.errors import WorkbenchError, listing
+from workbench.learners.abilities import CLASSES
 from workbench.registry import DEFAULT_LEARNERS
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.designs import External, KFold
 from workbench.study.gather import gather, gather_test
-from workbench.study.lines import parse_candidate, parse_design, parse_step
+from workbench.study.lines import LearnerChoice, as_candidate, parse_design, parse_step
 from workbench.study.plan import Candidate, Plan
 from workbench.study.row_numbers import without_identifiers
 from workbench.study.study import Study
@@ -29,6 +29,8 @@ def make_study(
 ) -> Study:
     """A Study from keyword choices. None leaves one open, and one string may stand for a list of one."""
     given = {key: _as_field(key, value) for key, value in choices.items() if value is not None}
+    if "learners" in given:
+        given["learners"] = [each if isinstance(each, str) else as_candidate(each).line for each in given["learners"]]
     if test is not None:
         given.setdefault("design", External.name)
     study = Study.checked({**given, "source": dataset.source, "test": test and test.source}, "the study")
@@ -44,11 +46,19 @@ def make_study(
 def _as_field(key: str, value: Any) -> Any:
     field = Study.model_fields.get(key)
     if field and get_origin(field.annotation) is tuple:
-        return (value,) if isinstance(value, str) else value
+        return (value,) if isinstance(value, str) or hasattr(value, "fit") or not np.iterable(value) else tuple(value)
     return str(value) if key in ("positive", "threshold") else value
 
 
-def make_plan(dataset: Dataset, study: Study, test: Dataset | None = None) -> Plan:
+def plan_for(dataset: Dataset, test: Dataset | None = None, **choices: Any) -> Plan:
+    """A Plan from the keyword choices of `make_study`. Its learners may be estimators, which a Study only names."""
+    learners = () if (given := choices.pop("learners", None)) is None else _as_field("learners", given)
+    return make_plan(dataset, make_study(dataset, test, learners=learners, **choices), test, learners)
+
+
+def make_plan(
+    dataset: Dataset, study: Study, test: Dataset | None = None, learners: Sequence[LearnerChoice] = ()
+) -> Plan:
     design = parse_design(study.design, study.preset)
     if isinstance(design, External) and test is None:
         raise WorkbenchError("The design 'external' needs a test file.")
@@ -68,7 +78,7 @@ def make_plan(dataset: Dataset, study: Study, test: Dataset | None = None) -> Pl
     if study.threshold is None and cohort.study.positive is not None and not study.preset:
         rule = default_rule(cohort.sample)
     cohort = without_identifiers(cohort, test)
-    candidates = _candidates(study.learners or default_learners(cohort.study), steps, cohort)
+    candidates = _candidates(learners or study.learners or default_learners(cohort.study), steps, cohort)
     design = design.settled(cohort)
     settled = cohort.study.changed(
         learners=tuple(candidate.line for candidate in candidates),
@@ -89,13 +99,13 @@ def default_learners(study: Study) -> tuple[str, ...]:
     return DEFAULT_LEARNERS[study.preset or study.task or "classes"]
 
 
-def _candidates(lines: Iterable[str], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:
+def _candidates(learners: Iterable[LearnerChoice], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:
     candidates: list[Candidate] = []
     seen = Counter[str]()
-    for line in lines:
+    for choice in learners:
         if len(candidates) == MOST_LEARNERS:
             raise WorkbenchError(f"A comparison takes at most {MOST_LEARNERS} learners.")
-        candidate = parse_candidate(line, steps)
+        candidate = as_candidate(choice, steps)
         _check_suits(candidate, cohort)
         seen[candidate.name] += 1
         count = seen[candidate.name]
@@ -104,14 +114,19 @@ def _candidates(lines: Iterable[str], steps: tuple[Step, ...], cohort: Cohort) -
 
 
 def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
-    learner, target = candidate.learner, cohort.study.target
-    if cohort.labels and not learner.abilities.outcomes & CLASSES:
-        raise WorkbenchError(f"{learner.label()} predicts a number, but '{target}' holds classes.")
-    if not cohort.labels and not learner.abilities.outcomes & NUMBER:
+    learner, sample, target = candidate.learner, cohort.sample, cohort.study.target
+    able = learner.abilities.outcomes
+    if sample.response.name not in able:
+        if sample.response.numeric:
+            raise WorkbenchError(
+                f"{learner.label()} predicts classes, but '{target}' is a number. Cut it, or use another learner."
+            )
+        if not able & CLASSES:
+            raise WorkbenchError(f"{learner.label()} predicts a number, but '{target}' holds classes.")
         raise WorkbenchError(
-            f"{learner.label()} predicts classes, but '{target}' is a number. Cut it, or use another learner."
+            f"{learner.label()} predicts {listing(sorted(able))}, but '{target}' has {sample.classes} classes. "
+            "Merge classes, or use another learner."
         )
-    sample = cohort.sample
-    for step in candidate.steps if sample.classes else ():
+    for step in () if sample.response.numeric else candidate.steps:
         sample = replace(sample, weights=step.weigh(sample, cohort.study.seed))
     learner.check(sample)

@@ -56,6 +56,8 @@ def run_plan(
     start = time.perf_counter()
     kept = _reusable(plan, reuse)
     to_fit = tuple(candidate for candidate in plan.candidates if candidate.name not in kept)
+    for candidate in to_fit:
+        candidate.learner.check_at_hand()
     # Learners on one fold share their preprocessing, unless that would leave cores idle.
     batches = [to_fit] if len(plan.folds) >= thread_count(jobs) else [(candidate,) for candidate in to_fit]
     tasks = [Task(fold, plan.seed(fold), batch) for fold in plan.folds for batch in batches if batch]
@@ -89,7 +91,8 @@ def _reusable(plan: Plan, earlier: Result | None) -> dict[str, Run]:
         return {}
     if earlier.study.changed(learners=plan.study.learners, accept=plan.study.accept) != plan.study:
         return {}
-    by_line = {run.line: run for run in earlier.runs}
+    repeatable = {each.line for each in plan.candidates if each.learner.abilities.repeatable}
+    by_line = {run.line: run for run in earlier.runs if run.line in repeatable}
     return {each.name: replace(by_line[each.line], name=each.name) for each in plan.candidates if each.line in by_line}
 
 
