@@ -43,3 +43,17 @@ def test_a_bound_is_round_and_no_ones_extreme():
     ages = np.array([18.25, *np.linspace(41.3, 78.6, 98), 103.5])[:, None]
     ranges = ranges_of(Predictors(ages, (Column("age"),)))
     assert (ranges.low[0], ranges.high[0]) == (42, 78)
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        ([0] * 50 + [1] * 50, {0: (0, 1)}),
+        ([0] * 50 + [1] * 49 + [11], {0: (0, 1)}),  # a slip
+        ([0] * 95 + [20, 20, 24, 36, 44], {}),  # an amount that few have
+        ([0.5] * 50 + [1] * 50, {}),
+        (list(range(20)) * 20, {}),
+    ],
+)
+def test_only_a_few_whole_numbers_that_repeat_are_codes(values, codes):
+    assert ranges_of(Predictors(np.array(values, float)[:, None], (Column("x"),))).codes == codes

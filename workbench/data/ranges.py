@@ -13,7 +13,7 @@ LARGEST = 1e150
 WIDEST_RATIO = 36  # a range this wide all but starts at zero
 MANY_COLUMNS = 50
 PROBES = 24
-MOST_CODES, ROWS_A_CODE = 10, 5
+MOST_CODES, ROWS_A_CODE = 10, 10
 NARROWEST_BAND = 10
 LAST_DAY = 2_900_000  # in the year 9909
 
@@ -103,12 +103,14 @@ def coarsened(numbers: np.ndarray) -> np.ndarray:
 
 
 def _codes(ordered: np.ndarray) -> tuple[float, ...]:
-    """The values, if they are a few whole numbers that repeat. One that a single row has may be a slip."""
-    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
-    if len(starts) >= min(MOST_CODES, len(ordered) // ROWS_A_CODE):
+    """The values, if they are a few whole numbers that repeat. One lone value may be a slip, but more make a scale."""
+    changes = ordered[1:] != ordered[:-1]
+    if np.count_nonzero(changes) >= min(MOST_CODES, len(ordered) // ROWS_A_CODE):
         return ()
-    levels, counts = ordered[np.append(0, starts)], np.diff(starts, prepend=0, append=len(ordered))
-    return () if (levels % 1).any() else tuple(levels[counts > 1].tolist())
+    starts = np.flatnonzero(changes) + 1
+    levels, repeated = ordered[np.append(0, starts)], np.diff(starts, prepend=0, append=len(ordered)) > 1
+    are_codes = repeated.sum() >= max(2, len(levels) - 1) and not (levels % 1).any()
+    return tuple(levels[repeated].tolist()) if are_codes else ()
 
 
 def _trimmed(rows: np.ndarray | int) -> np.ndarray:

@@ -20,3 +20,14 @@ def test_another_unit_an_empty_column_and_new_codes_are_found(values):
 @pytest.mark.parametrize(("rows", "columns"), [(20, 4), (60, 1000), (300, 200)])
 def test_like_patients_are_quiet(rows, columns):
     assert shifted(markers(rows, columns), markers(100, columns, seed=1)) is None
+
+
+def test_a_few_values_near_zero_do_not_speak_against_a_column_of_amounts():
+    amounts = np.linspace(50, 150, 100)
+    test = TEST.assign(m0=np.where(TEST.index < 10, -1, amounts))
+    assert shifted(markers().assign(m0=np.resize(amounts, len(markers()))), test) is None
+
+
+def test_codes_1_and_2_in_place_of_0_and_1_are_found_in_a_few_rows():
+    training = markers().assign(m0=np.random.default_rng(2).integers(0, 2, len(markers())))
+    assert "3 of 6 with another code" in shifted(training, TEST[:6].assign(m0=[1, 2] * 3)).seen

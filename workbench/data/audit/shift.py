@@ -20,7 +20,9 @@ def shifts(ranges: Ranges, new: Matched) -> dict[str, str]:
     """A few words on each column that is unlike the training table's as a whole."""
     asked, columns, rows = new.predictors.values, new.predictors.columns, ranges.rows
     given, dates = np.count_nonzero(asked == asked, axis=0), np.array([column.date for column in columns])
-    bounds = (ranges.low, ranges.high), ranges.fences(dates)
+    lowest, highest = ranges.fences(dates)
+    # A few amounts near zero are worth a flag each, but do not speak against their column.
+    bounds = (ranges.low, ranges.high), (np.minimum(lowest, 2 * ranges.low - ranges.high), highest)
     outside, far = (((asked < low) | (asked > high)).sum(axis=0) for low, high in bounds)
     strange = ranges.new_codes(new.predictors).sum(axis=0)
 
