@@ -9,9 +9,9 @@ from workbench.evaluation.remembered import remembered
 from workbench.evaluation.tables import ignores_predictors
 from workbench.learners.learner import Model
 from workbench.study.design import Fold
-from workbench.study.parallel import as_ready
 from workbench.study.plan import Plan
 from workbench.study.result import Result
+from workbench.threads import as_ready
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")

@@ -11,10 +11,11 @@ from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.link import calibrated_link, calibration_text
 from workbench.learners.rows import EncodedRows, all_rows, tuning_scores, tuning_splits
 from workbench.learners.scoring import ScoringLearner, ScoringModel
-from workbench.learners.solvers.centres import centres_of, gaussian, squared_distances, usual_centres
+from workbench.learners.solvers.centres import centres_of, gaussian, usual_centres
 from workbench.learners.solvers.penalised import Basis, Loss, try_penalties
 from workbench.learners.training import Training
 from workbench.learners.tuning import Trial, round_values, smoothest_best, two_figures
+from workbench.neighbours import squared_distances
 
 WIDTHS = (2, 1, 0.5, 0.25)  # times the root of the predictors' summed variance
 LEAST_PENALTY = 1e-4

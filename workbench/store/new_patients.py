@@ -15,9 +15,9 @@ from workbench.data.stored_percentages import as_first_read
 from workbench.errors import Finding, WorkbenchError
 from workbench.store.model_file import Trained
 from workbench.study.inclusion import DroppedRows
-from workbench.study.parallel import in_threads
 from workbench.study.reference import NO_VALUES
 from workbench.study.result import decide
+from workbench.threads import in_threads
 
 BLOCK_CELLS = 2**19
 

@@ -4,11 +4,10 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 
-from threadpoolctl import threadpool_limits
-
 from workbench.errors import WorkbenchError
 from workbench.study.fitting import FoldFit, Task, Work, fit_task
 from workbench.study.result import Failure
+from workbench.threads import one_blas_thread
 from workbench.version import VERSION
 
 PATIENCE_SECONDS = 5
@@ -59,5 +58,5 @@ def says_how(address: str) -> bool:
 
 
 def _fit_alone(work: Work, task: Task) -> list[FoldFit | Failure]:
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         return fit_task(work, task)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError
@@ -15,6 +14,7 @@ from workbench.study.lines import parse_candidate, parse_design, parse_step
 from workbench.study.plan import Candidate
 from workbench.study.result import Result
 from workbench.study.threshold import choose_threshold
+from workbench.threads import one_blas_thread
 
 ROWS_TRIED = 200
 
@@ -51,8 +51,7 @@ def cohort_of(result: Result, dataset: Dataset) -> Cohort:
 
 def refit(cohort: Cohort, candidate: Candidate) -> Refit:
     training = Training(cohort.sample, candidate.steps, cohort.study.seed)
-    # One BLAS thread, as in the folds, gives the same model on a machine of any size.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         model = candidate.learner.fit(training)
     tried = model.predict(cohort.sample.predictors.take(np.arange(min(ROWS_TRIED, len(cohort.sample)))))
     if not np.isfinite(tried).all():

@@ -16,9 +16,9 @@ from workbench.steps.encode import Encode
 from workbench.study.cohort import Exclusion
 from workbench.study.design import Fold
 from workbench.study.fitting import FoldFit, Task, Work, fit_task
-from workbench.study.parallel import as_ready, thread_count
 from workbench.study.plan import Candidate, Plan
 from workbench.study.result import FEWEST_SHOWN, UNNAMED_SITE, Failure, FoldFacts, HeldOut, Result, Run
+from workbench.threads import as_ready, thread_count
 from workbench.version import VERSION
 
 # Each thread holds a few copies of its training rows, so a very large table gets fewer threads than cores.

@@ -7,7 +7,7 @@ import pandas as pd
 
 from workbench.evaluation.inside.specimen import Specimen, spelled, typical_row
 from workbench.learners.rbf import RbfModel
-from workbench.learners.solvers.centres import squared_distances
+from workbench.neighbours import squared_distances
 
 MOST_CENTRES, MOST_PREDICTORS = 12, 10
 

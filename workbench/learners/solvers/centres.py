@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.learners.rows import EncodedRows
 from workbench.learners.training import Training
+from workbench.neighbours import nearest
 
 PASSES = 6
 ROWS_A_CENTRE = 25  # more rows than this hardly move a centre
@@ -51,30 +52,16 @@ def k_means(rows: EncodedRows, count: int, seed: int) -> KMeansCentres:
     points = x[np.sort(np.unique(fingerprints, return_index=True)[1])[:count]]
     weighted = x * weights[:, None]
     for _ in range(PASSES):
-        nearest = _nearest(x, points)
-        order = np.argsort(nearest, kind="stable")
-        starts = np.flatnonzero(np.diff(nearest[order], prepend=-1))
+        closest = nearest(points, 1, x)[0][:, 0]
+        order = np.argsort(closest, kind="stable")
+        starts = np.flatnonzero(np.diff(closest[order], prepend=-1))
         points = np.add.reduceat(weighted[order], starts) / np.add.reduceat(weights[order], starts)[:, None]
     patient = np.unique(rows.patients[drawn], return_inverse=True)[1]
-    counts = np.bincount(np.unique(nearest * len(x) + patient) // len(x))
+    counts = np.bincount(np.unique(closest * len(x) + patient) // len(x))
     return KMeansCentres(points, counts[counts > 0])
-
-
-def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Between each row of `a` and each of `b`, as one matrix product."""
-    middle = b.mean(axis=0)
-    a, b = a - middle, b - middle
-    left = np.column_stack([a, np.vecdot(a, a), np.ones(len(a))])
-    return left @ np.column_stack([-2 * b, np.ones(len(b)), np.vecdot(b, b)]).T
 
 
 def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
     powers = distances * distances.dtype.type(-gamma)
     # Rounding can leave a distance just under zero, and results too near zero slow all later arithmetic.
     return np.exp(np.clip(powers, -50, 0, out=powers), out=powers)
-
-
-def _nearest(x: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return np.concatenate(
-        [squared_distances(x[at : at + 1024], points).argmin(axis=1) for at in range(0, len(x), 1024)]
-    )

@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from workbench.fitted import Fitted
-from workbench.learners.solvers.centres import gaussian, squared_distances
+from workbench.learners.solvers.centres import gaussian
+from workbench.neighbours import squared_distances
 
 KernelName = Literal["rbf", "linear", "polynomial", "sigmoid"]
 LARGEST = 1e15  # a steep polynomial must stay well within single precision

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -25,12 +26,16 @@ def thread_count(jobs: int | None) -> int:
     return jobs
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Keeps the cores from being oversubscribed, and makes sums the same on a machine of any size."""
+    return threadpool_limits(1, "blas")
+
+
 def as_ready(function: Callable[[Item], Answer], items: Iterable[Item], jobs: int | None = None) -> Iterator[Answer]:
     """Each item's answer, in the items' order, as soon as it is ready."""
     pool = ThreadPoolExecutor(thread_count(jobs))
     try:
-        # One BLAS thread each keeps the cores from being oversubscribed, and sums the same on any machine size.
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             pending = deque(pool.submit(function, item) for item in items)
             while pending:
                 # Windows lets Ctrl-C through only between waits.
