@@ -251,3 +251,17 @@ def test_a_sheets_percentages_go_back_to_what_it_stored(tmp_path):
 
 def test_an_age_in_days_is_no_date():
     assert codes(load(pd.DataFrame({"age": [n - 25_000 for n in SERIALS]}))) == []
+
+
+def test_numbers_that_hold_a_patients_visits_together_are_not_made_dates():
+    dataset = load(pd.DataFrame({"k": np.repeat(SERIALS, 3), "age": np.repeat(range(30, 70), 3)}))
+    assert (dataset.guessed.kinds["k"], codes(dataset)) == ("number", ["possible-dates"])
+
+
+def test_following_the_advice_gives_the_numbers():
+    mixed = [*MEASURED, *["clotted"] * 9]
+    assert "type to number" in opened(table(mixed)).findings[0].done
+    assert read(*mixed, kinds={"x": "number"})[0] == [*map(float, MEASURED), *[None] * 9]
+    assert "type to category" in opened(table(["pos", "+", "neg"])).findings[0].done
+    assert read("pos", "+", "neg", kinds={"x": "category"}) == (["pos", "+", "neg"], "category", [])
+    assert read("0.4%", "31%", "55%") == ([0.4, 31, 55], "number", ["units"])

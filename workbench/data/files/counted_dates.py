@@ -18,6 +18,7 @@ DATE_NAME = re.compile(
 EARLIEST, RECENT, LATEST = 10_000, 32_874, 60_000
 ENOUGH_VALUES = 10
 FEW_OTHERS = 0.05
+PAIRS_COMPARED = 500
 MOST_LARGE_COLUMNS = 30
 AMOUNT_NAME = re.compile(r"\b(?:age|days|count|cost|charges?|income)\b")
 
@@ -43,6 +44,8 @@ def convert_counted_dates(frame: pd.DataFrame, opened: Opened, settled: Collecti
         if not len(known) or fits.mean() < 1 - FEW_OTHERS:
             continue
         sure = _are_dates(known[fits], name, crowded=len(large) > MOST_LARGE_COLUMNS)
+        if sure and not DATE_NAME.search(words(name)) and _may_number_patients(values, numbers.drop(columns=large)):
+            sure = False
         if sure and fits.all() and opened.relation is None:  # ARFF declares its types
             opened.earlier.setdefault(name, values)
             frame[name] = as_datetimes(counted_moments(values))
@@ -59,6 +62,18 @@ def counted_moments(numbers: np.ndarray) -> np.ndarray:
         dates = pd.to_datetime(numbers[digits].astype(np.int64).astype(str), format="%Y%m%d", errors="coerce")
         moments[digits] = (dates - pd.Timestamp(0, unit="s")) / pd.Timedelta(microseconds=1)
     return moments
+
+
+def _may_number_patients(values: np.ndarray, others: pd.DataFrame) -> bool:
+    """Whether the rows that share a value also share an age or a height, as one patient's visits do."""
+    order = np.argsort(values, kind="stable")
+    tied = np.flatnonzero(np.diff(values[order]) == 0)
+    if 4 * len(tied) < len(values):
+        return False
+    tied = tied[:: len(tied) // PAIRS_COMPARED + 1]
+    first, second = others.iloc[order[tied]], others.iloc[order[tied + 1]]
+    fixed = first.loc[:, (first.to_numpy() == second.to_numpy()).mean(axis=0) >= 1 - FEW_OTHERS]
+    return bool((fixed.nunique() >= ENOUGH_VALUES).any())
 
 
 def _are_dates(values: np.ndarray, name: str, crowded: bool) -> bool | None:

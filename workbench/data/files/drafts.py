@@ -41,6 +41,7 @@ from workbench.data.files.identities import labels_are_identifiers, numbers_are_
 from workbench.data.files.numbers import CODE, NOT_A_NUMBER, Number, flagged_numbers, parse_number
 from workbench.data.files.opened import Mend, Mends, PlacedError, excerpt
 from workbench.data.spelling import ANSWERS, NO_ANSWER, label_key
+from workbench.data.units import same_unit
 
 SAMPLED = 200
 FEW_STRAYS = 0.05
@@ -212,7 +213,7 @@ class Drafter:
         """The unit that all the numbers share, if there is one, and what each is multiplied by to be in it."""
         scale, counts = np.ones(len(values)), self.column.counts
         shown = {number.unit for number in parsed} - {""}
-        if len(shown) > 1 and len({units.key(unit) for unit in shown}) == 1 and self._revising():
+        if 1 < len(shown) <= MOST_GRADES and all(same_unit(unit, min(shown)) for unit in shown) and self._revising():
             shown = {min(shown)}
         if len(shown) != 1 or not has_unit.any():
             return "", scale

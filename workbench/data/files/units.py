@@ -1,17 +1,10 @@
 """A column in which only some numbers carry the unit."""
 
-import re
-
 import numpy as np
 
 FEWEST_TO_JUDGE = 5
 # Among bare ages or stays, '6 months' is written out because it is not in the unit of the rest.
 TIMES = ("min", "hr", "hour", "day", "wk", "week", "mo", "yr", "year")
-
-
-def key(unit: str) -> str:
-    """A unit without its case. But mU and MU, or g/L and G/L, are not the same."""
-    return unit if re.match(r"[mM][IUiu]|[gG]/", unit) else unit.casefold().replace("μ", "u")
 
 
 def shares_the_unit(unit: str, marked: np.ndarray, bare: np.ndarray) -> bool:
