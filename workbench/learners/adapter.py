@@ -223,9 +223,11 @@ def _calling(predictors: Predictors, by_name: bool) -> Iterator[Any]:
         raise
     except Exception as error:
         said = str(error).strip().partition("\n")[0][:300].rstrip(".:")
-        if by_name:  # it may quote a patient's value, and a failure is saved with the study
+        # It may quote patients' values, and a failure is saved with the study.
+        said = re.sub(r"\[.*", "…", said)
+        if by_name:
             names = set(predictors.names)
-            said = re.sub(r"""\[.*\]|(?<!\w)(['"]).*?\1""", lambda m: m[0] if m[0][1:-1] in names else "…", said)
+            said = re.sub(r"""(?<!\w)(['"]).*?\1""", lambda m: m[0] if m[0][1:-1] in names else "…", said)
         raise WorkbenchError(f"The estimator stopped with {type(error).__name__}: {said}.") from error
 
 
