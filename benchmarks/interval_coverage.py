@@ -22,18 +22,18 @@ from scipy.stats import rankdata
 
 from workbench.data.read import from_frame
 from workbench.data.sample import Predictors, Sample
-from workbench.evaluation.differences import differences
-from workbench.evaluation.estimate import ALPHA
-from workbench.evaluation.measures import measure
-from workbench.evaluation.refits import first_folds
-from workbench.evaluation.scores import scores
-from workbench.evaluation.verdict import verdict
-from workbench.evaluation.winner import p_against_chance
+from workbench.measures.estimate import ALPHA
+from workbench.measures.measure import measure
+from workbench.report.verdict import verdict
 from workbench.steps.step import Step, Transform
+from workbench.study.fold_models import first_folds
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan, make_study
 from workbench.study.result import Result
 from workbench.study.runner import run_plan
+from workbench.study.winner import p_against_chance
+from workbench.views.differences import Differences
+from workbench.views.scores import scores
 
 SIZES = (100, 300, 1000)
 LEARNERS = ("svm", "mlp", "rbf", "logistic")
@@ -109,7 +109,7 @@ def true_scores(fresh: pd.DataFrame) -> pd.DataFrame:
 
 
 def called_different(result: Result) -> bool:
-    return bool((differences(result).query("measure == 'auc'")["p"] < ALPHA).any())
+    return bool((Differences().table(result).query("measure == 'auc'")["p"] < ALPHA).any())
 
 
 def simulate(rows: int, trials: int) -> tuple[pd.Series, pd.Series, pd.Series]:

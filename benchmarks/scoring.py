@@ -10,7 +10,7 @@ from tables import patients
 from timing import seconds, show
 
 import workbench as wb
-from workbench.evaluation.summary import summary
+from workbench.report.summary import summary
 from workbench.study.result import Result
 
 TABLES = ((768, 2), (70_000, 2), (5_000, 20))

@@ -9,9 +9,9 @@ import pytest
 
 import workbench as wb
 from workbench import registry
-from workbench.api.views import VIEWS
 from workbench.cli import COMMANDS
 from workbench.fitted import Fitted
+from workbench.registry import VIEWS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

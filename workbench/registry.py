@@ -83,6 +83,43 @@ DESIGNS = Registry(
 WEKA_DESIGNS = Registry(
     "design", DESIGNS | {"kfold": "study.weka_designs:WekaFolds", "split": "study.weka_designs:WekaSplit"}
 )
+OUTCOMES = Registry(
+    "kind of outcome",
+    {
+        "two classes": "outcomes.two_classes:TwoClasses",
+        "many classes": "outcomes.many_classes:ManyClasses",
+        "number": "outcomes.number:Number",
+    },
+)
+# In the order of the app's tabs, and of each section of a report.
+VIEWS = Registry(
+    "view",
+    {
+        "scores": "views.scores:Scores",
+        "differences": "views.differences:Differences",
+        "confusion": "views.confusion:Confusion",
+        "cell": "views.cell:Cell",
+        "roc": "views.roc:Roc",
+        "precision-recall": "views.precision_recall:PrecisionRecall",
+        "calibration": "views.calibration:Calibration",
+        "calibration-scores": "views.calibration_scores:CalibrationScores",
+        "risks": "views.risks:Risks",
+        "observed": "views.observed:Observed",
+        "residuals": "views.residuals:Residuals",
+        "threshold": "views.threshold:AtThreshold",
+        "prevalence": "views.prevalence:AtPrevalence",
+        "decision": "views.decision:DecisionCurve",
+        "subgroups": "views.subgroups:Subgroups",
+        "importance": "views.importance:Importance",
+        "dependence": "views.dependence:Dependence",
+        "characteristics": "views.characteristics:Characteristics",
+        "sample-size": "views.sample_size:SampleSize",
+        "learning-curve": "views.learning_curve:LearningCurve",
+        "classes": "views.classes:EachClass",
+        "folds": "views.folds:ByFold",
+        "chosen": "views.chosen:Chosen",
+    },
+)
 MAPS = Registry("map", {"tsne": "maps.tsne:Tsne", "umap": "maps.umap:Umap", "pca": "maps.pca:Pca"})
 CLUSTERERS = Registry(
     "clustering",

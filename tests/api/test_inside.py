@@ -9,8 +9,8 @@ from sklearn.svm import SVC
 import workbench as wb
 from tests.store.write_samples import patients
 from workbench.errors import WorkbenchError
-from workbench.evaluation.inside import regions
-from workbench.evaluation.inside.grid import Grid
+from workbench.explain import regions
+from workbench.explain.grid import Grid
 
 VIEWS = {
     "svm": ["regions", "margin"],

@@ -10,14 +10,15 @@ import pytest
 import vl_convert
 
 import workbench as wb
-from tests.evaluation.results import invented
+from tests.results import invented
 from workbench.api.comparison import Comparison
-from workbench.charts.catalogue import VIEWS
+from workbench.charts.confusion import confusion_chart
 from workbench.charts.theme import shortened, themed, tip
+from workbench.registry import VIEWS
 
 MARK = "zq"
 NAMES = [f'{MARK}"+(6*7)+"', f"{MARK}\\", f'{MARK}\\"+(6*7)//', "constructor"]
-CHARTED = [name for name, view in VIEWS.items() if view.chart]
+CHARTED = [name for name, view in VIEWS.classes().items() if view.is_drawn()]
 FOR_NUMBERS = ("observed", "residuals")
 
 
@@ -76,4 +77,4 @@ def test_fifty_learners_are_all_drawn(view):
 
 def test_a_full_matrix_of_a_hundred_classes_is_drawn():
     counts = pd.DataFrame(np.ones((100, 100)), *[[f"type {number}" for number in range(100)]] * 2)
-    assert "type 99" in drawn(VIEWS["confusion"].drawn(counts))[0]
+    assert "type 99" in drawn(confusion_chart(counts))[0]

@@ -14,8 +14,9 @@ from PIL import Image
 from pypdf import PdfReader
 
 from workbench.errors import WorkbenchError
-from workbench.report.document import Document, Figure, Paragraph, Supplement, Table, Verbatim, printable
+from workbench.report.document import Document, printable
 from workbench.report.write import FORMATS, check_ending, document_bytes
+from workbench.views.kit.blocks import Figure, Paragraph, Supplement, Table, Verbatim
 
 MARKUP = [
     "<b id=x>bold</b> &amp;",

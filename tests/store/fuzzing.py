@@ -18,8 +18,8 @@ from tests.store.made_up import members, npy_bytes, zipped
 from tests.store.write_samples import SAMPLES, patients
 from workbench.data.read import from_frame
 from workbench.data.result_csv import csv_bytes
-from workbench.evaluation.summary import summary
-from workbench.evaluation.verdict import verdict
+from workbench.report.summary import summary
+from workbench.report.verdict import verdict
 from workbench.store import model_file
 from workbench.store.side_by_side import side_by_side
 from workbench.store.study_file import open_study, read_outline, study_bytes

@@ -10,8 +10,9 @@ import pandas as pd
 
 from workbench.data.dataset import Reading, Source
 from workbench.errors import Finding, Remedy
+from workbench.measures.held_out import FoldFacts, HeldOut
 from workbench.study.cohort import Exclusion
-from workbench.study.result import Failure, FoldFacts, HeldOut, Result, Run
+from workbench.study.result import Failure, Result, Run
 from workbench.study.study import Study
 
 

@@ -3,8 +3,8 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
-import pandas as pd
 import pytest
 
 from tests.store.made_up import assert_same, made_up_result
@@ -37,12 +37,12 @@ def test_only_the_user_can_read_the_history(history):
 def test_a_name_survives_an_update_and_goes_with_its_run(history):
     run = history.add(RESULT)
     history.rename(run, "  Χωρίς\nηλικία ")
-    history.update(run, RESULT.at_threshold(0.3))
+    history.edit(run, lambda stored: stored.at_threshold(0.3))
     assert (history.entry(run).name, history.open(run).moved_threshold) == ("Χωρίς ηλικία", 0.3)
     history.delete(run)
     assert not list(history.folder.glob(f"{run}*"))
     with pytest.raises(WorkbenchError, match="may have been deleted"):
-        history.update(run, RESULT)
+        history.edit(run, lambda stored: stored)
 
 
 @pytest.mark.parametrize("name", ["", " \n", "x" * 201])
@@ -67,10 +67,14 @@ def test_a_damaged_run_hides_no_other_and_can_be_deleted(history):
 
 
 def test_tabs_that_add_views_at_once_keep_them_all(history):
-    run, names = history.add(RESULT), list("abcdef")
+    run, lines = history.add(RESULT), [f"threshold threshold=0.{digit}" for digit in range(1, 7)]
+
+    def add(line):
+        History().edit(run, lambda stored: replace(stored, report=stored.report.adding(line)))
+
     with ThreadPoolExecutor(6) as tabs:
-        list(tabs.map(lambda name: History().update(run, RESULT.with_view(name, pd.DataFrame({"x": [1]}))), names))
-    assert sorted(history.open(run).views) == names
+        list(tabs.map(add, lines))
+    assert sorted(history.open(run).report.views) == lines
 
 
 def test_a_full_disk_loses_nothing(history, monkeypatch):
@@ -80,7 +84,7 @@ def test_a_full_disk_loses_nothing(history, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    for act in (history.add, lambda result: history.update(run, result), lambda _: history.rename(run, "Lost")):
+    for act in (history.add, lambda result: history.edit(run, lambda _: result), lambda _: history.rename(run, "Lost")):
         with pytest.raises(WorkbenchError, match="No space left"):
             act(RESULT.at_threshold(0.1))
     assert [entry.name for entry in history.entries()] == ["Kept"]
@@ -92,7 +96,7 @@ def test_a_kill_in_mid_write_leaves_the_run_whole_and_unlocked(history):
     script = (
         "import os, numpy; from workbench.store.history import History; history = History();"
         "numpy.lib.format.write_array = lambda *_, **__: os._exit(9);"
-        f"history.update('{run}', history.open('{run}').at_threshold(0.1))"
+        f"history.edit('{run}', lambda stored: stored.at_threshold(0.1))"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 9
     assert_same(history.open(run), RESULT)

@@ -11,10 +11,10 @@ import workbench as wb
 from tests.store.fuzzing import attempts
 from tests.store.write_samples import SAMPLES
 from workbench.fitted import Fitted
-from workbench.registry import LEARNERS, STEPS
+from workbench.registry import LEARNERS, SCHEMES, STEPS
 from workbench.store.model_file import MODEL, UNCHECKED_KINDS, parts
 from workbench.store.study_file import STUDY, open_study
-from workbench.weka.schemes import SCHEMES, parse_scheme
+from workbench.weka.schemes import parse_scheme
 
 STUDIES, MODELS = sorted(SAMPLES.glob("*/*.wbstudy")), sorted(SAMPLES.glob("*/*.wbmodel"))
 
@@ -36,7 +36,23 @@ def test_every_format_version_has_a_sample():
 def test_a_study_opens_with_its_predictions(path):
     result = open_study(path)
     assert_as_written(result.predictions(), pd.read_csv(path.with_suffix(".csv")))
-    assert result.views and result.findings
+    assert result.kept and result.findings
+
+
+def test_a_study_of_format_1_brings_its_threshold_and_its_views_into_its_report():
+    opened = wb.open_study(SAMPLES / "study-1" / "views.wbstudy")
+    assert opened.result.report.threshold == 0.3
+    assert set(opened.result.report.views) == {
+        "subgroups column=age cuts=60",
+        "importance learner=logistic",
+        "dependence predictor=age",
+        "learning-curve",
+    }
+    assert [run.ignores_predictors for run in opened.result.runs] == [False, True]
+    assert set(opened.view("subgroups", column="age", cuts=[60]).subgroup) == {"under 60", "60 and over"}
+    page = opened.report_bytes(".html").decode()
+    for words in ("Characteristics of the patients", "Riley", "when a predictor is shuffled", "Learning curves"):
+        assert words in page
 
 
 @pytest.mark.parametrize("path", MODELS, ids=name_of)

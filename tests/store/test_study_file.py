@@ -10,6 +10,7 @@ from tests.store.made_up import assert_same, edited, made_up_result, members, np
 from workbench.errors import WorkbenchError
 from workbench.store import archive
 from workbench.store.study_file import open_study, save_study, study_bytes
+from workbench.study.report import ViewTable
 
 RESULT = made_up_result()
 SAVED = study_bytes(RESULT)
@@ -49,7 +50,8 @@ def test_a_result_comes_back_whole(tmp_path):
     ],
 )
 def test_a_view_keeps_its_index_and_dtypes(view):
-    pd.testing.assert_frame_equal(open_study(study_bytes(RESULT.with_view("$table", view))).views["$table"], view)
+    saved = study_bytes(replace(RESULT, kept={"$table": ViewTable(view)}))
+    pd.testing.assert_frame_equal(open_study(saved).kept["$table"].frame, view)
 
 
 def test_numpy_alone_reads_the_arrays():

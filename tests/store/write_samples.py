@@ -52,8 +52,10 @@ def main():
     for folder in (studies, models):
         folder.mkdir(parents=True, exist_ok=True)
     if not (path := studies / "state.wbstudy").exists():
-        table = patients("state")
+        table = patients("state", 96)
         comparison = wb.compare(table.assign(ward=7), target="state", threshold="youden", **QUICK)
+        comparison.add_to_report("subgroups column=age cuts=60")
+        comparison.edit_report(title="A sample")
         save_study(comparison.completed(), path)
         comparison.predictions().to_csv(path.with_suffix(".csv"), index=False)
     for name, line in LINES.items():

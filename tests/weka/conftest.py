@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.weka.text import evaluation_text
+from workbench.report.weka_text import evaluation_text
 
 
 @pytest.fixture

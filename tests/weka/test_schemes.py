@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
-from workbench.weka.schemes import SCHEMES, is_scheme, parse_scheme
+from workbench.registry import SCHEMES
+from workbench.weka.schemes import is_scheme, parse_scheme
 
 F = "weka.classifiers.functions."
 SMO_36 = f'{F}SMO -C 1.0 -L 0.001 -P 1.0E-12 -N 0 -V -1 -W 1 -K "{F}supportVector.PolyKernel -C 250007 -E 1.0"'

@@ -3,9 +3,9 @@
 import pytest
 
 import workbench as wb
+from workbench.report.weka_text import weka_text
+from workbench.views.kit.weka_notes import weka_notes
 from workbench.weka.figures import figures
-from workbench.weka.notes import weka_notes
-from workbench.weka.text import weka_text
 
 
 def test_repeats_are_averaged(clinic):

@@ -8,6 +8,7 @@ import pandas as pd
 from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError
 from workbench.study.result import Result
+from workbench.views.kit.tables import classes_to_pick
 
 Shade = Literal["prediction", "error"]
 
@@ -35,13 +36,11 @@ def held_out_shade(result: Result, dataset: Dataset, shade: Shade, learner: str 
         return pd.Series(each).groupby(result.held_out.row).mean().rename(f"{name} ({run.name})")
 
     if shade == "error":
-        if result.labels:
-            return by_row(1 - values[np.arange(len(y)), y], "Probability on a wrong class")
-        return by_row(np.abs(values[:, 0] - y), "Absolute error")
-    if not result.labels:
-        return by_row(values[:, 0], f"Predicted {result.study.target}")
-    if result.positive is not None:
-        return by_row(values[:, result.positive], f"Risk of {result.study.positive}")
+        name, errors = result.outcome.errors(y, values)
+        return by_row(errors, name)
+    if not classes_to_pick(result):
+        name, column = result.outcome.predicted()
+        return by_row(values[:, column], name)
     means = pd.DataFrame(values).groupby(result.held_out.row).mean()
     likeliest = pd.Categorical.from_codes(means.to_numpy().argmax(axis=1), result.labels)
     return pd.Series(likeliest, means.index, name=f"Predicted class ({run.name})")

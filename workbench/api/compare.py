@@ -25,4 +25,4 @@ def compare(
     """
     dataset, test_set = with_test(data, test)
     plan = plan_for(dataset, test_set, **choices)
-    return Comparison(run_plan(plan, jobs, scheduler, reuse.result if reuse else None, watch), plan)
+    return Comparison.finished(run_plan(plan, jobs, scheduler, reuse.result if reuse else None, watch), plan)

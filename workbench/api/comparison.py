@@ -1,24 +1,44 @@
 """What a comparison gives back: its Result, with the ways to read and export it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias, TypedDict, Unpack
 
 import pandas as pd
 
-from workbench.api import scripts, views
+from workbench.api import scripts
 from workbench.data.result_csv import csv_bytes
 from workbench.errors import Finding, WorkbenchError
-from workbench.evaluation.comparative import comparative_table
-from workbench.evaluation.summary import summary
-from workbench.evaluation.verdict import verdict
+from workbench.report.summary import Json, summary
+from workbench.report.verdict import verdict
 from workbench.store.outputs import CSV, DOCUMENT, STUDY
+from workbench.study.fold_models import Counted
 from workbench.study.plan import Plan
+from workbench.study.report import ViewTable
 from workbench.study.result import Result
+from workbench.views.catalogue import parse_view, report_views, routine_views, view_called, views_of
+from workbench.views.kit.printed import Printed
+from workbench.views.kit.weka_notes import weka_notes
+from workbench.views.kit.wording import INTERVALS, threshold
+from workbench.views.result_view import ResultView, Subject
+from workbench.views.scores import comparative_table
+from workbench.views.view import Shown
 
-# These need the table but no refit, so every report and saved study that can have them does.
-ROUTINE_VIEWS = ("characteristics", "sample-size")
+if TYPE_CHECKING:
+    from workbench.charts.theme import Chart
+
+OptionValue: TypeAlias = str | float | bool | Sequence[str] | Sequence[float] | None
+
+
+class ReportSettings(TypedDict, total=False):
+    """What can be set in a report, beside its threshold and its views."""
+
+    title: str | None
+    notes: str
+    sections: Sequence[str]
+    classes: Sequence[str]
 
 
 class Comparison:
@@ -27,6 +47,14 @@ class Comparison:
     def __init__(self, result: Result, plan: Plan | None = None) -> None:
         self.result = result
         self.plan = plan
+        self._looked_at: dict[str, ViewTable] = {}
+
+    @classmethod
+    def finished(cls, result: Result, plan: Plan) -> "Comparison":
+        """One that has just run. Its report's tables are made now, while the patients' table is at hand."""
+        comparison = cls(result, plan)
+        comparison.completed()
+        return comparison
 
     def __repr__(self) -> str:
         table = comparative_table(self.result)
@@ -37,56 +65,129 @@ class Comparison:
         return self.result.findings
 
     def answer(self) -> str:
-        """Which learner did best and how sure that is, in two or three sentences."""
+        """Which learner did best and how sure that is, in a few sentences."""
         return verdict(self.result)
+
+    def comparative_table(self) -> Printed:
+        """The headline scores as text, with all that must be said beside them."""
+        result = self.result
+        return comparative_table(result).noting(INTERVALS, result.methods[0], threshold(result), *weka_notes(result))
 
     def scores(self, label: str | None = None) -> pd.DataFrame:
         """A row a learner and measure, with its 95% interval. `label` sets one class against the rest."""
         return self.view("scores", label=label)
 
     def differences(self) -> pd.DataFrame:
+        """A row a pair of learners and measure, with its interval and corrected p."""
         return self.view("differences")
 
     def confusion(self, learner: str, shares: bool = False) -> pd.DataFrame:
+        """Actual classes down and predicted ones across. With `shares`, each row is divided by its total."""
         return self.view("confusion", learner=learner, shares=shares)
 
     def predictions(self) -> pd.DataFrame:
         """Every held-out prediction, traced to its row of the file."""
         return self.result.predictions()
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> dict[str, Json]:
         """What `--json` prints."""
         return summary(self.result)
 
-    def view(self, name: str, /, jobs: int | None = None, **options: Any) -> pd.DataFrame:
-        """Any table of `views.VIEWS`. One that needs the patients' table is kept, and appears in reports."""
-        view, options = views.view_called(name), views.checked_options(name, options)
-        if not view.needs_data:
-            return view.compute(self.result, None, options)
-        key = views.view_key(name, options)
-        if key not in self.result.views:
-            self.keep(key, view.compute(self.result, self.planned(), options, jobs))
-        return self.result.views[key].copy()
+    def views(self) -> list[type[ResultView]]:
+        """The kinds of view that this result has."""
+        return views_of(self.result)
 
-    def chart(self, name: str, /, measure: str | None = None, **options: Any) -> Any:
-        """The Altair chart of a view."""
-        options = views.checked_options(name, options)
-        return views.draw(name, self.view(name, **options), self.result, options, measure)
+    def view(self, name: str, /, jobs: int | None = None, **options: OptionValue) -> pd.DataFrame:
+        """A view's table. One that needs the patients' table is also added to the report."""
+        view = _asked(name, options)
+        found = self.figures(view, jobs)
+        if view.needs != "predictions":
+            self.add_to_report(view)
+        return found.frame.copy()
 
-    def keep(self, key: str, table: pd.DataFrame) -> None:
-        self.result = self.result.with_view(key, table)
+    def chart(self, name: str, /, **options: OptionValue) -> "Chart":
+        """A view's Altair chart. As with `view`, one that needs the patients' table is added to the report."""
+        view = _asked(name, options)
+        if view.needs != "predictions":
+            self.view(name, None, **options)
+        return self.show(view).chart
 
-    def planned(self) -> Plan:
+    def show(self, view: ResultView, jobs: int | None = None) -> Shown:
+        """A view as a reader sees it. Looking changes nothing in the report."""
+        stale = self.known(view) if self.plan is None else None
+        return view.shown(self.result, stale or self.figures(view, jobs))
+
+    def known(self, view: ResultView) -> ViewTable | None:
+        """A view's table, if it has been made. One that is up to date comes first."""
+        line = view.reported(self.result).line()
+        tables = [each for each in (self.result.kept.get(line), self._looked_at.get(line)) if each]
+        return max(tables, key=lambda each: view.is_current(self.result, each), default=None)
+
+    def figures(self, view: ResultView, jobs: int | None = None, progress: Counted | None = None) -> ViewTable:
+        """A view's table at the present threshold, made only if it has not been."""
+        if (found := self.known(view)) and view.is_current(self.result, found):
+            return found
+        return self.remember(view, view.made(Subject(self.result, self.plan, jobs, progress)))
+
+    def remember(self, view: ResultView, found: ViewTable) -> ViewTable:
+        if view.needs != "predictions":
+            self._looked_at[view.reported(self.result).line()] = found
+        return found
+
+    def with_values(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A list of patients by `row`, beside their values in the table where that is at hand."""
         if self.plan is None:
-            raise WorkbenchError(
-                f"This needs the table {self.result.study.source.name}, which a saved study does not hold. "
-                "Open the study together with it."
-            )
-        return self.plan
+            return rows
+        values = self.plan.scored.dataset.frame.iloc[rows["row"] - 1].reset_index(drop=True)
+        return rows.reset_index(drop=True).join(values, rsuffix=" (in the file)")
 
-    def at_threshold(self, threshold: float) -> "Comparison":
+    def at_threshold(self, threshold: float | None) -> "Comparison":
         """The same predictions at another threshold. Reports say that it was moved after seeing the results."""
         return Comparison(self.result.at_threshold(threshold), self.plan)
+
+    def report_views(self) -> list[ResultView]:
+        """The views that the report prints."""
+        return report_views(self.result)
+
+    def reports(self, view: ResultView) -> bool:
+        return view.reported(self.result) in self.report_views()
+
+    def add_to_report(self, view: str | ResultView, /, **options: OptionValue) -> None:
+        """Add a view, by its name and options or by its line. It is saved with the study."""
+        asked = _asked(view, options).reported(self.result)
+        if asked.shows_patients:
+            raise WorkbenchError(f"The view {asked.name} shows single patients, so it is never reported or saved.")
+        self.show(asked)
+        self.result = replace(self.result, report=self.result.report.adding(asked.line()))
+        self._keep(asked)
+
+    def remove_from_report(self, view: str | ResultView, /, **options: OptionValue) -> None:
+        """Take a view out of the report, whether it was added or is one that every report has."""
+        asked, result = _asked(view, options).reported(self.result), self.result
+        line, routine = asked.line(), asked in routine_views(result)
+        if not routine and line not in result.report.views:
+            raise WorkbenchError(f"The report has no view '{line}' to remove.")
+        if line in result.kept:
+            self._looked_at.setdefault(line, result.kept[line])
+        kept = {key: table for key, table in result.kept.items() if routine or key != line}
+        self.result = replace(result, report=result.report.removing(line, routine), kept=kept)
+
+    def edit_report(self, **settings: Unpack[ReportSettings]) -> None:
+        """Set the report's `title`, `notes`, `sections` or `classes`. They are saved with the study."""
+        self.result = _with_settings(self.result, settings)
+
+    def completed(self) -> Result:
+        """The Result with the tables of its report made or brought up to date, as far as that can be done."""
+        for view in self.report_views():
+            if view.needs != "predictions":
+                with suppress(WorkbenchError):
+                    self.figures(view)
+                self._keep(view)
+        return self.result
+
+    def _keep(self, view: ResultView) -> None:
+        if (found := self.known(view)) and self.result.kept.get(view.line()) is not found:
+            self.result = replace(self.result, kept={**self.result.kept, view.line(): found})
 
     def methods(self) -> str:
         """The methods section of a paper."""
@@ -96,32 +197,25 @@ class Comparison:
 
     def weka_text(self) -> str:
         """The result as Weka prints one."""
-        from workbench.weka.text import weka_text
+        from workbench.report.weka_text import weka_text
 
         return weka_text(self.result)
 
     def command_line(self) -> str:
-        return scripts.command_line(self.result.study)
+        """The command that gives this study and its report again."""
+        return scripts.command_line(self.result.study, self.result.report)
 
     def python_script(self) -> str:
-        return scripts.python_script(self.result.study)
+        """The same as a Python script."""
+        return scripts.python_script(self.result.study, self.result.report)
 
-    def completed(self) -> Result:
-        """The Result with the routine views added, where the table is at hand and allows them."""
-        for line in [*ROUTINE_VIEWS, *(["characteristics test_file=yes"] if self.result.study.test else [])]:
-            name, options = views.parse_view(line)
-            with suppress(WorkbenchError):
-                self.view(name, **options)
-        return self.result
-
-    def report_bytes(self, ending: str, **settings: Any) -> bytes:
-        from workbench.report.settings import ReportSettings
+    def report_bytes(self, ending: str, **settings: Unpack[ReportSettings]) -> bytes:
         from workbench.report.write import report_bytes
 
-        return report_bytes(self.completed(), ending, ReportSettings.checked(settings, "the report"))
+        return report_bytes(_with_settings(self.completed(), settings), ending)
 
-    def report(self, path: str | Path, *, overwrite: bool = False, **settings: Any) -> None:
-        """Write a report in the path's format. `settings` are `title`, `sections`, `notes` and `classes`."""
+    def report(self, path: str | Path, *, overwrite: bool = False, **settings: Unpack[ReportSettings]) -> None:
+        """Write the report in the path's format. `settings` are those of `edit_report`, for this file alone."""
         from workbench.report.write import check_ending
 
         ending = check_ending(DOCUMENT.check(path, self.inputs(), overwrite))
@@ -143,3 +237,16 @@ class Comparison:
         """The study's tables, which no output may replace."""
         studies = [self.result.study, *([self.plan.study] if self.plan else [])]
         return [source.path for study in studies for source in (study.source, study.test) if source]
+
+
+def _asked(view: str | ResultView, options: dict[str, OptionValue]) -> ResultView:
+    if isinstance(view, ResultView):
+        return view
+    return view_called(view, options) if options else parse_view(view)
+
+
+def _with_settings(result: Result, settings: ReportSettings) -> Result:
+    report = result.report.checked({**dict(result.report), **settings}, "the report")
+    for label in report.classes:
+        result.outcome.class_of(label)
+    return result if report == result.report else replace(result, report=report)

@@ -3,20 +3,27 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from workbench.api.comparison import Comparison
 from workbench.api.tables import Table, as_dataset
 from workbench.errors import WorkbenchError
-from workbench.evaluation import experiment as tables
-from workbench.evaluation.comparative import Printed
+from workbench.measures.measure import Measure
+from workbench.report.experiment_table import experiment_table
 from workbench.store.outputs import DOCUMENT
+from workbench.study import experiment as tables
 from workbench.study.plan import Plan
 from workbench.study.planning import plan_for
+from workbench.study.report import Report
 from workbench.study.result import Result
 from workbench.study.runner import Progress, run_plan
+from workbench.views.kit.grouped import grouped_chart
+from workbench.views.kit.printed import Printed
+
+if TYPE_CHECKING:
+    from workbench.charts.theme import Chart
 
 
 class Experiment:
@@ -39,8 +46,16 @@ class Experiment:
         """Mean ranks, and wins, ties and losses."""
         return tables.ranking(self.results, measure)
 
+    def measures(self) -> list[Measure]:
+        """Those that can be compared on all the tables."""
+        return tables.shared_measures(list(self.results.values()))
+
+    def chart(self, measure: str | None = None) -> "Chart":
+        """Each learner's score on each table."""
+        return grouped_chart(self.scores(measure), "dataset")
+
     def printed(self, measure: str | None = None, baseline: str | None = None) -> Printed:
-        return tables.experiment_table(self.results, measure, baseline)
+        return experiment_table(self.results, measure, baseline)
 
     def cautions(self) -> list[str]:
         """What may inflate a table's scores."""
@@ -52,10 +67,9 @@ class Experiment:
     def report_bytes(
         self, ending: str, measure: str | None = None, baseline: str | None = None, **settings: Any
     ) -> bytes:
-        from workbench.report.settings import ReportSettings
         from workbench.report.write import experiment_bytes
 
-        return experiment_bytes(self.results, ending, ReportSettings.checked(settings, "the report"), measure, baseline)
+        return experiment_bytes(self.results, ending, Report.checked(settings, "the report"), measure, baseline)
 
     def report(self, path: str | Path, *, overwrite: bool = False, **settings: Any) -> None:
         """`settings` are `measure`, `baseline`, and those of a comparison's report."""
@@ -83,7 +97,7 @@ def experiment(
             progress(100 * len(results) + 100 * now.done // now.total, 100 * len(plans))
 
     for name, plan in plans.items():
-        results[name] = run_plan(plan, jobs, scheduler, watch=watch)
+        results[name] = Comparison.finished(run_plan(plan, jobs, scheduler, watch=watch), plan).result
     return Experiment(results)
 
 

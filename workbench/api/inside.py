@@ -12,11 +12,11 @@ from workbench.api.tables import Table, as_dataset
 from workbench.api.wiring import wiring_of
 from workbench.data.result_csv import csv_bytes
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.inside import machine, network, regions
-from workbench.evaluation.inside.branches import branches, laid_out
-from workbench.evaluation.inside.centres import centres
-from workbench.evaluation.inside.network import Wiring
-from workbench.evaluation.inside.specimen import Specimen
+from workbench.explain import machine, network, regions
+from workbench.explain.branches import branches, laid_out
+from workbench.explain.centres import centres
+from workbench.explain.network import Wiring
+from workbench.explain.specimen import Specimen
 from workbench.learners.learner import Learner
 from workbench.learners.mlp import Mlp, MlpModel
 from workbench.learners.rbf import RbfModel

@@ -12,9 +12,8 @@ import pandas as pd
 from workbench.api.tables import NewTable, Table, as_dataset, new_dataset, new_reading, with_test
 from workbench.data.dataset import Reading
 from workbench.errors import Finding, WorkbenchError, counted, listing
-from workbench.evaluation.measures import MEASURES
-from workbench.evaluation.printing import with_interval
-from workbench.evaluation.scores import scores
+from workbench.measures.measure import MEASURES
+from workbench.numerals import with_interval
 from workbench.steps.missing import Blanking
 from workbench.store.archive import Saved
 from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read_model
@@ -30,6 +29,7 @@ from workbench.study.result import Result
 from workbench.study.row_numbers import without_identifiers
 from workbench.study.runner import Watcher, run_plan
 from workbench.study.withholding import Withheld, withheld
+from workbench.views.scores import scores
 
 CLASSES_NAMED = 3
 RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."

@@ -8,13 +8,21 @@ from typing import Any
 
 from workbench.data.dataset import Source
 from workbench.options import Record, spell
+from workbench.study.report import Report
 from workbench.study.study import Study
 
 # Where a field holds several values, its option names one of them.
 OPTIONS = {"filters": "filter", "categories": "category", "learners": "learner", "steps": "step", "kinds": "type"}
+REPORT_OPTIONS = {
+    "threshold": "move-threshold",
+    "sections": "section",
+    "classes": "draw-class",
+    "views": "view",
+    "left_out": "drop-view",
+}
 
 
-def command_line(study: Study, shell: str = "powershell" if os.name == "nt" else "posix") -> str:
+def command_line(study: Study, report: Report, shell: str = "powershell" if os.name == "nt" else "posix") -> str:
     """The command, quoted for `posix` shells or for `powershell`."""
     quote: Callable[[str], str] = _powershell_quote if shell == "powershell" else shlex.quote
     choices = _set_fields(study) | _set_fields(study.source.reading)
@@ -22,16 +30,25 @@ def command_line(study: Study, shell: str = "powershell" if os.name == "nt" else
         choices["test"] = _file(study.test)
     file = _file(study.source)
     # A name that starts with a dash would be taken for an option.
-    words = ["workbench", "compare", f"./{file}" if file.startswith("-") else file, *_option_words(choices)]
+    words = ["workbench", "compare", f"./{file}" if file.startswith("-") else file, *_option_words(choices, OPTIONS)]
+    words += _option_words(_set_fields(report), REPORT_OPTIONS)
     return " ".join(map(quote, words))
 
 
-def python_script(study: Study) -> str:
+def python_script(study: Study, report: Report) -> str:
     arguments = [_load(study.source), *([f"test={_load(study.test)}"] if study.test else [])]
     for key, value in _set_fields(study).items():
         arguments.append(f"{key}={list(value) if isinstance(value, tuple) else value!r}")
     body = "".join(f"    {argument},\n" for argument in arguments)
-    return f'import workbench as wb\n\nresult = wb.compare(\n{body})\nprint(result)\nresult.report("report.html")\n'
+    lines = ["import workbench as wb", "", f"result = wb.compare(\n{body})"]
+    if report.threshold is not None:
+        lines.append(f"result = result.at_threshold({report.threshold!r})")
+    own = {key: value for key, value in _set_fields(report).items() if key not in ("threshold", "views", "left_out")}
+    if own:
+        lines.append(f"result.edit_report({', '.join(f'{key}={value!r}' for key, value in own.items())})")
+    lines += [f"result.add_to_report({line!r})" for line in report.views]
+    lines += [f"result.remove_from_report({line!r})" for line in report.left_out]
+    return "\n".join([*lines, "print(result)", 'result.report("report.html")', ""])
 
 
 def _set_fields(record: Record) -> dict[str, Any]:
@@ -48,12 +65,12 @@ def _load(source: Source) -> str:
     return f"wb.load({_file(source)!r}{reading})"
 
 
-def _option_words(choices: Mapping[str, Any]) -> Iterator[str]:
+def _option_words(choices: Mapping[str, Any], names: Mapping[str, str]) -> Iterator[str]:
     for key, value in choices.items():
         if isinstance(value, dict):
             value = tuple(f"{name}={to}" for name, to in value.items())
         for each in value if isinstance(value, tuple) else (value,):
-            yield from (f"--{OPTIONS.get(key, key).replace('_', '-')}", "tab" if each == "\t" else spell(each))
+            yield from (f"--{names.get(key, key).replace('_', '-')}", "tab" if each == "\t" else spell(each))
 
 
 def _powershell_quote(word: str) -> str:

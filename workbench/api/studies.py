@@ -38,7 +38,7 @@ def run(
     if _digests(plan.study) != _digests(saved.study):
         changed = Finding("changed-data", "note", "This repeats a saved study on data that has changed since.")
         result = replace(result, findings=(*result.findings, changed))
-    return Comparison(replace(result, moved_threshold=saved.moved_threshold), plan)
+    return Comparison.finished(replace(result, report=saved.report), plan)
 
 
 def plan_again(

@@ -3,8 +3,8 @@
 import numpy as np
 
 from workbench.data.sample import Column
-from workbench.evaluation.inside.network import Wiring
-from workbench.evaluation.inside.specimen import Specimen
+from workbench.explain.network import Wiring
+from workbench.explain.specimen import Specimen
 from workbench.learners.learner import Preprocessed
 from workbench.learners.linear import LinearModel
 from workbench.learners.mlp import MlpModel

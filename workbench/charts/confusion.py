@@ -6,20 +6,21 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from workbench import numerals
 from workbench.charts.theme import HEAT, Chart, shortened, themed
-from workbench.evaluation import printing
 
 WIDEST = 520
+ROW, AXIS = 1150, 130  # pixels across a page, and beside each matrix
 MOST_WITH_FIGURES = 30
 
 
 def confusion_chart(counts: pd.DataFrame, shares: bool = False, title: str = "") -> Chart:
-    """From the counts of `evaluation.confusion.confusion`. `shares` prints them as percentages of the actual class.
+    """From a matrix of counts or of shares. `shares` prints them as percentages of the actual class.
 
     The shading is by share either way, so that a rare class can be read beside a common one.
     """
     labels, classes = list(shortened(counts.index, 28).values()), len(counts)
-    values = counts.to_numpy(dtype=float)
+    values = counts.to_numpy(dtype=float, na_value=0)
     share = values / np.maximum(values.sum(axis=1, keepdims=True), 1e-9)
     down, across = np.nonzero(values) if classes > 6 else np.indices(values.shape).reshape(2, -1)
     table = pd.DataFrame(
@@ -27,11 +28,11 @@ def confusion_chart(counts: pd.DataFrame, shares: bool = False, title: str = "")
             "actual": np.take(labels, down),
             "predicted": np.take(labels, across),
             "share": share[down, across],
-            "rows": [printing.count(value) for value in values[down, across]],
+            "rows": [numerals.count(value) for value in values[down, across]],
         }
     )
     percentages = [_percentage(value, classes) for value in table["share"]]
-    table["text"] = np.where(values.any(axis=1)[down], percentages, printing.DASH) if shares else table["rows"]
+    table["text"] = np.where(values.any(axis=1)[down], percentages, numerals.DASH) if shares else table["rows"]
     cell = min(72, WIDEST / classes)
     upright = max(map(len, labels)) * 6.2 > cell
     font = float(np.clip(cell * 1.15 / max(3, table["text"].str.len().max()), 7, 13))
@@ -45,7 +46,7 @@ def confusion_chart(counts: pd.DataFrame, shares: bool = False, title: str = "")
             axis=alt.Axis(labelAngle=-45 * upright, **axis),
         ),
         alt.Y("actual:N", title="Actual", scale=alt.Scale(domain=labels), axis=alt.Axis(**axis)),
-        tooltip=["actual:N", "predicted:N", "rows:N", alt.Tooltip("share:Q", format=".1%")],
+        tooltip=["actual:N", "predicted:N", *([] if shares else ["rows:N"]), alt.Tooltip("share:Q", format=".1%")],
     )
     shade = alt.Fill("share:Q", scale=alt.Scale(domain=[0, 1], range=list(HEAT), interpolate="rgb"), legend=None)
     layers = [base.mark_rect().encode(shade)]
@@ -54,6 +55,12 @@ def confusion_chart(counts: pd.DataFrame, shares: bool = False, title: str = "")
         layers.append(base.mark_text(fontSize=font).encode(text="text:N", color=ink))
     chart = alt.layer(*layers).properties(width=cell * classes, height=min(cell, 52) * classes)
     return themed(chart.properties(title=alt.Title(shortened([title], 60)[title], frame="group")) if title else chart)
+
+
+def side_by_side(matrices: list[Chart]) -> Chart:
+    for each in matrices:
+        each.config = alt.Undefined  # only the outermost chart may have a theme
+    return themed(alt.concat(*matrices, columns=max(1, int(ROW // (matrices[0].width + AXIS)))))
 
 
 def _percentage(share: float, classes: int) -> str:

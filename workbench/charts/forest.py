@@ -5,47 +5,25 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, shortened, themed
+from workbench.charts.theme import GUIDE, Chart, Series, shortened, themed
 from workbench.errors import WorkbenchError
-from workbench.evaluation import printing
-from workbench.evaluation.measures import Measure, in_sentence, measure
+from workbench.measures.measure import Measure, measure
+from workbench.numerals import with_interval
 
 ROW, PLOT = 22, 280
-MOST_PREDICTORS = 20
 
 
 def forest_chart(scores: pd.DataFrame, key: str | None = None) -> Chart:
-    """One measure of `evaluation.scores.scores`; by default the first that is defined."""
-    rows, shown = _of_measure(scores, key)
+    """One measure of a long table of scores; by default the first that is defined."""
+    rows, shown = of_measure(scores, key)
     series = Series(rows)
     table = series.table.assign(name=series.table["learner"])
-    return _forest(table, f"{shown.title} (95% interval)", None, series.points(legend=False))
+    return forest(table, f"{shown.title} (95% interval)", None, series.points(legend=False))
 
 
-def differences_chart(differences: pd.DataFrame, key: str | None = None) -> Chart:
-    """One measure of `evaluation.differences.differences`, with the corrected p beside each pair."""
-    rows, shown = _of_measure(differences, key)
-    short = shortened([*rows["a"], *rows["b"]], 24)
-    table = rows.assign(
-        name=[f"{short[a]} − {short[b]}" for a, b in zip(rows["a"], rows["b"], strict=True)],
-        remark=[f", p {'' if p < 0.001 else '= '}{printing.p_value(p).replace('<', '< ')}" for p in rows["p"]],
-    )
-    return _forest(table, f"Difference in {in_sentence(shown)} (95% interval)", 0, {"color": alt.value(COLOURS[0])})
-
-
-def importance_chart(table: pd.DataFrame, most: int = MOST_PREDICTORS) -> Chart:
-    """The first predictors of `evaluation.importance.importance`."""
-    series, shown = Series(table.head(most)), measure(table["measure"].iloc[0])
-    names = series.table["predictor"]
-    title = f"{'Fall' if shown.higher_is_better else 'Rise'} in {in_sentence(shown)} when shuffled (95% interval)"
-    named = series.table.assign(name=names.map(shortened(names)))
-    decimals = printing.decimals_to_show(table["value"].max())
-    return _forest(named, title, 0, series.points(legend=False), decimals)
-
-
-def grouped_chart(table: pd.DataFrame, by: str, key: str | None = None) -> Chart:
+def grouped_chart(table: pd.DataFrame, by: str) -> Chart:
     """One measure with the learners side by side in each `subgroup`, class (`label`) or `dataset`."""
-    rows, shown = _of_measure(table, key)
+    rows, shown = of_measure(table, None)
     series, groups = Series(rows), shortened(rows[by])
     table = _worded(series.table.assign(name=series.table[by].map(groups)))
     band = 8 * len(series.labels) + 10
@@ -57,7 +35,7 @@ def grouped_chart(table: pd.DataFrame, by: str, key: str | None = None) -> Chart
     return themed(alt.layer(*marks).properties(width=PLOT + 60, height=band * len(groups)))
 
 
-def _of_measure(table: pd.DataFrame, key: str | None) -> tuple[pd.DataFrame, Measure]:
+def of_measure(table: pd.DataFrame, key: str | None) -> tuple[pd.DataFrame, Measure]:
     defined = table["measure"][table["value"].notna()]
     if defined.empty or (key is not None and key not in set(defined)):
         raise WorkbenchError(f"There is no {measure(key).title if key else 'score'} to draw.")
@@ -67,7 +45,7 @@ def _of_measure(table: pd.DataFrame, key: str | None) -> tuple[pd.DataFrame, Mea
 
 def _worded(table: pd.DataFrame, decimals: int | None = None) -> pd.DataFrame:
     rows = table[["value", "low", "high", "measure"]].to_numpy()
-    text = [printing.with_interval(value, low, high, key, decimals) for value, low, high, key in rows]
+    text = [with_interval(value, low, high, measure(key), decimals) for value, low, high, key in rows]
     return table.assign(text=text + table["remark"] if "remark" in table else text)
 
 
@@ -88,7 +66,7 @@ def _intervals(base: alt.Chart, title: str, looks: dict, size: int) -> list[alt.
     return [bars, base.mark_point(filled=True, opacity=1, size=size).encode(x, tooltip=tooltip, **looks)]
 
 
-def _forest(table: pd.DataFrame, title: str, line: float | None, looks: dict, decimals: int | None = None) -> Chart:
+def forest(table: pd.DataFrame, title: str, line: float | None, looks: dict, decimals: int | None = None) -> Chart:
     table = _worded(table, decimals).filter(["name", "learner", "value", "low", "high", "text"])
     base = alt.Chart(table).encode(_rows(table["name"].tolist()))
     marks = _intervals(base, title, looks, 60)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from workbench.charts.inside_planes import DASHED, INK, PAPER, SHADES
 from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, shortened, themed
-from workbench.evaluation.inside.network import Network
+from workbench.explain.network import Network
 
 WIDTH, HEIGHT = 600, 320
 MOST_WEIGHTS = 20

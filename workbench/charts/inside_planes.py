@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from workbench.charts.theme import COLOURS, HEAT, Chart, Series, shortened, themed
-from workbench.evaluation.inside.network import Surface
-from workbench.evaluation.inside.regions import Axis, Regions
+from workbench.explain.network import Surface
+from workbench.explain.regions import Axis, Regions
 
 WIDTH, HEIGHT = 600, 400
 # These planes are pale on light and dark pages alike, so what is drawn on them is always dark.

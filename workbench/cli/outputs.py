@@ -17,9 +17,10 @@ from workbench.store.outputs import CSV, DOCUMENT, SCRIPT, STUDY, TEXT, Inputs, 
 
 if TYPE_CHECKING:
     from workbench.api.comparison import Comparison
-    from workbench.evaluation.comparative import Printed
     from workbench.study.result import Result
     from workbench.study.runner import Watcher
+    from workbench.views.kit.printed import Printed
+    from workbench.views.view import Shown
 
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the folds to a Dask cluster.")]
 Learners = Annotated[Texts, Option("--learner", metavar="SPEC", help="'svm C=1', or a line from Weka.")]
@@ -35,6 +36,7 @@ class OutputOptions:
     views: Annotated[
         Texts, Option("--view", metavar="SPEC", help="Print and report a table: importance, 'subgroups column=sex'.")
     ] = None
+    dropped: Annotated[Texts, Option("--drop-view", metavar="SPEC", help="Take a view out of the report.")] = None
     move_threshold: Annotated[
         float | None, Option(metavar="RISK", help="Score at a threshold chosen after seeing the results.")
     ] = None
@@ -51,35 +53,39 @@ class OutputOptions:
 
     def check(self, *inputs: Path | None) -> None:
         """Refuse what could not be delivered, before anything is fitted."""
-        from workbench.api.views import parse_view
+        from workbench.study.report import Report
+        from workbench.views.catalogue import parse_view
 
-        for line in self.views or ():
+        for line in [*(self.views or ()), *(self.dropped or ())]:
             parse_view(line)
+        Report.checked(self._report_settings(), "the report")
         others = [(CSV, self.predictions), (TEXT, self.weka_text), (SCRIPT, self.script), (STUDY, self.save)]
         check_reports(self.reports, inputs, self.overwrite, others)
-        if self.reports:
-            from workbench.report.settings import ReportSettings
-
-            ReportSettings.checked(self._report_settings(), "the report")
 
     def deliver(self, comparison: "Comparison", jobs: int | None = None, new: bool = True) -> None:
         """Print and write what was asked for. A `new` run goes into the history even if one of those fails."""
-        from workbench.api.views import parse_view
+        from workbench.views.catalogue import parse_view
 
         try:
             if self.move_threshold is not None:
                 comparison = comparison.at_threshold(self.move_threshold)
+            comparison.edit_report(**self._report_settings())
             asked = {line: parse_view(line) for line in self.views or ()}
-            tables = {line: (name, comparison.view(name, jobs, **options)) for line, (name, options) in asked.items()}
+            shown = {line: comparison.show(view, jobs) for line, view in asked.items()}
+            for view in asked.values():
+                if not view.shows_patients:
+                    comparison.add_to_report(view)
+            for line in self.dropped or ():
+                comparison.remove_from_report(line)
             self._write(comparison)
         finally:
             if new:
-                remember(comparison.result)
+                remember(comparison.completed())
         if self.as_json:
-            viewed = {line: records(table) for line, (_, table) in tables.items()}
+            viewed = {line: records(each.table) for line, each in shown.items()}
             print_json(comparison.summary() | ({"views": viewed} if viewed else {}))
         else:
-            _print(comparison, tables.values())
+            _print(comparison, shown.values())
 
     def _report_settings(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in ("title", "notes", "sections", "classes") if getattr(self, key)}
@@ -94,7 +100,7 @@ class OutputOptions:
         if self.script:
             SCRIPT.write(self.script, comparison.python_script().encode(), comparison.inputs(), self.overwrite)
         for path in self.reports or ():
-            comparison.report(path, overwrite=self.overwrite, **self._report_settings())
+            comparison.report(path, overwrite=self.overwrite)
 
 
 def check_reports(
@@ -122,8 +128,8 @@ def progress_bar() -> Iterator["Watcher | None"]:
         yield lambda now: bar.update(task, completed=now.done, total=now.total)
 
 
-def print_printed(printed: "Printed", title: str = "", index: bool = False) -> None:
-    print_table(printed.cells, title, index)
+def print_printed(printed: "Printed", title: str = "") -> None:
+    print_table(printed.cells, title)
     for text in printed.notes:
         paragraph(text)
 
@@ -139,32 +145,25 @@ def remember(result: "Result") -> None:
 
 def records(table: Any) -> list[dict[str, Any]]:
     """A table's rows as JSON can hold them."""
-    whole = table.reset_index() if table.index.name else table
+    whole = table.reset_index() if any(table.index.names) else table
     return json.loads(whole.to_json(orient="records", double_precision=15))
 
 
-def _print(comparison: "Comparison", tables: Iterable[tuple[str, Any]]) -> None:
-    from workbench.api.views import VIEWS
-    from workbench.evaluation.comparative import Printed, comparative_table, differences_table
-    from workbench.evaluation.printing import count
-    from workbench.weka.notes import weka_notes
-
+def _print(comparison: "Comparison", asked: Iterable["Shown"]) -> None:
     result = comparison.result
     paragraph(comparison.answer())
-    positive = f", positive class '{result.study.positive}'" if result.study.positive else ""
     say()
-    paragraph(f"Outcome '{result.study.target}'{positive}; {result.included_rows:,} rows. {result.methods[0]}")
+    paragraph(f"Outcome '{result.study.target}'; {result.included_rows:,} rows.")
     print_findings(result.findings)
     # Measures go down the page, since a terminal is too narrow to hold them across.
-    scores = comparative_table(result)
-    across = scores.cells.set_index(scores.cells.columns[0]).T.rename_axis(columns=None)
-    print_printed(Printed(across, (*scores.notes, *weka_notes(result))), "Scores (95% intervals)", index=True)
-    if len(result.runs) > 1:
-        print_printed(differences_table(result), "Paired differences")
+    print_printed(comparison.comparative_table().turned(""), "Scores")
+    usual = [
+        "differences",
+        *([] if result.study.preset or len(result.labels) > MOST_CLASSES_PRINTED else ["confusion"]),
+    ]
+    for each in [*(comparison.show(kind()) for kind in comparison.views() if kind.name in usual), *asked]:
+        print_table(each.printed.cells if each.printed else each.table, each.title)
+        for text in each.notes:
+            paragraph(text)
     if result.study.preset:
         say(f"\n{comparison.weka_text()}")
-    elif 0 < len(result.labels) <= MOST_CLASSES_PRINTED:
-        for run in result.runs:
-            print_table(comparison.confusion(run.name).map(count), f"Confusion matrix of {run.name}", index=True)
-    for name, table in tables:
-        print_printed(VIEWS[name].printed(table), VIEWS[name].title, index=bool(table.index.name))

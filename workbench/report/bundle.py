@@ -4,9 +4,10 @@ import io
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from workbench.data.result_csv import csv_bytes
-from workbench.report.document import Document, Figure, Table
+from workbench.report.document import Document
 from workbench.report.latex import document_latex, file_stem, table_latex
 from workbench.report.pictures import picture, with_font_notice
+from workbench.views.kit.blocks import Figure, Table
 
 
 def bundle_bytes(document: Document) -> bytes:

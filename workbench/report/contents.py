@@ -4,82 +4,95 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
-from workbench.evaluation.remembered import remembered
-from workbench.report.document import Block, Document, Paragraph, Verbatim, in_reading_order, printable, reworded
+from workbench.errors import WorkbenchError, listing
+from workbench.remembered import remembered
+from workbench.report.document import Document, in_reading_order, printable, reworded
 from workbench.report.methods import methods_paragraphs
 from workbench.report.privacy import publishable
-from workbench.report.sections import confusion, data, figures, provenance, scores, views
+from workbench.report.sections import answer, data, provenance
 from workbench.report.sections.tripod import tripod
-from workbench.report.settings import SECTIONS, ReportSettings
+from workbench.report.weka_text import weka_text
+from workbench.study.report import SECTIONS, Report
 from workbench.study.result import Result
+from workbench.views.catalogue import report_views
+from workbench.views.kit.blocks import Block, Paragraph, Verbatim
+from workbench.views.kit.tables import classes_drawn, classes_to_pick
+from workbench.views.kit.wording import quoted
+from workbench.views.result_view import ResultView, Subject
 
 
 def _methods(result: Result) -> Iterator[Block]:
     return (Paragraph(text, f"{heading}.") for heading, text in methods_paragraphs(result))
 
 
-Part = Callable[..., Iterable[Block]]
-PARTS: dict[str, tuple[Part, ...]] = {
-    "answer": (scores.answer,),
-    "data": (data.data, views.characteristics),
-    "findings": (data.findings,),
-    "methods": (_methods,),
-    "scores": (scores.comparison, figures.forest, scores.sites, scores.classes, figures.by_class, figures.folds),
-    "differences": (scores.pairs, figures.gaps),
-    "confusion": (confusion.matrices,),
-    "figures": (figures.essentials, figures.numeric),
-    "subgroups": (views.subgroups,),
-    "predictors": (views.predictors,),
-    "sample-size": (views.sample_size,),
-    "options": (provenance.options,),
-    "weka": (scores.weka,),
-    "provenance": (provenance.provenance,),
+def _classes_drawn(result: Result) -> Iterator[Block]:
+    if len(labels := classes_drawn(result)) < len(classes_to_pick(result)):
+        yield Paragraph(
+            f"Discrimination, calibration and net benefit are drawn for {listing(quoted(labels))}, each against all "
+            "the other classes. Other classes can be chosen in the report's settings."
+        )
+
+
+def _weka(result: Result) -> Iterator[Block]:
+    if result.study.preset == "weka":
+        text = weka_text(result, notes=not result.report.prints("scores"))  # they also stand under the scores
+        yield from (Verbatim(part.strip("\n")) for part in re.split(r"\n(?==== )", text))
+
+
+# What a section says before its views.
+OPENINGS: dict[str, Callable[[Result], Iterable[Block]]] = {
+    "answer": answer.answer,
+    "data": data.data,
+    "findings": data.findings,
+    "methods": _methods,
+    "figures": _classes_drawn,
+    "weka": _weka,
+    "provenance": provenance.provenance,
 }
 
 
-def result_document(result: Result, settings: ReportSettings | None = None) -> Document:
-    result, settings = publishable(result), settings or ReportSettings()
+@remembered
+def result_document(result: Result) -> Document:
+    """Kept with the Result, so that another format finds its figures already drawn."""
+    result, report, views = publishable(result), result.report, report_views(result)
     title = f"Predicting {result.study.target}: " + (
         f"a comparison of {len(result.runs)} learners"
         if len(result.runs) > 1
         else f"an evaluation of {result.runs[0].name}"
     )
-    document = opened(settings, title, result.study.source.name, result.created)
-    if "answer" in settings.sections:
-        document = document.with_section("answer", SECTIONS["answer"], _section(result, "answer", settings))
-    else:
-        document = document.with_section("warnings", "Read this first", scores.warnings(result))
-    document = with_notes(document, settings)
+    document = opened(report, title, result.study.source.name, result.created)
+    if not report.prints("answer"):
+        document = document.with_section("warnings", "Read this first", answer.warnings(result))
     for key, heading in SECTIONS.items():
-        if key in settings.sections and key != "answer":
-            blocks = tripod(result, document) if key == "tripod" else _section(result, key, settings)
-            document = document.with_section(key, heading, blocks)
+        if report.prints(key):
+            blocks = [*tripod(result, document)] if key == "tripod" else [*OPENINGS.get(key, lambda _: ())(result)]
+            blocks += [block for view in views if view.section == key for block in _blocks(view, result)]
+            document = document.with_section(key, heading, [reworded(each, in_reading_order) for each in blocks])
+        if key == "answer":
+            document = with_notes(document, report)
     return document.reworded(printable)
 
 
-def opened(settings: ReportSettings, title: str, about: str, created: str) -> Document:
+def opened(report: Report, title: str, about: str, created: str) -> Document:
     """A document with its title and no sections yet."""
     day = datetime.fromisoformat(created)
-    return Document(" ".join((settings.title or "").split()) or title, f"{about} · {day.day} {day:%B %Y}", created)
+    return Document(" ".join((report.title or "").split()) or title, f"{about} · {day.day} {day:%B %Y}", created)
 
 
-def with_notes(document: Document, settings: ReportSettings) -> Document:
-    texts = (text.strip() for text in re.split(r"\n\s*\n", settings.notes))
+def with_notes(document: Document, report: Report) -> Document:
+    texts = (text.strip() for text in re.split(r"\n\s*\n", report.notes))
     return document.with_section("notes", "Notes", [Paragraph(text) for text in texts if text])
 
 
-def _section(result: Result, key: str, settings: ReportSettings) -> list[Block]:
-    blocks = [block for part in PARTS.get(key, ()) for block in _blocks(result, part)]
-    if key == "weka" and "scores" in settings.sections:  # its notes already stand under the table of scores
-        blocks = [each for each in blocks if not (isinstance(each, Verbatim) and each.text.startswith("=== Notes"))]
-    if key == "figures":
-        labels = figures.classes_drawn(result, settings.classes)
-        blocks += figures.introduction(result, labels)
-        blocks += [block for label in labels for block in _blocks(result, figures.essentials, label)]
-    return blocks
-
-
-@remembered
-def _blocks(result: Result, part: Part, *arguments: str) -> tuple[Block, ...]:
-    """Kept with the Result, so that another format or title finds its figures already drawn."""
-    return tuple(reworded(block, in_reading_order) for block in part(result, *arguments))
+def _blocks(view: ResultView, result: Result) -> list[Block]:
+    """A view's part of the report or, in its place, why this Result has none."""
+    try:
+        found = result.kept.get(view.line()) or view.made(Subject(result))
+    except WorkbenchError as error:
+        unasked = view.needs != "predictions" and view.line() not in result.report.views
+        return [] if unasked else [Paragraph(str(error), view.caption(result), "small")]
+    if found.frame.empty:
+        return [
+            Paragraph("There are too few patients to show this without single ones.", view.caption(result), "small")
+        ]
+    return list(view.blocks(*view.as_made(result, found)))

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
 
-from workbench.report.document import Document, Exhibit, Paragraph, Verbatim, printable
+from workbench.report.document import Document, printable
+from workbench.views.kit.blocks import Exhibit, Paragraph, Verbatim
 
 TEXT_COLUMN = 100  # widths are in characters
 WIDEST_COLUMN = 60

@@ -3,41 +3,42 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from workbench import numerals
 from workbench.errors import counted, listing
-from workbench.evaluation import printing
-from workbench.evaluation.experiment import Results, experiment, experiment_table, ranking
-from workbench.evaluation.measures import in_sentence, measure
-from workbench.evaluation.methods import statistical_methods
-from workbench.evaluation.verdict import verdict
+from workbench.measures.measure import measure
 from workbench.report.contents import opened, with_notes
-from workbench.report.document import Block, Document, Paragraph, Table, in_reading_order, printable, reworded
+from workbench.report.document import Document, in_reading_order, printable, reworded
+from workbench.report.experiment_table import experiment_table
 from workbench.report.methods import preprocessing
 from workbench.report.privacy import publishable
 from workbench.report.sections.data import findings_table
-from workbench.report.sections.figures import grouped
 from workbench.report.sections.provenance import versions
-from workbench.report.sections.scores import stacked
-from workbench.report.settings import SECTIONS, ReportSettings
-from workbench.report.wording import listed_predictors, sentences
+from workbench.report.statistics import statistical_methods
+from workbench.report.verdict import verdict
+from workbench.study.experiment import Results, experiment, friedman, ranking
+from workbench.study.report import SECTIONS, Report
 from workbench.study.result import Result
+from workbench.views.kit.blocks import Block, Paragraph, Table
+from workbench.views.kit.grouped import grouped
+from workbench.views.kit.wording import listed_predictors, sentences
 
 Named = Mapping[str, Result]
 
 
 def experiment_document(
-    results: Results, settings: ReportSettings | None = None, key: str | None = None, baseline: str | None = None
+    results: Results, report: Report | None = None, key: str | None = None, baseline: str | None = None
 ) -> Document:
-    settings = settings or ReportSettings()
+    report = report or Report()
     given = list(results.values() if isinstance(results, Mapping) else results)
     names = experiment(results, key)["dataset"].unique()
     named = dict(zip(names, map(publishable, given), strict=True))
     long = experiment(named, key, baseline)
     key = str(long["measure"].iloc[0])
     title = f"A comparison of {counted(long['learner'].nunique(), 'learner')} on {counted(len(named), 'table')}"
-    document = opened(settings, title, listing(named, 4), max(result.created for result in given))
-    heading = SECTIONS["answer"] if "answer" in settings.sections else "Read this first"
-    answer = _answer(named, key) if "answer" in settings.sections else ()
-    document = with_notes(document.with_section("answer", heading, [*_warnings(named), *answer]), settings)
+    document = opened(report, title, listing(named, 4), max(result.created for result in given))
+    heading = SECTIONS["answer"] if report.prints("answer") else "Read this first"
+    answer = _answer(named, key) if report.prints("answer") else ()
+    document = with_notes(document.with_section("answer", heading, [*_warnings(named), *answer]), report)
     parts = {
         "data": _data(named),
         "findings": _findings(named),
@@ -46,7 +47,7 @@ def experiment_document(
         "provenance": _provenance(named),
     }
     for section, blocks in parts.items():
-        if section in settings.sections:
+        if report.prints(section):
             ordered = [reworded(block, in_reading_order) for block in blocks]
             document = document.with_section(section, SECTIONS[section], ordered)
     return document.reworded(printable)
@@ -61,12 +62,12 @@ def _warnings(named: Named) -> Iterator[Block]:
 def _answer(named: Named, key: str) -> Iterator[Block]:
     ranked = ranking(named, key).dropna(subset="mean_rank")
     if len(ranked) > 1:
-        best, p = ranked["mean_rank"].iloc[0], ranked.attrs["friedman"]
+        best, p = ranked["mean_rank"].iloc[0], friedman(experiment(named, key))
         first = listing(ranked["learner"][ranked["mean_rank"] == best])
         said = (
-            f"By {in_sentence(measure(key))}, {first} had the best mean rank of the {len(ranked)} learners ({best:.2f})"
+            f"By {measure(key).in_sentence}, {first} had the best mean rank of the {len(ranked)} learners ({best:.2f})"
         )
-        tested = f"Friedman's test that the learners' ranks differ gives a p of {printing.p_value(p)}"
+        tested = f"Friedman's test that the learners' ranks differ gives a p of {numerals.p_value(p)}"
         yield Paragraph(sentences(said, tested if p >= 0 else "The ranks were not tested"), tone="answer")
     elif ranked.empty:
         yield Paragraph("The learners are not ranked, because no table has a score for every one of them.")
@@ -80,7 +81,7 @@ def _data(named: Named) -> Iterator[Block]:
     for name, result in named.items():
         sizes = result.included_rows, result.file_rows - result.included_rows, len(result.labels)
         records.append(
-            [name, result.study.target, result.study.positive or printing.DASH, *sizes, len(result.predictors)]
+            [name, result.study.target, result.study.positive or numerals.DASH, *sizes, len(result.predictors)]
         )
     yield Table.of_values("tables", "The tables that were analysed.", header, records)
     for name, result in named.items():
@@ -121,10 +122,9 @@ def _scores(named: Named, key: str, baseline: str | None) -> Iterator[Block]:
         experiment_table(named, key, baseline),
         ranking(named, key),
     )
-    title = in_sentence(measure(key))
-    rows = stacked(printed.cells.to_numpy().tolist(), printed.cells.shape[1])
+    title = measure(key).in_sentence
     caption = f"Each learner's {title} on each table."
-    yield Table("experiment", caption, list(printed.cells), rows, long, sentences(*printed.notes))
+    yield Table.of_printed("experiment", caption, printed, long)
     yield from grouped("experiment", long, "dataset", "on each table", ranked["learner"].iloc[0])
     yield Table.of_values(
         "ranking",

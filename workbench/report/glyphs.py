@@ -8,7 +8,7 @@ from html import escape, unescape
 from typing import Any
 from unicodedata import category
 
-from workbench.report.document import Paragraph
+from workbench.views.kit.blocks import Paragraph
 
 # Latin, Greek, Cyrillic and common signs: the fonts inside typst and vl-convert have them all.
 _BUNDLED = re.compile("[\n -~\xa0-\u017f\u0386\u0388-\u038a\u038c\u038e-\u03a1\u03a3-\u03ce\u0400-\u045f–—‘’“”…−≤≥]+")

@@ -2,9 +2,10 @@
 
 import re
 
-from workbench.report.document import Block, Document, Exhibit, Figure, Paragraph, Strong, Table, Verbatim
+from workbench.report.document import Document
 from workbench.report.layout import LONGEST_WORD, PADDING, TEXT_WIDTH, Panel, panels, verbatim_size
 from workbench.report.pictures import picture
+from workbench.views.kit.blocks import Block, Exhibit, Figure, Paragraph, Strong, Table, Verbatim
 
 # Signs are spelled as commands, so that a table in a Latin script also compiles with pdflatex.
 _COMMANDS = {

@@ -8,7 +8,7 @@ from functools import lru_cache
 from math import ceil
 from typing import Literal
 
-from workbench.report.document import Strong, Table
+from workbench.views.kit.blocks import Strong, Table
 
 TEXT_WIDTH = 482.0  # A4 less two margins of 20 mm
 FIGURE_HEIGHT = 620.0  # leaves room on the page for a heading and a caption

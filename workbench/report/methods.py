@@ -1,14 +1,13 @@
 """The methods section of a paper, generated from a Result."""
 
 from workbench.errors import counted, listing
-from workbench.evaluation.methods import statistical_methods
-from workbench.evaluation.tables import ignores_predictors
 from workbench.report.document import printable
 from workbench.report.privacy import publishable
 from workbench.report.sections.data import fold_sizes, inclusion, outcome, test_inclusion
 from workbench.report.sections.provenance import versions
-from workbench.report.wording import grouping, quoted, sentences
+from workbench.report.statistics import statistical_methods
 from workbench.study.result import Result
+from workbench.views.kit.wording import grouping, quoted, sentences
 
 PREDICTORS_IN_METHODS = 20
 
@@ -36,8 +35,8 @@ def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
 def preprocessing(result: Result) -> str:
     """The shared steps, and then the encoding that our own learners do for themselves."""
     steps, encoding = result.methods[1:], result.encoding
-    fitted = [run for run in result.runs if not ignores_predictors(run)]
-    ours = [run.name for run in fitted if not run.family.startswith("weka-") and encoding not in run.methods]
+    fitted = [run for run in result.runs if not run.ignores_predictors]
+    ours = [run.name for run in fitted if run.encodes and encoding not in run.methods]
     if not ours or encoding in steps:
         return sentences(*steps)
     whose = "" if len(ours) == len(fitted) else f"The following was done for {listing(ours, len(ours))}"

@@ -8,9 +8,10 @@ from typing import Any
 import typst
 
 from workbench.report import glyphs
-from workbench.report.document import Block, Document, Figure, Paragraph, Table, Verbatim
+from workbench.report.document import Document
 from workbench.report.layout import LONGEST_WORD, PADDING, panels, verbatim_size
 from workbench.report.pictures import picture, with_font_notice
+from workbench.views.kit.blocks import Block, Figure, Paragraph, Table, Verbatim
 
 
 def pdf_bytes(document: Document) -> bytes:

@@ -12,8 +12,9 @@ from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
 from workbench.report import glyphs
-from workbench.report.document import Document, Figure, Section, printable
+from workbench.report.document import Document, Section, printable
 from workbench.report.layout import POINTS_A_PIXEL, picture_size
+from workbench.views.kit.blocks import Figure
 
 DOTS_PER_INCH = 300
 _PNG_HEADER = 33  # bytes: the signature and the first chunk

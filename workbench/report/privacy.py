@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from workbench.data.filters import parse_filter
-from workbench.evaluation.patients import FEWEST_SHOWN, identifiers
-from workbench.evaluation.remembered import remembered
+from workbench.measures.patients import FEWEST_SHOWN
+from workbench.remembered import remembered
 from workbench.study.inclusion import DroppedRows, in_words
 from workbench.study.result import Result
 
@@ -60,6 +60,6 @@ def _singling_out(result: Result) -> dict[str, str]:
         picked = {"=": result.included_rows, "in": result.included_rows, "!=": left_out, "not in": left_out}
         rare = picked.get(condition.operator, float("inf")) < FEWEST_SHOWN * len(condition.values)
         unused = result.roles.get(condition.column) == "ignored"
-        if condition.values and (condition.column in identifiers(result) or (rare and unused)):
+        if condition.values and (condition.column in result.identifiers or (rare and unused)):
             swaps[line] = f"{condition.column} {condition.operator} [withheld]"
     return swaps

@@ -12,9 +12,10 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
-from workbench.report.document import Document, Figure, Paragraph, Strong, Table, Verbatim
+from workbench.report.document import Document
 from workbench.report.layout import PADDING, Panel, panels, verbatim_size
 from workbench.report.pictures import picture, with_font_notice
+from workbench.views.kit.blocks import Figure, Paragraph, Strong, Table, Verbatim
 
 W = nsdecls("w")
 SERIF = "Times New Roman"

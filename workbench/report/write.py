@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError, listing
 
 if TYPE_CHECKING:
     from workbench.report.document import Document
-    from workbench.report.settings import ReportSettings
+    from workbench.study.report import Report
     from workbench.study.result import Result
 
 FORMATS = {
@@ -39,18 +39,18 @@ def check_ending(path: str | PurePath) -> str:
     return ending
 
 
-def report_bytes(result: "Result", ending: str, settings: "ReportSettings | None" = None) -> bytes:
+def report_bytes(result: "Result", ending: str) -> bytes:
     """The report of one comparison. Asking again in another format draws and computes nothing twice."""
     from workbench.report.contents import result_document
 
     ending = check_ending(ending)
-    return document_bytes(result_document(result, settings), ending)
+    return document_bytes(result_document(result), ending)
 
 
 def experiment_bytes(
     results: "Sequence[Result] | Mapping[str, Result]",
     ending: str,
-    settings: "ReportSettings | None" = None,
+    report: "Report | None" = None,
     measure: str | None = None,
     baseline: str | None = None,
 ) -> bytes:
@@ -58,7 +58,7 @@ def experiment_bytes(
     from workbench.report.experiment import experiment_document
 
     ending = check_ending(ending)
-    return document_bytes(experiment_document(results, settings, measure, baseline), ending)
+    return document_bytes(experiment_document(results, report, measure, baseline), ending)
 
 
 def document_bytes(document: "Document", ending: str) -> bytes:

@@ -4,9 +4,9 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -80,14 +80,10 @@ class History:
     def open(self, run_id: str) -> Result:
         return open_study(self.path(run_id))
 
-    def update(self, run_id: str, result: Result) -> None:
-        """Replace a run's result. Views that another tab has added to the same result are kept."""
+    def edit(self, run_id: str, change: Callable[[Result], Result]) -> None:
+        """Change a run as it now stands, so that nothing which another tab did to it is undone."""
         with self._locked(run_id) as path:
-            with suppress(WorkbenchError):  # a damaged run has nothing to keep
-                stored = open_study(path)
-                if _basis(stored) == _basis(result):
-                    result = replace(result, views={**stored.views, **result.views})
-            save_study(result, path)
+            save_study(change(open_study(path)), path)
 
     def rename(self, run_id: str, name: str) -> None:
         with self._locked(run_id):
@@ -149,11 +145,6 @@ def entries_table(entries: Sequence[Entry]) -> pd.DataFrame:
 
     rows = [(each.id, f"{each.created:%Y-%m-%d %H:%M}", each.name, *cells(each.outline)) for each in entries]
     return pd.DataFrame(rows, columns=["Id", "Finished", "Name", "Table", "Outcome", "Rows", "Learners"])
-
-
-def _basis(result: Result) -> tuple[object, ...]:
-    """What a view was computed from."""
-    return result.created, result.study, result.moved_threshold, len(result.held_out.folds)
 
 
 def _tidy(name: str) -> str:

@@ -14,9 +14,10 @@ from workbench.data.sample import Column, Predictors
 from workbench.errors import Finding, WorkbenchError
 from workbench.fitted import Fitted
 from workbench.learners.learner import Model
+from workbench.outcomes.outcome import Outcome, outcome_of
 from workbench.steps.missing import Blanking
 from workbench.store.archive import Format, Saved, reading, require, write_archive
-from workbench.store.plain import checked, flattened, restored
+from workbench.store.plain import checked, flattened, revived
 from workbench.study.reference import Reference
 from workbench.study.study import Study
 
@@ -61,6 +62,10 @@ class Trained:
         return Reference(self.columns, self.ranges, self.conventions, self.blanking)
 
     @property
+    def outcome(self) -> Outcome:
+        return outcome_of(self.study.target or "", self.labels, self.study.positive)
+
+    @property
     def positive(self) -> int | None:
         return None if self.study.positive is None else self.labels.index(self.study.positive)
 
@@ -95,7 +100,7 @@ def read_model(saved: Saved, make_known: Callable[[str, tuple[str, ...]], object
             make_known(recipe.learner, recipe.steps)
         except WorkbenchError as error:
             raise WorkbenchError(f"This model needs something that this release lacks. {error}") from None
-        content = restored(archive, _Content)
+        content = checked(_Content, revived(archive))
         if not content.trained.ranges.rows.size:
             content = replace(content, trained=_from_version_1(content.trained))
         _check_description(content.trained)

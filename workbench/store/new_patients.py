@@ -16,7 +16,6 @@ from workbench.errors import Finding, WorkbenchError
 from workbench.store.model_file import Trained
 from workbench.study.inclusion import DroppedRows
 from workbench.study.reference import NO_VALUES
-from workbench.study.result import decide
 from workbench.threads import in_threads
 
 BLOCK_CELLS = 2**19
@@ -41,7 +40,7 @@ def scored(trained: Trained, dataset: Dataset, carry: Sequence[str] = ()) -> Sco
     values[failed | new.empty] = np.nan
     results: dict[str, object] = {"predicted": values[:, 0]}
     if trained.labels:
-        classes = decide(values, trained.positive, trained.threshold or 0)
+        classes = trained.outcome.decide(values, trained.threshold or 0)
         results["predicted"] = pd.Categorical.from_codes(np.where(failed | new.empty, -1, classes), trained.labels)
         results |= {f"p_{label}": values[:, at] for at, label in enumerate(trained.labels)}
     whole_rows = {

@@ -51,8 +51,8 @@ def flattened(value: object) -> tuple[Any, dict[str, np.ndarray]]:
     return plain(value), arrays
 
 
-def restored(archive: Archive, shape: type[T]) -> T:
-    """An archive's content, checked against the type annotations of `shape` and of all that is inside it."""
+def revived(archive: Archive) -> Any:
+    """An archive's content, with its arrays, tables and fitted parts. The rest is still to be `checked`."""
 
     def revive(entry: dict[str, Any]) -> Any:
         if "$array" in entry:
@@ -69,7 +69,7 @@ def restored(archive: Archive, shape: type[T]) -> T:
             return checked(Fitted.kinds[kind], entry)
         return entry
 
-    return checked(shape, archive.json(CONTENT, object_hook=revive))
+    return archive.json(CONTENT, object_hook=revive)
 
 
 def checked(shape: type[T], value: object) -> T:

@@ -17,7 +17,6 @@ def table_parts(table: pd.DataFrame) -> dict[str, Any]:
         "index": _index_parts(table.index),
         "header": _index_parts(table.columns),
         "columns": [_column_parts(column) for _, column in table.items()],
-        "attrs": table.attrs,
     }
 
 
@@ -26,7 +25,8 @@ def table_from_parts(parts: dict[str, Any]) -> pd.DataFrame:
     index = _index(parts["index"])
     require(all(len(column) == len(index) for column in columns), "a table's columns differ in length")
     table = pd.DataFrame(dict(enumerate(columns)), index=pd.RangeIndex(len(index)))
-    table.index, table.columns, table.attrs = index, _index(parts["header"]), parts["attrs"]
+    table.index, table.columns = index, _index(parts["header"])
+    table.attrs = parts.get("attrs", {})  # where format 1 kept a view's note
     return table
 
 

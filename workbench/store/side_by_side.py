@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError, listing
-from workbench.evaluation.comparative import Printed, printed_scores
-from workbench.evaluation.measures import headline_measures
-from workbench.evaluation.scores import scores
 from workbench.options import spell
 from workbench.study.result import Result
+from workbench.views.kit.printed import Printed, printed_scores
+from workbench.views.kit.wording import positive_class
+from workbench.views.scores import scores
 
 MOST_RUNS = 12
 
@@ -40,8 +40,12 @@ def side_by_side(runs: Sequence[tuple[str, Result]]) -> SideBySide:
     differing = settings[settings.nunique(axis=1) > 1].rename_axis("Setting").reset_index()
     tables = {name: scores(result).astype({"learner": "str"}) for name, result in named.items()}
     table = pd.concat(tables, names=["run"]).reset_index("run").reset_index(drop=True)
-    measures = list(dict.fromkeys(key for result in results for key in headline_measures(result)))
-    return SideBySide(differing, table, printed_scores(table, ["run", "learner"], measures), _cautions(named))
+    measures = list(dict.fromkeys(each.key for result in results for each in result.outcome.headline))
+    positives = {name.partition(".")[0]: positive_class(result) for name, result in named.items()}
+    alike = len(set(positives.values())) == 1
+    notes = [positives["1"]] if alike else [f"Run {number}: {text}" for number, text in positives.items() if text]
+    printed = printed_scores(table, ["run", "learner"], measures).noting(*notes)
+    return SideBySide(differing, table, printed, _cautions(named))
 
 
 def _settings(result: Result, shared_predictors: set[str]) -> dict[str, str]:

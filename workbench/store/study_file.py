@@ -11,10 +11,12 @@ import numpy as np
 
 from workbench.atomic import replacing
 from workbench.store.archive import Format, Saved, reading, require, write_archive
-from workbench.store.plain import checked, flattened, restored
+from workbench.store.plain import checked, flattened, revived
+from workbench.store.study_1 import from_format_1
 from workbench.study.result import Result, Run
+from workbench.views.catalogue import report_views
 
-STUDY = Format("study", 1)
+STUDY = Format("study", 2)
 # Row numbers size the arrays in which scores are counted, so a damaged one must not be astronomical.
 MOST_ROWS = 10**8
 
@@ -45,11 +47,13 @@ def save_study(result: Result, path: str | Path) -> None:
 def open_study(saved: Saved) -> Result:
     """The Result in a file, given as its path or its bytes."""
     with reading(saved, STUDY) as (archive, _):
-        result = restored(archive, Result)
+        content = revived(archive)
+        result = checked(Result, content) if "report" in content else from_format_1(content)
         _check_study(result)
         _check_held_out(result)
         for run in result.runs:
             _check_run(result, run)
+        report_views(result)  # refuses a line that is no view
         return result
 
 
@@ -67,14 +71,13 @@ def _write(result: Result, file: BinaryIO) -> None:
 
 
 def _check_study(result: Result) -> None:
-    labels, names, moved = result.labels, [run.name for run in result.runs], result.moved_threshold
+    labels, names = result.labels, [run.name for run in result.runs]
     seconds = [result.seconds, *(run.seconds for run in result.runs)]
     datetime.fromisoformat(result.created)
     require(len(set(labels)) == len(labels) != 1, "its classes are not distinct")
     require(result.study.positive in (None, *labels), "its positive class is not one of its classes")
     require(len(set(names)) == len(names) > 0, "its learners have no distinct names")
     require(all(0 <= each < np.inf for each in seconds), "its timings are impossible")
-    require(moved is None or 0 <= moved <= 1, "its threshold is not a risk")
     require(0 < result.included_rows <= result.file_rows <= MOST_ROWS, "its numbers of rows are impossible")
 
 

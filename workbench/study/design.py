@@ -1,15 +1,13 @@
 """The contract of a study design, and the Resampling that it decides on."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
+from workbench.measures.held_out import Scheme
 from workbench.options import Options
 from workbench.study.cohort import Cohort
-
-# How held-out rows relate to each other, which decides the intervals and tests that are valid.
-Scheme = Literal["folds", "test-set", "leave-one-out"]
 
 
 @dataclass(frozen=True, eq=False)

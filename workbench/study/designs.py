@@ -10,8 +10,9 @@ from workbench.data.dataset import kind_of
 from workbench.data.folds import deal_folds, patients_by_stratum, shuffled_ranks
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, listing
+from workbench.measures.held_out import Scheme
 from workbench.study.cohort import Cohort
-from workbench.study.design import Design, Fold, Scheme
+from workbench.study.design import Design, Fold
 
 USUAL_FOLDS = 10
 SMALL_TABLE_ROWS = 1000

@@ -12,12 +12,14 @@ import numpy as np
 
 from workbench.data.folds import patients_by_stratum
 from workbench.errors import WorkbenchError
+from workbench.measures.held_out import FoldFacts, HeldOut
+from workbench.measures.patients import FEWEST_SHOWN
 from workbench.steps.encode import Encode
 from workbench.study.cohort import Exclusion
 from workbench.study.design import Fold
 from workbench.study.fitting import FoldFit, Task, Work, fit_task
 from workbench.study.plan import Candidate, Plan
-from workbench.study.result import FEWEST_SHOWN, UNNAMED_SITE, Failure, FoldFacts, HeldOut, Result, Run
+from workbench.study.result import UNNAMED_SITE, Failure, Result, Run
 from workbench.threads import as_ready, thread_count
 from workbench.version import VERSION
 
@@ -167,6 +169,8 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
         seconds=sum(fit.seconds for fit in fits),
         chosen=tuple(fit.chosen for fit in fits),
         thresholds=None if fits[0].threshold is None else np.array([fit.threshold for fit in fits]),
+        ignores_predictors=learner.abilities.ignores_predictors,
+        encodes=learner.abilities.encodes,
     )
 
 

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ import streamlit as st
 
 from workbench.data.result_csv import csv_bytes
 from workbench.errors import WorkbenchError
-from workbench.evaluation.measures import MEASURES
+from workbench.measures.measure import MEASURES
 
 Tone = Literal["answer", "note", "warning", "error"]
 PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -19,6 +19,7 @@ PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 REWRITTEN = re.compile(r"(:(?=\S)|@|w(?=w\.)|[<>~-](?=[-=>]))", re.IGNORECASE)
 OUR_NAME = re.compile("[a-z]+(_[a-z]+)*")
 TITLES = {"p": "p"} | {key: each.title for key, each in MEASURES.items()}
+MEASURE_HELP = {each.title: each.help for each in MEASURES.values()}
 MOST_ROWS_SHOWN = 2000
 MOST_COLUMNS_SHOWN = 200
 ROW_PIXELS = 33
@@ -66,16 +67,11 @@ def table(frame: pd.DataFrame, name: str | None = None, index: bool = False, **o
     return event
 
 
-def text_table(
-    cells: pd.DataFrame, name: str | None = None, helps: Mapping[str, str] | None = None, notes: Sequence[str] = ()
-) -> None:
+def text_table(cells: pd.DataFrame, name: str | None = None, notes: Sequence[str] = ()) -> None:
     """A table of printed figures, whose first column names its rows. Unlike `table`, it wraps and can be read aloud."""
-    head = "".join(
-        f'<th scope="col" title="{html.escape((helps or {}).get(title, ""))}">{html.escape(str(title))}</th>'
-        for title in cells.columns
-    )
+    head = "".join(_heading("col", title) for title in cells.columns)
     rows = "".join(
-        f'<tr><th scope="row">{html.escape(str(first))}</th>{"".join(map(_cell, rest))}</tr>'
+        f"<tr>{_heading('row', first)}{''.join(map(_cell, rest))}</tr>"
         for first, *rest in cells.head(MOST_ROWS_SHOWN).itertuples(index=False)
     )
     st.html(
@@ -83,6 +79,10 @@ def text_table(
     )
     footnote(*notes)
     _under_table(cells, (min(len(cells), MOST_ROWS_SHOWN), cells.shape[1]), name)
+
+
+def _heading(scope: str, title: object) -> str:
+    return f'<th scope="{scope}" title="{html.escape(MEASURE_HELP.get(str(title), ""))}">{html.escape(str(title))}</th>'
 
 
 def _cell(text: object) -> str:

@@ -92,9 +92,13 @@ def line_form(
     return " ".join(words)
 
 
+def label_of(name: str, field: FieldInfo) -> str:
+    return field.title or (name if len(name) == 1 else name.replace("_", " ").capitalize())
+
+
 def _input(name: str, field: FieldInfo, key: str, columns: Sequence[str], search: bool) -> str:
     """One option's value as typed, or nothing where it is left alone."""
-    label = field.title or (name if len(name) == 1 else name.replace("_", " ").capitalize())
+    label = label_of(name, field)
     unset = (
         "choose one" if field.is_required() else "automatic" if field.default in (None, ()) else spell(field.default)
     )

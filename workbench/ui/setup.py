@@ -1,7 +1,6 @@
 """From the choices in a workspace to a Plan, and from a Plan to a running comparison."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from workbench.api.comparison import Comparison
@@ -47,13 +46,14 @@ def start_comparison(space: Workspace, plan: Plan) -> None:
         plan,
         space.choices.get("jobs"),
         space.choices.get("scheduler", "").strip(),
-        space.comparison and replace(space.comparison.result, views={}),
+        space.comparison and space.comparison.result,
         then=finish,
     )
 
 
 def _run(plan: Plan, jobs: int | None, scheduler: str, reuse: Result | None, progress: Callable[..., None]) -> Result:
-    return run_plan(plan, jobs, scheduler, reuse, lambda now: progress(now.done, now.total, now.first_repeat))
+    result = run_plan(plan, jobs, scheduler, reuse, lambda now: progress(now.done, now.total, now.first_repeat))
+    return Comparison.finished(result, plan).result
 
 
 def apply_remedy(space: Workspace, finding: Finding) -> None:

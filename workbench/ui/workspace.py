@@ -28,7 +28,7 @@ class Workspace:
     """One table and the work on it. Opening another table starts another workspace.
 
     `asked` holds the Study's fields as the Compare page has them now, and `choices` every other widget's value.
-    `comparison` is the result on show, and `run` its id in the history.
+    `comparison` is the result on show, `run` its id in the history, and `looking` the options of its views.
     """
 
     token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
@@ -39,6 +39,7 @@ class Workspace:
     choices: dict[str, Any] = field(default_factory=dict)
     comparison: Comparison | None = None
     run: str | None = None
+    looking: dict[str, Any] = field(default_factory=dict)
     problem: str = ""  # why the options, as they stand, spell no study
     history_problem: str = ""
     jobs: dict[str, Job] = field(default_factory=dict)
@@ -63,7 +64,7 @@ class Workspace:
 
     def show(self, comparison: Comparison, run: str | None = None) -> None:
         """Put a result on show: one that just finished, or one from a file or the history."""
-        self.comparison, self.run = comparison, run
+        self.comparison, self.run, self.looking = comparison, run, {}
 
 
 _by_token: "WeakValueDictionary[str, Workspace]" = WeakValueDictionary()

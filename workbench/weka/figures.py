@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.evaluation.auc import fold_areas
-from workbench.evaluation.confusion import confusion_counts
-from workbench.study.result import HeldOut, Result, Run
+from workbench.measures.auc import fold_areas
+from workbench.measures.counts import confusion_counts
+from workbench.measures.held_out import HeldOut, Predictions
 from workbench.weka.zero_r import smoothed_shares
 
 
@@ -32,11 +32,11 @@ class Figures:
         return np.average(self.by_class[rows > 0], axis=0, weights=rows[rows > 0])
 
 
-def figures(result: Result, run: Run) -> Figures:
-    held_out, confusion = result.held_out, confusion_counts(result, run)
+def figures(of: Predictions) -> Figures:
+    held_out, confusion = of.held_out, confusion_counts(of.held_out, of.called, of.classes)
     hits, actual, called, rows = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0), confusion.sum()
     by_chance = actual @ called / rows**2
-    mae, rmse = _errors(run.values, held_out.y)
+    mae, rmse = _errors(of.values, held_out.y)
     priors = smoothed_shares(np.array([fold.train_counts for fold in held_out.folds]))
     prior_mae, prior_rmse = _errors(priors[held_out.per_row(np.arange(len(priors)))], held_out.y)
     recall = _share(hits, actual)
@@ -54,7 +54,7 @@ def figures(result: Result, run: Run) -> Figures:
         rmse=rmse,
         rae=100 * mae / prior_mae,
         rrse=100 * rmse / prior_rmse,
-        by_class=np.column_stack([*rates, _pooled_areas(held_out, run.values)]),
+        by_class=np.column_stack([*rates, _pooled_areas(held_out, of.values)]),
     )
 
 

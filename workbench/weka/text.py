@@ -1,66 +1,34 @@
-"""A Result laid out as Weka 3.6 prints its own: summary, detailed accuracy by class, confusion matrix."""
+"""One learner's predictions as Weka 3.6 prints them: summary, accuracy by class, confusion matrix."""
 
 import math
-import textwrap
 from collections.abc import Sequence
 from string import ascii_lowercase
 
 import numpy as np
 
-from workbench.study.result import Result, Run
+from workbench.measures.held_out import Predictions
 from workbench.weka.figures import Figures, figures
-from workbench.weka.notes import weka_notes
 
 CLASS_HEADING = "               TP Rate   FP Rate   Precision   Recall  F-Measure   ROC Area  Class"
 CLASS_WIDTHS = (7, 10, 11, 10, 10, 11)
-PAGE_WIDTH = 100
 
 
-def weka_text(result: Result, learner: str | None = None) -> str:
-    """The text for one learner, or for each in turn."""
-    suspect = [f"The scores may be inflated. {each.text}" for each in result.findings if each.level == "inflates"]
-    failed = [f"{failure.name} failed: {failure.reason}" for failure in result.failures if learner is None]
-    parts = [_paragraphs("Warnings", suspect + failed)]
-    for run in result.runs if learner is None else [result.run(learner)]:
-        parts += [_run_information(result, run), evaluation_text(result, run)]
-    parts.append(_paragraphs("Notes", weka_notes(result)))
-    return "\n\n".join(filter(None, parts))
+def numeric_text(of: Predictions) -> str:
+    return section("Summary", _numeric_summary(of.held_out.y, of.called, of.held_out.repeats))
 
 
-def evaluation_text(result: Result, run: Run) -> str:
-    if not result.labels:
-        return _section("Summary", _numeric_summary(result.held_out.y, run.values[:, 0], result.held_out.repeats))
-    found = figures(result, run)
+def classes_text(of: Predictions, labels: Sequence[str]) -> str:
+    found = figures(of)
     sections = {
         "Summary": _summary(found),
-        "Detailed Accuracy By Class": _by_class(found, result.labels),
-        "Confusion Matrix": _matrix(found.confusion, result.labels),
+        "Detailed Accuracy By Class": _by_class(found, labels),
+        "Confusion Matrix": _matrix(found.confusion, labels),
     }
-    return "\n\n".join(_section(title, lines) for title, lines in sections.items())
+    return "\n\n".join(section(title, lines) for title, lines in sections.items())
 
 
-def _section(title: str, lines: Sequence[str]) -> str:
+def section(title: str, lines: Sequence[str]) -> str:
     return "\n".join([f"=== {title} ===", "", *lines, ""])
-
-
-def _paragraphs(title: str, texts: Sequence[str]) -> str:
-    return _section(title, ["\n\n".join(textwrap.fill(text, PAGE_WIDTH) for text in texts)]) if texts else ""
-
-
-def _run_information(result: Result, run: Run) -> str:
-    study = result.study
-    facts = {
-        "Scheme": " | ".join([*study.steps, run.line]),
-        "Relation": study.source.name,
-        "Instances": result.included_rows,
-        "Attributes": len(result.predictors) + 1,
-        "Test mode": result.methods[0],
-        "Seed": study.seed,
-    }
-    threshold = study.threshold if result.moved_threshold is None else str(result.moved_threshold)
-    if threshold != "0.5":
-        facts["Threshold"] = f"{threshold} for {study.positive}"
-    return _section("Run information", [f"{name + ':':14}{fact}" for name, fact in facts.items()])
 
 
 def _summary(found: Figures) -> list[str]:

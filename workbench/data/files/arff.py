@@ -17,8 +17,8 @@ from workbench.data.files.arff_syntax import QUOTES, TOKEN, quoted, tokens, unqu
 from workbench.data.files.arrow_csv import is_wide, read_columns
 from workbench.data.files.cells import TEXT, Cells, Distinct, batches, by_column, encoded
 from workbench.data.files.dates import as_datetimes
+from workbench.data.files.header import NO_ROWS
 from workbench.data.files.kinds import asked_kinds
-from workbench.data.files.layout import NO_ROWS
 from workbench.data.files.opened import Mend, Mends, Opened, PlacedError, excerpt, unique_names
 from workbench.data.files.plain_numbers import floats
 from workbench.errors import WorkbenchError, listing

@@ -13,7 +13,7 @@ from workbench.data.dataset import Reading
 from workbench.data.files import labels, limits
 from workbench.data.files.arrow_csv import arrow_file
 from workbench.data.files.cells import EXACT_BELOW, Cells, as_text
-from workbench.data.files.layout import NO_ROWS
+from workbench.data.files.header import NO_ROWS
 from workbench.data.files.opened import Mends, Opened, unique_names
 from workbench.errors import WorkbenchError
 from workbench.options import spell

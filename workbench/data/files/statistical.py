@@ -17,8 +17,8 @@ from workbench.data.dataset import Reading
 from workbench.data.files import labels, limits
 from workbench.data.files.cells import Cells, as_text
 from workbench.data.files.frames import open_frame
+from workbench.data.files.header import NO_ROWS
 from workbench.data.files.kinds import asked_kinds
-from workbench.data.files.layout import NO_ROWS
 from workbench.data.files.opened import Mend, Mends, Opened
 from workbench.data.files.stored_times import read_times
 from workbench.errors import WorkbenchError

@@ -6,9 +6,12 @@ from functools import partial
 import pandas as pd
 
 from workbench.errors import counted, listing
-from workbench.report.document import Block, Figure, Paragraph, Supplement, Table
+from workbench.outcomes.classes import Classes
 from workbench.report.flow import Box, flow_svg
-from workbench.report.wording import (
+from workbench.study.cohort import Exclusion
+from workbench.study.result import Result
+from workbench.views.kit.blocks import Block, Figure, Paragraph, Supplement, Table
+from workbench.views.kit.wording import (
     PREDICTORS_NAMED,
     PREDICTORS_SAMPLED,
     by_class,
@@ -21,8 +24,6 @@ from workbench.report.wording import (
     sentences,
     span,
 )
-from workbench.study.cohort import Exclusion
-from workbench.study.result import Result
 
 LEVELS = {
     "inflates": "May inflate the scores",
@@ -69,8 +70,8 @@ def _kept(rows: int, exclusions: Sequence[Exclusion], where: str, used: str) -> 
 
 def outcome(result: Result) -> str:
     study = result.study
-    if not result.labels:
-        return f"The outcome was the number in the column '{study.target}'."
+    if not isinstance(result.outcome, Classes):
+        return f"The outcome was the {result.outcome.kind} in the column '{study.target}'."
     cut = "" if study.cut is None else f", cut at {study.cut:g}"
     merged: dict[str, list[str]] = {}
     for old, new in study.merge.items():

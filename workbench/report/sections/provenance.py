@@ -1,14 +1,12 @@
-"""What is needed to repeat an analysis, and what its training chose."""
+"""What is needed to repeat an analysis."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
 from workbench.errors import listing
-from workbench.evaluation.by_fold import chosen_by_fold, chosen_options
-from workbench.report.document import Block, Paragraph, Table
-from workbench.report.sections.scores import without_repeats
 from workbench.study.result import Result
+from workbench.views.kit.blocks import Block, Paragraph, Table
 
 MOST_NAMED = 50
 
@@ -30,7 +28,7 @@ def provenance(result: Result) -> Iterator[Block]:
     rows += [("Read as categories", listing(study.categories, MOST_NAMED))] if study.categories else []
     rows += [("Kept as predictors", listing(study.keep, MOST_NAMED))] if study.keep else []
     rows += [("Learners", "\n".join(study.learners))]
-    rows += [("Threshold", study.threshold)] if result.positive is not None else []
+    rows += [("Threshold", study.rule.line())] if result.positive is not None else []
     rows += [] if result.moved_threshold is None else [("Threshold, moved afterwards", f"{result.moved_threshold:g}")]
     rows += [("Run at", result.created), ("Versions", versions(result))]
     yield Table(
@@ -45,19 +43,3 @@ def provenance(result: Result) -> Iterator[Block]:
 
 def versions(result: Result) -> str:
     return listing(f"{name} {version}" for name, version in result.versions.items())
-
-
-def options(result: Result) -> Iterator[Block]:
-    table, by_fold, folds = chosen_options(result), chosen_by_fold(result), len(result.held_out.folds)
-    if table.empty:
-        return
-    numbers = pd.to_numeric(by_fold["value"], errors="coerce")
-    yield Table(
-        "options",
-        "The values that were chosen from the training rows.",
-        ("Learner", "Option", "Chosen"),
-        without_repeats(table.assign(option=table["option"].str.replace("_", " ")).to_numpy().tolist(), 1),
-        by_fold.assign(value=numbers.astype(object).where(numbers.notna(), by_fold["value"])),
-        note=f"Each of the {folds:,} training sets made its own choice." if folds > 1 else "",
-        stubs=3,
-    )

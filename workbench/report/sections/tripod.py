@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from workbench.errors import counted, listing
-from workbench.evaluation.tables import gives_no_risks, ignores_predictors
-from workbench.report.document import Block, Document, Paragraph, Table
+from workbench.outcomes.classes import Classes
+from workbench.report.document import Document
+from workbench.report.sections.answer import scored
 from workbench.report.sections.data import fold_sizes, inclusion, outcome, test_inclusion
-from workbench.report.sections.scores import scored, threshold
-from workbench.report.wording import grouping, quoted, sentences
 from workbench.study.result import Result
+from workbench.views.kit.blocks import Block, Paragraph, Table
+from workbench.views.kit.wording import grouping, quoted, sentences, threshold
 
 ITEMS = {
     "Title and abstract": {
@@ -165,16 +166,14 @@ def _answers(result: Result, document: Document) -> dict[str, tuple[str, str]]:
 
 
 def _output(result: Result) -> str:
-    if not result.labels:
-        return "Each model gives a number"
-    voting = [run.name for run in result.runs if gives_no_risks(run) and not ignores_predictors(run)]
+    voting = [run.name for run in result.runs if result.scored(run).gives_no_risks and not run.ignores_predictors]
     but = f", but those of {listing(voting)} are only 0 and 1" if voting else ""
-    return f"Each model gives a probability for each class{but}"
+    return f"Each model gives {result.outcome.output}{but}"
 
 
 def _imbalance(result: Result) -> tuple[str, str]:
-    if not result.labels:
-        return "Does not apply: the outcome is a number", ""
+    if not isinstance(result.outcome, Classes):
+        return f"Does not apply: the outcome {result.outcome.being}", ""
     lines = [*result.study.steps, *(step for run in result.runs for step in run.line.split("|")[:-1])]
     balancing = dict.fromkeys(line.strip() for line in lines if line.split()[:1] == ["balance"])
     if balancing:

@@ -1,7 +1,6 @@
 """The same learners on several tables."""
 
 from contextlib import suppress
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -9,14 +8,11 @@ import streamlit as st
 from workbench.api.experiment import Experiment, experiment
 from workbench.data.read import load_bytes
 from workbench.errors import WorkbenchError
-from workbench.evaluation.differences import compared_measures
-from workbench.evaluation.measures import MEASURES, main_measure
 from workbench.store.history import History
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, figures, notice, plain, say, text_table
 from workbench.ui.forms import kept
 from workbench.ui.result.export import report_download
-from workbench.ui.result.panels import show_printed
 from workbench.ui.workspace import workspace
 
 
@@ -61,22 +57,20 @@ def _remember(done: Experiment) -> Experiment:
 
 
 def _show(done: Experiment) -> None:
-    from workbench.charts.forest import grouped_chart
-
-    results = list(done.results.values())
-    shared = [key for key in compared_measures(results[0]) if all(key in compared_measures(each) for each in results)]
-    names = [run.name for run in results[0].runs]
+    titles = {each.key: each.title for each in done.measures()}
+    names = [run.name for run in next(iter(done.results.values())).runs]
     for caution in done.cautions():
         notice(caution, "error")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        box: dict[str, Any] = {"width": 240, "format_func": lambda key: MEASURES[key].title}
-        measure = kept(st.selectbox, "Measure", shared, key="across", default=main_measure(results[0]).key, **box)
+        first = next(iter(titles))
+        measure = kept(st.selectbox, "Measure", titles, key="across", default=first, width=240, format_func=titles.get)
         baseline = kept(st.selectbox, "Set against", names, key="against", default=names[0], width=240)
         report_download(lambda ending: done.report_bytes(ending, measure, baseline), "experiment")
-    show_printed(done.printed(measure, baseline), "experiment")
+    printed = done.printed(measure, baseline)
+    text_table(printed.cells, "experiment", printed.notes)
     left, right = st.columns(2, gap="medium")
     with left:
-        chart(grouped_chart(done.scores(measure, baseline), "dataset", measure), alt="Scores by table")
+        chart(done.chart(measure), alt="Scores by table")
     with right:
         st.caption("Each learner against all the others. A rank of 1 is the best.")
         figures(done.ranking(measure), "ranking")

@@ -1,24 +1,23 @@
 """The result of a comparison: the answer first, then the table, then every view."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
 from workbench.api.comparison import Comparison
 from workbench.errors import WorkbenchError
-from workbench.evaluation.comparative import comparative_table
-from workbench.report.sections.scores import threshold
-from workbench.study.result import Result
 from workbench.ui.background import show_job
 from workbench.ui.display import explained, notice, plain, text_table
 from workbench.ui.findings import show_findings
 from workbench.ui.forms import kept
 from workbench.ui.navigation import need_comparison, point_to
-from workbench.ui.result import export, patients, performance
+from workbench.ui.result import export
+from workbench.ui.result.panels import views_tab
+from workbench.ui.result.saving import follow
 from workbench.ui.result_table import ask_for_table, is_open, table_at_hand
 from workbench.ui.setup import adopt, current_plan, start_comparison
 from workbench.ui.workspace import Workspace, workspace
-from workbench.weka.notes import weka_notes
 
 
 def show() -> None:
@@ -30,12 +29,13 @@ def show() -> None:
         if job.preview:
             notice("This is the first repeat only. The figures will change as the others finish.", "warning")
             _answer(Comparison(job.preview))
-            _table(job.preview)
+            _table(Comparison(job.preview))
         return
     show_job("compare")
     if job and job.state != "done" and space.comparison is None:
         point_to("data", "Your table and settings are as you left them.", "Back to the settings")
     comparison = need_comparison()
+    follow(comparison)
     result = comparison.result
     heading, buttons = st.columns([3, 2], vertical_alignment="center")
     heading.title(plain(f"Predicting {result.study.target} in {result.study.source.name}"), anchor=False)
@@ -44,8 +44,8 @@ def show() -> None:
     current = _is_current(space, comparison)
     _answer(comparison)
     show_findings(result.findings, (lambda: _again(space)) if current else None, most=2)
-    _table(result)
-    tabs = _tabs(result)
+    _table(comparison)
+    tabs = _tabs(comparison)
     name = kept(
         st.segmented_control, "View", list(tabs), key="view", default=next(iter(tabs)), label_visibility="collapsed"
     )
@@ -58,30 +58,16 @@ def _answer(comparison: Comparison) -> None:
         notice(f"{failure.name} failed. {failure.reason}", "error")
 
 
-def _table(result: Result) -> None:
-    table = comparative_table(result)
-    positive = f"The positive class is '{result.study.positive}'." if result.study.positive else ""
-    notes = (*table.notes, "95% intervals are in brackets.", positive, result.methods[0], threshold(result))
-    text_table(table.cells, None, performance.MEASURE_HELP, (*notes, *weka_notes(result)))
+def _table(comparison: Comparison) -> None:
+    table = comparison.comparative_table()
+    text_table(table.cells, None, table.notes)
 
 
-def _tabs(result: Result) -> dict[str, Callable[[Comparison], None]]:
-    for_classes = {
-        "Confusion": performance.confusion_tab,
-        "ROC": performance.curves_tab,
-        "Calibration": performance.calibration_tab,
-        "Threshold": performance.threshold_tab,
+def _tabs(comparison: Comparison) -> dict[str, Callable[[Comparison], None]]:
+    tabs: dict[str, Callable[[Comparison], None]] = {
+        kind.tab: partial(views_tab, tab=kind.tab) for kind in comparison.views()
     }
-    return {
-        "Differences": performance.differences_tab,
-        **(for_classes if result.labels else {"Errors": performance.errors_tab}),
-        "Subgroups": patients.subgroups_tab,
-        "Predictors": patients.predictors_tab,
-        "Sample": patients.sample_tab,
-        "Details": performance.details_tab,
-        **({"Weka's text": export.weka_tab} if result.labels else {}),
-        "Export": export.export_tab,
-    }
+    return tabs | {"Weka's text": export.weka_tab, "Export": export.export_tab}
 
 
 def _is_current(space: Workspace, comparison: Comparison) -> bool:

@@ -1,5 +1,6 @@
 """Taking a result away: the report, the predictions, the saved study, and the study as code."""
 
+from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
 
@@ -7,12 +8,14 @@ import streamlit as st
 
 from workbench.api.comparison import Comparison
 from workbench.data.result_csv import csv_bytes
-from workbench.evaluation.tables import scored_labels
-from workbench.report.settings import SECTIONS, ReportSettings
 from workbench.report.write import FORMATS
+from workbench.study.report import LONGEST_TITLE, SECTIONS
 from workbench.ui.display import download, explained, plain, say
 from workbench.ui.forms import kept
+from workbench.ui.result.panels import report_button
+from workbench.ui.result.saving import edit
 from workbench.ui.workspace import workspace
+from workbench.views.kit.tables import classes_to_pick
 
 FORMAT_NAMES = {".html": "Web page", ".pdf": "PDF", ".docx": "Word", ".xlsx": "Excel", ".zip": "LaTeX and figures"}
 
@@ -35,27 +38,16 @@ def report_download(make: Any, stem: str) -> None:
 
 
 def comparison_download(comparison: Comparison) -> None:
-    asked = {key: value for key, value in workspace().choices.get("report", {}).items() if value}
-    asked["classes"] = [label for label in asked.get("classes", ()) if label in comparison.result.labels]
-    with explained():
-        ReportSettings.checked(asked, "the report")
-        report_download(lambda ending: comparison.report_bytes(ending, **asked), _stem(comparison))
+    report_download(comparison.report_bytes, _stem(comparison))
 
 
 def export_tab(comparison: Comparison) -> None:
-    result, stem = comparison.result, _stem(comparison)
+    stem = _stem(comparison)
     report, rest = st.columns(2, gap="large")
     with report:
         st.subheader("The report", anchor=False)
-        st.caption("Download it from the top of this page. It names no patient.")
-        asked = workspace().choices.setdefault("report", {})
-        kept(st.text_input, "Title", key="title", default="", store=asked, placeholder="named after the outcome")
-        kept(st.text_area, "Your notes", key="notes", default="", store=asked)
-        everything = {"placeholder": "all of them", "wrap": True, "store": asked}
-        kept(st.multiselect, "Sections", list(SECTIONS), key="sections", format_func=SECTIONS.get, **everything)
-        if result.labels and result.positive is None:
-            labels = scored_labels(result)
-            kept(st.multiselect, "Classes to draw", labels, key="classes", store=asked, placeholder="the commonest")
+        st.caption("Download it from the top of this page. It names no patient, and is saved with the study.")
+        _report_form(comparison)
     with rest:
         st.subheader("The study", anchor=False)
         with st.container(horizontal=True):
@@ -69,6 +61,33 @@ def export_tab(comparison: Comparison) -> None:
         st.code(comparison.python_script(), "python", wrap_lines=True)
     st.subheader("Methods, to paste into a paper", anchor=False)
     say(comparison.methods())
+
+
+def _report_form(comparison: Comparison) -> None:
+    result = comparison.result
+
+    def setting(widget: Callable[..., Any], label: str, name: str, *options: Any, **keywords: Any) -> None:
+        def changed(value: Any) -> None:
+            with explained():
+                edit(comparison, lambda: comparison.edit_report(**{name: value}))
+
+        # The report itself holds the value. The key names the run, so that a late edit cannot reach another.
+        key, value = f"report:{result.created}:{workspace().run}:{name}", getattr(result.report, name)
+        store = {key: list(value) if options else value or ""}
+        kept(widget, label, *options, key=key, store=store, changed=changed, **keywords)
+
+    setting(st.text_input, "Title", "title", placeholder="named after the outcome", max_chars=LONGEST_TITLE)
+    setting(st.text_area, "Your notes", "notes")
+    setting(st.multiselect, "Sections", "sections", SECTIONS, format_func=SECTIONS.get, placeholder="all", wrap=True)
+    if labels := classes_to_pick(result):
+        setting(st.multiselect, "Classes to draw", "classes", labels, placeholder="the commonest")
+    st.markdown("**Its views**")
+    for view in comparison.report_views():
+        if result.report.prints(view.section):
+            text, button = st.columns([3, 2], vertical_alignment="center")
+            text.text(view.caption(result))
+            with button:
+                report_button(comparison, view, f"listed:{result.created}:{view.line()}")
 
 
 def weka_tab(comparison: Comparison) -> None:

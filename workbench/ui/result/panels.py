@@ -1,87 +1,109 @@
-"""One view of a result on the page: its heading, its line of help, its chart and its table."""
+"""A tab of a result. Each of its views has a heading, its options, its chart and table, and its place in the report."""
 
-from dataclasses import replace
-from typing import Any
+from functools import partial
 
-import pandas as pd
 import streamlit as st
 
-from workbench.api import views
 from workbench.api.comparison import Comparison
-from workbench.errors import WorkbenchError
-from workbench.evaluation.comparative import Printed
-from workbench.store.history import History
 from workbench.ui.background import show_job, start_job
-from workbench.ui.display import chart, explained, figures, footnote, notice, plain, text_table
-from workbench.ui.workspace import Workspace, workspace
+from workbench.ui.display import chart, explained, figures, footnote, notice, plain, table, text_table
+from workbench.ui.result.options import option_key, view_form
+from workbench.ui.result.saving import edit
+from workbench.ui.workspace import workspace
+from workbench.views.result_view import ResultView, Subject
 
 
-def heading(name: str) -> None:
-    st.subheader(views.VIEWS[name].title, anchor=False)
-    st.caption(plain(views.VIEWS[name].help))
+def views_tab(comparison: Comparison, tab: str) -> None:
+    asked: dict[str, str] = {}
+    for kind in comparison.views():
+        if kind.tab != tab:
+            continue
+        st.subheader(kind.title, anchor=False)
+        st.caption(plain(kind.help))
+        view, usable = None, kind.needs == "predictions" or comparison.plan is not None
+        with explained():
+            if usable and (view := view_form(kind, Subject(comparison.result), asked)):
+                _panel(comparison, view)
+            if view and kind.name == "threshold":
+                _threshold_buttons(comparison, view)
+        others = [each for each in comparison.report_views() if type(each) is kind]
+        for each in others:
+            is_added = not usable or each.line() in comparison.result.report.views
+            if is_added and (view is None or each != view.reported(comparison.result)):
+                with explained():
+                    _panel(comparison, each)
+        if not usable and not others:
+            notice("This needs the table that the result was made from. Open it at the top of this page.")
 
 
-def panel(comparison: Comparison, name: str, beside: bool = True, measure: str | None = None, **options: Any) -> None:
-    """A view that needs no refit. A wide chart has its table under it, and not `beside` it."""
-    heading(name)
-    with explained():
-        known = len(comparison.result.views)
-        table = comparison.view(name, **options)
-        if len(comparison.result.views) > known:
-            store(workspace(), comparison)
-        body(comparison, name, table, views.checked_options(name, options), beside, measure)
-
-
-def refit_panel(comparison: Comparison, name: str, button: str, beside: bool = True, **options: Any) -> None:
-    """A view that fits models again, and so waits for a button and runs in the background."""
-    space, options = workspace(), views.checked_options(name, options)
-    key = views.view_key(name, options)
-    job = f"view:{comparison.result.created}:{key}"
-    if key in comparison.result.views:
-        body(comparison, name, comparison.result.views[key], options, beside, None)
+def _panel(comparison: Comparison, view: ResultView) -> None:
+    if view.needs == "refit" and not _is_made(comparison, view):
         return
-
-    def keep(table: pd.DataFrame) -> None:
-        comparison.keep(key, table)
-        store(space, comparison)
-
-    with explained():
-        plan, view = comparison.planned(), views.VIEWS[name]
-        if not (job in space.jobs and space.jobs[job].state == "running") and st.button(button, key=job):
-            bare, jobs = replace(comparison.result, views={}), space.choices.get("jobs")
-            start_job(job, view.title, None, view.compute, bare, plan, options, jobs, then=keep)
-            st.rerun()
-        show_job(job)
-
-
-def body(
-    comparison: Comparison, name: str, table: pd.DataFrame, options: dict[str, Any], beside: bool, measure: str | None
-) -> None:
-    view = views.VIEWS[name]
-    if table.empty:
+    shown, key = comparison.show(view), f"{comparison.result.created}:{view.line()}"
+    if shown.table.empty:
         notice("There is nothing to show here for this result.")
         return
-    left, right = st.columns([6, 5], gap="medium") if beside and view.chart else (st.container(), st.container())
-    if view.chart:
+    if view.shows_patients:
+        table(comparison.with_values(shown.table), "patients")
+        footnote(*shown.notes)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{plain(view.caption(comparison.result))}**", width="content")
+        report_button(comparison, view, key)
+    left, right = st.columns([6, 5], gap="medium") if shown.draw and not view.wide else (st.container(), st.container())
+    if shown.draw:
         with left:
-            chart(views.draw(name, table, comparison.result, options, measure), alt=view.title)
+            chart(shown.chart, alt=shown.title)
     with right:
-        printed = view.printed(table)
-        if printed.cells is table:
-            figures(table.drop(columns="reason") if "reason" in table and not table.reason.any() else table, name)
-            footnote(*printed.notes)
+        if shown.printed:
+            text_table(shown.printed.cells, view.line(), shown.notes)
         else:
-            show_printed(printed, name)
+            unexplained = "reason" in shown.table and not shown.table["reason"].any()
+            figures(shown.table.drop(columns="reason") if unexplained else shown.table, view.line())
+            footnote(*shown.notes)
 
 
-def show_printed(printed: Printed, name: str | None = None, helps: dict[str, str] | None = None) -> None:
-    text_table(printed.cells, name, helps, printed.notes)
+def report_button(comparison: Comparison, view: ResultView, key: str) -> None:
+    """Adding and removing have keys of their own, so a second click does not undo the first."""
+    inside = comparison.reports(view)
+    label, icon = ("Remove from the report", "remove") if inside else ("Add to the report", "add")
+    if st.button(label, key=f"{icon}:{key}", icon=f":material/{icon}:", type="tertiary" if inside else "secondary"):
+        edit(comparison, partial(_set_reported, comparison, view, not inside))
+        st.rerun()
 
 
-def store(space: Workspace, comparison: Comparison) -> None:
-    """Bring the history up to date with a view or threshold that was added to the result on show."""
-    if space.run and space.comparison is comparison:
-        try:
-            History().update(space.run, comparison.result)
-        except WorkbenchError as error:
-            space.history_problem = str(error)
+def _set_reported(comparison: Comparison, view: ResultView, wanted: bool) -> None:
+    if comparison.reports(view) != wanted:
+        (comparison.add_to_report if wanted else comparison.remove_from_report)(view)
+
+
+def _is_made(comparison: Comparison, view: ResultView) -> bool:
+    """A view that fits models again waits for a button, and runs in the background."""
+    found, space = comparison.known(view), workspace()
+    if comparison.plan is None or (found and view.is_current(comparison.result, found)):
+        return True
+    job = f"view:{comparison.result.created}:{view.line()}"
+    if not (job in space.jobs and space.jobs[job].state == "running") and st.button("Work it out", key=job):
+        then = partial(comparison.remember, view)
+        start_job(job, view.title, None, comparison.figures, view, space.choices.get("jobs"), then=then)
+        st.rerun()
+    show_job(job)
+    return False
+
+
+def _threshold_buttons(comparison: Comparison, view: ResultView) -> None:
+    result, tried = comparison.result, dict(view)["threshold"]
+    if result.positive is None:
+        return
+
+    def move(threshold: float | None) -> None:
+        edit(comparison, lambda: setattr(comparison, "result", comparison.result.at_threshold(threshold)))
+        workspace().looking.pop(option_key(view.tab, "threshold"), None)
+        st.rerun()
+
+    with st.container(horizontal=True):
+        tip = "Scores, reports and models then use it, and say that it was moved after seeing the results."
+        if st.button("Use this threshold", help=tip, disabled=tried in (None, result.moved_threshold)):
+            move(tried)
+        if result.moved_threshold is not None and st.button("Go back to the planned one"):
+            move(None)

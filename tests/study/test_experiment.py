@@ -1,0 +1,48 @@
+import pytest
+from scipy import stats
+
+from tests.results import invented, viewed
+from workbench.errors import WorkbenchError
+from workbench.report.experiment_table import experiment_table
+from workbench.study.experiment import experiment, friedman, ranking
+from workbench.study.result import Failure
+
+SKILLS = {"svm": 1.5, "mlp": 1.5, "logistic": 0.3, "majority": 0}
+
+
+@pytest.fixture(scope="module")
+def results():
+    return {f"table {seed}": invented(800, skills=SKILLS, seed=seed) for seed in range(4)}
+
+
+def test_standings_use_each_tables_own_corrected_test(results):
+    table = experiment(results, baseline="mlp").set_index(["dataset", "learner"]).loc["table 0"]
+    assert table["standing"].tolist() == ["tie", "", "worse", "worse"]
+    assert table.loc["svm", "p"] == viewed(results["table 0"], "differences")["p"][0]
+
+
+def test_ranks_and_friedmans_test_match_scipy(results):
+    values = experiment(results)["value"].to_numpy().reshape(4, 4)
+    ranked = ranking(results)
+    assert ranked["mean_rank"].tolist() == sorted(stats.rankdata(-values, axis=1).mean(axis=0))
+    assert friedman(experiment(results)) == pytest.approx(stats.friedmanchisquare(*values.T).pvalue)
+    assert ranked.set_index("learner").loc["svm", ["wins", "ties", "losses"]].tolist() == [8, 4, 0]
+
+
+def test_a_lower_error_is_the_better_one():
+    table = experiment([invented(shares=(), skills={"linear": 0.4, "svm": 2})])
+    assert table[["rank", "standing"]].to_numpy().tolist() == [[2, ""], [1, "better"]]
+
+
+def test_a_table_on_which_a_learner_failed_is_not_ranked(results):
+    broken = invented(skills={"svm": 1, "mlp": 1, "majority": 0}, failures=(Failure("logistic", "No memory."),))
+    assert ranking({**results, "broken": broken})["mean_rank"].equals(ranking(results)["mean_rank"])
+    printed = experiment_table({**results, "broken": broken})
+    assert printed.cells.set_index("Table").loc["Wins / ties / losses", "logistic"] == "0 / 0 / 4"
+    assert any("No memory" in note for note in printed.notes)
+
+
+def test_tables_of_one_name_are_told_apart_and_mixed_outcomes_refused():
+    assert experiment([invented(), invented(seed=1)])["dataset"].unique().tolist() == ["ward.csv", "ward.csv (2)"]
+    with pytest.raises(WorkbenchError, match="one kind at a time"):
+        experiment([invented(), invented(shares=())])

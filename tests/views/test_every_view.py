@@ -1,0 +1,129 @@
+"""Whatever is in the registry reaches Python, the commands, the app and the reports."""
+
+import json
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import workbench as wb
+from workbench.registry import VIEWS
+from workbench.report.contents import result_document
+from workbench.views.catalogue import parse_view, view_called
+from workbench.views.kit.blocks import Supplement
+
+OPTIONS = {
+    "confusion": {"learner": "logistic"},
+    "cell": {"learner": "logistic", "actual": "ill", "called": "well"},
+    "prevalence": {"prevalence": 0.05},
+    "subgroups": {"column": "unit"},
+    "dependence": {"predictor": "pulse"},
+}
+FOR_NUMBERS = ("observed", "residuals")
+
+
+def compared(table, name):
+    choices = {"target": "pulse", "learners": "linear"} if name in FOR_NUMBERS else {"learners": ["logistic", "rbf"]}
+    return wb.compare(table, folds=3, repeats=1, **choices), view_called(name, OPTIONS.get(name, {}))
+
+
+def exhibits(comparison):
+    return [each for each in result_document(comparison.result).exhibits() if not isinstance(each, Supplement)]
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_every_view_gives_a_table_and_a_chart_that_is_valid(ward, name):
+    comparison, view = compared(ward, name)
+    assert len(comparison.view(name, **OPTIONS.get(name, {})))
+    assert parse_view(view.line()) == view
+    if view.is_drawn():
+        assert "vega-lite" in comparison.chart(name, **OPTIONS.get(name, {})).to_dict()["$schema"]
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_every_view_goes_from_a_command_to_the_saved_report_unless_it_shows_patients(ward_csv, tmp_path, cli, name):
+    comparison, view = compared(ward_csv, name)
+    comparison.save(study := tmp_path / "a.wbstudy")
+    status, out, _ = cli(
+        "show", study, "--data", ward_csv, "--view", view.line(), "--json", "--save", tmp_path / "b.wbstudy"
+    )
+    assert status == 0 and json.loads(out)["views"][view.line()]
+    assert view.title in cli("show", study, "--data", ward_csv, "--view", view.line())[1]
+    saved = wb.open_study(tmp_path / "b.wbstudy")
+    if view.shows_patients:
+        assert not saved.reports(view) and view.name.encode() not in (tmp_path / "b.wbstudy").read_bytes()
+        with pytest.raises(wb.WorkbenchError, match="single patients"):
+            saved.add_to_report(view)
+        return
+    printed = exhibits(saved)
+    saved.remove_from_report(view)
+    assert len(exhibits(saved)) < len(printed)
+
+
+def result_page():
+    from workbench.ui.pages.result import show
+
+    show()
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_every_view_is_in_the_app_with_its_place_in_the_report(ward, name):
+    from workbench.ui.result.options import option_key
+    from workbench.ui.workspace import Workspace
+
+    comparison, view = compared(ward, name)
+    comparison.figures(view)
+    space = Workspace(comparison=comparison, choices={"view": view.tab})
+    space.looking = {option_key(view.tab, key): str(value) for key, value in OPTIONS.get(name, {}).items()}
+    page = AppTest.from_function(result_page, default_timeout=60)
+    page.session_state["workspace"] = space
+    page.run()
+    assert not page.exception and view.title in [each.value for each in page.subheader]
+    buttons = [
+        each for each in page.button if f"{each.key} ".startswith(("add:", "remove:")) and f":{name} " in f"{each.key} "
+    ]
+    assert len(buttons) == (not view.shows_patients)
+    for button in buttons:
+        before = comparison.reports(view)
+        assert not button.click().run().exception
+        assert comparison.reports(view) != before
+
+
+def test_a_view_that_needed_the_table_is_saved_and_opens_without_it(ward_csv, tmp_path):
+    comparison = wb.compare(ward_csv, learners="logistic", repeats=1)
+    importance = comparison.view("importance")
+    comparison.save(tmp_path / "ward.wbstudy")
+    opened = wb.open_study(tmp_path / "ward.wbstudy")
+    np.testing.assert_array_equal(opened.view("importance").value, importance.value)
+    with pytest.raises(wb.WorkbenchError, match=r"needs the table ward\.csv"):
+        opened.view("subgroups", column="unit")
+    with_table = wb.open_study(tmp_path / "ward.wbstudy", ward_csv)
+    assert set(with_table.view("subgroups", column="unit").subgroup) == {"clinic", "icu", "ward"}
+
+
+def test_a_views_line_gives_typed_options():
+    assert parse_view("subgroups cuts=50,70 column=age") == view_called(
+        "subgroups", {"column": "age", "cuts": [50.0, 70.0]}
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("rok", "Did you mean 'roc'"), ("subgroups", "needs the option column"), ("prevalence prevalence=x", "number")],
+)
+def test_a_bad_view_is_explained(line, cause):
+    with pytest.raises(wb.WorkbenchError, match=cause):
+        parse_view(line)
+
+
+def test_different_options_never_share_a_key():
+    lines = ["", "label=0.2", "explained=0.2"], ["column=a:1", "column=a label=1", "column=a cuts=1"]
+    views = [f"{name} {line}" for name, some in zip(("sample-size", "subgroups"), lines, strict=True) for line in some]
+    assert len({parse_view(line).line() for line in views}) == 6
+
+
+def test_subgroups_follow_a_moved_threshold(ward):
+    comparison = wb.compare(ward, learners="logistic", repeats=1)
+    comparison.view("subgroups", column="unit")
+    moved = comparison.at_threshold(0).view("subgroups", column="unit")
+    assert set(moved.query("measure == 'sensitivity'")["value"]) == {1}

@@ -1,1 +1,0 @@
-"""Scores, intervals, tests and curves: a Result in, tables out."""

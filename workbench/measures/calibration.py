@@ -1,0 +1,68 @@
+"""Calibration, by a logistic regression of the outcome on the log odds of the risk (Cox, 1958)."""
+
+from math import inf
+
+import numpy as np
+
+from workbench.measures.blocks import over_samples
+from workbench.measures.estimate import Estimate
+from workbench.measures.held_out import Predictions
+from workbench.measures.measure import Measure
+
+NEAREST_CERTAIN = 1e-8
+MOST_STEPS, MOST_HALVINGS = 60, 40
+NO_RISKS = Estimate(reason="The learner gives only 0 and 1, which are not risks.")
+
+
+@Measure("intercept", "Calibration intercept", "Ideally 0; under 0, the risks are too high.", -inf, inf, None)
+def intercept(of: Predictions) -> Estimate:
+    """With the slope held at 1."""
+    return NO_RISKS if of.gives_no_risks else _coefficient(of, np.ones((1, len(of.values))), _log_odds(of))
+
+
+@Measure("slope", "Calibration slope", "Ideally 1; under 1, the risks are too extreme.", -inf, inf, None)
+def slope(of: Predictions) -> Estimate:
+    odds, case = _log_odds(of), of.case
+    if of.gives_no_risks:
+        return NO_RISKS
+    if of.ignores_predictors or odds.min() == odds.max():
+        return Estimate(reason="The learner gives every patient the same risk.")
+    if odds[case].min() >= odds[~case].max() or odds[case].max() <= odds[~case].min():
+        return Estimate(reason="The risks part the classes completely, so the slope is infinite.")
+    return _coefficient(of, np.vstack([odds - odds.mean(), np.ones(len(odds))]), 0)
+
+
+def _log_odds(of: Predictions) -> np.ndarray:
+    risk = of.values[:, of.focus].astype(float).clip(NEAREST_CERTAIN, 1 - NEAREST_CERTAIN)
+    return np.log(risk) - np.log1p(-risk)
+
+
+def _coefficient(of: Predictions, terms: np.ndarray, offset: np.ndarray | float) -> Estimate:
+    if (fit := _logistic(terms, offset, of.case)) is None:
+        return Estimate(reason="The calibration model did not converge.")
+    value, moves = fit
+    return over_samples(of, lambda parts: value + parts.total(moves))
+
+
+def _logistic(terms: np.ndarray, offset: np.ndarray | float, case: np.ndarray) -> tuple[float, np.ndarray] | None:
+    """The first coefficient by Newton's method, and how far each row moves it."""
+    from scipy.special import expit
+
+    sign, weights = np.where(case, -1.0, 1.0), np.zeros(len(terms))
+
+    def loss(at: np.ndarray) -> float:
+        return np.logaddexp(0, sign * (at @ terms + offset)).sum()
+
+    lowest = loss(weights)
+    for _ in range(MOST_STEPS):
+        fitted = expit(weights @ terms + offset)
+        inverse = np.linalg.pinv((terms * (fitted * (1 - fitted))) @ terms.T)
+        step = inverse @ (terms @ (case - fitted))
+        if np.abs(step).max() < 1e-6:
+            return float(weights[0] + step[0]), (inverse[0] @ terms) * (case - fitted)
+        for _ in range(MOST_HALVINGS):
+            if (tried := loss(weights + step)) <= lowest * (1 + 1e-12):
+                break
+            step /= 2
+        weights, lowest = weights + step, tried
+    return None

@@ -1,0 +1,92 @@
+"""The rows that were held out, and one learner's predictions for them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+# How held-out rows relate to each other, which decides the intervals and tests that are valid.
+Scheme = Literal["folds", "test-set", "leave-one-out"]
+
+
+@dataclass(frozen=True)
+class FoldFacts:
+    """One fold's sizes. `train_counts` has the training rows of each class, and is empty for a numeric outcome."""
+
+    repeat: int
+    number: int
+    name: str
+    train_rows: int
+    test_rows: int
+    train_counts: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The scored rows, fold after fold. `row` counts the file's data rows from 1; `patient` is an anonymous number."""
+
+    folds: tuple[FoldFacts, ...]
+    row: np.ndarray
+    y: np.ndarray
+    patient: np.ndarray | None = None
+
+    @property
+    def repeats(self) -> int:
+        return self.folds[-1].repeat
+
+    @cached_property
+    def slices(self) -> tuple[slice, ...]:
+        """Where each fold's rows lie."""
+        ends = np.cumsum([fold.test_rows for fold in self.folds]).tolist()
+        return tuple(slice(end - fold.test_rows, end) for fold, end in zip(self.folds, ends, strict=True))
+
+    @cached_property
+    def repeat(self) -> np.ndarray:
+        return self.per_row([fold.repeat for fold in self.folds])
+
+    @cached_property
+    def fold(self) -> np.ndarray:
+        return self.per_row([fold.number for fold in self.folds])
+
+    def per_row(self, of_folds: list[int] | np.ndarray) -> np.ndarray:
+        return np.repeat(of_folds, [fold.test_rows for fold in self.folds])
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """All that a measure needs. `values` has a probability a class, or one column for a number.
+
+    `called` is each row's predicted class or number, and `threshold` the risk of `focus` from which it is called.
+    With no `focus`, a measure of one class is the mean over the classes. `against_rest` pools the other classes.
+    """
+
+    held_out: HeldOut
+    scheme: Scheme
+    values: np.ndarray
+    called: np.ndarray
+    focus: int | None = None
+    threshold: float | np.ndarray | None = None
+    against_rest: bool = False
+    ignores_predictors: bool = False
+
+    @property
+    def classes(self) -> int:
+        return self.values.shape[1]
+
+    @cached_property
+    def case(self) -> np.ndarray:
+        return self.held_out.y == self.focus
+
+    @cached_property
+    def positive(self) -> np.ndarray:
+        return self.called == self.focus
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        return self.case == self.positive if self.against_rest else self.held_out.y == self.called
+
+    @cached_property
+    def gives_no_risks(self) -> bool:
+        """Whether its probabilities are all 0 or 1, as those of Weka's SMO are for two classes."""
+        return all(np.all((rows == 0) | (rows == 1)) for rows in (self.values[:1], self.values))

@@ -1,0 +1,60 @@
+"""A measure of performance: what it is called, where its values lie, and how it is estimated."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from workbench.errors import unknown
+from workbench.measures.estimate import Estimate
+from workbench.measures.held_out import Predictions
+from workbench.remembered import remembered
+
+MEASURES: dict[str, "Measure"] = {}
+
+
+@dataclass(eq=False)
+class Measure:
+    """Declared by decorating the function that estimates it. An Outcome lists the measures that it has.
+
+    `low` and `high` bound its values, and its intervals are cut to them. `chance` is the score of a guess, where that
+    is the same for every table. One that ranks learners has an `influence`: how far each patient moves it.
+    """
+
+    key: str
+    title: str
+    help: str
+    low: float = 0
+    high: float = 1
+    higher_is_better: bool | None = True  # None where the best value lies in the middle
+    chance: float | None = None
+    spelled_out: str = ""
+    of_class: bool = False  # it changes with the class that is called positive
+    in_units: bool = False  # of the outcome, so that three decimals may not show it
+    test: str = "paired t"  # of a difference, where there are no folds
+    influence: Callable[[Predictions], np.ndarray] | None = None
+
+    def __call__(self, compute: Callable[[Predictions], Estimate]) -> Self:
+        self._compute = remembered(compute)
+        MEASURES[self.key] = self
+        return self
+
+    def estimate(self, predictions: Predictions) -> Estimate:
+        return self._compute(predictions).within(self.low, self.high)
+
+    @property
+    def in_sentence(self) -> str:
+        """Its title as it stands in mid-sentence."""
+        return self.title.lower() if self.title[1:].islower() and self.key != "brier" else self.title
+
+    @property
+    def sign(self) -> int:
+        """What makes a larger value the better one."""
+        return 1 if self.higher_is_better else -1
+
+
+def measure(key: str) -> Measure:
+    if key not in MEASURES:
+        raise unknown("measure called", key, MEASURES)
+    return MEASURES[key]

@@ -1,0 +1,52 @@
+"""How scores are printed, in the app, on the command line and in reports alike."""
+
+from math import floor, isnan, log10
+
+import numpy as np
+
+from workbench.measures.measure import Measure
+
+DASH = "–"
+
+
+def figure(value: float, decimals: int = 3) -> str:
+    """Three decimals, or a dash for what is undefined."""
+    return DASH if isnan(value) else f"{value:z.{decimals}f}"
+
+
+def decimals_for(measure: Measure | None, size: float) -> int:
+    """Three, or more for an error in the units of an outcome so small that three would print little but zeros."""
+    return decimals_to_show(size) if measure and measure.in_units else 3
+
+
+def decimals_to_show(size: float) -> int:
+    return 2 - floor(log10(abs(size))) if 1e-12 < abs(size) < 0.01 else 3
+
+
+def with_interval(
+    value: float, low: float, high: float, measure: Measure | None = None, decimals: int | None = None
+) -> str:
+    """`0.832 (0.790 to 0.871)`, or the value alone where it has no interval."""
+    decimals = decimals or decimals_for(measure, value if isnan(low) else max(abs(low), abs(high)))
+    text = figure(value, decimals)
+    return text if isnan(low) else f"{text} ({figure(low, decimals)} to {figure(high, decimals)})"
+
+
+def plain(value: float, digits: int = 3) -> str:
+    """A number in its own units, to a few significant digits. Whole numbers are not cut short."""
+    if abs(value) >= 10**digits:
+        return f"{value:.0f}"
+    return np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else figure(p)
+
+
+def count(value: float) -> str:
+    """A count of rows, which has a decimal only where it is a mean over repeats."""
+    return f"{value:,.1f}".removesuffix(".0")
+
+
+def seconds(value: float) -> str:
+    return f"{value:,.{2 if value < 10 else 0}f} s"

@@ -1,0 +1,43 @@
+"""An outcome of three classes or more. Each is scored against the rest, and the scores are averaged."""
+
+import numpy as np
+
+from workbench.errors import listing
+from workbench.measures.counts import mcc
+from workbench.measures.held_out import HeldOut, Scheme
+from workbench.measures.losses import brier, log_loss
+from workbench.measures.patients import FEWEST_SHOWN, averaged_classes
+from workbench.outcomes.classes import Classes, widened
+
+TINY_CLASSES_NAMED = 5
+
+
+class ManyClasses(Classes):
+    kind = "many classes"
+    measures = (*Classes.headline, mcc, brier, log_loss)
+
+    @classmethod
+    def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
+        return bool(labels) and positive is None
+
+    def estimation(self, held_out: HeldOut, scheme: Scheme) -> list[str]:
+        return [
+            *super().estimation(held_out, scheme),
+            "Each patient was given the most probable class. Each class was scored against the rest, and the "
+            "classes' scores were averaged with equal weights.",
+            self.means(held_out),
+        ]
+
+    def intervals(self, scheme: Scheme) -> list[str]:
+        if scheme == "folds":
+            return [widened("accuracy, the Brier score, log loss and calibration")]
+        if scheme == "leave-one-out":
+            return ["The 95% intervals are Wilson's for accuracy; other measures have none."]
+        return [
+            "The 95% intervals are DeLong's for AUC; Wilson's for accuracy; and jackknife t intervals for the rest."
+        ]
+
+    def means(self, held_out: HeldOut) -> str:
+        tiny = [f"'{self.labels[each]}'" for each in np.setdiff1d(held_out.y, averaged_classes(held_out))]
+        named = listing(tiny, TINY_CLASSES_NAMED)
+        return f"The means leave out {named}, with under {FEWEST_SHOWN} patients." if tiny else ""

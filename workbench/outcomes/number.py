@@ -1,0 +1,55 @@
+"""An outcome that is a number."""
+
+import numpy as np
+
+from workbench.measures.blocks import folds
+from workbench.measures.held_out import HeldOut, Predictions, Scheme
+from workbench.measures.losses import mae, r2, rmse
+from workbench.measures.measure import Measure
+from workbench.outcomes.outcome import Outcome, lead_over_chance
+
+
+class Number(Outcome):
+    kind = task = "number"
+    learners = ("svm", "mlp", "rbf", "linear", "mean")
+    measures = headline = (rmse, mae, r2)
+    needed, being = "a numeric outcome", "is a number"
+    output = "a number"
+
+    @classmethod
+    def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
+        return not labels
+
+    def compared(self, scheme: Scheme) -> tuple[Measure, ...]:
+        return self.measures
+
+    def against_guess(self, of: Predictions) -> tuple[float, float]:
+        return lead_over_chance(r2, of)
+
+    def by_fold(self, whole: Predictions, of_class: Predictions) -> dict[str, np.ndarray]:
+        error, parts = whole.called - whole.held_out.y, folds(whole.held_out)
+        return {rmse.key: np.sqrt(parts.means(np.square(error))), mae.key: parts.means(np.abs(error))}
+
+    def decide(self, values: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
+        return values[:, 0]
+
+    def spelled(self, y: np.ndarray) -> np.ndarray:
+        return y
+
+    def errors(self, y: np.ndarray, values: np.ndarray) -> tuple[str, np.ndarray]:
+        return "Absolute error", np.abs(values[:, 0] - y)
+
+    def predicted(self, label: str | None = None) -> tuple[str, int]:
+        return f"Predicted {self.column}", 0
+
+    def guess(self, scheme: Scheme) -> str:
+        return "predicting the mean"
+
+    def estimation(self, held_out: HeldOut, scheme: Scheme) -> list[str]:
+        return ["RMSE, MAE and R² were computed on all the held-out predictions together."]
+
+    def intervals(self, scheme: Scheme) -> list[str]:
+        return [] if scheme == "folds" else ["The 95% intervals are jackknife t intervals over patients."]
+
+    def tests(self, scheme: Scheme) -> str:
+        return "a paired t test over patients"

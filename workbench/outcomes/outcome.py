@@ -1,0 +1,123 @@
+"""The contract of a kind of outcome. Whatever differs between kinds is asked of it."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.measures.held_out import HeldOut, Predictions, Scheme
+from workbench.measures.measure import Measure
+from workbench.registry import OUTCOMES
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What is predicted. `labels` are its classes, if it has any, and `positive` the one that has the condition."""
+
+    kind: ClassVar[str]  # as a learner's abilities name it
+    task: ClassVar[str]  # as a Study names it
+    learners: ClassVar[tuple[str, ...]]  # those that run where none are named
+    measures: ClassVar[tuple[Measure, ...]]
+    headline: ClassVar[tuple[Measure, ...]]  # those of the comparative table
+    needed: ClassVar[str]  # for a sentence, when something needs this kind
+    being: ClassVar[str]  # and when a column is of it
+    output: ClassVar[str]  # what a model gives, for a sentence
+
+    column: str
+    labels: tuple[str, ...] = ()
+    positive: str | None = None
+
+    @classmethod
+    def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
+        """Whether an outcome with these classes is of this kind."""
+        raise NotImplementedError
+
+    @property
+    def focus(self) -> int | None:
+        """The positive class's position in `labels`."""
+        return None if self.positive is None else self.labels.index(self.positive)
+
+    def class_of(self, label: str | None) -> int:
+        """The position of the class that is set against the rest: the named one, or else the positive one."""
+        raise WorkbenchError(f"This needs an outcome with classes, and {self.column} {self.being}.")
+
+    def compared(self, scheme: Scheme) -> tuple[Measure, ...]:
+        """The measures whose differences are tested. The first ranks the learners."""
+        raise NotImplementedError
+
+    def sensitive(self, scheme: Scheme, coarse: bool) -> Measure:
+        """The measure in which a small change to the predictions shows, where ranks and counts are too `coarse`."""
+        return self.compared(scheme)[0]
+
+    def against_guess(self, of: Predictions) -> tuple[float, float]:
+        """A learner's lead over a guess, and its p value, which is NaN where there is no test."""
+        raise NotImplementedError
+
+    def by_fold(self, whole: Predictions, of_class: Predictions) -> dict[str, np.ndarray]:
+        """A few scores of each fold by itself, by their keys. `of_class` may set one class against the rest."""
+        raise NotImplementedError
+
+    def decide(self, values: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
+        """From a model's values to each row's class or number."""
+        raise NotImplementedError
+
+    def spelled(self, y: np.ndarray) -> pd.Categorical | np.ndarray:
+        """Classes or numbers as a table shows them."""
+        raise NotImplementedError
+
+    def risks(self, values: np.ndarray) -> dict[str, np.ndarray]:
+        """The columns of a table of predictions, beside the predicted class or number."""
+        return {f"p_{label}": values[:, at] for at, label in enumerate(self.labels)}
+
+    def counts(self, y: np.ndarray) -> list[int]:
+        """The rows of each class."""
+        return []
+
+    def errors(self, y: np.ndarray, values: np.ndarray) -> tuple[str, np.ndarray]:
+        """What a row's error is called, and each row's."""
+        raise NotImplementedError
+
+    # The wording. Each gives whole sentences, unless it says otherwise.
+
+    def predicted(self, label: str | None = None) -> tuple[str, int]:
+        """A title for one column of a model's values, and its position."""
+        raise NotImplementedError
+
+    def guess(self, scheme: Scheme) -> str:
+        """The words for what `against_guess` sets a learner against."""
+        raise NotImplementedError
+
+    def estimation(self, held_out: HeldOut, scheme: Scheme) -> list[str]:
+        """How the scores were estimated."""
+        raise NotImplementedError
+
+    def assessment(self) -> list[str]:
+        """What else was assessed."""
+        return []
+
+    def intervals(self, scheme: Scheme) -> list[str]:
+        """How the intervals were made. With folds, only where they depart from the corrected t."""
+        raise NotImplementedError
+
+    def tests(self, scheme: Scheme) -> str:
+        """The words for the tests between learners, where there are no folds."""
+        raise NotImplementedError
+
+    def means(self, held_out: HeldOut) -> str:
+        """What the scores leave out."""
+        return ""
+
+
+def outcome_of(column: str, labels: tuple[str, ...], positive: str | None) -> Outcome:
+    """The outcome with these classes, as its own kind."""
+    return next(kind for kind in OUTCOMES.classes().values() if kind.describes(labels, positive))(
+        column, labels, positive
+    )
+
+
+def lead_over_chance(measure: Measure, of: Predictions) -> tuple[float, float]:
+    estimate = measure.estimate(of)
+    lead = estimate.value - (measure.chance or 0)
+    return lead, estimate.spread.p(lead) if estimate.spread else np.nan

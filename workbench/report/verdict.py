@@ -1,0 +1,129 @@
+"""The answer in a few plain sentences."""
+
+from functools import partial
+from math import isnan
+
+from workbench.errors import listing
+from workbench.measures.auc import ONLY_CALLS, auc
+from workbench.measures.estimate import ALPHA
+from workbench.measures.measure import Measure
+from workbench.numerals import decimals_for, figure
+from workbench.study.differences import Difference, paired
+from workbench.study.result import Result, Run
+from workbench.study.winner import contenders, p_against_chance, winner
+from workbench.views.kit.tables import classes_to_pick
+
+REGRESSIONS = ("logistic", "linear")
+NAMES_LISTED = 5
+
+
+def verdict(result: Result) -> str:
+    """Which learner did best, whether the data can tell it from the others, and how sure that is."""
+    runs = contenders(result)
+    if not result.runs:
+        said = ["No learner finished, so there are no scores."]
+    elif not runs:
+        measure = result.main_measure
+        reason = _clause(result.main_estimate(result.runs[0]).reason)
+        said = [f"The learners cannot be ranked, because there is no {measure.in_sentence}: {reason}."]
+    else:
+        said = [_best(result, runs), f"{_standing(result, runs)}{_handicap(result, runs)}."]
+    strongest = [finding.text for finding in result.findings if finding.code == "strongest"]
+    return " ".join(filter(None, [*_inflated(result), *said, result.outcome.means(result.held_out), *strongest]))
+
+
+def _inflated(result: Result) -> list[str]:
+    findings = [finding for finding in result.findings if finding.level == "inflates"]
+    if not findings:
+        return []
+    more = len(findings) - 1
+    others = f" (and see {more} more {'finding' if more == 1 else 'findings'} of this kind)" if more else ""
+    return [f"These scores may be inflated: {_clause(findings[0].seen, findings[0].columns)}{others}."]
+
+
+def _clause(sentence: str, names: tuple[str, ...] = ()) -> str:
+    """A sentence made to follow a colon. A name or an abbreviation keeps its capitals."""
+    text = sentence.strip().removesuffix(".")
+    return text if text.startswith(names) or text[1:2].isupper() else text[:1].lower() + text[1:]
+
+
+def _best(result: Result, runs: list[Run]) -> str:
+    measure = result.main_measure
+    estimate, title = result.main_estimate(runs[0]), measure.in_sentence
+    shown = partial(figure, decimals=decimals_for(measure, estimate.value))
+    details = [] if isnan(estimate.low) else [f"95% interval {shown(estimate.low)} to {shown(estimate.high)}"]
+    picked = winner(result)
+    if picked and shown(picked.corrected) != shown(estimate.value):
+        details.append(f"{shown(picked.corrected)} after allowing for picking the best of {len(runs)}")
+    score = shown(estimate.value) + (f" ({'; '.join(details)})" if details else "")
+    if measure is auc and classes_to_pick(result):
+        title = "mean AUC over the classes"
+    level = [run.name for run in runs if result.main_estimate(run).value == estimate.value]
+    if len(runs) == 1:
+        text = f"The {title} of {runs[0].name} was {score}"
+    else:
+        best = "highest" if measure.higher_is_better else "lowest"
+        text = f"The {best} {title} was {score}, from {listing(level, NAMES_LISTED)}"
+    if result.partial:
+        text = f"So far, with repeats still running, {_clause(text)}"
+    if result.failures:
+        text += f"; {listing([failure.name for failure in result.failures], NAMES_LISTED)} failed"
+    return f"{text}."
+
+
+def _standing(result: Result, runs: list[Run]) -> str:
+    """Whether the best beats a guess and, if it does, which of the others it beats."""
+    best, measure, guess = runs[0], result.main_measure, result.outcome.guess(result.scheme)
+    chances = [p_against_chance(result, run) for run in runs]
+    if isnan(chances[0]):
+        return f"There are too few patients or folds to test whether that is better than {guess}"
+    if not any(p < ALPHA for p in chances):
+        return f"{'It is not' if len(runs) == 1 else 'No learner is'} shown to do better than {guess}"
+    if len(runs) == 1:
+        return f"That is better than {guess}"
+    against = {
+        each.b if each.a == best.name else each.a: each
+        for each in paired(result, measure)
+        if best.name in (each.a, each.b)
+    }
+    beaten = [run for run in runs[1:] if against[run.name].p < ALPHA]
+    level = [run for run in runs[1:] if run not in beaten]
+    # The gap to quote is the one to the plain regression, where it is not settled, and otherwise the narrowest.
+    rival = next((run for run in level if run.family.endswith(REGRESSIONS)), (level or beaten)[0])
+    gap = _gap(against[rival.name], measure, best.name, rival.name)
+    if not level:
+        return f"The data shows {best.name} to be better than {_names(beaten)} {gap}"
+    unsettled = f"cannot tell {best.name} from {_names(level, 'or')} {gap}"
+    if chances[0] >= ALPHA:
+        shown = _names([run for run, p in zip(runs, chances, strict=True) if p < ALPHA])
+        return f"The data shows only {shown} to do better than {guess}, and {unsettled}"
+    if beaten:
+        return f"The data shows {best.name} to be better than {_names(beaten)}, but {unsettled}"
+    return f"That is better than {guess}, but the data {unsettled}"
+
+
+def _handicap(result: Result, runs: list[Run]) -> str:
+    """Without this, a learner that makes only calls would seem to rank patients worse than it does."""
+    unfair = [run for run in runs[1:] if result.main_measure is auc and result.scored(run).gives_no_risks]
+    return f"; {'each of ' if unfair[1:] else ''}{_names(unfair)} {ONLY_CALLS}" if unfair else ""
+
+
+def _names(runs: list[Run], word: str = "and") -> str:
+    if len(runs) > NAMES_LISTED:  # the plain regression is the one that a reader looks for
+        runs = sorted(runs, key=lambda run: not run.family.endswith(REGRESSIONS))
+    first, _, last = listing([run.name for run in runs], NAMES_LISTED).rpartition(" and ")
+    return f"{first} {word} {last}" if first else last
+
+
+def _gap(difference: Difference, measure: Measure, best: str, rival: str) -> str:
+    value, low, high, _ = difference.estimate.cells()
+    if difference.a != best:
+        value, low, high = -value, -high, -low
+    shown = partial(figure, decimals=decimals_for(measure, max(abs(value), abs(low), abs(high))))
+    text = f"difference from {rival} {shown(value)}"
+    if isnan(low):
+        return f"({text})"
+    # An interval that leaves out 0 beside "cannot tell" would read as a contradiction without the corrected p.
+    contradicts = low * high > 0 and difference.p >= ALPHA
+    corrected = f"; p = {figure(difference.p)} after correcting for all the pairs" if contradicts else ""
+    return f"({text}, 95% interval {shown(low)} to {shown(high)}{corrected})"

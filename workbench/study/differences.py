@@ -1,0 +1,35 @@
+"""Every pair of a Result's learners, set against each other."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from workbench.measures.differences import difference, name_of_test
+from workbench.measures.estimate import Estimate, holm
+from workbench.measures.measure import Measure
+from workbench.remembered import remembered
+from workbench.study.result import Result
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Learner `a`'s score minus `b`'s. `p` is corrected for the number of pairs, and the interval is not."""
+
+    a: str
+    b: str
+    estimate: Estimate
+    p: float
+    test: str
+
+
+@remembered
+def paired(result: Result, measure: Measure) -> tuple[Difference, ...]:
+    """In the order of the learners. Holm's correction runs over every pair that finished, baselines included."""
+    pairs = list(combinations(result.runs, 2))
+    found = [difference(measure, result.scored(a), result.scored(b)) for a, b in pairs]
+    corrected = holm(np.array([p for _, p in found], dtype=float)).tolist()
+    return tuple(
+        Difference(a.name, b.name, estimate, p, name_of_test(measure, result.scheme))
+        for (a, b), (estimate, _), p in zip(pairs, found, corrected, strict=True)
+    )

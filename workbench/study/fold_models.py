@@ -1,0 +1,83 @@
+"""Fitting a Plan's learners again, for the views that need models and not just their predictions."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from workbench.errors import WorkbenchError, unknown
+from workbench.learners.learner import Model
+from workbench.remembered import remembered
+from workbench.study.design import Fold
+from workbench.study.parts import first_repeat, restricted
+from workbench.study.plan import Plan
+from workbench.study.result import Result
+from workbench.threads import as_ready
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+Counted = Callable[[int, int], None]  # given how many are done, and of how many
+MODELS_KEPT = 10
+LARGE_TABLE_ROWS, LARGE_TABLE_FOLDS = 20_000, 5
+
+
+def require_same_study(result: Result, plan: Plan) -> None:
+    """A view joins the Result's rows to the Plan's table, so the two must have the same table and folds."""
+    ours, theirs = (
+        (study.source.sha256, study.test and study.test.sha256, study.target, study.design, study.seed)
+        for study in (result.study, plan.study)
+    )
+    sizes = [
+        (fold.test_rows, len(planned.test)) for fold, planned in zip(result.held_out.folds, plan.folds, strict=False)
+    ]
+    if ours != theirs or any(scored != planned for scored, planned in sizes):
+        raise WorkbenchError(
+            f"This result was not made from {plan.study.source.name} with these settings. Run the comparison again."
+        )
+
+
+def chosen_learners(result: Result, plan: Plan, names: Sequence[str] | None) -> list[str]:
+    """The named learners or else all that finished and use the predictors."""
+    runs = [result.run(name) for name in names or ()] or [run for run in result.runs if not run.ignores_predictors]
+    planned = [candidate.name for candidate in plan.candidates]
+    for run in runs:
+        if run.name not in planned:
+            raise unknown("learner in this study called", run.name, planned)
+    if not runs:
+        raise WorkbenchError("This needs a learner that uses the predictors.")
+    return [run.name for run in runs]
+
+
+def first_folds(plan: Plan) -> list[Fold]:
+    return [fold for fold in plan.folds if fold.repeat == 1]
+
+
+def refitted_part(result: Result, plan: Plan) -> tuple[Result, list[Fold]]:
+    """The folds that a view refits, and the Result for them: the first repeat, or five folds of a large table."""
+    whole, folds = first_repeat(result), first_folds(plan)
+    # Sites differ from each other, so none can stand for the rest.
+    if len(whole.held_out.y) <= LARGE_TABLE_ROWS or len(folds) <= LARGE_TABLE_FOLDS or folds[0].name:
+        return whole, folds
+    return restricted(whole, whole.held_out.fold <= LARGE_TABLE_FOLDS), folds[:LARGE_TABLE_FOLDS]
+
+
+def fold_model(plan: Plan, name: str, fold: Fold) -> Model:
+    """The model that made a fold's predictions. The first few are kept, so that a second view needs no refit."""
+    return (_kept_model if fold.number <= MODELS_KEPT else _model)(plan, name, fold)
+
+
+def _model(plan: Plan, name: str, fold: Fold) -> Model:
+    candidate = next(each for each in plan.candidates if each.name == name)
+    return candidate.fit(plan.training(fold), plan.seed(fold))
+
+
+_kept_model = remembered(_model)
+
+
+def with_progress(
+    function: Callable[[Item], Answer], items: Sequence[Item], jobs: int | None, progress: Counted | None
+) -> list[Answer]:
+    answers = []
+    for answer in as_ready(function, items, jobs):
+        answers.append(answer)
+        if progress:
+            progress(len(answers), len(items))
+    return answers

@@ -1,0 +1,57 @@
+"""The inputs for a view's options, made from their declarations."""
+
+from typing import Any, get_origin
+
+import streamlit as st
+from pydantic.fields import FieldInfo
+
+from workbench.options import spell, value_type
+from workbench.ui.display import TITLES, plain
+from workbench.ui.forms import kept, label_of
+from workbench.ui.workspace import workspace
+from workbench.views.result_view import Offer, ResultView, Slider, Subject
+
+AS_SCORED = "as in the table of scores"
+RISKS = [AS_SCORED, *(f"{step / 100:g}" for step in range(101))]
+WIDTH = 300
+
+
+def view_form(kind: type[ResultView], on: Subject, asked: dict[str, str]) -> ResultView | None:
+    """The view that the inputs spell, or None while a needed one is empty.
+
+    `asked` has the options that the tab has shown so far, as typed. Views that have one of them share it.
+    """
+    if fields := {name: field for name, field in kind.model_fields.items() if name not in asked}:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for name, field in fields.items():
+                asked[name] = _input(name, field, on, option_key(kind.tab, name))
+    words = {name: asked[name] for name in kind.model_fields if asked[name]}
+    if any(field.is_required() and name not in words for name, field in kind.model_fields.items()):
+        return None
+    return kind.from_words(words)
+
+
+def option_key(tab: str, name: str) -> str:
+    return f"view:{tab}:{name}"
+
+
+def _input(name: str, field: FieldInfo, on: Subject, key: str) -> str:
+    label, annotation = label_of(name, field), value_type(field.annotation)
+    shared: dict[str, Any] = {"key": key, "store": workspace().looking, "help": plain(field.description or "")}
+    for mark in field.metadata:
+        if isinstance(mark, Slider):
+            risk = kept(st.select_slider, label, RISKS, default=AS_SCORED, width=2 * WIDTH, **shared)
+            return "" if risk == AS_SCORED else risk
+        if isinstance(mark, Offer):
+            if not (values := mark.values(on)):
+                return ""
+            shared |= {"width": WIDTH, "placeholder": "choose one" if field.is_required() else "automatic"}
+            if get_origin(annotation) is tuple:
+                return spell(tuple(kept(st.multiselect, label, values, **shared)))
+            if name == "measure":
+                shared["format_func"] = TITLES.get
+            return kept(st.selectbox, label, values, default=mark.default(on), **shared) or ""
+    if annotation is bool:
+        return spell(kept(st.toggle, label, default=field.default, **shared))
+    unset = "" if field.is_required() or field.default is None else spell(field.default)
+    return kept(st.text_input, label, default="", placeholder=unset, width=WIDTH, **shared).strip()

@@ -1,0 +1,71 @@
+"""The decision curve (Vickers and Elkin, 2006): the good done by acting on a learner's risks, at each threshold."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from workbench.measures.counts import benefit
+from workbench.study.result import Result, Run
+from workbench.views.kit.tables import cases_of, for_each_learner
+from workbench.views.result_view import ClassView
+
+if TYPE_CHECKING:
+    from workbench.charts.theme import Chart
+
+POINTS = 99
+THICK, THIN = 4.5, 1.4
+
+
+class DecisionCurve(ClassView):
+    name = "decision"
+    title = "Decision curves"
+    help = (
+        "A learner is of use at the thresholds where its net benefit is above that of treating all and treating none."
+    )
+    tab = "Threshold"
+
+    def table(self, result: Result) -> pd.DataFrame:
+        """Columns: learner, threshold, net_benefit, treat_all. Treating nobody has a net benefit of 0."""
+        focus, case = cases_of(result, self.label)
+        # A rare outcome is acted on at low risks, so its thresholds stop sooner and lie closer together.
+        top = next(top for top in (0.1, 0.2, 0.5, 1) if top >= min(10 * case.mean(), 1))
+        thresholds = (np.arange(1, POINTS + 1) * top / (POINTS + 1)).round(6)
+
+        def called(risk: np.ndarray) -> np.ndarray:
+            return (len(risk) - np.searchsorted(np.sort(risk), thresholds)) / len(case)
+
+        def curve(run: Run) -> dict:
+            risk = run.values[:, focus]
+            return {
+                "threshold": thresholds,
+                "net_benefit": benefit(called(risk[case]), called(risk[~case]), thresholds),
+                "treat_all": benefit(case.mean(), 1 - case.mean(), thresholds),
+            }
+
+        return for_each_learner(result, curve)
+
+    def chart(self, table: pd.DataFrame) -> "Chart":
+        import altair as alt
+
+        from workbench.charts.theme import GUIDE, HEIGHT, WIDTH, Series, themed, tips
+
+        series = Series(table.drop(columns="treat_all"))
+        everyone = table.drop_duplicates("threshold")
+        top = max(table["net_benefit"].max(), everyone["treat_all"].max(), 0.001) * 1.05
+        end, floor = round(table["threshold"].max() + table["threshold"].min(), 6), -0.15 * top
+        x = alt.X("threshold:Q", title="Threshold of risk", scale=alt.Scale(domain=[0, end]))
+        y = alt.Y("net_benefit:Q", title="Net benefit", scale=alt.Scale(domain=[floor, top], nice=False))
+        tooltip = tips("learner", threshold="Threshold", net_benefit="Net benefit")
+        lines = alt.Chart(series.table).mark_line(clip=True).encode(x, y, tooltip=tooltip, **series.lines())
+        # The two plain policies are named in a legend, since a learner's curve can run anywhere in the plot.
+        treat_all = everyone[["threshold"]].assign(net_benefit=everyone["treat_all"], policy="Treat all")
+        treat_none = pd.DataFrame({"threshold": [0, end], "net_benefit": 0.0, "policy": "Treat none"})
+        faint = f"{GUIDE}99"
+        key = alt.Legend(symbolType="stroke", symbolSize=700, symbolStrokeColor=faint)
+        widths = alt.Scale(domain=["Treat all", "Treat none"], range=[THICK, THIN])
+        policies = alt.Chart(pd.concat([treat_all, treat_none])).mark_line(color=faint, clip=True)
+        # The line takes its width from `size`, but only `strokeWidth` gives a legend of lines.
+        size = alt.when(alt.datum.policy == "Treat all").then(alt.value(THICK)).otherwise(alt.value(THIN))
+        policies = policies.encode(x, y, alt.StrokeWidth("policy:N", title=None, scale=widths, legend=key), size=size)
+        return themed(alt.layer(policies, lines).properties(width=WIDTH, height=HEIGHT))

@@ -1,0 +1,99 @@
+"""The facts of a Result as phrases, for the sections that repeat them."""
+
+from collections.abc import Iterable, Sequence
+
+from workbench.errors import listing
+from workbench.outcomes.classes import class_name
+from workbench.study.result import Result
+
+INTERVALS = "95% intervals are in brackets."
+CLASSES_NAMED = 8
+PREDICTORS_NAMED = 300
+PREDICTORS_SAMPLED = 30
+
+
+def quoted(names: Iterable[str]) -> list[str]:
+    return [f"'{name}'" for name in names]
+
+
+def sentence(text: str) -> str:
+    """The text with its full stop."""
+    text = text.strip()
+    return text if not text or text.endswith((".", "?", "!")) else f"{text}."
+
+
+def sentences(*texts: str) -> str:
+    return " ".join(filter(None, map(sentence, texts)))
+
+
+def scored_rows(result: Result) -> slice:
+    """Where the first repeat lies in the held-out rows. It has each scored row once."""
+    return slice(0, sum(fold.test_rows for fold in result.held_out.folds if fold.repeat == 1))
+
+
+def scored_counts(result: Result) -> list[int]:
+    """The scored rows of each class."""
+    return result.outcome.counts(result.held_out.y[scored_rows(result)])
+
+
+def included_counts(result: Result) -> list[int]:
+    """The included rows of each class. Those of a test file are not among them."""
+    training = list(result.held_out.folds[0].train_counts)
+    if result.study.test:
+        return training
+    scored = scored_counts(result)
+    return [a + b for a, b in zip(training, scored, strict=True)] if result.scheme == "test-set" else scored
+
+
+def by_class(result: Result, counts: Sequence[int]) -> list[str]:
+    """A phrase a class, such as `268 (34.9%) 'ill'`, or one for all where the classes are many."""
+    present = {label: count for label, count in zip(result.labels, counts, strict=True) if count}
+    if len(present) > CLASSES_NAMED:
+        fewest, most = min(present.values()), max(present.values())
+        return [f"{len(present):,} classes of {span(fewest, most)} rows"]
+    order = sorted(present, key=lambda label: label != result.study.positive)
+    return [f"{present[label]:,} ({present[label] / sum(counts):.1%}) '{label}'" for label in order]
+
+
+def listed_predictors(result: Result) -> str:
+    """All of them or, of thousands, the first few and the last."""
+    names = result.predictors
+    if len(names) > PREDICTORS_NAMED:
+        return f"{listing(names, PREDICTORS_SAMPLED + 1)}, ending with {names[-1]}."
+    return sentence(listing(names, PREDICTORS_NAMED) or "None")
+
+
+def span(least: int, most: int) -> str:
+    return f"{least:,}" if least == most else f"{least:,} to {most:,}"
+
+
+def grouping(result: Result) -> str:
+    """How rows that belong together were kept together, if any were."""
+    if result.held_out.patient is None:
+        return ""
+    columns = [name for name, role in result.roles.items() if role == "patient"]
+    whose = f"Rows of one patient (column '{columns[0]}')" if columns else "Rows that belong together"
+    return f"{whose} were never parted between training and testing."
+
+
+def threshold(result: Result) -> str:
+    """How a prediction became a class."""
+    if result.positive is None:
+        return "Each patient was given the most probable class." if result.labels else ""
+    if result.moved_threshold is None:
+        return result.study.rule.describe()
+    return (
+        f"The threshold was moved to {result.moved_threshold:g} after seeing the results, so the figures that depend "
+        "on it may be optimistic."
+    )
+
+
+def positive_class(result: Result, label: str | None = None) -> str:
+    """Whom sensitivity and its kin are about. It stands beside every table that has one of them."""
+    if label is not None:
+        return f"The positive class is {class_name(result.outcome.column, label)}, against the rest."
+    if result.study.positive is None:
+        return ""
+    guessed = any(each.code == "guessed-positive" and each.level == "warning" for each in result.findings)
+    named = class_name(result.outcome.column, result.study.positive)
+    return f"The positive class is {named}{', which is a guess' if guessed else ''}."

@@ -1,0 +1,60 @@
+"""Precision-recall curves."""
+
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import pandas as pd
+
+from workbench.study.result import Result, Run
+from workbench.views.kit.tables import cases_of, for_each_learner
+from workbench.views.result_view import ClassView
+
+if TYPE_CHECKING:
+    from workbench.charts.theme import Chart
+
+POINTS = 200
+
+
+class PrecisionRecall(ClassView):
+    name = "precision-recall"
+    title = "Precision-recall curves"
+    help = "How many positive calls are right, as more of the cases are found. The grey line is guessing."
+    tab = "ROC"
+
+    @classmethod
+    def routine(cls, result: Result) -> list[Self]:
+        return [] if result.positive is None else [cls()]
+
+    def table(self, result: Result) -> pd.DataFrame:
+        """Columns: learner, sensitivity, ppv, average_precision, prevalence.
+
+        The folds are pooled, because precision within a small fold is biased upwards.
+        """
+        focus, case = cases_of(result, self.label)
+        levels = np.arange(1, POINTS + 1) / POINTS
+
+        def curve(run: Run) -> dict:
+            order = np.argsort(-run.values[:, focus])
+            risk = run.values[order, focus]
+            corners = np.flatnonzero(np.append(risk[1:] != risk[:-1], True))
+            found = np.cumsum(case[order])[corners]
+            recall, precision = found / found[-1], found / (corners + 1)
+            return {
+                "sensitivity": levels,
+                "ppv": precision[np.searchsorted(recall, levels)],
+                "average_precision": np.sum(np.diff(recall, prepend=0) * precision),
+                "prevalence": case.mean(),
+            }
+
+        return for_each_learner(result, curve)
+
+    def chart(self, table: pd.DataFrame) -> "Chart":
+        from workbench.charts.curves import square_curves
+        from workbench.charts.theme import guide
+
+        axes = {"sensitivity": "Sensitivity (recall)", "ppv": "PPV (precision)"}
+        chance = guide([0, 1], [table["prevalence"].max()] * 2)
+        return square_curves(table, axes, "average_precision", "average precision", chance)
+
+    def legend(self, result: Result) -> str:
+        return "The grey line is the share of rows with the outcome, which is the PPV of a guess."

@@ -1,0 +1,194 @@
+"""The contract of a view of a Result."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+
+import pandas as pd
+from pydantic import Field
+
+from workbench.errors import WorkbenchError
+from workbench.outcomes.classes import Classes, class_name
+from workbench.outcomes.outcome import Outcome
+from workbench.study.fold_models import Counted, require_same_study
+from workbench.study.plan import Plan
+from workbench.study.report import ViewTable
+from workbench.study.result import Result
+from workbench.views.kit.blocks import Block, Figure, Table
+from workbench.views.kit.printed import Printed
+from workbench.views.kit.tables import classes_drawn, classes_to_pick
+from workbench.views.kit.wording import sentences
+from workbench.views.view import Shown, View
+
+if TYPE_CHECKING:
+    from workbench.charts.theme import Chart
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """What a view looks at. `known_plan` holds the patients' table, which a saved study lacks."""
+
+    result: Result
+    known_plan: Plan | None = None
+    jobs: int | None = None
+    progress: Counted | None = None
+
+    @property
+    def plan(self) -> Plan:
+        if self.known_plan is None:
+            raise WorkbenchError(
+                f"This needs the table {self.result.study.source.name}, which a saved study does not hold. "
+                "Open the study together with it."
+            )
+        require_same_study(self.result, self.known_plan)
+        return self.known_plan
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Marks an option that the app offers as a list. With no `values`, the option is not shown."""
+
+    values: Callable[[Subject], Sequence[str]]
+    default: Callable[[Subject], str | None] = lambda _: None
+
+
+class Slider:
+    """Marks an option that the app offers as a slider from 0 to 1."""
+
+
+def learner_names(on: Subject) -> list[str]:
+    return [run.name for run in on.result.runs]
+
+
+AGAINST_REST = Field(title="Class, against the rest", description="With many classes, the one to set against the rest.")
+Label = Annotated[str | None, Offer(lambda on: classes_to_pick(on.result)), AGAINST_REST]
+NeededLabel = Annotated[
+    str | None, Offer(lambda on: classes_to_pick(on.result), lambda on: classes_to_pick(on.result)[0]), AGAINST_REST
+]
+LearnerNames = Annotated[
+    tuple[str, ...] | None, Offer(learner_names), Field(description="By default, all that use the predictors.")
+]
+MeasureKey = Annotated[
+    str | None,
+    Offer(
+        lambda on: [each.key for each in on.result.outcome.compared(on.result.scheme)],
+        lambda on: on.result.main_measure.key,
+    ),
+    Field(description="The measure to draw. By default, the one that ranks the learners."),
+]
+
+
+class ResultView(View):
+    """A view gives `table`, or `compute` if it has a note or needs more than the Result. The rest has defaults."""
+
+    tab: ClassVar[str]  # where the app shows it
+    section: ClassVar[str]  # where a report prints it
+    outcomes: ClassVar[tuple[type[Outcome], ...]] = (Outcome,)
+    # The table of a view that needs more than the predictions is kept with the report.
+    needs: ClassVar[Literal["predictions", "table", "refit"]] = "predictions"
+    is_routine: ClassVar[bool] = False
+    wide: ClassVar[bool] = False  # its table goes under its chart, and not beside it
+
+    @classmethod
+    def applies(cls, result: Result) -> bool:
+        return isinstance(result.outcome, cls.outcomes)
+
+    @classmethod
+    def routine(cls, result: Result) -> list[Self]:
+        """The forms of it that a report has unasked."""
+        return [cls()] if cls.is_routine else []
+
+    def reported(self, result: Result) -> Self:
+        """The form that stands for it in a report, so that two ways of asking for one thing are one."""
+        return self
+
+    def rests_on_threshold(self, result: Result) -> bool:
+        """Whether its kept table goes out of date when the threshold is moved."""
+        return False
+
+    def table(self, result: Result) -> pd.DataFrame:
+        raise NotImplementedError
+
+    def compute(self, on: Subject) -> ViewTable:
+        return ViewTable(self.table(on.result))
+
+    def printed(self, result: Result, table: pd.DataFrame) -> Printed | None:
+        """The table as text for a reader. None where its numbers will do."""
+        return None
+
+    def chart(self, table: pd.DataFrame) -> "Chart":
+        """It imports Altair itself, since most commands draw nothing."""
+        raise NotImplementedError
+
+    def caption(self, result: Result) -> str:
+        return f"{self.title}."
+
+    def legend(self, result: Result) -> str:
+        """What a report says under it."""
+        return self.help
+
+    def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
+        """Its part of a report: the chart or, if it has none, the table."""
+        table, caption, note = found.frame, self.caption(result), sentences(self.legend(result), found.note)
+        if self.is_drawn():
+            yield Figure(self.name, caption, partial(self.chart, table), table, note)
+        elif printed := self.printed(result, table):
+            yield Table.of_printed(self.name, caption, printed, table, note)
+        else:
+            yield Table.of_values(self.name, caption, list(table), table.to_numpy(object).tolist(), note)
+
+    @classmethod
+    def is_drawn(cls) -> bool:
+        return cls.chart is not ResultView.chart
+
+    def made(self, on: Subject) -> ViewTable:
+        outcome = on.result.outcome
+        if not isinstance(outcome, self.outcomes):
+            raise WorkbenchError(
+                f"The view {self.name} needs {self.outcomes[0].needed}, and {outcome.column} {outcome.being}."
+            )
+        found = self.compute(on)
+        return ViewTable(found.frame, found.note, on.result.moved_threshold)
+
+    def is_current(self, result: Result, found: ViewTable) -> bool:
+        return found.threshold == result.moved_threshold or not self.rests_on_threshold(result)
+
+    def as_made(self, result: Result, found: ViewTable) -> tuple[Result, ViewTable]:
+        """A kept table that cannot be made again is shown at the threshold that it was made at, and says so."""
+        if self.is_current(result, found):
+            return result, found
+        note = sentences(found.note, "This was made before the threshold was changed, and needs the table to follow it")
+        return result.at_threshold(found.threshold), ViewTable(found.frame, note, found.threshold)
+
+    def shown(self, result: Result, found: ViewTable) -> Shown:
+        result, found = self.as_made(result, found)
+        printed = None if found.frame.empty else self.printed(result, found.frame)
+        notes = tuple(filter(None, [found.note, *(printed.notes if printed else ())]))
+        draw = partial(self.chart, found.frame) if self.is_drawn() else None
+        return Shown(self.title, found.frame, notes, draw, printed)
+
+
+class ClassView(ResultView):
+    """A view of the risk of one class: the positive one or, of many, the one that is named."""
+
+    section = "figures"
+    outcomes = (Classes,)
+    is_routine = True
+
+    label: NeededLabel = None
+
+    @classmethod
+    def routine(cls, result: Result) -> list[Self]:
+        return ([cls(label=label) for label in classes_drawn(result)] or [cls()]) if cls.is_routine else []
+
+    def reported(self, result: Result) -> Self:
+        return self.changed(label=None) if self.label == result.study.positive else self
+
+    def caption(self, result: Result) -> str:
+        return f"{self.title} {self.of_class(result)}."
+
+    def of_class(self, result: Result) -> str:
+        outcome = result.outcome
+        named = f"for {class_name(outcome.column, outcome.labels[outcome.class_of(self.label)])}"
+        return named if self.label is None else f"{named} against the rest"

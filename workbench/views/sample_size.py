@@ -1,0 +1,141 @@
+"""Whether there are enough patients for so many predictors, by the criteria of Riley and others (2019)."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from math import ceil, exp, log
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from workbench.data.sample import Predictors
+from workbench.errors import WorkbenchError
+from workbench.measures.patients import patients, patients_of
+from workbench.outcomes.classes import Classes, class_name
+from workbench.outcomes.number import Number
+from workbench.study.plan import Plan
+from workbench.study.report import ViewTable
+from workbench.study.result import Result
+from workbench.views.kit.blocks import Block, Paragraph, Table
+from workbench.views.kit.printed import Printed
+from workbench.views.result_view import Label, ResultView, Subject
+
+CAUTIOUS_SHARE = 0.15
+SHRINKAGE, OPTIMISM, MARGIN = 0.9, 0.05, 0.05
+PATIENTS_FOR_VARIANCE = 234
+EVENTS_TO_VALIDATE = 100
+LITTLE_OVERFITTING = "Overfitting shrinks the effects by at most 10%"
+LITTLE_OPTIMISM = "R² is overstated by at most 0.05"
+
+
+class SampleSize(ResultView):
+    name = "sample-size"
+    title = "Are there enough patients?"
+    help = "What a regression model with so many predictors needs, by the criteria of Riley and others."
+    tab, section = "Sample", "sample-size"
+    outcomes = (Classes, Number)
+    needs = "table"
+    is_routine = True
+
+    explained: float = Field(CAUTIOUS_SHARE, title="Expected R²", description="Nagelkerke's, for classes.")
+    label: Label = None
+
+    def compute(self, on: Subject) -> ViewTable:
+        return sample_size(on.result, on.plan, self.explained, self.label)
+
+    def printed(self, result: Result, table: pd.DataFrame) -> Printed:
+        rows = [
+            [name, f"{needed:,}", f"{there:,}", "yes" if met else "no"] for name, needed, there, met in table.values
+        ]
+        return Printed(pd.DataFrame(rows, columns=["Criterion", "Needed", "Available", "Met"]), ())
+
+    def caption(self, result: Result) -> str:
+        return f"The patients needed by the criteria of Riley and others, at an expected R² of {self.explained:g}."
+
+    def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
+        yield Paragraph(found.note)
+        yield Table.of_printed(self.name, self.caption(result), self.printed(result, found.frame), found.frame)
+
+
+def sample_size(result: Result, plan: Plan, explained: float = CAUTIOUS_SHARE, label: str | None = None) -> ViewTable:
+    """A row a criterion: criterion, needed, available, enough. The note gives the conclusion and assumptions.
+
+    `explained` is the R² that a model is expected to reach (Nagelkerke's, for classes). With many classes, the one
+    set against the rest is by default the rarest.
+    """
+    if not 0.001 <= explained <= 0.85:
+        raise WorkbenchError(f"The expected R² is {explained}, but it must be from 0.001 to 0.85.")
+    # Cross-validation stands for a model of all the patients, and a test set for one of the training patients.
+    tested = result.scheme == "test-set"
+    sample = plan.training(plan.folds[0]) if tested else plan.cohort.sample
+    parameters, available = _parameters(sample.predictors), patients_of(sample).count
+    assumed = f"{parameters:,} {'parameter' if parameters == 1 else 'parameters'} and an expected R² of {explained:g}"
+    if isinstance(result.outcome, Classes):
+        counts = np.bincount(sample.y, minlength=sample.classes)
+        rarest = int(np.where(counts > 0, counts, np.inf).argmin())
+        focus = rarest if label is None and result.positive is None else result.outcome.class_of(label)
+        if not 0 < (share := counts[focus] / len(sample)) < 1:
+            raise WorkbenchError(f"The class '{result.labels[focus]}' has no training rows to set against the rest.")
+        needed = needed_for_classes(parameters, share, explained)
+        assumed = f"{share:.1%} in the class {class_name(result.outcome.column, result.labels[focus])}, {assumed}"
+    else:
+        needed = needed_for_numbers(parameters, explained)
+    table = pd.DataFrame({"criterion": list(needed), "needed": list(needed.values()), "available": available})
+    table["enough"] = table["needed"] <= available
+    meet = "meet" if table["enough"].all() else "fall short of"
+    who = "training patients" if tested else "patients"
+    note = (
+        f"The {available:,} {who} {meet} Riley's criteria, "
+        f"which ask for {table['needed'].max():,} with {assumed}. The criteria are for regression; a more flexible "
+        f"learner may need many more.{_small_test_set(result) if tested else ''}"
+    )
+    return ViewTable(table, note)
+
+
+def _small_test_set(result: Result) -> str:
+    if result.positive is None:
+        return ""
+    case, people = result.held_out.y == result.positive, patients(result.held_out)
+    cases, others = people.among(case), people.among(~case)
+    if min(cases, others) >= EVENTS_TO_VALIDATE:
+        return ""
+    return (
+        f" Of the patients who were scored, {cases:,} had the outcome and {others:,} did not; at least "
+        f"{EVENTS_TO_VALIDATE} of each are advised for testing a model (Vergouwe and others, 2005)."
+    )
+
+
+def needed_for_classes(parameters: int, prevalence: float, explained: float) -> dict[str, int]:
+    ceiling = 1 - exp(2 * (prevalence * log(prevalence) + (1 - prevalence) * log(1 - prevalence)))
+    cox_snell = explained * ceiling
+
+    def for_shrinkage(shrinkage: float) -> int:
+        return ceil(parameters / ((shrinkage - 1) * log(1 - cox_snell / shrinkage)))
+
+    return {
+        LITTLE_OVERFITTING: for_shrinkage(SHRINKAGE),
+        LITTLE_OPTIMISM: for_shrinkage(explained / (explained + OPTIMISM)),
+        "The overall risk is known to within 0.05": ceil((1.96 / MARGIN) ** 2 * prevalence * (1 - prevalence)),
+    }
+
+
+def needed_for_numbers(parameters: int, explained: float) -> dict[str, int]:
+    """Their fourth criterion, on the mean outcome, is left out: it depends on where the scale has its zero."""
+
+    def shrinks_little(patients: int) -> bool:
+        apparent = (explained * (patients - parameters - 1) + parameters) / (patients - 1)
+        return 1 + (parameters - 2) / (patients * log(1 - apparent)) >= SHRINKAGE
+
+    # With few more patients than parameters the formula's likelihood ratio is inflated, so the search starts past that.
+    sizes = range(2 * parameters + 2, 20_000 * (parameters + 2))
+    return {
+        LITTLE_OVERFITTING: sizes[bisect_left(sizes, True, key=shrinks_little)],
+        LITTLE_OPTIMISM: ceil(round(1 + parameters * (1 - explained) / OPTIMISM, 6)),
+        "The spread of the errors is known to within 10%": PATIENTS_FOR_VARIANCE + parameters,
+    }
+
+
+def _parameters(predictors: Predictors) -> int:
+    """One for a number, and one fewer than its categories for a category. Selection does not lower the count."""
+    kinds = (pd.Series(predictors.values[:, index]).nunique() for index in np.flatnonzero(predictors.is_category))
+    return max(1, int((~predictors.is_category).sum()) + sum(max(count - 1, 0) for count in kinds))

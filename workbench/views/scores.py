@@ -1,0 +1,108 @@
+"""Each learner's scores with their 95% intervals: the comparative table, and the forest plot."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+import pandas as pd
+
+from workbench import numerals
+from workbench.measures.estimate import ESTIMATE_COLUMNS
+from workbench.measures.measure import measure
+from workbench.study.report import ViewTable
+from workbench.study.result import Result
+from workbench.views.kit.blocks import Block, Figure, Paragraph, Table
+from workbench.views.kit.printed import Notes, Printed, printed_scores
+from workbench.views.kit.tables import classes_to_pick, learner_rows
+from workbench.views.kit.weka_notes import weka_notes
+from workbench.views.kit.wording import INTERVALS, positive_class, sentence, sentences, threshold
+from workbench.views.result_view import Label, MeasureKey, ResultView
+
+if TYPE_CHECKING:
+    from workbench.charts.theme import Chart
+
+MEANS = "AUC, sensitivity, specificity, PPV, NPV and F1 are means over the classes, each against the rest."
+
+
+class Scores(ResultView):
+    name = "scores"
+    title = "Scores"
+    help = "A bar is a 95% interval: the scores that the data cannot rule out."
+    tab, section = "Differences", "scores"
+    is_routine = True
+
+    measure: MeasureKey = None
+    label: Label = None
+
+    def reported(self, result: Result) -> Self:
+        return self.changed(measure=None) if self.measure == result.main_measure.key else self
+
+    def table(self, result: Result) -> pd.DataFrame:
+        return scores(result, self.label)
+
+    def printed(self, result: Result, table: pd.DataFrame) -> Printed:
+        # Learners across and measures down, so that every measure fits with its interval.
+        return comparative_table(result, list(table["measure"].unique()), self.label).turned("Measure")
+
+    def chart(self, table: pd.DataFrame) -> "Chart":
+        from workbench.charts.forest import forest_chart
+
+        return forest_chart(table, self.measure)
+
+    def caption(self, result: Result) -> str:
+        whose = "" if self.label is None else f", for '{self.label}' against the rest"
+        if self.measure:
+            return f"The {measure(self.measure).in_sentence} of each learner{whose}, with its 95% interval."
+        return f"Performance of each learner on held-out rows{whose}."
+
+    def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
+        long, drawn = found.frame, self.changed(measure=self.measure or result.main_measure.key)
+        if self.measure is None:
+            glossary = "; ".join(filter(None, (measure(key).spelled_out for key in long["measure"].unique())))
+            note = sentences(INTERVALS, threshold(result), glossary, "Time is the total spent fitting and predicting")
+            yield Table.of_printed(
+                "scores", self.caption(result), self.printed(result, long), _across(result, long), note
+            )
+        if self == Scores():
+            yield from map(Paragraph, weka_notes(result))
+            for failure in result.failures:
+                yield Paragraph(sentence(failure.reason), f"{failure.name} could not be fitted.", "warning")
+        rows = long[long["measure"] == drawn.measure]
+        if rows["value"].notna().any():
+            yield Figure("forest", drawn.caption(result), partial(drawn.chart, rows), rows)
+
+
+def scores(result: Result, label: str | None = None) -> pd.DataFrame:
+    """A row a learner and measure: learner, measure, value, low, high, reason.
+
+    With many classes the scores are means over the classes, unless `label` names one to set against the rest.
+    What is undefined is NaN, and `reason` says why.
+    """
+    if label is not None:
+        result.outcome.class_of(label)
+    rows = ((run.name, key, *each.cells()) for run in result.runs for key, each in result.estimates(run, label).items())
+    return learner_rows(result, rows, ["measure", *ESTIMATE_COLUMNS])
+
+
+def comparative_table(result: Result, keys: Sequence[str] | None = None, label: str | None = None) -> Printed:
+    """Learners down; measures across; then the time. A failed learner has dashes."""
+    notes, keys = Notes(), keys or [each.key for each in result.outcome.headline]
+    cells = printed_scores(scores(result, label), ["learner"], keys, notes).cells
+    cells["Time"] = [numerals.seconds(run.seconds) for run in result.runs]
+    for failure in result.failures:
+        name = notes.marked(failure.name, f"Failed: {failure.reason}")
+        cells.loc[len(cells)] = [name, *[numerals.DASH] * (len(keys) + 1)]
+    means = sentences(MEANS, result.outcome.means(result.held_out)) if classes_to_pick(result) and not label else ""
+    return Printed(cells, notes.lines()).noting(means, positive_class(result, label))
+
+
+def _across(result: Result, long: pd.DataFrame) -> pd.DataFrame:
+    """The comparative table's numbers, laid out as a report prints it."""
+    columns = [
+        pd.Series([*(measure(key).title for key in long["measure"].unique()), "Time in seconds"], name="Measure")
+    ]
+    for run in result.runs:
+        own = long[long["learner"] == run.name]
+        columns.append(pd.Series([*own["value"], run.seconds], name=run.name))
+        columns += [pd.Series(own[end].to_numpy(), name=f"{run.name} {end}") for end in ("low", "high")]
+    return pd.concat(columns, axis=1)
