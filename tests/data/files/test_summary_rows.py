@@ -117,3 +117,9 @@ def test_a_patient_with_a_running_number_or_a_filled_in_mean_is_a_patient():
     rows = [["n", "age", "crp"], *([f"=MAX(A$1:A{at + 1})+1", 40 + at % 7, at % 5 + 0.5] for at in range(30))]
     rows[-1][2] = "=AVERAGE(C2:C30)"
     assert len(opened(workbook(ward=rows), "ward.xlsx").frame) == 30
+
+
+def test_a_small_last_group_with_an_average_patient_is_not_doubted():
+    table = patients().assign(id=["arm A"] * 30 + ["arm B"] * 30)
+    others = "control,44,3.5,120,0\ncontrol,71,20.1,150,1\n"
+    assert read(table, foot(table, [("control", "median")], 0) + others) == (63, [])

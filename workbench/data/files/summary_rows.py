@@ -206,7 +206,9 @@ class _Foot:
         if self._counts_on(row) or any(each.form.is_patients(each.foot[row - self.start]) for each in self.columns):
             return _Row([], is_patient=True)
         cells, forms = [each.foot[row - self.start] for each in self.columns], [each.form for each in self.columns]
-        has_label = next((form.is_label(cell) for form, cell in zip(forms, cells, strict=True) if cell), False)
+        first, cell = next((pair for pair in zip(self.columns, cells, strict=True) if pair[1]), (self.columns[0], ""))
+        # In a sorted table, the last group's label may be met only at the foot.
+        has_label = first.form.is_label(cell) and not (first.form.is_labels and first.foot.count(cell) > 1)
         has_odd_numbers = any(map(_Form.is_odd_number, forms, cells))
         lacks = any(not cells[at] and form.is_full and not (at and form.is_numeric) for at, form in enumerate(forms))
         gaps = np.diff(self.places[max(row - SAMPLED, 0) : row + 1]) > 1
