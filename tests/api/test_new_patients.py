@@ -80,6 +80,19 @@ def test_the_training_unit_is_read_however_few_cells_name_it(judge, saved):
         pd.testing.assert_frame_equal(judge(saved(NEW.assign(crp=cells)[:rows])).table, judge(NEW[:rows]).table)
 
 
+def test_a_unit_in_a_heading_counts_as_one_in_the_cells(model, saved):
+    headed = trained(clinic().rename(columns={"crp": "crp (mg/L)"}))
+    for used, text in (
+        (headed, "crp (mg/dL)\n60,1,3"),
+        (headed, "crp (mg/L)\n60,1,3 mg/dL"),
+        (model, "CRP [mg/dL]\n60,1,3"),
+    ):
+        with pytest.raises(WorkbenchError, match="is in mg/dL here, but was in mg/L"):
+            used.predict(saved(f"age,smoker,{text}\n"))
+    found = headed.predict(saved("age,smoker,crp (mg/l)\n60,1,3\n"))["p_yes"][0]
+    assert found == pytest.approx(risk(model, crp=3))
+
+
 def test_percentages_are_refused_by_a_model_of_fractions(saved):
     fractions = trained(clinic().eval("crp = crp / 100"))
     with pytest.raises(WorkbenchError, match="as a plain fraction"):

@@ -8,11 +8,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.api.tables import Table, as_dataset
-from workbench.data.audit.identifiers import find_free_text, find_identifiers
-from workbench.data.audit.survey import take_survey
 from workbench.data.conventions import Conventions
 from workbench.data.dataset import Dataset
-from workbench.data.matching import match, to_predictors
+from workbench.data.matching import match
 from workbench.data.patient_lists import as_written, with_columns
 from workbench.data.ranges import ranges_of
 from workbench.data.sample import Column, Predictors, Sample
@@ -36,7 +34,6 @@ from workbench.study.study import TABLE_CHOICES, Study
 from workbench.study.withholding import unnamed
 
 HOLD_OUT = 30.0
-NEARLY_ALL = 0.9
 ABOUT_SCORES = ("few-events", "unknown-outcome")
 ENCODING = (
     "Missing numbers were replaced by the median and marked, and categories became indicators. Numbers were "
@@ -154,7 +151,7 @@ def make_vectors(
     predictors = cohort.sample.predictors
     if len(cohort.unlabelled):
         predictors = match(dataset, predictors.columns, rows).predictors
-    identifiers, columns = _identifiers(cohort), predictors.columns
+    identifiers, columns = cohort.identifiers, predictors.columns
     predictors = unnamed(predictors, identifiers)
     pixels = Pixels.find(dataset.frame, image_width, tuple(predictors.names))
     if pixels and not steps and network is None:
@@ -231,17 +228,6 @@ def _without_outcome(dataset: Dataset, study: Study, left_out: tuple[str, ...]) 
     if not cohort.sample.predictors.columns:
         raise no_predictor(dataset, cohort.findings, "to describe the patients")
     return cohort
-
-
-def _identifiers(cohort: Cohort) -> tuple[str, ...]:
-    """The audit's, and those that it passes over: text that hardly repeats, and what the analyst has set aside."""
-    frame, found = cohort.dataset.frame, set(cohort.identifiers)
-    worded = {name for finding in cohort.findings if finding.code == "free-text" for name in finding.columns}
-    if names := sorted({*worded, *cohort.study.ignore}):
-        survey = take_survey(replace(cohort.sample, predictors=to_predictors(frame[names].iloc[cohort.rows], names)))
-        distinct = [at for at in find_free_text(survey) if survey.distinct[at] >= NEARLY_ALL * survey.present[at]]
-        found |= {names[at] for at in (*find_identifiers(survey), *distinct)}
-    return tuple(name for name in frame.columns if name in found)
 
 
 def _outcome(cohort: Cohort, rows: np.ndarray) -> pd.Series:

@@ -17,7 +17,7 @@ from workbench.data.matching import find_columns, positions
 from workbench.data.read import from_frame
 from workbench.data.sample import Column
 from workbench.data.spelling import NO_ANSWER, label_key
-from workbench.data.units import same_unit
+from workbench.data.units import name_and_unit, same_unit
 from workbench.errors import Finding, WorkbenchError, listing
 from workbench.options import Record
 
@@ -49,7 +49,9 @@ class Conventions(Record):
         )
 
     def unit(self, name: str) -> str:
-        return self.entries[name].unit if name in self.entries else ""
+        """The unit that the training column's cells named, or else its heading."""
+        own = self.entries[name].unit if name in self.entries else ""
+        return own or (name_and_unit(name)[1] if self.knows_units else "")
 
     def opened(self, read: Callable[[Reading], Dataset], reading: Reading) -> Dataset:
         """A new file. Its own decimal mark counts first, but a few rows may not show it."""
@@ -65,6 +67,7 @@ class Conventions(Record):
 
     def conformed(self, dataset: Dataset, columns: Sequence[Column]) -> Conformed:
         """A few rows cannot show what a column is, so each predictor is read as what it was in training."""
+        self._check_headings(dataset, columns)
         found = find_columns(dataset, [column.name for column in columns])
         worded = set(dataset.frame.select_dtypes(exclude=["number", "datetime", "datetimetz"]).columns.tolist())
         mended = {name for finding in dataset.findings for name in finding.columns}
@@ -80,13 +83,10 @@ class Conventions(Record):
             and self.knows_units
             and (self.unit(column.name) or (name in mended and name not in worded))
         }
-        if self.entries:
-            units = {
-                column.name: {dataset.codebook.entry(name).unit} for column, name in zip(columns, found, strict=True)
-            }
-            for at, words in (doubted | coded).items():
-                units[columns[at].name] |= words.units
-            self._check_units(dataset, units)
+        units = {at: {entry.unit} for at, name in enumerate(found) if (entry := dataset.codebook.entries.get(name))}
+        for at, words in (doubted | coded).items():
+            units[at] = units.get(at, set()) | words.units
+        self._check_units(dataset, {columns[at].name: named for at, named in units.items()})
         if coded:
             labelled = {found[at]: words.labels(columns[at], dataset.frame[found[at]]) for at, words in coded.items()}
             dataset = replace(dataset, frame=dataset.frame.assign(**labelled))
@@ -101,6 +101,14 @@ class Conventions(Record):
             unread[:, at] = words.say_something & dataset.frame[found[at]].isna().to_numpy()
         return Conformed(dataset, unread)
 
+    def _check_headings(self, dataset: Dataset, columns: Sequence[Column]) -> None:
+        """Otherwise `crp (mg/dL)` would seem a slip for `crp (mg/L)`, and the advice would be to rename it."""
+        present = set(dataset.frame.columns.tolist())
+        if lacking := [column.name for column in columns if column.name not in present]:
+            spare = map(name_and_unit, present.difference(column.name for column in columns))
+            headed = {label_key(name): unit for name, unit in spare}
+            self._check_units(dataset, {name: {headed.get(label_key(name_and_unit(name)[0]), "")} for name in lacking})
+
     def _check_units(self, dataset: Dataset, given: dict[str, set[str]]) -> None:
         wrong = [
             f"{name} is in {other} here, but was in {unit} in training"
@@ -111,8 +119,8 @@ class Conventions(Record):
         ]
         if wrong:
             raise WorkbenchError(
-                f"{dataset.source.name}: {listing(wrong, 5)}. Convert the values to the training unit, and write that "
-                "unit or none."
+                f"{dataset.source.name}: {listing(wrong, 5)}. Convert the values, and write the training unit in place "
+                "of the other."
             )
 
     def _typed(self, dataset: Dataset, again: dict[str, "_Words"], worded: set[str]) -> Dataset:
@@ -156,7 +164,7 @@ class _Words:
 
     @property
     def units(self) -> set[str]:
-        return {number.unit for number in self.numbers} - {""}
+        return {number.unit for number in self.numbers} - {"", "HH", "LL"}  # those two flag a result
 
     @property
     def are_results(self) -> bool:

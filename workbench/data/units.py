@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 
+from workbench.data.files.unit_names import is_plainly_unit
+
 PREFIXES = {"k": 3, "d": -1, "c": -2, "m": -3, "u": -6, "mc": -6, "n": -9, "p": -12, "f": -15}
 PREFIXES |= {"kilo": 3, "deci": -1, "centi": -2, "milli": -3, "micro": -6, "nano": -9, "pico": -12, "femto": -15}
 SPELLINGS = {
@@ -43,6 +45,12 @@ REWRITTEN = (
 BY_CASE = {"mM": "mmol/l", "μM": "umol/l", "uM": "umol/l", "nM": "nmol/l", "pM": "pmol/l"}
 BASES = "|".join(f"({spellings})" for spellings in SPELLINGS.values())
 PART = re.compile(rf"(?P<prefix>{'|'.join(PREFIXES)})??(?:{BASES})(?:(?<=\w\w)s)?")  # ms is no plural
+
+
+def name_and_unit(heading: str) -> tuple[str, str]:
+    """The two parts of `CRP (mg/L)` or `CRP [mg/L]`. Any other heading names no unit."""
+    parts = re.fullmatch(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]", heading) if heading.endswith((")", "]")) else None
+    return (parts[1], parts[2]) if parts and is_plainly_unit(parts[2]) else (heading, "")
 
 
 def same_unit(one: str, other: str) -> bool:

@@ -11,7 +11,6 @@ from workbench.data.dataset import Dataset
 from workbench.data.filters import parse_filter
 from workbench.data.patient_lists import beside_predictors, with_columns
 from workbench.data.sample import Predictors
-from workbench.data.stored_percentages import as_first_read
 from workbench.errors import Finding, WorkbenchError
 from workbench.store.model_file import Trained
 from workbench.study.inclusion import DroppedRows
@@ -34,7 +33,7 @@ def scored(trained: Trained, dataset: Dataset, carry: Sequence[str] = ()) -> Sco
     for name in carry:
         dataset.column(name)
     reference = trained.reference
-    new = reference.read(as_first_read(dataset, trained.study.source))
+    new = reference.read(dataset.as_read_for(trained.study.source))
     values = _predicted(trained, new.matched.predictors)
     failed = ~np.isfinite(values).all(axis=1) & ~new.empty
     values[failed | new.empty] = np.nan

@@ -51,7 +51,10 @@ def score_one(model: TrainedModel) -> None:
 def _field(model: TrainedModel, at: int) -> Any:
     column, seen = model.trained.columns[at], model.trained.ranges.seen[at]
     unit = model.trained.conventions.unit(column.name)
-    label, key = plain(f"{column.name} ({unit})" if unit else column.name), f"patient:{workspace().token}:{column!r}"
+    label, key = (
+        plain(f"{column.name} ({unit})" if unit not in column.name else column.name),
+        f"patient:{workspace().token}:{column!r}",
+    )
     if column.labels is not None:
         named = set(column.named_labels)
         offered = [column.labels[code] for code in seen if column.labels[code] in named]
