@@ -280,10 +280,8 @@ def test_captions_come_from_a_views_table_and_not_from_its_key():
     comparison.view("importance")
     comparison.view("importance", learner="logistic")
     text = said(comparison.completed())
-    assert (
-        "Performance by 'age', cut at 50 and 70." in text
+    assert "Performance by 'age', cut at 50 and 70." in text
     assert text.count("The predictors that logistic relies on") == 1
-    )
     assert "ROC curves for outcome = 1." in text and "outcome = 0 (n = 100)" in text
 
 
