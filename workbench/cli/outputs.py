@@ -154,7 +154,7 @@ def _print(comparison: "Comparison", asked: Iterable["Shown"]) -> None:
     paragraph(comparison.answer())
     say()
     paragraph(f"Outcome '{result.study.target}'; {result.included_rows:,} rows.")
-    print_findings(result.findings)
+    print_findings(each for each in result.findings if each.code != "strongest")  # the answer has that one
     # Measures go down the page, since a terminal is too narrow to hold them across.
     print_printed(comparison.comparative_table().turned(""), "Scores")
     usual = [

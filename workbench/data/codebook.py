@@ -56,6 +56,12 @@ class Codebook:
     spelled: Mapping[str, Any] = field(default_factory=dict, repr=False)
     beyond: Mapping[str, Beyond] = field(default_factory=dict, repr=False)
     earlier: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    earlier_names: Mapping[str, str] = field(default_factory=dict, repr=False)  # where a header has several rows
+
+    def renamed(self, names: Mapping[str, str]) -> "Codebook":
+        parts = (self.entries, self.value_labels, self.spelled, self.beyond)
+        moved: list[Any] = [{names.get(name, name): each for name, each in part.items()} for part in parts]
+        return Codebook(*moved)
 
     def entry(self, name: str) -> Entry:
         return self.entries.get(name) or Entry()

@@ -102,6 +102,8 @@ class Dataset:
             findings = (*others, Finding("earlier-reading", "warning", seen, done, tuple(earlier)))
         entries = {name: entry for name, entry in book.entries.items() if name not in earlier}
         codebook, source = replace(book, entries=entries, earlier={}), self.source.changed(edition=saved.edition)
+        if book.earlier_names:
+            frame, codebook = frame.rename(columns=book.earlier_names), codebook.renamed(book.earlier_names)
         return replace(self, frame=frame, source=source, findings=findings, codebook=codebook)
 
 

@@ -75,7 +75,9 @@ def check_kinds(dataset: Dataset) -> None:
 def _dataset(frame: pd.DataFrame, opened: Opened, source: Source, content: bytes | None = None) -> Dataset:
     guessed = Reading(**opened.guessed, kinds=dict(zip(frame.columns, _kinds(frame), strict=True)))
     findings, spelled = opened.mends.findings(), spellings(opened, source, content)
-    codebook = Codebook(opened.entries, opened.value_labels, spelled, opened.beyond, opened.earlier)
+    codebook = Codebook(
+        opened.entries, opened.value_labels, spelled, opened.beyond, opened.earlier, opened.earlier_names
+    )
     return Dataset(frame, source, opened.weights, opened.relation, findings, guessed, opened.sheets, codebook)
 
 

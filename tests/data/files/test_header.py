@@ -220,3 +220,9 @@ def test_an_open_quotation_is_mended_as_advised(mended):
     content = 'height,dx\n"5 ft,flu\n6 ft,gout\n'
     assert "Close it or remove it" in refusal(content)
     assert values(opened(content.replace('"5 ft,flu', mended)))["dx"] == ["flu", "gout"]
+
+
+def test_a_study_or_model_of_the_first_edition_finds_the_names_that_it_knows():
+    dataset = opened(text(["In", None, "Out", None, None], ["NIHSS", "CRP", "NIHSS", "CRP", "outcome"], *SCORES))
+    earlier = dataset.as_read_for(dataset.source.changed(edition=1))
+    assert list(earlier.frame) == ["NIHSS", "CRP", "NIHSS_2", "CRP_2", "outcome"]

@@ -8,13 +8,16 @@ import pandas as pd
 from workbench.data.dataset import kind_of
 from workbench.data.files.cells import Cells, Distinct, as_text
 from workbench.data.files.header import Header
-from workbench.data.files.layout import Body
-from workbench.data.files.opened import Opened
+from workbench.data.files.layout import ROW_NAME, Body
+from workbench.data.files.opened import Mends, Opened, unique_names
 from workbench.data.files.orange import Declared
 from workbench.data.files.plain_numbers import floats
 
 
 def follow_header(opened: Opened, header: Header, body: Body) -> Opened:
+    if header.unjoined and header.unjoined != header.names:
+        earlier = (name if name == ROW_NAME else header.unjoined[at] for at, name in body.names.items())
+        opened.earlier_names = dict(zip(body.names.values(), unique_names(earlier, Mends()), strict=True))
     for at, name in body.names.items():
         if at in header.units and name not in opened.entries:
             opened.note(name, unit=header.units[at])

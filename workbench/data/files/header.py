@@ -43,6 +43,7 @@ class Header:
     units: dict[int, str] = field(default_factory=dict)
     labels: dict[int, str] = field(default_factory=dict)
     declared: dict[int, Declared] = field(default_factory=dict)
+    unjoined: Sequence[str] = ()  # the names as files of format 1 know them: one row's, with its gaps filled
 
 
 def find_header(rows: Sequence[Row], asked: int | None, mends: Mends) -> Header:
@@ -81,7 +82,10 @@ def _header(rows: Sequence[Row], asked: int | None, mends: Mends) -> Header:
     names, declared = flagged_names(stack.names())
     if declared:
         mends.add(DECLARED)
-    return Header(names, rows[stack.top].place, stack.end, stack.units, stack.labels, declared)
+    unjoined = _tidy(rows[index], len(names))
+    for tier in sorted(stack.tiers, key=lambda tier: abs(tier.place - rows[index].place)):
+        unjoined = _filled(unjoined, tier)
+    return Header(names, rows[stack.top].place, stack.end, stack.units, stack.labels, declared, unjoined.cells)
 
 
 class _Stack:

@@ -88,6 +88,7 @@ class Opened:
     spelled: dict[str, Any] = field(default_factory=dict)  # Cells, for a typed column that was shown in its own way
     beyond: dict[str, Beyond] = field(default_factory=dict)
     earlier: dict[str, Any] = field(default_factory=dict)
+    earlier_names: dict[str, str] = field(default_factory=dict)
 
     def note(self, name: str, **known: Any) -> None:
         """Add to a column's entry."""
