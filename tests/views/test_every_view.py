@@ -74,7 +74,7 @@ def test_every_view_is_in_the_app_with_its_place_in_the_report(ward, name):
     comparison, view = compared(ward, name)
     comparison.figures(view)
     space = Workspace(comparison=comparison, choices={"view": view.tab})
-    space.looking = {option_key(view.tab, key): str(value) for key, value in OPTIONS.get(name, {}).items()}
+    space.looking = {option_key(name, key): str(value) for key, value in OPTIONS.get(name, {}).items()}
     page = AppTest.from_function(result_page, default_timeout=60)
     page.session_state["workspace"] = space
     page.run()
@@ -82,6 +82,7 @@ def test_every_view_is_in_the_app_with_its_place_in_the_report(ward, name):
     buttons = [
         each for each in page.button if f"{each.key} ".startswith(("add:", "remove:")) and f":{name} " in f"{each.key} "
     ]
+    assert not view.shows_patients or len(page.dataframe) == 1
     assert len(buttons) == (not view.shows_patients)
     for button in buttons:
         before = comparison.reports(view)

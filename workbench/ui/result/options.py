@@ -16,23 +16,24 @@ RISKS = [AS_SCORED, *(f"{step / 100:g}" for step in range(101))]
 WIDTH = 300
 
 
-def view_form(kind: type[ResultView], on: Subject, asked: dict[str, str]) -> ResultView | None:
+def view_form(kind: type[ResultView], on: Subject, asked: dict[tuple, str]) -> ResultView | None:
     """The view that the inputs spell, or None while a needed one is empty.
 
-    `asked` has the options that the tab has shown so far, as typed. Views that have one of them share it.
+    `asked` has the options that the tab has shown so far, as typed. Views that declare one alike share it.
     """
-    if fields := {name: field for name, field in kind.model_fields.items() if name not in asked}:
+    declared = {name: (name, *field.metadata) for name, field in kind.model_fields.items()}
+    if new := [name for name in declared if declared[name] not in asked]:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            for name, field in fields.items():
-                asked[name] = _input(name, field, on, option_key(kind.tab, name))
-    words = {name: asked[name] for name in kind.model_fields if asked[name]}
+            for name in new:
+                asked[declared[name]] = _input(name, kind.model_fields[name], on, option_key(kind.name, name))
+    words = {name: asked[key] for name, key in declared.items() if asked[key]}
     if any(field.is_required() and name not in words for name, field in kind.model_fields.items()):
         return None
     return kind.from_words(words)
 
 
-def option_key(tab: str, name: str) -> str:
-    return f"view:{tab}:{name}"
+def option_key(view: str, name: str) -> str:
+    return f"view:{view}:{name}"
 
 
 def _input(name: str, field: FieldInfo, on: Subject, key: str) -> str:

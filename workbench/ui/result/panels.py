@@ -14,7 +14,7 @@ from workbench.views.result_view import ResultView, Subject
 
 
 def views_tab(comparison: Comparison, tab: str) -> None:
-    asked: dict[str, str] = {}
+    asked: dict[tuple, str] = {}
     for kind in comparison.views():
         if kind.tab != tab:
             continue
@@ -98,7 +98,7 @@ def _threshold_buttons(comparison: Comparison, view: ResultView) -> None:
 
     def move(threshold: float | None) -> None:
         edit(comparison, lambda: setattr(comparison, "result", comparison.result.at_threshold(threshold)))
-        workspace().looking.pop(option_key(view.tab, "threshold"), None)
+        workspace().looking.pop(option_key(view.name, "threshold"), None)
         st.rerun()
 
     with st.container(horizontal=True):
