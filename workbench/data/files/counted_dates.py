@@ -36,18 +36,22 @@ DOUBTFUL = Mend(
 def convert_counted_dates(frame: pd.DataFrame, opened: Opened, settled: Collection[str]) -> None:
     """Change the columns that are surely dates, and point out those that may be. `settled` ones have their type."""
     numbers = frame.select_dtypes("number")
-    large = numbers.columns[np.fmax.reduce(numbers.to_numpy()) > EARLIEST].tolist()
-    for name in large:
-        values = numbers[name].to_numpy() if name not in settled else np.empty(0)
+    matrix = numbers.to_numpy()
+    places = np.flatnonzero(np.fmax.reduce(matrix) > EARLIEST).tolist()
+    large = numbers.columns[places].tolist()
+    for at, name in zip(places, large, strict=True):
+        values = matrix[:, at]
+        if name in settled or (values <= EARLIEST).mean() > FEW_OTHERS:
+            continue
         known = values[~np.isnan(values)]
         fits = ((known > EARLIEST) & (known < LATEST)) | ((known > 19e6) & (known < 21e6))
-        if not len(known) or fits.mean() < 1 - FEW_OTHERS:
+        if fits.mean() < 1 - FEW_OTHERS:
             continue
         sure = _are_dates(known[fits], name, crowded=len(large) > MOST_LARGE_COLUMNS)
         if sure and not DATE_NAME.search(words(name)) and _may_number_patients(values, numbers.drop(columns=large)):
             sure = False
         if sure and fits.all() and opened.relation is None:  # ARFF declares its types
-            opened.earlier.setdefault(name, values)
+            opened.earlier.setdefault(name, values.copy())
             frame[name] = as_datetimes(counted_moments(values))
             opened.mends.add(CONVERTED, name)
         elif sure is not None:

@@ -50,6 +50,7 @@ ROWS_A_GRADE = 5
 # V45.1 among the numbers of ICD-9, or 1,2,4 among the answers to a question with several.
 CODES = re.compile(r"[A-Z]{1,3}\d+(\.\d+)?|\d\d?([,;] ?\d\d?)+")
 PAIR = re.compile(r"[1-9]\d{1,2} ?/ ?\d{2,3}(?: ?mm ?Hg)?", re.IGNORECASE)
+DIGIT = re.compile(r"\d")
 NEGATED = re.compile(r"\(.*\d\).*|.*\d-")
 NOTHING = ("none", "nil", "no", "never", "zero")
 
@@ -108,10 +109,12 @@ class Drafter:
         if (answered := labels.as_answers(self.column)) is not self.column and self._revising():
             self._report_respelled(SYNONYMS, answered)
             return labels.as_categories(answered)
+        if not any(DIGIT.search(word) or parse_number(word) is not NOT_A_NUMBER for word in self._sample()):
+            return self._words()
         if (dated := ranges.dates_among_bands(self.column.words)) is not None and self._revising():
             self.report(ranges.MADE_DATES, dated)
             return labels.as_categories(self.column)
-        found, sample = None, self.column.words[:: max(len(self.column.words) // SAMPLED, 1)]
+        found, sample = None, self._sample()
         dates = sum(map(self._is_date, sample))
         # 19.03.2023 is made of what numbers are made of.
         looks_numeric = any(parse_number(word) is not NOT_A_NUMBER for word in sample)
@@ -131,6 +134,9 @@ class Drafter:
         row = self.column.spread(spellings, False).argmax()
         word = excerpt(self.column.words[self.column.codes[row]])
         return PlacedError(self.places[row], f"{word} in the column '{self.name}' {cause}", self.mends.unit)
+
+    def _sample(self) -> list[str]:
+        return self.column.words[:: max(len(self.column.words) // SAMPLED, 1)]
 
     def _revising(self) -> bool:
         """Asked last in the condition of each rule that the first edition lacked."""
@@ -293,7 +299,7 @@ class Drafter:
         """A few patients may all still wait for a result. Several words, or digits, show another kind of column."""
         words = [self.column.words[at] for at in np.flatnonzero(strays)]
         keys = set(map(label_key, words)) - NO_ANSWER
-        if len(keys) > 1 or any(key in ANSWERS or re.search(r"\d", key) for key in keys):
+        if len(keys) > 1 or any(key in ANSWERS or DIGIT.search(key) for key in keys):
             advice = "Correct it, or choose another type for the column."
             if PAIR.fullmatch(words[0]):
                 advice = "Give each of its two numbers a column of its own in the file."

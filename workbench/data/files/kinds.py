@@ -24,6 +24,8 @@ from workbench.data.files.ranges import MADE_DATES, are_bands
 from workbench.errors import WorkbenchError
 from workbench.options import spell
 
+END_COLUMNS = 100  # among thousands of columns, identifiers stand at an end
+
 THOUSANDS = Mend(
     "thousands-marks", "warning", "In {columns}, a mark before three digits could be a decimal or a thousands mark",
     "It was read as a thousands mark, to agree with the rest of the file. If that is wrong, set the decimal mark.",
@@ -103,7 +105,9 @@ def _typed(spelled: dict[str, Cells], opened: Opened, reading: Reading) -> dict[
     # Cells that a workbook stored as numbers say nothing about how its text spells them.
     tried = {name: cells.text for name, cells in spelled.items() if cells.kind in (None, "number") and not cells.exact}
     plain = plain_numbers(tried, len(opened.places))
-    plain = {name: found for name, found in plain.items() if not _may_identify(name, found, spelled[name])}
+    ends = list(plain)[:END_COLUMNS] + list(plain)[-END_COLUMNS:]
+    for name in {name for name in ends if _may_identify(name, plain[name], spelled[name])}:
+        del plain[name]
     columns = {name: drafted(name) for name in spelled if name not in plain}
 
     shown = {name: {found.mark} for name, found in plain.items() if found.sure}

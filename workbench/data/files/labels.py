@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from workbench.data.files.cells import TEXT, Distinct
-from workbench.data.spelling import YES_AND_NO, answers, initials, label_key
+from workbench.data.spelling import ANSWERS, YES_AND_NO, answers, initials, label_key
 
 ALWAYS_CATEGORIES = 20
 MOST_MERGED = 10_000
@@ -43,6 +43,8 @@ def merged(column: Distinct) -> Distinct:
 def as_answers(column: Distinct) -> Distinct:
     """All the ways to say yes under one label, and those to say no under another."""
     if not 1 < len(column.words) <= MOST_SPELLINGS or all(word[-1].isdigit() for word in column.words):
+        return column
+    if not any(word.casefold().removesuffix(".") in ANSWERS for word in column.words):
         return column
     plain = merged(column)
     keys = list(map(label_key, plain.words))

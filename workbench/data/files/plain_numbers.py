@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from workbench.data.files.cells import EXACT_BELOW, MISSING, TEXT, batches
 
 NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
-POINT, COMMA, ZERO, NINE, UPPER_E, LOWER_E = b".,09Ee"
+POINT, COMMA, ZERO, NINE = b".,09"
 
 
 class Plain(NamedTuple):
@@ -90,11 +90,13 @@ def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
     padded = (letters.take(starts, mode="clip") == ZERO) & (lengths > 1) & (second >= ZERO) & (second <= NINE)
     odd = any_in_column(filled & (padded | ~(size < EXACT_BELOW))) | (commas & points)
     like_thousands = marked(3) & (size >= 1) & (size < 1000)
-    with np.errstate(invalid="ignore"):  # an infinity has none
-        fraction = values - np.floor(values)
-    sure = any_in_column((fraction > 0) & ~like_thousands)
-    respelled = commas | points | np.array([UPPER_E in column or LOWER_E in column for column in by_column])
-    counts_on = respelled & ~any_in_column(fraction < 0.099)
+    whole = np.floor(values)
+    sure = any_in_column((values > whole) & ~like_thousands)
+    # Only an exponent's E comes after the digits, among the bytes of a number.
+    respelled = [commas[at] or points[at] or column.max(initial=0) > NINE for at, column in enumerate(by_column)]
+    counts_on = commas | points
+    if counts_on.any():
+        counts_on &= ~any_in_column(values < whole + 0.099)
     if counts_on.any():
         counts_on &= any_in_column(filled & (letters.take(ends - 1, mode="clip") == ZERO))
     doubtful = any_in_column(like_thousands) & ~sure
