@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from inspect import signature
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,21 +14,13 @@ from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.inner_predictions import INNER_FOLDS
-from workbench.learners.learner import Constant, Learner, Model, Preprocessed
+from workbench.learners.learner import Constant, Estimator, Learner, Model, Preprocessed
 from workbench.learners.link import Link, best_link, calibration_text, plain_link
 from workbench.learners.solvers.scikit_learn import one_thread, scikit_learn
 from workbench.learners.training import Training
 
 LONGEST_LABEL, LONGEST_TEXT, MOST_LISTED = 48, 1000, 12
 MOST_GROWTH = 5  # of a training set whose rows are repeated in place of their weights
-
-
-class Estimator(Protocol):
-    """A classifier, regressor or pipeline that follows scikit-learn's conventions."""
-
-    def fit(self, X: Any, y: Any, /) -> Any: ...
-    def predict(self, X: Any, /) -> Any: ...
-    def get_params(self, deep: bool = True) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True, eq=False)

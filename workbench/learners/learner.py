@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -56,6 +56,14 @@ class Constant(Model, kind="constant"):
 
     def predict(self, predictors: Predictors) -> np.ndarray:
         return np.tile(self.values, (len(predictors), 1))
+
+
+class Estimator(Protocol):
+    """A classifier, regressor or pipeline that follows scikit-learn's conventions."""
+
+    def fit(self, X: Any, y: Any, /) -> Any: ...
+    def predict(self, X: Any, /) -> Any: ...
+    def get_params(self, deep: bool = True) -> dict[str, Any]: ...
 
 
 class Learner(Options):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from workbench.errors import WorkbenchError
-from workbench.learners.adapter import Adapter, Estimator
+from workbench.learners.learner import Estimator
 from workbench.learners.search import parse_learner
 from workbench.registry import DESIGNS, LEARNERS, STEPS, WEKA_DESIGNS
 from workbench.steps.step import Step
@@ -29,7 +29,9 @@ def parse_design(line: str, preset: str | None = None) -> Design:
 
 def parse_candidate(line: str, steps: Sequence[Step] = ()) -> Candidate:
     """A learner, with any steps of its own before it (`select k=20 | svm`), behind the shared `steps`."""
-    if _name(line) == Adapter.name:
+    if _name(line) == "scikit-learn":
+        from workbench.learners.adapter import Adapter
+
         return Candidate.of(Adapter.parse(line), shared=steps)
     *step_lines, last = split_line(line)
     own = tuple(map(parse_step, step_lines))
@@ -41,7 +43,9 @@ def as_candidate(choice: LearnerChoice, steps: Sequence[Step] = ()) -> Candidate
     """A learner that is given as its line or as a scikit-learn estimator."""
     if isinstance(choice, str):
         return parse_candidate(choice, steps)
-    from workbench.learners.estimator import LearnerEstimator  # this imports scikit-learn
+    # Imported late, since lines alone need nothing of scikit-learn.
+    from workbench.learners.adapter import Adapter
+    from workbench.learners.estimator import LearnerEstimator
 
     # One of ours runs as itself, and so keeps patients whole while it tunes, and can be saved.
     if isinstance(choice, LearnerEstimator):
