@@ -116,7 +116,7 @@ def test_a_number_is_predicted_in_its_own_units():
 
 @pytest.mark.parametrize(("line", "name"), [("forest", "forest"), ("knn k=3/5", "knn"), ("umap | svm", "umap")])
 def test_what_cannot_be_saved_is_refused_by_name_before_training(ward, monkeypatch, line, name):
-    monkeypatch.delattr(models, "make_plan")
+    monkeypatch.delattr(models, "run_plan")
     with pytest.raises(WorkbenchError, match=f"with {name} cannot be saved"):
         wb.train(ward, line)
 
