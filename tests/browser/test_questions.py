@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.data.audit.invented import markers
 from tests.data.audit.test_keys import unsettled
 
 
@@ -22,3 +23,11 @@ def test_questions_and_a_guessed_class_are_answered_with_buttons(app, tmp_path):
     press("Make '0' the positive class")
     expect(page.get_by_text("was taken to be")).to_have_count(0)
     expect(page.get_by_role("combobox", name="Positive class")).to_have_value("0")
+
+
+def test_a_guessed_class_can_be_confirmed(app, tmp_path):
+    markers(120).assign(outcome=[1, 1, 2] * 40).to_csv(tmp_path / "coded.csv", index=False)
+    page = app.upload(tmp_path / "coded.csv")
+    page.get_by_role("button", name="It is right").click()
+    expect(page.get_by_role("button", name="the positive class")).to_have_count(0)
+    expect(page.get_by_role("combobox", name="Positive class")).to_have_value("2")

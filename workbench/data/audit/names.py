@@ -12,8 +12,9 @@ _NUMBER = r"(?:id|identifier|no|nr|nbr|num|number|code|key|name|ref|nummer|numer
 # Enough to group rows even where too few of them repeat for the values to show it.
 _PATIENT = re.compile(
     rf"{_PERSON}(?: ?{_NUMBER})*|{_NUMBER} ?(?:of |del? |du )?{_PERSON}|.* {_PERSON} ?id"
-    rf"|(?:pat|pt|study|nhs|hosp(?:ital)?|med(?:ical)? ?rec(?:ord)?|chart) ?(?:no|nr|num|number)|(?:pat|pt|study) ?id"
-    rf"|(?:.* )?(?:mrn|ssn)(?: ?{_NUMBER})*|(?:record ?|[peur])?id|identifier|(?:full )?name|amka|αμκα|ονοματεπωνυμο"
+    rf"|(?:pat|pt|study|nhs|donor|member|client)(?: ?{_NUMBER})+|(?:.* )?(?:mrn|ssn|empi|uhid)(?: ?{_NUMBER})*"
+    r"|(?:hosp(?:ital)?|med(?:ical)? ?rec(?:ord)?|chart) ?(?:no|nr|num|number)|(?:record ?|[peur])?id|identifier|seqn"
+    r"|(?:full )?name|amka|αμκα|αριθμοσ μητρωου|ονοματεπωνυμο"
 )
 _RECORD = r"(?:record|row|sample|specimen|visit|encounter|admission|accession|serial|seq|file|chart|episode)"
 _IDENTIFIER = re.compile(
