@@ -25,14 +25,18 @@ def nearest(
     step = int(np.clip(CELLS_AT_ONCE // len(points), 1, ROWS_AT_ONCE))
     for start in range(0, len(queries), step):
         part = slice(start, start + step)
-        block = squared_distances(queries[part], points)
-        rows = np.arange(len(block))[:, None]
-        if selves is not None:
-            block[rows, selves[part, None]] = np.inf
-        if count == 1:
-            near = block.argmin(axis=1, keepdims=True)
-        else:
-            near = np.argpartition(block, count - 1, axis=1)[:, :count]
-            near = near[rows, np.argsort(block[rows, near], axis=1)]
-        found[part], squares[part] = near, block[rows, near]
+        own = None if selves is None else selves[part]
+        found[part], squares[part] = _least(squared_distances(queries[part], points), count, own)
     return found, squares
+
+
+def _least(block: np.ndarray, count: int, selves: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.arange(len(block))[:, None]
+    if selves is not None:
+        block[rows, selves[:, None]] = np.inf
+    if count == 1:
+        near = block.argmin(axis=1, keepdims=True)
+    else:
+        near = np.argpartition(block, count - 1, axis=1)[:, :count]
+        near = near[rows, np.argsort(block[rows, near], axis=1)]
+    return near, block[rows, near]
