@@ -28,7 +28,9 @@ def comparison(ward, tmp_path, monkeypatch):
 
 
 def test_the_command_line_gives_the_same_result(comparison, cli):
-    status, out, _ = cli(*shlex.split(command_line(comparison.result.study, "posix"))[1:], "--json")
+    status, out, _ = cli(
+        *shlex.split(command_line(comparison.result.study, comparison.result.report, "posix"))[1:], "--json"
+    )
     assert status == 0
     assert [each["scores"] for each in json.loads(out)["learners"]] == [
         each["scores"] for each in comparison.summary()["learners"]
@@ -43,4 +45,6 @@ def test_the_script_gives_the_same_result(comparison, tmp_path):
 
 
 def test_powershell_gets_text_in_single_quotes(comparison):
-    assert """--ignore 'it''s $(x) "π"' """ in command_line(comparison.result.study, "powershell")
+    assert """--ignore 'it''s $(x) "π"' """ in command_line(
+        comparison.result.study, comparison.result.report, "powershell"
+    )

@@ -36,7 +36,7 @@ def test_a_saved_picture_is_coloured_by_a_saved_study_and_holds_no_values(cli, w
     study, picture = tmp_path / "ward.wbstudy", tmp_path / "map.svg"
     save_study(wb.compare(ward_csv, learners="logistic", repeats=1).result, study)
     assert cli("map", ward_csv, "--method", "pca", "--risk", study, "--chart", picture)[0] == 0
-    assert "Risk of ill" in picture.read_text(encoding="utf-8")
+    assert "Risk of 'ill'" in picture.read_text(encoding="utf-8")
     assert "pulse" not in picture.read_text(encoding="utf-8")
 
 

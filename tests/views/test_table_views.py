@@ -269,3 +269,19 @@ def test_characteristics_count_patients_and_not_visits(ward):
     assert set(found["group_rows"]) == {len(ill)}
     assert found["count"]["unit", "icu"] == (ill.unit == "icu").sum()
     assert found["median"]["pulse", ""] == pytest.approx(ill.pulse.median())
+
+
+def test_values_that_count_as_missing_are_in_no_view(ward):
+    real = ward.pulse.where(ward.index % 3 > 0)
+    comparison = wb.compare(
+        ward.assign(pulse=real.fillna(0)), steps="missing values=0 columns=pulse", learners="logistic"
+    )
+    for options in ({}, {"columns": ["pulse"]}):
+        described = comparison.view("characteristics", **options).query(
+            "characteristic == 'pulse' and group == '(all)'"
+        )
+        assert described["lower_quartile"].iloc[0] == pytest.approx(real.quantile(0.25))
+        assert described["count"].iloc[1] == real.isna().sum()
+    groups = comparison.view("subgroups", column="pulse", cuts=[80]).drop_duplicates("subgroup")
+    assert groups["rows"].tolist() == [(real < 80).sum(), (real >= 80).sum(), real.isna().sum()]
+    assert comparison.view("dependence", predictor="pulse")["at"].min() > 50

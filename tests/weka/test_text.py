@@ -11,7 +11,7 @@ from workbench.weka.figures import figures
 def test_repeats_are_averaged(clinic):
     def of(**choices):
         result = wb.compare(clinic(), preset="weka", learners=["Logistic"], **choices).result
-        return figures(result, result.runs[0])
+        return figures(result.scored(result.runs[0]))
 
     twice, first, second = of(repeats=2), of(seed=1), of(seed=2)
     assert twice.confusion == pytest.approx((first.confusion + second.confusion) / 2)

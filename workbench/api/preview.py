@@ -79,5 +79,5 @@ def preview(data: Table, steps: str | Sequence[str], **choices: Any) -> Preview:
     dataset = as_dataset(data)
     study = make_study(dataset, steps=steps, **choices)
     parsed = [parse_step(line) for line in study.steps]
-    cohort = gather(dataset, study, parse_design(study.design, study.preset).columns())
+    cohort = gather(dataset, study, parse_design(study.design, study.preset).columns(), asking=False)
     return Preview(cohort, fit_steps(parsed, cohort.sample, study.seed)[1], tuple(step.describe() for step in parsed))

@@ -66,7 +66,7 @@ def _table(source: Source, given: Table | None, allow_changed: bool, folder: Pat
             f"{dataset.source.name} has changed since the study was made from {source.name}, so the result would "
             "differ. Give the original file, or run it with --allow-changed."
         )
-    return dataset
+    return dataset.as_read_for(source)
 
 
 def _find(source: Source, folder: Path | None, option: str) -> Path:

@@ -34,7 +34,7 @@ from workbench.study.study import TABLE_CHOICES, Study
 from workbench.study.withholding import unnamed
 
 HOLD_OUT = 30.0
-ABOUT_SCORES = ("few-events", "unknown-outcome")
+ABOUT_SCORES = ("few-events", "unknown-outcome", "strongest", "guessed-positive", "formula")
 ENCODING = (
     "Missing numbers were replaced by the median and marked, and categories became indicators. Numbers were "
     "standardised, with far outliers drawn in, unless they were pixels or a step had set their scale."
@@ -208,7 +208,7 @@ def _gather(dataset: Dataset, study: Study, wanted: bool, needed: bool) -> tuple
             raise WorkbenchError("Supervision, a network and steps such as select all need an outcome.")
         return _without_outcome(dataset, study, ()), False
     try:
-        return gather(dataset, study), True
+        return gather(dataset, study, asking=False), True
     except WorkbenchError:
         if needed or study.merge or study.cut is not None:
             raise

@@ -83,7 +83,6 @@ def map(
     from workbench.api.map_files import chart_ending, check_files
     from workbench.api.maps import map as map_table
     from workbench.api.maps import parse_map
-    from workbench.api.tables import with_test
     from workbench.data.result_csv import csv_bytes
     from workbench.maps.projector import NAMES
     from workbench.store.outputs import CSV, DOCUMENT, check_outputs
@@ -96,12 +95,13 @@ def map(
         chart_ending(chart, projection.dimensions)
     if loadings and projection.name != "pca":
         raise WorkbenchError("Only PCA has loadings. Add --method pca.")
-    dataset, new = with_test(reading.load(file), place)
+    dataset = reading.load(file)
     colour = colours.chosen(dataset)
     made = map_table(
         dataset, projection, watch=show_progress, image_width=image_width, **vectors.fields(), **table.fields()
     )
-    placed = None if new is None else made.place(new)
+    new = None if place is None else made.placing(place)
+    placed = None if new is None else new.table
     neighbours = None if near is None else made.neighbours(near)
     coordinates = made.coordinates(training) if placed is None else placed
     if out:
@@ -115,12 +115,17 @@ def map(
     if projector:
         made.save_projector(projector, training, overwrite=overwrite)
     _describe(made)
+    if new is not None:
+        print_findings(new.findings)
     if neighbours is not None:
         print_table(neighbours.iloc[:, :COLUMNS_PRINTED], f"Row {near} and its nearest neighbours")
     if region:
         print_table(made.within(region[:2], region[2:], training).iloc[:, :COLUMNS_PRINTED], "In the rectangle")
     if not (out or chart or projector):
-        print_table(coordinates.head(ROWS_PRINTED), "The first coordinates (--out writes them all, --chart draws them)")
+        print_table(
+            coordinates.iloc[:ROWS_PRINTED, :COLUMNS_PRINTED],
+            "The first coordinates (--out writes them all, --chart draws them)",
+        )
 
 
 def show_progress(progress: "Progress") -> None:

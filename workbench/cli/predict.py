@@ -14,22 +14,21 @@ def predict(
     file: File,
     reading: ReadingOptions,
     out: Annotated[Path, Option(metavar="OUT.csv", help="Where to write the predictions.")],
-    carry: Annotated[Texts, Option(metavar="COL", help="A column to copy over, besides the identifiers.")] = None,
+    carry: Annotated[Texts, Option(metavar="COL", help="A predictor to copy over, besides the other columns.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Score new patients with a saved model."""
     from workbench.api.models import RESEARCH_ONLY, flag_summary, open_model
     from workbench.data.dataset import Reading
-    from workbench.data.read import load
     from workbench.data.result_csv import csv_bytes
     from workbench.store.outputs import CSV
 
     CSV.check(out, [model, file], overwrite)
     opened = open_model(model)
-    dataset = load(file, opened.reading(Reading.checked(reading.fields(), "the reader")))
-    table = opened.predict(dataset, carry or ())
+    scored = opened.score(file, carry or (), Reading.checked(reading.fields(), "the reader"))
+    table = scored.table
     CSV.write(out, csv_bytes(table), overwrite=overwrite)
     paragraph(opened.describe())
-    print_findings([*(each for each in opened.trained.findings if each.level == "inflates"), *dataset.findings])
+    print_findings([*(each for each in opened.trained.findings if each.level == "inflates"), *scored.findings])
     paragraph(f"{flag_summary(table)} Saved {out}.")
     paragraph(RESEARCH_ONLY)

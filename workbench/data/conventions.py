@@ -11,7 +11,7 @@ from pydantic import Field
 from workbench.data.codebook import Entry
 from workbench.data.dataset import Dataset, Reading
 from workbench.data.files.cells import MISSING_AMONG_NUMBERS, Cells, Distinct, as_text
-from workbench.data.files.dates import NOT_A_DATE, parse_date
+from workbench.data.files.dates import NOT_A_DATE, parse_counted_date
 from workbench.data.files.numbers import NOT_A_NUMBER, Number, flagged_numbers, parse_number
 from workbench.data.matching import find_columns, positions
 from workbench.data.read import from_frame
@@ -157,7 +157,7 @@ class _Words:
         numbers = [NOT_A_NUMBER if date else parse_number(word) for word in cells.words]
         for at, number in ({} if date else flagged_numbers(cells.words, numbers)).items():
             numbers[at] = number
-        dates = [date and parse_date(word) is not NOT_A_DATE for word in cells.words]
+        dates = [date and parse_counted_date(word) is not NOT_A_DATE for word in cells.words]
         readable = np.array([each is not NOT_A_NUMBER for each in numbers], bool) | np.array(dates, bool)
         spelled = dataset.codebook.spelled.get(name)
         return cls(cells, date, numbers, readable, spelled.exact if isinstance(spelled, Cells) else frozenset())

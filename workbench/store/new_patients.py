@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -69,6 +69,9 @@ def _predicted(trained: Trained, predictors: Predictors) -> np.ndarray:
 def _filtered_out(trained: Trained, dataset: Dataset) -> dict[str, np.ndarray]:
     """The rows that the study's filters would have left out, for each filter whose column the table has."""
     failing = {}
+    # A value such as <50 that may lie on either side is flagged as the limit itself would be.
+    settled = dataset.source.reading.changed(beyond_limits=dataset.source.reading.beyond_limits or "limit")
+    dataset = replace(dataset, source=dataset.source.changed(reading=settled))
     for line in trained.study.filters:
         with suppress(WorkbenchError):
             rule = parse_filter(line, dataset.frame.columns)

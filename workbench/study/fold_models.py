@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from workbench.errors import WorkbenchError, unknown
 from workbench.learners.learner import Model
 from workbench.remembered import remembered
@@ -25,10 +27,8 @@ def require_same_study(result: Result, plan: Plan) -> None:
         (study.source.sha256, study.test and study.test.sha256, study.target, study.design, study.seed)
         for study in (result.study, plan.study)
     )
-    sizes = [
-        (fold.test_rows, len(planned.test)) for fold, planned in zip(result.held_out.folds, plan.folds, strict=False)
-    ]
-    if ours != theirs or any(scored != planned for scored, planned in sizes):
+    rows = np.concatenate([plan.scored.rows[fold.test] + 1 for fold in plan.folds[: len(result.held_out.folds)]])
+    if ours != theirs or not np.array_equal(rows, result.held_out.row):
         raise WorkbenchError(
             f"This result was not made from {plan.study.source.name} with these settings. Run the comparison again."
         )

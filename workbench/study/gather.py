@@ -13,17 +13,19 @@ from workbench.data.audit.outcomes import doubt_guess, doubt_positive, unknown_o
 from workbench.data.audit.overlap import shared_patients, shared_rows
 from workbench.data.audit.patients import numbered, patient_labels
 from workbench.data.audit.roles import Wishes, assign_roles
-from workbench.data.audit.shift import shifted_columns
 from workbench.data.audit.survey import take_survey
 from workbench.data.dataset import Dataset, kind_of
-from workbench.data.matching import find_columns, match, to_predictors
+from workbench.data.matching import find_columns, to_predictors
 from workbench.data.outcome import Outcome, define_outcome
 from workbench.data.sample import Predictors, Sample
 from workbench.data.target import default_target
 from workbench.errors import Finding, WorkbenchError, counted
 from workbench.steps.columns import named_columns
+from workbench.steps.missing import Blanking
+from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.inclusion import Inclusion, include
+from workbench.study.reference import Reference
 from workbench.study.review import check_accepted, review, settled
 from workbench.study.study import Study
 
@@ -139,22 +141,22 @@ def _set_aside_by_file(dataset: Dataset, study: Study) -> Concern:
     return Concern("file-roles", "acted", "The file itself marks these as no predictors", details, "Left out.", keep)
 
 
-def gather_test(cohort: Cohort, test: Dataset) -> Cohort:
+def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Cohort:
     """A second table under the cohort's filters, outcome and predictors. Its findings are about that table alone."""
-    study, columns = cohort.study, cohort.sample.predictors.columns
+    study = cohort.study
     target = find_columns(test, [str(study.target)])[0]
     included = include(test, study, target, is_test=True)
     rows = included.rows
-    matched = match(test, columns, rows)
+    reference = Reference.of(
+        cohort.dataset, cohort.sample.predictors, Blanking.fitted(steps, cohort.sample, study.seed)
+    )
+    new = reference.read(test, rows, "the test file")
     y = cohort.outcome.encode(_outcome_column(test, study, target), rows, test.source.name)
-    sample = Sample(matched.predictors, y, len(cohort.labels))
-    unseen = {columns[at].name: counted(count, "row") for at, count in enumerate(matched.unseen.sum(axis=0)) if count}
-    seen = "The test file has labels that no training row has"
+    sample = Sample(new.matched.predictors, y, len(cohort.labels))
     findings = [
-        *Concern("unseen-labels", "warning", seen, unseen, "They are treated as missing.").findings(),
-        *shifted_columns(cohort.sample.predictors, matched).findings(),
+        *new.findings,
         *shared_rows(cohort.sample, sample),
-        *(replace(finding, seen=f"In the test file: {finding.seen}") for finding in test.findings),
+        *(replace(finding, seen=f"In the test file: {finding.seen}") for finding in new.dataset.findings),
     ]
     if patient := _patient_column(cohort, test):
         known = patient_labels(cohort.dataset.frame[patient[0]].iloc[cohort.rows], cohort.patient_parts)

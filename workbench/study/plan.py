@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
+from workbench.data.matching import to_predictors
 from workbench.data.sample import Predictors, Sample
 from workbench.learners.learner import Learner, Model
 from workbench.learners.training import Training
+from workbench.steps.missing import Blanking
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.design import Design, Fold
@@ -50,6 +53,23 @@ class Plan:
 
     def held_out(self, fold: Fold) -> Predictors:
         return self.scored.sample.predictors.take(fold.test)
+
+    def as_recorded(self, cohort: Cohort, names: Sequence[str] | None = None) -> Predictors:
+        """The included rows' values in the file's units, without those that a step treats as missing.
+
+        By default they are those of the predictors, but any columns can be named.
+        """
+        blanked = Blanking.fitted(self.shared_steps, self.cohort.sample, self.study.seed).apply(
+            cohort.sample.predictors
+        )
+        if names is None:
+            return blanked
+        columns = pd.concat([cohort.dataset.column(name) for name in dict.fromkeys(names)], axis=1)
+        named = to_predictors(columns, names, cohort.study.categories).take(cohort.rows)
+        for at, name in enumerate(names):
+            if name in blanked.names and named.columns[at].labels is None:
+                named.values[:, at] = blanked.values[:, blanked.names.index(name)]
+        return named
 
     def seed(self, fold: Fold) -> int:
         """A fold's own seed. It is the same whichever learners run, wherever and in whatever order."""

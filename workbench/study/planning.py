@@ -68,7 +68,7 @@ def make_plan(
     rule = study.rule
     for column in design.columns():
         dataset.column(column)
-    cohort = gather(dataset, study, design.columns())
+    cohort = gather(dataset, study, design.columns(), asking=study.source.edition > 1)  # a saved one cannot answer
     if cohort.study.target in design.columns():
         raise WorkbenchError(f"'{cohort.study.target}' is the outcome, so the design cannot split by it.")
     if cohort.study.positive is None and rule != Rule("fixed", USUAL_THRESHOLD):
@@ -89,7 +89,7 @@ def make_plan(
     cohort = replace(cohort, study=settled)
     folds, scored = design.split(cohort), cohort
     if test is not None:
-        scored = gather_test(cohort, test)
+        scored = gather_test(cohort, test, steps)
         folds = [replace(fold, test=np.arange(len(scored.sample))) for fold in folds]
     return Plan(settled, cohort, scored, design, tuple(folds), candidates, steps)
 

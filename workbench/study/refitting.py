@@ -43,7 +43,8 @@ def cohort_of(result: Result, dataset: Dataset) -> Cohort:
             f"This result was made from {study.source.name}, and the table given differs from it. "
             "Open that table, or compare again on this one."
         )
-    cohort = gather(dataset, study, parse_design(study.design, study.preset).columns())
+    dataset = dataset.as_read_for(study.source)
+    cohort = gather(dataset, study, parse_design(study.design, study.preset).columns(), asking=False)
     if dataset.source.reading != study.source.reading or dict(cohort.roles) != dict(result.roles):
         raise WorkbenchError(f"{study.source.name} is now read differently than for this result. Compare again.")
     return cohort

@@ -10,7 +10,6 @@ import pandas as pd
 from pydantic import Field
 
 from workbench.data.folds import patients_by_stratum
-from workbench.data.matching import to_predictors
 from workbench.data.sample import Column
 from workbench.errors import WorkbenchError, listing
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients_of
@@ -111,7 +110,7 @@ def characteristics(
     people = patients_of(cohort.sample)
     if people.count < FEWEST_SHOWN:
         raise WorkbenchError(f"A table of characteristics needs at least {FEWEST_SHOWN} patients.")
-    described, width = list(_columns(result, cohort, columns)), len(cohort.sample.predictors.columns)
+    described, width = list(_columns(result, plan, cohort, columns)), len(cohort.sample.predictors.columns)
     for most in range(MOST_CLASSES, FEWEST_CLASSES - 1, -1):
         groups = _outcome_groups(cohort, people, most)
         table = _by_group(described, groups, people)
@@ -149,14 +148,12 @@ def _by_group(described: list[tuple[Column, np.ndarray]], groups: Levels, people
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _columns(result: Result, cohort: Cohort, names: Sequence[str] | None) -> Iterator[tuple[Column, np.ndarray]]:
-    predictors = cohort.sample.predictors
-    if names:
-        for name in names:
-            cohort.dataset.column(name)
-            if name in result.identifiers:
-                raise WorkbenchError(f"'{name}' tells single patients apart, so it is no characteristic.")
-        predictors = to_predictors(cohort.dataset.frame, names, cohort.study.categories).take(cohort.rows)
+def _columns(
+    result: Result, plan: Plan, cohort: Cohort, names: Sequence[str] | None
+) -> Iterator[tuple[Column, np.ndarray]]:
+    for name in result.identifiers.intersection(names or ()):
+        raise WorkbenchError(f"'{name}' tells single patients apart, so it is no characteristic.")
+    predictors = plan.as_recorded(cohort, names or None)
     for index, column in enumerate(predictors.columns[: len(names) if names else MOST_COLUMNS]):
         yield column, np.ascontiguousarray(predictors.values[:, index])
 

@@ -97,7 +97,7 @@ def dependence(
         raise unknown("predictor called", predictor, sample.predictors.names)
     index, (outcome, focus) = sample.predictors.names.index(predictor), result.outcome.predicted(label)
     column = sample.predictors.columns[index]
-    grid = _grid(sample.predictors.values[:, index], column, patients_of(sample))
+    grid = _grid(plan.as_recorded(plan.cohort).values[:, index], column, patients_of(sample))
     if len(grid) < 2:
         raise WorkbenchError(f"'{predictor}' lacks two values that enough patients have, so there is nothing to draw.")
     rows = np.random.default_rng(result.study.seed).permutation(len(sample))[:MOST_ROWS]

@@ -9,7 +9,6 @@ import pandas as pd
 from pydantic import Field
 
 from workbench import numerals
-from workbench.data.matching import to_predictors
 from workbench.errors import WorkbenchError, listing
 from workbench.measures.calibration import intercept, slope
 from workbench.measures.patients import FEWEST_SHOWN, patients
@@ -125,9 +124,8 @@ def _groups(result: Result, plan: Plan, name: str, cuts: Sequence[float] | None)
         raise WorkbenchError(f"'{name}' is the outcome, so it cannot make subgroups. Choose another column.")
     if name in result.identifiers:
         raise WorkbenchError(f"'{name}' tells single patients apart, so it cannot make subgroups.")
-    frame = plan.scored.dataset.column(name).to_frame()
-    whole = to_predictors(frame, [name], plan.study.categories)
-    column, values = whole.columns[0], whole.values[result.held_out.row - 1, 0]
+    whole = plan.as_recorded(plan.scored, [name])
+    column, values = whole.columns[0], whole.values[np.searchsorted(plan.scored.rows, result.held_out.row - 1), 0]
     if cuts is not None:
         if column.labels is not None or column.date:
             raise WorkbenchError(f"'{name}' does not hold numbers, so it takes no cuts.")

@@ -4,8 +4,7 @@ import numpy as np
 
 from workbench.data.audit.concern import Concern, leave_out
 from workbench.data.matching import Matched
-from workbench.data.ranges import Ranges, ranges_of
-from workbench.data.sample import Predictors
+from workbench.data.ranges import Ranges
 
 FEWEST_ROWS = 5
 # The range of a few training rows is itself uncertain, so small tables need more.
@@ -48,7 +47,3 @@ def shifts(ranges: Ranges, new: Matched) -> dict[str, str]:
 def shift_concern(details: dict[str, str], file: str) -> Concern:
     seen = f"In {file}, some columns are unlike those of the training file"
     return Concern("test-values", "warning", seen, details, "Check that both use the same units and codes.", leave_out)
-
-
-def shifted_columns(training: Predictors, test: Matched) -> Concern:
-    return shift_concern(shifts(ranges_of(training), test), "the test file")
