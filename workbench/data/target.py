@@ -5,8 +5,8 @@ from collections.abc import Collection
 import pandas as pd
 
 from workbench.data.audit.names import names_event, names_identifier, names_place, names_trait, words
+from workbench.data.coding import FEW_VALUES, MOST_CLASSES, default_task
 from workbench.data.dataset import Dataset, kind_of
-from workbench.data.outcome import FEW_VALUES, MOST_CLASSES, default_task
 from workbench.errors import Question, Remedy, WorkbenchError, listing
 
 OUTCOME_NAMES = ("outcome", "class", "target", "diagnosis", "status")

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from workbench.data.coding import Coding, Recoding
 from workbench.errors import WorkbenchError, listing, unknown
 from workbench.measures.auc import auc, fold_areas
 from workbench.measures.blocks import folds
@@ -12,6 +13,7 @@ from workbench.measures.held_out import HeldOut, Predictions, Scheme
 from workbench.measures.losses import brier
 from workbench.measures.measure import Measure
 from workbench.measures.patients import averaged_classes, patients
+from workbench.outcomes.class_coding import class_coding
 from workbench.outcomes.outcome import Outcome, lead_over_chance
 
 
@@ -21,6 +23,10 @@ class Classes(Outcome):
     headline = (auc, accuracy, sensitivity, specificity, ppv, npv, f1, kappa)
     needed, being = "an outcome with classes", "holds classes"
     output = "a probability for each class"
+
+    @classmethod
+    def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> Coding:
+        return class_coding(column, rows, file, asked)
 
     def class_of(self, label: str | None) -> int:
         label = self.positive if label is None else label

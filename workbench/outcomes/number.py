@@ -1,12 +1,26 @@
 """An outcome that is a number."""
 
 import numpy as np
+import pandas as pd
 
+from workbench.data.coding import Coding, Recoding
+from workbench.data.matching import as_numbers
+from workbench.errors import WorkbenchError
 from workbench.measures.blocks import folds
 from workbench.measures.held_out import HeldOut, Predictions, Scheme
 from workbench.measures.losses import mae, r2, rmse
 from workbench.measures.measure import Measure
 from workbench.outcomes.outcome import Outcome, lead_over_chance
+
+LARGEST = 1e50
+
+
+class NumberCoding(Coding):
+    def encode(self, column: pd.Series, rows: np.ndarray, file: str) -> np.ndarray:
+        numbers = as_numbers(column.iloc[rows], file)
+        if (np.abs(numbers) > LARGEST).any():
+            raise WorkbenchError(f"In {file}, {column.name} has values too large to square. Use a larger unit.")
+        return numbers
 
 
 class Number(Outcome):
@@ -19,6 +33,22 @@ class Number(Outcome):
     @classmethod
     def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
         return not labels
+
+    @classmethod
+    def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> Coding:
+        name = column.name
+        if asked.cut is not None:
+            raise WorkbenchError(f"A cut makes two classes of {name}, but the task is a number. Remove one of the two.")
+        if asked.positive is not None or asked.merge:
+            raise WorkbenchError(
+                f"{name} is taken as a number, so it has no class to {'merge' if asked.merge else 'call positive'}. "
+                "Cut it at a value, or set the task to classes."
+            )
+        if np.ptp(as_numbers(column.iloc[rows], file)) == 0:
+            raise WorkbenchError(
+                f"{name} has the same value in all {len(rows):,} rows, so there is nothing to predict."
+            )
+        return NumberCoding()
 
     def compared(self, scheme: Scheme) -> tuple[Measure, ...]:
         return self.measures

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from workbench.data.coding import Coding, Recoding
 from workbench.errors import WorkbenchError
 from workbench.measures.held_out import HeldOut, Predictions, Scheme
 from workbench.measures.measure import Measure
@@ -32,6 +33,11 @@ class Outcome:
     @classmethod
     def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
         """Whether an outcome with these classes is of this kind."""
+        raise NotImplementedError
+
+    @classmethod
+    def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> Coding:
+        """How these rows, which all have a value, become `y` under the analyst's choices."""
         raise NotImplementedError
 
     @property
@@ -115,6 +121,11 @@ def outcome_of(column: str, labels: tuple[str, ...], positive: str | None) -> Ou
     return next(kind for kind in OUTCOMES.classes().values() if kind.describes(labels, positive))(
         column, labels, positive
     )
+
+
+def kind_for(task: str) -> type[Outcome]:
+    """The first kind with this task. Kinds that share a task share their coding and default learners."""
+    return next(kind for kind in OUTCOMES.classes().values() if kind.task == task)
 
 
 def lead_over_chance(measure: Measure, of: Predictions) -> tuple[float, float]:

@@ -1,13 +1,15 @@
 """The patients whom a Study includes, ready for fitting."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from workbench.data.coding import Coding
 from workbench.data.dataset import Dataset
-from workbench.data.outcome import Outcome
 from workbench.data.sample import Sample
 from workbench.errors import Finding, Question
+from workbench.outcomes.outcome import Outcome, outcome_of
 from workbench.study.study import Study
 
 
@@ -25,7 +27,7 @@ class Cohort:
 
     `study` has its target, task and positive class filled in. `rows` are the included rows' positions in the frame,
     and `unlabelled` those that met the filters but have no outcome. `labels` is empty for a numeric outcome.
-    `roles` has every column of the table: predictor, outcome, patient or ignored. `outcome` turns another table's
+    `roles` has every column of the table: predictor, coding, patient or ignored. `coding` turns another table's
     outcome column into the same classes. `patient_parts` are cut from the end of the patient column's values.
     `identifiers` are the columns that tell patients apart, whatever their role, in the table's order. While there is a
     `question`, nothing may be fitted.
@@ -40,7 +42,11 @@ class Cohort:
     roles: dict[str, str]
     exclusions: tuple[Exclusion, ...]
     findings: tuple[Finding, ...]
-    outcome: Outcome = field(default_factory=Outcome)
+    coding: Coding = field(default_factory=Coding)
     patient_parts: int = 0
     identifiers: tuple[str, ...] = ()
     question: Question | None = None
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return outcome_of(self.study.target or "", self.labels, self.study.positive)

@@ -14,12 +14,13 @@ from workbench.data.audit.overlap import shared_patients, shared_rows
 from workbench.data.audit.patients import numbered, patient_labels
 from workbench.data.audit.roles import Wishes, assign_roles
 from workbench.data.audit.survey import take_survey
+from workbench.data.coding import Coding, Recoding, default_task
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.matching import find_columns, to_predictors
-from workbench.data.outcome import Outcome, define_outcome
 from workbench.data.sample import Predictors, Sample
 from workbench.data.target import default_target
 from workbench.errors import Finding, WorkbenchError, counted
+from workbench.outcomes.outcome import kind_for
 from workbench.steps.columns import named_columns
 from workbench.steps.missing import Blanking
 from workbench.steps.step import Step
@@ -44,20 +45,15 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     _check_names(dataset, study, target, reserved)
     included = include(dataset, study, target)
     column, file = _outcome_column(dataset, study, target), dataset.source.name
-    outcome = define_outcome(
-        column,
-        included.rows,
-        file,
-        task=study.task or ("classes" if target in study.categories else None),
-        positive=study.positive,
-        merge=study.merge,
-        cut=study.cut,
-        as_declared=study.as_declared,
-    )
-    findings = _about_outcome(dataset, study, target, outcome, included)
-    study = study.changed(target=target, task="classes" if outcome.labels else "number", positive=outcome.positive)
-    y = outcome.encode(column, included.rows, file)
-    cohort = _audited(dataset, study, reserved, included, outcome, y, findings)
+    if kind_of(column.dtype) == "date":
+        raise WorkbenchError(f"{target} holds dates, which cannot be an outcome. Choose another column.")
+    task = study.task or ("classes" if target in study.categories or study.cut is not None else default_task(column))
+    asked = Recoding(study.positive, study.merge, study.cut, study.as_declared)
+    coding = kind_for(task).coding(column, included.rows, file, asked)
+    findings = _about_outcome(dataset, study, target, coding, included)
+    study = study.changed(target=target, task=task, positive=coding.positive)
+    y = coding.encode(column, included.rows, file)
+    cohort = _audited(dataset, study, reserved, included, coding, y, findings)
     if asking and cohort.question:
         raise cohort.question
     return cohort
@@ -68,7 +64,7 @@ def gather_without_outcome(dataset: Dataset, study: Study, reserved: Sequence[st
     _check_names(dataset, study, None, reserved)
     included = include(dataset, study, None)
     study = study.changed(target=None, task=None, positive=None)
-    return _audited(dataset, study, reserved, included, Outcome((ALL_ROWS,)), np.zeros_like(included.rows), [])
+    return _audited(dataset, study, reserved, included, Coding((ALL_ROWS,)), np.zeros_like(included.rows), [])
 
 
 def no_predictor(dataset: Dataset, findings: Sequence[Finding], purpose: str) -> WorkbenchError:
@@ -84,7 +80,7 @@ def _audited(
     study: Study,
     reserved: Sequence[str],
     included: Inclusion,
-    outcome: Outcome,
+    coding: Coding,
     y: np.ndarray,
     findings: list[Finding],
 ) -> Cohort:
@@ -94,7 +90,7 @@ def _audited(
     if not names:
         raise WorkbenchError(f"{dataset.source.name} has only one column, so there is nothing to predict it from.")
     table = to_predictors(frame, names, set(study.categories), declared=study.as_declared)
-    survey = take_survey(Sample(table, y, len(outcome.labels), _weights(dataset, rows)))
+    survey = take_survey(Sample(table, y, len(coding.labels), _weights(dataset, rows)))
     text = {name for name, dtype in frame.dtypes.items() if kind_of(dtype) == "text"} if study.as_declared else ()
     by_file = _set_aside_by_file(dataset, study)
     aside = {*study.ignore, *by_file.details}
@@ -106,7 +102,7 @@ def _audited(
     findings = [*findings, *acted]
     if predictors.columns:
         _check_width(predictors, study)
-        findings += review(survey, dataset, study, outcome)
+        findings += review(survey, dataset, study, coding)
     elif study.target is not None:
         raise no_predictor(dataset, acted, f"for {study.target}")
     role_of |= dict.fromkeys(survey.names, "predictor")
@@ -117,13 +113,13 @@ def _audited(
         study,
         dataset,
         replace(survey.sample, predictors=Predictors(np.ascontiguousarray(predictors.values), predictors.columns)),
-        outcome.labels,
+        coding.labels,
         rows,
         included.unlabelled,
         role_of,
         included.exclusions,
         settled([*findings, *dataset.findings], study),
-        outcome,
+        coding,
         roles.parts,
         roles.identifiers,
         None if "patients" in study.accept else roles.question,
@@ -151,7 +147,7 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
         cohort.dataset, cohort.sample.predictors, Blanking.fitted(steps, cohort.sample, study.seed)
     )
     new = reference.read(test, rows, "the test file")
-    y = cohort.outcome.encode(_outcome_column(test, study, target), rows, test.source.name)
+    y = cohort.coding.encode(_outcome_column(test, study, target), rows, test.source.name)
     sample = Sample(new.matched.predictors, y, len(cohort.labels))
     findings = [
         *new.findings,
@@ -210,19 +206,19 @@ def _check_width(predictors: Predictors, study: Study) -> None:
         )
 
 
-def _about_outcome(dataset: Dataset, study: Study, target: str, outcome: Outcome, included: Inclusion) -> list[Finding]:
+def _about_outcome(dataset: Dataset, study: Study, target: str, coding: Coding, included: Inclusion) -> list[Finding]:
     findings = []
     if count := len(included.unlabelled):
         seen = f"{target} is missing in {counted(count, 'row')}."
         findings.append(Finding("no-outcome", "acted", seen, "Those rows are left out.", (target,)))
-    if outcome.rest is not None:
-        seen = f"{target} has more than two classes, and '{outcome.positive}' was named as positive."
-        findings.append(Finding("one-against-rest", "acted", seen, f"The others count as '{outcome.rest}'.", (target,)))
+    if coding.rest is not None:
+        seen = f"{target} has more than two classes, and '{coding.positive}' was named as positive."
+        findings.append(Finding("one-against-rest", "acted", seen, f"The others count as '{coding.rest}'.", (target,)))
     if study.target is None:
-        findings += doubt_guess(dataset, target, outcome)
+        findings += doubt_guess(dataset, target, coding)
     if study.cut is None:
-        findings += doubt_positive(target, outcome)
-    findings += unknown_outcomes(dataset.frame[target].iloc[included.rows], outcome)
+        findings += doubt_positive(target, coding)
+    findings += unknown_outcomes(dataset.frame[target].iloc[included.rows], coding)
     return findings
 
 

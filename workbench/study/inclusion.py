@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
+from workbench.data.coding import has_outcome
 from workbench.data.dataset import Dataset
 from workbench.data.filters import parse_filter
-from workbench.data.outcome import has_outcome
 from workbench.errors import WorkbenchError, counted
 from workbench.study.cohort import Exclusion
 from workbench.study.study import Study

@@ -10,8 +10,8 @@ from workbench.data.audit.giveaways import find_giveaways, strongest, weka_filte
 from workbench.data.audit.sizes import few_events, rare_classes
 from workbench.data.audit.survey import Survey, take_survey
 from workbench.data.audit.values import find_coded_categories, find_odd_values
+from workbench.data.coding import Coding
 from workbench.data.dataset import Dataset
-from workbench.data.outcome import Outcome
 from workbench.data.positive import default_positive, why_guessed
 from workbench.errors import Finding, unknown
 from workbench.steps.impute import Impute
@@ -31,7 +31,7 @@ CODES = (
 )
 
 
-def review(survey: Survey, dataset: Dataset, study: Study, outcome: Outcome) -> list[Finding]:
+def review(survey: Survey, dataset: Dataset, study: Study, coding: Coding) -> list[Finding]:
     """`survey` is of the predictors, with the rows' groups."""
     on_raw_values = takewhile(lambda line: _step_name(line) in VALUE_KEEPING_STEPS, study.steps)
     blanking = [Missing.parse(line) for line in on_raw_values if _step_name(line) == Missing.name]
@@ -41,7 +41,7 @@ def review(survey: Survey, dataset: Dataset, study: Study, outcome: Outcome) -> 
     imputing = [Impute.parse(line) for line in study.steps if _step_name(line) == Impute.name]
     imputed = {name for step in imputing for name in step.columns or survey.names}
     concerns = [
-        *find_giveaways(survey, outcome.labels, _calm_class(survey, str(study.target), outcome), imputed),
+        *find_giveaways(survey, coding.labels, _calm_class(survey, str(study.target), coding), imputed),
         *find_odd_values(survey),
         find_coded_categories(survey),
     ]
@@ -50,8 +50,8 @@ def review(survey: Survey, dataset: Dataset, study: Study, outcome: Outcome) -> 
         *(finding for concern in concerns for finding in concern.findings(study.accept)),
         *strongest(survey),
         *weka_filters(dataset.relation),
-        *rare_classes(survey.sample, outcome.labels, str(study.target), dict(outcome.renamed)),
-        *few_events(survey.sample, outcome.labels, reduced),
+        *rare_classes(survey.sample, coding.labels, str(study.target), dict(coding.renamed)),
+        *few_events(survey.sample, coding.labels, reduced),
     ]
 
 
@@ -68,15 +68,15 @@ def check_accepted(dataset: Dataset, study: Study) -> None:
             raise unknown("column or finding to accept called", name, [*dataset.frame.columns, *codes])
 
 
-def _calm_class(survey: Survey, target: str, outcome: Outcome) -> int | None:
+def _calm_class(survey: Survey, target: str, coding: Coding) -> int | None:
     """The class that is free of the condition, where the labels say so. It may be the positive one."""
-    counts = np.bincount(survey.sample.y) if outcome.labels else np.zeros(0)
-    used = [outcome.labels[at] for at in np.flatnonzero(counts)]
+    counts = np.bincount(survey.sample.y) if coding.labels else np.zeros(0)
+    used = [coding.labels[at] for at in np.flatnonzero(counts)]
     if len(used) != 2:
         return None
     ill = default_positive(used, counts[counts > 0].tolist())
     well = used[1 - used.index(ill)]
-    return None if why_guessed(target, ill, well) else outcome.labels.index(well)
+    return None if why_guessed(target, ill, well) else coding.labels.index(well)
 
 
 def _step_name(line: str) -> str:

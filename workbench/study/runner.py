@@ -78,8 +78,7 @@ def _execute(
     plan: Plan, tasks: list[Task], jobs: int | None, scheduler: str | None
 ) -> Iterator[list[FoldFit | Failure]]:
     study, sample = plan.study, plan.cohort.sample
-    positive = None if study.positive is None else plan.cohort.labels.index(study.positive)
-    work = Work(sample, plan.scored.sample.predictors, positive, study.rule)
+    work = Work(sample, plan.scored.sample.predictors, plan.cohort.outcome.focus, study.rule)
     if scheduler:
         from workbench.study.cluster import on_cluster
 
@@ -140,7 +139,7 @@ def _held_out(plan: Plan, folds: Sequence[Fold]) -> HeldOut:
     facts = []
     for fold in folds:
         y = sample.y[fold.training_rows(len(sample))]
-        counts = tuple(np.bincount(y, minlength=sample.classes).tolist()) if sample.classes else ()
+        counts = tuple(plan.cohort.outcome.counts(y))
         # A site of very few patients could be named after one of them.
         few = fold.name and len(patients_by_stratum(scored.take(fold.test))[1]) < FEWEST_SHOWN
         name = UNNAMED_SITE if few else fold.name

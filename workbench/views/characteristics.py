@@ -132,7 +132,7 @@ def _one_row_each(cohort: Cohort) -> Cohort:
         return cohort
     firsts = np.unique(patient, return_index=True)[1]
     first = sample.take(firsts)
-    if sample.classes:
+    if not sample.response.numeric:
         first = replace(first, y=np.argsort(np.bincount(sample.y), kind="stable")[strata])
     return replace(cohort, sample=first, rows=cohort.rows[firsts])
 
@@ -161,7 +161,7 @@ def _columns(
 def _outcome_groups(cohort: Cohort, people: Patients, most: int) -> Levels:
     """The classes, with the rarest pooled until each group can be shown. A numeric outcome is cut near its median."""
     sample = cohort.sample
-    if cohort.labels:
+    if not sample.response.numeric:
         groups = Levels(sample.y, cohort.labels)
     else:
         halves = bands(sample.y, Column(""), round_quantiles(sample.y, np.array([0.5])).tolist())

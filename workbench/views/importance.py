@@ -158,7 +158,7 @@ def _screened(plan: Plan, fold: Fold, most: int) -> np.ndarray:
         return np.arange(len(whole.predictors.columns))
     train = fold.training_rows(len(whole))
     sample = whole.take(train[:: -(-len(train) // SCREENING_ROWS)])
-    outcome = np.eye(sample.classes)[sample.y] if sample.classes else sample.y[:, None]
+    outcome = sample.response.targets(sample.y).T
     return np.argsort(-np.abs(_unit(sample.predictors.values).T @ _unit(outcome)).max(axis=1), kind="stable")[:most]
 
 

@@ -38,7 +38,7 @@ def exact_copies(survey: Survey, wanted: np.ndarray, kinds: np.ndarray) -> np.nd
     if len(sizes) == len(kinds):
         return None
     firsts, y = np.flatnonzero(first_of_kind(kinds)), survey.sample.y
-    classes = y[firsts] if survey.sample.classes else np.zeros(len(firsts), dtype=np.intp)
+    classes = np.zeros(len(firsts), dtype=np.intp) if survey.sample.response.numeric else y[firsts]
     indices = np.flatnonzero(wanted)
     indices = indices[np.argsort(-survey.distinct[indices], kind="stable")[:COLUMNS_JUDGED]]
     copied = np.zeros(len(sizes), dtype=bool)

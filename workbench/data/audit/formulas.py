@@ -90,10 +90,10 @@ def _terms(survey: Survey, free: list[int]) -> _Terms:
         made = [each for each in made if np.count_nonzero(~np.isnan(each)) >= FEWEST_ROWS]
         columns += made
         source += [index] * len(made)
-    patients = patients_by_class(sample) if sample.classes else np.zeros(0)
+    patients = np.zeros(0) if sample.response.numeric else patients_by_class(sample)
     values = np.array(columns).reshape(-1, len(rows)).T
     y, thinned = sample.y[rows], 1.0
-    if sample.classes and guessing(sample.y):
+    if not sample.response.numeric and guessing(sample.y):
         thinned = (len(sample) / guessing(sample.y) - 1) / (len(y) / guessing(y) - 1)
     return _Terms(values, np.array(source, dtype=np.intp), y, patients, len(survey.names), max(thinned, 1))
 

@@ -149,7 +149,7 @@ def _decisive(survey: Survey, linked: list[int]) -> dict[str, str]:
     coded = np.flatnonzero(survey.is_number & (survey.distinct > 2) & (survey.distinct <= FEW_LEVELS))
     for index in dict.fromkeys([*strongest, *coded[: 4 * COLUMNS_TRIED].tolist()]):
         name, values = survey.names[index], survey.values(index)
-        if not sample.classes:
+        if sample.response.numeric:
             if evidence.effect[index] >= GIVES_NUMBER_AWAY and evidence.z[index] >= _beyond_chance(survey):
                 found[name] = f"it explains {evidence.effect[index]:.1%} of the variance in rank"
             continue
@@ -229,7 +229,7 @@ def _missingness(survey: Survey, labels: tuple[str, ...]) -> tuple[dict[str, str
     sample = survey.sample
     gappy = np.flatnonzero((survey.present > 0) & (survey.present < len(sample)))
     y, whose = sample.y, tuple(f"in class {label}" for label in labels)
-    if not sample.classes:
+    if sample.response.numeric:
         y, whose = (y > np.median(y)).astype(np.intp), ("with a lower outcome", "with a higher")
     sizes = np.bincount(y, minlength=len(whose))
     large = np.flatnonzero(sizes >= max(FEWEST_IN_A_CLASS, 0.1 * len(y) * (np.count_nonzero(sizes) > 2)))
@@ -245,7 +245,7 @@ def _missingness(survey: Survey, labels: tuple[str, ...]) -> tuple[dict[str, str
     gap = np.ptp(shares, axis=1)
     for at in sorted(np.flatnonzero(clear & (gap >= MISSING_GAP)), key=lambda at: -gap[at]):
         ends = (shares[at].argmax(), shares[at].argmin())
-        if not sample.classes:
+        if sample.response.numeric:
             ends = (0, 1)
         most, least = (f"{counts[at, end]:,} of {sizes[large[end]]:,} {whose[large[end]]}" for end in ends)
         (telling if gap[at] >= WIDE_MISSING_GAP else hinting)[survey.names[gappy[at]]] = f"missing for {most}, {least}"

@@ -63,7 +63,9 @@ def likeness(survey: Survey, keys: np.ndarray, witnesses: np.ndarray) -> Likenes
         spread = np.linspace(WITNESSES // 2, len(indices) - 1, WITNESSES // 2).astype(np.intp)
         indices = np.append(indices[: WITNESSES // 2], indices[spread])
     y = survey.sample.y[survey.probe[rows]].astype(float)
-    table = np.vstack([survey.ranks[np.ix_(indices, rows)], y if survey.sample.classes else ranked(y[None])[0]])
+    table = np.vstack(
+        [survey.ranks[np.ix_(indices, rows)], ranked(y[None])[0] if survey.sample.response.numeric else y]
+    )
     counters = np.array([survey.distinct[at] < count and _counts(key, table[n]) for n, at in enumerate(indices)], bool)
     for values in (table[at] for at in np.flatnonzero([*survey.is_category[indices], survey.sample.classes > 0])):
         _split_labels(values)

@@ -26,7 +26,7 @@ def patients_by_class(sample: Sample) -> np.ndarray:
 
 def rare_classes(sample: Sample, labels: tuple[str, ...], target: str, renamed: dict[str, str]) -> list[Finding]:
     """`renamed` gives the class of each label in the file, in whose terms a remedy must speak."""
-    counts = patients_by_class(sample) if sample.classes else np.zeros(0)
+    counts = np.zeros(0) if sample.response.numeric else patients_by_class(sample)
     rare = {label: int(count) for label, count in zip(labels, counts, strict=True) if 0 < count < RARE}
     used = np.count_nonzero(counts)
     if not rare or used < 3:
@@ -47,7 +47,7 @@ def few_events(sample: Sample, labels: tuple[str, ...], reduced: bool) -> list[F
     """`reduced` says that a step already cuts the number of predictors."""
     if sample.classes == 1:
         return []
-    if sample.classes:
+    if not sample.response.numeric:
         counts = patients_by_class(sample)
         smaller = [label for label in np.flatnonzero(counts) if label != counts.argmax()]
         events = int(counts[smaller].sum())

@@ -8,9 +8,9 @@ from textwrap import shorten
 import streamlit as st
 
 from workbench.api.inspection import inspect
+from workbench.data.coding import MOST_CLASSES, default_task
 from workbench.data.dataset import Dataset
 from workbench.data.matching import coded
-from workbench.data.outcome import MOST_CLASSES, default_task
 from workbench.data.target import default_target
 from workbench.errors import WorkbenchError, listing
 from workbench.study.plan import Plan

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.data.outcome import default_task
+from workbench.data.coding import default_task
 from workbench.data.positive import default_positive
 from workbench.data.read import from_frame
 from workbench.data.target import default_target
