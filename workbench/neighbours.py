@@ -3,15 +3,20 @@
 import numpy as np
 
 ROWS_AT_ONCE = 1024
-CELLS_AT_ONCE = 2**21
+CELLS_AT_ONCE = 2**19
 
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Between each row of `a` and each of `b`, as one matrix product. Rounding can leave one just under zero."""
+    left, right = _factors(a, b)
+    return left @ right
+
+
+def _factors(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     middle = b.mean(axis=0)
     a, b = a - middle, b - middle
     left = np.column_stack([a, np.vecdot(a, a), np.ones(len(a))])
-    return left @ np.column_stack([-2 * b, np.ones(len(b)), np.vecdot(b, b)]).T
+    return left, np.column_stack([-2 * b, np.ones(len(b)), np.vecdot(b, b)]).T
 
 
 def nearest(
@@ -22,11 +27,14 @@ def nearest(
     `selves` has each query's own place among the points, which is passed over. No table of all pairs is held.
     """
     found, squares = np.empty((len(queries), count), np.intp), np.empty((len(queries), count))
+    left, right = _factors(queries, points)
     step = int(np.clip(CELLS_AT_ONCE // len(points), 1, ROWS_AT_ONCE))
+    space = np.empty((min(step, len(queries)), len(points)))
     for start in range(0, len(queries), step):
         part = slice(start, start + step)
         own = None if selves is None else selves[part]
-        found[part], squares[part] = _least(squared_distances(queries[part], points), count, own)
+        block = np.matmul(left[part], right, out=space[: len(left[part])])
+        found[part], squares[part] = _least(block, count, own)
     return found, squares
 
 

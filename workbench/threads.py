@@ -4,8 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager
-from typing import TypeVar
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -14,7 +14,11 @@ from workbench.errors import WorkbenchError
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
+Share = Callable[..., None]
+
 WAIT_SECONDS = 0.2
+# Under this many rows a thread, waking it costs more than it saves.
+ROWS_A_THREAD = 2_000
 
 
 def thread_count(jobs: int | None) -> int:
@@ -31,19 +35,44 @@ def one_blas_thread() -> AbstractContextManager[object]:
     return threadpool_limits(1, "blas")
 
 
-def as_ready(function: Callable[[Item], Answer], items: Iterable[Item], jobs: int | None = None) -> Iterator[Answer]:
-    """Each item's answer, in the items' order, as soon as it is ready."""
-    pool = ThreadPoolExecutor(thread_count(jobs))
+@contextmanager
+def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """Each job has its own, since a fold that waited for threads held by other folds would wait for ever."""
+    pool = ThreadPoolExecutor(threads)
     try:
-        with one_blas_thread():
-            pending = deque(pool.submit(function, item) for item in items)
-            while pending:
-                # Windows lets Ctrl-C through only between waits.
-                if wait([pending[0]], WAIT_SECONDS).done:
-                    yield pending.popleft().result()
+        yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+def as_ready(function: Callable[[Item], Answer], items: Iterable[Item], jobs: int | None = None) -> Iterator[Answer]:
+    """Each item's answer, in the items' order, as soon as it is ready."""
+    with _pool(thread_count(jobs)) as pool, one_blas_thread():
+        pending = deque(pool.submit(function, item) for item in items)
+        while pending:
+            # Windows lets Ctrl-C through only between waits.
+            if wait([pending[0]], WAIT_SECONDS).done:
+                yield pending.popleft().result()
+
+
 def in_threads(function: Callable[[Item], Answer], items: Iterable[Item], jobs: int | None = None) -> list[Answer]:
     return list(as_ready(function, items, jobs))
+
+
+@contextmanager
+def sharing(rows: int) -> Iterator[Share]:
+    """Gives `share(loop, count, *arguments)`, which calls `loop(start, stop, *arguments)` over 0 to `count`.
+
+    Each loop writes only its own rows and reads none that another writes, so the cores never change the answer.
+    """
+    threads = max(min(thread_count(None), rows // ROWS_A_THREAD, 8), 1)
+    with _pool(threads) as pool:
+
+        def share(loop: Callable[..., None], count: int, *arguments: Any) -> None:
+            cuts = [count * part // threads for part in range(threads + 1)]
+            others = [pool.submit(loop, cuts[part], cuts[part + 1], *arguments) for part in range(1, threads)]
+            loop(0, cuts[1], *arguments)
+            for other in others:
+                other.result()
+
+        yield share

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from workbench.maps.neighbours import nearest
+from workbench.maps.neighbours import nearest_by_tiles
 
 
 @settings(max_examples=25)
@@ -12,7 +12,7 @@ from workbench.maps.neighbours import nearest
 def test_neighbours_are_those_of_a_full_search(rows, columns, count, seed):
     points = np.random.default_rng(seed).normal(size=(rows, columns)).round(1) + 1e6
     every = cdist(points, points, "sqeuclidean") + np.diag(np.full(rows, np.inf))
-    found, squares = nearest(points, count)
+    found, squares = nearest_by_tiles(points, count)
     assert np.allclose(squares, np.sort(every)[:, : min(count, rows - 1)], atol=1e-4)
     assert np.allclose(squares, np.take_along_axis(every, found, axis=1), atol=1e-4)
     assert (np.diff(np.sort(found), axis=1) > 0).all()
@@ -20,10 +20,10 @@ def test_neighbours_are_those_of_a_full_search(rows, columns, count, seed):
 
 def test_new_patients_find_their_neighbours_among_the_old():
     points, queries = np.split(np.random.default_rng(0).normal(size=(9_600, 3)), [600])
-    assert (nearest(points, 1, queries)[0][:, 0] == cdist(queries, points).argmin(axis=1)).all()
+    assert (nearest_by_tiles(points, 1, queries)[0][:, 0] == cdist(queries, points).argmin(axis=1)).all()
 
 
 def test_the_earlier_row_wins_a_tie():
-    found, squares = nearest(np.zeros((600, 2)), 3)
+    found, squares = nearest_by_tiles(np.zeros((600, 2)), 3)
     assert found[[0, 2, 599]].tolist() == [[1, 2, 3], [0, 1, 3], [0, 1, 2]]
     assert squares == pytest.approx(0)

@@ -46,8 +46,8 @@ def test_the_seed_fixes_a_map(kind, blobs):
 @neighbour_maps
 def test_the_number_of_cores_does_not_change_a_map(kind, blobs, monkeypatch):
     alone = kind().fit(blobs[0])[1]
-    monkeypatch.setattr("workbench.maps.threads.ROWS_A_THREAD", 10)
-    monkeypatch.setattr("os.cpu_count", lambda: 3)
+    monkeypatch.setattr("workbench.threads.ROWS_A_THREAD", 10)
+    monkeypatch.setattr("workbench.threads.thread_count", lambda jobs: 3)
     assert (kind().fit(blobs[0])[1] == alone).all()
 
 

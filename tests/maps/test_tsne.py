@@ -7,8 +7,8 @@ from sklearn.manifold._t_sne import _joint_probabilities
 
 from workbench.maps.affinities import gaussian_affinities
 from workbench.maps.barnes_hut import Repulsion
-from workbench.maps.threads import sharing
 from workbench.maps.tsne import Tsne
+from workbench.threads import sharing
 
 
 def test_affinities_have_the_perplexity_asked_for_at_any_scale():

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from workbench.api.tables import Table, as_dataset
 from workbench.api.wiring import wiring_of
@@ -30,6 +29,7 @@ from workbench.study.planning import plan_for
 from workbench.study.refitting import Refit, candidate_in, cohort_of, refit, threshold_of
 from workbench.study.result import Result
 from workbench.study.withholding import with_identifiers_unnamed
+from workbench.threads import one_blas_thread
 
 TITLES = {
     "regions": "Decision regions",
@@ -79,7 +79,7 @@ class Inside:
         learner = _winner(fit)
         self._epsilon = getattr(learner, "epsilon", 0.0)
         # The path needs the training rows, which are not kept.
-        with threadpool_limits(1, "blas"):  # as in the fit, which the path must repeat exactly
+        with one_blas_thread():  # as in the fit, which the path must repeat exactly
             path = learner.weight_path(fit.training) if isinstance(learner, Mlp) and self.specimen.core else None
             self._surface = path and network.error_surface(path)
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from workbench.api.maps import PatientMap
     from workbench.data.dataset import Dataset
-    from workbench.maps.projection import Progress
+    from workbench.maps.projection import MapProgress
 
 ROWS_PRINTED = 12
 COLUMNS_PRINTED = 10
@@ -128,7 +128,7 @@ def map(
         )
 
 
-def show_progress(progress: "Progress") -> None:
+def show_progress(progress: "MapProgress") -> None:
     """One line that rewrites itself, where somebody is watching."""
     if sys.stderr.isatty():
         divergence = "" if progress.divergence is None else f", KL divergence {progress.divergence:.3f}"

@@ -7,7 +7,7 @@ registers. Positions are a 3 × n array in single precision; a flat map's third 
 import numpy as np
 
 from workbench.compiled import kernel
-from workbench.maps.threads import Share
+from workbench.threads import Share
 
 LEAF = 48
 # A cell counts as one point once its width is under this share of its distance from the nearest edge of the leaf.

@@ -9,9 +9,9 @@ import numpy as np
 from pydantic import Field
 
 from workbench.errors import WorkbenchError
-from workbench.maps.neighbours import Space, nearest
+from workbench.maps.neighbours import Space, nearest_by_tiles
 from workbench.maps.pca import principal_components
-from workbench.maps.projection import Progress, Watcher, unwatched
+from workbench.maps.projection import MapProgress, Watcher, unwatched
 from workbench.options import Options
 
 LARGEST_TRIED = 10
@@ -21,7 +21,7 @@ CLOUD_ROWS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Assignment:
     """Each row's cluster. `certainty` is a mixture's probability of it; `tree` is SciPy's linkage matrix."""
 
     cluster: np.ndarray
@@ -37,7 +37,7 @@ class Partition:
     null of Liu et al. 2008. With few columns, slices of such a cloud score well over 0.25.
     """
 
-    split: Split
+    split: Assignment
     k: int
     silhouettes: dict[int, float]
     chance: float
@@ -52,7 +52,7 @@ class Clusterer(Options):
         None, ge=2, le=30, description=f"The number of clusters. By default, the best of 2 to {LARGEST_TRIED}."
     )
 
-    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Split]:
+    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Assignment]:
         """A split of `points` for each number of clusters, learned from `fitted`."""
         raise NotImplementedError
 
@@ -69,18 +69,18 @@ class Clusterer(Options):
         counts = self._counts(fitted)
         distances = pairwise_distances(points[judged])
         splits, silhouettes = {}, {}
-        watch(Progress("Trying numbers of clusters", 0, len(counts)))
+        watch(MapProgress("Trying numbers of clusters", 0, len(counts)))
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             for count, split in zip(counts, self.splits(fitted, points, counts, seed), strict=True):
                 splits[count], silhouettes[count] = split, _silhouette(distances, split.cluster[judged])
-                watch(Progress("Trying numbers of clusters", len(splits), len(counts)))
+                watch(MapProgress("Trying numbers of clusters", len(splits), len(counts)))
             k = self.k or max(silhouettes, key=silhouettes.__getitem__)
             spreads = np.sqrt(principal_components(fitted).variances)
             cloud = spreads * rng.normal(size=(min(len(fitted), CLOUD_ROWS), len(spreads)))
             chance = _silhouette(pairwise_distances(cloud), next(self.splits(cloud, cloud, [k], seed)).cluster)
         best = splits[k]
         by_size = np.argsort(np.argsort(-np.bincount(best.cluster), kind="stable"))
-        return Partition(Split(by_size[best.cluster], best.certainty, best.tree), k, silhouettes, chance)
+        return Partition(Assignment(by_size[best.cluster], best.certainty, best.tree), k, silhouettes, chance)
 
     def _counts(self, fitted: np.ndarray) -> list[int]:
         distinct = len(np.unique(fitted, axis=0))
@@ -114,11 +114,11 @@ class KMeans(Clusterer):
 
     starts: int = Field(10, ge=1, le=100, description="How many random starts are tried. The tightest is kept.")
 
-    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Split]:
+    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Assignment]:
         from sklearn import cluster
 
         for count in counts:
-            yield Split(cluster.KMeans(count, n_init=self.starts, random_state=seed).fit(fitted).predict(points))
+            yield Assignment(cluster.KMeans(count, n_init=self.starts, random_state=seed).fit(fitted).predict(points))
 
     def method(self) -> str:
         return f"k-means (the best of {self.starts} starts)"
@@ -133,7 +133,7 @@ class Mixture(Clusterer):
         "diagonal", description="A cluster's shape: stretched along the columns, stretched any way, or round."
     )
 
-    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Split]:
+    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Assignment]:
         from sklearn.mixture import GaussianMixture
 
         shape = "diag" if self.covariance == "diagonal" else self.covariance
@@ -142,7 +142,7 @@ class Mixture(Clusterer):
         for count in counts:
             model = GaussianMixture(count, covariance_type=shape, reg_covar=floor, n_init=3, random_state=seed)
             chances = model.fit(fitted).predict_proba(points)
-            yield Split(chances.argmax(axis=1), certainty=chances.max(axis=1))
+            yield Assignment(chances.argmax(axis=1), certainty=chances.max(axis=1))
 
     def method(self) -> str:
         return f"a Gaussian mixture with {self.covariance} covariances"
@@ -157,15 +157,15 @@ class Hierarchical(Clusterer):
         "ward", description="Which groups are joined next. Ward's rule gives compact clusters of like size."
     )
 
-    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Split]:
+    def splits(self, fitted: np.ndarray, points: np.ndarray, counts: Sequence[int], seed: int) -> Iterator[Assignment]:
         from scipy.cluster import hierarchy
 
         tree = hierarchy.linkage(fitted, self.linkage)
-        twin = np.arange(len(points)) if len(fitted) == len(points) else nearest(fitted, 1, points)[0][:, 0]
+        twin = np.arange(len(points)) if len(fitted) == len(points) else nearest_by_tiles(fitted, 1, points)[0][:, 0]
         # Cutting by the order of the joins, not their heights, gives exactly k clusters when heights tie.
         by_order = np.column_stack([tree[:, :2], np.arange(len(tree)), tree[:, 3]])
         for count in counts:
-            yield Split(hierarchy.fcluster(by_order, count, "maxclust")[twin] - 1, tree=tree)
+            yield Assignment(hierarchy.fcluster(by_order, count, "maxclust")[twin] - 1, tree=tree)
 
     def method(self) -> str:
         return f"hierarchical clustering with {self.linkage.replace('ward', 'Ward')} linkage"

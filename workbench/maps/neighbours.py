@@ -1,4 +1,4 @@
-"""Exact nearest neighbours, by Euclidean distance."""
+"""The neighbours of every patient on a map: a compiled search that passes over far tiles of rows."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,8 @@ import numpy as np
 from workbench.compiled import kernel
 from workbench.fitted import Fitted
 from workbench.maps.pca import Components, padded, principal_components
-from workbench.maps.projection import Progress, Watcher, unwatched
-from workbench.maps.threads import sharing
+from workbench.maps.projection import MapProgress, Watcher, unwatched
+from workbench.threads import sharing
 
 # The usual reduction before t-SNE (van der Maaten and Hinton 2008 took 30): it bounds the time and sheds noise.
 WIDEST = 50
@@ -30,10 +30,10 @@ class Space(Fitted, kind="space"):
         return cls(values if reduction is None else reduction.place(values), reduction)
 
     def around(self, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        return nearest(self.points, count, values if self.reduction is None else self.reduction.place(values))
+        return nearest_by_tiles(self.points, count, values if self.reduction is None else self.reduction.place(values))
 
 
-def nearest(
+def nearest_by_tiles(
     points: np.ndarray, count: int, queries: np.ndarray | None = None, watch: Watcher = unwatched
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each query's `count` nearest points and their squared distances, nearest first.
@@ -54,7 +54,7 @@ def nearest(
     squares = np.full((len(asked), count), np.inf, np.float32)
     with sharing(len(asked)) as share:
         for first in range(0, len(asked), BATCH):
-            watch(Progress("Finding neighbours", first, len(asked)))
+            watch(MapProgress("Finding neighbours", first, len(asked)))
             rows = slice(first, first + BATCH)
             selves = asked_order[rows] if own else np.full(len(asked[rows]), -1)
             share(_search, len(selves), asked[rows], selves, tiles, *boxes, order, found[rows], squares[rows])

@@ -1,13 +1,12 @@
 """The contract of a map, and of the layout that it fits."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
 
-from workbench.data.folds import patients_by_stratum
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
 from workbench.fitted import Fitted
@@ -22,7 +21,7 @@ Supervision = Annotated[
 
 
 @dataclass(frozen=True)
-class Progress:
+class MapProgress:
     """How far a long fit has come. t-SNE also gives its KL divergence."""
 
     stage: str
@@ -31,10 +30,10 @@ class Progress:
     divergence: float | None = None
 
 
-Watcher = Callable[[Progress], None]
+Watcher = Callable[[MapProgress], None]
 
 
-def unwatched(progress: Progress) -> None:
+def unwatched(progress: MapProgress) -> None:
     """The watcher of a fit that nobody is waiting for."""
 
 
@@ -80,4 +79,4 @@ class Projection(Options):
 
 def strata(sample: Sample) -> np.ndarray:
     """The classes that supervise a map: the outcome's own, or the fifths of a numeric outcome."""
-    return patients_by_stratum(replace(sample, groups=None))[1]
+    return sample.response.strata(sample.y)

@@ -9,10 +9,10 @@ from pydantic import Field
 from workbench.compiled import kernel
 from workbench.maps.affinities import as_graph, favouring_own_class, gaussian_affinities
 from workbench.maps.barnes_hut import Repulsion
-from workbench.maps.neighbours import Space, nearest
+from workbench.maps.neighbours import Space, nearest_by_tiles
 from workbench.maps.pca import starting_positions
-from workbench.maps.projection import Layout, Progress, Projection, Supervision, Watcher, unwatched
-from workbench.maps.threads import sharing
+from workbench.maps.projection import Layout, MapProgress, Projection, Supervision, Watcher, unwatched
+from workbench.threads import sharing
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -70,7 +70,7 @@ class Tsne(Projection):
         self.check(len(values))
         perplexity = self.settled(len(values)).perplexity
         space = Space.of(values)
-        found, squares = nearest(space.points, int(3 * perplexity), watch=watch)
+        found, squares = nearest_by_tiles(space.points, int(3 * perplexity), watch=watch)
         weights = gaussian_affinities(squares, perplexity)
         if self.supervised and classes is not None:
             weights = favouring_own_class(weights, found, classes, self.supervision)
@@ -94,7 +94,7 @@ class Tsne(Projection):
                 if iteration % REPORT_EVERY == 0 or iteration == self.iterations:
                     share(_stretch, rows, *edges, positions, stretch)
                     history.append((iteration, max(stretch.sum() + np.log(total) - entropy, 0)))
-                    watch(Progress("Arranging the patients", iteration, self.iterations, float(history[-1][1])))
+                    watch(MapProgress("Arranging the patients", iteration, self.iterations, float(history[-1][1])))
                 if iteration < self.iterations:
                     # Easing it off keeps neighbours better than a strong start, which collapses a cloud with no groups.
                     exaggeration = max(1, EXAGGERATION ** (1 - 2 * iteration / self.iterations))

@@ -9,11 +9,11 @@ from pydantic import Field
 
 from workbench.compiled import kernel
 from workbench.maps.affinities import as_graph, favouring_own_class, fuzzy_memberships
-from workbench.maps.neighbours import Space, nearest
+from workbench.maps.neighbours import Space, nearest_by_tiles
 from workbench.maps.pca import starting_positions
-from workbench.maps.projection import Layout, Progress, Projection, Supervision, Watcher, unwatched
-from workbench.maps.threads import sharing
+from workbench.maps.projection import Layout, MapProgress, Projection, Supervision, Watcher, unwatched
 from workbench.options import Record
+from workbench.threads import sharing
 
 NEGATIVE_SAMPLES = 5
 LARGEST_PUSH = 4
@@ -67,7 +67,7 @@ class UmapSettings(Record):
     ) -> UmapLayout:
         rows, space = len(values), Space.of(values)
         # A patient counts as one of their own neighbours.
-        found, squares = nearest(space.points, self.neighbours - 1, watch=watch)
+        found, squares = nearest_by_tiles(space.points, self.neighbours - 1, watch=watch)
         weights = fuzzy_memberships(squares)
         if self.supervised and classes is not None:
             weights = np.minimum(favouring_own_class(weights, found, classes, self.supervision), 1)
@@ -80,7 +80,7 @@ class UmapSettings(Record):
         with sharing(rows) as share:
             for epoch in range(epochs):
                 if epoch % 10 == 0:
-                    watch(Progress("Arranging the patients", epoch, epochs))
+                    watch(MapProgress("Arranging the patients", epoch, epochs))
                 rate = (1 - epoch / epochs) ** 2  # a gentler end than the paper's straight line keeps more neighbours
                 share(_epoch, rows, positions, positions.copy(), *edges, streams, epoch, rate, a, b)
         return UmapLayout(space, positions.astype(np.float64), self.neighbours, a, b, seed)

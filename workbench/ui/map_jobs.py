@@ -9,7 +9,7 @@ from workbench.api.clusters import PatientClusters, cluster
 from workbench.api.maps import PatientMap
 from workbench.api.maps import map as map_table
 from workbench.data.dataset import Dataset
-from workbench.maps.projection import Progress, Watcher
+from workbench.maps.projection import MapProgress, Watcher
 
 Report = Callable[..., None]
 
@@ -30,7 +30,7 @@ def _relaying(progress: Report) -> Watcher:
     """The preview is the stage, and t-SNE's divergence so far."""
     history = []
 
-    def watch(now: Progress) -> None:
+    def watch(now: MapProgress) -> None:
         if now.divergence is not None:
             history.append((now.done, now.divergence))
         progress(now.done, now.total, (now.stage, pd.DataFrame(history, columns=["iteration", "divergence"])))

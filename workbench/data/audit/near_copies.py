@@ -3,7 +3,8 @@
 import numpy as np
 
 from workbench.data.audit.patients import linked
-from workbench.data.audit.survey import Survey, blocks
+from workbench.data.audit.survey import Survey
+from workbench.neighbours import nearest
 
 FINE_GRAINED = 20
 FEWEST_MEASUREMENTS = 4
@@ -36,7 +37,7 @@ def near_copies(survey: Survey, wanted: np.ndarray, originals: np.ndarray) -> np
             suspects.append(everyone[survey.sample.y[rows] == np.where(counts < BACKGROUND, np.inf, counts).argmin()])
     for each in suspects:
         asked = each[:: len(each) // ROWS_ASKED + 1]
-        squares = _squared_distances(points, asked)
+        squares = _around(points, asked, BACKGROUND)[1]
         dimensions = _dimensions(squares)
         if np.mean(_reach(squares, dimensions, SURPRISE) > 0) > 0.5:
             left, right = _mutual_pairs(points, dimensions)
@@ -46,41 +47,30 @@ def near_copies(survey: Survey, wanted: np.ndarray, originals: np.ndarray) -> np
     return None
 
 
-def _squared_distances(points: np.ndarray, asked: np.ndarray) -> np.ndarray:
-    lengths = (points**2).sum(axis=1)
-    squares = np.maximum(lengths[asked, None] + lengths - 2 * points[asked] @ points.T, 1e-12)
-    squares[np.arange(len(asked)), asked] = np.inf
-    return squares
-
-
-def _nearest(squares: np.ndarray, count: int) -> np.ndarray:
-    return np.sort(np.partition(squares, count - 1, axis=1)[:, :count], axis=1)
+def _around(points: np.ndarray, asked: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    found, squares = nearest(points, count, points[asked], asked)
+    return found, np.maximum(squares, 1e-12)
 
 
 def _dimensions(squares: np.ndarray) -> float:
     """In how many dimensions the rows spread, from how the distance grows with the number of neighbours."""
-    nearest = _nearest(squares, BACKGROUND)
-    growth = np.median(np.log(nearest[:, -1] / nearest[:, NEIGHBOURS])) / 2
+    growth = np.median(np.log(squares[:, -1] / squares[:, NEIGHBOURS])) / 2
     return float(np.log(BACKGROUND / (NEIGHBOURS + 1)) / max(growth, 1e-3))
 
 
 def _reach(squares: np.ndarray, dimensions: float, needed: float) -> np.ndarray:
     """The squared distance to the far side of each row's knot, or 0 where it is in none."""
-    nearest = _nearest(squares, NEIGHBOURS + 1)
-    jumps = np.diff(np.log(nearest), axis=1) / 2
+    jumps = np.diff(np.log(squares[:, : NEIGHBOURS + 1]), axis=1) / 2
     # Among scattered points, the k-th jump is exponential with rate k times the dimensions (Levina and Bickel, 2004).
     surprise = np.where(jumps >= np.log(SMALLEST_JUMP), jumps * np.arange(1, NEIGHBOURS + 1) * dimensions, 0)
-    return np.where(surprise.max(axis=1) >= needed, nearest[np.arange(len(nearest)), surprise.argmax(axis=1)], 0)
+    return np.where(surprise.max(axis=1) >= needed, squares[np.arange(len(squares)), surprise.argmax(axis=1)], 0)
 
 
 def _mutual_pairs(points: np.ndarray, dimensions: float) -> tuple[np.ndarray, np.ndarray]:
     """The pairs of rows that each lie in the other's knot."""
-    count, found = len(points), []
-    for block in blocks(count, count):
-        asked = np.arange(count)[block]
-        squares = _squared_distances(points, asked)
-        row, neighbour = np.nonzero(squares <= _reach(squares, dimensions, SURPRISE_TO_TIE)[:, None])
-        found.append(np.array([asked[row], neighbour]))
-    left, right = np.hstack(found)
+    count = len(points)
+    found, squares = _around(points, np.arange(count), NEIGHBOURS + 1)
+    left, rank = np.nonzero(squares <= _reach(squares, dimensions, SURPRISE_TO_TIE)[:, None])
+    right = found[left, rank]
     mutual = np.isin(left * count + right, right * count + left)
     return left[mutual], right[mutual]
