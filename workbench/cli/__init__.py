@@ -1,5 +1,6 @@
 """The command line. Each command gathers its arguments, calls `workbench.api` and prints what comes back."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -23,13 +24,18 @@ COMMANDS = [
 ]
 USER_MISTAKE = 2
 INTERRUPTED = 130
+OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         # A Windows console or pipe may lack a label's letters; that must not lose the result.
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # What imports make stays in use, so searching it for garbage, then and again at exit, only slows a command.
+    if sys.argv[1:] and sys.argv[1] in COMMANDS and sys.argv[1] != "app":
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     status = run(sys.argv[1:])
+    gc.freeze()
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
     if status == INTERRUPTED:
