@@ -149,13 +149,13 @@ def test_a_map_can_pass_between_the_apps_processes(ward):
 
 def test_too_many_rows_are_refused_before_they_are_encoded(monkeypatch, ward):
     monkeypatch.setattr("workbench.maps.tsne.Tsne.most_rows", 10)
-    monkeypatch.setattr("workbench.api.vectors.Encode", None)
+    monkeypatch.setattr("workbench.study.vectors.Encode", None)
     with pytest.raises(WorkbenchError, match="takes up to 10 rows"):
         wb.map(ward, "tsne")
 
 
 def test_a_letter_that_no_font_has_is_told_of_and_spelled_out(monkeypatch, tmp_path, ward):
-    monkeypatch.setattr("workbench.report.glyphs.missing_from_picture", lambda svg: frozenset("\U00017000"))
+    monkeypatch.setattr("workbench.charts.glyphs.missing_from_picture", lambda svg: frozenset("\U00017000"))
     flat = wb.map(ward.assign(site=np.resize(["north", "south\U00017000"], len(ward))), "pca", target="site")
     assert [finding.code for finding in flat.save_chart(tmp_path / "map.pdf")] == ["missing-font"]
     assert "<U+17000>" in PdfReader(tmp_path / "map.pdf").pages[0].extract_text()

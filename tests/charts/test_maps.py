@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from workbench.api.map_files import chart_bytes
 from workbench.charts import maps, maps_clusters
 from workbench.data.examples import examples
+from workbench.views.maps.files import chart_bytes
 
 AWKWARD = ['a"b\\', "image", "x.y[0]", "<a href='http://example.invalid'>%{x}</a>"]
 

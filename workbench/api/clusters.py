@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.api.maps import PatientMap, draw_map, parse_map, parse_method
-from workbench.api.tables import Table
-from workbench.api.vectors import Vectors, make_vectors
+from workbench.api.tables import Table, as_dataset
 from workbench.data.patient_lists import with_columns
 from workbench.data.sample import Predictors
 from workbench.errors import Finding, WorkbenchError
@@ -17,6 +16,7 @@ from workbench.maps.clustering import SILHOUETTE_ROWS, Clusterer, Partition
 from workbench.maps.profiles import branches, profiles
 from workbench.maps.projection import Projection, Watcher, unwatched
 from workbench.registry import CLUSTERERS
+from workbench.study.vectors import Vectors, make_vectors
 
 # Kaufman and Rousseeuw's (1990) reading of a mean silhouette above each value.
 READINGS = (
@@ -38,7 +38,7 @@ def cluster(
     clustered.
     """
     clusterer: Clusterer = parse_method(CLUSTERERS, method, k=k)
-    vectors = make_vectors(data, **choices)
+    vectors = make_vectors(as_dataset(data), **choices)
     partition = clusterer.fit(vectors.encoded.values[vectors.shown()], vectors.seed, watch)
     return PatientClusters(vectors, clusterer, partition)
 

@@ -8,14 +8,14 @@ from typing import Any
 import pandas as pd
 
 from workbench.api.tables import Table, as_dataset
-from workbench.api.wiring import wiring_of
 from workbench.data.result_csv import csv_bytes
 from workbench.errors import WorkbenchError, unknown
-from workbench.explain import machine, network, regions
-from workbench.explain.branches import branches, laid_out
+from workbench.explain import margin, network, regions
 from workbench.explain.centres import centres
+from workbench.explain.fitted_model import FittedModel
 from workbench.explain.network import Wiring
-from workbench.explain.specimen import Specimen
+from workbench.explain.tree import branches, laid_out
+from workbench.explain.weights import wiring_of
 from workbench.learners.learner import Learner
 from workbench.learners.mlp import Mlp, MlpModel
 from workbench.learners.rbf import RbfModel
@@ -54,7 +54,7 @@ class View:
 
     def to_bytes(self, ending: str) -> bytes:
         """The table as csv, or the chart as svg, png or pdf."""
-        from workbench.report.pictures import Picture
+        from workbench.charts.picture import Picture
 
         if ending not in ENDINGS:
             raise unknown("format for a view called", ending, ENDINGS)
@@ -72,7 +72,7 @@ class Inside:
 
     def __init__(self, fit: Refit, moved_threshold: float | None = None) -> None:
         self.name = fit.candidate.name
-        self.specimen = Specimen.of(fit.model, fit.cohort, Blanking.of(fit.training.prepared()[0]))
+        self.specimen = FittedModel.of(fit.model, fit.cohort, Blanking.of(fit.training.prepared()[0]))
         self.threshold = threshold_of(fit, moved_threshold)
         self.pair = regions.telling_pair(self.specimen)
         self._wiring = wiring_of(self.specimen)
@@ -131,7 +131,7 @@ class Inside:
         from workbench.charts.inside_parts import margin_chart
 
         core, specimen = self._core_for("margin"), self.specimen
-        table = machine.margins(specimen, core)
+        table = margin.margins(specimen, core)
         edges: tuple[float, ...] = (1,)
         title = "Score towards the patient's own class"
         text = "Rows right of the dashed line are clear of the margin. Those left of zero are on the wrong side."
@@ -143,7 +143,7 @@ class Inside:
             kept += " There is a machine for each class, so a row can be clear of its own margin and support another."
         if core.landmarks:
             kept = f"On a table this large it keeps no support vectors. {len(table):,} of the rows are counted here."
-        return View(TITLES["margin"], f"{text} {kept}", table, margin_chart(machine.margin_counts(table), edges, title))
+        return View(TITLES["margin"], f"{text} {kept}", table, margin_chart(margin.margin_counts(table), edges, title))
 
     def weights(self) -> View:
         from workbench.charts.inside_parts import MOST_WEIGHTS, weights_chart

@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from workbench.api.colouring import held_out_shade
-from workbench.api.map_files import save_chart, save_files
-from workbench.api.tables import NewTable, Table, new_dataset, new_reading
-from workbench.api.vectors import Vectors, make_vectors
+from workbench.api.tables import NewTable, Table, as_dataset, new_dataset, new_reading
 from workbench.data.dataset import Reading
 from workbench.data.patient_lists import beside_predictors, with_columns
 from workbench.errors import Finding, WorkbenchError, counted, listing
@@ -23,6 +20,9 @@ from workbench.options import Options, settings
 from workbench.registry import MAPS, Registry
 from workbench.store.new_patients import Scored
 from workbench.study.reference import NO_VALUES
+from workbench.study.vectors import Vectors, make_vectors
+from workbench.views.maps.colouring import held_out_shade
+from workbench.views.maps.files import save_chart, save_files
 
 if TYPE_CHECKING:
     from workbench.api.comparison import Comparison
@@ -51,7 +51,7 @@ def map(
     that the predictors are the pixels of images so wide.
     """
     projection = parse_map(method, dimensions)
-    return draw_map(make_vectors(data, projection, **choices), projection, watch)
+    return draw_map(make_vectors(as_dataset(data), projection, **choices), projection, watch)
 
 
 def parse_map(method: str | Projection, dimensions: int | None = None) -> Projection:

@@ -28,10 +28,10 @@ def cluster(
 ) -> None:
     """Find groups of alike patients."""
     from workbench.api.clusters import cluster as cluster_table
-    from workbench.api.map_files import chart_ending, save_chart
     from workbench.api.maps import parse_map
     from workbench.data.result_csv import csv_bytes
     from workbench.store.outputs import CSV, DOCUMENT, check_outputs
+    from workbench.views.maps.files import chart_ending, save_chart
 
     projection = parse_map(on_map, dimensions)
     check_outputs([(CSV, out), (CSV, profiles), (DOCUMENT, chart), (DOCUMENT, dendrogram)], [file], overwrite)

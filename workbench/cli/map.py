@@ -49,8 +49,8 @@ class ColourOptions:
         if sum(each is not None for each in (self.colour, self.risk, self.error)) > 1:
             raise WorkbenchError("A chart has one colouring. Give only one of --colour, --risk and --error.")
         if saved := self.risk or self.error:
-            from workbench.api.colouring import held_out_shade
             from workbench.store.study_file import open_study
+            from workbench.views.maps.colouring import held_out_shade
 
             return held_out_shade(open_study(saved), dataset, "prediction" if self.risk else "error", self.learner)
         if self.learner:
@@ -80,12 +80,12 @@ def map(
     overwrite: Overwrite = False,
 ) -> None:
     """Map the patients in two or three dimensions."""
-    from workbench.api.map_files import chart_ending, check_files
     from workbench.api.maps import map as map_table
     from workbench.api.maps import parse_map
     from workbench.data.result_csv import csv_bytes
     from workbench.maps.projector import NAMES
     from workbench.store.outputs import CSV, DOCUMENT, check_outputs
+    from workbench.views.maps.files import chart_ending, check_files
 
     projection, inputs = parse_map(method, dimensions), [file, place, colours.risk, colours.error]
     check_outputs([(CSV, out), (CSV, loadings), (DOCUMENT, chart)], inputs, overwrite)

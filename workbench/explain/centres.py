@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from workbench.explain.specimen import Specimen, spelled, typical_row
+from workbench.explain.fitted_model import FittedModel, spelled, typical_row
 from workbench.learners.rbf import RbfModel
 from workbench.neighbours import squared_distances
 
@@ -24,7 +24,7 @@ class Centres:
     portraits: pd.DataFrame
 
 
-def centres(specimen: Specimen, core: RbfModel) -> Centres:
+def centres(specimen: FittedModel, core: RbfModel) -> Centres:
     """A centre is a mean on the encoded scale. The median of its rows gives it in the file's units, after any steps."""
     raw, distances = specimen.measured, squared_distances(specimen.encoded.values, core.centres)
     nearest = distances.argmin(axis=1)

@@ -8,9 +8,9 @@ import pandas as pd
 
 from workbench.data.sample import Predictors
 from workbench.errors import WorkbenchError, unknown
+from workbench.explain.fitted_model import FittedModel
 from workbench.explain.grid import Grid, padded_range
-from workbench.explain.machine import is_support_vector
-from workbench.explain.specimen import Specimen
+from workbench.explain.margin import is_support_vector
 from workbench.learners.svm import SvmModel
 from workbench.maps.pca import padded, principal_components
 from workbench.outcomes.outcome import outcome_of
@@ -49,7 +49,7 @@ class Regions:
     points: pd.DataFrame
 
 
-def telling_pair(specimen: Specimen) -> tuple[str, str] | None:
+def telling_pair(specimen: FittedModel) -> tuple[str, str] | None:
     """The two predictors that most move a typical patient's prediction, numbers first.
 
     There are none for a very wide table or for many classes, which two predictors seldom part.
@@ -70,7 +70,7 @@ def telling_pair(specimen: Specimen) -> tuple[str, str] | None:
     return predictors.columns[first].name, predictors.columns[second].name
 
 
-def over_predictors(specimen: Specimen, x: str, y: str, threshold: float) -> Regions:
+def over_predictors(specimen: FittedModel, x: str, y: str, threshold: float) -> Regions:
     """Every other predictor is held at its typical value."""
     predictors = specimen.measured
     for name in (x, y):
@@ -90,7 +90,7 @@ def over_predictors(specimen: Specimen, x: str, y: str, threshold: float) -> Reg
     return _regions(specimen, axes[0], axes[1], np.column_stack(places), rows_at, threshold)
 
 
-def over_components(specimen: Specimen, threshold: float) -> Regions:
+def over_components(specimen: FittedModel, threshold: float) -> Regions:
     """The plane through the patients' mean that comes closest to them, among the numbers that the learner sees."""
     encoded = specimen.encoded
     plane = padded(principal_components(encoded.values, 2), 2)
@@ -130,7 +130,7 @@ def _axis(
 
 
 def _regions(
-    specimen: Specimen,
+    specimen: FittedModel,
     x: Axis,
     y: Axis,
     places: np.ndarray,

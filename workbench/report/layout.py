@@ -8,6 +8,7 @@ from functools import lru_cache
 from math import ceil
 from typing import Literal
 
+from workbench.charts.picture import POINTS_A_PIXEL
 from workbench.views.kit.blocks import Strong, Table
 
 TEXT_WIDTH = 482.0  # A4 less two margins of 20 mm
@@ -18,7 +19,6 @@ LONGEST_WORD = 24  # a longer run of letters may be broken anywhere
 COMFORTABLE_EMS = 11.0  # text is not squeezed into a narrower column than this
 NARROWEST_TABLE = 0.6 * TEXT_WIDTH
 LINES_KEPT_TOGETHER = 30
-POINTS_A_PIXEL = 2 / 3  # gives the lettering of a chart the 7 to 8 points that journals ask for
 TYPEWRITER_EM = 0.605
 
 Align = Literal["left", "center", "right"]

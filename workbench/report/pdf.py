@@ -7,7 +7,7 @@ from typing import Any
 
 import typst
 
-from workbench.report import glyphs
+from workbench.charts import glyphs
 from workbench.report.document import Document
 from workbench.report.layout import LONGEST_WORD, PADDING, panels, verbatim_size
 from workbench.report.pictures import picture, with_font_notice

@@ -7,8 +7,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from workbench.api.colouring import scores_table
-from workbench.api.map_files import ENDINGS, chart_bytes, zipped
 from workbench.api.maps import PatientMap
 from workbench.api.tables import Upload
 from workbench.charts.maps import divergence_chart, loadings_chart, variance_chart
@@ -25,6 +23,8 @@ from workbench.ui.map_settings import map_title, show_account, show_stage, vecto
 from workbench.ui.map_view import show_map
 from workbench.ui.navigation import need_table
 from workbench.ui.workspace import workspace
+from workbench.views.maps.colouring import scores_table
+from workbench.views.maps.files import ENDINGS, chart_bytes, zipped
 
 METHOD_HELP = (
     "t-SNE and UMAP keep alike patients together; the sizes of groups and the gaps between them mean little. "

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from workbench.charts.picture import Picture
 from workbench.errors import Finding, WorkbenchError
 from workbench.store.outputs import DOCUMENT, Inputs, check_folder, make_folder
 
@@ -40,8 +41,6 @@ def _drawn(chart: Any, ending: str) -> tuple[bytes, frozenset[str]]:
         from workbench.charts.maps_3d import CONTROLS
 
         return chart.to_html(config=CONTROLS, include_plotlyjs=True).encode("utf-8"), frozenset()
-    from workbench.report.pictures import Picture
-
     picture = Picture(chart.to_json(validate=False, indent=None, ensure_ascii=False))
     if ending == ".svg":
         return picture.svg.encode("utf-8"), frozenset()

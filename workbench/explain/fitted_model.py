@@ -21,7 +21,7 @@ FEWEST_ROWS = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Specimen:
+class FittedModel:
     """`sample` is all `total` training rows or a random part of them, shuffled. `row` counts the file's from 1.
 
     The model is fed from `sample`. What is shown comes from `measured`, which lacks the values that count as missing.
@@ -37,7 +37,7 @@ class Specimen:
     positive: int | None
 
     @classmethod
-    def of(cls, model: Model, cohort: Cohort, blanking: Blanking) -> "Specimen":
+    def of(cls, model: Model, cohort: Cohort, blanking: Blanking) -> "FittedModel":
         study, sample = cohort.study, cohort.sample
         most = np.clip(MOST_CELLS // len(sample.predictors.columns), FEWEST_ROWS, MOST_ROWS)
         drawn = np.random.default_rng(study.seed).permutation(len(sample))[:most]

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from workbench.explain.specimen import Specimen, spelled
+from workbench.explain.fitted_model import FittedModel, spelled
 from workbench.learners.tree import LEAF, TreeModel
 from workbench.steps.encode import MISSING, Encoding
 
 MOST_NODES = 20_000
 
 
-def branches(specimen: Specimen, core: TreeModel) -> pd.DataFrame:
+def branches(specimen: FittedModel, core: TreeModel) -> pd.DataFrame:
     """A row a node, level by level: node, parent, depth, answer, leaf, rows, `about` and `value`.
 
     `value` is the probability of the class that it is `about`, or the predicted number.

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.api.tables import Table, as_dataset
 from workbench.data.conventions import Conventions
 from workbench.data.dataset import Dataset
 from workbench.data.matching import match
@@ -124,7 +123,7 @@ class Vectors:
 
 
 def make_vectors(
-    data: Table,
+    dataset: Dataset,
     projection: Projection | None = None,
     *,
     outcome: bool = True,
@@ -141,7 +140,6 @@ def make_vectors(
         raise WorkbenchError(f"The share held out is {hold_out:g}, but it must be a percentage between 0 and 100.")
     if layer is not None and network is None:
         raise WorkbenchError("A layer belongs to a network. Name one too, such as 'mlp hidden=16,8'.")
-    dataset = as_dataset(data)
     study = make_study(dataset, **choices)
     steps = tuple(map(parse_step, study.steps))
     supervised = network is not None or any(each.supervised for each in (*steps, projection) if each is not None)

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from workbench.explain.specimen import Specimen
+from workbench.explain.fitted_model import FittedModel
 from workbench.learners.svm import SvmModel
 
 BINS = 40
 
 
-def is_support_vector(specimen: Specimen) -> np.ndarray:
+def is_support_vector(specimen: FittedModel) -> np.ndarray:
     """Which of the rows the machine keeps. One that was fitted on landmarks keeps none."""
     core, x = specimen.core, specimen.encoded.values
     if not isinstance(core, SvmModel) or core.landmarks or not len(core.vectors):
@@ -21,7 +21,7 @@ def is_support_vector(specimen: Specimen) -> np.ndarray:
     return np.searchsorted(kept, sums + slack) > np.searchsorted(kept, sums - slack)
 
 
-def margins(specimen: Specimen, core: SvmModel) -> pd.DataFrame:
+def margins(specimen: FittedModel, core: SvmModel) -> pd.DataFrame:
     """Each row's outcome, `margin` and whether it is a support vector, in the file's order.
 
     The margin is the score towards the row's own class: past 1 it is clear, and under 0 it is on the wrong side. With

@@ -2,20 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from html import escape, unescape
 from typing import Any
 from unicodedata import category
-
-from workbench.views.kit.blocks import Paragraph
 
 # Latin, Greek, Cyrillic and common signs: the fonts inside typst and vl-convert have them all.
 _BUNDLED = re.compile("[\n -~\xa0-\u017f\u0386\u0388-\u038a\u038c\u038e-\u03a1\u03a3-\u03ce\u0400-\u045f–—‘’“”…−≤≥]+")
 _IN_NO_FONT = "\u0378"  # unassigned in Unicode
 _A_PAGE_EACH = b"""#set page(width: 30pt, height: 30pt, margin: 5pt)
 #for letter in json(bytes(sys.inputs.letters)) { page(text(16pt, letter)) }"""
-LETTERS_NAMED = 5
 
 
 @cache
@@ -50,21 +46,10 @@ def missing_from_picture(svg: str) -> frozenset[str]:
 
 def spelled_out(text: str, missing: frozenset[str]) -> str:
     """The text with its Unicode number in place of each missing letter, as R prints them."""
-    return text.translate({ord(letter): _code(letter) for letter in missing}) if missing else text
+    return text.translate({ord(letter): code(letter) for letter in missing}) if missing else text
 
 
-def notice(missing: Iterable[str]) -> Paragraph:
-    codes = [_code(letter) for letter in sorted(missing)]
-    return Paragraph(
-        f"This computer's fonts could not draw {len(codes):,} of the characters here, so each stands as its "
-        f"Unicode number, such as {', '.join(codes[:LETTERS_NAMED])}. Install a font for that script and write the "
-        "report again. The HTML and Excel reports keep the characters themselves.",
-        lead="Missing font.",
-        tone="warning",
-    )
-
-
-def _code(letter: str) -> str:
+def code(letter: str) -> str:
     return f"<U+{ord(letter):04X}>"
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from workbench.data.sample import Column
+from workbench.explain.fitted_model import FittedModel
 from workbench.explain.network import Wiring
-from workbench.explain.specimen import Specimen
 from workbench.learners.learner import Preprocessed
 from workbench.learners.linear import LinearModel
 from workbench.learners.mlp import MlpModel
@@ -13,7 +13,7 @@ from workbench.weka.perceptron import PerceptronModel
 from workbench.weka.smo import SmoModel
 
 
-def wiring_of(specimen: Specimen) -> Wiring | None:
+def wiring_of(specimen: FittedModel) -> Wiring | None:
     core = specimen.core
     if isinstance(core, MlpModel):
         *hidden, last = core.nets[0].weights
@@ -23,7 +23,7 @@ def wiring_of(specimen: Specimen) -> Wiring | None:
     return _wekas(specimen, specimen.model) if isinstance(specimen.model, Preprocessed) else None
 
 
-def _wekas(specimen: Specimen, whole: Preprocessed) -> Wiring | None:
+def _wekas(specimen: FittedModel, whole: Preprocessed) -> Wiring | None:
     model, labels = whole.model, specimen.labels
     if not isinstance(model, PerceptronModel | SmoModel) or not len(model.coding.source):
         return None

@@ -1,0 +1,1 @@
+"""What is shown of a map or of clusters: colours, drawings, tables, accounts and files."""
