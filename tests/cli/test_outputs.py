@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from workbench.store import outputs
+from workbench.disk import outputs
 
 THEIRS = b"mrn,pulse\n7700005,80\n"
 COMPARE = "compare ward.csv --learner logistic --repeats 1"

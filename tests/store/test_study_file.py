@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from tests.store.made_up import assert_same, edited, made_up_result, members, npy_bytes, zipped
+from workbench.disk import archive
 from workbench.errors import WorkbenchError
-from workbench.store import archive
 from workbench.store.study_file import open_study, save_study, study_bytes
 from workbench.study.report import ViewTable
 

@@ -10,10 +10,10 @@ import pandas as pd
 
 from workbench.api import scripts
 from workbench.data.result_csv import csv_bytes
+from workbench.disk.outputs import CSV, DOCUMENT, STUDY
 from workbench.errors import Finding, WorkbenchError
 from workbench.report.summary import Json, summary
 from workbench.report.verdict import verdict
-from workbench.store.outputs import CSV, DOCUMENT, STUDY
 from workbench.study.fold_models import Counted
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable

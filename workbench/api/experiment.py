@@ -9,10 +9,10 @@ import pandas as pd
 
 from workbench.api.comparison import Comparison
 from workbench.api.tables import Table, as_dataset
+from workbench.disk.outputs import DOCUMENT
 from workbench.errors import WorkbenchError
 from workbench.measures.measure import Measure
 from workbench.report.experiment_table import experiment_table
-from workbench.store.outputs import DOCUMENT
 from workbench.study import experiment as tables
 from workbench.study.plan import Plan
 from workbench.study.planning import plan_for

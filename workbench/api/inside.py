@@ -9,6 +9,7 @@ import pandas as pd
 
 from workbench.api.tables import Table, as_dataset
 from workbench.data.result_csv import csv_bytes
+from workbench.disk.outputs import DOCUMENT
 from workbench.errors import WorkbenchError, unknown
 from workbench.explain import margin, network, regions
 from workbench.explain.centres import centres
@@ -24,7 +25,6 @@ from workbench.learners.svm import SvmModel
 from workbench.learners.tree import TreeModel
 from workbench.options import spell
 from workbench.steps.missing import Blanking
-from workbench.store.outputs import DOCUMENT
 from workbench.study.planning import plan_for
 from workbench.study.refitting import Refit, candidate_in, cohort_of, refit, threshold_of
 from workbench.study.result import Result

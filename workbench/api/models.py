@@ -11,14 +11,14 @@ import pandas as pd
 
 from workbench.api.tables import NewTable, Table, as_dataset, new_dataset, new_reading, with_test
 from workbench.data.dataset import Reading
+from workbench.disk.archive import Saved
+from workbench.disk.outputs import MODEL
 from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
 from workbench.steps.missing import Blanking
-from workbench.store.archive import Saved
 from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read_model
 from workbench.store.new_patients import Scored, scored
-from workbench.store.outputs import MODEL
 from workbench.study.cohort import Cohort
 from workbench.study.lines import LearnerChoice
 from workbench.study.plan import Candidate

@@ -11,8 +11,8 @@ import pandas as pd
 
 from workbench.data import read
 from workbench.data.dataset import Dataset, Reading
+from workbench.disk.outputs import TABLE
 from workbench.errors import Finding, WorkbenchError
-from workbench.store.outputs import TABLE
 
 if TYPE_CHECKING:
     from workbench.study.reference import Reference

@@ -30,7 +30,7 @@ def cluster(
     from workbench.api.clusters import cluster as cluster_table
     from workbench.api.maps import parse_map
     from workbench.data.result_csv import csv_bytes
-    from workbench.store.outputs import CSV, DOCUMENT, check_outputs
+    from workbench.disk.outputs import CSV, DOCUMENT, check_outputs
     from workbench.views.maps.files import chart_ending, save_chart
 
     projection = parse_map(on_map, dimensions)

@@ -59,8 +59,8 @@ def save(
     run: Id, out: Annotated[Path, Option(metavar="OUT.wbstudy", help="Where to save it.")], overwrite: Overwrite = False
 ) -> None:
     """Save a run as a study file."""
+    from workbench.disk.outputs import STUDY
     from workbench.store.history import History
-    from workbench.store.outputs import STUDY
     from workbench.store.study_file import save_study
 
     with STUDY.guarding(out, overwrite=overwrite):

@@ -25,7 +25,7 @@ def inside(
     """Fit one learner on all rows, and draw what is inside it."""
     from workbench.api.inside import TITLES
     from workbench.api.inside import inside as look_inside
-    from workbench.store.outputs import check_folder, make_folder
+    from workbench.disk.outputs import check_folder, make_folder
 
     check_folder(out, [f"{name}.{each}" for name in TITLES for each in (ending, "csv")], [file], overwrite)
     opened = look_inside(reading.load(file), learner, threshold=threshold, **table.fields())

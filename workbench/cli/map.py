@@ -83,8 +83,8 @@ def map(
     from workbench.api.maps import map as map_table
     from workbench.api.maps import parse_map
     from workbench.data.result_csv import csv_bytes
+    from workbench.disk.outputs import CSV, DOCUMENT, check_outputs
     from workbench.maps.projector import NAMES
-    from workbench.store.outputs import CSV, DOCUMENT, check_outputs
     from workbench.views.maps.files import chart_ending, check_files
 
     projection, inputs = parse_map(method, dimensions), [file, place, colours.risk, colours.error]

@@ -12,8 +12,8 @@ from typer import Option
 
 from workbench.cli.arguments import AsJson, Overwrite, Texts
 from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, say
+from workbench.disk.outputs import CSV, DOCUMENT, SCRIPT, STUDY, TEXT, Inputs, Output, check_outputs
 from workbench.errors import WorkbenchError
-from workbench.store.outputs import CSV, DOCUMENT, SCRIPT, STUDY, TEXT, Inputs, Output, check_outputs
 
 if TYPE_CHECKING:
     from workbench.api.comparison import Comparison

@@ -21,7 +21,7 @@ def predict(
     from workbench.api.models import RESEARCH_ONLY, flag_summary, open_model
     from workbench.data.dataset import Reading
     from workbench.data.result_csv import csv_bytes
-    from workbench.store.outputs import CSV
+    from workbench.disk.outputs import CSV
 
     CSV.check(out, [model, file], overwrite)
     opened = open_model(model)

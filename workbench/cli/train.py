@@ -22,7 +22,7 @@ def train(
 ) -> None:
     """Cross-validate one learner, fit it on all rows, and save the model."""
     from workbench.api import models
-    from workbench.store.outputs import MODEL
+    from workbench.disk.outputs import MODEL
 
     MODEL.check(out, [file, test], overwrite)
     model = models.train(reading.load(file), learner, test=test, jobs=jobs, **table.fields(), **design.fields())

@@ -13,8 +13,8 @@ from pathlib import Path
 import pandas as pd
 
 from workbench.atomic import write_bytes
+from workbench.disk.home import home
 from workbench.errors import WorkbenchError, listing
-from workbench.store.home import home
 from workbench.store.study_file import Outline, open_study, read_outline, save_study
 from workbench.study.result import Result
 

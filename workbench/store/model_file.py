@@ -11,12 +11,12 @@ from workbench.data.conventions import Conventions
 from workbench.data.dataset import Reading
 from workbench.data.ranges import Ranges, probe_rows
 from workbench.data.sample import Column, Predictors
+from workbench.disk.archive import Format, Saved, reading, require, write_archive
 from workbench.errors import Finding, WorkbenchError
 from workbench.fitted import Fitted
 from workbench.learners.learner import Model
 from workbench.outcomes.outcome import Outcome, outcome_of
 from workbench.steps.missing import Blanking
-from workbench.store.archive import Format, Saved, reading, require, write_archive
 from workbench.store.plain import checked, flattened, revived
 from workbench.study.reference import Reference
 from workbench.study.study import Study

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from workbench.disk.archive import CONTENT, PLAIN_KINDS, Archive, require
 from workbench.errors import WorkbenchError
 from workbench.fitted import Fitted
-from workbench.store.archive import CONTENT, PLAIN_KINDS, Archive, require
 from workbench.store.plain_tables import table_from_parts, table_parts
 
 T = TypeVar("T")

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.disk.archive import PLAIN_KINDS, require
 from workbench.errors import WorkbenchError
-from workbench.store.archive import PLAIN_KINDS, require
 
 _NULLABLE = [f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)] + ["Float32", "Float64", "boolean"]
 LISTED_DTYPES = ("object", "str", "string", *_NULLABLE)

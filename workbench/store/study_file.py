@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from workbench.atomic import replacing
-from workbench.store.archive import Format, Saved, reading, require, write_archive
+from workbench.disk.archive import Format, Saved, reading, require, write_archive
 from workbench.store.plain import checked, flattened, revived
 from workbench.store.study_1 import from_format_1
 from workbench.study.result import Result, Run

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.charts.picture import Picture
+from workbench.disk.outputs import DOCUMENT, Inputs, check_folder, make_folder
 from workbench.errors import Finding, WorkbenchError
-from workbench.store.outputs import DOCUMENT, Inputs, check_folder, make_folder
 
 ENDINGS = {2: (".png", ".svg", ".pdf"), 3: (".html",)}
 

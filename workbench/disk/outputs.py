@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.atomic import check_writable, write_bytes
+from workbench.disk.home import home
 from workbench.errors import WorkbenchError
-from workbench.store.home import home
 
 Inputs = Iterable[str | Path | None]
 MOST_RECEIPTS = 10_000
@@ -80,7 +80,7 @@ class Output:
 
     def _is_archive(self, path: Path) -> bool:
         if self.archive:
-            from workbench.store.archive import Format, reading
+            from workbench.disk.archive import Format, reading
 
             with suppress(WorkbenchError), reading(path, Format(self.archive, version=sys.maxsize)):
                 return True
