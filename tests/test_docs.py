@@ -67,7 +67,7 @@ def test_ci_runs_the_readmes_test_command():
 
 
 def test_one_file_and_one_line_add_a_learner(ward, tmp_path, monkeypatch):
-    [(_, code)] = examples("docs/contributing.md")
+    code = examples("docs/contributing.md")[0][1]
     (tmp_path / "prior.py").write_text(code, encoding="utf-8")
     package = importlib.import_module("workbench.learners")
     monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path)])
@@ -79,3 +79,18 @@ def test_one_file_and_one_line_add_a_learner(ward, tmp_path, monkeypatch):
     finally:
         sys.modules.pop("workbench.learners.prior", None)
     assert risk == pytest.approx(((ward.outcome == "ill").sum() + 2) / 164)
+
+
+def test_one_file_and_one_line_add_a_view(ward_csv, tmp_path, monkeypatch, cli):
+    (tmp_path / "sure.py").write_text(examples("docs/contributing.md")[1][1], encoding="utf-8")
+    package = importlib.import_module("workbench.views")
+    monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path)])
+    monkeypatch.setitem(registry.VIEWS, "sure", "views.sure:Sure")
+    try:
+        options = ("--learner", "logistic", "--view", "sure within=0.2", "--save", tmp_path / "a.wbstudy")
+        assert "Sure calls" in cli("compare", ward_csv, *options)[1]
+        opened = wb.open_study(tmp_path / "a.wbstudy")
+        risks, page = opened.predictions().p_ill, opened.report_bytes(".html").decode()
+    finally:
+        sys.modules.pop("workbench.views.sure", None)
+    assert f"{(~risks.between(0.2, 0.8)).mean():.3f}" in page.partition("Sure calls")[2].partition("</table>")[0]

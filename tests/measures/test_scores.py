@@ -9,10 +9,13 @@ from sklearn import metrics
 from statsmodels.stats.contingency_tables import Table2x2
 from statsmodels.stats.proportion import proportion_confint
 
-from tests.results import copied, invented, result_of, viewed
+from tests.results import copied, invented, printed, result_of, viewed
 from workbench.errors import WorkbenchError
+from workbench.measures.blocks import mean_over_samples
+from workbench.measures.measure import MEASURES, Measure
+from workbench.outcomes.two_classes import TwoClasses
 from workbench.views.confusion import confusion
-from workbench.views.scores import scores
+from workbench.views.scores import Scores, scores
 
 
 def stated(result, key, learner="svm", label=None):
@@ -249,3 +252,17 @@ def test_scoring_does_not_keep_a_result_alive():
     del result
     gc.collect()
     assert [each() for each in references] == [None] * 3
+
+
+def test_one_function_and_one_line_add_a_measure(monkeypatch):
+    monkeypatch.setitem(MEASURES, "alerts", None)
+
+    @Measure("alerts", "Alerts", "The share of patients who are called positive.")
+    def alerts(of):
+        return mean_over_samples(of, of.positive)
+
+    monkeypatch.setattr(TwoClasses, "measures", (*TwoClasses.measures, alerts))
+    result = invented()
+    share = (result.predictions().query("learner == 'svm'").predicted == "ill").mean()
+    assert stated(result, "alerts")[0] == pytest.approx(share)
+    assert f"{share:.3f}" in printed(result, Scores()).cells.set_index("Measure")["svm"]["Alerts"]
