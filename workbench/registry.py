@@ -117,7 +117,7 @@ VIEWS = Registry(
         "learning-curve": "views.learning_curve:LearningCurve",
         "classes": "views.classes:EachClass",
         "folds": "views.folds:ByFold",
-        "chosen": "views.chosen:Chosen",
+        "chosen": "views.chosen:ChosenOptions",
     },
 )
 MAPS = Registry("map", {"tsne": "maps.tsne:Tsne", "umap": "maps.umap:Umap", "pca": "maps.pca:Pca"})

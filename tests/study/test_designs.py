@@ -39,7 +39,8 @@ def test_two_classes_get_no_more_folds_than_the_rarer_has_patients(ward, ill, fo
 
 
 def test_a_thousand_rows_get_one_repeat(ward):
-    table = ward.sample(1000, replace=True, random_state=0).assign(pulse=np.random.default_rng(0).normal(size=1000))
+    table = ward[["outcome"]].sample(1000, replace=True, random_state=0)
+    table["pulse"] = np.random.default_rng(0).normal(size=1000)
     assert plan_of(table).study.design == "kfold folds=10 repeats=1"
 
 

@@ -23,7 +23,7 @@ class Recoding:
 
 
 @dataclass(frozen=True)
-class Coding:
+class OutcomeCoding:
     """It serves the training table and a test table alike.
 
     `labels` is empty for a number. `renamed` gives the class of each label in the file, and `rest` the class of every

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -13,8 +12,9 @@ from workbench.learners.held_out import held_out_scores, least_loss
 from workbench.learners.link import plain_link
 from workbench.learners.rows import EncodedRows, all_rows, tuning_splits, tuning_text
 from workbench.learners.scoring import ScoringLearner
-from workbench.learners.solvers.scikit_learn import LibraryModel, as_columns, one_thread, scikit_learn
+from workbench.learners.solvers.scikit_learn import LibraryModel, as_columns
 from workbench.learners.training import Training
+from workbench.neighbours import nearest
 
 NEIGHBOURS = (1, 3, 5, 9, 15, 25, 45, 75, 125)
 
@@ -32,8 +32,7 @@ class Knn(ScoringLearner):
         rows, k = all_rows(training), self.k
         if k is None:
             splits = tuning_splits(training)
-            with one_thread():
-                scores = held_out_scores(splits, lambda some, x: _asker(some, NEIGHBOURS, training.seed)(x))
+            scores = held_out_scores(splits, lambda some, x: _asker(some, NEIGHBOURS, training.seed)(x))
             k = NEIGHBOURS[least_loss(splits, scores)]
         scorer = partial(as_columns, _asker(rows, (k,), training.seed))
         return LibraryModel(plain_link(rows.response, len(rows)), self.open_options(k=k), scorer, keeps_rows=True)
@@ -42,22 +41,21 @@ class Knn(ScoringLearner):
         tried = f"k, from {NEIGHBOURS[0]} to {NEIGHBOURS[-1]},"
         tuned = f"{tried} was chosen for the lowest {response.loss_name} in {tuning_text(rows)}"
         return (
-            "The k nearest neighbours by Euclidean distance (scikit-learn) gave their mean outcome, with the training "
+            "The k nearest neighbours by Euclidean distance gave their mean outcome, with the training "
             f"set's mean as one more neighbour; {f'k was {self.k}' if self.k else tuned}."
         )
 
 
 def _asker(rows: EncodedRows, counts: tuple[int, ...], seed: int) -> Callable[[np.ndarray], np.ndarray]:
-    # Of equally near rows the first are taken, so a table that is sorted by outcome would tilt the vote.
+    # Which of equally near rows are taken depends on their order, so a table that is sorted by outcome would tilt the vote.
     rows = rows.take(np.random.default_rng(seed).permutation(len(rows)))
-    index = scikit_learn("neighbors").NearestNeighbors(algorithm="brute").fit(rows.x)
-    return partial(_neighbour_scores, index, rows, counts)
+    return partial(_neighbour_scores, rows, counts)
 
 
-def _neighbour_scores(index: Any, rows: EncodedRows, counts: tuple[int, ...], x: np.ndarray) -> np.ndarray:
+def _neighbour_scores(rows: EncodedRows, counts: tuple[int, ...], x: np.ndarray) -> np.ndarray:
     """The scores with each count of neighbours, as counts × rows × outputs."""
-    nearest = index.kneighbors(x, min(max(counts), len(rows)), return_distance=False)
-    weights, overall = rows.weights[nearest][:, :, None], rows.mean_targets
-    votes = rows.targets.T[nearest] * weights
+    near = nearest(rows.x, min(max(counts), len(rows)), x)[0]
+    weights, overall = rows.weights[near][:, :, None], rows.mean_targets
+    votes = rows.targets.T[near] * weights
     means = [(votes[:, :k].sum(axis=1) + overall) / (weights[:, :k].sum(axis=1) + 1) for k in counts]
     return rows.response.as_scores(np.stack(means))

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from workbench.data.coding import MOST_CLASSES, Coding, Recoding
+from workbench.data.coding import MOST_CLASSES, OutcomeCoding, Recoding
 from workbench.data.matching import as_numbers, coded, positions, recode
 from workbench.data.positive import default_positive
 from workbench.errors import WorkbenchError, listing, unknown
 from workbench.options import spell
 
 
-class ClassCoding(Coding):
+class ClassCoding(OutcomeCoding):
     def encode(self, column: pd.Series, rows: np.ndarray, file: str) -> np.ndarray:
         codes, given = _classes(column, rows, self.cut, file)
         known = {**{label: label for label in self.labels}, **self.renamed}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from workbench.data.coding import Coding, Recoding
+from workbench.data.coding import OutcomeCoding, Recoding
 from workbench.errors import WorkbenchError, listing, unknown
 from workbench.measures.auc import auc, fold_areas
 from workbench.measures.blocks import folds
@@ -25,7 +25,7 @@ class Classes(Outcome):
     output = "a probability for each class"
 
     @classmethod
-    def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> Coding:
+    def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> OutcomeCoding:
         return class_coding(column, rows, file, asked)
 
     def class_of(self, label: str | None) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from workbench.data.coding import Coding, Recoding
+from workbench.data.coding import OutcomeCoding, Recoding
 from workbench.data.matching import as_numbers
 from workbench.errors import WorkbenchError
 from workbench.measures.blocks import folds
@@ -15,7 +15,7 @@ from workbench.outcomes.outcome import Outcome, lead_over_chance
 LARGEST = 1e50
 
 
-class NumberCoding(Coding):
+class NumberCoding(OutcomeCoding):
     def encode(self, column: pd.Series, rows: np.ndarray, file: str) -> np.ndarray:
         numbers = as_numbers(column.iloc[rows], file)
         if (np.abs(numbers) > LARGEST).any():
@@ -35,7 +35,7 @@ class Number(Outcome):
         return not labels
 
     @classmethod
-    def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> Coding:
+    def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> OutcomeCoding:
         name = column.name
         if asked.cut is not None:
             raise WorkbenchError(f"A cut makes two classes of {name}, but the task is a number. Remove one of the two.")

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from workbench.data.coding import Coding, Recoding
+from workbench.data.coding import OutcomeCoding, Recoding
 from workbench.errors import WorkbenchError
 from workbench.measures.held_out import HeldOut, Predictions, Scheme
 from workbench.measures.measure import Measure
@@ -36,7 +36,7 @@ class Outcome:
         raise NotImplementedError
 
     @classmethod
-    def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> Coding:
+    def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> OutcomeCoding:
         """How these rows, which all have a value, become `y` under the analyst's choices."""
         raise NotImplementedError
 

@@ -25,7 +25,7 @@ DRAFT_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
-class Entry:
+class HistoryEntry:
     """A run in the list. One that cannot be read has a `problem` and no `outline`, and can still be deleted."""
 
     id: str
@@ -54,7 +54,7 @@ class History:
             self._name(run_id, name)
         return run_id
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[HistoryEntry]:
         """The runs, newest first."""
         found = []
         with self._explained("read"):
@@ -66,7 +66,7 @@ class History:
                         path.unlink()  # left by a process that was killed while writing
         return [entry for entry, _ in sorted(found, key=lambda pair: (pair[0].created, pair[1]), reverse=True)]
 
-    def entry(self, run_id: str) -> Entry:
+    def entry(self, run_id: str) -> HistoryEntry:
         with self._explained("read"):
             return self._entry(self.path(run_id))
 
@@ -102,7 +102,7 @@ class History:
     def _name(self, run_id: str, name: str) -> None:
         write_bytes(self._path(run_id).with_suffix(".txt"), name.encode("utf-8", "replace"))
 
-    def _entry(self, path: Path) -> Entry:
+    def _entry(self, path: Path) -> HistoryEntry:
         facts, name = path.stat(), ""
         with suppress(OSError), path.with_suffix(".txt").open(encoding="utf-8", errors="replace") as file:
             name = file.read(LONGEST_NAME)
@@ -111,8 +111,8 @@ class History:
             created = datetime.fromisoformat(outline.created).astimezone()
         except (WorkbenchError, ValueError, OverflowError) as error:
             written = datetime.fromtimestamp(facts.st_mtime, UTC).astimezone()
-            return Entry(path.stem, name or "Unreadable run", written, facts.st_size, None, str(error))
-        return Entry(path.stem, name or f"{outline.outcome} in {outline.table}", created, facts.st_size, outline)
+            return HistoryEntry(path.stem, name or "Unreadable run", written, facts.st_size, None, str(error))
+        return HistoryEntry(path.stem, name or f"{outline.outcome} in {outline.table}", created, facts.st_size, outline)
 
     @contextmanager
     def _locked(self, run_id: str) -> Iterator[Path]:
@@ -135,7 +135,7 @@ class History:
             ) from error
 
 
-def entries_table(entries: Sequence[Entry]) -> pd.DataFrame:
+def entries_table(entries: Sequence[HistoryEntry]) -> pd.DataFrame:
     """The list of runs as it is shown, with times on this computer's clock."""
 
     def cells(outline: Outline | None) -> tuple[str, ...]:

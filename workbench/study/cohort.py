@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.data.coding import Coding
+from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset
 from workbench.data.sample import Sample
 from workbench.errors import Finding, Question
@@ -42,7 +42,7 @@ class Cohort:
     roles: dict[str, str]
     exclusions: tuple[Exclusion, ...]
     findings: tuple[Finding, ...]
-    coding: Coding = field(default_factory=Coding)
+    coding: OutcomeCoding = field(default_factory=OutcomeCoding)
     patient_parts: int = 0
     identifiers: tuple[str, ...] = ()
     question: Question | None = None

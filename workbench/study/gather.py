@@ -14,7 +14,7 @@ from workbench.data.audit.overlap import shared_patients, shared_rows
 from workbench.data.audit.patients import numbered, patient_labels
 from workbench.data.audit.roles import Wishes, assign_roles
 from workbench.data.audit.survey import take_survey
-from workbench.data.coding import Coding, Recoding, default_task
+from workbench.data.coding import OutcomeCoding, Recoding, default_task
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.matching import find_columns, to_predictors
 from workbench.data.sample import Predictors, Sample
@@ -64,7 +64,7 @@ def gather_without_outcome(dataset: Dataset, study: Study, reserved: Sequence[st
     _check_names(dataset, study, None, reserved)
     included = include(dataset, study, None)
     study = study.changed(target=None, task=None, positive=None)
-    return _audited(dataset, study, reserved, included, Coding((ALL_ROWS,)), np.zeros_like(included.rows), [])
+    return _audited(dataset, study, reserved, included, OutcomeCoding((ALL_ROWS,)), np.zeros_like(included.rows), [])
 
 
 def no_predictor(dataset: Dataset, findings: Sequence[Finding], purpose: str) -> WorkbenchError:
@@ -80,7 +80,7 @@ def _audited(
     study: Study,
     reserved: Sequence[str],
     included: Inclusion,
-    coding: Coding,
+    coding: OutcomeCoding,
     y: np.ndarray,
     findings: list[Finding],
 ) -> Cohort:
@@ -206,7 +206,9 @@ def _check_width(predictors: Predictors, study: Study) -> None:
         )
 
 
-def _about_outcome(dataset: Dataset, study: Study, target: str, coding: Coding, included: Inclusion) -> list[Finding]:
+def _about_outcome(
+    dataset: Dataset, study: Study, target: str, coding: OutcomeCoding, included: Inclusion
+) -> list[Finding]:
     findings = []
     if count := len(included.unlabelled):
         seen = f"{target} is missing in {counted(count, 'row')}."

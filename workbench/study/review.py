@@ -10,7 +10,7 @@ from workbench.data.audit.giveaways import find_giveaways, strongest, weka_filte
 from workbench.data.audit.sizes import few_events, rare_classes
 from workbench.data.audit.survey import Survey, take_survey
 from workbench.data.audit.values import find_coded_categories, find_odd_values
-from workbench.data.coding import Coding
+from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset
 from workbench.data.positive import default_positive, why_guessed
 from workbench.errors import Finding, unknown
@@ -31,7 +31,7 @@ CODES = (
 )
 
 
-def review(survey: Survey, dataset: Dataset, study: Study, coding: Coding) -> list[Finding]:
+def review(survey: Survey, dataset: Dataset, study: Study, coding: OutcomeCoding) -> list[Finding]:
     """`survey` is of the predictors, with the rows' groups."""
     on_raw_values = takewhile(lambda line: _step_name(line) in VALUE_KEEPING_STEPS, study.steps)
     blanking = [Missing.parse(line) for line in on_raw_values if _step_name(line) == Missing.name]
@@ -68,7 +68,7 @@ def check_accepted(dataset: Dataset, study: Study) -> None:
             raise unknown("column or finding to accept called", name, [*dataset.frame.columns, *codes])
 
 
-def _calm_class(survey: Survey, target: str, coding: Coding) -> int | None:
+def _calm_class(survey: Survey, target: str, coding: OutcomeCoding) -> int | None:
     """The class that is free of the condition, where the labels say so. It may be the positive one."""
     counts = np.bincount(survey.sample.y) if coding.labels else np.zeros(0)
     used = [coding.labels[at] for at in np.flatnonzero(counts)]

@@ -18,7 +18,7 @@ from workbench.views.result_view import ResultView
 VALUES_LISTED = 4
 
 
-class Chosen(ResultView):
+class ChosenOptions(ResultView):
     name = "chosen"
     title = "Chosen options"
     help = "What was tuned or searched inside the training folds."

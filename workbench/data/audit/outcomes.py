@@ -4,7 +4,7 @@ import pandas as pd
 
 from workbench.data.audit.names import names_event
 from workbench.data.audit.values import missing_codes_in
-from workbench.data.coding import Coding
+from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.filters import filter_line
 from workbench.data.matching import coded_in_use
@@ -18,7 +18,7 @@ from workbench.options import spell
 WEAK_NAMES = ("class", "diagnosis", "status")
 
 
-def doubt_guess(dataset: Dataset, target: str, coding: Coding) -> list[Finding]:
+def doubt_guess(dataset: Dataset, target: str, coding: OutcomeCoding) -> list[Finding]:
     """For an outcome that the analyst did not name."""
     name = target.strip().casefold()
     declared = dataset.relation is not None or dataset.codebook.entry(target).role == "outcome"
@@ -37,7 +37,7 @@ def doubt_guess(dataset: Dataset, target: str, coding: Coding) -> list[Finding]:
     return [Finding("guessed-outcome", "note", seen, done, (target,))]
 
 
-def doubt_positive(target: str, coding: Coding) -> list[Finding]:
+def doubt_positive(target: str, coding: OutcomeCoding) -> list[Finding]:
     """For a positive class that the analyst did not name."""
     if coding.positive is None or coding.other is None:
         return []
@@ -49,7 +49,7 @@ def doubt_positive(target: str, coding: Coding) -> list[Finding]:
     return [Finding("guessed-positive", "warning", seen, done, (target,), remedy)]
 
 
-def unknown_outcomes(column: pd.Series, coding: Coding) -> list[Finding]:
+def unknown_outcomes(column: pd.Series, coding: OutcomeCoding) -> list[Finding]:
     """Values such as `Unknown` or 999 among the included rows, which say that the outcome was not recorded."""
     target = str(column.name)
     if kind_of(column.dtype) == "number":

@@ -19,7 +19,7 @@ MOST_PARTS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Patients:
+class Grouping:
     """`of_row` numbers each row's patient from 0. `how` ends the words "judging by".
 
     `parts` says how many parts were cut from the end of each record's name.
@@ -59,15 +59,15 @@ def linked(left: np.ndarray, right: np.ndarray, count: int) -> np.ndarray:
     return connected_components(links, directed=False)[1].astype(np.intp)
 
 
-def by_column(survey: Survey, index: int) -> Patients:
+def by_column(survey: Survey, index: int) -> Grouping:
     values, labels = survey.values(index), survey.columns[index].labels
     if labels is not None:
         # A spreadsheet drops the leading zeros of some rows' numbers.
         values = _keys(values, pd.Series(labels, dtype="str").str.lstrip("0").str.lower())
-    return Patients(index, numbered(values), survey.names[index])
+    return Grouping(index, numbered(values), survey.names[index])
 
 
-def by_name(survey: Survey, identifiers: list[int]) -> Patients | None:
+def by_name(survey: Survey, identifiers: list[int]) -> Grouping | None:
     """A column that is named like a patient's number, and repeats."""
     named = (by_column(survey, index) for index in identifiers if names_patient(survey.names[index]))
     repeating = [each for each in named if each.count < len(survey.sample)]
@@ -75,7 +75,7 @@ def by_name(survey: Survey, identifiers: list[int]) -> Patients | None:
     return max(repeating, key=lambda each: survey.distinct[each.column], default=None)
 
 
-def by_prefix(survey: Survey, index: int, witnesses: np.ndarray) -> Patients | None:
+def by_prefix(survey: Survey, index: int, witnesses: np.ndarray) -> Grouping | None:
     """Names such as S01_1, S01_2 and S02_1, where the start is the patient and the end counts the records."""
     labels = survey.columns[index].labels
     if labels is None:
@@ -87,7 +87,7 @@ def by_prefix(survey: Survey, index: int, witnesses: np.ndarray) -> Patients | N
             break
         starts = _shortened(starts)
         keys = _keys(survey.values(index), starts)
-        patients = Patients(index, numbered(keys), how, parts)
+        patients = Grouping(index, numbered(keys), how, parts)
         if patients.count < FEWEST_PATIENTS:
             break
         if patients.count >= survey.distinct[index] + len(keys) - survey.present[index]:
@@ -100,7 +100,7 @@ def by_prefix(survey: Survey, index: int, witnesses: np.ndarray) -> Patients | N
     return found
 
 
-def by_values(survey: Survey, key: Key) -> Patients:
+def by_values(survey: Survey, key: Key) -> Grouping:
     why = "rows that share its value are alike in other ways"
     if not (key.seen.alike or key.seen.outcome):
         why = "its values repeat too evenly for a measurement"
@@ -131,7 +131,7 @@ def _names_records(survey: Survey, index: int, labels: pd.Series) -> bool:
     return bool(unique and labels[:2_000].str.fullmatch(MEASUREMENT).mean() < 0.5)
 
 
-def _ends_count_records(whole: pd.Series, starts: pd.Series, patients: Patients) -> bool:
+def _ends_count_records(whole: pd.Series, starts: pd.Series, patients: Grouping) -> bool:
     """Whether a few endings recur under many starts, which a site's or a year's numbering would not give."""
     if patients.count < FEWEST_KEYS or len(patients.of_row) > MOST_ROWS_A_PATIENT * patients.count:
         return False

@@ -11,7 +11,7 @@ from workbench.data.audit.identifiers import find_free_text, find_identifiers
 from workbench.data.audit.keys import Key, find_key
 from workbench.data.audit.names import names_patient
 from workbench.data.audit.near_copies import near_copies
-from workbench.data.audit.patients import Patients, by_column, by_name, by_prefix, by_values, joined, numbered
+from workbench.data.audit.patients import Grouping, by_column, by_name, by_prefix, by_values, joined, numbered
 from workbench.data.audit.survey import Survey
 from workbench.errors import Finding, Question, Remedy, counted, quoted
 
@@ -134,7 +134,7 @@ def _find_patients(
     measures: np.ndarray,
     kept: np.ndarray,
     originals: np.ndarray,
-) -> tuple[list[Patients], Key | None]:
+) -> tuple[list[Grouping], Key | None]:
     """The analyst's grouping and any other that the table shows, with the column that values alone point to.
 
     A site can be named while patients still repeat.
@@ -192,7 +192,7 @@ def _find_copies(
 
 
 def _group(
-    survey: Survey, wishes: Wishes, patients: list[Patients], copies: np.ndarray | None
+    survey: Survey, wishes: Wishes, patients: list[Grouping], copies: np.ndarray | None
 ) -> tuple[np.ndarray | None, list[Finding]]:
     rows, findings = len(survey.sample), []
     groups = known = None

@@ -38,7 +38,7 @@ from workbench.data.files.draft_mends import (
     UNITS,
 )
 from workbench.data.files.identities import labels_are_identifiers, numbers_are_identifiers
-from workbench.data.files.numbers import CODE, NOT_A_NUMBER, Number, flagged_numbers, parse_number
+from workbench.data.files.numbers import CODE, NOT_A_NUMBER, ParsedNumber, flagged_numbers, parse_number
 from workbench.data.files.opened import Mend, Mends, PlacedError, excerpt
 from workbench.data.spelling import ANSWERS, NO_ANSWER, label_key
 from workbench.data.units import same_unit
@@ -215,7 +215,7 @@ class Drafter:
         bounds = (side * readable, inclusive) if (bounded & readable).any() else None
         return Draft("number", self.column, ways, unit=unit, bounds=bounds)
 
-    def _unit(self, parsed: list[Number], values: np.ndarray, has_unit: np.ndarray) -> tuple[str, np.ndarray]:
+    def _unit(self, parsed: list[ParsedNumber], values: np.ndarray, has_unit: np.ndarray) -> tuple[str, np.ndarray]:
         """The unit that all the numbers share, if there is one, and what each is multiplied by to be in it."""
         scale, counts = np.ones(len(values)), self.column.counts
         shown = {number.unit for number in parsed} - {""}

@@ -30,7 +30,7 @@ BOUNDS |= dict.fromkeys(("<=", "≤"), (-1, True)) | dict.fromkeys((">=", "≥")
 INFINITIES = {"inf": inf, "+inf": inf, "-inf": -inf, "infinity": inf, "+infinity": inf, "-infinity": -inf}
 
 
-class Number(NamedTuple):
+class ParsedNumber(NamedTuple):
     """A value if the decimal mark is a point, and if it is a comma; NaN where it cannot be."""
 
     point: float = nan
@@ -40,10 +40,10 @@ class Number(NamedTuple):
     unit: str = ""
 
 
-NOT_A_NUMBER = Number()
+NOT_A_NUMBER = ParsedNumber()
 
 
-def parse_number(word: str) -> Number:
+def parse_number(word: str) -> ParsedNumber:
     if len(word) > LONGEST:
         return NOT_A_NUMBER
     if word.endswith("Hg"):
@@ -53,17 +53,17 @@ def parse_number(word: str) -> Number:
     parts = PARTS.fullmatch(word if word.isascii() else word.translate(PLAIN_FORMS))
     if not parts:
         endless = INFINITIES.get(word.lower())
-        return Number(endless, endless) if endless else NOT_A_NUMBER
+        return ParsedNumber(endless, endless) if endless else NOT_A_NUMBER
     bound, currency, digits, unit = parts.groups("")
     if unit and NO_UNIT.fullmatch(unit):
         return NOT_A_NUMBER
     if digits[-1] in ")-" and (negative := ACCOUNTANTS_MINUS.fullmatch(digits)):
         digits = f"-{negative[1] or negative[2]}"
     point, comma = _value(digits, "."), _value(digits, ",")
-    return Number(point, comma, *BOUNDS[bound], currency + unit.strip())
+    return ParsedNumber(point, comma, *BOUNDS[bound], currency + unit.strip())
 
 
-def flagged_numbers(words: Sequence[str], parsed: Sequence[Number]) -> dict[int, Number]:
+def flagged_numbers(words: Sequence[str], parsed: Sequence[ParsedNumber]) -> dict[int, ParsedNumber]:
     """The values behind flags, by position. None are given where L may mean litres: alone, or beside other units."""
     unread = (at for at, number in enumerate(parsed) if number is NOT_A_NUMBER or number.unit)
     found = {at: LAB_FLAG.fullmatch(words[at][:LONGEST]) for at in unread}

@@ -6,7 +6,7 @@ import streamlit as st
 
 from workbench.api.comparison import Comparison
 from workbench.errors import listing
-from workbench.store.history import LONGEST_NAME, Entry, History, entries_table
+from workbench.store.history import LONGEST_NAME, History, HistoryEntry, entries_table
 from workbench.store.side_by_side import side_by_side
 from workbench.store.study_file import open_study
 from workbench.ui.display import ROW_PIXELS, download, explained, notice, plain, say, table, text_table
@@ -44,7 +44,7 @@ def _open_file() -> None:
         go_to("result")
 
 
-def _choose(entries: list[Entry]) -> list[Entry]:
+def _choose(entries: list[HistoryEntry]) -> list[HistoryEntry]:
     """The ticked runs. Ticks go by row, so when the list changes they are set afresh, from the ids that were ticked."""
     st.caption("Tick one run to open it, or several to set them side by side.")
     choices, ids = workspace().choices, [entry.id for entry in entries]
@@ -62,7 +62,7 @@ def _choose(entries: list[Entry]) -> list[Entry]:
     return chosen
 
 
-def _one(history: History, entry: Entry) -> None:
+def _one(history: History, entry: HistoryEntry) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if st.button("Open this run", key=f"open:{entry.id}", type="primary", disabled=entry.outline is None):
             workspace().show(Comparison(history.open(entry.id)), entry.id)
@@ -82,14 +82,14 @@ def _one(history: History, entry: Entry) -> None:
         _scores(history, [entry])
 
 
-def _several(history: History, entries: list[Entry]) -> None:
+def _several(history: History, entries: list[HistoryEntry]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Side by side", anchor=False)
         _delete(history, entries)
     _scores(history, entries)
 
 
-def _scores(history: History, entries: list[Entry]) -> None:
+def _scores(history: History, entries: list[HistoryEntry]) -> None:
     stamps = [(entry, history.path(entry.id).stat().st_mtime_ns) for entry in entries]
     together = workspace().memo(
         "side by side", stamps, lambda: side_by_side([(entry.name, history.open(entry.id)) for entry in entries])
@@ -107,7 +107,7 @@ def _scores(history: History, entries: list[Entry]) -> None:
         text_table(together.settings)
 
 
-def _delete(history: History, entries: list[Entry]) -> None:
+def _delete(history: History, entries: list[HistoryEntry]) -> None:
     # Without the ids in its key, a late click would count for the runs that are ticked by then.
     ids = ",".join(entry.id for entry in entries)
     with st.popover("Delete", key=f"delete:{ids}"):
