@@ -12,7 +12,7 @@ from workbench.data.codebook import Entry
 from workbench.data.dataset import Dataset, Reading
 from workbench.data.files.cells import MISSING_AMONG_NUMBERS, Cells, Distinct, as_text
 from workbench.data.files.dates import NOT_A_DATE, parse_counted_date
-from workbench.data.files.numbers import NOT_A_NUMBER, Number, flagged_numbers, parse_number
+from workbench.data.files.numbers import NOT_A_NUMBER, ParsedNumber, flagged_numbers, parse_number
 from workbench.data.matching import find_columns, positions
 from workbench.data.read import from_frame
 from workbench.data.sample import Column
@@ -147,7 +147,7 @@ class _Words:
 
     cells: Distinct
     date: bool
-    numbers: list[Number]
+    numbers: list[ParsedNumber]
     readable: np.ndarray
     stored: frozenset[str]
 

@@ -10,7 +10,7 @@ from workbench.data.files.sheet_state import SheetState, percent_styles
 from workbench.data.files.xlsx_state import linked_parts
 
 EOF, BOUND_SHEET, FORMAT, XF, COL_INFO, ROW, MUL_RK = 0x0A, 0x85, 0x41E, 0xE0, 0x7D, 0x208, 0xBD
-NUMBER_CELLS = (0x203, 0x27E, 0x06)  # ParsedNumber, RK and Formula
+NUMBER_CELLS = (0x203, 0x27E, 0x06)  # Number, RK and Formula
 BIFF8 = b"\x00\x06"
 BRT_ROW, BRT_FORMAT, BRT_XF, BRT_COL_INFO, BRT_SHEET, BRT_BEGIN_CELL_XFS = 0x00, 0x2C, 0x2F, 0x3C, 0x9C, 0x269
 BRT_CELLS, BRT_SHORT_CELLS = range(0x01, 0x0C), range(0x0C, 0x13)  # a short cell follows the one before it
