@@ -120,6 +120,19 @@ VIEWS = Registry(
         "chosen": "views.chosen:ChosenOptions",
     },
 )
+MODEL_VIEWS = Registry(
+    "view of a model",
+    {
+        "regions": "views.inside.regions:DecisionRegions",
+        "margin": "views.inside.margin:MarginScores",
+        "weights": "views.inside.weights:LinearWeights",
+        "network": "views.inside.network:NetworkDiagram",
+        "loss": "views.inside.loss:LossByEpoch",
+        "descent": "views.inside.descent:GradientDescent",
+        "centres": "views.inside.centres:TypicalCentres",
+        "tree": "views.inside.tree:TreeDiagram",
+    },
+)
 MAPS = Registry("map", {"tsne": "maps.tsne:Tsne", "umap": "maps.umap:Umap", "pca": "maps.pca:Pca"})
 CLUSTERERS = Registry(
     "clustering",

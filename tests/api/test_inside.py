@@ -1,16 +1,26 @@
 import pickle
+import sys
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 from sklearn.svm import SVC
+from streamlit.testing.v1 import AppTest
 
 import workbench as wb
 from tests.store.write_samples import patients
 from workbench.errors import WorkbenchError
 from workbench.explain import regions
 from workbench.explain.grid import Grid
+from workbench.learners.link import plain_link
+from workbench.learners.parts import Layers, ModelParts
+from workbench.learners.rows import all_rows
+from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.registry import LEARNERS, MODEL_VIEWS
+from workbench.views.model_view import ModelView
+from workbench.views.view import Shown
 
 VIEWS = {
     "svm": ["regions", "margin"],
@@ -49,8 +59,8 @@ def test_a_contour_follows_a_circle():
 @pytest.mark.parametrize("line", ["logistic", "SMO", "perceptron"])
 def test_the_boundary_is_found_over_the_two_predictors_that_matter(diagonal, line):
     opened = wb.inside(diagonal, line)
-    assert set(opened.pair) == {"a", "b"}
-    found = regions.over_predictors(opened.specimen, "a", "b", 0.5)
+    assert set(opened.model.telling_pair) == {"a", "b"}
+    found = regions.over_predictors(opened.model, "a", "b")
     assert len(found.lines) and (found.lines["x"] + found.lines["y"]).between(90, 110).all()
     assert (found.cells.query("x + y > 115")["predicted"] == "ill").all()
     np.testing.assert_array_equal(found.points[["x", "y"]], diagonal.loc[found.points["row"] - 1, ["a", "b"]])
@@ -64,24 +74,24 @@ def test_the_shading_is_what_the_saved_model_predicts(ward):
 
 
 def test_components_are_those_of_scikit_learn(ward):
-    specimen = wb.inside(ward, "logistic").specimen
-    points = regions.over_components(specimen, 0.5).points
-    np.testing.assert_allclose(points[["x", "y"]].abs(), np.abs(PCA(2).fit_transform(specimen.encoded.values)))
+    model = wb.inside(ward, "logistic").model
+    points = regions.over_components(model).points
+    np.testing.assert_allclose(points[["x", "y"]].abs(), np.abs(PCA(2).fit_transform(model.encoded.values)))
 
 
 def test_a_large_table_draws_a_bounded_number_of_patients_and_no_wild_value(diagonal):
     table = pd.concat([diagonal] * 10, ignore_index=True).assign(noise=np.arange(4000) % 7)
     table.loc[0, "a"] = 1e6
-    found = regions.over_predictors(wb.inside(table, "logistic").specimen, "a", "b", 0.5)
+    found = regions.over_predictors(wb.inside(table, "logistic").model, "a", "b")
     assert len(found.points) == 1000 and found.x.limits[1] < 110
 
 
 def test_support_vectors_are_the_rows_within_the_margin(diagonal):
     opened = wb.inside(diagonal, "svm kernel=linear C=1")
-    table, specimen = opened.margin().table, opened.specimen
+    table, model = opened.margin().table, opened.model
     assert table["support vector"][table["margin"] < 0.98].all()
     assert not table["support vector"][table["margin"] > 1.02].any()
-    peer = SVC(kernel="linear").fit(specimen.encoded.values, specimen.outcomes == "ill").coef_[0]
+    peer = SVC(kernel="linear").fit(model.encoded.values, model.sample.y == model.outcome.focus).coef_[0]
     weights = opened.weights().table.set_index("predictor")["weight"][["noise", "a", "b"]]
     assert weights @ peer / np.linalg.norm(weights) / np.linalg.norm(peer) > 0.99
 
@@ -161,3 +171,78 @@ def test_the_command_writes_a_figure_and_a_table_for_each_view(cli, ward_csv, tm
         "tree.svg",
         "tree.csv",
     }
+
+
+def test_the_command_writes_only_the_views_that_are_named_with_their_options(cli, ward_csv, tmp_path):
+    asking = ("inside", ward_csv, "--learner", "tree depth=3", "--out", tmp_path / "top", "--view")
+    status, _, error = cli(*asking, "margin")
+    assert status == 2 and "no view of tree depth=3 called 'margin'" in error and not (tmp_path / "top").exists()
+    status, text, _ = cli(*asking, "tree depth=0")
+    assert status == 0 and "Boxes that end in" in " ".join(text.split())
+    assert {path.name for path in (tmp_path / "top").iterdir()} == {"tree.svg", "tree.csv"}
+
+
+@dataclass(frozen=True, eq=False)
+class Sum(ScoringModel):
+    def scores(self, x):
+        return x.sum(axis=1, keepdims=True)
+
+    def parts(self):
+        return ModelParts(Layers((np.ones((3, 1)),)))
+
+
+class Adder(ScoringLearner):
+    name = title = "adder"
+
+    def fit_encoded(self, training):
+        return Sum(plain_link(all_rows(training).response, len(training.sample)), {})
+
+
+class RowCount(ModelView):
+    name = title = help = "rows"
+
+    times: int = 1
+
+    def show(self, model):
+        return Shown(self.title, pd.DataFrame({"rows": [self.times * model.total]}), ["A table alone."])
+
+
+@pytest.fixture
+def additions(monkeypatch):
+    monkeypatch.setitem(sys.modules, "workbench.added", sys.modules[__name__])
+    monkeypatch.setitem(LEARNERS, "adder", "added:Adder")
+    monkeypatch.setitem(MODEL_VIEWS, "rows", "added:RowCount")
+
+
+def test_a_new_learner_has_the_views_of_the_parts_that_it_declares(additions, diagonal):
+    opened = wb.inside(diagonal, "adder", positive="ill")
+    assert opened.views == ["regions", "weights", "rows"]
+    # Its score speaks for the second class, which is "well".
+    assert opened.weights().table.to_numpy().tolist() == [[name, "ill", -1] for name in ("noise", "a", "b")]
+
+
+def test_a_new_view_reaches_the_command_with_its_options(additions, cli, ward, ward_csv, tmp_path):
+    assert cli("inside", ward_csv, "--learner", "logistic", "--view", "rows times=2", "--out", tmp_path / "new")[0] == 0
+    assert pd.read_csv(tmp_path / "new" / "rows.csv")["rows"].tolist() == [2 * len(ward)]
+
+
+def page_of(opened, name):
+    from workbench.ui.pages.inside import show_view
+
+    show_view(opened, name)
+
+
+@pytest.mark.parametrize("name", MODEL_VIEWS)
+def test_every_view_reaches_the_page_with_an_input_for_each_option(ward, name):
+    opened = wb.inside(ward, next(line for line, names in VIEWS.items() if name in names))
+    page = AppTest.from_function(page_of, args=(opened, name), default_timeout=60).run()
+    assert not page.exception and not page.error and page.get("vega_lite_chart")
+    assert len(page.selectbox) + len(page.toggle) + len(page.text_input) == len(opened.kind(name).model_fields)
+
+
+def test_the_page_keeps_the_axes_apart_and_hides_them_for_components(diagonal):
+    page = AppTest.from_function(page_of, args=(wb.inside(diagonal, "logistic"), "regions"), default_timeout=60).run()
+    page.selectbox[0].set_value(page.selectbox[1].value).run()
+    assert not page.error and page.selectbox[0].value != page.selectbox[1].value
+    page.toggle[0].set_value(True).run()
+    assert not page.selectbox and "flat slice" in page.caption[0].value

@@ -6,8 +6,8 @@ import struct
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from typing import TYPE_CHECKING
-from xml.sax.saxutils import escape
 
 from workbench.charts import glyphs
 

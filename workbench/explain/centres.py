@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from workbench.explain.fitted_model import FittedModel, spelled, typical_row
-from workbench.learners.rbf import RbfModel
+from workbench.learners.parts import Centres
 from workbench.neighbours import squared_distances
 
 MOST_CENTRES, MOST_PREDICTORS = 12, 10
 
 
 @dataclass(frozen=True, eq=False)
-class Centres:
+class CentreTables:
     """`table` has a row a centre, highest weight first: centre, rows, width, its weights, and each predictor.
 
     `portraits` is a long table of the strongest centres and the predictors in which they differ most: centre,
@@ -24,20 +24,20 @@ class Centres:
     portraits: pd.DataFrame
 
 
-def centres(specimen: FittedModel, core: RbfModel) -> Centres:
+def centre_tables(model: FittedModel, centres: Centres) -> CentreTables:
     """A centre is a mean on the encoded scale. The median of its rows gives it in the file's units, after any steps."""
-    raw, distances = specimen.measured, squared_distances(specimen.encoded.values, core.centres)
+    raw, distances = model.measured, squared_distances(model.encoded.values, centres.points)
     nearest = distances.argmin(axis=1)
-    members = [np.flatnonzero(nearest == at) for at in range(len(core.centres))]
+    members = [np.flatnonzero(nearest == at) for at in range(len(centres.points))]
     stand_ins = distances.argmin(axis=0)[:, None]
     typical = np.stack([typical_row(raw.take(rows if len(rows) else stand_ins[at])) for at, rows in enumerate(members)])
-    weights = specimen.as_shown(core.weights)
+    weights = model.as_shown(centres.weights)
     strongest = weights.argmax(axis=1)
     weight = weights.max(axis=1)
     order = np.argsort(-weight, kind="stable")
 
-    facts = {"centre": np.arange(len(members)) + 1, "rows nearest": list(map(len, members)), "width": core.width}
-    facts |= {f"weight for {output}": weights[:, at] for at, output in enumerate(specimen.outputs)}
+    facts = {"centre": np.arange(len(members)) + 1, "rows nearest": list(map(len, members)), "width": centres.width}
+    facts |= {f"weight for {output}": weights[:, at] for at, output in enumerate(model.outputs)}
     for column, values in zip(raw.columns, typical.T, strict=True):
         plain = column.labels is None and not column.date
         name = f"{column.name} (predictor)" if column.name in facts else column.name
@@ -48,8 +48,8 @@ def centres(specimen: FittedModel, core: RbfModel) -> Centres:
         half = MOST_CENTRES // 2
         shown = order[:MOST_CENTRES] if weights.shape[1] > 1 else np.concatenate([order[:half], order[-half:]])
     centiles = np.stack([_centiles(raw.values, typical[at]) for at in shown])
-    differs = np.where(raw.is_category, (typical[shown] != specimen.typical).std(axis=0) / 2, centiles.std(axis=0))
-    towards = [f" for {specimen.outputs[at]}" if weights.shape[1] > 1 else "" for at in strongest]
+    differs = np.where(raw.is_category, (typical[shown] != model.typical).std(axis=0) / 2, centiles.std(axis=0))
+    towards = [f" for {model.outputs[at]}" if weights.shape[1] > 1 else "" for at in strongest]
     portraits = [
         (
             f"Centre {at + 1}: {weight[at]:+.2g}{towards[at]}",
@@ -60,7 +60,7 @@ def centres(specimen: FittedModel, core: RbfModel) -> Centres:
         for place, at in enumerate(shown)
         for index in np.argsort(-differs, kind="stable")[:MOST_PREDICTORS]
     ]
-    return Centres(
+    return CentreTables(
         pd.DataFrame(facts).take(order).reset_index(drop=True),
         pd.DataFrame(portraits, columns=["centre", "predictor", "text", "centile"]),
     )

@@ -4,20 +4,27 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from workbench.data.sample import Column, Predictors, Sample
+from workbench.explain.descent import Surface, error_surface
 from workbench.learners.learner import Model, Preprocessed
+from workbench.learners.parts import Contrast, ModelParts
 from workbench.learners.scoring import ScoringModel
 from workbench.learners.search import Searched
+from workbench.outcomes.classes import Classes
+from workbench.outcomes.many_classes import ManyClasses
+from workbench.outcomes.outcome import Outcome
 from workbench.steps.encode import Encode, Encoding
 from workbench.steps.missing import Blanking
 from workbench.steps.step import Chain
-from workbench.study.cohort import Cohort
+from workbench.study.refitting import Refit, threshold_of
+from workbench.threads import one_blas_thread
 
 MOST_ROWS = 10_000
 MOST_CELLS = 2**23
 FEWEST_ROWS = 500
+MOST_RANKED = 200
+FEW_VALUES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,25 +34,43 @@ class FittedModel:
     The model is fed from `sample`. What is shown comes from `measured`, which lacks the values that count as missing.
     """
 
+    name: str
     model: Model
+    parts: ModelParts
+    surface: Surface | None  # in place of the parts' path, which holds every training row
     sample: Sample
     measured: Predictors
     row: np.ndarray
     total: int
-    outcome: str
-    labels: tuple[str, ...]
-    positive: int | None
+    outcome: Outcome
+    threshold: float | None
 
     @classmethod
-    def of(cls, model: Model, cohort: Cohort, blanking: Blanking) -> "FittedModel":
-        study, sample = cohort.study, cohort.sample
+    def of(cls, fit: Refit, moved_threshold: float | None = None) -> "FittedModel":
+        cohort, sample = fit.cohort, fit.cohort.sample
         most = np.clip(MOST_CELLS // len(sample.predictors.columns), FEWEST_ROWS, MOST_ROWS)
-        drawn = np.random.default_rng(study.seed).permutation(len(sample))[:most]
-        positive = None if study.positive is None else cohort.labels.index(study.positive)
-        model = model.model if isinstance(model, Searched) else model
-        part, rows = sample.take(drawn), cohort.rows[drawn] + 1
-        measured = blanking.apply(part.predictors)
-        return cls(model, part, measured, rows, len(sample), str(study.target), cohort.labels, positive)
+        drawn = np.random.default_rng(cohort.study.seed).permutation(len(sample))[:most]
+        some = sample.take(drawn)
+        with one_blas_thread():  # as in the fit, which a path must repeat exactly
+            parts = fit.candidate.learner.parts_of(fit.model, fit.training)
+            surface = error_surface(parts.path) if parts.path else None
+        opened = cls(
+            fit.candidate.name,
+            fit.model.model if isinstance(fit.model, Searched) else fit.model,
+            replace(parts, path=None),
+            surface,
+            some,
+            Blanking.of(fit.training.prepared()[0]).apply(some.predictors),
+            cohort.rows[drawn] + 1,
+            len(sample),
+            cohort.outcome,
+            threshold_of(fit, moved_threshold),
+        )
+        _ = opened.telling_pair  # many predictions, which belong in the app's worker and not in its page
+        return opened
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        return self.model.predict(predictors)
 
     @property
     def core(self) -> ScoringModel | None:
@@ -75,29 +100,59 @@ class FittedModel:
     def typical(self) -> np.ndarray:
         return typical_row(self.measured)
 
+    @cached_property
+    def telling_pair(self) -> tuple[str, str] | None:
+        """The two predictors that most move a typical patient's prediction, numbers first.
+
+        There are none for a very wide table or for many classes, which two predictors seldom part.
+        """
+        predictors = self.measured
+        count = len(predictors.columns)
+        if not 2 <= count <= MOST_RANKED or isinstance(self.outcome, ManyClasses):
+            return None
+        effects, continuous = np.zeros(count), np.zeros(count, bool)
+        for at, values in enumerate(predictors.values.T):
+            if len(known := values[~np.isnan(values)]):
+                tried = np.unique(np.quantile(known, np.linspace(0.05, 0.95, 10), method="nearest"))
+                rows = np.tile(self.typical, (len(tried), 1))
+                rows[:, at] = tried
+                effects[at] = np.ptp(self.predict(Predictors(rows, predictors.columns)), axis=0).max()
+                continuous[at] = len(np.unique(known)) > FEW_VALUES and predictors.columns[at].labels is None
+        first, second = np.lexsort((-effects, ~(continuous & (effects > 0))))[:2]
+        return predictors.columns[first].name, predictors.columns[second].name
+
     @property
-    def outcomes(self) -> pd.Categorical | np.ndarray:
-        return pd.Categorical.from_codes(self.sample.y, self.labels) if self.labels else self.sample.y
+    def columns(self) -> tuple[Column, ...]:
+        """Those that the model behind the steps is fed."""
+        first = self.sample.predictors.take(np.arange(1))
+        return (self.model.transform.apply(first) if isinstance(self.model, Preprocessed) else first).columns
 
     @property
     def outputs(self) -> list[str]:
-        """What each of the core's scores speaks for, once multiplied by `sign`."""
-        if not self.labels or self.core is None:
-            return [self.outcome]
-        present = self.core.link.present
-        if len(present) > 2:
-            return [self.labels[each] for each in present]
-        return [self.labels[present[0 if self.sign < 0 else 1]]]
+        """What each of the model's scores speaks for, once multiplied by `sign`."""
+        if not isinstance(self.outcome, Classes):
+            return [self.outcome.column]
+        labels, contrasts = self.outcome.labels, self._contrasts
+        if len(contrasts) == 1:
+            return [labels[self.outcome.class_of(None) if self.sign < 0 else contrasts[0][0]]]
+        return [labels[one] if other is None else f"{labels[one]} against {labels[other]}" for one, other in contrasts]
 
     @property
     def sign(self) -> int:
-        """A single score speaks for the second class, so it is turned round where the first is the positive one."""
-        present = [] if self.core is None else self.core.link.present.tolist()
-        return -1 if len(present) == 2 and present[0] == self.positive else 1
+        """A single score that speaks against the positive class is turned round."""
+        focus = self.outcome.focus
+        return -1 if focus is not None and [other for _, other in self._contrasts] == [focus] else 1
 
     def as_shown(self, weights: np.ndarray) -> np.ndarray:
         """Output weights that speak for `outputs`, and for a number are in its own units."""
-        return weights * (self.sign if self.labels or self.core is None else self.core.link.slope)
+        return weights * (self.sign if isinstance(self.outcome, Classes) or not self.core else self.core.link.slope)
+
+    @property
+    def _contrasts(self) -> tuple[Contrast, ...]:
+        if self.parts.layers and self.parts.layers.contrasts:
+            return self.parts.layers.contrasts
+        present = self.core.link.present.tolist() if self.core else []
+        return ((present[1], present[0]),) if len(present) == 2 else tuple((each, None) for each in present)
 
 
 def typical_row(predictors: Predictors) -> np.ndarray:

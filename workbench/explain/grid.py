@@ -6,6 +6,16 @@ import numpy as np
 import pandas as pd
 
 
+@dataclass(frozen=True)
+class Axis:
+    """A category's `labels` lie at 0, 1, 2 and so on. A date's values are years."""
+
+    title: str
+    limits: tuple[float, float]
+    labels: tuple[str, ...] = ()
+    date: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """`x` and `y` are the cells' edges. Values follow `centres()`."""

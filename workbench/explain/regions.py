@@ -9,30 +9,17 @@ import pandas as pd
 from workbench.data.sample import Predictors
 from workbench.errors import WorkbenchError, unknown
 from workbench.explain.fitted_model import FittedModel
-from workbench.explain.grid import Grid, padded_range
+from workbench.explain.grid import Axis, Grid, padded_range
 from workbench.explain.margin import is_support_vector
-from workbench.learners.svm import SvmModel
 from workbench.maps.pca import padded, principal_components
-from workbench.outcomes.outcome import outcome_of
+from workbench.outcomes.classes import Classes
 
 CELLS = 60  # a side; divisible by most numbers of labels, so that cells do not straddle two
 MOST_POINTS = 1_000
 MOST_LABELS = 12
 BLOCK_CELLS = 2**20
-MOST_RANKED = 200
-FEW_VALUES = 10
 JITTER = 0.35
 EDGE = 0.04
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A category's `labels` lie at 0, 1, 2 and so on. A date's values are years."""
-
-    title: str
-    limits: tuple[float, float]
-    labels: tuple[str, ...] = ()
-    date: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,30 +36,9 @@ class Regions:
     points: pd.DataFrame
 
 
-def telling_pair(specimen: FittedModel) -> tuple[str, str] | None:
-    """The two predictors that most move a typical patient's prediction, numbers first.
-
-    There are none for a very wide table or for many classes, which two predictors seldom part.
-    """
-    predictors = specimen.measured
-    count = len(predictors.columns)
-    if not 2 <= count <= MOST_RANKED or (specimen.labels and specimen.positive is None):
-        return None
-    effects, continuous = np.zeros(count), np.zeros(count, bool)
-    for at, values in enumerate(predictors.values.T):
-        if len(known := values[~np.isnan(values)]):
-            tried = np.unique(np.quantile(known, np.linspace(0.05, 0.95, 10), method="nearest"))
-            rows = np.tile(specimen.typical, (len(tried), 1))
-            rows[:, at] = tried
-            effects[at] = np.ptp(specimen.model.predict(Predictors(rows, predictors.columns)), axis=0).max()
-            continuous[at] = len(np.unique(known)) > FEW_VALUES and predictors.columns[at].labels is None
-    first, second = np.lexsort((-effects, ~(continuous & (effects > 0))))[:2]
-    return predictors.columns[first].name, predictors.columns[second].name
-
-
-def over_predictors(specimen: FittedModel, x: str, y: str, threshold: float) -> Regions:
+def over_predictors(model: FittedModel, x: str, y: str) -> Regions:
     """Every other predictor is held at its typical value."""
-    predictors = specimen.measured
+    predictors = model.measured
     for name in (x, y):
         if name not in predictors.names:
             raise unknown("predictor called", name, predictors.names)
@@ -82,17 +48,17 @@ def over_predictors(specimen: FittedModel, x: str, y: str, threshold: float) -> 
     axes, places, values_at = zip(*(_axis(predictors, at, rng) for at in chosen), strict=True)
 
     def rows_at(points: np.ndarray) -> Predictors:
-        rows = np.tile(specimen.typical, (len(points), 1))
+        rows = np.tile(model.typical, (len(points), 1))
         rows[:, chosen] = np.column_stack([value(along) for value, along in zip(values_at, points.T, strict=True)])
         raw = Predictors(rows, predictors.columns)
-        return specimen.chain.apply(raw) if specimen.core else raw
+        return model.chain.apply(raw) if model.core else raw
 
-    return _regions(specimen, axes[0], axes[1], np.column_stack(places), rows_at, threshold)
+    return _regions(model, axes[0], axes[1], np.column_stack(places), rows_at)
 
 
-def over_components(specimen: FittedModel, threshold: float) -> Regions:
+def over_components(model: FittedModel) -> Regions:
     """The plane through the patients' mean that comes closest to them, among the numbers that the learner sees."""
-    encoded = specimen.encoded
+    encoded = model.encoded
     plane = padded(principal_components(encoded.values, 2), 2)
     places = plane.place(encoded.values)
     x, y = (
@@ -102,9 +68,9 @@ def over_components(specimen: FittedModel, threshold: float) -> Regions:
 
     def rows_at(points: np.ndarray) -> Predictors:
         rows = plane.mean + points @ plane.axes
-        return Predictors(rows, encoded.columns) if specimen.core else specimen.encoding.restore(rows)
+        return Predictors(rows, encoded.columns) if model.core else model.encoding.restore(rows)
 
-    return _regions(specimen, x, y, places, rows_at, threshold)
+    return _regions(model, x, y, places, rows_at)
 
 
 def _axis(
@@ -130,37 +96,34 @@ def _axis(
 
 
 def _regions(
-    specimen: FittedModel,
+    model: FittedModel,
     x: Axis,
     y: Axis,
     places: np.ndarray,
     rows_at: Callable[[np.ndarray], Predictors],
-    threshold: float,
 ) -> Regions:
     """`rows_at` gives the inputs of the core or, where there is none, of the whole model."""
-    grid, core = Grid.over(x.limits, y.limits, CELLS), specimen.core
-    width = max(len(specimen.typical), len(specimen.encoded.columns))
+    grid, core = Grid.over(x.limits, y.limits, CELLS), model.core
+    width = max(len(model.typical), len(model.encoded.columns))
     blocks = map(rows_at, np.array_split(grid.centres(), 1 + CELLS**2 * width // BLOCK_CELLS))
     if core is None:
-        values, scores = np.concatenate([specimen.model.predict(rows) for rows in blocks]), None
+        values, scores = np.concatenate([model.predict(rows) for rows in blocks]), None
     else:
         scores = np.concatenate([core.scores(rows.values) for rows in blocks])
         values = core.link.apply(scores)
 
-    cells, positive = grid.cells().assign(value=values[:, 0], predicted=values[:, 0]), specimen.positive
+    outcome, threshold = model.outcome, model.threshold or 0
+    cells = grid.cells().assign(
+        value=values.max(axis=1) if outcome.focus is None else values[:, outcome.focus],
+        predicted=outcome.spelled(outcome.decide(values, threshold)),
+    )
     lines = [grid.contour(np.zeros(len(cells)), 1).assign(kind="boundary")]
-    if specimen.labels:
-        classes = outcome_of("", specimen.labels, None if positive is None else specimen.labels[positive]).decide(
-            values, threshold
-        )
-        cells["value"] = values.max(axis=1) if positive is None else values[:, positive]
-        cells["predicted"] = pd.Categorical.from_codes(classes, specimen.labels)
-        if positive is not None:
-            lines.append(grid.contour(values[:, positive], threshold).assign(kind="boundary"))
-        if isinstance(core, SvmModel) and scores is not None and scores.shape[1] == 1:
-            lines += [grid.contour(scores[:, 0], level).assign(kind="margin") for level in (-1, 1)]
+    if outcome.focus is not None:
+        lines.append(grid.contour(values[:, outcome.focus], threshold).assign(kind="boundary"))
+    if model.parts.margin and isinstance(outcome, Classes) and scores is not None and scores.shape[1] == 1:
+        lines += [grid.contour(scores[:, 0], level).assign(kind="margin") for level in (-1, 1)]
 
-    points = pd.DataFrame({"row": specimen.row, "x": places[:, 0], "y": places[:, 1], "outcome": specimen.outcomes})
-    points["support"] = is_support_vector(specimen)
+    points = pd.DataFrame({"row": model.row, "x": places[:, 0], "y": places[:, 1]})
+    points = points.assign(outcome=outcome.spelled(model.sample.y), support=is_support_vector(model))
     points = points[points["x"].between(*x.limits) & points["y"].between(*y.limits)].head(MOST_POINTS)
     return Regions(x, y, cells, pd.concat(lines, ignore_index=True), points.reset_index(drop=True))

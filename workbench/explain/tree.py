@@ -4,30 +4,33 @@ import numpy as np
 import pandas as pd
 
 from workbench.explain.fitted_model import FittedModel, spelled
-from workbench.learners.tree import LEAF, TreeModel
+from workbench.learners.tree import LEAF
+from workbench.outcomes.classes import Classes
 from workbench.steps.encode import MISSING, Encoding
 
 MOST_NODES = 20_000
 
 
-def branches(specimen: FittedModel, core: TreeModel) -> pd.DataFrame:
+def branches(model: FittedModel) -> pd.DataFrame:
     """A row a node, level by level: node, parent, depth, answer, leaf, rows, `about` and `value`.
 
     `value` is the probability of the class that it is `about`, or the predicted number.
     """
-    nodes, predictions = core.nodes, core.link.apply(core.nodes.scores)
+    nodes, outcome = model.parts.tree, model.outcome
+    assert nodes and model.core
+    predictions = model.core.link.apply(nodes.scores)
     found = [(0, LEAF, 0, "All rows")]
     for node, _, depth, _ in found:  # the list grows as it is walked
         if nodes.children[node, 0] != LEAF and len(found) < MOST_NODES:
-            answers = _answers(specimen.encoding, nodes.column[node], nodes.cut[node])
+            answers = _answers(model.encoding, nodes.column[node], nodes.cut[node])
             found += [(child, node, depth + 1, text) for child, text in zip(nodes.children[node], answers, strict=True)]
     table = pd.DataFrame(found, columns=["node", "parent", "depth", "answer"])
     at = table["node"].to_numpy()
-    about = predictions[at].argmax(axis=1) if specimen.positive is None else np.full(len(at), specimen.positive)
+    about = predictions[at].argmax(axis=1) if outcome.focus is None else np.full(len(at), outcome.focus)
     return table.assign(
         leaf=nodes.children[at, 0] == LEAF,
         rows=nodes.rows[at],
-        about=np.array(specimen.labels or [specimen.outcome], dtype=object)[about],
+        about=np.array(outcome.labels if isinstance(outcome, Classes) else [outcome.column], dtype=object)[about],
         value=predictions[at, about],
     )
 

@@ -1,46 +1,69 @@
-"""The weights of any model that is a weighted sum or layers of them, whether it is ours or Weka's."""
+"""The weights of any model that is a weighted sum, or layers of them."""
+
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from workbench.data.sample import Column
 from workbench.explain.fitted_model import FittedModel
-from workbench.explain.network import Wiring
-from workbench.learners.learner import Preprocessed
-from workbench.learners.linear import LinearModel
-from workbench.learners.mlp import MlpModel
-from workbench.learners.svm import SvmModel
-from workbench.weka.perceptron import PerceptronModel
-from workbench.weka.smo import SmoModel
+
+MOST_UNITS = 14
 
 
-def wiring_of(specimen: FittedModel) -> Wiring | None:
-    core = specimen.core
-    if isinstance(core, MlpModel):
-        *hidden, last = core.nets[0].weights
-        return Wiring((*hidden, last * specimen.sign), specimen.encoded.names, specimen.outputs)
-    if isinstance(core, LinearModel | SvmModel) and core.weights is not None:
-        return Wiring((specimen.as_shown(core.weights),), specimen.encoded.names, specimen.outputs)
-    return _wekas(specimen, specimen.model) if isinstance(specimen.model, Preprocessed) else None
+@dataclass(frozen=True, eq=False)
+class NetworkLayout:
+    """`weights` has every link: layer, from, to, weight. `units` and `links` place the strongest of them in a picture.
+
+    `sizes` counts all units of each layer, inputs first.
+    """
+
+    weights: pd.DataFrame
+    units: pd.DataFrame
+    links: pd.DataFrame
+    sizes: tuple[int, ...]
 
 
-def _wekas(specimen: FittedModel, whole: Preprocessed) -> Wiring | None:
-    model, labels = whole.model, specimen.labels
-    if not isinstance(model, PerceptronModel | SmoModel) or not len(model.coding.source):
-        return None
-    columns = whole.transform.apply(specimen.sample.predictors.take(np.arange(1))).columns
-    inputs = [_input(columns[at], label) for at, label in zip(model.coding.source, model.coding.label, strict=True)]
-    if isinstance(model, PerceptronModel):
-        return Wiring(tuple(layer[1:] for layer in model.layers), inputs, list(labels))
-    if not all(pair.machine.linear for pair in model.pairs):
-        return None
-    weights = np.column_stack([pair.machine.weights @ pair.machine.vectors for pair in model.pairs])
-    if len(labels) == 2 and specimen.positive is not None:
-        return Wiring((weights if specimen.positive else -weights,), inputs, [labels[specimen.positive]])
-    return Wiring((weights,), inputs, [f"{labels[pair.second]} against {labels[pair.first]}" for pair in model.pairs])
+def linear_weights(model: FittedModel) -> pd.DataFrame:
+    """Predictor, output and weight, strongest first."""
+    [weights], names = _layers(model)
+    order = np.argsort(-np.abs(weights).max(axis=1), kind="stable")
+    inputs, outputs = np.array(names, dtype=object), np.array(model.outputs, dtype=object)
+    links = _links(model.as_shown(weights[order]), inputs[order], outputs)
+    return links.rename(columns={"from": "predictor", "to": "output"})
 
 
-def _input(column: Column, label: int) -> str:
-    """Weka codes two labels as one input, which marks the second."""
-    if column.labels is None or (label < 0 and len(column.labels) != 2):
-        return column.name
-    return f"{column.name} = {column.labels[label]}"
+def network_layout(model: FittedModel) -> NetworkLayout:
+    (*first, last), inputs = _layers(model)
+    layers = [*first, last * model.sign]
+    hidden = [[f"unit {at}.{unit + 1}" for unit in range(len(layer))] for at, layer in enumerate(layers[1:], 1)]
+    names = [np.array(each, dtype=object) for each in (inputs, *hidden, model.outputs)]
+    # A unit matters as far as signal both reaches it and leaves it.
+    into = [np.ones(len(layers[0])), *(np.abs(layer).sum(axis=0) for layer in layers)]
+    out_of = [*(np.abs(layer).sum(axis=1) for layer in layers), np.ones(layers[-1].shape[1])]
+    shown = [np.argsort(-a * b, kind="stable")[:MOST_UNITS] for a, b in zip(into, out_of, strict=True)]
+    heights = [np.arange(len(units)) - (len(units) - 1) / 2 for units in shown]
+    units = [pd.DataFrame({"x": at, "y": heights[at], "name": names[at][shown[at]]}) for at in range(len(names))]
+    links, weights = [], []
+    for at, layer in enumerate(layers):
+        weights.append(_links(layer, names[at], names[at + 1]).assign(layer=at + 1))
+        start, end = shown[at], shown[at + 1]
+        places = {"x": at, "x2": at + 1, "y": heights[at].repeat(len(end)), "y2": np.tile(heights[at + 1], len(start))}
+        links.append(_links(layer[np.ix_(start, end)], names[at][start], names[at + 1][end]).assign(**places))
+    return NetworkLayout(
+        pd.concat(weights, ignore_index=True)[["layer", "from", "to", "weight"]],
+        pd.concat(units, ignore_index=True),
+        pd.concat(links, ignore_index=True),
+        tuple(map(len, names)),
+    )
+
+
+def _links(layer: np.ndarray, sources: np.ndarray, targets: np.ndarray) -> pd.DataFrame:
+    ends = {"from": sources.repeat(len(targets)), "to": np.tile(targets, len(sources))}
+    return pd.DataFrame(ends | {"weight": layer.ravel()})
+
+
+def _layers(model: FittedModel) -> tuple[tuple[np.ndarray, ...], list[str]]:
+    """Each layer's weights, and the names of the first one's inputs."""
+    layers, columns = model.parts.layers, model.columns
+    assert layers
+    return layers.weights, layers.input_names(columns) if layers.input_names else [each.name for each in columns]

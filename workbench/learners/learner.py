@@ -10,6 +10,7 @@ from workbench.data.responses import Response
 from workbench.data.sample import Predictors, Sample
 from workbench.fitted import Fitted
 from workbench.learners.abilities import Abilities
+from workbench.learners.parts import ModelParts
 from workbench.learners.training import Training
 from workbench.options import Options
 from workbench.steps.step import Transform
@@ -30,6 +31,10 @@ class Model(Fitted):
         """Whether the values of single patients can be read from it."""
         return False
 
+    def parts(self) -> ModelParts:
+        """What can be shown of its inside."""
+        return ModelParts()
+
 
 @dataclass(frozen=True, eq=False)
 class Preprocessed(Model, kind="preprocessed"):
@@ -46,6 +51,9 @@ class Preprocessed(Model, kind="preprocessed"):
 
     def holds_patients(self) -> bool:
         return self.model.holds_patients()
+
+    def parts(self) -> ModelParts:
+        return self.model.parts()
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +92,10 @@ class Learner(Options):
     def fit(self, training: Training) -> Model:
         """A model that takes raw predictors, with the training's steps inside it."""
         raise NotImplementedError
+
+    def parts_of(self, model: Model, training: Training) -> ModelParts:
+        """The parts of a model that it fitted, with any that need its options or the training rows."""
+        return model.parts()
 
     def methods(self, rows: int, response: Response) -> str:
         """The methods text for training on so many rows, for a learner whose recipe depends on the size."""

@@ -9,6 +9,7 @@ from pydantic import Field
 from workbench.data.responses import Response
 from workbench.learners.abilities import NUMBER, Abilities
 from workbench.learners.link import plain_link
+from workbench.learners.parts import Layers, ModelParts
 from workbench.learners.rows import all_rows, tuning_splits, tuning_text
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.solvers.penalised import Basis, Loss, try_penalties
@@ -27,6 +28,9 @@ class LinearModel(ScoringModel, kind="linear"):
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         return x @ self.weights + self.intercepts
+
+    def parts(self) -> ModelParts:
+        return ModelParts(Layers((self.weights,)))
 
 
 class RidgeRegression(ScoringLearner):

@@ -9,7 +9,9 @@ from pydantic import Field
 from workbench.data.responses import Response
 from workbench.errors import listing
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.learner import Model
 from workbench.learners.link import calibrated_link, calibration_text
+from workbench.learners.parts import Layers, Losses, ModelParts
 from workbench.learners.rows import EncodedRows, all_rows, inner_splits, parts_left_out
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.solvers.committee import Committee, Recipe, train_committee
@@ -37,6 +39,10 @@ class MlpModel(ScoringModel, kind="mlp"):
     def activations(self, x: np.ndarray, layer: int = -1) -> np.ndarray:
         """A hidden layer of the first net, for encoded rows."""
         return self.nets[0].activations(x, layer)
+
+    def parts(self) -> ModelParts:
+        losses = Losses(self.training_loss, self.validation_loss, self.epochs)
+        return ModelParts(Layers(tuple(self.nets[0].weights), nets=len(self.nets)), losses=losses)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +93,10 @@ class Mlp(ScoringLearner):
         final = checked if splits[0].rows is rows else _repeated(training, recipe, checked.epochs)
         link, tuned = calibrated_link(rows, splits, checked.scores), self.open_options(epochs=checked.epochs)
         return MlpModel(link, tuned, final.nets, checked.epochs, *checked.losses.T.copy())
+
+    def parts_of(self, model: Model, training: Training) -> ModelParts:
+        parts = model.parts()
+        return replace(parts, path=self.weight_path(training)) if parts.losses else parts
 
     def weight_path(self, training: Training) -> WeightPath:
         """Train as `fit` does, and keep the first net's weights after every epoch."""

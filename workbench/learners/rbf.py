@@ -9,6 +9,7 @@ from pydantic import Field
 from workbench.data.responses import Response
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.link import calibrated_link, calibration_text
+from workbench.learners.parts import Centres, ModelParts
 from workbench.learners.rows import EncodedRows, all_rows, tuning_scores, tuning_splits
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.solvers.centres import centres_of, gaussian, usual_centres
@@ -39,6 +40,9 @@ class RbfModel(ScoringModel, kind="rbf"):
 
     def holds_patients(self) -> bool:
         return bool((self.patients == 1).any())
+
+    def parts(self) -> ModelParts:
+        return ModelParts(centres=Centres(self.centres, self.width, self.weights))
 
 
 class Rbf(ScoringLearner):

@@ -13,6 +13,7 @@ from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, listing
 from workbench.learners.inner_predictions import INNER_FOLDS, inner_predictions
 from workbench.learners.learner import Learner, Model
+from workbench.learners.parts import ModelParts
 from workbench.learners.training import Training
 from workbench.options import settings, spell, value_type
 
@@ -61,6 +62,12 @@ class Search(Learner):
         winner = {key: getattr(best, key) for key in self._searched()}
         plain = {key: value if type(value) in (int, float) else spell(value) for key, value in winner.items()}
         return Searched(best.fit(training), plain)
+
+    def parts_of(self, model: Model, training: Training) -> ModelParts:
+        assert isinstance(model, Searched)
+        won = {key: spell(value) for key, value in model.winner.items()}
+        best = next(each for each in self.rivals if won == {key: spell(getattr(each, key)) for key in won})
+        return best.parts_of(model.model, training)
 
     def methods(self, rows: int, response: Response) -> str:
         tried = listing(f"{key} ({', '.join(values)})" for key, values in self._searched().items())

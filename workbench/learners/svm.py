@@ -1,6 +1,6 @@
 """The support vector machine, for classes and for a numeric outcome."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -9,7 +9,9 @@ from pydantic import Field
 
 from workbench.data.responses import Response
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.learner import Model
 from workbench.learners.link import calibrated_link, calibration_text, platt
+from workbench.learners.parts import Layers, Margin, ModelParts
 from workbench.learners.rows import EncodedRows, Inner, all_rows, held_out_outcomes, tuning_scores, tuning_splits
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.solvers.centres import KMeansCentres, centres_of, usual_centres
@@ -56,6 +58,10 @@ class SvmModel(ScoringModel, kind="svm"):
     def holds_patients(self) -> bool:
         return bool((self.patients == 1).any())
 
+    def parts(self) -> ModelParts:
+        layers = None if self.weights is None else Layers((self.weights,))
+        return ModelParts(layers, Margin(None if self.landmarks else self.vectors))
+
 
 class Svm(ScoringLearner):
     """Finds the widest margin between classes, or the flattest fit to a number, in a kernel's space."""
@@ -100,6 +106,10 @@ class Svm(ScoringLearner):
         return SvmModel(
             link, tuned, kernel, vectors.points, vectors.patients, landmarks, coefficients, intercepts, weights
         )
+
+    def parts_of(self, model: Model, training: Training) -> ModelParts:
+        parts = model.parts()
+        return replace(parts, margin=replace(parts.margin, free_error=self.epsilon)) if parts.margin else parts
 
     def methods(self, rows: int, response: Response) -> str:
         kind, loss = "A support vector machine", "hinge loss"

@@ -10,6 +10,7 @@ from workbench.fitted import Fitted
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.held_out import held_out_scores, least_loss
 from workbench.learners.link import plain_link
+from workbench.learners.parts import ModelParts
 from workbench.learners.rows import EncodedRows, all_rows, tuning_splits, tuning_text
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.solvers.scikit_learn import scikit_learn
@@ -54,6 +55,9 @@ class TreeModel(ScoringModel, kind="tree"):
 
     def holds_patients(self) -> bool:
         return bool((self.nodes.rows == 1).any())
+
+    def parts(self) -> ModelParts:
+        return ModelParts(tree=self.nodes)
 
 
 class Tree(ScoringLearner):

@@ -10,7 +10,8 @@ from workbench.outcomes.classes import Classes
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.study.winner import leader
-from workbench.views.result_view import Offer, ResultView, Subject, learner_names
+from workbench.views.result_view import ResultView, Subject, learner_names
+from workbench.views.view import Offer
 
 Class = Annotated[str, Offer(lambda on: on.result.labels)]
 

@@ -21,7 +21,8 @@ from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Table
 from workbench.views.kit.levels import MISSING, Levels, bands, categories, hidden, round_quantiles, value_text
 from workbench.views.kit.printed import Printed
-from workbench.views.result_view import Offer, ResultView, Subject
+from workbench.views.result_view import ResultView, Subject
+from workbench.views.view import Offer
 
 MOST_COLUMNS = 60
 MOST_CATEGORIES = 12

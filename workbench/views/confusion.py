@@ -16,7 +16,8 @@ from workbench.study.winner import leader
 from workbench.views.kit.blocks import Block, Strong, Supplement, Table
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.wording import sentences, threshold
-from workbench.views.result_view import Offer, ResultView, Subject, learner_names
+from workbench.views.result_view import ResultView, Subject, learner_names
+from workbench.views.view import Offer
 
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart

@@ -17,7 +17,8 @@ from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.views.kit.levels import FEW_VALUES, MOST_LEVELS, round_quantiles, value_text
 from workbench.views.kit.tables import learner_rows
-from workbench.views.result_view import LearnerNames, NeededLabel, Offer, ResultView, Subject
+from workbench.views.result_view import LearnerNames, NeededLabel, ResultView, Subject
+from workbench.views.view import Offer
 
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart

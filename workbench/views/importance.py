@@ -21,7 +21,8 @@ from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.study.winner import contenders, leader
 from workbench.views.kit.tables import learner_rows
-from workbench.views.result_view import Offer, ResultView, Subject, learner_names
+from workbench.views.result_view import ResultView, Subject, learner_names
+from workbench.views.view import Offer
 
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart

@@ -1,6 +1,6 @@
 """The contract of a view of a Result."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
@@ -19,7 +19,7 @@ from workbench.views.kit.blocks import Block, Figure, Table
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.tables import classes_drawn, classes_to_pick
 from workbench.views.kit.wording import sentences
-from workbench.views.view import Shown, View
+from workbench.views.view import Offer, Shown, View
 
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart
@@ -43,18 +43,6 @@ class Subject:
             )
         require_same_study(self.result, self.known_plan)
         return self.known_plan
-
-
-@dataclass(frozen=True)
-class Offer:
-    """Marks an option that the app offers as a list. With no `values`, the option is not shown."""
-
-    values: Callable[[Subject], Sequence[str]]
-    default: Callable[[Subject], str | None] = lambda _: None
-
-
-class Slider:
-    """Marks an option that the app offers as a slider from 0 to 1."""
 
 
 def learner_names(on: Subject) -> list[str]:

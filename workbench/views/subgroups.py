@@ -25,8 +25,9 @@ from workbench.views.kit.levels import MISSING, MOST_LEVELS, OTHER, Levels, band
 from workbench.views.kit.printed import Printed, printed_scores
 from workbench.views.kit.tables import measure_rows
 from workbench.views.kit.wording import INTERVALS, positive_class, threshold
-from workbench.views.result_view import Label, Offer, ResultView, Subject
+from workbench.views.result_view import Label, ResultView, Subject
 from workbench.views.scores import scores
+from workbench.views.view import Offer
 
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart

@@ -15,7 +15,8 @@ from workbench.study.result import Result, Run
 from workbench.views.kit.printed import Printed, printed_scores
 from workbench.views.kit.tables import measure_rows
 from workbench.views.kit.wording import INTERVALS, positive_class, threshold
-from workbench.views.result_view import ClassView, Slider
+from workbench.views.result_view import ClassView
+from workbench.views.view import Slider
 
 CUT_MEASURES = (
     *(counts.accuracy, counts.sensitivity, counts.specificity, counts.ppv, counts.npv, counts.f1, counts.kappa),

@@ -1,25 +1,52 @@
 """The contract of a view. The app, the commands and the reports loop over the views of the registry."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.charts.picture import FORMATS, Picture
+from workbench.data.result_csv import csv_bytes
+from workbench.disk.outputs import DOCUMENT
+from workbench.errors import WorkbenchError, unknown
 from workbench.options import Options
 from workbench.views.kit.printed import Printed
 
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart
 
+ENDINGS = (*FORMATS, "csv")
+
 
 class View(Options):
     """Its fields are its options. `help` tells a reader what it shows."""
 
     help: ClassVar[str]
-    shows_patients: ClassVar[bool] = False  # such a view is never reported or saved
+    shows_patients: ClassVar[bool] = False  # such a view is never reported, or saved with a study
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Marks an option that the app offers as a list, made from what the view looks at. An empty one is hidden."""
+
+    values: Callable[[Any], Sequence[str]]
+    default: Callable[[Any], str | None] = lambda _: None
+    apart_from: str | None = None  # an earlier option, whose value is left off the list
+
+
+@dataclass(frozen=True)
+class Switch:
+    """Marks a yes-or-no option that starts as suits what the view looks at. While it is on, it `hides` later ones."""
+
+    default: Callable[[Any], bool]
+    hides: tuple[str, ...] = ()
+
+
+class Slider:
+    """Marks an option that the app offers as a slider from 0 to 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,3 +69,13 @@ class Shown:
         if self.draw is None:
             raise WorkbenchError(f"The view '{self.title}' is a table, and has no chart.")
         return self.draw()
+
+    def to_bytes(self, ending: str) -> bytes:
+        """The table as csv, or the chart as svg, png or pdf."""
+        if ending not in ENDINGS:
+            raise unknown("format for a view called", ending, ENDINGS)
+        return csv_bytes(self.table) if ending == "csv" else Picture.of(self.chart).to_bytes(ending)
+
+    def save(self, path: str | Path, inputs: Iterable[str | Path] = (), *, overwrite: bool = False) -> None:
+        """Write the table or the chart, by the name's ending. It never replaces one of `inputs`."""
+        DOCUMENT.write(path, self.to_bytes(Path(path).suffix[1:].casefold()), inputs, overwrite)

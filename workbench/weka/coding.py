@@ -29,6 +29,15 @@ class Coding(Fitted, kind="weka-coding"):
         coded[np.isnan(coded)] = 0
         return coded
 
+    def names(self, columns: Sequence[Column]) -> list[str]:
+        """Each input's name. Two labels are one input, which marks the second."""
+        return [
+            f"{column.name} = {column.labels[label]}"
+            if column.labels and (label >= 0 or len(column.labels) == 2)
+            else column.name
+            for column, label in zip((columns[at] for at in self.source), self.label, strict=True)
+        ]
+
 
 def fit_coding(predictors: Predictors, scaling: Scaling, fill: bool = True, split: bool = True) -> Coding:
     """Without `fill`, what is missing becomes 0 after scaling. Without `split`, a category is its label's position."""

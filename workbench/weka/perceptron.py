@@ -12,6 +12,7 @@ from pydantic import Field, field_validator
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, counted
 from workbench.learners.learner import Model
+from workbench.learners.parts import Layers, ModelParts
 from workbench.weka.backpropagation import STEEPEST, WIDTH, Trainer
 from workbench.weka.coding import Coding, Scaling, coded_widths, fit_coding, with_constant
 from workbench.weka.java_random import JavaRandom
@@ -30,6 +31,12 @@ class PerceptronModel(Model, kind="weka-mlp"):
     def predict(self, predictors: Predictors) -> np.ndarray:
         outputs = _outputs(with_constant(self.coding.inputs(predictors)), self.layers)
         return outputs / outputs.sum(axis=1, keepdims=True)
+
+    def parts(self) -> ModelParts:
+        if not len(self.coding.source):
+            return ModelParts()
+        contrasts = tuple((each, None) for each in range(self.layers[-1].shape[1]))
+        return ModelParts(Layers(tuple(layer[1:] for layer in self.layers), self.coding.names, contrasts))
 
 
 class MultilayerPerceptron(WekaLearner):

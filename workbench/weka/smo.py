@@ -12,6 +12,7 @@ from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
 from workbench.fitted import Fitted
 from workbench.learners.learner import Model
+from workbench.learners.parts import Layers, ModelParts
 from workbench.weka.coding import Coding, Scaling, fit_coding
 from workbench.weka.coupling import coupled
 from workbench.weka.learner import WekaLearner
@@ -89,6 +90,14 @@ class SmoModel(Model, kind="weka-smo"):
 
     def holds_patients(self) -> bool:
         return not all(pair.machine.linear for pair in self.pairs)
+
+    def parts(self) -> ModelParts:
+        if not len(self.coding.source) or not all(pair.machine.linear for pair in self.pairs):
+            return ModelParts()
+        weights = np.column_stack([pair.machine.weights @ pair.machine.vectors for pair in self.pairs])
+        return ModelParts(
+            Layers((weights,), self.coding.names, tuple((pair.second, pair.first) for pair in self.pairs))
+        )
 
 
 class Smo(WekaLearner):

@@ -4,17 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from workbench.api.inside import TITLES, Inside, View, inside, inside_from
+from workbench.api.inside import Inside, inside, inside_from
 from workbench.registry import LEARNERS
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, plain, table
 from workbench.ui.forms import kept
 from workbench.ui.navigation import need_table
+from workbench.ui.result.options import view_form
 from workbench.ui.result_table import table_behind
 from workbench.ui.workspace import workspace
+from workbench.views.view import ENDINGS
 
 NOT_WORTH_OPENING = ("majority", "mean")
-PREDICTORS, COMPONENTS = "Two predictors", "Two components"
 LEARNER_HELP = (
     "It is fitted on all rows. A learner of the result keeps the result's settings; any other takes those of the Data "
     "page. Each kind has views of its own: try svm, mlp, rbf and tree."
@@ -51,61 +52,34 @@ def show() -> None:
         st.rerun()
     if (opened := show_job("inside", settings)) is not None:
         with controls:
-            view = kept(
+            chosen = kept(
                 st.radio,
                 "View",
                 opened.views,
                 key="inside:view",
-                default="regions",
-                format_func=TITLES.get,
+                default=opened.views[0],
+                format_func=lambda each: opened.kind(each).title,
                 horizontal=True,
             )
         with explained():
-            _show(opened, view)
+            show_view(opened, chosen)
     elif job is None:
         st.caption(
             "See where a model draws its boundary, and what it is made of. This explains it, but does not test it."
         )
 
 
-def _show(opened: Inside, name: str) -> None:
-    space = workspace()
-    if name == "regions":
-        picture, beside = st.columns([5, 2], gap="medium")
-        with beside:
-            x, y = _axes(opened)
-            view = space.memo("inside", (opened, x, y), lambda: opened.regions(x, y, components=x is None))
-            st.caption(plain(f"{opened.name}: {view.reading}"))
-    else:
-        view = space.memo("inside", (opened, name), lambda: opened.view(name))
-        st.caption(plain(f"{opened.name}: {view.reading}"))
-        picture = st.container()
-    with picture:
-        chart(view.chart)
-    _exports(view, name)
-
-
-def _axes(opened: Inside) -> tuple[str | None, str | None]:
-    """The two predictors to draw over, or neither for components."""
-    names = opened.predictors
-    if len(names) < 2:
-        return None, None
-    tip = "Components are the two mixtures of all predictors along which the patients differ most."
-    default = PREDICTORS if opened.pair else COMPONENTS
-    over = kept(
-        st.radio, "Draw over", [PREDICTORS, COMPONENTS], key="inside:over", default=default, horizontal=True, help=tip
-    )
-    if over == COMPONENTS:
-        return None, None
-    first, second = opened.pair or names[:2]
-    x = kept(st.selectbox, "Across", names, key="inside:x", default=first)
-    others = [name for name in names if name != x]
-    return x, kept(st.selectbox, "Up", others, key="inside:y", default=first if x == second else second)
-
-
-def _exports(view: View, name: str) -> None:
-    with st.expander("The table behind it, and downloads"):
+def show_view(opened: Inside, name: str) -> None:
+    if (view := view_form(opened.kind(name), opened.model, {}, workspace().choices)) is None:
+        return
+    shown = workspace().memo("inside", (opened, view), partial(view.show, opened.model))
+    st.caption(plain(f"{opened.model.name}: {shown.reading}"), help=plain(view.help))
+    if shown.draw:
+        chart(shown.chart, alt=shown.title)
+    with st.expander("The table behind it, and downloads", expanded=not shown.draw):
+        if view.shows_patients:
+            st.caption("These can show single patients, so treat them as you treat the table itself.")
         with st.container(horizontal=True):
-            for ending in ("png", "svg", "pdf", "csv"):
-                download(ending.upper(), partial(view.to_bytes, ending), f"{name}.{ending}")
-        table(view.table)
+            for ending in ENDINGS if shown.draw else ["csv"]:
+                download(ending.upper(), partial(shown.to_bytes, ending), f"{view.name}.{ending}")
+        table(shown.table)

@@ -1,6 +1,6 @@
 """The inputs for a view's options, made from their declarations."""
 
-from typing import Any, get_origin
+from typing import Any, TypeVar, get_origin
 
 import streamlit as st
 from pydantic.fields import FieldInfo
@@ -9,23 +9,32 @@ from workbench.options import spell, value_type
 from workbench.ui.display import TITLES, plain
 from workbench.ui.forms import kept, label_of
 from workbench.ui.workspace import workspace
-from workbench.views.result_view import Offer, ResultView, Slider, Subject
+from workbench.views.view import Offer, Slider, Switch, View
 
 AS_SCORED = "as in the table of scores"
 RISKS = [AS_SCORED, *(f"{step / 100:g}" for step in range(101))]
 WIDTH = 300
 
+V = TypeVar("V", bound=View)
 
-def view_form(kind: type[ResultView], on: Subject, asked: dict[tuple, str]) -> ResultView | None:
-    """The view that the inputs spell, or None while a needed one is empty.
+
+def view_form(kind: type[V], on: object, asked: dict[tuple, str], store: dict[str, Any] | None = None) -> V | None:
+    """The view that the inputs spell, or None while a needed one is empty. `on` is what it looks at.
 
     `asked` has the options that the tab has shown so far, as typed. Views that declare one alike share it.
+    The choices are held in `store`, or else with the result on show.
     """
     declared = {name: (name, *field.metadata) for name, field in kind.model_fields.items()}
+    hidden: set[str] = set()
+    store = workspace().looking if store is None else store
     if new := [name for name in declared if declared[name] not in asked]:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             for name in new:
-                asked[declared[name]] = _input(name, kind.model_fields[name], on, option_key(kind.name, name))
+                field, key = kind.model_fields[name], option_key(kind.name, name)
+                earlier = {each: asked.get(declared[each]) for each in declared}
+                asked[declared[name]] = typed = "" if name in hidden else _input(name, field, on, earlier, key, store)
+                if typed == spell(True):
+                    hidden.update(*(mark.hides for mark in field.metadata if isinstance(mark, Switch)))
     words = {name: asked[key] for name, key in declared.items() if asked[key]}
     if any(field.is_required() and name not in words for name, field in kind.model_fields.items()):
         return None
@@ -36,22 +45,26 @@ def option_key(view: str, name: str) -> str:
     return f"view:{view}:{name}"
 
 
-def _input(name: str, field: FieldInfo, on: Subject, key: str) -> str:
+def _input(name: str, field: FieldInfo, on: object, earlier: dict, key: str, store: dict[str, Any]) -> str:
     label, annotation = label_of(name, field), value_type(field.annotation)
-    shared: dict[str, Any] = {"key": key, "store": workspace().looking, "help": plain(field.description or "")}
+    shared: dict[str, Any] = {"key": key, "store": store, "help": plain(field.description or "")}
     for mark in field.metadata:
         if isinstance(mark, Slider):
             risk = kept(st.select_slider, label, RISKS, default=AS_SCORED, width=2 * WIDTH, **shared)
             return "" if risk == AS_SCORED else risk
+        if isinstance(mark, Switch):
+            return spell(kept(st.toggle, label, default=mark.default(on), **shared))
         if isinstance(mark, Offer):
-            if not (values := mark.values(on)):
+            if not (values := [each for each in mark.values(on) if each != earlier.get(mark.apart_from)]):
                 return ""
             shared |= {"width": WIDTH, "placeholder": "choose one" if field.is_required() else "automatic"}
             if get_origin(annotation) is tuple:
                 return spell(tuple(kept(st.multiselect, label, values, **shared)))
             if name == "measure":
                 shared["format_func"] = TITLES.get
-            return kept(st.selectbox, label, values, default=mark.default(on), **shared) or ""
+            if (default := mark.default(on)) is not None and default == earlier.get(mark.apart_from):
+                default = values[0]
+            return kept(st.selectbox, label, values, default=default, **shared) or ""
     if annotation is bool:
         return spell(kept(st.toggle, label, default=field.default, **shared))
     unset = "" if field.is_required() or field.default is None else spell(field.default)

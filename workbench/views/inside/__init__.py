@@ -1,0 +1,1 @@
+"""The views of one fitted model, a file each."""

@@ -1,0 +1,90 @@
+"""The top of a decision tree, as boxes."""
+
+from functools import partial
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from workbench.charts.inside import (
+    INK,
+    SHADES,
+)
+from workbench.charts.theme import GUIDE, Chart, shortened, themed
+from workbench.explain.fitted_model import FittedModel
+from workbench.explain.tree import branches, laid_out
+from workbench.outcomes.classes import Classes
+from workbench.outcomes.many_classes import ManyClasses
+from workbench.views.model_view import ModelView, whose_score
+from workbench.views.view import Shown
+
+BOX_WIDTH, BOX_HEIGHT, BOX_GAP = 178, 36, 26
+
+
+class TreeDiagram(ModelView):
+    name = "tree"
+    title = "Tree"
+    help = "The tree's questions, with the rows and the prediction at each node."
+
+    depth: int = Field(4, ge=0, title="Levels drawn", description="The table lists the deeper ones too.")
+
+    @classmethod
+    def applies(cls, model: FittedModel) -> bool:
+        return model.parts.tree is not None
+
+    def show(self, model: FittedModel) -> Shown:
+        table, outcome = branches(model), model.outcome
+        nodes = laid_out(table, self.depth)
+        notes = [
+            "Start at the left, and follow the answers that fit the patient. A missing number counts as the median."
+        ]
+        if outcome.positive is not None:
+            notes.append(f"The risk is that of {whose_score(model)}.")
+        if nodes["more"].any():
+            notes.append("Boxes that end in … have more branches, which the table lists.")
+        if len(model.chain.transforms) > 1:
+            notes.append("Values are as the preprocessing steps left them.")
+        draw = partial(_chart, nodes, isinstance(outcome, Classes), not isinstance(outcome, ManyClasses))
+        return Shown(self.title, table, notes, draw)
+
+
+def _chart(nodes: pd.DataFrame, classes: bool, one_scale: bool) -> Chart:
+    """The root is on the left. With `one_scale` the values share a meaning, and shade the boxes."""
+    form = "{value:.4g}" if not classes else "risk {value:.0%}" if one_scale else "{value:.0%} '{about}'"
+    labels = shortened(nodes["about"], 14)
+    values = [form.format(value=value, about=labels[about]) for value, about in nodes[["value", "about"]].to_numpy()]
+    left, middle = nodes["depth"] * (BOX_WIDTH + BOX_GAP), (nodes["y"] + 0.5) * (BOX_HEIGHT + 6)
+    boxes = nodes.assign(
+        x=left,
+        x2=left + BOX_WIDTH,
+        y=middle - BOX_HEIGHT / 2,
+        y2=middle + BOX_HEIGHT / 2,
+        title=[shortened([answer], 28)[answer] for answer in nodes["answer"]],
+        facts=[f"{rows:,} rows · {value}" for rows, value in zip(nodes["rows"], values, strict=True)],
+    )
+    boxes.loc[boxes["more"], "facts"] += " …"
+    above = (nodes["parent_y"] + 0.5) * (BOX_HEIGHT + 6)
+    corners = [(left - BOX_GAP, above), (left - BOX_GAP / 2, above), (left - BOX_GAP / 2, middle), (left, middle)]
+    elbows = [pd.DataFrame({"node": nodes["node"], "turn": at, "x": x, "y": y}) for at, (x, y) in enumerate(corners)]
+    width, height = float(boxes["x2"].max()), float(boxes["y2"].max()) + 3
+    place: dict[str, Any] = {
+        "x": alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, width], nice=False)),
+        "y": alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[height, 0], nice=False)),
+    }
+    ends = [0, 0.5, 1] if classes else np.linspace(nodes["value"].min(), nodes["value"].max() + 1e-12, 3).tolist()
+    shade = alt.Color("value:Q", scale=alt.Scale(domain=ends, range=SHADES, interpolate="rgb"), legend=None)
+    if not one_scale:
+        shade = alt.Color("about:N", scale=alt.Scale(scheme="set3"), legend=None)
+    base = alt.Chart(boxes).encode(**place, tooltip=alt.Tooltip("answer:N", title="Answer"))
+    links = alt.Chart(pd.concat(elbows)[lambda table: table["node"] > 0]).mark_line(color=GUIDE, strokeWidth=1.2)
+    chart = alt.layer(
+        links.encode(**place, detail="node:N", order="turn:Q"),
+        base.mark_rect(cornerRadius=4, stroke=GUIDE).encode(x2="x2", y2="y2", color=shade),
+        base.mark_text(color=INK, align="left", dx=6, dy=11, fontWeight="bold", limit=BOX_WIDTH - 8).encode(
+            text="title:N"
+        ),
+        base.mark_text(color=INK, align="left", dx=6, dy=26, limit=BOX_WIDTH - 8).encode(text="facts:N"),
+    )
+    return themed(chart.properties(width=width, height=height))

@@ -1,0 +1,64 @@
+"""The weights of a model that is a weighted sum."""
+
+from functools import partial
+
+import altair as alt
+import pandas as pd
+
+from workbench.charts.inside import (
+    LINE,
+    PAPER,
+    SIGNS,
+    WIDTH,
+    effect,
+)
+from workbench.charts.theme import COLOURS, Chart, shortened, themed
+from workbench.explain.fitted_model import FittedModel
+from workbench.explain.weights import linear_weights
+from workbench.views.model_view import ModelView, whose_score
+from workbench.views.view import Shown
+
+MOST_WEIGHTS = 20
+
+
+class LinearWeights(ModelView):
+    name = "weights"
+    title = "Weights"
+    help = "The weight of each encoded predictor."
+
+    @classmethod
+    def applies(cls, model: FittedModel) -> bool:
+        return model.parts.layers is not None and len(model.parts.layers.weights) == 1
+
+    def show(self, model: FittedModel) -> Shown:
+        table = linear_weights(model)
+        notes = [
+            f"The score for {whose_score(model)} is a weighted sum. Numbers are rescaled first, so their weights "
+            "can be compared. Related predictors share their weight, and a weight does not show a cause."
+        ]
+        if table["predictor"].nunique() > MOST_WEIGHTS:
+            notes.append(f"The strongest {MOST_WEIGHTS} are drawn.")
+        if len(model.outputs) > MOST_WEIGHTS:
+            notes.append(f"Only the first {MOST_WEIGHTS} outputs are drawn.")
+        return Shown(self.title, table, notes, partial(_chart, table))
+
+
+def _chart(weights: pd.DataFrame) -> Chart:
+    names, outputs = (shortened(weights[key].unique()[:MOST_WEIGHTS]) for key in ("predictor", "output"))
+    top = weights[weights["predictor"].isin(names) & weights["output"].isin(outputs)]
+    top = top.assign(predictor=top["predictor"].map(names), output=top["output"].map(outputs), effect=effect(top))
+    base = alt.Chart(top).encode(
+        y=alt.Y("predictor:N", sort=None, title=None), tooltip=alt.Tooltip("weight:Q", title="Weight", format=".3f")
+    )
+    if len(outputs) == 1:
+        chart = base.mark_bar().encode(
+            alt.X("weight:Q", title="Weight"), alt.Color("effect:N", scale=SIGNS, title=None)
+        )
+        return themed(chart.properties(width=WIDTH - 100, height=alt.Step(LINE - 3)))
+    most = float(top["weight"].abs().max()) or 1.0
+    scale = alt.Scale(domain=[-most, 0, most], range=[COLOURS[0], PAPER, COLOURS[1]], interpolate="rgb")
+    chart = base.mark_rect().encode(
+        alt.X("output:N", sort=None, title=None, axis=alt.Axis(labelAngle=-30)),
+        alt.Color("weight:Q", scale=scale, title="Weight"),
+    )
+    return themed(chart.properties(width=min(WIDTH + 100, 70 * len(outputs)), height=alt.Step(LINE - 3)))
