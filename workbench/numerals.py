@@ -4,6 +4,7 @@ from math import floor, isnan, log10
 
 import numpy as np
 
+from workbench.data.sample import Column
 from workbench.measures.measure import Measure
 
 DASH = "–"
@@ -50,3 +51,14 @@ def count(value: float) -> str:
 
 def seconds(value: float) -> str:
     return f"{value:,.{2 if value < 10 else 0}f} s"
+
+
+def predictor_value(column: Column, value: float) -> str:
+    """A predictor's value as people write it."""
+    if np.isnan(value):
+        return "missing"
+    if column.labels is not None:
+        return column.labels[int(value)]
+    if column.date:
+        return str(np.datetime64(int(np.floor(value)), "D"))
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:z.4g}"

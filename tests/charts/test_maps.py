@@ -40,7 +40,7 @@ def test_plotly_gets_no_markup_from_the_table(awkward):
 
 
 def test_a_large_map_draws_a_stated_sample_and_everyone_who_is_ringed(ward, monkeypatch):
-    monkeypatch.setattr("workbench.api.maps.MOST_DRAWN", 50)
+    monkeypatch.setattr("workbench.views.maps.drawing.MOST_DRAWN", 50)
     made = wb.map(ward, "pca")
     assert len(marks(made.chart())) == 50
     assert "A random 50 of 160 rows." in drawn(made.chart())

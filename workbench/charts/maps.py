@@ -50,7 +50,9 @@ class Drawing:
         notes = [f"A random {len(self):,} of {self.total:,} rows."] if len(self) < self.total else []
         if "part" in self.points:
             notes.append("Faint marks are training rows." if self.faint.any() else "Held-out rows only.")
-        return " ".join(notes + ["Crosses are new patients."] * (self.placed is not None))
+        if self.placed is not None:
+            notes.append("Crosses are new patients.")
+        return " ".join(notes)
 
     def colour_title(self) -> str:
         name = "" if self.colour is None or self.colour.name is None else self.colour.name

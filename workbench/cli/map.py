@@ -110,8 +110,11 @@ def map(
         CSV.write(loadings, csv_bytes(made.loadings()), overwrite=overwrite)
     if chart:
         ringed = () if neighbours is None else neighbours["row"]
-        drawing = {"training": training, "ringed": ringed, "placed": placed, "thumbnails": True}
-        print_findings(made.save_chart(chart, colour, overwrite=overwrite, **drawing))
+        print_findings(
+            made.save_chart(
+                chart, colour, training=training, ringed=ringed, placed=placed, thumbnails=True, overwrite=overwrite
+            )
+        )
     if projector:
         made.save_projector(projector, training, overwrite=overwrite)
     _describe(made)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from workbench.explain.fitted_model import FittedModel, spelled, typical_row
+from workbench.explain.fitted_model import FittedModel, typical_row
 from workbench.learners.parts import Centres
 from workbench.neighbours import squared_distances
+from workbench.numerals import predictor_value
 
 MOST_CENTRES, MOST_PREDICTORS = 12, 10
 
@@ -41,7 +42,7 @@ def centre_tables(model: FittedModel, centres: Centres) -> CentreTables:
     for column, values in zip(raw.columns, typical.T, strict=True):
         plain = column.labels is None and not column.date
         name = f"{column.name} (predictor)" if column.name in facts else column.name
-        facts[name] = values if plain else [spelled(column, value) for value in values]
+        facts[name] = values if plain else [predictor_value(column, value) for value in values]
 
     shown = order
     if len(order) > MOST_CENTRES:
@@ -54,7 +55,7 @@ def centre_tables(model: FittedModel, centres: Centres) -> CentreTables:
         (
             f"Centre {at + 1}: {weight[at]:+.2g}{towards[at]}",
             raw.columns[index].name,
-            spelled(raw.columns[index], typical[at, index]),
+            predictor_value(raw.columns[index], typical[at, index]),
             0.5 if raw.columns[index].labels is not None else centiles[place, index],
         )
         for place, at in enumerate(shown)

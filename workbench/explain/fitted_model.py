@@ -163,14 +163,3 @@ def typical_row(predictors: Predictors) -> np.ndarray:
     for at in np.flatnonzero(predictors.is_category & ~np.isnan(typical)):
         typical[at] = np.bincount(ordered[: last[at] + 1, at].astype(int)).argmax()
     return typical
-
-
-def spelled(column: Column, value: float) -> str:
-    """A predictor's value as people write it."""
-    if np.isnan(value):
-        return "missing"
-    if column.labels is not None:
-        return column.labels[int(value)]
-    if column.date:
-        return str(np.datetime64(int(np.floor(value)), "D"))
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:z.4g}"

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from workbench.explain.fitted_model import FittedModel, spelled
+from workbench.explain.fitted_model import FittedModel
 from workbench.learners.tree import LEAF
+from workbench.numerals import predictor_value
 from workbench.outcomes.classes import Classes
 from workbench.steps.encode import MISSING, Encoding
 
@@ -55,9 +56,9 @@ def _answers(encoding: Encoding, at: int, cut: float) -> tuple[str, str]:
     """What it means to be under a cut of an encoded column, and over it."""
     column, numbers = encoding.inputs[encoding.source[at]], len(encoding.numbers.source)
     if at < numbers:
-        value = spelled(column, encoding.numbers.restore(np.where(np.arange(numbers) == at, cut, 0))[at])
+        value = predictor_value(column, encoding.numbers.restore(np.where(np.arange(numbers) == at, cut, 0))[at])
         return f"{column.name} ≤ {value}", f"{column.name} > {value}"
     code = encoding.indicators.code[at - numbers]
     if code == MISSING:
         return f"{column.name} is known", f"{column.name} is missing"
-    return f"{column.name} ≠ {spelled(column, code)}", f"{column.name} = {spelled(column, code)}"
+    return f"{column.name} ≠ {predictor_value(column, code)}", f"{column.name} = {predictor_value(column, code)}"

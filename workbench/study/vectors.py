@@ -1,5 +1,6 @@
 """The patients of a table as the vectors that are mapped or clustered."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -41,7 +42,7 @@ ENCODING = (
 
 
 @dataclass(frozen=True, eq=False)
-class Reader:
+class Encoder:
     """Turns raw predictors into vectors: by the steps and the encoding, and then perhaps by a network's layers."""
 
     transform: Transform
@@ -71,7 +72,7 @@ class Vectors:
     predictors: Predictors
     outcome: pd.Series | None
     encoded: Predictors
-    reader: Reader
+    encoder: Encoder
     trained: np.ndarray | None
     classes: np.ndarray | None
     pixels: Pixels | None
@@ -89,7 +90,7 @@ class Vectors:
 
     def reduction(self) -> list[str]:
         """What the methods say of a search for neighbours or clusters among so many columns."""
-        return [REDUCTION] * (len(self.encoded.columns) > WIDEST)
+        return [REDUCTION] if len(self.encoded.columns) > WIDEST else []
 
     def values_of(self, rows: np.ndarray) -> pd.DataFrame:
         """Those rows as the file has them, after their numbers."""
@@ -116,6 +117,10 @@ class Vectors:
                     table[name] = table[name].mask(gaps[:, at])
         return table
 
+    def images(self, rows: np.ndarray) -> np.ndarray | None:
+        """Those rows as pictures, where the predictors are pixels."""
+        return self.pixels.images(self.dataset.frame, rows - 1) if self.pixels else None
+
     @cached_property
     def reference(self) -> Reference:
         conventions = Conventions.of(self.dataset, self.predictors.names)
@@ -124,16 +129,15 @@ class Vectors:
 
 def make_vectors(
     dataset: Dataset,
+    choices: Mapping[str, Any],
+    outcome: bool,
+    network: str | None,
+    layer: int | None,
+    hold_out: float,
+    image_width: int | None,
     projection: Projection | None = None,
-    *,
-    outcome: bool = True,
-    network: str | None = None,
-    layer: int | None = None,
-    hold_out: float = HOLD_OUT,
-    image_width: int | None = None,
-    **choices: Any,
 ) -> Vectors:
-    """See `workbench.map` for the keywords. `projection` is the map that will be drawn of them, if any."""
+    """See `workbench.map` for the parameters. `projection` is the map that will be drawn of them, if any."""
     for key in choices.keys() - set(TABLE_CHOICES):
         raise unknown("option called", key, TABLE_CHOICES)
     if not 0 < hold_out < 100:
@@ -169,12 +173,12 @@ def make_vectors(
     if projection is not None:
         projection.check(len(sample) if supervised else len(rows))
     if network is None:
-        reader = _encoder(steps, sample, sample.predictors if supervised else predictors, study.seed)
+        encoder = _encoder(steps, sample, sample.predictors if supervised else predictors, study.seed)
         methods.append(ENCODING)
     else:
-        reader, text = _network(network, layer, steps, sample, study.seed)
+        encoder, text = _network(network, layer, steps, sample, study.seed)
         methods.append(text)
-    encoded, blanking = reader(predictors), Blanking.fitted(steps, sample, study.seed)
+    encoded, blanking = encoder(predictors), Blanking.fitted(steps, sample, study.seed)
     if len(rows) >= FEWEST_ROWS and not np.ptp(encoded.values, axis=0).any():
         raise WorkbenchError(f"The {len(rows):,} rows are alike in every predictor, so nothing tells them apart.")
     if dataset.weights is not None:
@@ -185,7 +189,7 @@ def make_vectors(
         blanking.apply(predictors),
         _outcome(cohort, rows + 1) if has_outcome else None,
         encoded,
-        reader,
+        encoder,
         trained,
         strata(sample) if supervised else None,
         pixels,
@@ -229,18 +233,17 @@ def _without_outcome(dataset: Dataset, study: Study, left_out: tuple[str, ...]) 
 
 
 def _outcome(cohort: Cohort, rows: np.ndarray) -> pd.Series:
-    y = cohort.sample.y
-    values = pd.Categorical.from_codes(y, cohort.labels) if cohort.labels else y
+    values = cohort.outcome.spelled(cohort.sample.y)
     return pd.Series(values, cohort.rows + 1, name=cohort.study.target).reindex(rows)
 
 
-def _encoder(steps: tuple[Step, ...], sample: Sample, everyone: Predictors, seed: int) -> Reader:
+def _encoder(steps: tuple[Step, ...], sample: Sample, everyone: Predictors, seed: int) -> Encoder:
     chain = fit_steps(steps, sample, seed)[0]
     encoding = Encode().fit(Sample(chain.apply(everyone), np.zeros(len(everyone)), 0), seed)
-    return Reader(Chain((chain, encoding)))
+    return Encoder(Chain((chain, encoding)))
 
 
-def _network(line: str, layer: int | None, steps: tuple[Step, ...], sample: Sample, seed: int) -> tuple[Reader, str]:
+def _network(line: str, layer: int | None, steps: tuple[Step, ...], sample: Sample, seed: int) -> tuple[Encoder, str]:
     candidate = parse_candidate(line, steps)
     if not isinstance(candidate.learner, Mlp):
         raise WorkbenchError(f"'{line}' has no hidden layer to map. Give one MLP, such as 'mlp hidden=16'.")
@@ -252,4 +255,4 @@ def _network(line: str, layer: int | None, steps: tuple[Step, ...], sample: Samp
     if not (isinstance(model, Preprocessed) and isinstance(model.model, MlpModel)):
         raise WorkbenchError("The training patients all have one outcome, so no network can be trained on them.")
     text = f"Each patient was described by the {hidden[layer - 1]} units of hidden layer {layer} of '{candidate.line}'."
-    return Reader(model.transform, model.model, layer - 1), text
+    return Encoder(model.transform, model.model, layer - 1), text

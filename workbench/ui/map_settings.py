@@ -73,10 +73,10 @@ def vector_choices(page: str) -> dict[str, Any]:
 
 def show_stage(preview: tuple[str, pd.DataFrame]) -> None:
     stage, divergence = preview
-    st.caption(
-        f"{stage}." + " The KL divergence is how far the map is from the truth; it should fall." * bool(len(divergence))
-    )
-    if len(divergence):
+    if divergence.empty:
+        st.caption(f"{stage}.")
+    else:
+        st.caption(f"{stage}. The KL divergence is how far the map is from the truth; it should fall.")
         chart(divergence_chart(divergence))
 
 

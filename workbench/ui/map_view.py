@@ -4,8 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from workbench.api.maps import PatientMap, Range
+from workbench.api.maps import PatientMap
 from workbench.charts.maps import REGION
+from workbench.study.fitted_map import Range
 from workbench.ui.display import chart
 
 
@@ -21,6 +22,7 @@ def show_map(made: PatientMap, key: str, selectable: bool = False, **options: An
     figure = figure.properties(autosize={"type": "fit-x", "contains": "padding"})
     # A rectangle means nothing on another map, so the key changes with the map.
     event = chart(figure, key=f"{key}:{id(made)}", on_select="rerun" if selectable else "ignore", width="stretch")
-    st.caption("Point at a patient to see their values." + " Drag over a region to list its patients." * selectable)
+    dragging = " Drag over a region to list its patients." if selectable else ""
+    st.caption(f"Point at a patient to see their values.{dragging}")
     region = event["selection"].get(REGION) if selectable else None
     return (region["x"], region["y"]) if region else None

@@ -1,4 +1,4 @@
-"""What a map can be coloured by, besides a column: a comparison's held-out predictions and errors."""
+"""What a map can be coloured by: the outcome, a column, or a comparison's held-out predictions and errors."""
 
 from typing import Literal
 
@@ -8,6 +8,7 @@ import pandas as pd
 from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError
 from workbench.study.result import Result
+from workbench.study.vectors import Vectors
 from workbench.views.kit.tables import classes_to_pick
 
 Shade = Literal["prediction", "error"]
@@ -44,3 +45,20 @@ def held_out_shade(result: Result, dataset: Dataset, shade: Shade, learner: str 
     means = pd.DataFrame(values).groupby(result.held_out.row).mean()
     likeliest = pd.Categorical.from_codes(means.to_numpy().argmax(axis=1), result.labels)
     return pd.Series(likeliest, means.index, name=f"Predicted class ({run.name})")
+
+
+def shade_of(vectors: Vectors, colour: str | pd.Series | None) -> pd.Series | None:
+    """A value a row: the given ones, a column's, or by default the outcome."""
+    outcome = vectors.outcome
+    if isinstance(colour, pd.Series):
+        return colour
+    if colour is None or (outcome is not None and colour == outcome.name):
+        return outcome
+    rows, name = vectors.rows, str(vectors.dataset.column(colour).name)
+    column = vectors.drawn(rows, [name])[name].set_axis(rows)
+    if name not in vectors.identifiers:
+        return column
+    # It still shows which marks are one patient's.
+    codes, distinct = pd.factorize(column)
+    numbered = pd.Categorical.from_codes(codes, [f"#{at + 1}" for at in range(len(distinct))])
+    return pd.Series(numbered, rows, name=f"{name}, numbered afresh")

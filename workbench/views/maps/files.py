@@ -4,12 +4,18 @@ import io
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from workbench.charts.picture import Picture
 from workbench.disk.outputs import DOCUMENT, Inputs, check_folder, make_folder
 from workbench.errors import Finding, WorkbenchError
 
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+    from workbench.charts.theme import Chart
+
+MapChart: TypeAlias = "Chart | Figure"
 ENDINGS = {2: (".png", ".svg", ".pdf"), 3: (".html",)}
 
 
@@ -20,12 +26,12 @@ def chart_ending(path: str | Path, dimensions: int) -> str:
     return ending
 
 
-def chart_bytes(chart: Any, ending: str) -> bytes:
+def chart_bytes(chart: MapChart, ending: str) -> bytes:
     return _drawn(chart, ending)[0]
 
 
 def save_chart(
-    chart: Any, path: str | Path, dimensions: int, source: str | None, overwrite: bool = False
+    chart: MapChart, path: str | Path, dimensions: int, source: str | None, overwrite: bool = False
 ) -> tuple[Finding, ...]:
     """Gives a warning if the picture has letters that no font here can draw."""
     content, missing = _drawn(chart, chart_ending(path, dimensions))
@@ -35,16 +41,14 @@ def save_chart(
     return (Finding("missing-font", "warning", seen, done),) if missing else ()
 
 
-def _drawn(chart: Any, ending: str) -> tuple[bytes, frozenset[str]]:
-    """A page and an SVG keep their text as text, for the viewer's own fonts."""
+def _drawn(chart: MapChart, ending: str) -> tuple[bytes, frozenset[str]]:
+    """The file, and the letters in it that could not be drawn. A page and an SVG leave that to the viewer."""
     if ending == ".html":
         from workbench.charts.maps_3d import CONTROLS
 
         return chart.to_html(config=CONTROLS, include_plotlyjs=True).encode("utf-8"), frozenset()
-    picture = Picture(chart.to_json(validate=False, indent=None, ensure_ascii=False))
-    if ending == ".svg":
-        return picture.svg.encode("utf-8"), frozenset()
-    return getattr(picture, ending[1:]), picture.missing
+    picture = Picture.of(chart)
+    return picture.to_bytes(ending[1:]), frozenset() if ending == ".svg" else picture.missing
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
