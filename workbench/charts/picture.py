@@ -14,7 +14,6 @@ from workbench.charts import glyphs
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart
 
-FORMATS = ("png", "svg", "pdf")
 DOTS_PER_INCH = 300
 POINTS_A_PIXEL = 2 / 3  # gives the lettering of a chart the 7 to 8 points that journals ask for
 _PNG_HEADER = 33  # bytes: the signature and the first chunk
@@ -72,7 +71,7 @@ class Picture:
         return _with_resolution(png)
 
     def to_bytes(self, ending: str) -> bytes:
-        """As one of FORMATS. An SVG keeps its text as text, for the viewer's own fonts."""
+        """As png, svg or pdf. An SVG keeps its text as text, for the viewer's own fonts."""
         return self.svg.encode("utf-8") if ending == "svg" else getattr(self, ending)
 
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
-from workbench.charts.picture import FORMATS, Picture
 from workbench.data.result_csv import csv_bytes
 from workbench.disk.outputs import DOCUMENT
 from workbench.errors import WorkbenchError, unknown
@@ -18,7 +17,7 @@ from workbench.views.kit.printed import Printed
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart
 
-ENDINGS = (*FORMATS, "csv")
+ENDINGS = ("png", "svg", "pdf", "csv")
 
 
 class View(Options):
@@ -72,6 +71,8 @@ class Shown:
 
     def to_bytes(self, ending: str) -> bytes:
         """The table as csv, or the chart as svg, png or pdf."""
+        from workbench.charts.picture import Picture
+
         if ending not in ENDINGS:
             raise unknown("format for a view called", ending, ENDINGS)
         return csv_bytes(self.table) if ending == "csv" else Picture.of(self.chart).to_bytes(ending)
