@@ -47,7 +47,7 @@ class Knn(ScoringLearner):
 
 
 def _asker(rows: EncodedRows, counts: tuple[int, ...], seed: int) -> Callable[[np.ndarray], np.ndarray]:
-    # Which of equally near rows are taken depends on their order, so a table that is sorted by outcome would tilt the vote.
+    # Which of equally near rows are taken depends on their order, so sorting by outcome would tilt the vote.
     rows = rows.take(np.random.default_rng(seed).permutation(len(rows)))
     return partial(_neighbour_scores, rows, counts)
 
