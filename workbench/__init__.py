@@ -5,39 +5,19 @@
 """
 
 from importlib import import_module
-from typing import Any
+from pathlib import Path
 
-# Each name's module is imported on first use, so that `workbench --help` does not wait for pandas.
-_EXPORTS = {
-    "WorkbenchError": "errors",
-    "Dataset": "data.dataset",
-    "Study": "study.study",
-    "load": "api.tables",
-    "convert": "api.tables",
-    "inspect": "api.inspection",
-    "preview": "api.preview",
-    "compare": "api.compare",
-    "Comparison": "api.comparison",
-    "estimator": "api.estimators",
-    "open_study": "api.studies",
-    "run": "api.studies",
-    "experiment": "api.experiment",
-    "train": "api.models",
-    "train_from": "api.models",
-    "open_model": "api.models",
-    "inside": "api.inside",
-    "inside_from": "api.inside",
-    "History": "store.history",
-    "map": "api.maps",
-    "cluster": "api.clusters",
-}
-__all__ = list(_EXPORTS)
+# `__init__.pyi` lists the public names, for type checkers and for us: `from MODULE import NAME as NAME`, one a line.
+# Each module is imported on first use, so that `workbench --help` does not wait for pandas.
+_LINES = Path(__file__).with_suffix(".pyi").read_text(encoding="utf-8").splitlines()
+_MODULES = {words[-1]: words[1] for words in (line.split() for line in _LINES)}
+__all__ = list(_MODULES)
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _EXPORTS:
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
         raise AttributeError(f"module 'workbench' has no attribute '{name}'")
-    return getattr(import_module(f"workbench.{_EXPORTS[name]}"), name)
+    return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -4,11 +4,11 @@ import csv
 import io
 import shlex
 from collections.abc import Mapping
-from types import UnionType
-from typing import Annotated, Any, ClassVar, Self, Union, get_args, get_origin
+from typing import Any, ClassVar, Self, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from workbench.choices import value_type
 from workbench.errors import WorkbenchError, unknown
 
 
@@ -94,13 +94,6 @@ def settings(line: str) -> dict[str, str]:
             raise WorkbenchError(f"In '{line}', {key} is set twice. Keep one.")
         found[key] = text
     return found
-
-
-def value_type(annotation: Any) -> Any:
-    """A field's type without its None and its constraints."""
-    if get_origin(annotation) in (Union, UnionType, Annotated):
-        return value_type(next(arm for arm in get_args(annotation) if arm is not type(None)))
-    return annotation
 
 
 def split_list(text: str) -> list[str]:

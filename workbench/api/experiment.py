@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
-from workbench.api.comparison import Comparison
+from workbench.api.compare import Learners, carry_out
+from workbench.api.comparison import Comparison, ReportSettings
+from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.tables import Table, as_dataset
 from workbench.disk.outputs import DOCUMENT
 from workbench.errors import WorkbenchError
@@ -18,7 +20,7 @@ from workbench.study.plan import Plan
 from workbench.study.planning import plan_for
 from workbench.study.report import Report
 from workbench.study.result import Result
-from workbench.study.runner import Progress, run_plan
+from workbench.study.runner import Progress
 from workbench.views.kit.grouped import grouped_chart
 from workbench.views.kit.printed import Printed
 
@@ -65,31 +67,48 @@ class Experiment:
         ]
 
     def report_bytes(
-        self, ending: str, measure: str | None = None, baseline: str | None = None, **settings: Any
+        self, ending: str, measure: str | None = None, baseline: str | None = None, **settings: Unpack[ReportSettings]
     ) -> bytes:
         from workbench.report.write import experiment_bytes
 
         return experiment_bytes(self.results, ending, Report.checked(settings, "the report"), measure, baseline)
 
-    def report(self, path: str | Path, *, overwrite: bool = False, **settings: Any) -> None:
-        """`settings` are `measure`, `baseline`, and those of a comparison's report."""
+    def report(
+        self,
+        path: str | Path,
+        *,
+        measure: str | None = None,
+        baseline: str | None = None,
+        overwrite: bool = False,
+        **settings: Unpack[ReportSettings],
+    ) -> None:
+        """Write the report in the path's format. `settings` are those of a comparison's report."""
         from workbench.report.write import check_ending
 
         inputs = [result.study.source.path for result in self.results.values()]
         ending = check_ending(DOCUMENT.check(path, inputs, overwrite))
-        DOCUMENT.write(path, self.report_bytes(ending, **settings), inputs, overwrite)
+        DOCUMENT.write(path, self.report_bytes(ending, measure, baseline, **settings), inputs, overwrite)
 
 
+@spelled_out
 def experiment(
     data: Iterable[Table],
     *,
+    learners: Learners = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] | None = None,
-    **choices: Any,
+    **choices: Unpack[StudyChoices],
 ) -> Experiment:
-    """Compare on each table, with the `choices` of `compare`. All are checked before any is fitted."""
-    plans = _plans(data, choices)
+    """Compare the same learners on each of several tables. All are checked before any is fitted.
+
+    data: Two tables or more.
+    learners: Lines such as 'svm C=1', lines from Weka, or scikit-learn estimators.
+    jobs: How many cores to use. By default, all.
+    scheduler: The address of a Dask cluster for the folds.
+    progress: Called with the work done and the work in all.
+    """
+    plans = _plans(data, {"learners": learners, **choices})
     results: dict[str, Result] = {}
 
     def watch(now: Progress) -> None:
@@ -97,7 +116,7 @@ def experiment(
             progress(100 * len(results) + 100 * now.done // now.total, 100 * len(plans))
 
     for name, plan in plans.items():
-        results[name] = Comparison.finished(run_plan(plan, jobs, scheduler, watch=watch), plan).result
+        results[name] = carry_out(plan, jobs, scheduler, watch=watch).result
     return Experiment(results)
 
 

@@ -2,11 +2,12 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
 
+from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.tables import Table, as_dataset
 from workbench.data.audit import distributions
 from workbench.data.audit.distributions import Strata
@@ -25,6 +26,7 @@ from workbench.study.study import Study
 
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart
+    from workbench.report.summary import Json
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +104,7 @@ class Inspection:
 
         return missing_patterns_chart(self.missing_patterns())
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> dict[str, "Json"]:
         """What `inspect --json` prints."""
         cohort, groups = self.cohort, self.cohort.sample.groups
         return {
@@ -145,8 +147,12 @@ class Inspection:
         return Strata.of(self.cohort.sample.y, self.cohort.labels)
 
 
-def inspect(data: Table, **choices: Any) -> Inspection:
-    """Audit a Dataset, a DataFrame or a file. `choices` are the fields of a Study, such as `target` and `filters`."""
+@spelled_out
+def inspect(data: Table, **choices: Unpack[StudyChoices]) -> Inspection:
+    """Audit a table: its columns, its outcome, and what could spoil a result.
+
+    data: A Dataset, a DataFrame or a file.
+    """
     dataset = as_dataset(data)
     study = make_study(dataset, **choices)
     reserved = parse_design(study.design, study.preset).columns()

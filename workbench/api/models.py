@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.tables import NewTable, Table, as_dataset, new_dataset, new_reading, with_test
 from workbench.data.dataset import Reading
 from workbench.disk.archive import Saved
@@ -121,11 +122,15 @@ class TrainedModel:
 
 
 def open_model(saved: Saved) -> TrainedModel:
-    """The model in a .wbmodel file, given as its path or its bytes."""
+    """Open a saved model.
+
+    saved: A .wbmodel file's path, or its bytes.
+    """
     # Parsing its lines imports the learner and steps through the registry, and so makes their kinds known.
     return TrainedModel(read_model(saved, candidate_of))
 
 
+@spelled_out
 def train(
     data: Table,
     learner: LearnerChoice,
@@ -133,9 +138,16 @@ def train(
     test: Table | None = None,
     jobs: int | None = None,
     watch: Watcher | None = None,
-    **choices: Any,
+    **choices: Unpack[StudyChoices],
 ) -> TrainedModel:
-    """Cross-validate one learner, and then fit it on all rows. `choices` are those of `compare`."""
+    """Cross-validate one learner, and then fit it on all rows.
+
+    data: A Dataset, a DataFrame or a file.
+    learner: A line such as 'mlp hidden=16', or one from Weka.
+    test: A second table to score on, in place of cross-validation.
+    jobs: How many cores to use. By default, all.
+    watch: Called as folds finish.
+    """
     if not (isinstance(learner, str) or hasattr(learner, "fit")) or "learners" in choices:
         raise WorkbenchError("A model has one learner. Give its line, such as 'svm' or 'mlp hidden=16'.")
     dataset, test_set = with_test(data, test)
@@ -145,7 +157,12 @@ def train(
 
 
 def train_from(result: Result, data: Table, learner: str) -> TrainedModel:
-    """Fit one learner of a finished comparison on all rows. Its scores and threshold are taken from the result."""
+    """Fit one learner of a finished comparison on all rows. Its scores and threshold are taken from the result.
+
+    result: The comparison's `result`.
+    data: The table that it was made from.
+    learner: The learner's name in it.
+    """
     if result.partial:
         raise WorkbenchError("This comparison has not finished. Wait for its last repeat.")
     candidate = candidate_in(result, learner)

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
 
+from workbench.api.keywords import ScoringChoices, spelled_out
 from workbench.api.tables import Table, as_dataset
 from workbench.data.audit.distributions import Strata, describe_columns, distribution
 from workbench.data.sample import Sample
@@ -74,8 +75,13 @@ class Preview:
         return sample.predictors.take(first).frame().set_axis(pd.Index(numbers, name="row"))
 
 
-def preview(data: Table, steps: str | Sequence[str], **choices: Any) -> Preview:
-    """Fit steps on a table, to see what they do. `choices` are the other fields of a Study."""
+@spelled_out
+def preview(data: Table, steps: str | Sequence[str], **choices: Unpack[ScoringChoices]) -> Preview:
+    """Fit steps on a table, to see what they do.
+
+    data: A Dataset, a DataFrame or a file.
+    steps: Lines such as 'select k=20'.
+    """
     dataset = as_dataset(data)
     study = make_study(dataset, steps=steps, **choices)
     parsed = [parse_step(line) for line in study.steps]

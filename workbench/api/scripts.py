@@ -6,19 +6,20 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from workbench.choices import READING_OPTIONS, STUDY_OPTIONS
 from workbench.data.dataset import Source
+from workbench.errors import Remedy, quoted
 from workbench.options import Record, spell
 from workbench.study.report import Report
 from workbench.study.study import Study
 
-# Where a field holds several values, its option names one of them.
-OPTIONS = {"filters": "filter", "categories": "category", "learners": "learner", "steps": "step", "kinds": "type"}
-REPORT_OPTIONS = {
-    "threshold": "move-threshold",
-    "sections": "section",
-    "classes": "draw-class",
-    "views": "view",
-    "left_out": "drop-view",
+FLAGS = {name: option.flag for name, option in (STUDY_OPTIONS | READING_OPTIONS).items()}
+REPORT_FLAGS = {
+    "threshold": "--move-threshold",
+    "sections": "--section",
+    "classes": "--draw-class",
+    "views": "--view",
+    "left_out": "--drop-view",
 }
 
 
@@ -30,8 +31,8 @@ def command_line(study: Study, report: Report, shell: str = "powershell" if os.n
         choices["test"] = _file(study.test)
     file = _file(study.source)
     # A name that starts with a dash would be taken for an option.
-    words = ["workbench", "compare", f"./{file}" if file.startswith("-") else file, *_option_words(choices, OPTIONS)]
-    words += _option_words(_set_fields(report), REPORT_OPTIONS)
+    words = ["workbench", "compare", f"./{file}" if file.startswith("-") else file, *_option_words(choices, FLAGS)]
+    words += _option_words(_set_fields(report), REPORT_FLAGS)
     return " ".join(map(quote, words))
 
 
@@ -51,6 +52,12 @@ def python_script(study: Study, report: Report) -> str:
     return "\n".join([*lines, "print(result)", 'result.report("report.html")', ""])
 
 
+def remedy_arguments(remedy: Remedy) -> str:
+    """The options that apply a remedy, to be added to any command."""
+    choices = {key: value for key, value in vars(remedy).items() if key in FLAGS and value is not None}
+    return " ".join(map(quoted, _option_words(choices | {"merge": dict(remedy.merge)}, FLAGS)))
+
+
 def _set_fields(record: Record) -> dict[str, Any]:
     fields = type(record).model_fields
     return {key: value for key, value in record if key not in ("source", "test") and value != fields[key].default}
@@ -65,12 +72,16 @@ def _load(source: Source) -> str:
     return f"wb.load({_file(source)!r}{reading})"
 
 
-def _option_words(choices: Mapping[str, Any], names: Mapping[str, str]) -> Iterator[str]:
+def _option_words(choices: Mapping[str, Any], flags: Mapping[str, str]) -> Iterator[str]:
     for key, value in choices.items():
         if isinstance(value, dict):
             value = tuple(f"{name}={to}" for name, to in value.items())
         for each in value if isinstance(value, tuple) else (value,):
-            yield from (f"--{names.get(key, key).replace('_', '-')}", "tab" if each == "\t" else spell(each))
+            flag = flags.get(key) or f"--{key.replace('_', '-')}"
+            if isinstance(each, bool):
+                yield flag if each else flag.replace("--", "--no-", 1)
+            else:
+                yield from (flag, "tab" if each == "\t" else spell(each))
 
 
 def _powershell_quote(word: str) -> str:

@@ -9,14 +9,20 @@ from workbench.data.dataset import Dataset, Source
 from workbench.data.read import load
 from workbench.errors import Finding, WorkbenchError
 from workbench.store import study_file
+from workbench.store.archive import Saved
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan
 from workbench.study.runner import Watcher, run_plan
 from workbench.study.study import Study
 
 
-def open_study(path: str | Path, data: Table | None = None, test: Table | None = None) -> Comparison:
-    """A saved comparison, without refitting. With its table as `data`, views that need one can be added."""
+def open_study(path: Saved, data: Table | None = None, test: Table | None = None) -> Comparison:
+    """A saved comparison, without refitting.
+
+    path: A .wbstudy file's path, or its bytes.
+    data: Its table. With that, views that need one can be added.
+    test: Its test file, if it has one.
+    """
     result = study_file.open_study(path)
     return Comparison(result, None if data is None else plan_again(result.study, data, test))
 
@@ -31,7 +37,16 @@ def run(
     scheduler: str | None = None,
     watch: Watcher | None = None,
 ) -> Comparison:
-    """Fit a saved study afresh. Its tables are looked for where they were, and then beside the study."""
+    """Fit a saved study afresh. Its tables are looked for where they were, and then beside the study.
+
+    path: A .wbstudy file.
+    data: Its table, if that is elsewhere.
+    test: Its test file, if that is elsewhere.
+    allow_changed: Go on even if the data has changed.
+    jobs: How many cores to use. By default, all.
+    scheduler: The address of a Dask cluster for the folds.
+    watch: Called as folds finish.
+    """
     saved = study_file.open_study(path)
     plan = plan_again(saved.study, data, test, allow_changed, Path(path).parent)
     result = run_plan(plan, jobs, scheduler, watch=watch)

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 import pandas as pd
 
+from workbench.api.keywords import ReadingChoices, spelled_out
 from workbench.data import read
 from workbench.data.dataset import Dataset, Reading
 from workbench.disk.outputs import TABLE
@@ -27,11 +28,15 @@ class Upload:
 
 
 Table: TypeAlias = Dataset | pd.DataFrame | str | Path
-NewTable: TypeAlias = Table | Upload | Mapping[str, Any]
+NewTable: TypeAlias = Table | Upload | Mapping[str, object]
 
 
-def load(path: str | Path | pd.DataFrame, **reading: Any) -> Dataset:
-    """Open a file or a DataFrame. The keywords are the fields of `Reading`, such as `sheet="2024"`."""
+@spelled_out
+def load(path: str | Path | pd.DataFrame, **reading: Unpack[ReadingChoices]) -> Dataset:
+    """Open a table. What is left out is worked out from the file.
+
+    path: A file, or a DataFrame.
+    """
     asked = Reading.checked(reading, "the reader")
     if isinstance(path, pd.DataFrame):
         dataset = read.from_frame(path, reading=asked)
@@ -85,8 +90,16 @@ def with_test(data: Table, test: Table | None) -> tuple[Dataset, Dataset | None]
     return dataset, None if test is None else as_dataset(test, shared_reading(dataset))
 
 
-def convert(source: Table, out: str | Path, *, overwrite: bool = False, **reading: Any) -> tuple[Finding, ...]:
-    """Save a table as ARFF, CSV or Excel, by the ending of `out`. Gives what was mended or lost on the way."""
+@spelled_out
+def convert(
+    source: Table, out: str | Path, *, overwrite: bool = False, **reading: Unpack[ReadingChoices]
+) -> tuple[Finding, ...]:
+    """Save a table in another format. Gives what was mended or lost on the way.
+
+    source: A Dataset, a DataFrame or a file.
+    out: The file to write: .arff, .csv or .xlsx.
+    overwrite: Replace a file even if the workbench did not write it.
+    """
     from workbench.data.write import known_ending, losses, write_table
 
     ending = known_ending(Path(out).name)

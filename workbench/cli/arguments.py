@@ -4,18 +4,17 @@ A command that annotates a parameter with one of the groups here gets all of tha
 """
 
 import inspect
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, is_dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, ClassVar, get_origin
 
 from typer import Argument, Option
 
-from workbench.errors import WorkbenchError
-
-if TYPE_CHECKING:
-    from workbench.data.dataset import Dataset
+import workbench as wb
+from workbench.api import keywords
+from workbench.api.keywords import READING_OPTIONS, STUDY_OPTIONS
 
 File = Annotated[Path, Argument(metavar="FILE", help="A table of patients: ARFF, CSV, Excel, SPSS and others.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
@@ -27,87 +26,58 @@ Overwrite = Annotated[
 Texts = list[str] | None
 
 
-@dataclass
-class ReadingOptions:
-    separator: Annotated[str | None, Option(metavar="CHAR", help="The character between values, or 'tab'.")] = None
-    header_row: Annotated[int | None, Option(metavar="N", help="The row that names the columns; 0 for none.")] = None
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
-    decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark: . or ,")] = None
-    dates: Annotated[str | None, Option(metavar="ORDER", help="day-first or month-first.")] = None
-    encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding, such as cp1253.")] = None
-    beyond_limits: Annotated[
-        str | None, Option(metavar="HOW", help="Read a lab value such as <5 as the limit, half or missing.")
-    ] = None
-    kinds: Annotated[
-        Texts, Option("--type", metavar="COL=TYPE", help="Read a column as number, category, text or date.")
-    ] = None
+class Flags:
+    """A group of options that the library declares. A subclass says which."""
+
+    options: ClassVar[list[keywords.Option]]
+    __signature__: ClassVar[inspect.Signature]
+
+    def __init_subclass__(cls, options: Iterable[keywords.Option]) -> None:
+        cls.options = list(options)
+        cls.__signature__ = inspect.Signature(list(map(_parameter, cls.options)))
+
+    def __init__(self, **typed: object) -> None:
+        self._typed = typed
 
     def fields(self) -> dict[str, Any]:
-        """The fields of a Reading."""
-        separator = "\t" if self.separator in ("tab", r"\t") else self.separator
-        return _given(asdict(self) | {"separator": separator, "kinds": pairs(self.kinds, "--type", "COLUMN=TYPE")})
-
-    def load(self, path: Path) -> "Dataset":
-        from workbench.api.tables import load
-
-        return load(path, **self.fields())
+        """Those that were given, as keywords for the library."""
+        given = [(option, self._typed[option.name]) for option in self.options]
+        return {option.name: option.parsed(typed) for option, typed in given if typed not in (None, [])}
 
 
-@dataclass
-class TableOptions:
-    target: Annotated[str | None, Option(metavar="COL", help="The outcome column.")] = None
-    positive: Annotated[str | None, Option(metavar="LABEL", help="The class that has the condition.")] = None
-    task: Annotated[str | None, Option(metavar="KIND", help="Take the outcome as 'classes' or a 'number'.")] = None
-    merge: Annotated[Texts, Option(metavar="OLD=NEW", help="Rename a class; those with one name are merged.")] = None
-    cut: Annotated[float | None, Option(metavar="VALUE", help="Cut a numeric outcome into two classes.")] = None
-    filters: Annotated[Texts, Option("--filter", metavar="RULE", help="Keep rows that meet it: 'age >= 18'.")] = None
-    group: Annotated[str | None, Option(metavar="COL", help="The column that tells one patient's rows.")] = None
-    ignore: Annotated[Texts, Option(metavar="COL", help="A column that is not a predictor.")] = None
-    keep: Annotated[Texts, Option(metavar="COL", help="Keep a column that the audit would leave out.")] = None
-    categories: Annotated[Texts, Option("--category", metavar="COL", help="A column whose numbers are codes.")] = None
-    accept: Annotated[Texts, Option(metavar="COL", help="Accept a give-away as fair to use.")] = None
-    steps: Annotated[Texts, Option("--step", metavar="SPEC", help="A preprocessing step: 'select k=20'.")] = None
-    seed: Annotated[int | None, Option(metavar="S", help="Fixes every random choice. By default, 1.")] = None
-
-    def fields(self) -> dict[str, Any]:
-        """The fields of a Study."""
-        return _given(asdict(self) | {"merge": pairs(self.merge, "--merge", "OLD=NEW")})
+def _parameter(option: keywords.Option) -> inspect.Parameter:
+    # Words stay words here, so that a wrong one is refused by the library, with the same message everywhere.
+    plain: Any = option.type if option.type in (int, float, bool) else str
+    typed = list[str] if get_origin(option.type) in (tuple, dict) else plain
+    flag = f"{option.flag}/--no-{option.flag[2:]}" if plain is bool else option.flag
+    annotation = Annotated[typed | None, Option(flag, metavar=option.metavar or None, help=option.help)]  # type: ignore[valid-type]
+    return inspect.Parameter(option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-@dataclass
-class DesignOptions:
-    preset: Annotated[str | None, Option(metavar="weka", help="Use Weka's folds, classes and learners.")] = None
-    design: Annotated[
-        str | None,
-        Option(metavar="SPEC", help="kfold, loo, 'split train=70', 'site column=COL' or 'time column=COL'."),
-    ] = None
-    folds: Annotated[int | None, Option(metavar="K", help="Folds of cross-validation. Usually 10.")] = None
-    repeats: Annotated[int | None, Option(metavar="R", help="Repeats. By default 5 under 1,000 rows, else 1.")] = None
-    threshold: Annotated[
-        str | None, Option(metavar="RULE", help="A risk, youden, sensitivity=0.9 or specificity=0.9. By default, 0.5.")
-    ] = None
-
-    def fields(self) -> dict[str, Any]:
-        """Keywords of `compare`."""
-        return _given(asdict(self))
+_SCORING = [each for each in STUDY_OPTIONS.values() if each.scoring and each.name != "learners"]
 
 
-def pairs(words: Texts, option: str, form: str) -> dict[str, str] | None:
-    """`a=b` words as a mapping. The last = parts them, since a name may hold one."""
-    for word in words or ():
-        if "=" not in word:
-            raise WorkbenchError(f"{option} is '{word}', but it must be written as {form}.")
-    return {key: value for key, _, value in (word.rpartition("=") for word in words)} if words else None
+class ReadingOptions(Flags, options=READING_OPTIONS.values()):
+    def load(self, path: Path) -> "wb.Dataset":
+        return wb.load(path, **self.fields())
 
 
-def _given(values: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value is not None}
+class TableOptions(Flags, options=map(STUDY_OPTIONS.__getitem__, keywords.TABLE_CHOICES)): ...
+
+
+class DesignOptions(Flags, options=[*_SCORING, *keywords.COUNT_OPTIONS.values()]): ...
+
+
+class LearnerOptions(Flags, options=[STUDY_OPTIONS["learners"]]): ...
+
+
+class PresetOption(Flags, options=[STUDY_OPTIONS["preset"]]): ...
 
 
 def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
     """The command as typer must see it: with each group's options in place of the group."""
     own = inspect.signature(command).parameters
-    groups: dict[str, Any] = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {name: each.annotation for name, each in own.items() if _is_group(each.annotation)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
     flat = [each for name, each in own.items() if name not in groups]
     flat += [each for parameters in members.values() for each in parameters.values()]
@@ -121,3 +91,7 @@ def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
     expanded.__signature__ = signature  # type: ignore[attr-defined]
     expanded.__annotations__ = {each.name: each.annotation for each in flat}
     return expanded
+
+
+def _is_group(annotation: object) -> bool:
+    return is_dataclass(annotation) or Flags in getattr(annotation, "__mro__", ())

@@ -5,17 +5,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.arguments import AsJson, DesignOptions, Jobs, Overwrite, ReadingOptions, TableOptions
-from workbench.cli.outputs import Learners, Reports, Scheduler, check_reports, print_printed, records, remember
+import workbench as wb
+from workbench.cli.arguments import AsJson, DesignOptions, Jobs, LearnerOptions, Overwrite, ReadingOptions, TableOptions
+from workbench.cli.outputs import Reports, Scheduler, check_reports, print_printed, records, remember
 from workbench.cli.printing import paragraph, print_json, print_table
 
 
 def experiment(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Two tables or more.")],
+    learners: LearnerOptions,
     table: TableOptions,
     design: DesignOptions,
     reading: ReadingOptions,
-    learners: Learners = None,
     measure: Annotated[str | None, Option(metavar="NAME", help="What is compared. By default, auc or rmse.")] = None,
     baseline: Annotated[str | None, Option(metavar="LEARNER", help="What the others are set against.")] = None,
     reports: Reports = None,
@@ -25,11 +26,9 @@ def experiment(
     overwrite: Overwrite = False,
 ) -> None:
     """Compare the same learners on several tables."""
-    from workbench.api.experiment import experiment as run_experiment
-
     check_reports(reports, files, overwrite)
-    choices = table.fields() | design.fields()
-    done = run_experiment(map(reading.load, files), learners=learners, jobs=jobs, scheduler=scheduler, **choices)
+    choices = learners.fields() | table.fields() | design.fields()
+    done = wb.experiment(map(reading.load, files), jobs=jobs, scheduler=scheduler, **choices)
     for result in done.results.values():
         remember(result)
     for path in reports or ():

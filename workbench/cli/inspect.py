@@ -1,12 +1,10 @@
 """`workbench inspect`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Option
-
-from workbench.cli.arguments import AsJson, File, ReadingOptions, TableOptions
+import workbench as wb
+from workbench.cli.arguments import AsJson, File, PresetOption, ReadingOptions, TableOptions
 from workbench.cli.printing import paragraph, print_findings, print_json, say
-from workbench.errors import Remedy, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,13 +20,13 @@ def inspect(
     file: File,
     table: TableOptions,
     reading: ReadingOptions,
-    preset: Annotated[str | None, Option(metavar="weka", help="Take the table as Weka would.")] = None,
+    preset: PresetOption,
     as_json: AsJson = False,
 ) -> None:
     """Show a table's columns, its outcome, and what could spoil a result."""
-    from workbench.api.inspection import inspect as inspect_table
+    from workbench.api.scripts import remedy_arguments
 
-    seen = inspect_table(reading.load(file), preset=preset, **table.fields())
+    seen = wb.inspect(reading.load(file), **preset.fields(), **table.fields())
     if as_json:
         print_json(seen.summary())
         return
@@ -40,14 +38,6 @@ def inspect(
         print_findings([finding])
         if finding.remedy:
             say(f"  {finding.remedy.label}: {remedy_arguments(finding.remedy)}")
-
-
-def remedy_arguments(remedy: Remedy) -> str:
-    """The options that apply a remedy, to be added to any command."""
-    values = {"ignore": remedy.ignore, "keep": remedy.keep, "category": remedy.categories, "step": remedy.steps}
-    values |= {"filter": remedy.filters, "merge": tuple(map("=".join, remedy.merge)), "accept": remedy.accept}
-    values |= {option: (value,) for option, value in remedy.choices().items()}
-    return " ".join(f"--{option} {quoted(value)}" for option, given in values.items() for value in given)
 
 
 def _print_outcome(seen: "Inspection") -> None:

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from workbench.views.view import Shown
 
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the folds to a Dask cluster.")]
-Learners = Annotated[Texts, Option("--learner", metavar="SPEC", help="'svm C=1', or a line from Weka.")]
 Reports = Annotated[
     list[Path] | None, Option("--report", metavar="OUT.html", help="Write a report: .html, .pdf, .docx, .xlsx or .zip.")
 ]

@@ -9,26 +9,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 
+from workbench.choices import Kind, ReadingFields
 from workbench.data.codebook import Codebook
 from workbench.errors import Finding, listing, unknown
 from workbench.options import Record
 
-Kind = Literal["number", "category", "text", "date"]
 
-
-class Reading(Record):
+class Reading(ReadingFields, Record):
     """How to read a file. What is left as None is worked out from the file."""
-
-    separator: str | None = Field(None, description="The character between values.")
-    header_row: int | None = Field(None, ge=0, description="The line or row that names the columns; 0 for none.")
-    sheet: str | None = Field(None, description="The sheet of a workbook.")
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
-    dates: Literal["day-first", "month-first"] | None = Field(None, description="How to read 01/02/2024.")
-    encoding: str | None = Field(None, description="The text encoding, such as utf-8 or cp1253.")
-    beyond_limits: Literal["limit", "half", "missing"] | None = Field(
-        None, description="How to read a lab value such as <5: as the limit, as half of it, or as missing."
-    )
-    kinds: dict[str, Kind] = Field({}, description="The type of each column that is not to be guessed.")
 
     @field_validator("separator")
     @classmethod

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from workbench.choices import STUDY_OPTIONS
 from workbench.errors import WorkbenchError, listing
 from workbench.options import spell
 from workbench.study.result import Result
@@ -54,21 +55,15 @@ def _settings(result: Result, shared_predictors: set[str]) -> dict[str, str]:
         "Table": f"{study.source.name} ({study.source.sha256[:8]})",
         "Test table": study.test and f"{study.test.name} ({study.test.sha256[:8]})",
         "Rows": f"{result.included_rows:,}",
-        "Filters": "; ".join(study.filters),
-        "Outcome": study.target,
         "Classes": listing(result.labels),
-        "Merged classes": listing(f"{old} as {new}" for old, new in study.merge.items()),
-        "Positive class": study.positive,
         "Extra predictors": listing(name for name in result.predictors if name not in shared_predictors),
-        "Numbers taken as categories": listing(study.categories),
-        "Patient column": listing(name for name, role in result.roles.items() if role == "patient"),
-        "Steps": "; ".join(study.steps),
-        "Design": study.design,
-        "Preset": study.preset,
-        "Threshold": study.threshold if moved is None else f"{spell(moved)}, moved afterwards",
-        "Seed": str(study.seed),
+        **study.in_words(),
         "Release": result.versions.get("workbench"),
     }
+    # These two are as they turned out, and not as they were asked for.
+    settings[STUDY_OPTIONS["group"].title] = listing(name for name, role in result.roles.items() if role == "patient")
+    if moved is not None:
+        settings[STUDY_OPTIONS["threshold"].title] = f"{spell(moved)}, moved afterwards"
     return {name: text or "none" for name, text in settings.items()}
 
 

@@ -1,39 +1,26 @@
 """A Study: everything that decides a comparison, as plain data."""
 
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import Field
 
+from workbench.choices import COLUMN, OUTCOME_CHOICES, READING_OPTIONS, STUDY_OPTIONS, Option, StudyFields
 from workbench.data.dataset import Source
-from workbench.errors import Remedy
-from workbench.options import Record
+from workbench.errors import Remedy, listing
+from workbench.options import Record, spell
 from workbench.study.threshold import Rule, parse_rule
 
+MOST_NAMED = 50
 
-class Study(Record):
-    """What is None or empty is decided from the data. The Study in a Result has those decisions filled in."""
+
+class Study(StudyFields, Record):
+    """What is None or empty is decided from the data. The Study in a Result has those decisions filled in.
+
+    Its options are declared in `workbench/choices.py`.
+    """
 
     source: Source
     test: Source | None = Field(None, description="A second table, on which the learners are scored.")
-    target: str | None = Field(None, description="The outcome column.")
-    positive: str | None = Field(None, description="The class that counts as having the condition.")
-    task: Literal["classes", "number"] | None = Field(None, description="Whether the outcome is a class or a number.")
-    merge: dict[str, str] = Field({}, description="A new name for some classes; those that share one are merged.")
-    cut: float | None = Field(None, description="Makes two classes of a numeric outcome: under it, and from it up.")
-    filters: tuple[str, ...] = Field((), description="Conditions that a row must meet, such as `age >= 18`.")
-    group: str | None = Field(None, description="The column that tells which rows are one patient's.")
-    ignore: tuple[str, ...] = Field((), description="Columns that are not predictors.")
-    keep: tuple[str, ...] = Field((), description="Columns that stay predictors, whatever the audit makes of them.")
-    categories: tuple[str, ...] = Field((), description="Columns whose numbers are codes for categories.")
-    accept: tuple[str, ...] = Field((), description="Give-aways that the analyst judges fair: a column or a code.")
-    learners: tuple[str, ...] = Field((), description="A line for each learner.")
-    steps: tuple[str, ...] = Field((), description="A line for each step that comes before every learner.")
-    design: str = Field("kfold", description="The line that says which rows train and which test.")
-    threshold: str | None = Field(
-        None, description="A risk, `prevalence`, `youden`, `sensitivity=0.9` or `specificity=0.9`."
-    )
-    preset: Literal["weka"] | None = None
-    seed: int = Field(1, ge=0, lt=2**31)
 
     @property
     def rule(self) -> Rule:
@@ -52,12 +39,23 @@ class Study(Record):
         raw = tuple(line for line in remedy.steps if line.startswith("missing "))
         steps = tuple(dict.fromkeys(raw + self.steps + remedy.steps))
         if remedy.target is not None:  # what was chosen for one outcome does not fit another
-            return self.changed(target=remedy.target, positive=None, task=None, merge={}, cut=None)
+            return self.changed(target=remedy.target, **{key: STUDY_OPTIONS[key].default for key in OUTCOME_CHOICES})
         return self.changed(**grown, **remedy.choices(), steps=steps, merge=self.merge | dict(remedy.merge))
 
+    def in_words(self, between: str = "; ") -> dict[str, str]:
+        """Every option by its title, as a reader sees it. One that is not set is empty. `between` parts lines."""
+        words = {option.title: _text(option, getattr(self, name), between) for name, option in STUDY_OPTIONS.items()}
+        if self.positive is None:  # only two classes have one
+            words[STUDY_OPTIONS["threshold"].title] = ""
+        for after, source in (("", self.source), (" (test file)", self.test)):
+            for name, option in READING_OPTIONS.items():
+                words[option.title + after] = _text(option, source and getattr(source.reading, name), between)
+        return words
 
-# The fields that shape the table, which maps and clusters take too, and those among them that belong to one outcome.
-TABLE_CHOICES = [
-    key for key in Study.model_fields if key not in ("source", "test", "learners", "design", "threshold", "preset")
-]
-OUTCOME_CHOICES = ("positive", "task", "merge", "cut")
+
+def _text(option: Option, value: object, between: str) -> str:
+    if isinstance(value, dict):
+        return listing((f"{old} as {new}" for old, new in value.items()), MOST_NAMED)
+    if isinstance(value, tuple):
+        return listing(value, MOST_NAMED) if option.metavar == COLUMN else between.join(map(spell, value))
+    return "" if value is None else "tab" if value == "\t" else spell(value)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.choices import TABLE_CHOICES
 from workbench.data.conventions import Conventions
 from workbench.data.dataset import Dataset
 from workbench.data.matching import match
@@ -30,7 +31,7 @@ from workbench.study.inclusion import include
 from workbench.study.lines import parse_candidate, parse_step
 from workbench.study.planning import make_study
 from workbench.study.reference import Reference
-from workbench.study.study import TABLE_CHOICES, Study
+from workbench.study.study import Study
 from workbench.study.withholding import unnamed
 
 HOLD_OUT = 30.0

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 
 import streamlit as st
 
+from workbench.api.keywords import OUTCOME_CHOICES
 from workbench.errors import Finding, Remedy
-from workbench.study.study import OUTCOME_CHOICES
 from workbench.ui.display import Tone, notice, plain, say
 from workbench.ui.setup import accept, apply_remedy
 from workbench.ui.workspace import workspace

@@ -1,16 +1,19 @@
 """Widgets whose values outlive a refresh, and forms made from declared options."""
 
 import shlex
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, Literal, get_args, get_origin
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import streamlit as st
 from pydantic.fields import FieldInfo
+from streamlit.delta_generator import DeltaGenerator
 
+from workbench.api.keywords import Option
 from workbench.options import Options, spell, value_type
-from workbench.ui.display import plain
+from workbench.ui.display import explained, plain
 from workbench.ui.workspace import Workspace, workspace
 
+T = TypeVar("T")
 FIELDS_IN_A_ROW = 3
 
 
@@ -77,18 +80,60 @@ def removable(lines: list[str], key: str, after: str = "") -> None:
             st.button("Remove", key=f"remove:{key}:{index}", type="tertiary", on_click=lines.__delitem__, args=(index,))
 
 
+def option_input(option: Option, store: dict[str, Any], offered: Sequence[str] = (), **keywords: Any) -> None:
+    """The widget for a field of a Study or a Reading, chosen by its type. `offered` are values to pick from."""
+    origin = get_origin(option.type)
+    offered = get_args(option.type) if origin is Literal else offered
+    shared: dict[str, Any] = {"key": option.name, "store": store, "help": plain(option.help)}
+    unset = shared | {"placeholder": "none" if origin in (tuple, dict) else "automatic"} | keywords
+    if option.type is bool:
+        kept(st.toggle, option.title, default=option.default, **shared)
+    elif offered and origin is tuple:
+        kept(st.multiselect, option.title, offered, wrap=True, **unset)
+    elif offered:
+        kept(st.selectbox, option.title, offered, default=option.default, **unset)
+    elif option.type in (int, float):
+        least, most, usual = (
+            None if each is None else option.type(each) for each in (option.least, option.most, option.default)
+        )
+        unset |= {
+            "min_value": least,
+            "max_value": most,
+            "step": option.type(1),
+            "format": "%d" if option.type is int else "%g",
+        }
+        kept(st.number_input, option.title, default=usual, **unset)
+    elif origin in (tuple, dict):
+
+        def take(text: str) -> None:
+            with explained():
+                store[option.name] = option.parsed([line.strip() for line in text.splitlines() if line.strip()])
+
+        held = store.get(option.name) or ()
+        lines = [f"{old}={new}" for old, new in held.items()] if isinstance(held, dict) else held
+        unset["store"] = {option.name: "\n".join(lines)}
+        kept(st.text_area, f"{option.title}, one a line", changed=take, **unset)
+    else:
+        kept(st.text_input, option.title, default=option.default or "", **unset)
+
+
+def in_rows(items: Sequence[T], width: int = FIELDS_IN_A_ROW) -> Iterator[tuple[DeltaGenerator, T]]:
+    """Each item with its cell of a grid."""
+    for start in range(0, len(items), width):
+        yield from zip(st.columns(width), items[start:], strict=False)
+
+
 def line_form(
     kind: type[Options], key: str, columns: Sequence[str] = (), skip: Collection[str] = (), search: bool = False
 ) -> str:
     """The line that a form spells. With `search`, an option can be given several values."""
     fields = [(name, field) for name, field in kind.model_fields.items() if name not in skip]
     words = [kind.name]
-    for start in range(0, len(fields), FIELDS_IN_A_ROW):
-        for cell, (name, field) in zip(st.columns(FIELDS_IN_A_ROW), fields[start:], strict=False):
-            with cell:
-                text = _input(name, field, f"{key}:{kind.name}:{name}", columns, search)
-            if text:
-                words.append(f"{name}={shlex.quote(text)}")
+    for cell, (name, field) in in_rows(fields):
+        with cell:
+            text = _input(name, field, f"{key}:{kind.name}:{name}", columns, search)
+        if text:
+            words.append(f"{name}={shlex.quote(text)}")
     return " ".join(words)
 
 

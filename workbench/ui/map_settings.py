@@ -6,11 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from workbench.api.clusters import PatientClusters
+from workbench.api.keywords import OUTCOME_CHOICES
 from workbench.api.maps import PatientMap
 from workbench.charts.maps import divergence_chart
 from workbench.errors import listing
 from workbench.registry import MAPS
-from workbench.study.study import OUTCOME_CHOICES
 from workbench.study.vectors import HOLD_OUT
 from workbench.ui.display import chart, notice, plain, say
 from workbench.ui.forms import kept

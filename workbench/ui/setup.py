@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
+from workbench.api.compare import carry_out
 from workbench.api.comparison import Comparison
+from workbench.api.keywords import STUDY_OPTIONS
 from workbench.errors import Finding, WorkbenchError
 from workbench.store.history import History
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan, make_study
 from workbench.study.result import Result
-from workbench.study.runner import run_plan
 from workbench.study.study import Study
 from workbench.ui.background import start_job
 from workbench.ui.workspace import Workspace
@@ -52,8 +53,7 @@ def start_comparison(space: Workspace, plan: Plan) -> None:
 
 
 def _run(plan: Plan, jobs: int | None, scheduler: str, reuse: Result | None, progress: Callable[..., None]) -> Result:
-    result = run_plan(plan, jobs, scheduler, reuse, lambda now: progress(now.done, now.total, now.first_repeat))
-    return Comparison.finished(result, plan).result
+    return carry_out(plan, jobs, scheduler, reuse, lambda now: progress(now.done, now.total, now.first_repeat)).result
 
 
 def apply_remedy(space: Workspace, finding: Finding) -> None:
@@ -69,7 +69,7 @@ def accept(space: Workspace, finding: Finding) -> None:
 
 def adopt(space: Workspace, study: Study) -> None:
     """Set every choice as a saved study has it."""
-    _take(space, study, *(key for key in Study.model_fields if key not in ("source", "test")))
+    _take(space, study, *STUDY_OPTIONS)
     space.choices["reading"] = dict(study.source.reading)
     space.choices |= {"adopt-learners": True, "adopt-design": True, "trial-steps": []}
     space.problem, space.test = "", space.test if study.test else None

@@ -12,9 +12,9 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from workbench.api.comparison import Comparison
+from workbench.api.keywords import TABLE_CHOICES
 from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError
-from workbench.study.study import TABLE_CHOICES
 from workbench.ui.jobs import Job
 
 T = TypeVar("T")

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PurePath
 from textwrap import shorten
+from typing import get_args
 
 import streamlit as st
 
 from workbench.api.inspection import inspect
+from workbench.api.keywords import OUTCOME_CHOICES, Tab
 from workbench.data.coding import MOST_CLASSES, default_task
 from workbench.data.dataset import Dataset
 from workbench.data.matching import coded
 from workbench.data.target import default_target
 from workbench.errors import WorkbenchError, listing
 from workbench.study.plan import Plan
-from workbench.study.study import OUTCOME_CHOICES
 from workbench.ui.background import show_job
 from workbench.ui.display import notice, plain, say
 from workbench.ui.findings import ask, show_findings
@@ -22,6 +23,7 @@ from workbench.ui.forms import kept
 from workbench.ui.navigation import go_to
 from workbench.ui.opening import choose_file, open_dataset
 from workbench.ui.settings.cohort import columns_form, outcome_form
+from workbench.ui.settings.declared import declared_form
 from workbench.ui.settings.design import design_form
 from workbench.ui.settings.learners import learners_form
 from workbench.ui.settings.reading import reading_form
@@ -30,15 +32,6 @@ from workbench.ui.setup import current_plan, start_comparison
 from workbench.ui.table_views import show_table
 from workbench.ui.workspace import Workspace, workspace
 
-OPTION_TABS = [
-    "Learners",
-    "Validation",
-    "Preprocessing",
-    "Rows and columns",
-    "Outcome",
-    "Reading the file",
-    "Computing",
-]
 NOTES_IN_VIEW = ("guessed-outcome", "strongest")
 NAMES_LISTED = 16
 LONGEST_LIST = 200
@@ -167,16 +160,20 @@ def _task(space: Workspace, dataset: Dataset, target: str | None) -> str:
 def _options(space: Workspace, dataset: Dataset, target: str | None) -> None:
     task, space.problem = _task(space, dataset, target), ""
     with st.expander("Options"):
-        learners, validation, steps, columns, outcome, reading, computing = st.tabs(OPTION_TABS)
-        with steps:
+        *shaping, reading, computing = st.tabs([*get_args(Tab), "Reading the file", "Computing"])
+        tabs = dict(zip(get_args(Tab), shaping, strict=True))
+        for name, tab in tabs.items():
+            with tab:
+                declared_form(space, dataset, name)
+        with tabs["Preprocessing"]:
             steps_form(space, dataset)
-        with learners, _noting_problems(space):
+        with tabs["Learners"], _noting_problems(space):
             learners_form(space, task)
-        with validation, _noting_problems(space):
+        with tabs["Validation"], _noting_problems(space):
             design_form(space, dataset, task == "classes")
-        with columns:
+        with tabs["Rows and columns"]:
             columns_form(space, dataset)
-        with outcome:
+        with tabs["Outcome"]:
             if target:
                 outcome_form(space, dataset.frame[target], task)
         with reading:

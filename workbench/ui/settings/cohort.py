@@ -11,18 +11,10 @@ from workbench.ui.forms import kept, removable
 from workbench.ui.workspace import Workspace
 
 MOST_LABELS_OFFERED = 200
-COLUMN_LISTS = {
-    "ignore": ("Columns to leave out", "They are not used as predictors."),
-    "keep": ("Columns to keep", "They stay predictors even if they look like identifiers, dates or free text."),
-    "categories": ("Numbers that are codes", "Their values are treated as categories, with no order or distance."),
-}
 
 
 def columns_form(space: Workspace, dataset: Dataset) -> None:
     names = list(dataset.frame.columns)
-    for cell, (key, (label, tip)) in zip(st.columns(3), COLUMN_LISTS.items(), strict=True):
-        with cell:
-            kept(st.multiselect, label, names, key=key, store=space.asked, help=tip, placeholder="none", wrap=True)
     removable(space.asked.setdefault("accept", []), "accept", " is accepted")
     st.markdown("**Keep only the rows where**")
     filters = space.asked.setdefault("filters", [])

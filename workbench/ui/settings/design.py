@@ -29,8 +29,7 @@ def design_form(space: Workspace, dataset: Dataset, two_classes: bool) -> None:
         _adopt(space)
     table = WEKA_DESIGNS if space.asked.get("preset") else DESIGNS
     kinds = table.classes()
-    left, middle, right = st.columns(3)
-    with left:
+    with st.columns(3)[0]:
         name = kept(
             st.selectbox,
             "Design",
@@ -39,28 +38,6 @@ def design_form(space: Workspace, dataset: Dataset, two_classes: bool) -> None:
             default="kfold",
             format_func=lambda name: kinds[name].title,
             help="How patients are held out of training, so that the scores hold for patients whom a model never saw.",
-        )
-    with middle:
-        tip = "The same seed gives the same folds and result."
-        kept(
-            st.number_input,
-            "Seed",
-            key="seed",
-            default=1,
-            store=space.asked,
-            min_value=0,
-            max_value=2**31 - 1,
-            help=tip,
-        )
-    with right:
-        kept(
-            st.selectbox,
-            "Patient column",
-            list(dataset.frame.columns),
-            key="group",
-            store=space.asked,
-            placeholder="found automatically",
-            help="Rows with the same value here belong to one patient, and are never split between training and test.",
         )
     space.asked["design"] = line_form(kinds[name], "design", list(dataset.frame.columns))
     space.asked["threshold"] = _threshold() if two_classes else None

@@ -4,47 +4,37 @@ from typing import Any, get_args
 
 import streamlit as st
 
+from workbench.api.keywords import READING_OPTIONS, Option
 from workbench.data.dataset import Dataset, Kind, Reading, kind_of
-from workbench.options import value_type
-from workbench.ui.display import plain
-from workbench.ui.forms import kept
+from workbench.ui.forms import in_rows, kept, option_input
 from workbench.ui.workspace import Workspace
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
-LABELS = {
-    "separator": "Separator",
-    "header_row": "Header row",
-    "sheet": "Sheet",
-    "decimal": "Decimal mark",
-    "dates": "Dates",
-    "encoding": "Encoding",
-    "beyond_limits": "Lab values beyond a limit",
-}
 
 
 def reading_form(space: Workspace, dataset: Dataset | None) -> None:
     """Without a dataset, the file could not be opened, and every choice is offered."""
     asked = space.choices.setdefault("reading", {})
     guessed = dataset.guessed if dataset and dataset.guessed else Reading()
-    keys = [key for key in LABELS if not dataset or asked.get(key) is not None or getattr(guessed, key) is not None]
-    for start in range(0, len(keys), 4):
-        for cell, key in zip(st.columns(4), keys[start:], strict=False):
-            with cell:
-                _choice(key, asked, getattr(guessed, key), dataset.sheets if dataset else ())
+    sheets = dataset.sheets if dataset else ()
+    options = [option for name, option in READING_OPTIONS.items() if name != "kinds"]
+    for cell, option in in_rows([each for each in options if _applies(each, asked, dataset)], 4):
+        guess = getattr(guessed, option.name)
+        extra: dict[str, Any] = (
+            {"placeholder": f"{SEPARATORS.get(str(guess), guess)} (automatic)"} if guess not in (None, ()) else {}
+        )
+        if option.name == "separator":
+            extra["format_func"] = SEPARATORS.get
+        with cell:
+            option_input(option, asked, {"separator": list(SEPARATORS), "sheet": sheets}.get(option.name, ()), **extra)
     _kinds(asked, dataset)
 
 
-def _choice(key: str, asked: dict[str, Any], guess: object, sheets: tuple[str, ...]) -> None:
-    field = Reading.model_fields[key]
-    spelled = "automatic" if guess is None else f"{SEPARATORS.get(str(guess), guess)} (automatic)"
-    shared: dict[str, Any] = {"key": key, "store": asked, "help": plain(field.description), "placeholder": spelled}
-    choices = {"separator": tuple(SEPARATORS), "sheet": sheets}.get(key) or get_args(value_type(field.annotation))
-    if choices:
-        kept(st.selectbox, LABELS[key], choices, format_func=lambda each: SEPARATORS.get(each, each), **shared)
-    elif key == "header_row":
-        kept(st.number_input, LABELS[key], min_value=0, step=1, **shared)
-    else:
-        kept(st.text_input, LABELS[key], default="", **shared)
+def _applies(option: Option, asked: dict[str, Any], dataset: Dataset | None) -> bool:
+    """Whether to offer it. A workbook has no separator, for one, and a CSV file no sheet."""
+    if not (dataset and dataset.guessed and option.guessed) or asked.get(option.name) is not None:
+        return True
+    return getattr(dataset.guessed, option.name) is not None
 
 
 def _kinds(asked: dict[str, Any], dataset: Dataset | None) -> None:

@@ -1,0 +1,18 @@
+"""The options of a Study that need no form of their own."""
+
+from workbench import Dataset
+from workbench.api.keywords import COLUMN, STUDY_OPTIONS, Tab
+from workbench.ui.forms import in_rows, option_input
+from workbench.ui.workspace import Workspace
+
+OWN_FORM = {
+    *("target", "positive", "task", "merge", "cut", "filters", "accept"),
+    *("learners", "steps", "design", "threshold", "preset"),
+}
+
+
+def declared_form(space: Workspace, dataset: Dataset, tab: Tab) -> None:
+    options = [option for name, option in STUDY_OPTIONS.items() if option.tab == tab and name not in OWN_FORM]
+    for cell, option in in_rows(options):
+        with cell:
+            option_input(option, space.asked, list(dataset.frame.columns) if option.metavar == COLUMN else ())
