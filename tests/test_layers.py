@@ -16,7 +16,7 @@ def test_a_folder_imports_only_from_the_folders_under_it():
 @pytest.mark.parametrize(
     ("command", "heavy"),
     [
-        ("--help", {"pandas", "numpy"}),
+        ("--help", {"pandas", "numpy", "pydantic"}),
         ("inspect", {"numba", "sklearn", "altair", "scipy"}),
         ("compare", {"sklearn", "scipy.stats", "scipy.optimize", "altair", "streamlit"}),
     ],

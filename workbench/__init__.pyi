@@ -1,13 +1,16 @@
+from workbench.api.clusters import PatientClusters as PatientClusters
 from workbench.api.clusters import cluster as cluster
 from workbench.api.compare import compare as compare
 from workbench.api.comparison import Comparison as Comparison
 from workbench.api.estimators import estimator as estimator
 from workbench.api.experiment import Experiment as Experiment
 from workbench.api.experiment import experiment as experiment
+from workbench.api.inside import Inside as Inside
 from workbench.api.inside import inside as inside
 from workbench.api.inside import inside_from as inside_from
 from workbench.api.inspection import Inspection as Inspection
 from workbench.api.inspection import inspect as inspect
+from workbench.api.maps import PatientMap as PatientMap
 from workbench.api.maps import map as map
 from workbench.api.models import TrainedModel as TrainedModel
 from workbench.api.models import open_model as open_model

@@ -18,6 +18,7 @@ else:
 Kind = Literal["number", "category", "text", "date"]
 Tab = Literal["Learners", "Validation", "Preprocessing", "Rows and columns", "Outcome"]
 COLUMN = "COL"
+HOLD_OUT = 30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,8 +182,11 @@ class _Vectors:
     layer: Annotated[int | None, Option("Hidden layer", "N", "Which hidden layer. By default, the last.")] = None
     hold_out: Annotated[
         float, Option("Held out (%)", "PERCENT", "Patients whose outcome supervision never sees. By default, 30.")
-    ] = 30
-    image_width: Annotated[int | None, Option("Image width", "N", "The predictors are images so many wide.")] = None
+    ] = HOLD_OUT
+    image_width: Annotated[
+        int | None,
+        Option("Image width", "N", "Where the predictors are the pixels of images, how many make one line.", least=1),
+    ] = None
 
 
 def value_type(annotation: Any) -> Any:

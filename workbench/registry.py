@@ -143,8 +143,5 @@ CLUSTERERS = Registry(
     },
 )
 
-DEFAULT_LEARNERS = {
-    "classes": ("svm", "mlp", "rbf", "logistic", "majority"),
-    "number": ("svm", "mlp", "rbf", "linear", "mean"),
-    "weka": ("SMO", "MultilayerPerceptron", "RBFNetwork"),
-}
+# Without a preset, the kind of outcome names the learners.
+PRESET_LEARNERS = {"weka": ("SMO", "MultilayerPerceptron", "RBFNetwork")}

@@ -1,17 +1,25 @@
 """Finding groups of alike patients in a table."""
 
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Unpack
 
+from workbench.api.keywords import TableChoices, spelled_out
 from workbench.api.maps import PatientMap, parse_map, parse_method
 from workbench.api.tables import Table, as_dataset
-from workbench.errors import WorkbenchError
+from workbench.choices import HOLD_OUT
+from workbench.errors import Finding, WorkbenchError, unknown
 from workbench.maps.clustering import Clusterer
 from workbench.maps.projection import Projection, Watcher, unwatched
 from workbench.registry import CLUSTERERS
 from workbench.study.fitted_clusters import FittedClusters
-from workbench.study.vectors import HOLD_OUT, make_vectors
+from workbench.study.vectors import make_vectors
+from workbench.views.maps.files import save_chart
+
+if TYPE_CHECKING:
+    from workbench.charts.theme import Chart
 
 
+@spelled_out
 def cluster(
     data: Table,
     method: str | Clusterer = "kmeans",
@@ -23,12 +31,14 @@ def cluster(
     hold_out: float = HOLD_OUT,
     image_width: int | None = None,
     watch: Watcher = unwatched,
-    **choices: Any,
+    **choices: Unpack[TableChoices],
 ) -> "PatientClusters":
-    """Cluster a Dataset, a DataFrame or a file. `method` is a line such as `mixture` or `hierarchical k=4`.
+    """Find groups of alike patients. After a step or network that saw the outcome, only held-out rows are clustered.
 
-    The other parameters are those of `workbench.map`. After a step or network that saw the outcome, only the held-out
-    rows are clustered.
+    data: A Dataset, a DataFrame or a file.
+    method: A line such as 'mixture' or 'hierarchical k=4'.
+    k: How many clusters. By default, the silhouette chooses.
+    watch: Called as the work goes on.
     """
     clusterer = parse_method(CLUSTERERS, method, k=k)
     return PatientClusters.of(
@@ -47,3 +57,22 @@ class PatientClusters(FittedClusters):
         if projection.supervised:
             raise WorkbenchError("Clusters are drawn on a plain map. For a supervised one, use workbench.map.")
         return PatientMap.of(self.vectors, projection, watch)
+
+    def chart(self, name: Literal["profiles", "silhouettes", "dendrogram", "against_classes"]) -> "Chart":
+        """The chart of the table of that name."""
+        from workbench.charts import maps_clusters as charts
+
+        if name == "against_classes":
+            crossed, outcome = self.against_classes(), self.vectors.outcome
+            return charts.classes_chart(crossed, "" if outcome is None else str(outcome.name))
+        drawn = {
+            "profiles": charts.profile_chart,
+            "silhouettes": charts.silhouette_chart,
+            "dendrogram": charts.dendrogram_chart,
+        }
+        if name not in drawn:
+            raise unknown("chart of clusters called", name, [*drawn, "against_classes"])
+        return drawn[name](getattr(self, name)())
+
+    def save_dendrogram(self, path: str | Path, *, overwrite: bool = False) -> tuple[Finding, ...]:
+        return save_chart(self.chart("dendrogram"), path, 2, self.vectors.dataset.source.path, overwrite)

@@ -20,6 +20,7 @@ from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.views.catalogue import parse_view, report_views, routine_views, view_called, views_of
 from workbench.views.kit.printed import Printed
+from workbench.views.kit.tables import classes_to_pick
 from workbench.views.kit.weka_notes import weka_notes
 from workbench.views.kit.wording import INTERVALS, threshold
 from workbench.views.result_view import ResultView, Subject
@@ -144,6 +145,10 @@ class Comparison:
     def at_threshold(self, threshold: float | None) -> "Comparison":
         """The same predictions at another threshold. Reports say that it was moved after seeing the results."""
         return Comparison(self.result.at_threshold(threshold), self.plan)
+
+    def classes_to_draw(self) -> list[str]:
+        """The classes that the report's `classes` may name. There are none unless the outcome has many."""
+        return classes_to_pick(self.result)
 
     def report_views(self) -> list[ResultView]:
         """The views that the report prints."""

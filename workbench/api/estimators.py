@@ -13,7 +13,9 @@ TASKS = ("classes", "number")
 def estimator(line: str, task: Literal["classes", "number"] | None = None, seed: int = 1) -> LearnerEstimator:
     """The unfitted estimator for a learner's line, such as `svm kernel=linear` or `select k=20 | mlp`.
 
-    It is a classifier unless `task` is "number", or the learner predicts only numbers.
+    line: The learner, behind any steps.
+    task: It is a classifier unless this is "number", or the learner predicts only numbers.
+    seed: Its `random_state`.
     """
     if task is not None and task not in TASKS:
         raise unknown("task called", task, TASKS)

@@ -1,12 +1,17 @@
 """Looking inside one model, fitted on all rows: each view is a table, its chart and how to read them."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Unpack
 
+from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.tables import Table, as_dataset
-from workbench.errors import unknown
+from workbench.disk.outputs import Inputs, check_folder, make_folder
+from workbench.errors import WorkbenchError, unknown
 from workbench.explain.fitted_model import FittedModel
-from workbench.registry import MODEL_VIEWS
+from workbench.registry import LEARNERS, MODEL_VIEWS
+from workbench.study.lines import LearnerChoice
 from workbench.study.planning import plan_for
 from workbench.study.refitting import candidate_in, cohort_of, refit
 from workbench.study.result import Result
@@ -73,14 +78,54 @@ class Inside:
         return self.view("tree", depth=depth)
 
 
-def inside(data: Table, learner: str, **choices: Any) -> Inside:
-    """Fit one learner on all rows, with no cross-validation, and open it. `choices` are those of `compare`."""
+def worth_opening(result: Result | None, others: bool = True) -> list[str]:
+    """A result's learners and then the `others`, without those that ignore the predictors, if any are left."""
+    able = {run.name: candidate_in(result, run.name).learner.abilities for run in result.runs} if result else {}
+    if others:
+        able |= {name: kind.abilities for name, kind in LEARNERS.classes().items() if name not in able}
+    return [name for name, abilities in able.items() if not abilities.ignores_predictors] or list(able)
+
+
+def check_views(
+    lines: Iterable[str], folder: Path, ending: str, inputs: Inputs, overwrite: bool
+) -> dict[str, dict[str, str | float | bool | None]]:
+    """Refuse views, or a folder for them, that cannot work, before anything is fitted. Gives each view's options."""
+    asked = [MODEL_VIEWS.look_up("".join(line.split()[:1])).parse(line) for line in lines]
+    options = {view.name: view.model_dump(exclude_unset=True) for view in asked}
+    if len(options) < len(asked):
+        raise WorkbenchError("A view is named twice, so one would replace the other's files. Use a folder for each.")
+    check_folder(
+        folder, [f"{name}.{each}" for name in options or MODEL_VIEWS for each in (ending, "csv")], inputs, overwrite
+    )
+    return options
+
+
+def save_views(views: Mapping[str, Shown], folder: Path, ending: str, inputs: list[Path], overwrite: bool) -> None:
+    """Write each view's table, and its figure if it has one."""
+    make_folder(folder)
+    for name, view in views.items():
+        for each in (ending, "csv") if view.draw else ("csv",):
+            view.save(folder / f"{name}.{each}", inputs, overwrite=overwrite)
+
+
+@spelled_out
+def inside(data: Table, learner: LearnerChoice, **choices: Unpack[StudyChoices]) -> Inside:
+    """Fit one learner on all rows, with no cross-validation, and open it.
+
+    data: A Dataset, a DataFrame or a file.
+    learner: A line such as 'mlp hidden=8', or a scikit-learn estimator.
+    """
     dataset = as_dataset(data)
     plan = plan_for(dataset, learners=learner, **choices)
     return Inside(FittedModel.of(refit(with_identifiers_unnamed(plan.cohort), plan.candidates[0])))
 
 
 def inside_from(result: Result, data: Table, learner: str) -> Inside:
-    """Fit one learner of a comparison on all rows, and open it."""
+    """Fit one learner of a comparison on all rows, and open it.
+
+    result: The comparison's `result`.
+    data: The table that it was made from.
+    learner: The learner's name in it.
+    """
     cohort = with_identifiers_unnamed(cohort_of(result, as_dataset(data)))
     return Inside(FittedModel.of(refit(cohort, candidate_in(result, learner)), result.moved_threshold))

@@ -53,25 +53,27 @@ class StudyChoices(ScoringChoices, total=False):
     steps: Texts
 
 
-class VectorChoices(CohortChoices, total=False):
+class TableChoices(CohortChoices, total=False):
     steps: Texts
-    outcome: bool
-    network: str | None
-    layer: int | None
-    hold_out: float
-    image_width: int | None
 
 
 def spelled_out(verb: Verb) -> Verb:
-    """Name each of a verb's `**choices` in its signature, and say what it means in its docstring."""
+    """Name each of a verb's `**choices` in its signature, and add what the declared ones mean to its docstring."""
     signature = inspect.signature(verb)
     *named, rest = signature.parameters.values()
     [keywords] = get_args(rest.annotation)
-    options, lines = READING_OPTIONS | STUDY_OPTIONS | COUNT_OPTIONS | VECTOR_OPTIONS, []
+    options, doc = (
+        READING_OPTIONS | STUDY_OPTIONS | COUNT_OPTIONS | VECTOR_OPTIONS,
+        inspect.cleandoc(verb.__doc__ or ""),
+    )
     for name, annotation in keywords.__annotations__.items():
         default = None if type(None) in get_args(annotation) else options[name].default
         named.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation))
-        lines.append(f"{name}: {options[name].help}")
+    lines = [
+        f"{each.name}: {options[each.name].help}"
+        for each in named
+        if f"\n{each.name}: " not in doc and each.name in options
+    ]
     verb.__signature__ = signature.replace(parameters=named)  # type: ignore[attr-defined]
-    verb.__doc__ = "\n".join([inspect.cleandoc(verb.__doc__ or ""), *lines])
+    verb.__doc__ = "\n".join([doc, *lines])
     return verb

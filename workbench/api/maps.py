@@ -1,30 +1,48 @@
 """Mapping the patients of a table."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar, Unpack
 
 import pandas as pd
 
+from workbench.api.keywords import TableChoices, spelled_out
 from workbench.api.tables import NewTable, Table, as_dataset, new_dataset, new_reading
-from workbench.data.dataset import Reading
+from workbench.choices import HOLD_OUT
+from workbench.data.dataset import Dataset, Reading
+from workbench.disk.outputs import Inputs
 from workbench.errors import Finding
+from workbench.maps.pca import Pca
+from workbench.maps.projection import MapProgress as MapProgress
 from workbench.maps.projection import Projection, Watcher, unwatched
+from workbench.maps.projector import NAMES
 from workbench.options import Options, settings
 from workbench.registry import MAPS, Registry
 from workbench.store.new_patients import Scored
-from workbench.study.fitted_map import FittedMap
-from workbench.study.vectors import HOLD_OUT, make_vectors
-from workbench.views.maps.colouring import held_out_shade, shade_of
+from workbench.study.fitted_map import FittedMap, Range
+from workbench.study.vectors import make_vectors
+from workbench.views.maps.colouring import held_out_shade, scores_table, shade_of
 from workbench.views.maps.drawing import drawing_of, for_projector
-from workbench.views.maps.files import MapChart, save_chart, save_files
+from workbench.views.maps.files import (
+    ENDINGS,
+    MapChart,
+    chart_bytes,
+    chart_ending,
+    check_files,
+    save_chart,
+    save_files,
+    zipped,
+)
 
 if TYPE_CHECKING:
     from workbench.api.comparison import Comparison
+    from workbench.charts.theme import Chart
 
 Method = TypeVar("Method", bound=Options)
 
 
+@spelled_out
 def map(
     data: Table,
     method: str | Projection = "tsne",
@@ -36,14 +54,14 @@ def map(
     hold_out: float = HOLD_OUT,
     image_width: int | None = None,
     watch: Watcher = unwatched,
-    **choices: Any,
+    **choices: Unpack[TableChoices],
 ) -> "PatientMap":
-    """Map a Dataset, a DataFrame or a file. `method` is a line such as `pca` or `umap neighbours=30`.
+    """Map the patients, so that those who are alike lie close together.
 
-    `choices` are a comparison's (`target`, `filters`, `ignore`, `steps`, `seed` and so on).
-    `outcome=False` maps every column; `network="mlp hidden=16"` maps a trained network's last hidden layer, or its
-    `layer`; `hold_out` is the percentage of patients whose outcome a supervised map never sees; `image_width` says
-    that the predictors are the pixels of images so wide.
+    data: A Dataset, a DataFrame or a file.
+    method: A line such as 'pca' or 'umap neighbours=30'.
+    dimensions: 2 or 3.
+    watch: Called as the work goes on.
     """
     projection = parse_map(method, dimensions)
     vectors = make_vectors(as_dataset(data), choices, outcome, network, layer, hold_out, image_width, projection)
@@ -61,6 +79,30 @@ def parse_method(choices: Registry, method: str | Method, **overrides: int | Non
         return method.changed(**given)
     words = settings(method) | {key: str(value) for key, value in given.items()}
     return choices.look_up("".join(method.split()[:1]).replace("-", "")).from_words(words)
+
+
+def check_map_files(
+    dimensions: int, chart: Path | None, projector: Path | None = None, inputs: Inputs = (), overwrite: bool = False
+) -> None:
+    """Refuse a chart's format or a projector's folder that cannot work, before anything is fitted."""
+    if projector:
+        check_files(NAMES, projector, inputs, overwrite)
+    if chart:
+        chart_ending(chart, dimensions)
+
+
+def saved_colouring(study: Path, dataset: Dataset, errors: bool, learner: str | None = None) -> pd.Series:
+    """A saved study's held-out predictions or errors for this table, to colour by."""
+    from workbench.store.study_file import open_study
+
+    return held_out_shade(open_study(study), dataset, "error" if errors else "prediction", learner)
+
+
+def divergence_chart(divergence: pd.DataFrame) -> "Chart":
+    """t-SNE's divergence by iteration, finished or so far."""
+    from workbench.charts import maps
+
+    return maps.divergence_chart(divergence)
 
 
 class PatientMap(FittedMap):
@@ -85,6 +127,18 @@ class PatientMap(FittedMap):
     def errors(self, comparison: "Comparison", learner: str | None = None) -> pd.Series:
         """How wrong each row's held-out prediction was, to colour by."""
         return held_out_shade(comparison.result, self.vectors.dataset, "error", learner)
+
+    def is_scored_by(self, comparison: "Comparison") -> bool:
+        """Whether a comparison has predictions for this map's table."""
+        return bool(scores_table(comparison.result, self.vectors.dataset))
+
+    def component_charts(self) -> tuple["Chart", "Chart"]:
+        """PCA's explained variance, and the loadings of the components that are drawn."""
+        from workbench.charts.maps import loadings_chart, variance_chart
+
+        variance = variance_chart(self.explained_variance())
+        assert isinstance(self.projection, Pca)  # any other has just been refused
+        return variance, loadings_chart(self.loadings(), [f"PC{number}" for number in self.projection.chosen])
 
     def chart(
         self,
@@ -128,6 +182,33 @@ class PatientMap(FittedMap):
             colour, training=training, ringed=ringed, placed=placed, thumbnails=thumbnails, hover=False, dark=dark
         )
         return save_chart(chart, path, self.projection.dimensions, self.vectors.dataset.source.path, overwrite)
+
+    def selected(self, selections: Mapping[str, Mapping[str, Range]]) -> tuple[Range, Range] | None:
+        """The rectangle among what a flat chart reports as selected, for `within`."""
+        from workbench.charts.maps import REGION
+
+        return (region["x"], region["y"]) if (region := selections.get(REGION)) else None
+
+    def controls(self) -> Mapping[str, object]:
+        """Plotly's settings for showing a 3-D chart."""
+        from workbench.charts.maps_3d import CONTROLS
+
+        return CONTROLS
+
+    def pictures(
+        self,
+        colour: str | pd.Series | None = None,
+        *,
+        training: bool = False,
+        placed: pd.DataFrame | None = None,
+        thumbnails: bool = False,
+    ) -> dict[str, Callable[[], bytes]]:
+        """For each ending that suits this map, a function that draws the file."""
+        draw = partial(self.chart, colour, training=training, placed=placed, thumbnails=thumbnails, hover=False)
+        return {end: partial(lambda end: chart_bytes(draw(), end), end) for end in ENDINGS[self.projection.dimensions]}
+
+    def projector_zip(self, training: bool = False) -> bytes:
+        return zipped(self.projector_files(training))
 
     def projector_files(self, training: bool = False) -> dict[str, bytes]:
         """What TensorBoard's projector reads. Identifiers and columns that are not mapped stay out."""

@@ -7,9 +7,9 @@ from workbench.api.comparison import Comparison
 from workbench.api.tables import Table, as_dataset
 from workbench.data.dataset import Dataset, Source
 from workbench.data.read import load
+from workbench.disk.archive import Saved
 from workbench.errors import Finding, WorkbenchError
 from workbench.store import study_file
-from workbench.store.archive import Saved
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan
 from workbench.study.runner import Watcher, run_plan

@@ -26,6 +26,27 @@ class Upload:
     name: str
     content: bytes
 
+    def open(self, reading: Reading | None = None) -> Dataset:
+        return read.load_bytes(self.name, self.content, reading)
+
+
+@dataclass(frozen=True, eq=False)
+class Conversion:
+    """A table in the format of an ending, for those who want its bytes and not a file."""
+
+    dataset: Dataset
+    ending: str
+
+    def losses(self) -> tuple[Finding, ...]:
+        from workbench.data.write import losses
+
+        return losses(self.dataset, self.ending)
+
+    def to_bytes(self) -> bytes:
+        from workbench.data.write import table_bytes
+
+        return table_bytes(self.dataset, self.ending)
+
 
 Table: TypeAlias = Dataset | pd.DataFrame | str | Path
 NewTable: TypeAlias = Table | Upload | Mapping[str, object]
@@ -74,7 +95,7 @@ def new_dataset(data: NewTable, reference: "Reference", asked: Reading | None = 
     if isinstance(data, Mapping):
         return reference.conventions.opened(partial(read.from_frame, pd.DataFrame([data]), "The patient"), reading)
     if isinstance(data, Upload):
-        return reference.conventions.opened(partial(read.load_bytes, data.name, data.content), reading)
+        return reference.conventions.opened(data.open, reading)
     return reference.conventions.opened(partial(as_dataset, data), reading)
 
 

@@ -47,10 +47,10 @@ def run(arguments: list[str]) -> int:
     """Run one command, and give its exit status."""
     import typer
 
+    from workbench import VERSION
     from workbench.cli.arguments import expand_groups
     from workbench.cli.printing import note
     from workbench.errors import WorkbenchError, explain
-    from workbench.version import VERSION
 
     if arguments == ["--version"]:
         print(VERSION)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+import workbench as wb
+from workbench.api.outputs import CSV, DOCUMENT, check_outputs, save_csv
 from workbench.cli.arguments import AsJson, File, Overwrite, ReadingOptions, TableOptions
 from workbench.cli.map import ROWS_PRINTED, ChartFile, Dimensions, VectorOptions, show_progress
 from workbench.cli.printing import paragraph, print_findings, print_json, print_table
@@ -27,28 +29,20 @@ def cluster(
     overwrite: Overwrite = False,
 ) -> None:
     """Find groups of alike patients."""
-    from workbench.api.clusters import cluster as cluster_table
-    from workbench.api.maps import parse_map
-    from workbench.data.result_csv import csv_bytes
-    from workbench.disk.outputs import CSV, DOCUMENT, check_outputs
-    from workbench.views.maps.files import chart_ending, save_chart
+    from workbench.api.maps import check_map_files, parse_map
 
     projection = parse_map(on_map, dimensions)
     check_outputs([(CSV, out), (CSV, profiles), (DOCUMENT, chart), (DOCUMENT, dendrogram)], [file], overwrite)
-    if dendrogram:
-        chart_ending(dendrogram, 2)
-    if chart:
-        chart_ending(chart, projection.dimensions)
-    found = cluster_table(reading.load(file), method, k=k, watch=show_progress, **vectors.fields(), **table.fields())
+    check_map_files(2, dendrogram)
+    check_map_files(projection.dimensions, chart)
+    found = wb.cluster(reading.load(file), method, k=k, watch=show_progress, **vectors.fields(), **table.fields())
     findings = found.findings
     if dendrogram:
-        from workbench.charts.maps_clusters import dendrogram_chart
-
-        findings += save_chart(dendrogram_chart(found.dendrogram()), dendrogram, 2, None, overwrite)
+        findings += found.save_dendrogram(dendrogram, overwrite=overwrite)
     if out:
-        CSV.write(out, csv_bytes(found.assignments()), overwrite=overwrite)
+        save_csv(found.assignments(), out, overwrite)
     if profiles:
-        CSV.write(profiles, csv_bytes(found.profiles()), overwrite=overwrite)
+        save_csv(found.profiles(), profiles, overwrite)
     if chart:
         findings += found.map(projection, watch=show_progress).save_chart(chart, found.labels(), overwrite=overwrite)
     crossed = None if found.vectors.outcome is None else found.against_classes()

@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import workbench as wb
+from workbench.api.outputs import check_outputs
 from workbench.cli.arguments import AsJson, DesignOptions, Jobs, LearnerOptions, Overwrite, ReadingOptions, TableOptions
-from workbench.cli.outputs import Reports, Scheduler, check_reports, print_printed, records, remember
+from workbench.cli.outputs import Reports, Scheduler, print_printed, records, remember
 from workbench.cli.printing import paragraph, print_json, print_table
 
 
@@ -26,7 +27,7 @@ def experiment(
     overwrite: Overwrite = False,
 ) -> None:
     """Compare the same learners on several tables."""
-    check_reports(reports, files, overwrite)
+    check_outputs([], files, overwrite, reports or ())
     choices = learners.fields() | table.fields() | design.fields()
     done = wb.experiment(map(reading.load, files), jobs=jobs, scheduler=scheduler, **choices)
     for result in done.results.values():

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
+import workbench as wb
 from workbench.cli.arguments import Overwrite
 from workbench.cli.printing import paragraph, print_table, say
 
@@ -23,21 +24,17 @@ def _list_by_default(context: Context) -> None:
 @history.command("list")
 def list_runs() -> None:
     """List the runs, newest first. This is the default."""
-    from workbench.store.history import History, entries_table
 
-    kept = History()
-    print_table(entries_table(kept.entries()))
+    kept = wb.History()
+    print_table(kept.table())
     say(f"\nThe history is in {kept.folder}.")
 
 
 @history.command()
 def show(runs: Ids) -> None:
     """Show one run's scores, or several side by side."""
-    from workbench.store.history import History
-    from workbench.store.side_by_side import side_by_side
 
-    kept = History()
-    together = side_by_side([(kept.entry(run).name, kept.open(run)) for run in runs])
+    together = wb.History().side_by_side(runs)
     if len(runs) > 1:
         print_table(together.settings, "Settings that differ")
     print_table(together.printed.cells, "Scores (95% intervals)")
@@ -48,9 +45,8 @@ def show(runs: Ids) -> None:
 @history.command()
 def rename(run: Id, name: Annotated[str, Argument(metavar="NAME")]) -> None:
     """Give a run a name."""
-    from workbench.store.history import History
 
-    History().rename(run, name)
+    wb.History().rename(run, name)
     say(f"Renamed {run}.")
 
 
@@ -59,21 +55,16 @@ def save(
     run: Id, out: Annotated[Path, Option(metavar="OUT.wbstudy", help="Where to save it.")], overwrite: Overwrite = False
 ) -> None:
     """Save a run as a study file."""
-    from workbench.disk.outputs import STUDY
-    from workbench.store.history import History
-    from workbench.store.study_file import save_study
 
-    with STUDY.guarding(out, overwrite=overwrite):
-        save_study(History().open(run), out)
+    wb.History().save(run, out, overwrite=overwrite)
     say(f"Saved {out}.")
 
 
 @history.command()
 def delete(runs: Ids) -> None:
     """Delete runs for good."""
-    from workbench.store.history import History
 
-    kept = History()
+    kept = wb.History()
     for run in runs:
         kept.path(run)  # one mistyped id must not leave the job half done
     for run in dict.fromkeys(runs):

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+import workbench as wb
 from workbench.cli.arguments import File, Overwrite, ReadingOptions, TableOptions
 from workbench.cli.printing import paragraph, say
-from workbench.errors import WorkbenchError
 
 
 def inside(
@@ -27,25 +27,14 @@ def inside(
     overwrite: Overwrite = False,
 ) -> None:
     """Fit one learner on all rows, and draw what is inside it."""
-    from workbench.api.inside import inside as look_inside
-    from workbench.disk.outputs import check_folder, make_folder
-    from workbench.registry import MODEL_VIEWS
+    from workbench.api.inside import check_views, save_views
 
-    asked = [MODEL_VIEWS.look_up("".join(line.split()[:1])).parse(line) for line in views or ()]
-    options = {view.name: view.model_dump(exclude_unset=True) for view in asked}
-    if len(options) < len(asked):
-        raise WorkbenchError("A view is named twice, so one would replace the other's files. Use a folder for each.")
-    check_folder(
-        out, [f"{name}.{each}" for name in options or MODEL_VIEWS for each in (ending, "csv")], [file], overwrite
-    )
-    opened = look_inside(reading.load(file), learner, threshold=threshold, **table.fields())
-    flags = {"regions": {"x": x, "y": y, "components": components}}
+    options = check_views(views or (), out, ending, [file], overwrite)
+    opened = wb.inside(reading.load(file), learner, threshold=threshold, **table.fields())
+    flags: dict[str, dict[str, str | float | bool | None]] = {"regions": {"x": x, "y": y, "components": components}}
     shown = {name: opened.view(name, **flags.get(name, {}) | options.get(name, {})) for name in options or opened.views}
-    make_folder(out)
+    save_views(shown, out, ending, [file], overwrite)
     for name, view in shown.items():
-        endings = (ending, "csv") if view.draw else ("csv",)
-        for each in endings:
-            view.save(out / f"{name}.{each}", [file], overwrite=overwrite)
-        say(f"{view.title}: {out / name}.{' and .'.join(endings)}")
+        say(f"{view.title}: {out / name}.{f'{ending} and .csv' if view.draw else 'csv'}")
         paragraph(view.reading)
         say()

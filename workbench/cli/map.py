@@ -1,22 +1,24 @@
 """`workbench map`."""
 
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from workbench.cli.arguments import File, Overwrite, ReadingOptions, TableOptions
+import workbench as wb
+from workbench.api.keywords import VECTOR_OPTIONS
+from workbench.api.outputs import CSV, DOCUMENT, check_outputs, save_csv
+from workbench.cli.arguments import File, Flags, Overwrite, ReadingOptions, TableOptions
 from workbench.cli.printing import paragraph, print_findings, print_table
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from workbench.api.maps import PatientMap
-    from workbench.data.dataset import Dataset
-    from workbench.maps.projection import MapProgress
+    from workbench import Dataset
+    from workbench.api.maps import MapProgress, PatientMap
 
 ROWS_PRINTED = 12
 COLUMNS_PRINTED = 10
@@ -25,17 +27,7 @@ Dimensions = Annotated[int | None, Option(metavar="2|3", help="2 for a flat map,
 ChartFile = Annotated[Path | None, Option(metavar="OUT.png", help="Draw the map: PNG, SVG or PDF, or in 3-D HTML.")]
 
 
-@dataclass
-class VectorOptions:
-    outcome: Annotated[bool, Option(help="With --no-outcome, every column is a predictor.")] = True
-    network: Annotated[str | None, Option(metavar="SPEC", help="Use a hidden layer of, say, 'mlp hidden=16'.")] = None
-    layer: Annotated[int | None, Option(metavar="N", help="Which hidden layer. By default, the last.")] = None
-    hold_out: Annotated[
-        float | None, Option(metavar="PERCENT", help="Patients whose outcome supervision never sees. By default, 30.")
-    ] = None
-
-    def fields(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if value is not None}
+class VectorOptions(Flags, options=VECTOR_OPTIONS.values()): ...
 
 
 @dataclass
@@ -49,10 +41,9 @@ class ColourOptions:
         if sum(each is not None for each in (self.colour, self.risk, self.error)) > 1:
             raise WorkbenchError("A chart has one colouring. Give only one of --colour, --risk and --error.")
         if saved := self.risk or self.error:
-            from workbench.store.study_file import open_study
-            from workbench.views.maps.colouring import held_out_shade
+            from workbench.api.maps import saved_colouring
 
-            return held_out_shade(open_study(saved), dataset, "prediction" if self.risk else "error", self.learner)
+            return saved_colouring(saved, dataset, self.error is not None, self.learner)
         if self.learner:
             raise WorkbenchError("--learner says whose predictions colour the chart, so it needs --risk or --error.")
         return None if self.colour is None else str(dataset.column(self.colour).name)
@@ -76,38 +67,27 @@ def map(
     region: Annotated[
         tuple[float, float, float, float] | None, Option(metavar="X X Y Y", help="List the patients in a rectangle.")
     ] = None,
-    image_width: Annotated[int | None, Option(metavar="N", help="The predictors are images so many wide.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Map the patients in two or three dimensions."""
-    from workbench.api.maps import map as map_table
-    from workbench.api.maps import parse_map
-    from workbench.data.result_csv import csv_bytes
-    from workbench.disk.outputs import CSV, DOCUMENT, check_outputs
-    from workbench.maps.projector import NAMES
-    from workbench.views.maps.files import chart_ending, check_files
+    from workbench.api.maps import check_map_files, parse_map
 
     projection, inputs = parse_map(method, dimensions), [file, place, colours.risk, colours.error]
     check_outputs([(CSV, out), (CSV, loadings), (DOCUMENT, chart)], inputs, overwrite)
-    if projector:
-        check_files(NAMES, projector, inputs, overwrite)
-    if chart:
-        chart_ending(chart, projection.dimensions)
+    check_map_files(projection.dimensions, chart, projector, inputs, overwrite)
     if loadings and projection.name != "pca":
         raise WorkbenchError("Only PCA has loadings. Add --method pca.")
     dataset = reading.load(file)
     colour = colours.chosen(dataset)
-    made = map_table(
-        dataset, projection, watch=show_progress, image_width=image_width, **vectors.fields(), **table.fields()
-    )
+    made = wb.map(dataset, projection, watch=show_progress, **vectors.fields(), **table.fields())
     new = None if place is None else made.placing(place)
     placed = None if new is None else new.table
     neighbours = None if near is None else made.neighbours(near)
     coordinates = made.coordinates(training) if placed is None else placed
     if out:
-        CSV.write(out, csv_bytes(coordinates), overwrite=overwrite)
+        save_csv(coordinates, out, overwrite)
     if loadings:
-        CSV.write(loadings, csv_bytes(made.loadings()), overwrite=overwrite)
+        save_csv(made.loadings(), loadings, overwrite)
     if chart:
         ringed = () if neighbours is None else neighbours["row"]
         print_findings(

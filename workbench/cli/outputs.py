@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+import workbench as wb
+from workbench.api.outputs import CSV, SCRIPT, STUDY, TEXT, check_outputs, check_report
 from workbench.cli.arguments import AsJson, Overwrite, Texts
 from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, say
-from workbench.disk.outputs import CSV, DOCUMENT, SCRIPT, STUDY, TEXT, Inputs, Output, check_outputs
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
+    from workbench import Result
     from workbench.api.comparison import Comparison
-    from workbench.study.result import Result
-    from workbench.study.runner import Watcher
-    from workbench.views.kit.printed import Printed
-    from workbench.views.view import Shown
+    from workbench.api.declarations import Printed, Shown, Watcher
 
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the folds to a Dask cluster.")]
 Reports = Annotated[
@@ -52,24 +51,18 @@ class OutputOptions:
 
     def check(self, *inputs: Path | None) -> None:
         """Refuse what could not be delivered, before anything is fitted."""
-        from workbench.study.report import Report
-        from workbench.views.catalogue import parse_view
-
-        for line in [*(self.views or ()), *(self.dropped or ())]:
-            parse_view(line)
-        Report.checked(self._report_settings(), "the report")
+        check_report(self._report_settings(), [*(self.views or ()), *(self.dropped or ())])
         others = [(CSV, self.predictions), (TEXT, self.weka_text), (SCRIPT, self.script), (STUDY, self.save)]
-        check_reports(self.reports, inputs, self.overwrite, others)
+        check_outputs(others, inputs, self.overwrite, self.reports or ())
 
     def deliver(self, comparison: "Comparison", jobs: int | None = None, new: bool = True) -> None:
         """Print and write what was asked for. A `new` run goes into the history even if one of those fails."""
-        from workbench.views.catalogue import parse_view
 
         try:
             if self.move_threshold is not None:
                 comparison = comparison.at_threshold(self.move_threshold)
             comparison.edit_report(**self._report_settings())
-            asked = {line: parse_view(line) for line in self.views or ()}
+            asked = check_report({}, self.views or ())
             shown = {line: comparison.show(view, jobs) for line, view in asked.items()}
             for view in asked.values():
                 if not view.shows_patients:
@@ -102,17 +95,6 @@ class OutputOptions:
             comparison.report(path, overwrite=self.overwrite)
 
 
-def check_reports(
-    reports: list[Path] | None, inputs: Inputs, overwrite: bool, others: Iterable[tuple[Output, Path | None]] = ()
-) -> None:
-    """Check the reports, together with a command's `others`."""
-    check_outputs([*others, *((DOCUMENT, path) for path in reports or ())], inputs, overwrite)
-    for path in reports or ():
-        from workbench.report.write import check_ending
-
-        check_ending(path)
-
-
 @contextmanager
 def progress_bar() -> Iterator["Watcher | None"]:
     """A bar on a terminal, and nothing in a pipe."""
@@ -134,10 +116,9 @@ def print_printed(printed: "Printed", title: str = "") -> None:
 
 
 def remember(result: "Result") -> None:
-    from workbench.store.history import History
 
     try:
-        History().add(result)
+        wb.History().add(result)
     except WorkbenchError as error:
         note(f"This run is not in the history. {error}")
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from workbench.api.outputs import CSV, save_csv
 from workbench.cli.arguments import File, Overwrite, ReadingOptions, Texts
 from workbench.cli.printing import paragraph, print_findings
 
@@ -18,16 +19,14 @@ def predict(
     overwrite: Overwrite = False,
 ) -> None:
     """Score new patients with a saved model."""
+    from workbench import Reading
     from workbench.api.models import RESEARCH_ONLY, flag_summary, open_model
-    from workbench.data.dataset import Reading
-    from workbench.data.result_csv import csv_bytes
-    from workbench.disk.outputs import CSV
 
     CSV.check(out, [model, file], overwrite)
     opened = open_model(model)
     scored = opened.score(file, carry or (), Reading.checked(reading.fields(), "the reader"))
     table = scored.table
-    CSV.write(out, csv_bytes(table), overwrite=overwrite)
+    save_csv(table, out, overwrite)
     paragraph(opened.describe())
     print_findings([*(each for each in opened.trained.findings if each.level == "inflates"), *scored.findings])
     paragraph(f"{flag_summary(table)} Saved {out}.")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from workbench.api.outputs import MODEL
 from workbench.cli.arguments import DesignOptions, File, Jobs, Overwrite, ReadingOptions, TableOptions, TestFile
 from workbench.cli.printing import paragraph, print_findings, print_table, say
 
@@ -22,7 +23,6 @@ def train(
 ) -> None:
     """Cross-validate one learner, fit it on all rows, and save the model."""
     from workbench.api import models
-    from workbench.disk.outputs import MODEL
 
     MODEL.check(out, [file, test], overwrite)
     model = models.train(reading.load(file), learner, test=test, jobs=jobs, **table.fields(), **design.fields())

@@ -9,14 +9,19 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from workbench.atomic import write_bytes
 from workbench.disk.home import home
+from workbench.disk.outputs import STUDY
 from workbench.errors import WorkbenchError, listing
 from workbench.store.study_file import Outline, open_study, read_outline, save_study
 from workbench.study.result import Result
+
+if TYPE_CHECKING:
+    from workbench.store.side_by_side import SideBySide
 
 ID = re.compile(r"[0-9a-f]{8}")
 LONGEST_NAME = 200
@@ -80,6 +85,23 @@ class History:
     def open(self, run_id: str) -> Result:
         return open_study(self.path(run_id))
 
+    def save(self, run_id: str, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write a run as a .wbstudy."""
+        with STUDY.guarding(path, overwrite=overwrite):
+            save_study(self.open(run_id), path)
+
+    def side_by_side(self, run_ids: Sequence[str]) -> "SideBySide":
+        """Runs' scores, and the settings in which they differ."""
+        from workbench.store.side_by_side import side_by_side
+
+        return side_by_side([(self.entry(run).name, self.open(run)) for run in run_ids])
+
+    def table(self, entries: Sequence[HistoryEntry] | None = None) -> pd.DataFrame:
+        """The list of runs as it is shown, with times on this computer's clock."""
+        listed = self.entries() if entries is None else entries
+        rows = [(each.id, f"{each.created:%Y-%m-%d %H:%M}", each.name, *_cells(each.outline)) for each in listed]
+        return pd.DataFrame(rows, columns=["Id", "Finished", "Name", "Table", "Outcome", "Rows", "Learners"])
+
     def edit(self, run_id: str, change: Callable[[Result], Result]) -> None:
         """Change a run as it now stands, so that nothing which another tab did to it is undone."""
         with self._locked(run_id) as path:
@@ -135,16 +157,10 @@ class History:
             ) from error
 
 
-def entries_table(entries: Sequence[HistoryEntry]) -> pd.DataFrame:
-    """The list of runs as it is shown, with times on this computer's clock."""
-
-    def cells(outline: Outline | None) -> tuple[str, ...]:
-        if outline is None:
-            return "", "", "", "cannot be read"
-        return outline.table, outline.outcome, f"{outline.rows:,}", listing(outline.learners, most=6)
-
-    rows = [(each.id, f"{each.created:%Y-%m-%d %H:%M}", each.name, *cells(each.outline)) for each in entries]
-    return pd.DataFrame(rows, columns=["Id", "Finished", "Name", "Table", "Outcome", "Rows", "Learners"])
+def _cells(outline: Outline | None) -> tuple[str, ...]:
+    if outline is None:
+        return "", "", "", "cannot be read"
+    return outline.table, outline.outcome, f"{outline.rows:,}", listing(outline.learners, most=6)
 
 
 def _tidy(name: str) -> str:

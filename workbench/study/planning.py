@@ -10,7 +10,7 @@ import numpy as np
 from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError, listing
 from workbench.learners.abilities import CLASSES
-from workbench.registry import DEFAULT_LEARNERS
+from workbench.registry import PRESET_LEARNERS
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.designs import External, KFold
@@ -78,7 +78,8 @@ def make_plan(
     if study.threshold is None and cohort.study.positive is not None and not study.preset:
         rule = default_rule(cohort.sample)
     cohort = without_identifiers(cohort, test)
-    candidates = _candidates(learners or study.learners or default_learners(cohort.study), steps, cohort)
+    usual = PRESET_LEARNERS[study.preset] if study.preset else cohort.outcome.learners
+    candidates = _candidates(learners or study.learners or usual, steps, cohort)
     design = design.settled(cohort)
     settled = cohort.study.changed(
         learners=tuple(candidate.line for candidate in candidates),
@@ -92,11 +93,6 @@ def make_plan(
         scored = gather_test(cohort, test, steps)
         folds = [replace(fold, test=np.arange(len(scored.sample))) for fold in folds]
     return Plan(settled, cohort, scored, design, tuple(folds), candidates, steps)
-
-
-def default_learners(study: Study) -> tuple[str, ...]:
-    """The learners that run where none are named, for a Study whose task is settled."""
-    return DEFAULT_LEARNERS[study.preset or study.task or "classes"]
 
 
 def _candidates(learners: Iterable[LearnerChoice], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:

@@ -34,7 +34,6 @@ from workbench.study.reference import Reference
 from workbench.study.study import Study
 from workbench.study.withholding import unnamed
 
-HOLD_OUT = 30.0
 ABOUT_SCORES = ("few-events", "unknown-outcome", "strongest", "guessed-positive", "formula")
 ENCODING = (
     "Missing numbers were replaced by the median and marked, and categories became indicators. Numbers were "

@@ -9,9 +9,9 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from workbench.data.result_csv import csv_bytes
+from workbench.api.declarations import MEASURES
+from workbench.api.outputs import as_csv, chart_spec
 from workbench.errors import WorkbenchError
-from workbench.measures.measure import MEASURES
 
 Tone = Literal["answer", "note", "warning", "error"]
 PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -95,7 +95,7 @@ def _under_table(frame: pd.DataFrame, shown: tuple[int, int], name: str | None, 
         st.caption(f"Showing {shown[0]:,} of {len(frame):,} rows and {shown[1]:,} of {frame.shape[1]:,} columns.")
     if name:
         whole = frame.reset_index(allow_duplicates=True) if index else frame
-        download("Save as CSV", lambda: csv_bytes(whole), f"{name}.csv", type="tertiary")
+        download("Save as CSV", lambda: as_csv(whole), f"{name}.csv", type="tertiary")
 
 
 def figures(frame: pd.DataFrame, name: str | None = None, index: bool = False, **options: Any) -> Any:
@@ -112,10 +112,9 @@ def figures(frame: pd.DataFrame, name: str | None = None, index: bool = False, *
 
 def chart(figure: Any, **options: Any) -> Any:
     """An Altair chart in the workbench's own theme."""
-    from workbench.charts.theme import themed
 
     # st.altair_chart would switch Altair's data handling for every thread, one that is drawing a report included.
-    spec = themed(figure, st.context.theme.type == "dark").to_dict(validate=False)
+    spec = chart_spec(figure, st.context.theme.type == "dark")
     # As in reports, a chart's size is that of its plot, with the axes and legend around it.
     options = {"theme": None, "width": "content", **options}
     return st.vega_lite_chart(spec={"autosize": "pad", **spec, "background": "transparent"}, **options)

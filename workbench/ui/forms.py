@@ -8,8 +8,8 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 from streamlit.delta_generator import DeltaGenerator
 
+from workbench.api.declarations import Options, spell, value_type
 from workbench.api.keywords import Option
-from workbench.options import Options, spell, value_type
 from workbench.ui.display import explained, plain
 from workbench.ui.workspace import Workspace, workspace
 
@@ -85,7 +85,7 @@ def option_input(option: Option, store: dict[str, Any], offered: Sequence[str] =
     origin = get_origin(option.type)
     offered = get_args(option.type) if origin is Literal else offered
     shared: dict[str, Any] = {"key": option.name, "store": store, "help": plain(option.help)}
-    unset = shared | {"placeholder": "none" if origin in (tuple, dict) else "automatic"} | keywords
+    unset: dict[str, Any] = shared | {"placeholder": "none" if origin in (tuple, dict) else "automatic"} | keywords
     if option.type is bool:
         kept(st.toggle, option.title, default=option.default, **shared)
     elif offered and origin is tuple:

@@ -35,8 +35,8 @@ def main() -> None:
 def _reopen(space: Workspace, run: str | None) -> None:
     """After a restart, a tab's address still finds its result in the history."""
     if run:
+        from workbench import History
         from workbench.api.comparison import Comparison
-        from workbench.store.history import History
 
         with suppress(WorkbenchError):
             space.show(Comparison(History().open(run)), run)

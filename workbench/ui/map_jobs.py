@@ -5,11 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from workbench import Dataset
 from workbench.api.clusters import PatientClusters, cluster
-from workbench.api.maps import PatientMap
+from workbench.api.maps import MapProgress, PatientMap, Watcher
 from workbench.api.maps import map as map_table
-from workbench.data.dataset import Dataset
-from workbench.maps.projection import MapProgress, Watcher
 
 Report = Callable[..., None]
 

@@ -6,12 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from workbench.api.clusters import PatientClusters
-from workbench.api.keywords import OUTCOME_CHOICES
-from workbench.api.maps import PatientMap
-from workbench.charts.maps import divergence_chart
+from workbench.api.declarations import MAPS
+from workbench.api.keywords import OUTCOME_CHOICES, VECTOR_OPTIONS
+from workbench.api.maps import PatientMap, divergence_chart
 from workbench.errors import listing
-from workbench.registry import MAPS
-from workbench.study.vectors import HOLD_OUT
 from workbench.ui.display import chart, notice, plain, say
 from workbench.ui.forms import kept
 from workbench.ui.workspace import workspace
@@ -42,7 +40,7 @@ def vector_choices(page: str) -> dict[str, Any]:
             st.number_input,
             "Held out (%)",
             key=f"{page}:hold-out",
-            default=int(HOLD_OUT),
+            default=int(VECTOR_OPTIONS["hold_out"].default),
             min_value=5,
             max_value=95,
             step=5,

@@ -4,9 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from workbench.api.maps import PatientMap
-from workbench.charts.maps import REGION
-from workbench.study.fitted_map import Range
+from workbench.api.maps import PatientMap, Range
 from workbench.ui.display import chart
 
 
@@ -14,9 +12,9 @@ def show_map(made: PatientMap, key: str, selectable: bool = False, **options: An
     """Draw it with the options of `PatientMap.chart`. Gives the selected rectangle, if there is one."""
     figure = made.chart(dark=st.context.theme.type == "dark", **options)
     if made.projection.dimensions == 3:
-        from workbench.charts.maps_3d import CONTROLS
-
-        st.plotly_chart(figure.update_layout(paper_bgcolor="rgba(0,0,0,0)"), theme=None, config=CONTROLS, key=key)
+        st.plotly_chart(
+            figure.update_layout(paper_bgcolor="rgba(0,0,0,0)"), theme=None, config=dict(made.controls()), key=key
+        )
         st.caption("Drag to rotate, scroll to zoom, and point at a patient to see their values.")
         return None
     figure = figure.properties(autosize={"type": "fit-x", "contains": "padding"})
@@ -24,5 +22,4 @@ def show_map(made: PatientMap, key: str, selectable: bool = False, **options: An
     event = chart(figure, key=f"{key}:{id(made)}", on_select="rerun" if selectable else "ignore", width="stretch")
     dragging = " Drag over a region to list its patients." if selectable else ""
     st.caption(f"Point at a patient to see their values.{dragging}")
-    region = event["selection"].get(REGION) if selectable else None
-    return (region["x"], region["y"]) if region else None
+    return made.selected(event["selection"]) if selectable else None

@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
+from workbench import Dataset
 from workbench.api.comparison import Comparison
-from workbench.data.dataset import Dataset
 from workbench.ui.display import notice
 from workbench.ui.workspace import workspace
 

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from workbench.data.dataset import Dataset, Reading
-from workbench.data.examples import examples
-from workbench.data.read import load_bytes
+from workbench import Dataset, Reading, examples
+from workbench.api.tables import Upload
 from workbench.ui.display import plain
 from workbench.ui.workspace import start_afresh, workspace
 
@@ -47,5 +46,5 @@ def open_dataset(file: tuple[str, bytes]) -> Dataset:
     space.dataset = None
     asked = space.choices.get("reading", {})
     reading = Reading.checked({key: value for key, value in asked.items() if value != ""}, "the reader")
-    space.dataset = dataset = space.memo("dataset", reading, lambda: load_bytes(*file, reading))
+    space.dataset = dataset = space.memo("dataset", reading, lambda: Upload(*file).open(reading))
     return dataset

@@ -2,12 +2,11 @@
 
 import streamlit as st
 
+from workbench import Dataset, Source, Study
 from workbench.api.comparison import Comparison
 from workbench.api.studies import plan_again
-from workbench.data.dataset import Dataset, Source
-from workbench.data.read import load_bytes
+from workbench.api.tables import Upload
 from workbench.errors import WorkbenchError
-from workbench.study.study import Study
 from workbench.ui.display import explained, notice, plain
 from workbench.ui.setup import adopt
 from workbench.ui.workspace import Workspace, start_afresh, workspace
@@ -63,7 +62,7 @@ def ask_for_table(space: Workspace) -> None:
 
 
 def _checked(file: tuple[str, bytes], source: Source) -> Dataset:
-    dataset = load_bytes(*file, source.reading)
+    dataset = Upload(*file).open(source.reading)
     if dataset.source.sha256 != source.sha256:
         raise WorkbenchError(f"{file[0]} is not {source.name}, or it has been changed since.")
     return dataset

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from workbench import Reading
 from workbench.api.models import TrainedModel, flag_summary
+from workbench.api.outputs import as_csv
 from workbench.api.tables import Upload
-from workbench.data.dataset import Reading
-from workbench.data.result_csv import csv_bytes
 from workbench.ui.display import download, notice, plain, table
 from workbench.ui.findings import show_findings
 from workbench.ui.workspace import workspace
@@ -87,7 +87,7 @@ def score_file(model: TrainedModel) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         notice(flag_summary(scored), "warning" if flagged.any() else "answer")
         name = f"{PurePath(file.name).stem}-scored.csv"
-        download("Download the predictions", lambda: csv_bytes(scored), name, type="primary")
+        download("Download the predictions", lambda: as_csv(scored), name, type="primary")
     show_findings(found.findings, None)
     only_flagged = flagged.any() and st.toggle("Show only the flagged rows")
     # However many columns are carried, the answers stay in view.

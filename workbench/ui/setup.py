@@ -3,32 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
+from workbench import History, Plan, Result, Study
 from workbench.api.compare import carry_out
 from workbench.api.comparison import Comparison
 from workbench.api.keywords import STUDY_OPTIONS
 from workbench.errors import Finding, WorkbenchError
-from workbench.store.history import History
-from workbench.study.plan import Plan
-from workbench.study.planning import make_plan, make_study
-from workbench.study.result import Result
-from workbench.study.study import Study
 from workbench.ui.background import start_job
 from workbench.ui.workspace import Workspace
-
-
-def asked_study(space: Workspace) -> Study:
-    assert space.dataset
-    given = {key: value for key, value in space.asked.items() if value not in ("", [], ())}
-    return make_study(space.dataset, space.test, **given)
 
 
 def current_plan(space: Workspace) -> Plan:
     """What pressing Compare would run now. Raises a WorkbenchError if that cannot work."""
     if space.problem:
         raise WorkbenchError(space.problem)
-    study, dataset = asked_study(space), space.dataset
-    assert dataset
-    return space.memo("plan", study, lambda: make_plan(dataset, study, space.test))
+    return space.memo("plan", space.setup.study(), space.setup.plan)
 
 
 def start_comparison(space: Workspace, plan: Plan) -> None:
@@ -59,7 +47,7 @@ def _run(plan: Plan, jobs: int | None, scheduler: str, reuse: Result | None, pro
 def apply_remedy(space: Workspace, finding: Finding) -> None:
     assert finding.remedy
     _take(
-        space, asked_study(space).remedied(finding.remedy), "ignore", "keep", "categories", "filters", "steps", "merge"
+        space, space.setup.study().remedied(finding.remedy), "ignore", "keep", "categories", "filters", "steps", "merge"
     )
 
 
@@ -72,6 +60,7 @@ def adopt(space: Workspace, study: Study) -> None:
     _take(space, study, *STUDY_OPTIONS)
     space.choices["reading"] = dict(study.source.reading)
     space.choices |= {"adopt-learners": True, "adopt-design": True, "trial-steps": []}
+    space.choices |= {"rule": study.rule.kind, f"rule:{study.rule.kind}": study.rule.value}
     space.problem, space.test = "", space.test if study.test else None
 
 

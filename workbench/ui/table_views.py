@@ -1,14 +1,12 @@
 """Looking at the open table: its rows, its columns by outcome and its gaps, and saving it in another format."""
 
-from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
 
+from workbench import Dataset, Plan
 from workbench.api.inspection import Inspection
-from workbench.data.dataset import Dataset
-from workbench.data.write import losses, table_bytes
-from workbench.study.plan import Plan
+from workbench.api.tables import Conversion
 from workbench.ui.display import chart, download, explained, figures, notice, plain, table
 from workbench.ui.forms import kept
 from workbench.ui.workspace import Workspace
@@ -74,7 +72,7 @@ def _convert(space: Workspace, dataset: Dataset) -> None:
             width=240,
         )
         name = f"{PurePath(dataset.source.name).stem} converted{ending}"
-        download("Save the table", partial(table_bytes, dataset, ending), name)
+        download("Save the table", Conversion(dataset, ending).to_bytes, name)
     with explained():
-        for finding in space.memo("losses", (dataset.source, ending), lambda: losses(dataset, ending)):
+        for finding in space.memo("losses", (dataset.source, ending), Conversion(dataset, ending).losses):
             st.caption(plain(finding.text))

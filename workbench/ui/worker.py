@@ -63,8 +63,8 @@ def _answer(call: bytes, reply: Any) -> None:
 
 def _rehearse() -> None:
     """Import and compile what a comparison needs, while the analyst is still choosing a file."""
+    from workbench import examples
     from workbench.api.compare import compare
-    from workbench.data.examples import examples
 
     compare(examples()[0].path, folds=2, repeats=1)
 

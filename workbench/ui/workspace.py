@@ -11,9 +11,10 @@ from weakref import WeakValueDictionary
 
 import streamlit as st
 
+from workbench import Dataset
 from workbench.api.comparison import Comparison
 from workbench.api.keywords import TABLE_CHOICES
-from workbench.data.dataset import Dataset
+from workbench.api.setup import Setup
 from workbench.errors import WorkbenchError
 from workbench.ui.jobs import Job
 
@@ -44,6 +45,12 @@ class Workspace:
     history_problem: str = ""
     jobs: dict[str, Job] = field(default_factory=dict)
     _memos: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    @property
+    def setup(self) -> Setup:
+        """The open table with the Study's choices as they stand."""
+        assert self.dataset
+        return Setup(self.dataset, self.asked, self.test)
 
     def table_choices(self) -> dict[str, Any]:
         """The chosen outcome, rows, columns, steps and seed, as keywords for the library's verbs."""

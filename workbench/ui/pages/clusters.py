@@ -3,11 +3,9 @@
 import streamlit as st
 
 from workbench.api.clusters import PatientClusters
+from workbench.api.declarations import CLUSTERERS, MAPS
 from workbench.api.maps import PatientMap
-from workbench.charts.maps_clusters import classes_chart, dendrogram_chart, profile_chart, silhouette_chart
-from workbench.data.result_csv import csv_bytes
-from workbench.maps.clustering import Clusterer, Hierarchical
-from workbench.registry import CLUSTERERS, MAPS
+from workbench.api.outputs import as_csv
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, figures, notice, table
 from workbench.ui.forms import kept, line_form
@@ -46,7 +44,7 @@ def show() -> None:
             step=1,
             placeholder="automatic",
             width=190,
-            help=Clusterer.model_fields["k"].description,
+            help=kinds[method].model_fields["k"].description,
         )
         pressed = st.button("Find clusters", type="primary")
     with st.expander("Options"):
@@ -73,11 +71,11 @@ def _show(found: PatientClusters, drawn: PatientMap) -> None:
             show_map(drawn, "clusters:chart", colour=found.labels())
         with right:
             figures(found.sizes())
-            download("Each row's cluster (CSV)", lambda: csv_bytes(found.assignments()), "clusters.csv")
+            download("Each row's cluster (CSV)", lambda: as_csv(found.assignments()), "clusters.csv")
             st.caption("The Maps page can now colour any map by these clusters.")
     with profiles:
         st.caption("What sets the clusters apart most comes first. Orange is above everyone's mean, and blue below it.")
-        chart(profile_chart(found.profiles()))
+        chart(found.chart("profiles"))
         st.caption("The median, with the quartiles in brackets, or the share of the cluster.")
         table(found.profile_table(), "cluster profiles")
     with against:
@@ -88,9 +86,9 @@ def _show(found: PatientClusters, drawn: PatientMap) -> None:
             "separate groups, and near 0 for none. The number in use is ringed."
         )
         with st.container(horizontal=True, gap="large"):
-            chart(silhouette_chart(found.silhouettes()))
-            if isinstance(found.clusterer, Hierarchical):
-                chart(dendrogram_chart(found.dendrogram()))
+            chart(found.chart("silhouettes"))
+            if found.clusterer.name == "hierarchical":
+                chart(found.chart("dendrogram"))
         figures(found.silhouettes(), "silhouettes", width="content")
     with account:
         show_account(found)
@@ -106,6 +104,6 @@ def _against(found: PatientClusters) -> None:
     )
     left, right = st.columns(2, gap="medium")
     with left:
-        chart(classes_chart(found.against_classes(), str(found.vectors.outcome.name)))
+        chart(found.chart("against_classes"))
     with right:
         table(found.against_classes(), "clusters against classes")

@@ -3,19 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PurePath
-from textwrap import shorten
 from typing import get_args
 
 import streamlit as st
 
+from workbench import Dataset, Plan
 from workbench.api.inspection import inspect
 from workbench.api.keywords import OUTCOME_CHOICES, Tab
-from workbench.data.coding import MOST_CLASSES, default_task
-from workbench.data.dataset import Dataset
-from workbench.data.matching import coded
-from workbench.data.target import default_target
+from workbench.api.setup import outline
 from workbench.errors import WorkbenchError, listing
-from workbench.study.plan import Plan
 from workbench.ui.background import show_job
 from workbench.ui.display import notice, plain, say
 from workbench.ui.findings import ask, show_findings
@@ -34,7 +30,6 @@ from workbench.ui.workspace import Workspace, workspace
 
 NOTES_IN_VIEW = ("guessed-outcome", "strongest")
 NAMES_LISTED = 16
-LONGEST_LIST = 200
 
 
 def show() -> None:
@@ -80,7 +75,7 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
         except WorkbenchError as error:
             _explain(space, dataset, str(error))
         else:
-            st.caption(plain(_outline(plan)))
+            st.caption(plain(outline(plan)))
             show_findings(
                 list(dict.fromkeys(plan.cohort.findings + plan.scored.findings)), st.rerun, notes=NOTES_IN_VIEW
             )
@@ -108,15 +103,12 @@ def _explain(space: Workspace, dataset: Dataset, problem: str) -> None:
 
 
 def _outcome(space: Workspace, dataset: Dataset) -> str | None:
-    guess = None
-    with suppress(WorkbenchError):  # making the plan asks for it
-        guess = default_target(dataset, {*(space.asked.get("ignore") or ()), space.asked.get("group") or ""})
     return kept(
         st.selectbox,
         "Outcome",
         list(dataset.frame.columns),
         key="target",
-        default=guess,
+        default=space.setup.likely_target(),
         store=space.asked,
         help="The column to predict.",
         changed=lambda _: space.asked.update(dict.fromkeys(OUTCOME_CHOICES), accept=[]),
@@ -130,8 +122,7 @@ def _positive(space: Workspace, dataset: Dataset, target: str | None, plan: Plan
     if space.asked.get("cut") is not None:
         labels = list(plan.cohort.labels) if plan else []
     else:
-        merge = space.asked.get("merge") or {}
-        labels = list(dict.fromkeys(merge.get(each, each) for each in coded(dataset.frame[target])[1][:MOST_CLASSES]))
+        labels = space.setup.classes(target)
     kept(
         st.selectbox,
         "Positive class",
@@ -153,7 +144,7 @@ def _task(space: Workspace, dataset: Dataset, target: str | None) -> str:
     if target is None or space.asked.get("cut") is not None:
         return "classes"
     return space.asked.get("task") or space.memo(
-        "task", (dataset.source, target), lambda: default_task(dataset.frame[target])
+        "task", (dataset.source, target), lambda: space.setup.likely_task(target)
     )
 
 
@@ -175,7 +166,7 @@ def _options(space: Workspace, dataset: Dataset, target: str | None) -> None:
             columns_form(space, dataset)
         with tabs["Outcome"]:
             if target:
-                outcome_form(space, dataset.frame[target], task)
+                outcome_form(space, target, task)
         with reading:
             reading_form(space, dataset)
         with computing:
@@ -198,18 +189,3 @@ def _computing() -> None:
     with cluster:
         tip = "The address of a Dask scheduler. The predictors and the outcome are sent to its workers."
         kept(st.text_input, "Cluster", key="scheduler", default="", placeholder="none: only this computer", help=tip)
-
-
-def _outline(plan: Plan) -> str:
-    """What pressing Compare will do, with the choices that are folded away."""
-    study, sample = plan.study, plan.cohort.sample
-    counts = [f"{int((sample.y == index).sum()):,} '{label}'" for index, label in enumerate(plan.cohort.labels)]
-    chosen = {"Left out": study.ignore, "Only rows where": study.filters, "Steps": study.steps}
-    return " ".join(
-        [
-            f"{len(sample):,} rows{f' ({listing(counts, 5)})' if counts else ''} and",
-            f"{len(sample.predictors.columns):,} predictors go to {listing(each.name for each in plan.candidates)}.",
-            *(f"{title}: {shorten(listing(lines), LONGEST_LIST)}." for title, lines in chosen.items() if lines),
-            f"{plan.design.title}: {len(plan.folds):,} {'fit' if len(plan.folds) == 1 else 'fits'} each.",
-        ]
-    )

@@ -5,10 +5,10 @@ from contextlib import suppress
 import pandas as pd
 import streamlit as st
 
+from workbench import History
 from workbench.api.experiment import Experiment, experiment
-from workbench.data.read import load_bytes
+from workbench.api.tables import Upload
 from workbench.errors import WorkbenchError
-from workbench.store.history import History
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, figures, notice, plain, say, text_table
 from workbench.ui.forms import kept
@@ -39,7 +39,7 @@ def show() -> None:
     choices = {"preset": "weka" if weka else None, "learners": list(filter(str.strip, lines.splitlines()))}
     settings = (tables, choices)
     if st.button("Run them all", type="primary", disabled=len(tables) < 2):
-        datasets = [load_bytes(*file) for file in tables]
+        datasets = [Upload(*file).open() for file in tables]
         start_job("experiment", "Comparing", settings, experiment, datasets, then=_remember, **choices)
     if done := show_job("experiment", settings):
         _show(done)

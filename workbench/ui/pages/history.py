@@ -4,11 +4,10 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from workbench import History, open_study
 from workbench.api.comparison import Comparison
+from workbench.api.declarations import LONGEST_NAME, HistoryEntry
 from workbench.errors import listing
-from workbench.store.history import LONGEST_NAME, History, HistoryEntry, entries_table
-from workbench.store.side_by_side import side_by_side
-from workbench.store.study_file import open_study
 from workbench.ui.display import ROW_PIXELS, download, explained, notice, plain, say, table, text_table
 from workbench.ui.navigation import go_to
 from workbench.ui.workspace import workspace
@@ -40,7 +39,7 @@ def show() -> None:
 def _open_file() -> None:
     tip = "A .wbstudy file holds a comparison's settings and results. It opens without fitting anything again."
     if file := st.file_uploader("A .wbstudy file", help=tip):
-        workspace().show(Comparison(open_study(file.getvalue())))
+        workspace().show(open_study(file.getvalue()))
         go_to("result")
 
 
@@ -50,7 +49,7 @@ def _choose(entries: list[HistoryEntry]) -> list[HistoryEntry]:
     choices, ids = workspace().choices, [entry.id for entry in entries]
     ticked = [at for at, run in enumerate(ids) if run in choices.get("history:ticked", ())] or [0]
     event = table(
-        entries_table(entries).iloc[:, [2, 1, 3, 4, 5, 6, 0]],
+        History().table(entries).iloc[:, [2, 1, 3, 4, 5, 6, 0]],
         key=f"history:{hash(tuple(ids))}",
         on_select="rerun",
         selection_mode="multi-row",
@@ -91,9 +90,7 @@ def _several(history: History, entries: list[HistoryEntry]) -> None:
 
 def _scores(history: History, entries: list[HistoryEntry]) -> None:
     stamps = [(entry, history.path(entry.id).stat().st_mtime_ns) for entry in entries]
-    together = workspace().memo(
-        "side by side", stamps, lambda: side_by_side([(entry.name, history.open(entry.id)) for entry in entries])
-    )
+    together = workspace().memo("side by side", stamps, lambda: history.side_by_side([entry.id for entry in entries]))
     cells = together.printed.cells
     if len(entries) == 1:
         text_table(cells.iloc[:, 1:])

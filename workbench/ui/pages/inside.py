@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from workbench.api.inside import Inside, inside, inside_from
-from workbench.registry import LEARNERS
+from workbench.api.declarations import ENDINGS
+from workbench.api.inside import Inside, inside, inside_from, worth_opening
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, plain, table
 from workbench.ui.forms import kept
@@ -13,9 +13,7 @@ from workbench.ui.navigation import need_table
 from workbench.ui.result.options import view_form
 from workbench.ui.result_table import table_behind
 from workbench.ui.workspace import workspace
-from workbench.views.view import ENDINGS
 
-NOT_WORTH_OPENING = ("majority", "mean")
 LEARNER_HELP = (
     "It is fitted on all rows. A learner of the result keeps the result's settings; any other takes those of the Data "
     "page. Each kind has views of its own: try svm, mlp, rbf and tree."
@@ -28,10 +26,7 @@ def show() -> None:
     result = space.comparison.result if space.comparison else None
     compared = [run.name for run in result.runs] if result else []
     dataset = space.dataset if result else need_table()
-    names = [
-        name for name in dict.fromkeys([*compared, *(LEARNERS if dataset else ())]) if name not in NOT_WORTH_OPENING
-    ]
-    names = names or compared
+    names = worth_opening(result, others=dataset is not None)
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with controls:
         name = kept(

@@ -7,13 +7,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from workbench.api.maps import PatientMap
+from workbench.api.declarations import MAPS
+from workbench.api.maps import PatientMap, divergence_chart
+from workbench.api.outputs import as_csv
 from workbench.api.tables import Upload
-from workbench.charts.maps import divergence_chart, loadings_chart, variance_chart
-from workbench.data.result_csv import csv_bytes
-from workbench.maps.pca import Pca
-from workbench.maps.tsne import Tsne
-from workbench.registry import MAPS
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, figures, notice, table
 from workbench.ui.findings import show_findings
@@ -23,8 +20,6 @@ from workbench.ui.map_settings import map_title, show_account, show_stage, vecto
 from workbench.ui.map_view import show_map
 from workbench.ui.navigation import need_table
 from workbench.ui.workspace import workspace
-from workbench.views.maps.colouring import scores_table
-from workbench.views.maps.files import ENDINGS, chart_bytes, zipped
 
 METHOD_HELP = (
     "t-SNE and UMAP keep alike patients together; the sizes of groups and the gaps between them mean little. "
@@ -133,7 +128,8 @@ def _colours(made: PatientMap) -> dict[tuple[str, str], Callable[[], str | pd.Se
     colours: dict[tuple[str, str], Callable[[], Any]] = {("outcome", first): lambda: None}
     if (job := space.jobs.get("clusters")) and job.result and job.result[0].vectors.dataset.source == dataset.source:
         colours["found", "Clusters"] = job.result[0].labels
-    if space.comparison and scores_table(result := space.comparison.result, dataset):
+    if space.comparison and made.is_scored_by(space.comparison):
+        result = space.comparison.result
         what = "Predicted risk" if result.positive is not None else "Prediction"
         for run in result.runs:
             colours["found", f"{what}: {run.name}"] = partial(made.predictions, space.comparison, run.name)
@@ -163,17 +159,18 @@ def _place(made: PatientMap) -> pd.DataFrame | None:
 
 def _explain(made: PatientMap) -> None:
     show_account(made)
-    if isinstance(made.projection, Pca):
+    if made.projection.name == "pca":
+        variance, loadings = made.component_charts()
         left, right = st.columns([2, 3])
         with left:
             st.subheader("Explained variance", anchor=False, help="How much of the patients' spread each one captures.")
-            chart(variance_chart(made.explained_variance()))
+            chart(variance)
             figures(made.explained_variance(), "explained variance")
         with right:
             st.subheader("Loadings", anchor=False, help="How much each predictor counts in a component, and which way.")
-            chart(loadings_chart(made.loadings(), [f"PC{number}" for number in made.projection.chosen]))
+            chart(loadings)
             figures(made.loadings(), "loadings")
-    elif isinstance(made.projection, Tsne):
+    elif made.projection.name == "tsne":
         st.subheader("KL divergence", anchor=False)
         st.caption(
             "How far the map's neighbourhoods are from the table's. It drops after the first quarter, in which groups "
@@ -186,8 +183,7 @@ def _export(made: PatientMap, looks: dict[str, Any]) -> None:
     training = looks["training"]
     st.caption("Each of these has an entry for every patient, so treat it as you treat the table itself.")
     with st.container(horizontal=True):
-        download("Coordinates (CSV)", lambda: csv_bytes(made.coordinates(training)), "map.csv")
-        for ending in ENDINGS[made.projection.dimensions]:
-            picture = partial(lambda ending: chart_bytes(made.chart(hover=False, **looks), ending), ending)
+        download("Coordinates (CSV)", lambda: as_csv(made.coordinates(training)), "map.csv")
+        for ending, picture in made.pictures(**looks).items():
             download(f"Picture ({ending[1:].upper()})", picture, f"map{ending}")
-        download("TensorBoard projector (ZIP)", lambda: zipped(made.projector_files(training)), "projector.zip")
+        download("TensorBoard projector (ZIP)", partial(made.projector_zip, training), "projector.zip")

@@ -3,9 +3,9 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from workbench import Result
 from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, TrainedModel, open_model, saveable_learners, train_from
 from workbench.errors import listing
-from workbench.study.result import Result
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import download, explained, notice, plain, say, text_table
 from workbench.ui.forms import kept

@@ -7,15 +7,13 @@ from typing import Any
 import streamlit as st
 
 from workbench.api.comparison import Comparison
-from workbench.data.result_csv import csv_bytes
-from workbench.report.write import FORMATS
-from workbench.study.report import LONGEST_TITLE, SECTIONS
+from workbench.api.declarations import FORMATS, LONGEST_TITLE, SECTIONS
+from workbench.api.outputs import as_csv
 from workbench.ui.display import download, explained, plain, say
 from workbench.ui.forms import kept
 from workbench.ui.result.panels import report_button
 from workbench.ui.result.saving import edit
 from workbench.ui.workspace import workspace
-from workbench.views.kit.tables import classes_to_pick
 
 FORMAT_NAMES = {".html": "Web page", ".pdf": "PDF", ".docx": "Word", ".xlsx": "Excel", ".zip": "LaTeX and figures"}
 
@@ -54,7 +52,7 @@ def export_tab(comparison: Comparison) -> None:
             tip = "The settings and the result, to open again later. It does not hold the table."
             download("Save the study", comparison.study_bytes, f"{stem}.wbstudy", help=tip)
             tip = "Each learner's held-out prediction for each row of the file."
-            download("Predictions", lambda: csv_bytes(comparison.predictions()), f"{stem} predictions.csv", help=tip)
+            download("Predictions", lambda: as_csv(comparison.predictions()), f"{stem} predictions.csv", help=tip)
         st.caption("The same study on the command line")
         st.code(comparison.command_line(), None, wrap_lines=True)
         st.caption("And in Python")
@@ -79,7 +77,7 @@ def _report_form(comparison: Comparison) -> None:
     setting(st.text_input, "Title", "title", placeholder="named after the outcome", max_chars=LONGEST_TITLE)
     setting(st.text_area, "Your notes", "notes")
     setting(st.multiselect, "Sections", "sections", SECTIONS, format_func=SECTIONS.get, placeholder="all", wrap=True)
-    if labels := classes_to_pick(result):
+    if labels := comparison.classes_to_draw():
         setting(st.multiselect, "Classes to draw", "classes", labels, placeholder="the commonest")
     st.markdown("**Its views**")
     for view in comparison.report_views():

@@ -5,11 +5,10 @@ from typing import Any, TypeVar, get_origin
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from workbench.options import spell, value_type
+from workbench.api.declarations import Offer, Slider, Switch, View, spell, value_type
 from workbench.ui.display import TITLES, plain
 from workbench.ui.forms import kept, label_of
 from workbench.ui.workspace import workspace
-from workbench.views.view import Offer, Slider, Switch, View
 
 AS_SCORED = "as in the table of scores"
 RISKS = [AS_SCORED, *(f"{step / 100:g}" for step in range(101))]

@@ -5,12 +5,12 @@ from functools import partial
 import streamlit as st
 
 from workbench.api.comparison import Comparison
+from workbench.api.declarations import ResultView, Subject
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, explained, figures, footnote, notice, plain, table, text_table
 from workbench.ui.result.options import option_key, view_form
 from workbench.ui.result.saving import edit
 from workbench.ui.workspace import workspace
-from workbench.views.result_view import ResultView, Subject
 
 
 def views_tab(comparison: Comparison, tab: str) -> None:

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from workbench import History, Result
 from workbench.api.comparison import Comparison
 from workbench.errors import WorkbenchError
-from workbench.store.history import History
-from workbench.study.result import Result
 from workbench.ui.workspace import workspace
 
 

@@ -1,13 +1,13 @@
 """Which rows and columns take part, and how the outcome is recoded."""
 
-import pandas as pd
 import streamlit as st
 
-from workbench.data.dataset import Dataset, kind_of
-from workbench.data.filters import OPERATORS, filter_line
-from workbench.data.matching import coded
+from workbench import Dataset
+from workbench.api.declarations import OPERATORS
+from workbench.api.keywords import STUDY_OPTIONS
+from workbench.api.setup import Setup
 from workbench.ui.display import explained
-from workbench.ui.forms import kept, removable
+from workbench.ui.forms import kept, option_input, removable
 from workbench.ui.workspace import Workspace
 
 MOST_LABELS_OFFERED = 200
@@ -27,17 +27,17 @@ def columns_form(space: Workspace, dataset: Dataset) -> None:
     with cells[1]:
         operator = kept(st.selectbox, "Condition", OPERATORS, key="filter-operator", default=OPERATORS[0])
     with cells[2]:
-        value = None if operator.endswith("missing") else _value(dataset.frame[name], operator)
+        value = None if operator.endswith("missing") else _value(space.setup, name, operator)
     if cells[3].button("Add this filter", disabled=value in ("", [])):
         with explained():
-            filters.append(filter_line(name, operator, value))
+            space.asked["filters"] = space.setup.with_filter(name, operator, value)
             space.choices["filter-column"] = None
             st.rerun()
 
 
-def _value(column: pd.Series, operator: str) -> str | list[str]:
+def _value(setup: Setup, column: str, operator: str) -> str | list[str]:
     several = operator.endswith("in")
-    if kind_of(column.dtype) == "category" and len(labels := coded(column)[1]) <= MOST_LABELS_OFFERED:
+    if setup.kind(column) == "category" and len(labels := setup.labels(column)) <= MOST_LABELS_OFFERED:
         if several:
             return kept(st.multiselect, "Values", labels, key="filter-labels")
         return kept(st.selectbox, "Value", labels, key="filter-label") or ""
@@ -45,8 +45,8 @@ def _value(column: pd.Series, operator: str) -> str | list[str]:
     return [word.strip() for word in text.split(",") if word.strip()] if several else text.strip()
 
 
-def outcome_form(space: Workspace, column: pd.Series, task: str) -> None:
-    if kind_of(column.dtype) == "number":
+def outcome_form(space: Workspace, column: str, task: str) -> None:
+    if space.setup.kind(column) == "number":
         left, middle, _ = st.columns(3)
         with left:
             kept(
@@ -59,18 +59,14 @@ def outcome_form(space: Workspace, column: pd.Series, task: str) -> None:
                 placeholder="a quantity" if task == "number" else "a set of classes",
             )
         with middle:
-            tip = "Makes two classes: under this value, and from it up."
-            kept(
-                st.number_input,
-                "Cut it at",
-                key="cut",
-                store=space.asked,
-                format="%g",
-                help=tip,
+            option_input(
+                STUDY_OPTIONS["cut"],
+                space.asked,
+                placeholder="not cut",
                 changed=lambda _: space.asked.update(task=None, merge=None),
             )
     if task == "classes" and space.asked.get("cut") is None:
-        _merge(space, coded(column)[1][:MOST_LABELS_OFFERED])
+        _merge(space, space.setup.labels(column)[:MOST_LABELS_OFFERED])
 
 
 def _merge(space: Workspace, labels: tuple[str, ...]) -> None:

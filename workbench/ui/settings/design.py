@@ -2,13 +2,10 @@
 
 import streamlit as st
 
-from workbench.api.tables import shared_reading
-from workbench.data.dataset import Dataset
-from workbench.data.read import load_bytes
+from workbench import Dataset
+from workbench.api.declarations import DESIGNS, USUAL_THRESHOLD, WEKA_DESIGNS, Rule, settings
+from workbench.api.tables import Upload, shared_reading
 from workbench.errors import WorkbenchError
-from workbench.options import settings
-from workbench.registry import DESIGNS, WEKA_DESIGNS
-from workbench.study.threshold import USUAL_THRESHOLD, Rule, parse_rule
 from workbench.ui.display import say
 from workbench.ui.forms import forget, kept, line_form
 from workbench.ui.workspace import Workspace
@@ -83,14 +80,14 @@ def _test_file(space: Workspace, dataset: Dataset) -> Dataset:
         raise WorkbenchError("Add the test file under Options, Validation.")
     name, content = space.choices["test-file"]
     reading = shared_reading(dataset)
-    test = space.memo("test", (name, content, reading), lambda: load_bytes(name, content, reading))
+    test = space.memo("test", (name, content, reading), lambda: Upload(name, content).open(reading))
     say(f"{name}: {len(test.frame):,} rows")
     return test
 
 
 def _adopt(space: Workspace) -> None:
-    line, rule = space.asked["design"], parse_rule(space.asked["threshold"])
+    line = space.asked["design"]
     name = line.split()[0]
     forget(space, "design:")
-    space.choices |= {"design": name, "rule": rule.kind, f"rule:{rule.kind}": rule.value}
+    space.choices["design"] = name
     space.choices |= {f"design:{name}:{key}": text for key, text in settings(line).items()}

@@ -4,27 +4,18 @@ from itertools import takewhile
 
 import streamlit as st
 
+from workbench.api.setup import learners_for, usual_learners, with_and_without
 from workbench.errors import WorkbenchError
-from workbench.learners.abilities import CLASSES, NUMBER
-from workbench.registry import DEFAULT_LEARNERS, LEARNERS
 from workbench.ui.display import plain
 from workbench.ui.forms import forget, kept, line_form
 from workbench.ui.workspace import Workspace
 
-# These ignore the predictors, so no step can change them.
-CONSTANT = ("majority", "mean")
-
 
 def learners_form(space: Workspace, task: str) -> None:
-    kinds = LEARNERS.classes()
-    suited = {
-        name: kind
-        for name, kind in kinds.items()
-        if kind.abilities.outcomes & (NUMBER if task == "number" else CLASSES)
-    }
+    suited = learners_for(task)
     titles = {name: f"{name}: {kind.title}" for name, kind in suited.items()}
     if task == "classes":
-        titles |= {name: f"Weka's {name}" for name in DEFAULT_LEARNERS["weka"]}
+        titles |= {name: f"Weka's {name}" for name in usual_learners(task, "weka")}
     group = space.asked.get("preset") or task
     if space.choices.pop("adopt-learners", False):
         lines = space.asked["learners"]
@@ -36,7 +27,7 @@ def learners_form(space: Workspace, task: str) -> None:
         "Learners",
         list(titles),
         key=f"learners:{group}",
-        default=DEFAULT_LEARNERS[group],
+        default=usual_learners(task, space.asked.get("preset")),
         format_func=titles.get,
         help="All of them are scored on the same patients. The baselines show what a simple model achieves.",
     )
@@ -63,8 +54,6 @@ def learners_form(space: Workspace, task: str) -> None:
         help=plain("Paste a scheme line from Weka, or type one of ours, such as: svm kernel=linear C=1"),
     )
     lines += [line for line in typed.splitlines() if line.strip()]
-    if trial := space.choices.get("trial-steps"):
-        lines += [" | ".join([*trial, line]) for line in lines if line not in CONSTANT]
-    space.asked["learners"] = lines
+    space.asked["learners"] = with_and_without(lines, space.choices.get("trial-steps", ()))
     if not lines:
         raise WorkbenchError("Choose at least one learner.")

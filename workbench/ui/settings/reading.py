@@ -4,8 +4,9 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from workbench.api.keywords import READING_OPTIONS, Option
-from workbench.data.dataset import Dataset, Kind, Reading, kind_of
+from workbench import Dataset, Reading
+from workbench.api.keywords import READING_OPTIONS, Kind, Option
+from workbench.api.setup import Setup
 from workbench.ui.forms import in_rows, kept, option_input
 from workbench.ui.workspace import Workspace
 
@@ -43,7 +44,7 @@ def _kinds(asked: dict[str, Any], dataset: Dataset | None) -> None:
     with left:
         label = "Change the type of a column"
         if dataset:
-            types = {name: f"{name} ({kind_of(dtype)})" for name, dtype in dataset.frame.dtypes.items()}
+            types = {name: f"{name} ({kind})" for name, kind in Setup(dataset, {}).kinds().items()}
             name = kept(st.selectbox, label, list(types), key="kind-column", format_func=types.get)
         else:
             name = kept(st.text_input, label, key="kind-name", default="", placeholder="its name")

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from workbench.data.dataset import Dataset
-from workbench.registry import STEPS
-from workbench.study.lines import parse_step
+from workbench import Dataset
+from workbench.api.declarations import STEPS
 from workbench.ui.display import explained, figures, plain, table
 from workbench.ui.forms import kept, line_form, removable
 from workbench.ui.workspace import Workspace
@@ -24,7 +23,7 @@ def steps_form(space: Workspace, dataset: Dataset) -> None:
     pending = []
     with explained():
         if name:
-            step = parse_step(line_form(kinds[name], "step", list(dataset.frame.columns)))
+            step = kinds[name].parse(line_form(kinds[name], "step", list(dataset.frame.columns)))
             pending = [step.line()]
             st.caption(plain(step.describe()))
             with st.container(horizontal=True):

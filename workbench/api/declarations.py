@@ -1,0 +1,21 @@
+"""Types and tables that the app and the commands read. Nothing here computes anything about patients."""
+
+from workbench.choices import value_type
+from workbench.data.filters import OPERATORS
+from workbench.measures.measure import MEASURES
+from workbench.options import Options, settings, spell
+from workbench.registry import CLUSTERERS, DESIGNS, MAPS, STEPS, WEKA_DESIGNS
+from workbench.report.write import FORMATS
+from workbench.store.history import LONGEST_NAME, HistoryEntry
+from workbench.study.report import LONGEST_TITLE, SECTIONS
+from workbench.study.runner import Watcher
+from workbench.study.threshold import USUAL_THRESHOLD, Rule
+from workbench.views.kit.printed import Printed
+from workbench.views.result_view import ResultView, Subject
+from workbench.views.view import ENDINGS, Offer, Shown, Slider, Switch, View
+
+__all__ = [
+    "CLUSTERERS", "DESIGNS", "ENDINGS", "FORMATS", "LONGEST_NAME", "LONGEST_TITLE", "MAPS", "MEASURES", "OPERATORS",
+    "SECTIONS", "STEPS", "USUAL_THRESHOLD", "WEKA_DESIGNS", "HistoryEntry", "Offer", "Options", "Printed", "ResultView",
+    "Rule", "Shown", "Slider", "Subject", "Switch", "View", "Watcher", "settings", "spell", "value_type",
+]  # fmt: skip
