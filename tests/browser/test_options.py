@@ -1,0 +1,17 @@
+from playwright.sync_api import expect
+
+
+def test_options_with_no_form_of_their_own_reach_the_study(app, ward_csv):
+    page = app.upload(ward_csv)
+    page.get_by_text("Options", exact=True).click()
+    page.get_by_role("tab", name="Rows and columns").click()
+    app.choose(page, "Columns to leave out", "pulse")
+    page.get_by_role("tab", name="Validation").click()
+    seed = page.get_by_role("spinbutton", name="Seed")
+    seed.fill("7")
+    seed.press("Enter")
+    app.settle(page)
+    app.compare(page).get_by_text("Export", exact=True).click()
+    command = page.get_by_text("workbench compare")
+    expect(command).to_contain_text("--ignore pulse")
+    expect(command).to_contain_text("--seed 7")
