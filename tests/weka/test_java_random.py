@@ -19,3 +19,8 @@ def test_whole_numbers_are_javas():
 
 def test_doubles_are_javas():
     assert JavaRandom(2**40 + 3).doubles(3).tolist() == [0.1568386252606664, 0.7780232857414616, 0.30540125898304593]
+
+
+def test_unbounded_whole_numbers_are_javas():
+    random = JavaRandom(1)
+    assert [random.integer() for _ in range(3)] == [-1155869325, 431529176, 1761283695]

@@ -70,6 +70,8 @@ class Sample:
     `y` holds positions among `classes` classes, some of which may have no rows. Where `classes` is 0, it holds a
     numeric outcome. Rows with equal `groups` belong to one patient, and no split may part them. After a step has
     resampled, `origins` has the position, before any step, of the row that each was copied or made from.
+    Weka seeds some schemes from a row as its file spells it, which takes the classes' `labels`, and the number of
+    predictors that stand `after_outcome`.
     """
 
     predictors: Predictors
@@ -78,6 +80,8 @@ class Sample:
     weights: np.ndarray | None = None
     groups: np.ndarray | None = None
     origins: np.ndarray | None = None
+    labels: tuple[str, ...] = ()
+    after_outcome: int = 0
 
     def __len__(self) -> int:
         return len(self.y)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import dropwhile
 
 import numpy as np
 import pandas as pd
@@ -109,10 +110,12 @@ def _audited(
     role_of |= {
         name: role for name, role in ((study.target, "outcome"), (roles.patient, "patient")) if name is not None
     }
+    in_rows = Predictors(np.ascontiguousarray(predictors.values), predictors.columns)
+    after_outcome = list(dropwhile(lambda role: role != "outcome", role_of.values())).count("predictor")
     return Cohort(
         study,
         dataset,
-        replace(survey.sample, predictors=Predictors(np.ascontiguousarray(predictors.values), predictors.columns)),
+        replace(survey.sample, predictors=in_rows, labels=coding.labels, after_outcome=after_outcome),
         coding.labels,
         rows,
         included.unlabelled,

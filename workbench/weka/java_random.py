@@ -11,23 +11,35 @@ MASK = 2**48 - 1
 
 class JavaRandom:
     def __init__(self, seed: int) -> None:
-        self._state = np.array([(seed ^ MULTIPLIER) & MASK], dtype=np.int64)
+        # A kernel draws by passing this to `next_below`.
+        self.state = np.array([(int(seed) ^ MULTIPLIER) & MASK], dtype=np.int64)
+
+    def integer(self) -> int:
+        """Java's `nextInt()`: 32 bits, signed. It is how one scheme draws the seed of another."""
+        # Python's own numbers, since one draw is not worth loading a kernel for.
+        self.state[0] = state = (int(self.state[0]) * MULTIPLIER + INCREMENT) & MASK
+        return signed(state >> 16)
 
     def below(self, bound: int) -> int:
         """Java's `nextInt(bound)`."""
-        return _below(self._state, bound)
+        return next_below(self.state, bound)
 
     def doubles(self, count: int) -> np.ndarray:
         """Java's `nextDouble()`, so many times."""
         drawn = np.empty(count)
-        _fill(self._state, drawn)
+        _fill(self.state, drawn)
         return drawn
 
     def shuffled(self, rows: np.ndarray) -> np.ndarray:
         """A copy of the positions, in the order that Weka's shuffle leaves them."""
         order = np.array(rows, dtype=np.int64)
-        _shuffle(self._state, order)
+        _shuffle(self.state, order)
         return order
+
+
+def signed(number: int) -> int:
+    """What is left of a whole number in Java's `int`."""
+    return (number + 2**31) % 2**32 - 2**31
 
 
 @kernel()
@@ -37,7 +49,7 @@ def _bits(state: np.ndarray, count: int) -> int:
 
 
 @kernel()
-def _below(state: np.ndarray, bound: int) -> int:
+def next_below(state: np.ndarray, bound: int) -> int:
     if bound & (bound - 1) == 0:
         return (bound * _bits(state, 31)) >> 31
     while True:
@@ -56,5 +68,5 @@ def _fill(state: np.ndarray, drawn: np.ndarray) -> None:
 @kernel()
 def _shuffle(state: np.ndarray, order: np.ndarray) -> None:
     for last in range(len(order) - 1, 0, -1):
-        other = _below(state, last + 1)
+        other = next_below(state, last + 1)
         order[last], order[other] = order[other], order[last]

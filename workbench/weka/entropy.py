@@ -1,0 +1,38 @@
+"""Entropy in bits, with the sums in Weka's order: the last bit decides ties."""
+
+import math
+
+import numpy as np
+
+from workbench.compiled import kernel
+
+LN2 = math.log(2)
+SMALL = 1e-6  # Weka calls two numbers equal when they are nearer than this
+
+
+@kernel()
+def x_log_x(x: float) -> float:
+    return x * math.log(x) if x > 0 else 0.0
+
+
+@kernel()
+def entropy(counts: np.ndarray) -> float:
+    terms, total = 0.0, 0.0
+    for count in counts:
+        terms -= x_log_x(count)
+        total += count
+    return 0.0 if total < SMALL else (terms + x_log_x(total)) / (total * LN2)
+
+
+@kernel()
+def entropy_given_rows(table: np.ndarray) -> float:
+    """The entropy of a table's columns that is left once its row is known."""
+    terms, total = 0.0, 0.0
+    for row in range(table.shape[0]):
+        size = 0.0
+        for column in range(table.shape[1]):
+            terms += x_log_x(table[row, column])
+            size += table[row, column]
+        terms -= x_log_x(size)
+        total += size
+    return 0.0 if total < SMALL else -terms / (total * LN2)

@@ -1,0 +1,66 @@
+"""Weka's sort. It is unstable, and the order in which it leaves equal values decides later sums and ties."""
+
+import numpy as np
+
+from workbench.compiled import kernel
+
+LARGEST = np.finfo(np.float64).max
+
+
+def sort_order(values: np.ndarray) -> np.ndarray:
+    """The positions of the values in rising order, with the missing ones last."""
+    keys, order = np.where(np.isnan(values), LARGEST, values).astype(np.float64), np.arange(len(values))
+    sort_together(keys, order, len(order))
+    return order
+
+
+@kernel()
+def sort_together(keys: np.ndarray, order: np.ndarray, count: int) -> None:
+    """Sort the first `count` keys, none of them NaN, and move `order` with them. A median-of-three quicksort."""
+    waiting = np.empty(128, np.int64)  # the longer side waits, so there are never 64 of them
+    first, last, top = 0, count - 1, 0
+    while True:
+        if last - first >= 2:
+            middle = (first + last) // 2
+            _order(keys, order, first, middle)
+            _order(keys, order, first, last)
+            _order(keys, order, middle, last)
+        elif last > first:
+            _order(keys, order, first, last)
+        if last - first < 3:
+            if top == 0:
+                return
+            top -= 2
+            first, last = waiting[top], waiting[top + 1]
+            continue
+        low, high, pivot = first, last - 1, keys[middle]
+        _swap(keys, order, middle, high)
+        while True:
+            low += 1
+            while keys[np.uint64(low)] < pivot:
+                low += 1
+            high -= 1
+            while keys[np.uint64(high)] > pivot:
+                high -= 1
+            if low >= high:
+                break
+            _swap(keys, order, low, high)
+        _swap(keys, order, low, last - 1)
+        if low - first < last - low:
+            waiting[top], waiting[top + 1], last = low + 1, last, low - 1
+        else:
+            waiting[top], waiting[top + 1], first = first, low - 1, low + 1
+        top += 2
+
+
+@kernel()
+def _order(keys: np.ndarray, order: np.ndarray, one: int, other: int) -> None:
+    if keys[np.uint64(one)] > keys[np.uint64(other)]:
+        _swap(keys, order, one, other)
+
+
+@kernel()
+def _swap(keys: np.ndarray, order: np.ndarray, one: int, other: int) -> None:
+    a, b = np.uint64(one), np.uint64(other)  # unsigned, so that numba does not test them for counting from the end
+    keys[a], keys[b] = keys[b], keys[a]
+    order[a], order[b] = order[b], order[a]
