@@ -1,8 +1,10 @@
 """What Weka's learners have in common."""
 
-from typing import ClassVar, Self
+from contextlib import suppress
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
+from pydantic import BeforeValidator, Field
 
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
@@ -11,6 +13,7 @@ from workbench.learners.learner import Learner, Model, Preprocessed
 from workbench.learners.training import Training
 from workbench.weka.coding import coded_widths
 from workbench.weka.flags import Flagged
+from workbench.weka.schemes import parse_scheme
 
 MOST_CELLS = 200_000_000  # 1.6 GB in each fold that is being fitted
 
@@ -33,7 +36,23 @@ class WekaLearner(Learner, Flagged):
         return self.spelled(brief=True)
 
     def describe(self) -> str:
-        return f"{self.recipe()} This re-implements the scheme {self.line()} of Weka 3.6 (Hall et al., 2009)."
+        return f"{self.recipe()} This re-implements the scheme {self.line()} of Weka 3.8 (Hall et al., 2009)."
+
+    @property
+    def takes_weights(self) -> bool:
+        """Whether Weka hands it weighted rows. A scheme that holds one which takes none draws a sample for it."""
+        return self.abilities.weights
+
+    @property
+    def takes_seed(self) -> bool:
+        """Whether a scheme that holds it draws a seed for it."""
+        return self.flags.get("-S") == "seed"
+
+    def reseeded(self, seed: int) -> Self:
+        """With a drawn seed in place of its `-S`. The perceptron takes no negative one, and then keeps its own."""
+        with suppress(WorkbenchError):
+            return self.changed(seed=seed)
+        return self
 
     def check(self, sample: Sample) -> None:
         if sample.response.numeric:
@@ -67,5 +86,29 @@ class WekaLearner(Learner, Flagged):
         raise NotImplementedError
 
     def build(self, sample: Sample) -> Model:
-        """A model of rows that have been through the steps, and that stand in the order in which Weka sees them."""
+        """A model of rows that have been through the steps, and that stand in the order in which Weka sees them.
+
+        It is also how one scheme fits another.
+        """
         raise NotImplementedError
+
+
+def _from_line(value: Any) -> Any:
+    return parse_scheme(value) if isinstance(value, str) else value
+
+
+# The type of a field that holds any other scheme, given as itself or as its line.
+Scheme = Annotated[WekaLearner, BeforeValidator(_from_line)]
+Seed = Annotated[int, Field(ge=-(2**31), lt=2**31)]
+
+
+class Wrapper(WekaLearner):
+    """A scheme round one other, spelled `-W name -- options`. It lists `"-W": "base"` among its flags."""
+
+    abilities = Abilities(cuts_at_half=True)
+    trailing = "-W"
+
+    base: Scheme = Field(default_factory=lambda: parse_scheme("ZeroR"), description="The scheme inside it.")
+
+    def cells(self, sample: Sample) -> int:
+        return self.base.cells(sample)
