@@ -1,6 +1,8 @@
 import os
+import shlex
 import shutil
 import subprocess
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +57,63 @@ def weka_jar():
     if not (jar.exists() and shutil.which("java")):
         pytest.skip("needs Java and Weka 3.6: Debian's package weka, or WEKA_JAR")
     return jar
+
+
+class LiveWeka:
+    """One Java process, which runs each command as `java -cp weka.jar …` would, and gives what it printed."""
+
+    def __init__(self, jars, home):
+        options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--add-opens=java.base/java.lang=ALL-UNNAMED"]
+        settings = ["java.awt.headless=true", "weka.packageManager.offline=true", "user.language=en"]
+        self.process = subprocess.Popen(
+            ["java", *options, *(f"-D{each}" for each in settings), "-cp", jars, TESTS / "Mains.java"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            env={**os.environ, "WEKA_HOME": str(home)},
+        )
+
+    def __call__(self, line, *arguments):
+        """`line` is a Java class in full, with its options as Weka quotes them."""
+        watch = threading.Timer(300, self.process.kill)
+        watch.start()
+        try:
+            print(*shlex.split(line), *arguments, sep="\t", file=self.process.stdin, flush=True)
+            printed, errors = self._stream(), self._stream()
+        finally:
+            watch.cancel()
+        assert printed.strip() or "Exception" not in errors, errors
+        return printed
+
+    def _stream(self):
+        lines = []
+        while (line := self.process.stdout.readline()) != "\0\n":
+            assert line, "Java stopped"
+            lines.append(line)
+        return "".join(lines)[:-1]
+
+
+def live_weka(jars, tmp_path_factory):
+    if not shutil.which("javac"):
+        pytest.skip("needs a JDK: Debian's package default-jdk-headless")
+    weka = LiveWeka(jars, tmp_path_factory.mktemp("wekafiles"))
+    with weka.process:
+        yield weka
+
+
+@pytest.fixture(scope="session")
+def weka39(tmp_path_factory):
+    """Today's Weka, for schemes, filters and converters alike."""
+    folder = Path(os.environ.get("WEKA39_JARS", TESTS.parent / ".weka"))
+    if not (folder / "weka.jar").exists():
+        pytest.skip("needs Weka 3.9: run .ci/fetch-weka, or set WEKA39_JARS")
+    yield from live_weka(folder / "*", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def weka36(weka_jar, tmp_path_factory):
+    """For what later Wekas left to packages: RBFNetwork, SMOTE and ChiSquaredAttributeEval."""
+    yield from live_weka(weka_jar, tmp_path_factory)
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from workbench.learners.tree import Nodes
 
 Contrast = tuple[int, int | None]  # the class that an output speaks for, and the one against; None is all the rest
+ModelText = Callable[[Sequence[Column], Sequence[str], str], str]  # from its columns, class labels and outcome's name
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,3 +65,4 @@ class ModelParts:
     path: "WeightPath | None" = None
     centres: Centres | None = None
     tree: "Nodes | None" = None
+    text: ModelText | None = None  # the model as Weka prints it
