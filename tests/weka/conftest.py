@@ -55,14 +55,14 @@ class Printed:
         self.lines = [line for line in lines if not line.startswith("Ignored Class Unknown")]
 
     @property
-    def summary(self):
-        """The lines that every Weka lays out alike."""
-        return self.lines[:8]
+    def without_roc_areas(self):
+        """Weka counts a row with no outcome as a negative in its ROC and PRC areas, which we do not copy."""
+        return [line[:75] if re.match(r"( {17}|Weighted Avg\. {4})[\d?]", line) else line for line in self.lines]
 
     @property
-    def without_roc_areas(self):
-        """Weka counts a row with no outcome as a negative in its ROC areas, which we do not copy."""
-        return [line[:63] if re.match(r"( {15}|Weighted Avg\.) +\d", line) else line for line in self.lines]
+    def summary(self):
+        """The figures that Weka 3.6 prints as 3.8 does."""
+        return Printed("\n".join(self.lines[:8])).figures
 
     @property
     def figures(self):

@@ -12,7 +12,10 @@ Scheme = Literal["folds", "test-set", "leave-one-out"]
 
 @dataclass(frozen=True)
 class FoldFacts:
-    """One fold's sizes. `train_counts` has the training rows of each class, and is empty for a numeric outcome."""
+    """One fold's sizes. `train_counts` has the training rows of each class, and is empty for a numeric outcome.
+
+    Where rows have weights, `train_weights` has each class's total.
+    """
 
     repeat: int
     number: int
@@ -20,16 +23,25 @@ class FoldFacts:
     train_rows: int
     test_rows: int
     train_counts: tuple[int, ...]
+    train_weights: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """The scored rows, fold after fold. `row` counts the file's data rows from 1; `patient` is an anonymous number."""
+    """The scored rows, fold after fold. `row` counts the file's data rows from 1; `patient` is an anonymous number.
+
+    `weight` is what the file gives each row. Weka's figures count it, and our measures count patients.
+    """
 
     folds: tuple[FoldFacts, ...]
     row: np.ndarray
     y: np.ndarray
     patient: np.ndarray | None = None
+    weight: np.ndarray | None = None
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        return np.ones(len(self.y)) if self.weight is None else self.weight
 
     @property
     def repeats(self) -> int:

@@ -90,10 +90,15 @@ def _check_held_out(result: Result) -> None:
         require(min(sizes) >= 0 and max(sizes) <= MOST_ROWS, "a fold has an impossible size")
         require(fold.train_rows and fold.test_rows, "a fold is empty")
         require(len(fold.train_counts) == classes, "a fold's counts do not match its classes")
+        totals = fold.train_weights
+        require(
+            len(totals) in (0, classes) and all(0 <= each < np.inf for each in totals), "a fold's weights are wrong"
+        )
     rows = (sum(fold.test_rows for fold in folds),)
     require(_within(held_out.row, rows, "i", 1, MOST_ROWS), "its row numbers are impossible")
     patients = held_out.patient
     require(patients is None or _within(patients, rows, "i", 0, MOST_ROWS), "its patient numbers are impossible")
+    require(held_out.weight is None or _within(held_out.weight, rows, "f", 0, 1e308), "its weights are impossible")
     known = _within(held_out.y, rows, "i", 0, classes - 1) if classes else _within(held_out.y, rows, "f", -1e308, 1e308)
     require(known, "its outcomes are impossible")
 

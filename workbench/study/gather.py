@@ -151,7 +151,7 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     )
     new = reference.read(test, rows, "the test file")
     y = cohort.coding.encode(_outcome_column(test, study, target), rows, test.source.name)
-    sample = Sample(new.matched.predictors, y, len(cohort.labels))
+    sample = Sample(new.matched.predictors, y, len(cohort.labels), _weights(test, rows))
     findings = [
         *new.findings,
         *shared_rows(cohort.sample, sample),
@@ -196,7 +196,7 @@ def _weights(dataset: Dataset, rows: np.ndarray) -> np.ndarray | None:
     if dataset.weights is None:
         return None
     if not dataset.weights[rows].any():
-        raise WorkbenchError(f"Every included row of {dataset.source.name} has the weight 0, so nothing can be fitted.")
+        raise WorkbenchError(f"Every included row of {dataset.source.name} has the weight 0, so none of them counts.")
     return dataset.weights[rows]
 
 

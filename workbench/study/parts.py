@@ -30,7 +30,8 @@ def restricted(result: Result, rows: np.ndarray) -> Result:
         )
         for run in result.runs
     )
-    held_out = HeldOut(facts, whole.row[rows], whole.y[rows], None if whole.patient is None else whole.patient[rows])
+    patient, weight = (None if each is None else each[rows] for each in (whole.patient, whole.weight))
+    held_out = HeldOut(facts, whole.row[rows], whole.y[rows], patient, weight)
     # One site that was left out is an ordinary test set.
     scheme = "test-set" if len(facts) == 1 else result.scheme
     return replace(result, held_out=held_out, runs=runs, scheme=scheme)

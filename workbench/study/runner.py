@@ -138,15 +138,19 @@ def _held_out(plan: Plan, folds: Sequence[Fold]) -> HeldOut:
     sample, scored = plan.cohort.sample, plan.scored.sample
     facts = []
     for fold in folds:
-        y = sample.y[fold.training_rows(len(sample))]
+        trained = fold.training_rows(len(sample))
+        y = sample.y[trained]
         counts = tuple(plan.cohort.outcome.counts(y))
+        weighed = sample.weights is not None and counts
+        weights = tuple(np.bincount(y, sample.row_weights[trained], len(counts)).tolist()) if weighed else ()
         # A site of very few patients could be named after one of them.
         few = fold.name and len(patients_by_stratum(scored.take(fold.test))[1]) < FEWEST_SHOWN
         name = UNNAMED_SITE if few else fold.name
-        facts.append(FoldFacts(fold.repeat, fold.number, name, len(y), len(fold.test), counts))
+        facts.append(FoldFacts(fold.repeat, fold.number, name, len(y), len(fold.test), counts, weights))
     rows = np.concatenate([fold.test for fold in folds])
     patient = None if scored.groups is None else np.unique(scored.groups, return_inverse=True)[1][rows]
-    return HeldOut(tuple(facts), plan.scored.rows[rows] + 1, scored.y[rows], patient)
+    weight = None if scored.weights is None else scored.weights[rows]
+    return HeldOut(tuple(facts), plan.scored.rows[rows] + 1, scored.y[rows], patient, weight)
 
 
 def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], held_out: HeldOut) -> Run | Failure:

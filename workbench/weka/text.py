@@ -1,20 +1,29 @@
-"""One learner's predictions as Weka 3.6 prints them: summary, accuracy by class, confusion matrix."""
+"""One learner's predictions as Weka 3.8 prints them: summary, accuracy by class, confusion matrix."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from decimal import ROUND_HALF_UP, Context, Decimal
 from string import ascii_lowercase
 
 import numpy as np
 
-from workbench.measures.held_out import Predictions
+from workbench.measures.held_out import HeldOut, Predictions
 from workbench.weka.figures import Figures, figures
 
-CLASS_HEADING = "               TP Rate   FP Rate   Precision   Recall  F-Measure   ROC Area  Class"
-CLASS_WIDTHS = (7, 10, 11, 10, 10, 11)
+CLASS_COLUMNS = {
+    "TP Rate": 9,
+    "FP Rate": 9,
+    "Precision": 11,
+    "Recall": 9,
+    "F-Measure": 11,
+    "MCC": 9,
+    "ROC Area": 10,
+    "PRC Area": 10,
+}
 
 
 def numeric_text(of: Predictions) -> str:
-    return section("Summary", _numeric_summary(of.held_out.y, of.called, of.held_out.repeats))
+    return section("Summary", _numeric_summary(of.held_out, of.called))
 
 
 def classes_text(of: Predictions, labels: Sequence[str]) -> str:
@@ -34,8 +43,8 @@ def section(title: str, lines: Sequence[str]) -> str:
 def _summary(found: Figures) -> list[str]:
     rows, right = found.confusion.sum(), found.confusion.trace()
     return [
-        f"{_line('Correctly Classified Instances', right)}{_number(100 * right / rows, 17)} %",
-        f"{_line('Incorrectly Classified Instances', rows - right)}{_number(100 * (rows - right) / rows, 17)} %",
+        f"{_line('Correctly Classified Instances', right)}{number(100 * right / rows, 17)} %",
+        f"{_line('Incorrectly Classified Instances', rows - right)}{number(100 * (rows - right) / rows, 17)} %",
         _line("Kappa statistic", found.kappa),
         _line("Mean absolute error", found.mae),
         _line("Root mean squared error", found.rmse),
@@ -45,21 +54,30 @@ def _summary(found: Figures) -> list[str]:
     ]
 
 
-def _numeric_summary(y: np.ndarray, predicted: np.ndarray, repeats: int) -> list[str]:
+@np.errstate(divide="ignore", invalid="ignore")
+def _numeric_summary(held_out: HeldOut, predicted: np.ndarray) -> list[str]:
+    y, weight = held_out.y, held_out.row_weights
+    shares = weight / weight.sum()
+    apart = [each - shares @ each for each in (y, predicted)]
+    correlation = shares @ (apart[0] * apart[1]) / np.sqrt((shares @ apart[0] ** 2) * (shares @ apart[1] ** 2))
     return [
-        _line("Correlation coefficient", np.corrcoef(y, predicted)[0, 1] if np.ptp(y) and np.ptp(predicted) else 0),
-        _line("Mean absolute error", np.abs(y - predicted).mean()),
-        _line("Root mean squared error", np.sqrt(np.square(y - predicted).mean())),
-        _line("Total Number of Instances", len(y) / repeats),
+        _line("Correlation coefficient", correlation if np.ptp(y) and np.ptp(predicted) else 0),
+        _line("Mean absolute error", shares @ np.abs(y - predicted)),
+        _line("Root mean squared error", np.sqrt(shares @ np.square(y - predicted))),
+        _line("Total Number of Instances", weight.sum() / held_out.repeats),
     ]
 
 
 def _by_class(found: Figures, labels: Sequence[str]) -> list[str]:
-    def cells(rates: np.ndarray) -> str:
-        return "".join(_number(rate, width, 3) for rate, width in zip(rates, CLASS_WIDTHS, strict=True))
+    def line(title: str, cells: Iterable[str], label: str) -> str:
+        return f"{title:17}{''.join(map(str.ljust, cells, CLASS_COLUMNS.values()))}{label}"
 
-    lines = [f"{'':15}{cells(rates)}    {label}" for rates, label in zip(found.by_class, labels, strict=True)]
-    return [CLASS_HEADING, *lines, f"{'Weighted Avg.':15}{cells(found.weighted)}"]
+    lines = [line("", map(_rate, rates), label) for rates, label in zip(found.by_class, labels, strict=True)]
+    return [line("", CLASS_COLUMNS, "Class"), *lines, line("Weighted Avg.", map(_rate, found.weighted), "")]
+
+
+def _rate(value: float) -> str:
+    return "?" if math.isnan(value) else f"{half_up(value, 3):f}"
 
 
 def _matrix(confusion: np.ndarray, labels: Sequence[str]) -> list[str]:
@@ -69,7 +87,7 @@ def _matrix(confusion: np.ndarray, labels: Sequence[str]) -> list[str]:
     lines = ["".join(f" {each:>{width}}" for each in letters) + "   <-- classified as"]
     for counts, each, label in zip(confusion, letters, labels, strict=True):
         lines.append(
-            "".join(f" {_number(count, width, decimals)}" for count in counts) + f" | {each:>{width}} = {label}"
+            "".join(f" {number(count, width, decimals)}" for count in counts) + f" | {each:>{width}} = {label}"
         )
     return lines
 
@@ -81,13 +99,17 @@ def _letters(index: int) -> str:
 
 
 def _line(title: str, value: float) -> str:
-    return f"{title:35}{_number(value, 12)}"
+    return f"{title:35}{number(value, 12)}"
 
 
-def _number(value: float, width: int, decimals: int = 4) -> str:
-    """Rounded half up, with spaces in place of trailing zeros so that the points line up."""
+def half_up(value: float, decimals: int) -> Decimal:
+    """As Java rounds: from the shortest digits that spell the number."""
+    return Decimal(repr(float(value))).quantize(Decimal(10) ** -decimals, ROUND_HALF_UP, Context(prec=400))
+
+
+def number(value: float, width: int, decimals: int = 4) -> str:
+    """With spaces in place of trailing zeros, so that the points line up."""
     if not math.isfinite(value):
         return f"{'?':>{width - decimals - 1}}{'':{decimals + 1}}"
-    rounded = math.copysign(math.floor(abs(value) * 10**decimals + 0.5), value) / 10**decimals
-    text = f"{rounded:z{width}.{decimals}f}"
+    text = f"{half_up(value, decimals):z{width}f}"
     return text.rstrip("0").rstrip(".").ljust(len(text)) if decimals else text
