@@ -1,5 +1,7 @@
 """Each learner, design and figure against a live Weka."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -127,3 +129,41 @@ def test_a_test_file_is_scored_after_training_in_file_order(both, clinic):
 def test_counts_of_four_digits_line_up_as_wekas_do(both, clinic):
     ours, theirs = both("ZeroR", clinic(rows=2500))
     assert ours.lines == theirs.lines
+
+
+@pytest.mark.parametrize("scheme", [QUICK_MLP, "MultilayerPerceptron -N 200 -V 20 -E 3"])
+def test_weighted_rows_give_wekas_text_to_the_letter(both, clinic, scheme):
+    ours, theirs = both(scheme, clinic(classes=3, unused=1, weighted=True))
+    assert ours.lines == theirs.lines
+
+
+def test_a_test_files_own_weights_count(both, clinic):
+    test = clinic(rows=50, seed=1, name="later.arff", weighted=True)
+    ours, theirs = both(QUICK_MLP, clinic(weighted=True), "-T", test, test=test)
+    assert ours.lines == theirs.lines
+
+
+@pytest.mark.parametrize("scheme", ["ZeroR", QUICK_MLP, "Logistic -R 2", "SMO -L 1e-7"])
+def test_gaps_weights_and_rows_with_no_class_give_wekas_risks(both_risks, clinic, scheme):
+    ours, theirs = both_risks(scheme, clinic(classes=3, unused=1, unlabelled=0.1, weighted=True))
+    assert ours == pytest.approx(theirs, abs=1e-5)
+
+
+def test_smo_weighs_its_logistic_models_and_their_coupling(both_risks, clinic):
+    ours, theirs = both_risks("SMO -L 1e-5 -M -N 1 -K 'RBFKernel -G 0.1'", clinic(classes=3, weighted=True))
+    assert np.median(np.abs(ours - theirs)) < 2e-5  # in a few folds, Weka's solver stops short
+
+
+def test_the_rbf_network_weighs_rows(both, clinic):
+    # Weka 3.6, unlike 3.8, rounds weights down to find a cluster's commonest label. So here are numbers alone.
+    table = clinic(weighted=True)
+    table.write_text(re.sub(r"(smoker|unit) \{.*", r"\1 numeric", table.read_text("utf-8")), "utf-8")
+    ours, theirs = both("RBFNetwork -R 1", table)
+    assert ours.summary == pytest.approx(theirs.summary, abs=2e-4)
+
+
+def test_logistic_drops_a_category_that_names_each_row(both_risks, ward, tmp_path):
+    table = ward[:40].assign(bed=[f"b{index}" for index in range(40)])[["bed", *ward]]
+    write_table(from_frame(table), path := tmp_path / "beds.arff")
+    ours, theirs = both_risks("Logistic -R 1", path)
+    assert ours == pytest.approx(theirs, abs=1e-5)

@@ -77,16 +77,29 @@ def test_the_quick_solver_and_libsvm_reach_the_same_machine(monkeypatch):
         assert machine.outputs(values) == pytest.approx(expected, abs=0.01)
 
 
-def test_a_file_with_row_weights_is_refused_with_that_reason(clinic):
-    path = clinic()
-    path.write_text(path.read_text("utf-8").rstrip() + ",{2.5}\n", "utf-8")
-    with pytest.raises(wb.WorkbenchError, match="rows with weights"):
-        wb.compare(path, preset="weka")
+@pytest.mark.parametrize("line", LINES)
+def test_a_balance_step_moves_calls_to_the_rare_class(line):
+    rng = np.random.default_rng(2)
+    values = rng.normal(size=(200, 2))
+    sample = sample_of(values, 1 * (values[:, 0] + rng.normal(size=200) > 1.6))
+    balanced = replace(sample, weights=100 / np.bincount(sample.y)[sample.y])
+    plain, weighed = (fitted(line, each).predict(sample.predictors)[:, 1].mean() for each in (sample, balanced))
+    assert weighed > plain + 0.1
 
 
-def test_weights_from_a_balance_step_are_refused_before_fitting(ward):
-    with pytest.raises(wb.WorkbenchError, match="balance step"):
-        wb.compare(ward, learners=["balance | Logistic", "logistic"], repeats=1)
+@pytest.mark.parametrize("line", ["Logistic", "RBFNetwork", "SMO -N 1"])
+def test_weights_too_small_to_standardise_by_are_refused(line):
+    sample = replace(sample_of([[0], [1], [2], [3]], [0, 1, 0, 1]), weights=np.full(4, 0.25))
+    with pytest.raises(wb.WorkbenchError, match="add up to only 1,"):
+        fitted(line, sample)
+
+
+@pytest.mark.parametrize("line", ["SMO", "RBFNetwork -B 5"])
+def test_rows_of_weight_0_count_for_nothing(line):
+    rng = np.random.default_rng(3)
+    sample, counts = sample_of(rng.normal(size=(40, 2)), np.arange(40) % 2), rng.random(40) < 0.5
+    weighed, fewer = fitted(line, replace(sample, weights=1.0 * counts)), fitted(line, sample.take(counts))
+    assert weighed.predict(sample.predictors) == pytest.approx(fewer.predict(sample.predictors))
 
 
 def test_a_network_too_large_for_memory_is_refused_before_fitting():

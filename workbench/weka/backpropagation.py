@@ -36,7 +36,9 @@ class Trainer:
     units. In later layers they run along the inputs, which are the lanes of the layer below and then a constant 1.
     """
 
-    def __init__(self, inputs: np.ndarray, y: np.ndarray, layers: Sequence[np.ndarray], momentum: float) -> None:
+    def __init__(
+        self, inputs: np.ndarray, y: np.ndarray, row_weights: np.ndarray, layers: Sequence[np.ndarray], momentum: float
+    ) -> None:
         units = np.array([layer.shape[1] for layer in layers], dtype=np.int64)
         constants = np.arange(len(layers)) < len(layers) - 1
         blocks = -(-(units + constants) // WIDTH)
@@ -65,6 +67,7 @@ class Trainer:
         self._arguments = (
             rows,
             y.astype(np.int64),
+            np.maximum(row_weights, TINY),
             targets,
             plan,
             self._store,
@@ -238,6 +241,7 @@ def _move(store: np.ndarray, at: int, lanes: Any, factor: float, momentum: float
 def _epochs(
     rows: np.ndarray,
     y: np.ndarray,
+    row_weights: np.ndarray,
     targets: np.ndarray,
     plan: np.ndarray,
     store: np.ndarray,
@@ -255,8 +259,9 @@ def _epochs(
         for index in range(inputs):
             sums = sums + _load(store, (block * inputs + index) * CELL) * _number(rows, index)
         _save(outputs, at, _fma(_sigmoid(sums), _load(real, at), _load(constant, at)))
-    for rate in rates:
+    for epoch_rate in rates:
         for row in range(len(y)):
+            rate = epoch_rate * _number(row_weights, row)
             for layer in range(1, last + 1):
                 units, cell, first = plan[layer, 0], plan[layer, 2], plan[layer, 3]
                 below, blocks_below = plan[layer - 1, 3], plan[layer - 1, 1]

@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.data.sample import Column, Predictors
+from workbench.data.sample import Column, Predictors, Sample
+from workbench.errors import WorkbenchError
 from workbench.fitted import Fitted
 
 Scaling = Literal["0 to 1", "-1 to 1", "standard", "none"]
@@ -29,28 +30,28 @@ class Coding(Fitted, kind="weka-coding"):
         coded[np.isnan(coded)] = 0
         return coded
 
-    def names(self, columns: Sequence[Column]) -> list[str]:
+    def names(self, columns: Sequence[Column], equals: str = " = ") -> list[str]:
         """Each input's name. Two labels are one input, which marks the second."""
         return [
-            f"{column.name} = {column.labels[label]}"
+            f"{column.name}{equals}{column.labels[label]}"
             if column.labels and (label >= 0 or len(column.labels) == 2)
             else column.name
             for column, label in zip((columns[at] for at in self.source), self.label, strict=True)
         ]
 
 
-def fit_coding(predictors: Predictors, scaling: Scaling, fill: bool = True, split: bool = True) -> Coding:
+def fit_coding(sample: Sample, scaling: Scaling, fill: bool = True, split: bool = True) -> Coding:
     """Without `fill`, what is missing becomes 0 after scaling. Without `split`, a category is its label's position."""
-    values = predictors.values
+    predictors, values = sample.predictors, sample.predictors.values
     widths = coded_widths(predictors.columns) if split else np.ones(values.shape[1], dtype=np.int64)
     source = np.repeat(np.arange(len(widths)), widths)
     label = np.where(widths[source] > 1, np.arange(len(source)) - (np.cumsum(widths) - widths)[source], -1)
-    gaps = centre(values, predictors.is_category) if fill else np.full(len(widths), np.nan)
+    gaps = centre(values, predictors.is_category, sample.weights) if fill else np.full(len(widths), np.nan)
     if scaling == "none":
         return Coding(gaps, source, label, np.zeros(len(source)), np.ones(len(source)))
     coded = _coded(filled(values, gaps), source, label)
     if scaling == "standard":
-        shift, spread = moments(coded)
+        shift, spread = standard_moments(coded, sample.weights)
     else:
         low, high = extremes(coded)
         shift, spread = low, high - low
@@ -65,6 +66,11 @@ def coded_widths(columns: Sequence[Column]) -> np.ndarray:
     return np.where(labels > 2, labels, 1)
 
 
+def weighty(sample: Sample) -> Sample:
+    """Without the rows of weight 0."""
+    return sample if sample.weights is None or not sample.weights.any() else sample.take(np.flatnonzero(sample.weights))
+
+
 def with_constant(inputs: np.ndarray) -> np.ndarray:
     """The inputs after a column of ones, for intercepts and biases."""
     return np.column_stack([np.ones(len(inputs)), inputs])
@@ -74,12 +80,13 @@ def filled(values: np.ndarray, fill: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(values), fill, values)
 
 
-def centre(values: np.ndarray, is_category: np.ndarray) -> np.ndarray:
+def centre(values: np.ndarray, is_category: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """Each column's mean, or its most common label with the first winning a tie; 0 where all is missing."""
-    middle = _mean(values)
+    middle = _mean(values, weights)
     for index in np.flatnonzero(is_category):
-        column = values[:, index]
-        middle[index] = np.bincount(column[~np.isnan(column)].astype(np.int64), minlength=1).argmax()
+        known = ~np.isnan(values[:, index])
+        labels = values[known, index].astype(np.int64)
+        middle[index] = np.bincount(labels, None if weights is None else weights[known], minlength=1).argmax()
     return middle
 
 
@@ -88,11 +95,21 @@ def extremes(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.nan_to_num(np.fmin.reduce(values)), np.nan_to_num(np.fmax.reduce(values))
 
 
-def moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean and deviation (n - 1), skipping what is missing."""
-    mean = _mean(values)
-    squares = np.nansum((values - mean) ** 2, axis=0)
-    return mean, np.sqrt(squares / np.maximum(np.sum(~np.isnan(values), axis=0) - 1, 1))
+def moments(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and deviation (total weight - 1), skipping what is missing."""
+    mean = _mean(values, weights)
+    squares, freedom = _totals((values - mean) ** 2, weights), _totals(~np.isnan(values), weights) - 1
+    return mean, np.sqrt(np.divide(squares, freedom, out=np.zeros(len(mean)), where=freedom > 0))
+
+
+def standard_moments(values: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The same, for standardising, where a deviation of 0 would silence every predictor."""
+    if weights is not None and weights.sum() <= 1 < len(weights):
+        raise WorkbenchError(
+            f"The weights of {len(weights):,} training rows add up to only {weights.sum():.3g}, and Weka reads a "
+            "weight as a number of rows. Multiply the weights so that their mean is about 1."
+        )
+    return moments(values, weights)
 
 
 def reciprocal(spread: np.ndarray) -> np.ndarray:
@@ -100,9 +117,14 @@ def reciprocal(spread: np.ndarray) -> np.ndarray:
     return np.divide(1, spread, out=np.zeros(spread.shape), where=spread > np.finfo(float).tiny)
 
 
-def _mean(values: np.ndarray) -> np.ndarray:
+def _mean(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    known = _totals(~np.isnan(values), weights)
     # Rounding must not carry the mean of a constant column off its value, or the column would seem to vary.
-    return np.clip(np.nansum(values, axis=0) / np.maximum(np.sum(~np.isnan(values), axis=0), 1), *extremes(values))
+    return np.clip(_totals(values, weights) / np.where(known > 0, known, 1), *extremes(values))
+
+
+def _totals(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    return np.nansum(values if weights is None else values * weights[:, None], axis=0)
 
 
 def _coded(values: np.ndarray, source: np.ndarray, label: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ MOST_ROUNDS = 10_000
 
 def coupled(wins: np.ndarray, pairs: np.ndarray, classes: int) -> np.ndarray:
     """`pairs` has each pair's two classes and its training rows, and `wins` each patient's probability of the first."""
-    first, second, rows = pairs.T
+    (first, second), rows = pairs.T[:2].astype(np.intp), pairs.T[2]
     to_first, to_second = (rows[:, None] * np.eye(classes)[side] for side in (first, second))
 
     def by_class(for_first: np.ndarray) -> np.ndarray:

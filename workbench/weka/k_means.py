@@ -9,7 +9,7 @@ from workbench.weka.java_random import JavaRandom
 MOST_ROUNDS = 500
 
 
-def k_means(values: np.ndarray, is_category: np.ndarray, clusters: int, seed: int) -> np.ndarray:
+def k_means(values: np.ndarray, is_category: np.ndarray, weights: np.ndarray, clusters: int, seed: int) -> np.ndarray:
     """Each row's cluster, numbered from 0 with none empty. The rows have no gaps."""
     low, high = extremes(values)
     scale = reciprocal(high - low)
@@ -21,7 +21,8 @@ def k_means(values: np.ndarray, is_category: np.ndarray, clusters: int, seed: in
         cluster = (np.cumsum(np.bincount(nearest) > 0) - 1)[nearest]
         if settled:
             break
-        centres = np.array([centre(values[cluster == index], is_category) for index in range(cluster.max() + 1)])
+        members = (cluster == index for index in range(cluster.max() + 1))
+        centres = np.array([centre(values[rows], is_category, weights[rows]) for rows in members])
     return cluster
 
 

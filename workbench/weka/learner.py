@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Annotated, Any, ClassVar, Self
 
-import numpy as np
 from pydantic import BeforeValidator, Field
 
 from workbench.data.sample import Sample
@@ -21,7 +20,7 @@ MOST_CELLS = 200_000_000  # 1.6 GB in each fold that is being fitted
 class WekaLearner(Learner, Flagged):
     """A learner that repeats one of Weka's schemes, and is spelled by its scheme line."""
 
-    abilities = Abilities(weights=False, cuts_at_half=True)
+    abilities = Abilities(cuts_at_half=True)
     idle_switches: ClassVar[tuple[str, ...]] = ("-D", "-output-debug-info", "-do-not-check-capabilities")
     idle_values: ClassVar[tuple[str, ...]] = ("-num-decimal-places", "-batch-size")
 
@@ -57,12 +56,6 @@ class WekaLearner(Learner, Flagged):
     def check(self, sample: Sample) -> None:
         if sample.response.numeric:
             raise WorkbenchError(f"{self.short_name()} needs an outcome with classes, and this one is a number.")
-        if not self.abilities.weights and sample.weights is not None and np.any(sample.weights != 1):
-            raise WorkbenchError(
-                f"{self.short_name()} cannot give Weka's result on rows with weights, whether they come from the file "
-                "or from a balance step: Weka counts weights in its scores, where we count patients. Remove the "
-                "weights, or use svm, mlp or rbf, which take them."
-            )
         if self.cells(sample) > MOST_CELLS:
             columns, widths = sample.predictors.columns, coded_widths(sample.predictors.columns)
             widest = columns[widths.argmax()]

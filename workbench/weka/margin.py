@@ -18,6 +18,7 @@ LARGEST_QUICK_KERNEL = 1e4
 def widest_margin(
     inputs: np.ndarray,
     later: np.ndarray,
+    row_weights: np.ndarray,
     likeness: Callable[[np.ndarray], np.ndarray],
     for_libsvm: dict[str, Any],
     cost: float,
@@ -30,9 +31,8 @@ def widest_margin(
     if len(later) <= MOST_QUICK_ROWS and tolerance >= FINEST_QUICK_TOLERANCE:
         gram = likeness(inputs)
         if gram.diagonal().max() <= LARGEST_QUICK_KERNEL:
-            weights = np.ones(len(later))
-            rows = EncodedRows(inputs, 1.0 * later[None], weights, np.arange(len(later)), response_for(2))
-            dual = Dual(gram.astype(np.float32), rows, weights[None], squared=False, epsilon=0.0)
+            rows = EncodedRows(inputs, 1.0 * later[None], row_weights, np.arange(len(later)), response_for(2))
+            dual = Dual(gram.astype(np.float32), rows, row_weights[None], squared=False, epsilon=0.0)
             scores = dual.solve(cost, tolerance)
             if np.allclose(scores, dual.solve(cost, tolerance), rtol=0, atol=1e-9):  # it did not run out of steps
                 return dual.betas[0], float(dual.intercepts[0])
@@ -41,7 +41,7 @@ def widest_margin(
 
     solver = SVC(C=cost, tol=tolerance, random_state=0, **for_libsvm)
     try:
-        solver.fit(likeness(inputs) if solver.kernel == "precomputed" else inputs, later)
+        solver.fit(likeness(inputs) if solver.kernel == "precomputed" else inputs, later, row_weights)
     except ValueError as error:
         raise WorkbenchError("SMO's kernel overflows on these rows. Use -N 0, or a smaller exponent.") from error
     weights = np.zeros(len(later))

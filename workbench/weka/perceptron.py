@@ -115,32 +115,35 @@ class MultilayerPerceptron(WekaLearner):
         random = JavaRandom(self.seed)
         order = random.shuffled(np.arange(len(sample)))
         scaling: Scaling = "none" if self.unscaled else "-1 to 1"
-        coding = fit_coding(sample.predictors, scaling, fill=False, split=not self.label_positions)
+        coding = fit_coding(sample, scaling, fill=False, split=not self.label_positions)
         inputs = with_constant(coding.inputs(sample.predictors)[order])
-        y, layers = sample.y[order], _first_weights(self._sizes(sample), random)
+        y, weights = sample.y[order], sample.row_weights[order]
+        layers = _first_weights(self._sizes(sample), random)
         if len(inputs) >= inputs.shape[1]:
-            layers = self._trained(inputs, y, layers)
+            layers = self._trained(inputs, y, weights, layers)
         else:
             # Every change to the first layer is a sum of training rows, so a wide table trains in their span alone.
             basis, coordinates = np.linalg.qr(inputs.T)
             start = basis.T @ layers[0]
-            moved, *later = self._trained(coordinates.T, y, [start, *layers[1:]])
+            moved, *later = self._trained(coordinates.T, y, weights, [start, *layers[1:]])
             layers = [layers[0] + basis @ (moved - start), *later]
         if not all(np.isfinite(layer).all() for layer in layers):
             raise WorkbenchError(f"{self.label()}: the weights overflowed. Lower -L or -M, or leave out -I.")
         return PerceptronModel(coding, tuple(layers))
 
-    def _trained(self, inputs: np.ndarray, y: np.ndarray, layers: list[np.ndarray]) -> list[np.ndarray]:
+    def _trained(
+        self, inputs: np.ndarray, y: np.ndarray, weights: np.ndarray, layers: list[np.ndarray]
+    ) -> list[np.ndarray]:
         rates = self.rate / np.arange(1, self.epochs + 1) if self.decay else np.full(self.epochs, self.rate)
         kept_back = min(max(int(self.validation / 100 * len(y)), 1), len(y) - 1) if self.validation else 0
-        trainer = Trainer(inputs[kept_back:], y[kept_back:], layers, self.momentum)
+        trainer = Trainer(inputs[kept_back:], y[kept_back:], weights[kept_back:], layers, self.momentum)
         if not kept_back:
             return trainer.run(rates)
         truth = np.eye(layers[-1].shape[1])[y[:kept_back]]
         least, last, rises = np.inf, np.inf, 0
         for rate in rates[: max(self.epochs - 1, 1)]:  # with rows kept back, Weka ends an epoch early
             now = trainer.run(np.array([rate]))
-            error = np.square(_outputs(inputs[:kept_back], now) - truth).sum()
+            error = weights[:kept_back] @ np.square(_outputs(inputs[:kept_back], now) - truth).sum(axis=1)
             if error < least:
                 least, layers = error, now
             last, rises = error, 0 if error < last else rises + 1

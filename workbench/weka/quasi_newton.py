@@ -31,7 +31,9 @@ class LinePoint(NamedTuple):
     gradient: np.ndarray
 
 
-def minimise(inputs: np.ndarray, y: np.ndarray, start: np.ndarray, ridge: float, most: int) -> np.ndarray:
+def minimise(
+    inputs: np.ndarray, y: np.ndarray, row_weights: np.ndarray, start: np.ndarray, ridge: float, most: int
+) -> np.ndarray:
     """Weights, a row for each class but the last. The first input is the constant 1, whose weight is not penalised."""
     columns = np.ascontiguousarray(inputs.T)
     point, direction = start.ravel(), np.zeros(start.size)
@@ -39,7 +41,7 @@ def minimise(inputs: np.ndarray, y: np.ndarray, start: np.ndarray, ridge: float,
     def trial(length: float) -> LinePoint:
         weights = (point + length * direction).reshape(start.shape)
         scores = weights @ columns
-        loss = _residuals(scores, y) + ridge * np.vdot(weights[:, 1:], weights[:, 1:])
+        loss = _residuals(scores, y, row_weights) + ridge * np.vdot(weights[:, 1:], weights[:, 1:])
         gradient = scores @ inputs
         gradient[:, 1:] += 2 * ridge * weights[:, 1:]
         return LinePoint(length, float(loss), float(np.vdot(gradient, direction)), gradient.ravel())
@@ -103,7 +105,7 @@ def _lowest(start: LinePoint, near: LinePoint, far: LinePoint | None = None) -> 
 
 
 @kernel()
-def _residuals(scores: np.ndarray, y: np.ndarray) -> float:
+def _residuals(scores: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
     """The negative log-likelihood. Each score is overwritten by the loss's slope in it."""
     classes, loss = len(scores), 0.0
     for row in range(len(y)):
@@ -113,14 +115,14 @@ def _residuals(scores: np.ndarray, y: np.ndarray) -> float:
         if top < -OVERFLOW:  # Weka takes no step that makes the last class this sure, which halts it on separable rows
             return np.inf
         top = max(top, 0.0)
-        loss += top - (scores[y[row], row] if y[row] < classes else 0.0)
+        loss += weights[row] * (top - (scores[y[row], row] if y[row] < classes else 0.0))
         total = np.exp(-top)
         for index in range(classes):
             scores[index, row] = np.exp(scores[index, row] - top)
             total += scores[index, row]
-        loss += np.log(total)
+        loss += weights[row] * np.log(total)
         for index in range(classes):
-            scores[index, row] = scores[index, row] / total - (y[row] == index)
+            scores[index, row] = weights[row] * (scores[index, row] / total - (y[row] == index))
     return loss
 
 

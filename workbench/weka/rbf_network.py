@@ -9,7 +9,7 @@ from pydantic import Field
 from workbench.data.sample import Predictors, Sample
 from workbench.fitted import Fitted
 from workbench.learners.learner import Model
-from workbench.weka.coding import centre, coded_widths, filled, moments, reciprocal
+from workbench.weka.coding import centre, coded_widths, filled, moments, reciprocal, standard_moments, weighty
 from workbench.weka.k_means import k_means
 from workbench.weka.learner import WekaLearner
 from workbench.weka.logistic import Odds, WekaLogistic, shares_of_logs
@@ -92,39 +92,44 @@ class RbfNetwork(WekaLearner):
         return units * max(len(sample), int(coded_widths(sample.predictors.columns).sum()))
 
     def build(self, sample: Sample) -> Model:
+        sample = weighty(sample)
         predictors, is_category = sample.predictors, sample.predictors.is_category
-        mean, deviation = moments(predictors.values)
+        mean, deviation = standard_moments(predictors.values, sample.weights)
         shift, scale = np.where(is_category, 0, mean), np.where(is_category, 1, reciprocal(deviation))
         standard = Predictors((predictors.values - shift) * scale, predictors.columns)
         # The unit of a class with one row is never active, so it is left out.
         present = np.flatnonzero(np.bincount(sample.y) > 1)
-        fitted = [self._units(standard.take(sample.y == index), len(sample)) for index in present]
+        weights, of_class = sample.row_weights, (sample.y == index for index in present)
+        fitted = [self._units(standard.take(rows), weights[rows], weights.sum()) for rows in of_class]
         layer = HiddenLayer(shift, scale, tuple(units for units, _ in fitted))
         output = WekaLogistic(ridge=self.ridge, iterations=self.iterations)
-        odds = output.odds(layer.activations(predictors), sample.y, sample.classes)
+        odds = output.odds(layer.activations(predictors), sample.y, sample.classes, sample.weights)
         return RbfNetworkModel(layer, odds, any(lone for _, lone in fitted))
 
-    def _units(self, rows: Predictors, training_rows: int) -> tuple[Units, bool]:
+    def _units(self, rows: Predictors, weights: np.ndarray, total: float) -> tuple[Units, bool]:
         """One class's units, and whether one of them is centred on a single patient."""
         is_category = rows.is_category
-        fill = centre(rows.values, is_category)
+        fill = centre(rows.values, is_category, weights)
         values = filled(rows.values, fill)
-        cluster = k_means(values, is_category, self.clusters, self.seed)
-        sizes = np.bincount(cluster)
+        cluster = k_means(values, is_category, weights, self.clusters, self.seed)
+        sizes = np.bincount(cluster, weights)
         numbers = values[:, ~is_category]
-        members = [numbers[cluster == unit] for unit in range(len(sizes))]
-        deviations = np.array([each.std(axis=0) for each in members])
-        of_class = np.maximum(moments(numbers)[1], self.least_deviation)
+        members = [(numbers[cluster == unit], weights[cluster == unit] / size) for unit, size in enumerate(sizes)]
+        means = np.array([shares @ each for each, shares in members])
+        deviations = np.sqrt([shares @ np.square(each - shares @ each) for each, shares in members])
+        of_class = np.maximum(moments(numbers, weights)[1], self.least_deviation)
         label_logs = []
         for index in np.flatnonzero(is_category):
             declared = len(rows.columns[index].labels or ()) or 1
-            counts = np.bincount(values[:, index].astype(np.int64) * len(sizes) + cluster, None, declared * len(sizes))
+            counts = np.bincount(
+                values[:, index].astype(np.int64) * len(sizes) + cluster, weights, declared * len(sizes)
+            )
             label_logs.append(np.log((counts.reshape(declared, -1) + 1) / (sizes + declared)))
         units = Units(
             fill=fill,
-            means=np.array([each.mean(axis=0) for each in members]),
+            means=means,
             deviations=np.where(deviations > self.least_deviation, deviations, of_class),
             label_logs=tuple(label_logs),
-            prior_logs=np.log((sizes + 1) / (len(rows) + len(sizes)) * len(rows) / training_rows),
+            prior_logs=np.log((sizes + 1) / (sizes.sum() + len(sizes)) * sizes.sum() / total),
         )
-        return units, bool(sizes.min() == 1)
+        return units, bool(np.bincount(cluster).min() == 1)

@@ -13,7 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.fitted import Fitted
 from workbench.learners.learner import Model
 from workbench.learners.parts import Layers, ModelParts
-from workbench.weka.coding import Coding, Scaling, fit_coding
+from workbench.weka.coding import Coding, Scaling, fit_coding, weighty
 from workbench.weka.coupling import coupled
 from workbench.weka.learner import WekaLearner
 from workbench.weka.logistic import Odds, WekaLogistic
@@ -59,7 +59,7 @@ class Machine(Fitted, kind="weka-machine"):
 class Pair(Fitted, kind="weka-pair"):
     first: int
     second: int
-    rows: int
+    rows: float  # their total weight
     machine: Machine
     odds: Odds | None
 
@@ -164,21 +164,23 @@ class Smo(WekaLearner):
         return max(super().cells(sample), whole_kernel * len(sample) ** 2, pairs * max(len(sample), sample.classes))
 
     def build(self, sample: Sample) -> Model:
-        coding = fit_coding(sample.predictors, SCALINGS[self.scaling])
+        sample = weighty(sample)
+        coding = fit_coding(sample, SCALINGS[self.scaling])
         inputs, pairs = coding.inputs(sample.predictors), []
         of_class = [np.flatnonzero(sample.y == index) for index in range(sample.classes)]
         for first, second in combinations(range(sample.classes), 2):
             rows = np.concatenate([of_class[first], of_class[second]])
             if len(rows):
                 later = (sample.y[rows] == second).astype(np.int64)
-                machine = self._machine(inputs[rows], later)
+                row_weights = sample.row_weights[rows]
+                machine = self._machine(inputs[rows], later, row_weights)
                 odds = None
                 if self.calibrated and np.ptp(later):
-                    odds = WekaLogistic().odds(machine.outputs(inputs[rows])[:, None], later, 2)
-                pairs.append(Pair(first, second, len(rows), machine, odds))
+                    odds = WekaLogistic().odds(machine.outputs(inputs[rows])[:, None], later, 2, row_weights)
+                pairs.append(Pair(first, second, float(row_weights.sum()), machine, odds))
         return SmoModel(coding, sample.classes, tuple(pairs), self.calibrated)
 
-    def _machine(self, inputs: np.ndarray, later: np.ndarray) -> Machine:
+    def _machine(self, inputs: np.ndarray, later: np.ndarray, row_weights: np.ndarray) -> Machine:
         if not np.ptp(later) or not inputs.size:
             return Machine(inputs[:0], np.empty(0), 1.0 if later.mean() > 0.5 else -1.0)
         if isinstance(self.kernel, RbfKernel):
@@ -187,7 +189,7 @@ class Smo(WekaLearner):
             machine = Machine(inputs, np.empty(0), 0.0, self.kernel.exponent, float(self.kernel.lower_order))
         with np.errstate(all="ignore"):
             weights, intercept = widest_margin(
-                inputs, later, machine.likeness, self.kernel.for_libsvm(), self.cost, self.tolerance
+                inputs, later, row_weights, machine.likeness, self.kernel.for_libsvm(), self.cost, self.tolerance
             )
         if machine.linear:  # one vector of weights says the same, and holds nobody's values
             return Machine((weights @ inputs)[None], np.ones(1), intercept)

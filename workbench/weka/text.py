@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from decimal import ROUND_HALF_UP, Context, Decimal
 from string import ascii_lowercase
 
 import numpy as np
 
 from workbench.measures.held_out import HeldOut, Predictions
 from workbench.weka.figures import Figures, figures
+from workbench.weka.numbers import half_up, number
 
 CLASS_COLUMNS = {
     "TP Rate": 9,
@@ -81,14 +81,15 @@ def _rate(value: float) -> str:
 
 
 def _matrix(confusion: np.ndarray, labels: Sequence[str]) -> list[str]:
-    decimals = 2 if np.any(confusion % 1) else 0
+    decimals = 2 if np.any(np.abs(confusion - confusion.round()) >= 0.01) else 0
+    fraction = " " * (decimals + 1) if decimals else ""
     letters = [_letters(index) for index in range(len(labels))]
-    width = max(len(f"{confusion.max():.{decimals}f}"), len(_letters(len(labels))))
-    lines = ["".join(f" {each:>{width}}" for each in letters) + "   <-- classified as"]
+    whole = max(len(f"{half_up(confusion.max(), decimals):f}") - len(fraction), len(_letters(len(labels))))
+    width = whole + len(fraction)
+    lines = ["".join(f" {each:>{whole}}{fraction}" for each in letters) + "   <-- classified as"]
     for counts, each, label in zip(confusion, letters, labels, strict=True):
-        lines.append(
-            "".join(f" {number(count, width, decimals)}" for count in counts) + f" | {each:>{width}} = {label}"
-        )
+        cells = "".join(f" {number(count, width, decimals)}" for count in counts)
+        lines.append(f"{cells} | {each:>{width}} = {label}")
     return lines
 
 
@@ -100,16 +101,3 @@ def _letters(index: int) -> str:
 
 def _line(title: str, value: float) -> str:
     return f"{title:35}{number(value, 12)}"
-
-
-def half_up(value: float, decimals: int) -> Decimal:
-    """As Java rounds: from the shortest digits that spell the number."""
-    return Decimal(repr(float(value))).quantize(Decimal(10) ** -decimals, ROUND_HALF_UP, Context(prec=400))
-
-
-def number(value: float, width: int, decimals: int = 4) -> str:
-    """With spaces in place of trailing zeros, so that the points line up."""
-    if not math.isfinite(value):
-        return f"{'?':>{width - decimals - 1}}{'':{decimals + 1}}"
-    text = f"{half_up(value, decimals):z{width}f}"
-    return text.rstrip("0").rstrip(".").ljust(len(text)) if decimals else text

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.data.sample import Predictors, Sample
 from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Model
+from workbench.learners.parts import ModelParts
 from workbench.weka.learner import WekaLearner
 
 
@@ -17,12 +18,15 @@ class Shares(Model, kind="weka-shares"):
     def predict(self, predictors: Predictors) -> np.ndarray:
         return np.tile(self.shares, (len(predictors), 1))
 
+    def parts(self) -> ModelParts:
+        return ModelParts(text=lambda _, labels, __: f"ZeroR predicts class value: {labels[self.shares.argmax()]}\n")
+
 
 class ZeroR(WekaLearner):
     name = "weka-zeror"
     title = "Weka's ZeroR"
     java_class = "weka.classifiers.rules.ZeroR"
-    abilities = Abilities(weights=False, baseline=True, ignores_predictors=True, cuts_at_half=True)
+    abilities = Abilities(baseline=True, ignores_predictors=True, cuts_at_half=True)
 
     def recipe(self) -> str:
         return "A baseline gave every patient the classes' shares of the training rows, with one added to each count."
@@ -31,7 +35,7 @@ class ZeroR(WekaLearner):
         return sample.classes
 
     def build(self, sample: Sample) -> Model:
-        return Shares(smoothed_shares(np.bincount(sample.y, minlength=sample.classes)))
+        return Shares(smoothed_shares(np.bincount(sample.y, sample.weights, sample.classes)))
 
 
 def smoothed_shares(counts: np.ndarray) -> np.ndarray:
