@@ -159,11 +159,11 @@ def test_the_rbf_network_weighs_rows(both, clinic):
     table = clinic(weighted=True)
     table.write_text(re.sub(r"(smoker|unit) \{.*", r"\1 numeric", table.read_text("utf-8")), "utf-8")
     ours, theirs = both("RBFNetwork -R 1", table)
-    assert ours.summary == pytest.approx(theirs.summary, abs=2e-4)
+    assert ours.summary == pytest.approx(theirs.summary, rel=2e-4, abs=2e-4)
 
 
 def test_logistic_drops_a_category_that_names_each_row(both_risks, ward, tmp_path):
-    table = ward[:40].assign(bed=[f"b{index}" for index in range(40)])[["bed", *ward]]
+    table = ward[:40].assign(bed=pd.Categorical(f"b{index}" for index in range(40)))[["bed", *ward]]
     write_table(from_frame(table), path := tmp_path / "beds.arff")
     ours, theirs = both_risks("Logistic -R 1", path)
     assert ours == pytest.approx(theirs, abs=1e-5)

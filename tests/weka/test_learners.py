@@ -26,7 +26,7 @@ def fitted(line, sample):
 
 def test_they_stand_beside_ours_on_our_folds_after_a_step(ward_csv):
     result = wb.compare(ward_csv, learners=["logistic", *LINES], steps=["select k=2"], repeats=1).result
-    accuracy = {run.name: np.mean(result.predicted(run) == result.held_out.y) for run in result.runs}
+    accuracy = {run.name: np.mean(result.scored(run).called == result.held_out.y) for run in result.runs}
     assert not result.failures
     assert np.corrcoef(result.run("Logistic").values[:, 0], result.run("logistic").values[:, 0])[0, 1] > 0.9
     assert all(value > accuracy["ZeroR"] + 0.05 for name, value in accuracy.items() if name != "ZeroR")

@@ -81,6 +81,14 @@ class RbfNetwork(WekaLearner):
     iterations: int = WekaLogistic.model_fields["iterations"]  # type: ignore[assignment]
     least_deviation: float = Field(0.1, ge=1e-100, le=1e100, description="The least width of a unit.")
 
+    @property
+    def takes_weights(self) -> bool:
+        return False  # it uses a file's weights, but does not say so to a scheme that holds it
+
+    @property
+    def takes_seed(self) -> bool:
+        return False
+
     def recipe(self) -> str:
         return (
             f"A radial basis function network had up to {self.clusters} normalised Gaussian units for each class, "
