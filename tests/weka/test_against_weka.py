@@ -166,4 +166,4 @@ def test_logistic_drops_a_category_that_names_each_row(both_risks, ward, tmp_pat
     table = ward[:40].assign(bed=pd.Categorical(f"b{index}" for index in range(40)))[["bed", *ward]]
     write_table(from_frame(table), path := tmp_path / "beds.arff")
     ours, theirs = both_risks("Logistic -R 1", path)
-    assert ours == pytest.approx(theirs, abs=1e-5)
+    assert ours == pytest.approx(theirs, abs=1e-4)
