@@ -52,6 +52,8 @@ SCHEMES = Registry(
         "weka.classifiers.functions.RBFNetwork": "weka.rbf_network:RbfNetwork",
         "weka.classifiers.functions.Logistic": "weka.logistic:WekaLogistic",
         "weka.classifiers.rules.ZeroR": "weka.zero_r:ZeroR",
+        "weka.classifiers.bayes.NaiveBayes": "weka.naive_bayes:WekaNaiveBayes",
+        "weka.classifiers.lazy.IBk": "weka.ibk:IBk",
     },
 )
 STEPS = Registry(

@@ -30,6 +30,9 @@ LINES = {
     "gaussians-state": "RBFNetwork",
     "odds-state": "Logistic",
     "zeror-state": "ZeroR",
+    "bayes-grade": "NaiveBayes",
+    "kernels-state": "NaiveBayes -K",
+    "neighbours-state": "IBk -K 3 -I",
 }
 
 

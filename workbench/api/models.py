@@ -219,7 +219,7 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
             steps=tuple(map(told, study.steps)),
             filters=without_identifiers(cohort).study.filters,
         ),
-        model=fit.model,
+        model=fit.model.for_new_patients(),
         columns=reference.columns,
         ranges=reference.ranges.without(np.isin(safe.cohort.sample.predictors.names, cohort.identifiers)),
         labels=cohort.labels,

@@ -1,7 +1,7 @@
 """The contract of a learner, and of the model that it fits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -34,6 +34,18 @@ class Model(Fitted):
     def parts(self) -> ModelParts:
         """What can be shown of its inside."""
         return ModelParts()
+
+    def for_new_patients(self) -> "Model":
+        """The form that is saved, in which no patient's answer depends on who else is scored."""
+        held = {each.name: getattr(self, each.name) for each in fields(self)}  # type: ignore[arg-type]
+        inner = {name: _for_new_patients(value) for name, value in held.items()}
+        return replace(self, **{name: value for name, value in inner.items() if value is not None})  # type: ignore[type-var]
+
+
+def _for_new_patients(value: object) -> Model | tuple[Model, ...] | None:
+    if isinstance(value, tuple) and all(isinstance(item, Model) for item in value):
+        return tuple(item.for_new_patients() for item in value)
+    return value.for_new_patients() if isinstance(value, Model) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,51 @@
+"""The search that IBk takes after -A, and the distances that the search takes after its own -A."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BeforeValidator, Field
+
+from workbench.errors import WorkbenchError
+from workbench.weka.flags import Flagged
+from workbench.weka.schemes import is_called, split_head
+
+
+class Distance(Flagged):
+    power: ClassVar[int]
+    flags: ClassVar[dict[str, str]] = {"-D": "unscaled", "-R": "columns"}
+    lacking: ClassVar[dict[str, str]] = {"-V": "all columns but those of -R"}
+
+    unscaled: bool = Field(False, description="Whether numbers keep their own units.")
+    columns: Literal["first-last"] = Field("first-last", description="Only all columns are offered.")
+
+
+class Euclidean(Distance):
+    java_class = "weka.core.EuclideanDistance"
+    power = 2
+
+
+class Manhattan(Distance):
+    java_class = "weka.core.ManhattanDistance"
+    power = 1
+
+
+def _parse_distance(line: Any) -> Any:
+    if not isinstance(line, str):
+        return line
+    name = split_head(line)[0]
+    for distance in (Euclidean, Manhattan):
+        if is_called(distance.java_class, name):
+            return distance.from_line(line)
+    raise WorkbenchError(
+        f"IBk -A: the distance '{name[:200]}' is not available here. EuclideanDistance and ManhattanDistance are."
+    )
+
+
+class LinearSearch(Flagged):
+    java_class = "weka.core.neighboursearch.LinearNNSearch"
+    flags: ClassVar[dict[str, str]] = {"-A": "distance"}
+    idle_switches: ClassVar[tuple[str, ...]] = ("-P",)  # counts the search's own work
+    lacking: ClassVar[dict[str, str]] = {"-S": "skipping identical rows"}
+
+    distance: Annotated[Distance, BeforeValidator(_parse_distance)] = Field(
+        default_factory=Euclidean, description="The distance, as a line of its own."
+    )
