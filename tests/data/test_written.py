@@ -6,7 +6,7 @@ import pytest
 
 from tests.data.files.reading import opened
 from workbench import WorkbenchError, load
-from workbench.data import written
+from workbench.data.read import load_bytes
 
 IDS = ["12.10", "007", "1E5", "Ab3X", "aB3x", "NA"]
 
@@ -57,10 +57,17 @@ def test_a_dataframes_singles_and_zones_are_as_it_prints_them():
 
 
 def test_a_large_file_is_read_again_and_must_not_have_changed(tmp_path, monkeypatch):
-    monkeypatch.setattr(written, "MOST_BYTES_KEPT", 1)
+    monkeypatch.setattr("workbench.data.files.limits.MOST_BYTES_KEPT", 1)
     (path := tmp_path / "ward.csv").write_text("x,y\n1.50,2\n")
     first, second = load(path), load(path)
     assert cells(first, "x") == ["1.50"]
     path.write_text("x,y\n9,2\n")
     with pytest.raises(WorkbenchError, match="Open it again"):
         second.written("x")
+
+
+def test_only_the_column_that_is_asked_for_is_split_again(monkeypatch):
+    dataset = load_bytes("a.csv", b"title\na,b,c\n1.50,007,x\n\t,,\n2.50,008,y\n")
+    monkeypatch.setattr("workbench.data.written.open_file", None)
+    assert dataset.written("a").tolist() == ["1.50", "2.50"]
+    assert list(dataset.codebook.spelled.known) == ["a"]

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
+from workbench.study.planning import plan_for
 
 QUICK = {"learners": "logistic", "repeats": 1}
 
@@ -78,3 +79,35 @@ def test_a_site_that_is_one_patient_is_not_named(ward):
     visits = visits.assign(site=visits.chart, outcome=np.repeat(["ill", "well"], 36))
     comparison = wb.compare(visits, group="chart", design="site column=site", learners="logistic")
     assert b"Qx" not in comparison.study_bytes()
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {"steps": "missing values=zebedee columns=doctor"},
+        {"steps": "missing values=Zebedee,Ames"},
+        {"steps": "missing values=Qx7700012,Zebedee columns=name,doctor"},
+        {"learners": "missing values=Zebedee | logistic"},
+        {"steps": "missing values=Zebedee", "filters": 'outcome != "see Mr Zebedee"'},
+    ],
+)
+def test_a_step_or_an_outcome_filter_that_names_a_patient_is_saved_by_row(records, path, tmp_path, choices):
+    if "filters" in choices:
+        records.assign(outcome=records.outcome.astype(str).mask(records.index == 3, "see Mr Zebedee")).to_csv(
+            path, index=False
+        )
+    comparison = wb.compare(path, target="outcome", **(QUICK | choices))
+    comparison.save(tmp_path / "a.wbstudy")
+    comparison.report(tmp_path / "a.html")
+    model = wb.train_from(comparison.result, path, comparison.result.runs[0].name)
+    written = (tmp_path / "a.wbstudy").read_bytes() + (tmp_path / "a.html").read_bytes() + model.to_bytes()
+    assert b"ebedee" not in written
+    assert b"7700012" not in written
+    pd.testing.assert_frame_equal(wb.run(tmp_path / "a.wbstudy").predictions(), comparison.predictions())
+
+
+def test_a_step_that_is_kept_by_row_blanks_that_cell_and_is_refused_on_a_changed_table(records, path, tmp_path):
+    plan = plan_for(wb.load(path), target="outcome", steps="missing values=Zebedee", **QUICK)
+    assert np.flatnonzero(plan.as_recorded(plan.cohort).frame()["doctor"].isna()).tolist() == [9]
+    with pytest.raises(wb.WorkbenchError, match="type the step again"):
+        wb.compare(records[::-1], target="outcome", steps=plan.study.steps, **QUICK)

@@ -97,3 +97,9 @@ def test_names_that_were_kept_as_a_predictor_are_left_out_of_the_model(ward, nam
     assert "fitted without them" in model.trained.findings[-1].text
     with pytest.raises(WorkbenchError, match="other predictors"):
         wb.train(ward[[name, "outcome"]], "logistic", keep=name, **QUICK)
+
+
+def test_a_label_of_several_patients_at_one_site_is_kept(table):
+    sited = table.assign(site=[f"S{row // 16}" for row in range(160)])
+    sited.loc[:7, "unit"] = "Zanzibar"
+    assert b"Zanzibar" in wb.train(sited, "logistic", target="outcome", group="site", **QUICK).to_bytes()

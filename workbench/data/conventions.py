@@ -1,6 +1,7 @@
 """Reading a new table as the training table was read: in its units, and by its rules for dates and limits."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,7 +18,7 @@ from workbench.data.matching import find_columns, positions
 from workbench.data.read import from_frame
 from workbench.data.sample import Column
 from workbench.data.spelling import NO_ANSWER, label_key
-from workbench.data.units import name_and_unit, same_unit
+from workbench.data.units import name_and_unit, same_unit, unit_in
 from workbench.errors import Finding, WorkbenchError, listing
 from workbench.options import Record
 
@@ -37,21 +38,24 @@ class Conventions(Record):
     """How the training table was read. It tells of no single patient."""
 
     entries: dict[str, Entry] = Field({}, description="The Codebook's entries for the predictors.")
+    value_labels: dict[str, dict[str, str]] = Field({}, description="For each predictor, the label of each code.")
     used: Reading = Field(default_factory=Reading, description="Its decimal mark, order of dates and rule for limits.")
     knows_units: bool = Field(True, description="Whether units were noted, which models of format 1 did not do.")
 
     @classmethod
-    def of(cls, dataset: Dataset, names: Iterable[str]) -> Self:
-        used, known = dataset.guessed or dataset.source.reading, dataset.codebook.entries
+    def of(cls, dataset: Dataset, columns: Sequence[Column]) -> Self:
+        used, book = dataset.guessed or dataset.source.reading, dataset.codebook
+        labelled = (each for each in columns if each.labels and each.name in book.value_labels)
         return cls(
-            entries={name: known[name] for name in names if name in known},
+            entries={each.name: book.entries[each.name] for each in columns if each.name in book.entries},
+            value_labels={each.name: _meanings(book.value_labels[each.name], each) for each in labelled},
             used=Reading(decimal=used.decimal, dates=used.dates, beyond_limits=used.beyond_limits),
         )
 
     def unit(self, name: str) -> str:
-        """The unit that the training column's cells named, or else its heading."""
-        own = self.entries[name].unit if name in self.entries else ""
-        return own or (name_and_unit(name)[1] if self.knows_units else "")
+        """The unit that the training column's cells named, or else its heading or its label."""
+        entry = self.entries.get(name) or Entry()
+        return entry.unit or (name_and_unit(name)[1] or unit_in(entry.label) if self.knows_units else "")
 
     def opened(self, read: Callable[[Reading], Dataset], reading: Reading) -> Dataset:
         """A new file. Its own decimal mark counts first, but a few rows may not show it."""
@@ -81,14 +85,18 @@ class Conventions(Record):
             for at, (column, name) in enumerate(zip(columns, found, strict=True))
             if column.labels
             and self.knows_units
-            and (self.unit(column.name) or (name in mended and name not in worded))
+            and (self.unit(column.name) or column.name in self.value_labels or (name in mended and name not in worded))
         }
-        units = {at: {entry.unit} for at, name in enumerate(found) if (entry := dataset.codebook.entries.get(name))}
+        entries = enumerate(map(dataset.codebook.entries.get, found))
+        units = {at: {entry.unit or unit_in(entry.label)} for at, entry in entries if entry}
         for at, words in (doubted | coded).items():
             units[at] = units.get(at, set()) | words.units
         self._check_units(dataset, {columns[at].name: named for at, named in units.items()})
         if coded:
-            labelled = {found[at]: words.labels(columns[at], dataset.frame[found[at]]) for at, words in coded.items()}
+            labelled = {
+                found[at]: words.labels(columns[at], dataset.frame[found[at]], self.value_labels.get(columns[at].name))
+                for at, words in coded.items()
+            }
             dataset = replace(dataset, frame=dataset.frame.assign(**labelled))
         again = {
             found[at]: words.without_units() if self.unit(columns[at].name) else words
@@ -138,7 +146,16 @@ class Conventions(Record):
         stale = [each for each in dataset.findings if each.code in UNTYPED and set(each.columns) <= again.keys()]
         findings = [each for each in dataset.findings if each not in stale]
         findings += [each for each in typed.findings if worded.intersection(each.columns)]
-        return replace(dataset, frame=frame, findings=tuple(findings))
+        codebook = replace(dataset.codebook, beyond={**typed.codebook.beyond, **dataset.codebook.beyond})
+        return replace(dataset, frame=frame, findings=tuple(findings), codebook=codebook)
+
+
+def _meanings(declared: Mapping[str, str], column: Column) -> dict[str, str]:
+    """The labels that a model may name, by code. Where a label is another's code, cells are taken for labels."""
+    named = set(column.named_labels)
+    spellings = ((code, each) for code, label in declared.items() for each in (label.strip(), f"{label} ({code})"))
+    meanings = {code: label for code, label in spellings if label in named}
+    return {} if any(label in declared and label != code for code, label in meanings.items()) else meanings
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,8 +201,14 @@ class _Words:
         bare = [word.removesuffix(number.unit).strip() for word, number in pairs]
         return replace(self, cells=Distinct(bare, self.cells.codes))
 
-    def labels(self, column: Column, read: pd.Series) -> pd.Series:
-        """For a category whose labels may have passed for numbers, here (`>2`) or in training (`10 mg`)."""
+    def labels(self, column: Column, read: pd.Series, meanings: Mapping[str, str] | None) -> pd.Series:
+        """For a category that had codes, or whose labels pass for numbers, here (`>2`) or in training (`10 mg`)."""
+        if meanings:
+            # Where 1 and 2 meant yes and no, a 0 is another coding, and must not pass for a way to say no.
+            bare = [re.sub(r"[.,]0+$", "", word) for word in self.cells.words]
+            strange = {word: f"code {word}" for word in bare if word.isdecimal() and word not in (column.labels or ())}
+            said = list(map((strange | dict(meanings)).get, bare, self.cells.words))
+            return pd.Series(self.cells.spread(np.array(said, object), None), read.index, dtype="str")
         codes = np.full(len(read), -1)
         for words in (self.without_units(), self):
             known = self.cells.spread(positions(words.cells.words, column.labels or ()), -1)

@@ -72,6 +72,7 @@ class Sample:
     resampled, `origins` has the position, before any step, of the row that each was copied or made from.
     Weka seeds some schemes from a row as its file spells it, which takes the classes' `labels`, and the number of
     predictors that stand `after_outcome`.
+    Where a group is a family, a site or the like, `people` tells its patients apart.
     """
 
     predictors: Predictors
@@ -82,6 +83,7 @@ class Sample:
     origins: np.ndarray | None = None
     labels: tuple[str, ...] = ()
     after_outcome: int = 0
+    people: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -98,6 +100,11 @@ class Sample:
     def patients(self) -> np.ndarray:
         return np.arange(len(self)) if self.groups is None else self.groups
 
+    @property
+    def individuals(self) -> np.ndarray:
+        """A number for each row's patient, for counting them. `patients` is what no split may part."""
+        return self.patients if self.people is None else self.people
+
     def take(self, rows: np.ndarray) -> "Sample":
         return replace(
             self,
@@ -106,4 +113,5 @@ class Sample:
             weights=None if self.weights is None else self.weights[rows],
             groups=None if self.groups is None else self.groups[rows],
             origins=None if self.origins is None else self.origins[rows],
+            people=None if self.people is None else self.people[rows],
         )

@@ -7,11 +7,12 @@ import pandas as pd
 from workbench.data.audit.names import names_event, names_identifier, names_place, names_trait, words
 from workbench.data.coding import FEW_VALUES, MOST_CLASSES, default_task
 from workbench.data.dataset import Dataset, kind_of
-from workbench.errors import Question, Remedy, WorkbenchError, listing
+from workbench.errors import Question, Remedy, WorkbenchError, listing, quoted
 
 OUTCOME_NAMES = ("outcome", "class", "target", "diagnosis", "status")
 COLUMNS_OFFERED = 200
 ANSWERS = 4
+BLANK = "(blank)"
 # The states of a form, and the parts into which someone has split the rows.
 BOOKKEEPING = frozenset(("complete", "incomplete", "unverified", "train", "training", "validation", "val", "test"))
 
@@ -34,12 +35,26 @@ def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
     if not all(faults):
         return named[faults.index("")]
     offered = outcome_candidates(dataset, {*taken, named[0]})
+    blank = ticked_or_blank(dataset.frame[named[0]])
+    if blank:  # which is likelier than any measurement
+        offered = [name for name in offered if default_task(dataset.frame[name]) == "classes"]
     hint = f" It could be {listing(offered).replace(' and ', ' or ')}." if offered else ""
-    answers = offered[:ANSWERS] + ([] if _unfit(dataset.frame[named[0]]) else named[:1])
+    answers = offered[:ANSWERS] + ([] if _unfit(dataset.frame[named[0]]) and not blank else named[:1])
     raise Question(
         f"Choose the outcome (--target) of {dataset.source.name}: {named[0]} would be the default, "
-        f"but it {faults[0]}.{hint}",
+        f"but it {faults[0]}.{hint} {blank or ''}".strip(),
         [Remedy(f"Predict {name}", target=name) for name in answers],
+    )
+
+
+def ticked_or_blank(column: pd.Series) -> Question | None:
+    """For an outcome that has one value, and is otherwise empty."""
+    if not column.hasnans or column.nunique() != 1:
+        return None
+    return Question(
+        f"{column.name} is filled in for {column.count():,} of {len(column):,} rows, always alike. If an empty cell "
+        f'means no, use --target {quoted(str(column.name))} --merge "{BLANK}=no".',
+        [Remedy("An empty cell means no", merge=((BLANK, "no"),))],
     )
 
 

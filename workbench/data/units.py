@@ -33,6 +33,7 @@ REWRITTEN = (
     (r"per ?cent", "%"),
     (r"\bper\b", "/"),
     (r"[\s()\[\]]|\.(?!\d)", ""),
+    (r"(?<=g)%$|/100(?:ml|cc)$", "/dl"),
     (r"^b[p/]m$", "/min"),
     (r"(?:cells?|beats?|breaths?)(?=/)|^1(?=/)", ""),
     (r"^[x×*]?10[\^*e]?(\d+)(?=/)", r"e\1"),
@@ -51,6 +52,12 @@ def name_and_unit(heading: str) -> tuple[str, str]:
     """The two parts of `CRP (mg/L)` or `CRP [mg/L]`. Any other heading names no unit."""
     parts = re.fullmatch(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]", heading) if heading.endswith((")", "]")) else None
     return (parts[1], parts[2]) if parts and is_plainly_unit(parts[2]) else (heading, "")
+
+
+def unit_in(label: str) -> str:
+    """The unit in a column's label, as in `CRP (mg/L) on admission`, `CRP, mg/L` or `Weight in kg`."""
+    named = re.findall(r"[(\[]([^()\[\]]+)[)\]]|(?:,| in) ([^\s,]+)$| ([^\s(\[]+/[^\s,]+)", label)
+    return next(filter(is_plainly_unit, map("".join, reversed(named))), "")
 
 
 def same_unit(one: str, other: str) -> bool:

@@ -1,10 +1,10 @@
 """A column as its file wrote it."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,27 +14,31 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.data.dataset import Dataset, Source, kind_of
-from workbench.data.files.cells import TEXT, Cells, as_text, encoded, unguarded
+from workbench.data.files import limits
+from workbench.data.files.cells import TEXT, Cells, as_text, unguarded
 from workbench.data.files.formats import open_file
 from workbench.data.files.opened import Opened
 from workbench.errors import WorkbenchError
 
-MOST_BYTES_KEPT = 1 << 24
+READ_SINGLY = 3
 
 
 def spellings(opened: Opened, source: Source, content: bytes | None = None) -> Mapping[str, Any]:
     """What the Codebook keeps of the columns that cannot be spelled again from their values."""
     if content is None or "encoding" not in opened.guessed:
         return _spelled(opened)
-    on_disk = len(content) > MOST_BYTES_KEPT and source.path is not None and Path(source.path).is_file()
-    return _TextFile(source, None if on_disk else content, tuple(opened.columns))
+    on_disk = len(content) > limits.MOST_BYTES_KEPT and source.path is not None and Path(source.path).is_file()
+    whole = partial(_open_again, source, None if on_disk else content, tuple(opened.columns))
+    return _TextFile(opened.split_again or whole, dict.fromkeys(opened.columns))
 
 
 def written(dataset: Dataset, name: str) -> pd.Series:
     column, spelled = dataset.column(name), dataset.codebook.spelled.get(name)
     if isinstance(spelled, Cells) and len(spelled.text) == len(column):
-        words, codes = encoded(spelled.text)
-        text = pa.array([unguarded(word) or None for word in words], TEXT).take(pa.array(codes, mask=codes < 0))
+        text = pc.utf8_trim_whitespace(spelled.text.cast(TEXT))
+        if any(pc.any(pc.starts_with(text, guard)).as_py() for guard in "'="):
+            text = pa.array([cell and unguarded(cell) for cell in text.to_pylist()], TEXT)
+        text = pc.if_else(pc.equal(text, ""), None, text)
     elif isinstance(spelled, pd.Series) and len(spelled) == len(column):
         text = as_text(spelled.astype("str"))
     else:
@@ -61,27 +65,30 @@ def _spelled(opened: Opened) -> dict[str, Any]:
 class _TextFile(Mapping[str, Any]):
     """Split into cells again when first asked, since the cells would take several times the file's size to keep."""
 
-    source: Source
-    content: bytes | None
-    names: tuple[str, ...]
+    read: Callable[[Sequence[str]], dict[str, Any]]
+    names: dict[str, None]
+    known: dict[str, Any] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Any:
-        return self._columns[name]
+        if name in self.names and name not in self.known:
+            # Each reading passes over the whole file, so whoever wants many columns gets them all at once.
+            wanted = [name] if len(self.known) < READ_SINGLY else list(self.names)
+            self.known.update(dict.fromkeys(wanted) | self.read(wanted))
+        return self.known[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
+        return iter(self.names)
 
     def __len__(self) -> int:
-        return len(self._columns)
+        return len(self.names)
 
-    @cached_property
-    def _columns(self) -> dict[str, Any]:
-        reading = self.source.reading.changed(kinds=dict.fromkeys(self.names, "text"))
-        return _spelled(open_file(self.source.name, self.content or self._from_disk(), reading, None))
 
-    def _from_disk(self) -> bytes:
+def _open_again(source: Source, content: bytes | None, names: Sequence[str], _wanted: Sequence[str]) -> dict[str, Any]:
+    """Every column, for a file that cannot be read in part."""
+    if content is None:
         with suppress(OSError):
-            content = Path(self.source.path or "").read_bytes()
-            if hashlib.sha256(content).hexdigest() == self.source.sha256:
-                return content
-        raise WorkbenchError(f"{self.source.name} has changed or moved since it was opened. Open it again.")
+            content = Path(source.path or "").read_bytes()
+        if content is None or hashlib.sha256(content).hexdigest() != source.sha256:
+            raise WorkbenchError(f"{source.name} has changed or moved since it was opened. Open it again.")
+    reading = source.reading.changed(kinds=dict.fromkeys(names, "text"))
+    return dict.fromkeys(names) | _spelled(open_file(source.name, content, reading, None))

@@ -72,7 +72,7 @@ class Patients:
 
 def patients_of(sample: Sample) -> Patients:
     """The patients of a table's rows, as opposed to its held-out ones."""
-    of_row, distinct = pd.factorize(np.arange(len(sample)) if sample.groups is None else sample.groups)
+    of_row, distinct = pd.factorize(sample.individuals)
     return Patients(of_row, len(distinct), 1, np.ones(len(sample), dtype=int))
 
 

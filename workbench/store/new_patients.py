@@ -15,6 +15,7 @@ from workbench.errors import Finding, WorkbenchError
 from workbench.store.model_file import Trained
 from workbench.study.inclusion import DroppedRows
 from workbench.study.reference import NO_VALUES
+from workbench.study.written_steps import sided
 from workbench.threads import in_threads
 
 BLOCK_CELLS = 2**19
@@ -34,7 +35,7 @@ def scored(trained: Trained, dataset: Dataset, carry: Sequence[str] = ()) -> Sco
         dataset.column(name)
     reference = trained.reference
     new = reference.read(dataset.as_read_for(trained.study.source))
-    values = _predicted(trained, new.matched.predictors)
+    values = _predicted(trained, sided(new.matched.predictors, new.dataset, slice(None), trained.study))
     failed = ~np.isfinite(values).all(axis=1) & ~new.empty
     values[failed | new.empty] = np.nan
     results: dict[str, object] = {"predicted": values[:, 0]}

@@ -46,6 +46,7 @@ class Cohort:
     patient_parts: int = 0
     identifiers: tuple[str, ...] = ()
     question: Question | None = None
+    linking: str | None = None  # the column that groups the rows, by patient or by sets such as families
 
     @cached_property
     def outcome(self) -> Outcome:

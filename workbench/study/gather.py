@@ -14,12 +14,13 @@ from workbench.data.audit.outcomes import doubt_guess, doubt_positive, unknown_o
 from workbench.data.audit.overlap import shared_patients, shared_rows
 from workbench.data.audit.patients import numbered, patient_labels
 from workbench.data.audit.roles import Wishes, assign_roles
+from workbench.data.audit.sizes import stray_classes
 from workbench.data.audit.survey import take_survey
 from workbench.data.coding import OutcomeCoding, Recoding, default_task
 from workbench.data.dataset import Dataset, kind_of
-from workbench.data.matching import find_columns, to_predictors
+from workbench.data.matching import coded, find_columns, to_predictors
 from workbench.data.sample import Predictors, Sample
-from workbench.data.target import default_target
+from workbench.data.target import BLANK, default_target, ticked_or_blank
 from workbench.errors import Finding, WorkbenchError, counted
 from workbench.outcomes.outcome import kind_for
 from workbench.steps.columns import named_columns
@@ -29,7 +30,10 @@ from workbench.study.cohort import Cohort
 from workbench.study.inclusion import Inclusion, include
 from workbench.study.reference import Reference
 from workbench.study.review import check_accepted, review, settled
+from workbench.study.row_numbers import with_stand_ins
 from workbench.study.study import Study
+from workbench.study.threshold import RARE_SHARE
+from workbench.study.written_steps import sided
 
 # Weka's learners give each label a column of its own, and 8 bytes a cell.
 MOST_DECLARED_CELLS = 250_000_000
@@ -40,7 +44,7 @@ MADE_BY_A_STEP = re.compile(r"(?:PC|UMAP)\d+")
 def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking: bool = True) -> Cohort:
     """The rows, outcome and predictors that a Study takes from a table. `reserved` columns are not predictors.
 
-    A doubt about which rows are one patient's is raised. What scores nothing need not be `asking`.
+    A doubt about patients or about stray classes is raised. What scores nothing need not be `asking`.
     """
     target = study.target if study.target is not None else default_target(dataset, {*study.ignore, study.group or ""})
     _check_names(dataset, study, target, reserved)
@@ -48,6 +52,9 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     column, file = _outcome_column(dataset, study, target), dataset.source.name
     if kind_of(column.dtype) == "date":
         raise WorkbenchError(f"{target} holds dates, which cannot be an outcome. Choose another column.")
+    if blank := ticked_or_blank(column):
+        raise blank
+    is_saved = study.task is not None and study.threshold is not None
     task = study.task or ("classes" if target in study.categories or study.cut is not None else default_task(column))
     asked = Recoding(study.positive, study.merge, study.cut, study.as_declared)
     coding = kind_for(task).coding(column, included.rows, file, asked)
@@ -55,6 +62,8 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     study = study.changed(target=target, task=task, positive=coding.positive)
     y = coding.encode(column, included.rows, file)
     cohort = _audited(dataset, study, reserved, included, coding, y, findings)
+    if not (cohort.question or is_saved or study.as_declared or "rare-classes" in study.accept):
+        cohort = replace(cohort, question=stray_classes(cohort.sample, target, coding, RARE_SHARE))
     if asking and cohort.question:
         raise cohort.question
     return cohort
@@ -85,19 +94,21 @@ def _audited(
     y: np.ndarray,
     findings: list[Finding],
 ) -> Cohort:
+    dataset = _grouped_as_written(dataset, study.group)
     rows, role_of = included.rows, dict.fromkeys(dataset.frame.columns.tolist(), "ignored")
     frame = dataset.frame if len(rows) == len(dataset.frame) else dataset.frame.iloc[rows]
     names = [name for name in role_of if name != study.target]
     if not names:
         raise WorkbenchError(f"{dataset.source.name} has only one column, so there is nothing to predict it from.")
     table = to_predictors(frame, names, set(study.categories), declared=study.as_declared)
+    table = with_stand_ins(sided(table, dataset, rows, study), dataset, study)
     survey = take_survey(Sample(table, y, len(coding.labels), _weights(dataset, rows)))
     text = {name for name, dtype in frame.dtypes.items() if kind_of(dtype) == "text"} if study.as_declared else ()
     by_file = _set_aside_by_file(dataset, study)
     aside = {*study.ignore, *by_file.details}
     roles = assign_roles(survey, Wishes(study.group, aside, set(study.keep), text, study.as_declared, reserved))
     survey = survey.pick(roles.predictors)
-    survey = replace(survey, sample=replace(survey.sample, groups=roles.groups))
+    survey = replace(survey, sample=replace(survey.sample, groups=roles.groups, people=roles.people))
     predictors = survey.sample.predictors
     acted = [*by_file.findings(), *roles.findings]
     findings = [*findings, *acted]
@@ -107,9 +118,8 @@ def _audited(
     elif study.target is not None:
         raise no_predictor(dataset, acted, f"for {study.target}")
     role_of |= dict.fromkeys(survey.names, "predictor")
-    role_of |= {
-        name: role for name, role in ((study.target, "outcome"), (roles.patient, "patient")) if name is not None
-    }
+    patient = roles.linking if dataset.source.edition == 1 else roles.patient  # a saved result has these roles
+    role_of |= {name: role for name, role in ((study.target, "outcome"), (patient, "patient")) if name is not None}
     in_rows = Predictors(np.ascontiguousarray(predictors.values), predictors.columns)
     after_outcome = list(dropwhile(lambda role: role != "outcome", role_of.values())).count("predictor")
     return Cohort(
@@ -126,6 +136,20 @@ def _audited(
         roles.parts,
         roles.identifiers,
         None if "patients" in study.accept else roles.question,
+        roles.linking,
+    )
+
+
+def _grouped_as_written(dataset: Dataset, group: str | None) -> Dataset:
+    """12.1 and 12.10 are two patients, though 12 and 12.0 are one."""
+    column = None if group is None or dataset.source.edition == 1 else dataset.frame[group]
+    if column is None or kind_of(column.dtype) != "number" or not (column % 1).any():
+        return dataset
+    text = dataset.written(str(group)).where(column.notna()).str.replace(r"[.,]0+$", "", regex=True)
+    return (
+        replace(dataset, frame=dataset.frame.assign(**{str(group): text}))
+        if text.nunique() > column.nunique()
+        else dataset
     )
 
 
@@ -151,7 +175,7 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     )
     new = reference.read(test, rows, "the test file")
     y = cohort.coding.encode(_outcome_column(test, study, target), rows, test.source.name)
-    sample = Sample(new.matched.predictors, y, len(cohort.labels), _weights(test, rows))
+    sample = Sample(sided(new.matched.predictors, new.dataset, rows, study), y, len(cohort.labels), _weights(test, rows))
     findings = [
         *new.findings,
         *shared_rows(cohort.sample, sample),
@@ -159,7 +183,9 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     ]
     if patient := _patient_column(cohort, test):
         known = patient_labels(cohort.dataset.frame[patient[0]].iloc[cohort.rows], cohort.patient_parts)
-        asked = patient_labels(test.frame[patient[1]].iloc[rows], cohort.patient_parts)
+        asked = patient_labels(
+            _grouped_as_written(test, study.group and patient[1]).frame[patient[1]].iloc[rows], cohort.patient_parts
+        )
         findings += shared_patients(known, asked)
         groups = numbered(asked)
         sample = replace(sample, groups=groups if groups.max() + 1 < len(groups) else None)
@@ -175,6 +201,9 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
 
 
 def _outcome_column(dataset: Dataset, study: Study, target: str) -> pd.Series:
+    if BLANK in study.merge:
+        codes, labels = coded(dataset.column(target))
+        return pd.Series(pd.Categorical.from_codes(codes + 1, (BLANK, *labels)), name=target)
     return dataset.compared(target, () if study.cut is None else (study.cut,))
 
 
@@ -231,7 +260,7 @@ def _patient_column(cohort: Cohort, test: Dataset) -> tuple[str, str] | None:
     """The column that tells patients apart, as each table spells it, if both have one."""
     named = (name for name in cohort.identifiers if names_patient(name) or mentions_person(name))
     identifying = (name for name in named if 2 * cohort.dataset.frame[name].nunique() > len(cohort.rows))
-    for name in (*(name for name, role in cohort.roles.items() if role == "patient"), *identifying):
+    for name in filter(None, (cohort.linking, *identifying)):
         try:
             return name, find_columns(test, [name])[0]
         except WorkbenchError:

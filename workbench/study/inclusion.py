@@ -11,6 +11,7 @@ import numpy as np
 from workbench.data.coding import has_outcome
 from workbench.data.dataset import Dataset
 from workbench.data.filters import parse_filter
+from workbench.data.target import BLANK
 from workbench.errors import WorkbenchError, counted
 from workbench.study.cohort import Exclusion
 from workbench.study.study import Study
@@ -29,7 +30,9 @@ class DroppedRows:
     @classmethod
     def of(cls, column: str, dataset: Dataset, kept: np.ndarray) -> Self:
         edges = np.flatnonzero(np.diff(~kept, prepend=False, append=False))
-        return cls(column, _mark(dataset), tuple(zip((edges[::2] + 1).tolist(), edges[1::2].tolist(), strict=True)))
+        return cls(
+            column, table_mark(dataset), tuple(zip((edges[::2] + 1).tolist(), edges[1::2].tolist(), strict=True))
+        )
 
     @classmethod
     def parse(cls, line: str) -> Self | None:
@@ -76,7 +79,7 @@ def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = 
         if not kept.any():
             earlier = " after the filters before it" if len(exclusions) > 1 else ""
             raise WorkbenchError(f"No row of {file} meets the filter '{line}'{earlier}. Loosen or remove it.")
-    labelled = kept if target is None else kept & has_outcome(dataset.column(target))
+    labelled = kept if target is None or BLANK in study.merge else kept & has_outcome(dataset.column(target))
     if not labelled.any():
         raise WorkbenchError(f"In {file}, the outcome {target} is missing in all {counted(kept.sum(), 'row')}.")
     unlabelled = np.flatnonzero(kept & ~labelled)
@@ -88,7 +91,7 @@ def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = 
 def _conditions(dataset: Dataset, study: Study, is_test: bool) -> Iterator[tuple[str, np.ndarray]]:
     """Each filter that bears on this table, with the rows that meet it. A test file has row numbers of its own."""
     parsed = [(line, DroppedRows.parse(line)) for line in study.filters]
-    mark = _mark(dataset)
+    mark = table_mark(dataset)
     here = {dropped.column for _, dropped in parsed if dropped and dropped.table == mark}
     for line, dropped in parsed:
         if dropped is None:
@@ -103,7 +106,7 @@ def _conditions(dataset: Dataset, study: Study, is_test: bool) -> Iterator[tuple
             )
 
 
-def _mark(dataset: Dataset) -> str:
+def table_mark(dataset: Dataset) -> str:
     """Tells apart tables whose rows are numbered differently: other bytes, or another sheet or header of the same."""
     read = dataset.guessed or dataset.source.reading
     facts = dataset.source.sha256, read.sheet, read.header_row, len(dataset.frame)

@@ -78,8 +78,11 @@ def make_plan(
     if study.threshold is None and cohort.study.positive is not None and not study.preset:
         rule = default_rule(cohort.sample)
     cohort = without_identifiers(cohort, test)
+    steps = tuple(map(parse_step, cohort.study.steps))
+    reworded = dict(zip(study.learners, cohort.study.learners, strict=True))
+    chosen = [reworded.get(each, each) if isinstance(each, str) else each for each in learners or study.learners]
     usual = PRESET_LEARNERS[study.preset] if study.preset else cohort.outcome.learners
-    candidates = _candidates(learners or study.learners or usual, steps, cohort)
+    candidates = _candidates(chosen or usual, steps, cohort)
     design = design.settled(cohort)
     settled = cohort.study.changed(
         learners=tuple(candidate.line for candidate in candidates),

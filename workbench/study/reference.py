@@ -45,7 +45,7 @@ class Reference:
     @classmethod
     def of(cls, dataset: Dataset, predictors: Predictors, blanking: Blanking) -> Self:
         ranges = ranges_of(blanking.apply(predictors))
-        return cls(predictors.columns, ranges, Conventions.of(dataset, predictors.names), blanking)
+        return cls(predictors.columns, ranges, Conventions.of(dataset, predictors.columns), blanking)
 
     def read(self, dataset: Dataset, rows: np.ndarray | None = None, file: str = "the new file") -> Arrivals:
         """Another unit is refused. `file` is what the findings call the table."""

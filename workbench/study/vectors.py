@@ -123,7 +123,7 @@ class Vectors:
 
     @cached_property
     def reference(self) -> Reference:
-        conventions = Conventions.of(self.dataset, self.predictors.names)
+        conventions = Conventions.of(self.dataset, self.predictors.columns)
         return Reference(self.columns, ranges_of(self.predictors), conventions, self.blanking)
 
 

@@ -42,10 +42,10 @@ class Withheld:
         secret = np.zeros(len(step.values), dtype=bool)
         for column in self.whole.sample.predictors.columns:
             if column.name in among and (column.name in step.columns if step.columns else column.labels):
-                secret |= _secrets(self.whole, column.name, step.values)
+                secret |= secrets(self.whole, column.name, step.values)
         # A code such as 0, given for several columns, says nothing of the one patient who has it as a label.
         general = len(step.columns) != 1 and not set(step.columns) & set(self.whole.identifiers)
-        hidden = {value for value in compress(step.values, secret) if not (general and _is_number(value))}
+        hidden = {value for value in compress(step.values, secret) if not (general and is_number(value))}
         return step.changed(values=tuple(stand_in if value in hidden else value for value in step.values))
 
 
@@ -64,7 +64,7 @@ def withheld(cohort: Cohort, blanking: Blanking) -> Withheld:
         holders = _holders(codes, patients[cohort.rows], len(column.labels))
         alone = holders == 1
         if not holders.all():  # declared, but perhaps for a patient whom a filter left out
-            alone |= (holders == 0) & _secrets(cohort, column.name, column.labels)
+            alone |= (holders == 0) & secrets(cohort, column.name, column.labels)
         if column.name in identifiers or (alone.sum() > 1 and holders.max() == 1):
             dropped[column.name] = ""
         elif alone.any():
@@ -115,7 +115,7 @@ def _findings(renamed: dict[str, str], rounded: dict[str, str], dropped: dict[st
     return tuple(finding for concern in concerns for finding in concern.findings())
 
 
-def _secrets(cohort: Cohort, name: str, values: tuple[str, ...]) -> np.ndarray:
+def secrets(cohort: Cohort, name: str, values: tuple[str, ...]) -> np.ndarray:
     """Which values are a patient's identifier in this column, or a label that only one patient has."""
     frame, identifies = cohort.dataset.frame, name in cohort.identifiers
     if name not in frame.columns or name == cohort.study.target:
@@ -142,7 +142,7 @@ def _patients(cohort: Cohort) -> np.ndarray:
             patients = np.where(codes < 0, patients, len(frame) + codes)
     if cohort.sample.groups is not None:
         renamed = np.arange(patients.max() + 1)
-        renamed[patients[cohort.rows]] = len(renamed) + cohort.sample.groups
+        renamed[patients[cohort.rows]] = len(renamed) + cohort.sample.individuals
         patients = renamed[patients]
     return patients
 
@@ -155,7 +155,7 @@ def _holders(codes: np.ndarray, patients: np.ndarray, labels: int) -> np.ndarray
     return (someone[:-1] >= 0).astype(int) + shared
 
 
-def _is_number(text: str) -> bool:
+def is_number(text: str) -> bool:
     with suppress(ValueError):
         return bool(np.isfinite(float(text)))
     return False

@@ -44,3 +44,15 @@ def test_a_measurement_is_no_follow_up_time_whatever_its_name(name, seed):
     table = markers(400)
     values = MEASUREMENTS[name](np.random.default_rng(seed), (table.outcome == "ill").to_numpy()).round(1)
     assert finding(gathered(table.assign(**{name: values})), "follow-up") is None
+
+
+def test_time_is_follow_up_even_where_the_classes_do_not_differ_in_it():
+    rng, table = np.random.default_rng(0), markers(200)
+    assert finding(gathered(table.assign(time=np.ceil(rng.exponential(300, 200)))), "follow-up").columns == ("time",)
+    assert finding(gathered(table.assign(time=rng.uniform(0, 24, 200).round(1))), "follow-up") is None
+
+
+def test_a_procedure_that_always_takes_a_while_is_no_follow_up():
+    table = markers(300)
+    seconds = 10 + np.random.default_rng(0).gamma(2, np.where(table.outcome == "ill", 12, 25))
+    assert finding(gathered(table.assign(intubation_time=seconds.round(1))), "follow-up") is None

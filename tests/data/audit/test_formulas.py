@@ -111,3 +111,13 @@ def test_a_sum_of_answers_in_words_is_found(seed):
     table = ward(600, seed)[ITEMS[:7]]
     worded = table.map(["never", "sometimes", "often", "always"].__getitem__)
     assert list(finding(gathered(worded.assign(outcome=table.sum(axis=1) >= 8)), "formula").columns) == ITEMS[:7]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("needed", "among"), [(3, 5), (2, 4), (4, 7), (1, 5)])
+def test_so_many_of_some_criteria_are_a_formula(needed, among, seed):
+    table = markers(600, 9, seed)
+    cut = 1.1 if needed == 1 else 0.2
+    met = (table.m0 < -cut) + sum(table[f"m{at}"] >= cut + at / 20 for at in range(1, among))
+    found = finding(gathered(table.assign(outcome=np.where(met >= needed, "ill", "well"))), "formula")
+    assert found.columns == tuple(f"m{at}" for at in range(among))

@@ -118,3 +118,33 @@ def test_the_roles_that_a_file_gives_are_obeyed_until_the_analyst_says_otherwise
     )
     assert remedied(cohort, "file-roles").roles["died"] == "predictor"
     assert gathered(dataset, target="died").sample.predictors.names == ["m1", "m2", "m3"]
+
+
+def strayed(cases):
+    return markers(200).assign(outcome=["No?", "maybe", *["Yes"] * cases, *["No"] * (198 - cases)])
+
+
+def test_stray_cells_beside_a_rare_class_are_asked_about():
+    with pytest.raises(Question, match=r'--filter "outcome in No,Yes".*--accept rare-classes') as asked:
+        gathered(strayed(12))
+    leave, keep = asked.value.answers
+    assert gathered(strayed(12), filters=leave.filters).labels == ("No", "Yes")
+    assert len(gathered(strayed(12), accept=keep.accept).labels) == 4
+
+
+@pytest.mark.parametrize(
+    ("cases", "choices"), [(90, {}), (12, {"preset": "weka"}), (12, {"task": "classes", "threshold": "0.5"})]
+)
+def test_they_are_not_asked_about_if_balanced_or_for_weka_or_a_saved_study(cases, choices):
+    assert len(gathered(strayed(cases), **choices).labels) == 4
+
+
+@pytest.mark.parametrize("tick", ["Y", "x", 1])
+def test_the_answers_make_two_classes_of_a_tick_and_a_blank(tick):
+    table = markers(200).assign(outcome=[tick] * 120 + [None] * 80)
+    with pytest.raises(Question, match=r'--merge "\(blank\)=no"') as first:
+        gathered(table)
+    with pytest.raises(Question) as second:
+        gathered(table, target=first.value.answers[0].target)
+    cohort = gathered(table, target="outcome", merge=dict(second.value.answers[0].merge))
+    assert (cohort.study.positive, np.bincount(cohort.sample.y).tolist()) == (str(tick), [80, 120])

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from tests.data.audit.invented import concerns, finding, gathered, markers, remedied, same_partition, scales, visits
+from workbench.data.read import load_bytes
+from workbench.measures.patients import patients_of
 
 RNG = np.random.default_rng(0)
 IDENTIFIERS = {
@@ -186,3 +188,25 @@ def test_a_patients_number_that_lost_its_leading_zeros_is_the_same_patient():
     patient = np.repeat(np.arange(150), 2)
     spelled = [f"{number:05d}" if row % 2 else str(number) for row, number in enumerate(patient)]
     assert same_partition(gathered(markers().assign(mrn=spelled)).sample.groups, patient)
+
+
+@pytest.mark.parametrize(("own", "shared"), [("id", "case.id"), ("id", "litter"), ("Hosp No", "Gruppe")])
+def test_sets_of_patients_stay_in_one_fold_but_are_not_counted_as_patients(own, shared):
+    table, sets = visits()
+    table = table.assign(**{own: np.arange(240) + 1000, shared: 4 * sets + 1000})
+    cohort = gathered(table, target="outcome")
+    assert same_partition(cohort.sample.groups, sets)
+    assert "60 sets of patients" in finding(cohort, "patients").seen
+    assert (patients_of(cohort.sample).count, cohort.roles[shared]) == (240, "ignored")
+
+
+def test_a_number_for_each_record_leaves_patients_patients():
+    table, patient = visits()
+    cohort = gathered(table.assign(id=np.arange(240), patient_id=patient + 1000), target="outcome")
+    assert "60 patients" in finding(cohort, "patients").seen
+
+
+def test_a_named_group_is_taken_as_written():
+    names = np.repeat([f"{site}.{number}" for site in (12, 13) for number in (1, 2, 10, 20, 37)], 6)
+    dataset = load_bytes("a.csv", markers(60).assign(k=names).to_csv(index=False).encode())
+    assert same_partition(gathered(dataset, group="k", target="outcome").sample.groups, names)

@@ -90,3 +90,9 @@ def test_one_of_a_numbered_series_is_no_category():
 def test_a_run_of_codes_for_missing_is_found_whole(real, codes):
     cohort = gathered(markers().assign(answer=np.resize([*real, *real, *codes], 300)))
     assert f"with {' or '.join(map(str, codes))})" in finding(cohort, "missing-codes").seen
+
+
+def test_ages_that_run_on_past_120_are_in_another_unit():
+    months = np.random.default_rng(0).gamma(2, 21, 2000).round()
+    assert (months > 120).sum() > 20
+    assert finding(gathered(markers(2000).assign(age=months)), "impossible") is None

@@ -60,7 +60,8 @@ def test_a_percentage_is_read_as_it_is_shown_and_as_from_csv(code):
 @pytest.mark.parametrize("code", ['0.00"%"', r"0.00\%", "0.00_%"])
 def test_a_percent_sign_that_is_only_a_letter_scales_nothing(code):
     dataset = opened(formatted(code), "ward.xlsx")
-    assert (values(dataset)["ef"], dict(dataset.codebook.entries)) == ([share / 100 for share in SHARES], {})
+    assert values(dataset)["ef"] == [share / 100 for share in SHARES]
+    assert not dataset.codebook.entry("ef").stored_as_fraction
 
 
 def test_percentages_typed_as_text_are_on_the_scale_of_those_formatted():

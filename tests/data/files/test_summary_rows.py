@@ -123,3 +123,13 @@ def test_a_small_last_group_with_an_average_patient_is_not_doubted():
     table = patients().assign(id=["arm A"] * 30 + ["arm B"] * 30)
     others = "control,44,3.5,120,0\ncontrol,71,20.1,150,1\n"
     assert read(table, foot(table, [("control", "median")], 0) + others) == (63, [])
+
+
+@pytest.mark.parametrize("classes", [(0, 1), ("No", "Yes")])
+@pytest.mark.parametrize("how", ["mean", "median"])
+def test_the_means_of_each_group_are_no_patients(classes, how):
+    table = patients(200).assign(ill=lambda table: np.take(classes, table.ill))
+    means = table.drop(columns="id").groupby("ill", as_index=False).agg(how).round(1)
+    rest = means.assign(id=["Controls", "Cases"])[table.columns].to_csv(index=False, header=False)
+    count, found = read(table, rest)
+    assert (count, found) == (200, ["footer-rows"])

@@ -22,7 +22,8 @@ FEWEST_AT_AN_EDGE = 50
 class _Shape:
     """Centiles of the events' times and of the others', as shares of the others' 95th.
 
-    `late` is how common events are among the longest tenth of times, against all rows.
+    `late` is how common events are among the longest tenth of times, against all rows. `waits` says that the first
+    event comes too late for a time that starts at zero, as with how long a procedure takes.
     """
 
     first: float
@@ -32,11 +33,12 @@ class _Shape:
     longest: float
     zeros: float
     late: float
+    waits: bool
 
     @property
     def could_be(self) -> bool:
         starts_at_zero = self.first <= min(0.22, 0.6 * self.middle) and self.middle <= 0.55 and self.zeros <= 0.2
-        return starts_at_zero or (self.others_middle == self.longest and self.late <= 0.25)
+        return (starts_at_zero and not self.waits) or (self.others_middle == self.longest and self.late <= 0.25)
 
     @property
     def tell_tale(self) -> bool:
@@ -55,6 +57,12 @@ def find_follow_up(survey: Survey, linked: list[int], calm: int | None) -> tuple
     sure, possible = {survey.names[at]: "" for at in numbers if names_follow_up(survey.names[at])}, {}
     if survey.sample.classes < 2:
         return sure, {}
+    # Follow-up need not differ between the classes, as where nearly all have died. Times of day and of visits are even.
+    for at in np.flatnonzero(survey.is_number & (survey.distinct >= MANY_TIMES) & (survey.ordered[:, 0] >= 0)).tolist():
+        if words(name := survey.names[at]) == "time" or names_follow_up(name):
+            low, middle, high = np.quantile(survey.sorted(at), [0, 0.5, 1])
+            if low <= 0.15 * middle and middle <= 0.4 * high:
+                sure[name] = ""
     y, evidence = survey.sample.y[survey.probe], survey.association
     clearest = set(sorted(numbers, key=lambda at: -evidence.z[at])[:COLUMNS_TRIED])
     for index in (at for at in numbers if survey.names[at] not in sure):
@@ -89,4 +97,5 @@ def _shape(times: np.ndarray, event: np.ndarray) -> _Shape | None:
         return None
     first, middle, last = np.quantile(times[event], [0.1, 0.5, 0.95]) / top
     late = event[times >= np.quantile(times, 0.9)].mean() / event.mean()
-    return _Shape(first, middle, last, others_middle / top, times.max() / top, np.mean(times[event] == 0), late)
+    waits = (times.min() - np.diff(np.unique(times)).min(initial=top)) / top > middle * max(0.15, 8 / event.sum())
+    return _Shape(first, middle, last, others_middle / top, times.max() / top, np.mean(times[event] == 0), late, waits)

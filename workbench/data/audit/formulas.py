@@ -1,4 +1,4 @@
-"""Outcomes that were worked out from a few predictors: by a sum, a ratio, a few conditions, or one column a class.
+"""Outcomes that were worked out from a few predictors: by a sum, a ratio, conditions, criteria, or a column a class.
 
 In a table that is merely easy, one column does nearly as well as the rule, or the classes lie apart in any case.
 Under a formula, rows crowd up to the cut from both sides and still do not cross it.
@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from workbench.data.association import associate, probe_rows, ranked
+from workbench.data.audit.criteria import criteria
 from workbench.data.audit.mistakes import guessing, log_choices, mistakes, too_few
 from workbench.data.audit.sizes import patients_by_class
 from workbench.data.audit.sums import FEWEST_ROWS, sums, unexplained
@@ -19,7 +20,7 @@ from workbench.data.audit.survey import Survey
 
 ROWS_TRIED = 1_500
 MOST_COLUMNS, PARTNERS, WIDE = 40, 8, 500
-MOST_LABELS = 5
+MOST_LABELS, MOST_CRITERIA = 5, 10
 MOSTLY = 0.75
 MOST_WEIGHTED, MOST_FREE, MOST_CONDITIONS, MOST_SPLITS = 12, 6, 3, 5
 # So many rows must be expected on the wrong side of a cut before it is odd that none is.
@@ -64,7 +65,9 @@ def find_formula(survey: Survey, named: Collection[str]) -> tuple[str, list[str]
     terms = _terms(survey, free)
     if not terms.values.shape[1] or (classes and not guessing(terms.y)):
         return "", []
-    found = (_one_hot(terms) or _cut_sum(terms) or _conditions(terms)) if classes else _number(terms)
+    found = (
+        (_one_hot(terms) or _cut_sum(terms) or _conditions(terms) or _criteria(terms)) if classes else _number(terms)
+    )
     how, used = found or ("", [])
     return how, [survey.names[at] for at in np.unique(terms.source[used])]
 
@@ -242,6 +245,17 @@ def _conditions(terms: _Terms) -> tuple[str, np.ndarray] | None:
             choices = sum(math.log(2 * len(np.unique(ranks[at]))) for at in used)
             if terms.is_telling(wrong + splits // 2, np.unique(used), rows, choices):
                 return _sorts("A few conditions on these columns", wrong, rows, "sort"), np.unique(used)
+    return None
+
+
+def _criteria(terms: _Terms) -> tuple[str, np.ndarray] | None:
+    """As for a syndrome that needs three of five findings."""
+    values, rows = terms.values[:, :MOST_CRITERIA], np.arange(len(terms.y))
+    for used, met in criteria(values, _upper(terms)):
+        wrong = mistakes(met * 1.0, terms.y, np.unique(met))
+        choices = sum(math.log(2 * len(np.unique(values[:, at]))) for at in used)
+        if terms.is_telling(wrong + len(used) // 2, used, rows, choices):
+            return _sorts("A count of criteria, each a cut on one of these columns,", wrong, rows), used
     return None
 
 

@@ -22,6 +22,7 @@ _IDENTIFIER = re.compile(
     r"|row ?names?|(?:first |last |sur|fore|family )name|initials|e ?mail|(?:tele)?phone(?: number)?"
 )
 _PLACE = r"site|cent(?:re|er)|hospital|clinic|ward|region"
+_SET = re.compile(r"\b(?:fam(?:ily)?|litter|household|pair|match\w*|set|cluster|strat(?:um|a))(?:id)?\b")
 _TRAIT = re.compile(r"\b(?:age|sex|gender|race|ethnicity|height|weight)\b")
 
 _TIME = re.compile(r"\b(?:\w*time|day|week|month|year|yr|duration|fu|\w*fol|survival)s?\b|\b(?:o|[pdre]f)s\b|^tt[a-z]$")
@@ -75,6 +76,11 @@ def names_number(name: str) -> bool:
 
 def names_place(name: str) -> bool:
     return re.search(rf"\b(?:{_PLACE})\b", words(name)) is not None
+
+
+def names_set(name: str) -> bool:
+    """Whether it names something that several patients share."""
+    return names_place(name) or _SET.search(words(name)) is not None
 
 
 def names_trait(name: str) -> bool:

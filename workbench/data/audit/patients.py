@@ -8,7 +8,7 @@ import pandas as pd
 from workbench.data.audit.identifiers import FEWEST_PATIENTS
 from workbench.data.audit.keys import FEWEST_KEYS, MOST_ROWS_A_PATIENT, Key
 from workbench.data.audit.likeness import likeness
-from workbench.data.audit.names import names_identifier, names_patient
+from workbench.data.audit.names import mentions_person, names_identifier, names_patient, names_set, words
 from workbench.data.audit.survey import Survey
 
 # The last part of a record's name: `_3`, `-left`, the `b` of `17b`, or the `V2` of `P17V2`.
@@ -22,13 +22,15 @@ MOST_PARTS = 3
 class Grouping:
     """`of_row` numbers each row's patient from 0. `how` ends the words "judging by".
 
-    `parts` says how many parts were cut from the end of each record's name.
+    `parts` says how many parts were cut from the end of each record's name. Where it `is_set`, each value is a
+    family, a site or a matched set of several patients.
     """
 
     column: int
     of_row: np.ndarray
     how: str
     parts: int = 0
+    is_set: bool = False
 
     @property
     def count(self) -> int:
@@ -105,6 +107,25 @@ def by_values(survey: Survey, key: Key) -> Grouping:
     if not (key.seen.alike or key.seen.outcome):
         why = "its values repeat too evenly for a measurement"
     return replace(by_column(survey, key.column), how=f"{survey.names[key.column]}, since {why}")
+
+
+def told_from_sets(survey: Survey, found: Grouping, witnesses: np.ndarray) -> Grouping:
+    """The grouping, marked if its rows are several patients'. A bare `id` may only number the records."""
+    name, rows = survey.names[found.column], len(survey.sample)
+    if found.parts or found.count == rows:
+        return found
+    own = [at for at in np.flatnonzero(survey.distinct == rows).tolist() if names_patient(survey.names[at])]
+    if names_patient(name) or mentions_person(name):
+        # Matched controls bear the number of their case, who has a row too.
+        cases = (survey.values(at) == survey.values(found.column) for at in own if survey.is_number[at])
+        is_set = any(each.sum() > 0.9 * survey.distinct[found.column] for each in cases)
+    elif own and all(words(survey.names[at]) in ("id", "record id", "identifier") for at in own):
+        others = witnesses & (np.arange(len(witnesses)) != found.column)
+        seen = likeness(survey, survey.ranks[found.column], others)
+        is_set = names_set(name) or not (seen.fixed or seen.crossed or seen.close)
+    else:
+        is_set = bool(own) or names_set(name)
+    return replace(found, is_set=is_set)
 
 
 def patient_labels(column: pd.Series, parts: int) -> pd.Series:

@@ -11,7 +11,16 @@ from workbench.data.audit.identifiers import find_free_text, find_identifiers
 from workbench.data.audit.keys import Key, find_key
 from workbench.data.audit.names import names_patient
 from workbench.data.audit.near_copies import near_copies
-from workbench.data.audit.patients import Grouping, by_column, by_name, by_prefix, by_values, joined, numbered
+from workbench.data.audit.patients import (
+    Grouping,
+    by_column,
+    by_name,
+    by_prefix,
+    by_values,
+    joined,
+    numbered,
+    told_from_sets,
+)
 from workbench.data.audit.survey import Survey
 from workbench.errors import Finding, Question, Remedy, counted, quoted
 
@@ -36,6 +45,7 @@ class Wishes:
 class Roles:
     """`predictors` is a mask of the surveyed columns. `patient` is the column by which rows were grouped,
     after `parts` were cut from the end of its values. `identifiers` tell patients apart, set aside or not.
+    `people` is as in a Sample, and `linking` is the patient column or else that of the sets.
     """
 
     predictors: np.ndarray
@@ -45,6 +55,8 @@ class Roles:
     findings: tuple[Finding, ...]
     identifiers: tuple[str, ...]
     question: Question | None
+    people: np.ndarray | None
+    linking: str | None
 
 
 def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
@@ -64,11 +76,16 @@ def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
     labelling = [at for at in (*identifiers, *free_text) if not kept[at] or names_patient(names[at])]
     kinds = row_kinds(survey, (measures & ~aside) | kept)
     patients, key = _find_patients(survey, wishes.group, labelling, measures, kept, first_of_kind(kinds))
-    for at in (each.column for each in patients if each.column not in identifiers):
+    for at, each in ((each.column, each) for each in patients if each.column not in identifiers):
         if survey.is_category[at] or (key.labels if key and key.column == at else _runs_on(survey, at)):
             free_text.pop(at, None)
-            identifiers[at] = "its values mark patients"
-    groups, findings = _group(survey, wishes, patients, _find_copies(survey, measures, aside, kinds, not patients))
+            identifiers[at] = "its values mark patients" if not each.is_set else "its values mark sets of patients"
+    copies = _find_copies(survey, measures, aside, kinds, not patients)
+    groups, findings = _group(survey, wishes, patients, copies)
+    people = None
+    if groups is not None and any(each.is_set for each in patients):
+        people = _group(survey, wishes, [each for each in patients if not each.is_set], copies)[0]
+        people = np.arange(len(groups)) if people is None else people
     is_open = key and not key.settled and not wishes.as_declared and names[key.column] not in wishes.reserved
     question = _ask(survey, key) if key and is_open and _count(groups, len(kinds)) > 1.5 * key.count else None
 
@@ -79,13 +96,13 @@ def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
         predictors[[index for index in found if index not in stays]] = False
         findings += rule.findings({names[at]: why for at, why in found.items()}, {names[at] for at in stays})
     acted = patients[: wishes.group is not None] if wishes.as_declared else patients
-    first = next((each for each in acted if not predictors[each.column]), None)
-    patient, parts = (names[first.column], first.parts) if first else (None, 0)
+    first = min((each for each in acted if not predictors[each.column]), key=lambda each: each.is_set, default=None)
+    linking, parts = (names[first.column], first.parts) if first else (None, 0)
+    patient = None if first and first.is_set else linking
     telling = [*identifiers, *(at for at in free_text if survey.distinct[at] >= 0.9 * survey.present[at])]
     apart = {*telling, *(each.column for each in patients if not predictors[each.column])}
-    return Roles(
-        predictors, patient, parts, groups, tuple(findings), tuple(names[at] for at in sorted(apart)), question
-    )
+    told_apart = tuple(names[at] for at in sorted(apart))
+    return Roles(predictors, patient, parts, groups, tuple(findings), told_apart, question, people, linking)
 
 
 @dataclass(frozen=True)
@@ -143,20 +160,22 @@ def _find_patients(
     if group is not None:
         index = survey.names.index(group)
         repeats = survey.distinct[index] < survey.present[index]
-        found.append((None if repeats else by_prefix(survey, index, measures)) or by_column(survey, index))
+        named = (None if repeats else by_prefix(survey, index, measures)) or by_column(survey, index)
+        found.append(told_from_sets(survey, named, measures))
         labelling = [each for each in labelling if each != index]
     shown = by_name(survey, labelling)
     if shown is not None:
         shown = by_prefix(survey, shown.column, measures) or shown
-    elif not (found and found[0].count < len(survey.sample)):
+    elif not found or found[0].is_set or found[0].count == len(survey.sample):
         candidates = measures & ~kept
         candidates[labelling] = True
+        candidates[[each.column for each in found]] = False
         prefixes = (by_prefix(survey, index, measures) for index in labelling)
         shown = next(filter(None, prefixes), None)
         key = None if shown else find_key(survey, candidates, measures, originals)
         if key and key.settled:
             shown = by_values(survey, key)
-    return [*found, shown] if shown else found, key
+    return [*found, told_from_sets(survey, shown, measures)] if shown else found, key
 
 
 def _runs_on(survey: Survey, index: int) -> bool:
@@ -202,12 +221,14 @@ def _group(
         if each.count == rows:
             findings.append(Finding("patients", "note", f"No two rows share a value of {name}.", columns=(name,)))
         elif _count(known, rows) < _count(before, rows):
-            seen = f"The {rows:,} rows come from {counted(each.count, 'patient')}, judging by {each.how}."
+            whose = f"{counted(each.count, 'set')} of patients" if each.is_set else counted(each.count, "patient")
+            seen = f"The {rows:,} rows come from {whose}, judging by {each.how}."
             if wishes.as_declared and name != wishes.group:
                 findings.append(Finding("patients", "inflates", seen, NOT_GROUPED, (name,)))
             else:
                 groups = known
-                findings.append(Finding("patients", "acted", seen, "Each patient's rows stay in one fold.", (name,)))
+                done = f"Each {'set' if each.is_set else 'patient'}'s rows stay in one fold."
+                findings.append(Finding("patients", "acted", seen, done, (name,)))
     both = joined(known, copies)
     if _count(both, rows) < _count(known, rows):
         extra = rows - _count(copies, rows)

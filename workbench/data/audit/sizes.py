@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.audit.concern import step_line
+from workbench.data.coding import OutcomeCoding
 from workbench.data.filters import filter_line
 from workbench.data.sample import Sample
-from workbench.errors import Finding, Remedy, counted, listing
+from workbench.errors import Finding, Question, Remedy, counted, listing, quoted
 
-RARE = 10
+RARE, STRAY = 10, 5
 FEWEST_EVENTS = 25
 # Vittinghoff and McCulloch (2007) found logistic models unreliable under five events a predictor.
 EVENTS_A_PREDICTOR = 5
@@ -21,7 +22,9 @@ PANEL, FEWEST_OF_A_PANEL = 100, 20
 def patients_by_class(sample: Sample) -> np.ndarray:
     if sample.groups is None:
         return np.bincount(sample.y, minlength=sample.classes)
-    return np.bincount(pd.unique(sample.groups * sample.classes + sample.y) % sample.classes, minlength=sample.classes)
+    return np.bincount(
+        pd.unique(sample.individuals * sample.classes + sample.y) % sample.classes, minlength=sample.classes
+    )
 
 
 def rare_classes(sample: Sample, labels: tuple[str, ...], target: str, renamed: dict[str, str]) -> list[Finding]:
@@ -43,6 +46,25 @@ def rare_classes(sample: Sample, labels: tuple[str, ...], target: str, renamed: 
     return [Finding("rare-classes", "warning", seen, done, (target,), remedy)]
 
 
+def stray_classes(sample: Sample, target: str, coding: OutcomeCoding, rare_share: float) -> Question | None:
+    """Where a few stray cells would turn a rare outcome into one of many classes, which has no threshold."""
+    if sample.response.numeric or sample.classes < 3:
+        return None
+    real = np.flatnonzero(patients_by_class(sample) >= STRAY)
+    rows = np.bincount(sample.y)[real]
+    if len(real) != 2 or rows.min() >= rare_share * len(sample):
+        return None
+    classes = [coding.labels[at] for at in real]
+    line = filter_line(target, "in", [label for label, name in coding.renamed.items() if name in classes])
+    return Question(
+        f"Are the other values of {target} classes? Besides {listing(classes)}, it has something else in "
+        f"{counted(len(sample) - rows.sum(), 'row')}. With more than two classes each patient is given the most "
+        f"probable, so few with '{classes[rows.argmin()]}' would be found. To leave those rows out, use "
+        f"--filter {quoted(line)}. To keep them as classes, use --accept rare-classes.",
+        [Remedy("Leave those rows out", filters=(line,)), Remedy("Keep them as classes", accept=("rare-classes",))],
+    )
+
+
 def few_events(sample: Sample, labels: tuple[str, ...], reduced: bool) -> list[Finding]:
     """`reduced` says that a step already cuts the number of predictors."""
     if sample.classes == 1:
@@ -56,7 +78,7 @@ def few_events(sample: Sample, labels: tuple[str, ...], reduced: bool) -> list[F
         )
         seen = f"{who} {counted(events, 'patient')}"
     else:
-        events = len(sample) if sample.groups is None else int(sample.groups.max()) + 1
+        events = int(sample.individuals.max()) + 1
         seen = f"The table has {counted(events, 'patient')}"
     predictors = len(sample.predictors.columns)
     crowded = events < EVENTS_A_PREDICTOR * predictors

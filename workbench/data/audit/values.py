@@ -16,7 +16,7 @@ from workbench.options import spell
 
 FEWEST_LEVELS = 10
 MOST_ZEROS = 0.55
-MOST_IMPOSSIBLE = 0.05
+MOST_IMPOSSIBLE, FEWEST_RUNNING_ON = 0.05, 3
 HIGH_CODES = (9, 99, 999, 9999, 99999, 999999, 99.9, 999.9, 888, 8888)
 # Refused, not known and not asked, which stand beside one of those.
 LESSER_CODES = (7, 8, 77, 88, 97, 98, 777, 997, 998, 7777, 9997, 9998)
@@ -31,16 +31,20 @@ WIDE = 100
 
 @dataclass(frozen=True)
 class Limits:
-    """What a living patient can have. They apply where the name fits and the median shows the usual unit."""
+    """What a living patient can have. They apply where the name fits and the median shows the usual unit.
+
+    Values that run on from `rare` to beyond the limit show another unit too, as children's ages in months do.
+    """
 
     name: str
     median: tuple[float, float]
     low: float
     high: float
+    rare: float = math.inf
 
 
 KNOWN_LIMITS = (
-    Limits(r"age(?! .*(?:day|week|month))", (1, 100), 0, 120),
+    Limits(r"age(?! .*(?:day|week|month))", (1, 100), 0, 120, rare=105),
     Limits("height", (130, 200), 40, 250),
     Limits("weight", (40, 220), 1, 700),
     Limits("bmi|body mass index", (15, 45), 8, 120),
@@ -206,7 +210,8 @@ def _beyond_known_limits(survey: Survey, zeros: dict[int, _Odd], codes: dict[int
             values = values[~np.isin(values, reported.values or ())]
         under, over = int((values < limits.low).sum()), int((values > limits.high).sum())
         in_unit = limits.median[0] <= values[len(values) // 2] <= limits.median[1]
-        if in_unit and 0 < under + over <= max(1, MOST_IMPOSSIBLE * len(values)):
+        runs_on = 4 * (np.count_nonzero(values > limits.rare) - over) >= over >= FEWEST_RUNNING_ON
+        if in_unit and not runs_on and 0 < under + over <= max(1, MOST_IMPOSSIBLE * len(values)):
             found[index] = _Odd(under + over, below=limits.low if under else None, above=limits.high if over else None)
     return found
 

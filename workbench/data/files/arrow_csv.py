@@ -24,9 +24,13 @@ def arrow_file(content: memoryview | bytes) -> pa.BufferReader:
 
 
 def read_columns(
-    content: memoryview | bytes, types: Sequence[pa.DataType], separator: str = ",", quoted: bool = False
+    content: memoryview | bytes,
+    types: Sequence[pa.DataType],
+    separator: str = ",",
+    quoted: bool = False,
+    only: Sequence[int] = (),
 ) -> list[pa.Array] | None:
-    """A column of each type, with a row for each line; None where anything is out of the ordinary."""
+    """A column of each type, or `only` some, with a row for each line; None where anything is out of the ordinary."""
     names = [str(index) for index in range(len(types))]
     try:
         table = pyarrow.csv.read_csv(
@@ -36,11 +40,14 @@ def read_columns(
                 delimiter=separator, quote_char='"' if quoted else False, ignore_empty_lines=False
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict(zip(names, types, strict=True)), null_values=["?", " ?", "\t?"], check_utf8=False
+                column_types=dict(zip(names, types, strict=True)),
+                null_values=["?", " ?", "\t?"],
+                check_utf8=False,
+                include_columns=[names[at] for at in only],
             ),
         )
     except pa.ArrowInvalid:
         return None
     chunked = table.columns[::-1]
     del table  # each column's pieces are let go as soon as they are joined
-    return [joined(chunked.pop()) for _ in names]
+    return [joined(chunked.pop()) for _ in only or names]

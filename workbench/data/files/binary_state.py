@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from struct import unpack_from
 from zipfile import ZipFile
 
-from workbench.data.files.sheet_state import SheetState, percent_styles
+from workbench.data.files.sheet_state import SheetState, telling_styles
 from workbench.data.files.xlsx_state import linked_parts
 
 EOF, BOUND_SHEET, FORMAT, XF, COL_INFO, ROW, MUL_RK = 0x0A, 0x85, 0x41E, 0xE0, 0x7D, 0x208, 0xBD
@@ -14,7 +14,7 @@ NUMBER_CELLS = (0x203, 0x27E, 0x06)  # Number, RK and Formula
 BIFF8 = b"\x00\x06"
 BRT_ROW, BRT_FORMAT, BRT_XF, BRT_COL_INFO, BRT_SHEET, BRT_BEGIN_CELL_XFS = 0x00, 0x2C, 0x2F, 0x3C, 0x9C, 0x269
 BRT_CELLS, BRT_SHORT_CELLS = range(0x01, 0x0C), range(0x0C, 0x13)  # a short cell follows the one before it
-# Bytes that may be the record of a hidden row. Without them and without percentages, the cells need not be walked.
+# Bytes that may be the record of a hidden row. Without them and without telling formats, the cells need not be walked.
 HIDDEN_ROW = re.compile(rb"\x08\x02\x10\x00.{12}[\x20-\x3f\x60-\x7f\xa0-\xbf\xe0-\xff]", re.DOTALL)
 BRT_HIDDEN_ROW = re.compile(
     rb"\x00\x00...[\x10-\x1f\x30-\x3f\x50-\x5f\x70-\x7f\x90-\xff].[\x00-\x10]\x00{3}", re.DOTALL
@@ -36,8 +36,8 @@ def xls_state(content: bytes, sheet: int) -> SheetState:
         elif kind == FORMAT:
             wide, code = (record[4] & 1, record[5:]) if stream[4:6] == BIFF8 else (0, record[3:])
             formats[unpack_from("<H", record)[0]] = code.decode("utf-16-le" if wide else "latin-1", "replace")
-    state, percent = SheetState(), percent_styles(styles, formats)
-    is_plain = not percent and not HIDDEN_ROW.search(stream, starts[sheet])
+    state, telling = SheetState(), telling_styles(styles, formats)
+    is_plain = not telling and not HIDDEN_ROW.search(stream, starts[sheet])
     for kind, record in _xls_records(stream, starts[sheet]):
         if kind == COL_INFO and record[8] & 1:
             first, last = unpack_from("<HH", record)
@@ -50,8 +50,8 @@ def xls_state(content: bytes, sheet: int) -> SheetState:
             row, first = unpack_from("<HH", record)
             used = unpack_from("<" + "H4x" * (len(record) // 6 - 1) if kind == MUL_RK else "<H", record, 4)
             for column, style in enumerate(used, first):
-                if style in percent:
-                    state.percent[column].append(row)
+                if style in telling:
+                    state.formats[telling[style]][column].append(row)
     return state
 
 
@@ -71,15 +71,15 @@ def xlsb_state(book: ZipFile, sheet: str) -> SheetState:
         elif kind == BRT_XF:
             styles.append(unpack_from("<2xH", record)[0])
     stream = book.read(linked_parts(book, "xl/workbook.bin")[links[sheet]])
-    state, percent, row, column = SheetState(), percent_styles(styles, formats), 0, 0
-    is_plain = not percent and not BRT_HIDDEN_ROW.search(stream)
+    state, telling, row, column = SheetState(), telling_styles(styles, formats), 0, 0
+    is_plain = not telling and not BRT_HIDDEN_ROW.search(stream)
     for kind, record in _xlsb_records(stream):
         if kind in BRT_CELLS or kind in BRT_SHORT_CELLS:
             column, style = (
                 unpack_from("<IH", record) if kind in BRT_CELLS else (column + 1, *unpack_from("<H", record))
             )
-            if style in percent:
-                state.percent[column].append(row)
+            if style in telling:
+                state.formats[telling[style]][column].append(row)
         elif kind == BRT_ROW:
             if is_plain:
                 break

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from math import isnan, nan
 from typing import Any, NamedTuple
@@ -45,6 +46,8 @@ REWRITTEN = (
     (r"^(\d\d)[-/]((?:19|20)\d\d)$", r"\2-\1-01"),
     (r"^([a-z]{3,9})\.?(?:[-/ ]?((?:19|20)\d\d)|-(\d\d))$", r"1 \1 \2\3"),
 )
+QUARTER = re.compile(r"(?:(\d{4})[-/ ]*)?(?:q([1-4])|([1-4])q)(?(1)|[-/ ]*(\d{4}))")
+WEEK = re.compile(r"((?:19|20)\d\d)[- ]?w(\d\d?)")
 LIKE_A_CODE = re.compile(r"\d\.\d+\.\d\d|\d+\.\d\.\d\d")
 LONGEST = 60
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
@@ -93,13 +96,18 @@ def parse_date(word: str) -> Date:
 
 
 def parse_any_date(word: str) -> Date:
-    """Also in the less usual forms: 19. 3. 2023., 19 März 2023, or a month such as 2023-03, as its first day."""
+    """Also in the less usual forms: 19. 3. 2023., 19 März 2023, or a week, month or quarter, as its first day."""
     found = parse_date(word)
     if not (isnan(found.day_first) and isnan(found.month_first)) or len(word) > LONGEST:
         return found
     if not re.search(r"\d\d", word):
         return NOT_A_DATE
     word = re.sub(r"[^\W\d_]{3,}", lambda name: IN_ENGLISH.get(name[0], name[0]), without_accents(word.lower()))
+    if part := QUARTER.fullmatch(word):
+        word = f"{part[1] or part[4]}-{3 * int(part[2] or part[3]) - 2:02}"
+    elif part := WEEK.fullmatch(word):
+        with suppress(ValueError):
+            word = str(date.fromisocalendar(int(part[1]), int(part[2]), 1))
     for form, usual in REWRITTEN:
         word = re.sub(form, usual, word)
     return parse_date(word)

@@ -4,10 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
@@ -44,6 +44,13 @@ class Text:
     content: bytes
     separator: str
     skipped: int = 0
+
+    @property
+    def body(self) -> memoryview:
+        start = 0
+        for _ in range(self.skipped):
+            start = self.content.index(b"\n", start) + 1
+        return memoryview(self.content)[start:]
 
     def rows(self) -> Iterator[Row]:
         """The rows that are not empty, each with the line on which it starts."""
@@ -102,7 +109,19 @@ def read_delimited(content: bytes, reading: Reading, mends: Mends) -> Opened:
     }
     guessed = {"separator": separator, "header_row": header.place}
     opened = Opened(cells, places[body.rows], mends, guessed, usual_decimal="." if separator == "," else None)
+    if found and len(content) <= limits.MOST_BYTES_KEPT:
+        positions = {name: at for at, name in body.names.items()}
+        opened.split_again = partial(_split_again, text, len(first.cells), positions, body.rows)
     return follow_header(opened, header, body)
+
+
+def _split_again(
+    text: Text, width: int, at: dict[str, int], rows: np.ndarray, names: Sequence[str]
+) -> dict[str, Cells]:
+    columns = read_columns(text.body, [TEXT] * width, text.separator, True, [at[name] for name in names]) or []
+    if b"#" in text.content or b"Err:5" in text.content:
+        empty_errors(columns)
+    return {name: Cells(column.take(rows)) for name, column in zip(names, columns, strict=True)}
 
 
 def _head(text: Text, header_row: int) -> list[Row]:
@@ -167,15 +186,13 @@ def _likely_separator(content: bytes) -> str:
 
 def fast_columns(text: Text, width: int, lines: int) -> tuple[list[pa.Array], np.ndarray] | None:
     """The columns, where each row is one line and all have one width."""
-    content, start = text.content, 0
-    for _ in range(text.skipped):
-        start = content.index(b"\n", start) + 1
+    content = text.content
     height = lines - text.skipped + (not content.endswith(b"\n"))
     if text.separator == " " or is_wide(height, width):
         return None
     if b" " in content and re.search(rb' "(?<=[\n %s] ")' % re.escape(text.separator.encode()), content):
         return None  # pyarrow does not see a quotation mark after a space
-    columns = read_columns(memoryview(content)[start:], [TEXT] * width, text.separator, quoted=True)
+    columns = read_columns(text.body, [TEXT] * width, text.separator, quoted=True)
     if columns is None or len(columns[0]) != height:
         return None
     if b'"' in content[content.rfind(b"\n", 0, -1) :] and any(column[-1].as_py().endswith("\n") for column in columns):

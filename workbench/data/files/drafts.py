@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from workbench.data.dataset import Kind
 from workbench.data.files import labels, ranges, units
-from workbench.data.files.cells import MISSING_AMONG_NUMBERS, Cells, Distinct
+from workbench.data.files.cells import MISSING_AMONG_NUMBERS, TEXT, Cells, Distinct
+from workbench.data.files.counted_dates import counted_moments
 from workbench.data.files.dates import (
     LIKE_A_CODE,
     NOT_A_DATE,
@@ -40,6 +42,7 @@ from workbench.data.files.draft_mends import (
 from workbench.data.files.identities import labels_are_identifiers, numbers_are_identifiers
 from workbench.data.files.numbers import CODE, NOT_A_NUMBER, ParsedNumber, flagged_numbers, parse_number
 from workbench.data.files.opened import Mend, Mends, PlacedError, excerpt
+from workbench.data.files.plain_numbers import floats
 from workbench.data.spelling import ANSWERS, NO_ANSWER, label_key
 from workbench.data.units import same_unit
 
@@ -248,6 +251,9 @@ class Drafter:
             return Draft("date", self.column, {"day-first": moments, "month-first": moments})
         parsed = np.array(list(map(self._date, words)), dtype=float).reshape(-1, 4)
         day_first, month_first, short, maybe_year_first = parsed.T
+        if self.kind:  # numbers are judged together, since 220818 alone does not show its form
+            counted = counted_moments(floats(pa.array(words, TEXT)))
+            day_first, month_first = np.where(np.isnan(counted), [day_first, month_first], counted)
         readable, marks = ~np.isnan(np.fmax(day_first, month_first)), self._marks()
         if not self.kind and not self._few(~readable & ~marks, readable):
             if all(parse_date(word) is NOT_A_DATE for word in words):

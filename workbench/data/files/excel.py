@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any
 
@@ -10,16 +10,18 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CellError
 
+from workbench.data.codebook import Entry
 from workbench.data.dataset import Reading
-from workbench.data.files.cells import EXACT_BELOW, TEXT, Cells
+from workbench.data.files.cells import EXACT_BELOW, TEXT, Cells, as_text
 from workbench.data.files.declared import follow_header
 from workbench.data.files.error_cells import ERRORS
 from workbench.data.files.head import HEAD_ROWS, Row
 from workbench.data.files.header import find_header
 from workbench.data.files.layout import ROW_NAME, Body, find_body
 from workbench.data.files.opened import Mend, Mends, Opened
-from workbench.data.files.sheet_state import SheetState
+from workbench.data.files.sheet_state import Format, SheetState
 from workbench.data.files.workbook import Chosen, choose_sheet
+from workbench.data.units import same_unit
 
 NUMBERS = {float, int}
 EMPTY = type(None)
@@ -27,6 +29,10 @@ MERGED = Mend("merged-cells", "acted", "Some cells are merged over several rows"
 PERCENT = Mend(
     "percent-format", "acted", "The sheet shows numbers of {columns} as percentages", "A cell shown as 10% is 10."
 )
+TWO_UNITS = Mend(
+    "mixed-units", "warning", "The sheet shows numbers of {columns} in more than one unit",
+    "They were read as they stand. Give every number in one unit in the file.",
+)  # fmt: skip
 UNCALCULATED = Mend(
     "uncalculated-formulas", "warning", "Some formulas in {columns} were saved without their values",
     "They were read as missing. Open the workbook in a spreadsheet, recalculate all of it, and save it.",
@@ -62,7 +68,7 @@ def read_excel(content: bytes, reading: Reading, mends: Mends) -> Opened:
     header = find_header(head, reading.header_row, mends)
     grid = grid.take(slice(np.searchsorted(grid.places, head[header.first_row].place), None))
     errors = _empty_errors(grid)
-    for at, rows in grid.located(state.percent).items():
+    for at, rows in grid.located(state.formats.get(Format(percent=True), {})).items():
         grid.cells[rows, at] = [_Percent.of(cell) if type(cell) in NUMBERS else cell for cell in grid.cells[rows, at]]
     texts = [_text(column) for column in grid.cells.T]
     formulas = Counter({row + 1: count for row, count in state.summing.items()})
@@ -83,7 +89,29 @@ def read_excel(content: bytes, reading: Reading, mends: Mends) -> Opened:
             mends.add(PERCENT, name)
             if sum(type(cell) is _Percent for cell in cells) >= sum(type(cell) in NUMBERS for cell in cells):
                 opened.note(name, unit="%", stored_as_fraction=True)
+    _follow_formats(state, grid, body, opened)
     return follow_header(opened, header, body)
+
+
+def _follow_formats(state: SheetState, grid: _Grid, body: Body, opened: Opened) -> None:
+    """Keep the units and the leading zeros that only a cell's format holds."""
+    for form, marked in state.formats.items():
+        for at, rows in grid.located(marked).items() if form.unit or form.digits else ():
+            cells, name = grid.cells[:, at], body.names.get(at)
+            if name is None or not (numbers := [row for row in rows.tolist() if type(cells[row]) in NUMBERS]):
+                continue
+            if form.digits:
+                given = opened.spelled.get(name, opened.columns[name])
+                given = given if isinstance(given, Cells) else Cells(as_text(given).fill_null(""))
+                text = given.text.to_pylist()
+                for row in (row for row in numbers if cells[row] >= 0 and cells[row] % 1 == 0):
+                    text[row] = form.padded(int(cells[row]))
+                opened.spelled[name] = replace(given, text=pa.array(text, TEXT))
+            elif not (unit := opened.entries.get(name, Entry()).unit):
+                opened.note(name, unit=form.unit)
+            elif not same_unit(unit, form.unit):
+                opened.note(name, unit=f"{unit} and {form.unit}")
+                opened.mends.add(TWO_UNITS, name)
 
 
 class _Percent(float):

@@ -8,6 +8,7 @@ MAX_COLUMNS = 100_000
 MAX_CELLS = 300_000_000
 MAX_SHEET_CELLS = 30_000_000
 MAX_LINE_BYTES = 16 * 1024**2
+MOST_BYTES_KEPT = 16 * 1024**2  # of a text file that can be read from the disk again
 SPARE_LINES = 1_000  # titles, comments and empty lines, which are not yet told from rows when lines are counted
 
 

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from workbench.data.files.packing import CHUNK
-from workbench.data.files.sheet_state import Position, SheetState
+from workbench.data.files.sheet_state import Format, Position, SheetState
 
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
@@ -59,7 +59,7 @@ def _read_row(element: ElementTree.Element, rows: range, last_column: int, state
         )
         for column in range(columns.start, min(columns.stop, last_column + 1)):
             if cell.get(VALUE_TYPE) == "percentage":
-                state.percent[column] += rows
+                state.formats[Format(percent=True)][column] += rows
             if formula:
                 state.add_formula(rows.start, column, formula)
                 if not (cell.get(VALUE_TYPE) or len(cell)):

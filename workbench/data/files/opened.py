@@ -1,7 +1,7 @@
 """What every reader hands back: columns, what it guessed, and what it mended."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -89,6 +89,7 @@ class Opened:
     beyond: dict[str, Beyond] = field(default_factory=dict)
     earlier: dict[str, Any] = field(default_factory=dict)
     earlier_names: dict[str, str] = field(default_factory=dict)
+    split_again: Callable[[Sequence[str]], dict[str, Any]] | None = None  # gives the Cells of just these columns
 
     def note(self, name: str, **known: Any) -> None:
         """Add to a column's entry."""

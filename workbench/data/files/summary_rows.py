@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import comb, log
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ FEWEST_ABOVE = 3
 SAMPLED = 200
 LONG_TABLE = 2_000
 FEW_VALUES = 10
+MOST_GROUPS, GROUPINGS = 5, 4
 LARGEST = 1e100  # whose square still fits
 QUARTERS = np.linspace(0, 1, 5)
 RAREST = 1e-3  # no one cell settles it
@@ -48,6 +49,13 @@ class _Block(NamedTuple):
 
 NO_BLOCK = _Block(0, Summaries([], []))
 Statistics = dict[str, list[float]]
+
+
+class _Above(NamedTuple):
+    """Rows that may be summed up, with those of their columns' statistics that have been needed."""
+
+    rows: np.ndarray
+    statistics: dict[int, Statistics]
 
 
 class _Row(NamedTuple):
@@ -96,13 +104,14 @@ class _Column:
         spellings, codes = encoded(self.text.take(self.rows))
         return np.array([0 if cell in MISSING else at for at, cell in enumerate(spellings, 1)])[codes]
 
-    def statistics(self, end: int) -> Statistics:
-        """Of the rows before `end`. A count may be of all values, of the gaps or of one value, or be a share."""
-        gaps, *counts = np.bincount(self.codes[:end]).tolist()
+    def statistics(self, rows: np.ndarray) -> Statistics:
+        """Of some rows. A count may be of all values, of the gaps or of one value, or be a share."""
+        end, numbers = len(rows), self.numbers[rows]
+        gaps, *counts = np.bincount(self.codes[rows]).tolist()
         counts = list(filter(None, counts)) if len(counts) <= FEW_VALUES else []
         shares = [whole * count / (end - gaps) for count in counts for whole in (1, 100)]
         found: Statistics = {"count": [end, end - gaps, gaps, *counts, *shares]}
-        values = np.sort(self.numbers[:end][np.abs(self.numbers[:end]) < LARGEST])
+        values = np.sort(numbers[np.abs(numbers) < LARGEST])
         if (count := len(values)) >= max(2, (end - gaps) / 2):
             least, lower, median, upper, most = np.interp(QUARTERS * (count - 1), np.arange(count), values).tolist()
             total, deviation = float(values.sum()), float(values.std(ddof=1))
@@ -178,15 +187,23 @@ class _Foot:
 
     def block_from(self, first: int) -> _Block:
         """The summaries of the rows before `first`, if that row is one."""
-        statistics: dict[int, Statistics] = {}
-        scores, opening = {first: self._score(first, first, statistics)}, self.rows[first]
+        everyone = _Above(np.arange(first), {})
+        groups = cache(lambda: self._groups(first))
+
+        def judged(at: int) -> float:
+            """A row that stands out may sum up one group, such as the controls."""
+            score = self._score(at, first, everyone)
+            tried = groups() if score < SURE and self.rows[at].signs and self.rows[first].signs else []
+            return max([score, *(self._score(at, first, group) - log(len(tried)) for group in tried)])
+
+        scores, opening = {first: judged(first)}, self.rows[first]
         if scores[first] < LIKELY:
             is_labelled = scores[first] and opening.has_label and sum(map(bool, opening.cells)) > 3
-            is_doubtful = (opening.signs > 2 and opening.has_odd_numbers) or (
+            is_doubtful = (opening.signs + opening.has_label > 2 and opening.has_odd_numbers) or (
                 is_labelled and self.columns[0].form.is_numeric and opening.cells[0] and first == len(self.places) - 1
             )
             return _Block(1, Summaries([], [first])) if is_doubtful else NO_BLOCK
-        scores |= {at: self._score(at, first, statistics) for at in self.rows if at > first}
+        scores |= {at: judged(at) for at in self.rows if at > first}
         sure = [at for at, score in scores.items() if score >= (SURE if self.rows[at].signs else SURE_BY_VALUES_ALONE)]
         if not sure:
             doubtful = [at for at, score in scores.items() if score >= (LIKELY if self.rows[at].signs else SURE)]
@@ -202,13 +219,22 @@ class _Foot:
             return NO_BLOCK
         return _Block(sum(scores[at] for at in block), Summaries(block, []))
 
+    def _groups(self, end: int) -> list[_Above]:
+        """The rows that share a value of a column with very few, those nearest the table's sides first."""
+        few = [each for each in self.columns if 1 < len(each.form.seen) <= MOST_GROUPS]
+        codes = (each.codes[:end] for each in dict.fromkeys([*few[-GROUPINGS:], *few[:GROUPINGS]]))
+        groups = (np.flatnonzero(each == code) for each in codes for code in np.unique(each)[: MOST_GROUPS + 1])
+        return [_Above(rows, {}) for rows in groups if len(rows) >= FEWEST_ABOVE]
+
     def _row(self, row: int) -> _Row:
-        if self._counts_on(row) or any(each.form.is_patients(each.foot[row - self.start]) for each in self.columns):
-            return _Row([], is_patient=True)
         cells, forms = [each.foot[row - self.start] for each in self.columns], [each.form for each in self.columns]
         first, cell = next((pair for pair in zip(self.columns, cells, strict=True) if pair[1]), (self.columns[0], ""))
         # In a sorted table, the last group's label may be met only at the foot.
         has_label = first.form.is_label(cell) and not (first.form.is_labels and first.foot.count(cell) > 1)
+        # Words in place of an identifier outweigh a label that patients have, which may name the group.
+        is_titled = has_label and not first.form.is_labels and not any(map(str.isdigit, cell))
+        if self._counts_on(row) or (not is_titled and any(map(_Form.is_patients, forms, cells))):
+            return _Row([], is_patient=True)
         has_odd_numbers = any(map(_Form.is_odd_number, forms, cells))
         lacks = any(not cells[at] and form.is_full and not (at and form.is_numeric) for at, form in enumerate(forms))
         gaps = np.diff(self.places[max(row - SAMPLED, 0) : row + 1]) > 1
@@ -226,8 +252,9 @@ class _Foot:
         counted = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 16]
         return len(counted) == len(cells) and set(np.diff(counted)) == {1}
 
-    def _score(self, at_row: int, end: int, statistics: dict[int, Statistics]) -> float:
-        """0 unless nearly all the row's numbers are statistics of the rows before `end`."""
+    def _score(self, at_row: int, end: int, above: _Above) -> float:
+        """0 unless nearly all the row's numbers are statistics of these rows, which lie before `end`."""
+        statistics = above.statistics
         row, formulas = self.rows[at_row], self.formulas[self.places[at_row]]
         numbers = [at for at, cell in enumerate(row.cells) if LEADING_NUMBER.fullmatch(cell)]
         if not row.is_patient and 2 * formulas >= len(numbers) and formulas > (not row.signs):
@@ -236,7 +263,7 @@ class _Foot:
         for at in numbers:
             shown[at] = _readings(row.cells[at])
             if at not in statistics:
-                statistics[at] = self.columns[at].statistics(end)
+                statistics[at] = self.columns[at].statistics(above.rows)
             matched = {name for name, values in statistics[at].items() if _matching(shown[at], values)}
             misses = {family: count + matched.isdisjoint(family) for family, count in misses.items()}
             if min(misses.values()) > min(spare, 2 + len(shown) // 4):

@@ -8,7 +8,8 @@ SIMPLE = (
     r"\.?\^?[23²³]?"
 )
 UNIT = re.compile(
-    rf"{SIMPLE}|(?:\w{{0,8}}|{SIMPLE}|[x×*]? ?10[\^*e]?[\d³⁶⁹¹²]+|\d+ ?\w+)(?: ?/ ?[\d.,]* ?{SIMPLE})+|mm hg|\w\w+/\w",
+    rf"{SIMPLE}|(?:\w{{0,8}}|{SIMPLE}|[x×*]? ?10[\^*e]?[\d³⁶⁹¹²]+|\d+ ?\w+)(?: ?/ ?[\d.,]* ?{SIMPLE})+"
+    r"|mm hg|[mµμu]?gm? ?%|\w\w+/\w",
     re.IGNORECASE,
 )
 # Also a flag for high or low, a sex, a yes, or short for "not done" or "not measured".

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from workbench.data.files.packing import CHUNK
-from workbench.data.files.sheet_state import Position, SheetState, column_number, percent_styles
+from workbench.data.files.sheet_state import Format, Position, SheetState, column_number, telling_styles
 
 HIDDEN = re.compile(rb"""hidden=["'][1t]""")
 PREFIX = re.compile(rb"<(\w+:)?worksheet\b")
@@ -24,7 +24,7 @@ def xlsx_state(book: ZipFile, sheet: str) -> SheetState:
     listed = {each.get("name"): each for each in workbook.iterfind("{*}sheets/{*}sheet")}[sheet]
     link = {key.rpartition("}")[2]: value for key, value in listed.items()}["id"]
     part = linked_parts(book, "xl/workbook.xml")[link]
-    scan = _Scan(_percent_styles(book))
+    scan = _Scan(_telling_styles(book))
     if any(scan.has_marks(piece) for piece in _pieces(book, part)):
         for piece in _pieces(book, part):
             scan.read(piece)
@@ -49,12 +49,12 @@ def linked_parts(book: ZipFile, part: str) -> dict[str, str]:
     return {link: spelled.get(path.lstrip("/").lower(), path) for link, path in paths.items()}
 
 
-def _percent_styles(book: ZipFile) -> set[int]:
+def _telling_styles(book: ZipFile) -> dict[int, Format]:
     if "xl/styles.xml" not in book.namelist():
-        return set()
+        return {}
     styles = ElementTree.fromstring(book.read("xl/styles.xml"))
     formats = {int(each.attrib["numFmtId"]): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
-    return percent_styles((int(each.get("numFmtId", 0)) for each in styles.iterfind("{*}cellXfs/*")), formats)
+    return telling_styles((int(each.get("numFmtId", 0)) for each in styles.iterfind("{*}cellXfs/*")), formats)
 
 
 def _pieces(book: ZipFile, part: str) -> Iterator[bytes]:
@@ -70,16 +70,16 @@ def _pieces(book: ZipFile, part: str) -> Iterator[bytes]:
 
 
 class _Scan:
-    def __init__(self, percent: set[int]) -> None:
+    def __init__(self, styles: dict[int, Format]) -> None:
         self.state = SheetState()
-        self.percent = re.compile(rb"""s=["'](?:%s)["']""" % b"|".join(b"%d" % style for style in percent))
-        self.has_percent = bool(percent)
+        self.styled = re.compile(rb"""s=["'](%s)["']""" % b"|".join(b"%d" % style for style in styles))
+        self.styles = styles
         self.row = -1
         self.zeros: list[Position] = []
         self.calculated = False
 
     def has_marks(self, piece: bytes) -> bool:
-        return bool(HIDDEN.search(piece) or b"</f>" in piece or (self.has_percent and self.percent.search(piece)))
+        return bool(HIDDEN.search(piece) or b"</f>" in piece or (self.styles and self.styled.search(piece)))
 
     def read(self, piece: bytes) -> None:
         before, *rows = re.split(rb"<row(?=[\s/>])", piece)
@@ -91,10 +91,10 @@ class _Scan:
             self.row = int(number[1]) - 1 if (number := ROW_NUMBER.search(row, 0, cells)) else self.row + 1
             if HIDDEN.search(row, 0, cells):
                 self.state.hidden_rows.append(self.row)
-            for found in self.percent.finditer(row, cells) if self.has_percent else ():
+            for found in self.styled.finditer(row, cells) if self.styles else ():
                 tag = CELL.match(row, row.rfind(b"<", 0, found.start()))
                 if tag:
-                    self.state.percent[_column(tag)].append(self.row)
+                    self.state.formats[self.styles[int(found[1])]][_column(tag)].append(self.row)
             for found in FORMULA.finditer(row, cells, row.find(b"</row>") + 1):
                 self._read_formula(found)
         self.read_filter(piece)
