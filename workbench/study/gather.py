@@ -175,7 +175,8 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     )
     new = reference.read(test, rows, "the test file")
     y = cohort.coding.encode(_outcome_column(test, study, target), rows, test.source.name)
-    sample = Sample(sided(new.matched.predictors, new.dataset, rows, study), y, len(cohort.labels), _weights(test, rows))
+    predictors = sided(new.matched.predictors, new.dataset, rows, study)
+    sample = Sample(predictors, y, len(cohort.labels), _weights(test, rows))
     findings = [
         *new.findings,
         *shared_rows(cohort.sample, sample),
