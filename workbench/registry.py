@@ -120,6 +120,7 @@ VIEWS = Registry(
         "classes": "views.classes:EachClass",
         "folds": "views.folds:ByFold",
         "chosen": "views.chosen:ChosenOptions",
+        "weka-model": "views.weka_model:WekaModel",
     },
 )
 MODEL_VIEWS = Registry(
@@ -133,6 +134,7 @@ MODEL_VIEWS = Registry(
         "descent": "views.inside.descent:GradientDescent",
         "centres": "views.inside.centres:TypicalCentres",
         "tree": "views.inside.tree:TreeDiagram",
+        "text": "views.inside.text:ModelAsText",
     },
 )
 MAPS = Registry("map", {"tsne": "maps.tsne:Tsne", "umap": "maps.umap:Umap", "pca": "maps.pca:Pca"})

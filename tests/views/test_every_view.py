@@ -10,7 +10,7 @@ import workbench as wb
 from workbench.registry import VIEWS
 from workbench.report.contents import result_document
 from workbench.views.catalogue import parse_view, view_called
-from workbench.views.kit.blocks import Supplement
+from workbench.views.kit.blocks import Paragraph, Supplement
 
 OPTIONS = {
     "confusion": {"learner": "logistic"},
@@ -19,16 +19,20 @@ OPTIONS = {
     "subgroups": {"column": "unit"},
     "dependence": {"predictor": "pulse"},
 }
+STUDIES = {"weka-model": {"learners": "Logistic"}}
 FOR_NUMBERS = ("observed", "residuals")
 
 
 def compared(table, name):
     choices = {"target": "pulse", "learners": "linear"} if name in FOR_NUMBERS else {"learners": ["logistic", "rbf"]}
-    return wb.compare(table, folds=3, repeats=1, **choices), view_called(name, OPTIONS.get(name, {}))
+    return wb.compare(table, folds=3, repeats=1, **choices | STUDIES.get(name, {})), view_called(
+        name, OPTIONS.get(name, {})
+    )
 
 
 def exhibits(comparison):
-    return [each for each in result_document(comparison.result).exhibits() if not isinstance(each, Supplement)]
+    blocks = (block for section in result_document(comparison.result).sections for block in section.blocks)
+    return [each for each in blocks if not isinstance(each, Supplement | Paragraph)]
 
 
 @pytest.mark.parametrize("name", VIEWS)

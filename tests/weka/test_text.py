@@ -1,6 +1,9 @@
 """What the comparisons with a live Weka leave out: results that Weka has no counterpart for."""
 
+import re
+
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import workbench as wb
 from workbench.report.weka_text import weka_text
@@ -16,7 +19,7 @@ def test_repeats_are_averaged(clinic):
     twice, first, second = of(repeats=2), of(seed=1), of(seed=2)
     assert twice.confusion == pytest.approx((first.confusion + second.confusion) / 2)
     assert twice.mae == pytest.approx((first.mae + second.mae) / 2)
-    assert twice.weighted[-1] == pytest.approx((first.weighted[-1] + second.weighted[-1]) / 2)
+    assert twice.roc_areas == pytest.approx((first.roc_areas + second.roc_areas) / 2)
 
 
 def test_our_own_learners_are_printed_all_together_or_one_alone(ward):
@@ -48,3 +51,29 @@ def test_the_low_auc_of_votes_is_explained_only_for_smo_without_m(ward):
 def test_wekas_learners_on_our_folds_are_not_passed_off_as_wekas_figures(ward):
     (note,) = weka_notes(wb.compare(ward, learners=["Logistic"], repeats=1).result)
     assert "Weka itself would print other figures" in note
+
+
+def test_the_text_says_why_its_area_is_not_the_tables_auc(ward):
+    comparison = wb.compare(ward, learners="logistic", repeats=1)
+    rows = comparison.predictions()
+    pooled = roc_auc_score(rows["actual"] == "ill", rows["p_ill"])
+    assert re.search(rf"{pooled:.3f} +\S+ +ill", comparison.weka_text())
+    assert "Weka pools all folds" in comparison.weka_text()
+    assert "=== Stratified cross-validation ===\n=== Summary ===" in comparison.weka_text()
+    assert "pools" not in wb.compare(ward, learners="logistic", design="split").weka_text()
+
+
+def test_wekas_text_counts_weights_and_our_table_counts_rows(clinic, tmp_path):
+    table = wb.load(clinic(weighted=True))
+    wb.compare(table, preset="weka", learners="Logistic").save(tmp_path / "a.wbstudy")
+    opened = wb.open_study(tmp_path / "a.wbstudy")
+    total = re.search(r"Total Number of Instances +(\S+)", opened.weka_text())[1]
+    assert float(total) == pytest.approx(table.weights.sum())
+    assert opened.confusion("Logistic").to_numpy().sum() == 120
+    assert any("count each row once" in note for note in opened.comparative_table().notes)
+
+
+def test_a_pasted_line_equal_to_a_chosen_learner_runs_once(ward):
+    pasted = "weka.classifiers.functions.Logistic -R 1.0E-8 -M -1 -num-decimal-places 4"
+    result = wb.compare(ward, preset="weka", learners=["Logistic", pasted, "Logistic -R 1"]).result
+    assert [run.name for run in result.runs] == ["Logistic", "Logistic -R 1"]

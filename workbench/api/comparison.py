@@ -121,7 +121,7 @@ class Comparison:
     def known(self, view: ResultView) -> ViewTable | None:
         """A view's table, if it has been made. One that is up to date comes first."""
         line = view.reported(self.result).line()
-        tables = [each for each in (self.result.kept.get(line), self._looked_at.get(line)) if each]
+        tables = [each for each in (self._looked_at.get(line), self.result.kept.get(line)) if each]
         return max(tables, key=lambda each: view.is_current(self.result, each), default=None)
 
     def figures(self, view: ResultView, jobs: int | None = None, progress: Counted | None = None) -> ViewTable:
@@ -191,8 +191,8 @@ class Comparison:
         return self.result
 
     def _keep(self, view: ResultView) -> None:
-        if (found := self.known(view)) and self.result.kept.get(view.line()) is not found:
-            self.result = replace(self.result, kept={**self.result.kept, view.line(): found})
+        if (found := self.known(view)) and self.result.kept.get(view.line()) is not (safe := view.to_keep(found)):
+            self.result = replace(self.result, kept={**self.result.kept, view.line(): safe})
 
     def methods(self) -> str:
         """The methods section of a paper."""
@@ -201,10 +201,11 @@ class Comparison:
         return methods_text(self.result)
 
     def weka_text(self) -> str:
-        """The result as Weka prints one."""
+        """The result as Weka prints one. It has the models too, once the view `weka-model` has been made."""
         from workbench.report.weka_text import weka_text
+        from workbench.views.weka_model import WekaModel
 
-        return weka_text(self.result)
+        return weka_text(self.result, models=self.known(WekaModel()))
 
     def command_line(self) -> str:
         """The command that gives this study and its report again."""

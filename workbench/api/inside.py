@@ -95,16 +95,19 @@ def check_views(
     if len(options) < len(asked):
         raise WorkbenchError("A view is named twice, so one would replace the other's files. Use a folder for each.")
     check_folder(
-        folder, [f"{name}.{each}" for name in options or MODEL_VIEWS for each in (ending, "csv")], inputs, overwrite
+        folder,
+        [f"{name}.{each}" for name in options or MODEL_VIEWS for each in (ending, "csv", "txt")],
+        inputs,
+        overwrite,
     )
     return options
 
 
 def save_views(views: Mapping[str, Shown], folder: Path, ending: str, inputs: list[Path], overwrite: bool) -> None:
-    """Write each view's table, and its figure if it has one."""
+    """Write each view's table, and its figure or text if it has one."""
     make_folder(folder)
     for name, view in views.items():
-        for each in (ending, "csv") if view.draw else ("csv",):
+        for each in (ending, "csv") if view.draw else ("txt", "csv") if view.text else ("csv",):
             view.save(folder / f"{name}.{each}", inputs, overwrite=overwrite)
 
 

@@ -35,6 +35,7 @@ def inside(
     shown = {name: opened.view(name, **flags.get(name, {}) | options.get(name, {})) for name in options or opened.views}
     save_views(shown, out, ending, [file], overwrite)
     for name, view in shown.items():
-        say(f"{view.title}: {out / name}.{f'{ending} and .csv' if view.draw else 'csv'}")
+        endings = f"{ending} and .csv" if view.draw else "txt and .csv" if view.text else "csv"
+        say(f"{view.title}: {out / name}.{endings}")
         paragraph(view.reading)
         say()

@@ -142,7 +142,12 @@ def _print(comparison: "Comparison", asked: Iterable["Shown"]) -> None:
         *([] if result.study.preset or len(result.labels) > MOST_CLASSES_PRINTED else ["confusion"]),
     ]
     for each in [*(comparison.show(kind()) for kind in comparison.views() if kind.name in usual), *asked]:
-        print_table(each.printed.cells if each.printed else each.table, each.title)
+        if not each.text:
+            print_table(each.printed.cells if each.printed else each.table, each.title)
+        elif result.study.preset:
+            continue  # it stands in Weka's text
+        else:
+            say(f"\n{each.title}\n{each.text}\n")
         for text in each.notes:
             paragraph(text)
     if result.study.preset:

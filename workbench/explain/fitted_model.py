@@ -124,8 +124,7 @@ class FittedModel:
     @property
     def columns(self) -> tuple[Column, ...]:
         """Those that the model behind the steps is fed."""
-        first = self.sample.predictors.take(np.arange(1))
-        return (self.model.transform.apply(first) if isinstance(self.model, Preprocessed) else first).columns
+        return _fed_columns(self.model, self.sample)
 
     @property
     def outputs(self) -> list[str]:
@@ -153,6 +152,17 @@ class FittedModel:
             return self.parts.layers.contrasts
         present = self.core.link.present.tolist() if self.core else []
         return ((present[1], present[0]),) if len(present) == 2 else tuple((each, None) for each in present)
+
+
+def model_text(model: Model, sample: Sample, outcome: Outcome) -> str:
+    """As Weka prints it, or nothing for a model that has no such form. `sample` has some of its training rows."""
+    text = model.parts().text
+    return text(_fed_columns(model, sample), outcome.labels, outcome.column) if text else ""
+
+
+def _fed_columns(model: Model, sample: Sample) -> tuple[Column, ...]:
+    first = sample.predictors.take(np.arange(1))
+    return (model.transform.apply(first) if isinstance(model, Preprocessed) else first).columns
 
 
 def typical_row(predictors: Predictors) -> np.ndarray:

@@ -36,7 +36,7 @@ def _classes_drawn(result: Result) -> Iterator[Block]:
 def _weka(result: Result) -> Iterator[Block]:
     if result.study.preset == "weka":
         text = weka_text(result, notes=not result.report.prints("scores"))  # they also stand under the scores
-        yield from (Verbatim(part.strip("\n")) for part in re.split(r"\n(?==== )", text))
+        yield from (Verbatim(part.strip("\n")) for part in re.split(r"\n\n(?==== )", text))
 
 
 # What a section says before its views.

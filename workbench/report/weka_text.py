@@ -5,22 +5,34 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.study.report import ViewTable
 from workbench.study.result import Result, Run
-from workbench.views.kit.weka_notes import weka_notes
+from workbench.views.kit.weka_notes import area_notes, weka_notes
+from workbench.views.weka_model import model_texts
 from workbench.weka.text import classes_text, numeric_text, section
 
 PAGE_WIDTH = 100
 
 
-def weka_text(result: Result, learner: str | None = None, notes: bool = True) -> str:
-    """The text for one learner, or for each in turn."""
+def weka_text(result: Result, learner: str | None = None, notes: bool = True, models: ViewTable | None = None) -> str:
+    """The text for one learner, or for each in turn. `notes` are those that also stand under the table of scores."""
     suspect = [f"The scores may be inflated. {each.text}" for each in result.findings if each.level == "inflates"]
     failed = [f"{failure.name} failed: {failure.reason}" for failure in result.failures if learner is None]
-    parts = [_paragraphs("Warnings", suspect + failed)]
+    parts, printed = [_paragraphs("Warnings", suspect + failed)], model_texts(models) if models else {}
     for run in result.runs if learner is None else [result.run(learner)]:
-        parts += [_run_information(result, run), evaluation_text(result, run)]
-    parts.append(_paragraphs("Notes", weka_notes(result) if notes else ()))
-    return "\n\n".join(filter(None, parts))
+        parts.append(_run_information(result, run))
+        if run.name in printed:
+            parts.append(section("Classifier model (full training set)", [printed[run.name]]))
+        parts.append(f"=== {_evaluation(result)} ===\n{evaluation_text(result, run)}")
+    said = [*area_notes(result), *(weka_notes(result) if notes else ()), *([models.note] if models else ())]
+    return "\n\n".join(filter(None, [*parts, _paragraphs("Notes", said)]))
+
+
+def _evaluation(result: Result) -> str:
+    design = result.study.design.split()[0]
+    if result.scheme == "test-set":
+        return "Evaluation on test set" if result.study.test else "Evaluation on test split"
+    return "Stratified cross-validation" if design == "kfold" and result.labels else "Cross-validation"
 
 
 def evaluation_text(result: Result, run: Run) -> str:

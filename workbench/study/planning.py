@@ -105,6 +105,10 @@ def _candidates(learners: Iterable[LearnerChoice], steps: tuple[Step, ...], coho
         if len(candidates) == MOST_LEARNERS:
             raise WorkbenchError(f"A comparison takes at most {MOST_LEARNERS} learners.")
         candidate = as_candidate(choice, steps)
+        # A study of format 1 may hold such twins, and keeps them.
+        twin = any(candidate.line == each.line for each in candidates) and cohort.study.source.edition > 1
+        if twin and candidate.learner.abilities.repeatable:
+            continue
         _check_suits(candidate, cohort)
         seen[candidate.name] += 1
         count = seen[candidate.name]

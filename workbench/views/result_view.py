@@ -95,6 +95,10 @@ class ResultView(View):
         """Whether its kept table goes out of date when the threshold is moved."""
         return False
 
+    def to_keep(self, found: ViewTable) -> ViewTable:
+        """What a saved study and its report may hold of its table."""
+        return found
+
     def table(self, result: Result) -> pd.DataFrame:
         raise NotImplementedError
 

@@ -57,6 +57,7 @@ class Shown:
     notes: Sequence[str] = ()
     draw: Callable[[], "Chart"] | None = None
     printed: Printed | None = None
+    text: str = ""  # for a typewriter's font, in place of the table
 
     @property
     def reading(self) -> str:
@@ -70,9 +71,11 @@ class Shown:
         return self.draw()
 
     def to_bytes(self, ending: str) -> bytes:
-        """The table as csv, or the chart as svg, png or pdf."""
+        """The table as csv, the chart as svg, png or pdf, or any text as txt."""
         from workbench.charts.picture import Picture
 
+        if ending == "txt" and self.text:
+            return self.text.encode()
         if ending not in ENDINGS:
             raise unknown("format for a view called", ending, ENDINGS)
         return csv_bytes(self.table) if ending == "csv" else Picture.of(self.chart).to_bytes(ending)

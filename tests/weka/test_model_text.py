@@ -1,0 +1,55 @@
+"""The model on all rows, as Weka prints it."""
+
+import pytest
+
+import workbench as wb
+
+HEADING = "=== Classifier model (full training set) ===\n\n"
+
+
+@pytest.mark.parametrize(
+    ("scheme", "table"),
+    [
+        ("Logistic -R 30", {"classes": 3, "weighted": True, "unlabelled": 0.1}),
+        ("Logistic -M 5", {}),
+        ("ZeroR", {"classes": 3, "weighted": True}),
+    ],
+)
+def test_it_is_wekas_to_the_letter_inside_a_model_and_in_wekas_text(weka39, clinic, scheme, table):
+    path = clinic(**table)
+    comparison = wb.compare(path, preset="weka", learners=scheme, folds=2)
+    printed = weka39(comparison.result.runs[0].line, "-t", path, "-no-cv")
+    theirs = printed[printed.index(HEADING.strip()) if HEADING in printed else 0 : printed.index("Time taken")]
+    theirs = theirs.removeprefix(HEADING).strip()
+    assert wb.inside(path, scheme, preset="weka").view("text").text.strip() == theirs
+    assert HEADING not in comparison.weka_text()
+    comparison.view("weka-model")
+    assert f"{HEADING}{theirs}\n\n\n=== Stratified cross-validation" in comparison.weka_text()
+
+
+def test_the_commands_print_it_and_write_it(cli, ward_csv, tmp_path):
+    learners = ["--learner", "Logistic", "--learner", "SMO", "--folds", 2, "--view", "weka-model"]
+    for preset in ([], ["--preset", "weka"]):
+        out = cli("compare", ward_csv, *learners, *preset)[1]
+        assert out.count("Odds Ratios...") == 1
+        assert "no printed form here for SMO" in " ".join(out.split())
+    assert cli("inside", ward_csv, "--learner", "Logistic", "--view", "text", "--out", tmp_path / "in")[0] == 0
+    assert "unit=icu" in (tmp_path / "in" / "text.txt").read_text("utf-8")
+
+
+def test_it_names_the_columns_that_the_steps_leave(ward):
+    comparison = wb.compare(ward, learners="select k=1 | Logistic", folds=2, repeats=1)
+    text = "\n".join(comparison.view("weka-model")["line"])
+    assert "pulse" in text and "temperature" not in text
+
+
+def test_a_label_that_one_patient_has_is_not_printed(ward):
+    ward.loc[3, "unit"] = "Smith's room"
+    comparison = wb.compare(ward, preset="weka", learners="Logistic -R 1", folds=2)
+    comparison.view("weka-model")
+    assert "unit=icu" in comparison.weka_text() and "Smith" not in comparison.weka_text()
+
+
+def test_learners_with_no_printed_form_are_refused(ward):
+    with pytest.raises(wb.WorkbenchError, match="has a printed form"):
+        wb.compare(ward, preset="weka", learners="SMO", folds=2).view("weka-model")

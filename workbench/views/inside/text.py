@@ -1,0 +1,22 @@
+"""The model as Weka prints it."""
+
+import pandas as pd
+
+from workbench.explain.fitted_model import FittedModel, model_text
+from workbench.views.kit.weka_notes import model_notes
+from workbench.views.model_view import ModelView
+from workbench.views.view import Shown
+
+
+class ModelAsText(ModelView):
+    name = "text"
+    title = "As Weka prints it"
+    help = "Its tree, rules or coefficients, in Weka's layout."
+
+    @classmethod
+    def applies(cls, model: FittedModel) -> bool:
+        return model.parts.text is not None
+
+    def show(self, model: FittedModel) -> Shown:
+        text = model_text(model.model, model.sample, model.outcome)
+        return Shown(self.title, pd.DataFrame({"line": text.splitlines()}), model_notes(text), text=text)
