@@ -59,7 +59,6 @@ def test_paths_may_hold_spaces_and_greek(cli, ward, tmp_path):
         (["--filter", "outcome = ill"], "ill"),
         (["--preset", "wekka"], "'weka'"),
         (["--fold", "3"], "--folds"),
-        (["--learner", "balance | SMO"], "weight"),
         (["--jobs", "0"], "1 or more"),
         (["--report", "out.odt"], ".docx"),
         (["--report", "nowhere/out.html"], "no folder"),

@@ -54,8 +54,9 @@ class LogisticModel(Model, kind="weka-logistic"):
             "Odds Ratios": [[java_spelled(x) if x > LARGEST_PLAIN_RATIO else _cell(x) for x in row] for row in ratios],
         }
         names.append("Intercept")
-        cells = (cell for rows in tables.values() for row in rows for cell in row)
-        first, width = max(map(len, names)), max(map(len, ["Class", *labels[:-1], *cells])) + 2
+        *slopes, intercepts = tables["Coefficients"]
+        cells = (cell for row in [["Class"], labels[:-1], *slopes, *tables["Odds Ratios"]] for cell in row)
+        first, width = max(map(len, names)) + 2, max(max(map(len, cells)) + 2, *map(len, intercepts))
 
         def line(name: str, row: Sequence[str]) -> str:
             return name.ljust(first) + "".join(cell.rjust(width) for cell in row)
