@@ -51,7 +51,7 @@ def test_the_decision_curve_names_the_plain_policies():
 def test_numeric_charts_have_a_panel_a_learner():
     result = invented(shares=(), skills=SKILLS)
     for drawn in (chart(result, "observed"), chart(result, "residuals")):
-        assert len(drawn.concat) == 3 and AWKWARD in words(drawn)
+        assert len(drawn.concat) == 2 and AWKWARD in words(drawn)
 
 
 def test_the_views_are_drawn_with_a_users_column_names(ward):

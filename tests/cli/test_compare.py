@@ -30,7 +30,9 @@ def test_the_json_follows_from_the_predictions(cli, ward_csv, tmp_path):
 def test_the_printed_result_starts_with_the_answer_and_goes_into_the_history(cli, ward_csv):
     _, out, _ = cli("compare", ward_csv, *QUICK, "--view", "subgroups column=unit")
     assert out.startswith("The highest AUC")
-    assert all(part in out for part in ("Sensitivity", "logistic minus rbf", "Confusion matrix", "clinic"))
+    assert all(
+        part in out for part in ("Sensitivity", "Logistic regression minus RBF network", "Confusion matrix", "clinic")
+    )
     assert len(wb.History().entries()) == 1
 
 

@@ -25,7 +25,7 @@ def test_auc_differences_have_the_corrected_t_and_holms_correction_over_all_pair
         error = np.sqrt(gaps.var(ddof=1) * (1 / 20 + 1 / 9))
         assert [row.low, row.high] == pytest.approx(stats.t.interval(0.95, 9, gaps.mean(), error))
         raw.append(2 * stats.t.sf(abs(gaps.mean()) / error, 9))
-    assert len(table) == 6
+    assert len(table) == 3 and "majority" not in set(table["b"])
     assert table["p"].tolist() == pytest.approx(multipletests(raw, method="holm")[1])
 
 
@@ -93,7 +93,7 @@ def test_identical_learners_do_not_differ():
 
 
 def test_a_difference_that_never_varies_gets_the_sign_test():
-    result = result_of([0, 1] * 10, {"svm": [0.1, 0.9] * 10, "majority": [0.5] * 20}, [2] * 10)
+    result = result_of([0, 1] * 10, {"svm": [0.1, 0.9] * 10, "tree": [0.5] * 20}, [2] * 10)
     row = viewed(result, "differences").iloc[0]
     assert np.isnan(row["low"]) and row["p"] == pytest.approx(stats.binomtest(10, 10).pvalue)
 

@@ -241,7 +241,7 @@ def test_the_confusion_matrix_is_averaged_over_repeats():
 def test_a_cell_leads_to_its_rows():
     result = result_of([1, 1, 0] * 2, {"svm": [0.2, 0.4, 0.1, 0.4, 0.9, 0.1]}, [2, 1] * 2, repeats=2)
     missed = viewed(result, "cell", learner="svm", actual="ill", called="well")
-    np.testing.assert_allclose(missed, [[1, 2, 0.7], [2, 1, 0.6]])
+    np.testing.assert_allclose(missed, [[1, 2, 0.7, 0.3], [2, 1, 0.6, 0.4]])
     assert viewed(result, "cell", learner="svm", actual="well", called="ill").empty
 
 

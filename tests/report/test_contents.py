@@ -122,7 +122,7 @@ def test_the_flow_accounts_for_every_row(result):
 def test_excel_has_the_unrounded_auc(result):
     book = openpyxl.load_workbook(io.BytesIO(report_bytes(result, ".xlsx")))
     header, first, *_ = list(next(sheet for sheet in book if sheet.title.endswith("scores")).values)[3:]
-    assert (header[1], first[0]) == ("logistic", "AUC")
+    assert (header[1], first[0]) == ("Logistic regression", "AUC")
     assert first[1] == pytest.approx(mean_auc(result), abs=1e-12)
 
 
@@ -134,8 +134,13 @@ def test_words_confusion_matrix_is_scikit_learns(result):
     assert [[int(cell.text.split()[0]) for cell in row.cells[2:]] for row in table.rows[2:4]] == expected.tolist()
 
 
-def test_two_classes_get_the_four_essential_figures_and_the_forest_plot(result):
-    assert set(figure_keys(result)) >= {*ESSENTIALS, "forest", "differences", "flow"}
+def test_two_classes_get_the_four_essential_figures_and_the_forest_plot():
+    assert set(figure_keys(compared(patients(), learners=["logistic", "tree"]))) >= {
+        *ESSENTIALS,
+        "forest",
+        "differences",
+        "flow",
+    }
 
 
 def test_the_analyst_sets_the_title_the_sections_and_the_notes(result):
@@ -281,7 +286,7 @@ def test_captions_come_from_a_views_table_and_not_from_its_key():
     comparison.view("importance", learner="logistic")
     text = said(comparison.completed())
     assert "Performance by 'age', cut at 50 and 70." in text
-    assert text.count("The predictors that logistic relies on") == 1
+    assert text.count("The predictors that Logistic regression relies on") == 1
     assert "ROC curves for outcome = 1." in text and "outcome = 0 (n = 100)" in text
 
 

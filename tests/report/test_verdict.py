@@ -13,7 +13,7 @@ from tests.results import copied, invented, result_of
 from workbench.errors import Finding, WorkbenchError
 from workbench.report.statistics import statistical_methods
 from workbench.report.summary import summary
-from workbench.report.verdict import verdict
+from workbench.report.verdict import headline, verdict
 from workbench.study.result import Failure
 from workbench.views.differences import Differences
 from workbench.views.scores import comparative_table, scores
@@ -122,7 +122,7 @@ def test_errors_of_a_tiny_scale_are_not_printed_as_zero():
 
 def test_the_methods_name_only_what_was_done():
     folds, test_set = statistical_methods(invented()), statistical_methods(invented(folds=1))
-    assert "Nadeau" in folds and "DeLong" not in folds and "all 6 pairs" in folds
+    assert "Nadeau" in folds and "DeLong" not in folds and "all 3 pairs" in folds
     assert "DeLong" in test_set and "McNemar" in test_set and "Nadeau" not in test_set
     assert "after seeing the results" in statistical_methods(invented().at_threshold(0.3))
     assert "900 rows that were scored came from 300 patients" in statistical_methods(copied(invented(), 3))
@@ -151,3 +151,27 @@ def test_a_stray_label_keeps_its_row_but_stays_out_of_the_means(ward):
 
 def test_the_answer_names_the_strongest_predictors(ward):
     assert re.search("pulse.* known", wb.compare(ward, learners="logistic", repeats=1).answer())
+
+
+@pytest.mark.parametrize(
+    ("skills", "words"),
+    [
+        ({"svm": 2, "mlp": 0.5, "majority": 0}, "svm does best, with AUC 0.9"),
+        ({"svm": 1.2, "mlp": 1.2}, "cannot tell it from the others"),
+        ({"svm": 1.2, "majority": 0}, "svm does better than chance"),
+        ({"svm": 0.01, "mlp": 0.01}, "No learner is shown to do better than chance"),
+    ],
+)
+def test_the_headline_is_one_short_sentence(skills, words):
+    text = headline(invented(skills=skills))
+    assert words in text and len(text) < 100 and ". " not in text
+
+
+def test_the_table_has_proper_names_the_best_marked_and_a_quiet_baseline(ward):
+    comparison = wb.compare(ward, learners=["svm C=2", "select k=1 | logistic", "majority"], repeats=1)
+    table = comparison.comparative_table()
+    names = ["Support vector machine (C=2)", "Logistic regression after select k=1", "Majority class"]
+    assert list(table.cells["Learner"]) == names and table.quiet == {2}
+    areas = comparison.scores().query("measure == 'auc'")["value"].to_numpy()
+    assert {row for row, column in table.best if column == 1} == {areas.argmax()}
+    assert comparison.about().startswith(f"160 patients · {(ward.outcome == 'ill').sum()} (")

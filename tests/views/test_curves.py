@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
@@ -8,7 +9,9 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 from tests.results import copied, invented, printed, result_of, viewed
+from workbench.api.comparison import Comparison
 from workbench.errors import WorkbenchError
+from workbench.views.confusion import Confusion, whole
 from workbench.views.scores import scores
 from workbench.views.threshold import AtThreshold
 
@@ -26,7 +29,7 @@ def outcome_and_risk(result):
 )
 def test_the_area_under_the_drawn_roc_curve_is_the_stated_auc(design):
     result = invented(**design)
-    stated = scores(result).query("measure == 'auc'")["value"]
+    stated = scores(result).query("measure == 'auc' and learner != 'majority'")["value"]
     for (_, curve), auc in zip(viewed(result, "roc").groupby("learner"), stated, strict=True):
         assert metrics.auc(curve["false_positive_rate"], curve["sensitivity"]) == pytest.approx(auc, abs=0.002)
         assert curve["sensitivity"].is_monotonic_increasing
@@ -203,3 +206,15 @@ def test_stratified_folds_do_not_narrow_the_interval_of_the_calibration_intercep
     intercept = viewed(result, "calibration-scores").set_index("measure").loc["intercept"]
     margin = 1.96 * np.sqrt(1 / cases + 1 / (300 - cases))
     assert (intercept["high"] - intercept["low"]) / 2 == pytest.approx(margin, rel=0.1)
+
+
+@pytest.mark.parametrize("curve", CURVES)
+def test_the_majority_baseline_is_in_no_curve(curve):
+    assert set(viewed(invented(), curve)["learner"]) == {"svm", "mlp", "logistic"}
+
+
+def test_a_matrix_shows_whole_patients_whose_rows_add_up():
+    means = pd.DataFrame([[3.4, 3.4, 3.2], [0.5, 0.5, 0.0], [7.0, 0.2, 0.8]])
+    assert whole(means).to_numpy().tolist() == [[4, 3, 3], [1, 0, 0], [7, 0, 1]]
+    shown = Comparison(invented(repeats=5)).show(Confusion(learner="svm"))
+    assert shown.printed.cells.iloc[:, 1:].astype(int).to_numpy().sum() == 300 and "rounded" in shown.reading

@@ -285,3 +285,12 @@ def test_values_that_count_as_missing_are_in_no_view(ward):
     groups = comparison.view("subgroups", column="pulse", cuts=[80]).drop_duplicates("subgroup")
     assert groups["rows"].tolist() == [(real < 80).sum(), (real >= 80).sum(), real.isna().sum()]
     assert comparison.view("dependence", predictor="pulse")["at"].min() > 50
+
+
+@pytest.mark.parametrize("view", [Characteristics(), Subgroups(column="unit")], ids=str)
+def test_small_counts_show_on_the_analysts_own_screen_and_never_in_the_report(study, view):
+    comparison = Comparison(*study)
+    on_screen = comparison.show(view, own_screen=True).printed.cells.to_string()
+    assert "burns" in on_screen and "hidden" not in on_screen
+    comparison.add_to_report(view)
+    assert b"burns" not in comparison.study_bytes() + comparison.report_bytes(".html")

@@ -12,8 +12,9 @@ from workbench.api import scripts
 from workbench.data.result_csv import csv_bytes
 from workbench.disk.outputs import CSV, DOCUMENT, STUDY
 from workbench.errors import Finding, WorkbenchError
+from workbench.remembered import remembered
 from workbench.report.summary import Json, summary
-from workbench.report.verdict import verdict
+from workbench.report.verdict import headline, verdict
 from workbench.study.fold_models import Counted
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
@@ -22,7 +23,7 @@ from workbench.views.catalogue import parse_view, report_views, routine_views, v
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.tables import classes_to_pick
 from workbench.views.kit.weka_notes import weka_notes
-from workbench.views.kit.wording import INTERVALS, threshold
+from workbench.views.kit.wording import INTERVALS, about, threshold
 from workbench.views.result_view import ResultView, Subject
 from workbench.views.scores import comparative_table
 from workbench.views.view import Shown
@@ -58,7 +59,7 @@ class Comparison:
         return comparison
 
     def __repr__(self) -> str:
-        table = comparative_table(self.result)
+        table = comparative_table(self.result.titled)
         return "\n".join([self.answer(), "", table.cells.to_string(index=False), *table.notes])
 
     @property
@@ -69,9 +70,17 @@ class Comparison:
         """Which learner did best and how sure that is, in a few sentences."""
         return verdict(self.result)
 
+    def headline(self) -> str:
+        """The answer in one short sentence."""
+        return headline(self.result.titled)
+
+    def about(self) -> str:
+        """Whom it is about, in a line."""
+        return about(self.result)
+
     def comparative_table(self) -> Printed:
         """The headline scores as text, with all that must be said beside them."""
-        result = self.result
+        result = self.result.titled
         return comparative_table(result).noting(INTERVALS, result.methods[0], threshold(result), *weka_notes(result))
 
     def scores(self, label: str | None = None) -> pd.DataFrame:
@@ -113,10 +122,15 @@ class Comparison:
             self.view(name, None, **options)
         return self.show(view).chart
 
-    def show(self, view: ResultView, jobs: int | None = None) -> Shown:
-        """A view as a reader sees it. Looking changes nothing in the report."""
-        stale = self.known(view) if self.plan is None else None
-        return view.shown(self.result, stale or self.figures(view, jobs))
+    def show(self, view: ResultView, jobs: int | None = None, own_screen: bool = False) -> Shown:
+        """A view as a reader sees it. Looking changes no report. On one's `own_screen`, nothing is hidden."""
+        if view.needs == "predictions":
+            found = view.made(Subject(self.result.titled))
+        elif own_screen and view.needs == "table" and self.plan:
+            found = _unhidden(self.result, view, self.plan)
+        else:
+            found = (self.known(view) if self.plan is None else None) or self.figures(view, jobs)
+        return view.shown(self.result.titled, found)
 
     def known(self, view: ResultView) -> ViewTable | None:
         """A view's table, if it has been made. One that is up to date comes first."""
@@ -243,6 +257,11 @@ class Comparison:
         """The study's tables, which no output may replace."""
         studies = [self.result.study, *([self.plan.study] if self.plan else [])]
         return [source.path for study in studies for source in (study.source, study.test) if source]
+
+
+@remembered
+def _unhidden(result: Result, view: ResultView, plan: Plan) -> ViewTable:
+    return view.made(Subject(result, plan, own_screen=True))
 
 
 def _asked(view: str | ResultView, options: dict[str, OptionValue]) -> ResultView:

@@ -11,11 +11,12 @@ from workbench.charts.theme import HEAT, Chart, shortened, themed
 
 WIDEST = 520
 ROW, AXIS = 1150, 130  # pixels across a page, and beside each matrix
-MOST_WITH_FIGURES = 30
+CELL = 72
+MOST_WITH_FIGURES, MOST_WITH_BOTH = 30, 12
 
 
 def confusion_chart(counts: pd.DataFrame, shares: bool = False, title: str = "") -> Chart:
-    """From a matrix of counts or of shares. `shares` prints them as percentages of the actual class.
+    """From a matrix of counts, or of `shares` of the actual class. Each cell has its place as `down` and `across`.
 
     The shading is by share either way, so that a rare class can be read beside a common one.
     """
@@ -27,13 +28,16 @@ def confusion_chart(counts: pd.DataFrame, shares: bool = False, title: str = "")
         {
             "actual": np.take(labels, down),
             "predicted": np.take(labels, across),
+            "down": down,
+            "across": across,
             "share": share[down, across],
             "rows": [numerals.count(value) for value in values[down, across]],
         }
     )
     percentages = [_percentage(value, classes) for value in table["share"]]
-    table["text"] = np.where(values.any(axis=1)[down], percentages, numerals.DASH) if shares else table["rows"]
-    cell = min(72, WIDEST / classes)
+    table["percent"] = np.where(values.any(axis=1)[down], percentages, numerals.DASH)
+    table["text"] = table["percent" if shares else "rows"]
+    cell, both = min(CELL, WIDEST / classes), not shares and classes <= MOST_WITH_BOTH
     upright = max(map(len, labels)) * 6.2 > cell
     font = float(np.clip(cell * 1.15 / max(3, table["text"].str.len().max()), 7, 13))
     axis: dict[str, Any] = {"ticks": False, "domain": False, "labelPadding": 5, "grid": True, "tickBand": "extent"}
@@ -52,8 +56,10 @@ def confusion_chart(counts: pd.DataFrame, shares: bool = False, title: str = "")
     layers = [base.mark_rect().encode(shade)]
     if classes <= MOST_WITH_FIGURES:
         ink = alt.when(alt.datum.share > 0.68).then(alt.value("white")).otherwise(alt.value("black"))
-        layers.append(base.mark_text(fontSize=font).encode(text="text:N", color=ink))
-    chart = alt.layer(*layers).properties(width=cell * classes, height=min(cell, 52) * classes)
+        layers.append(base.mark_text(fontSize=font + 2 * both, dy=-7 * both).encode(text="text:N", color=ink))
+        if both:
+            layers.append(base.mark_text(fontSize=10.5, dy=9).encode(text="percent:N", color=ink))
+    chart = alt.layer(*layers).properties(width=cell * classes, height=min(cell, 44) * classes)
     return themed(chart.properties(title=alt.Title(shortened([title], 60)[title], frame="group")) if title else chart)
 
 

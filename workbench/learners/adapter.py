@@ -111,6 +111,9 @@ class Adapter(Learner):
             label, found = (shorter := re.sub(r"\([^()]*\)", "", label)), shorter != label
         return label[: 2 * LONGEST_LABEL]
 
+    def proper_name(self) -> str:
+        return self.label()
+
     def check_at_hand(self) -> None:
         if self.estimator is None:
             raise WorkbenchError(

@@ -95,6 +95,11 @@ class Learner(Options):
         """Its name in tables and charts."""
         return self.line()
 
+    def proper_name(self) -> str:
+        """What a reader knows it as, with any options that were set."""
+        options = self.label().partition(" ")[2]
+        return f"{self.title} ({options})" if options else self.title
+
     def check(self, sample: Sample) -> None:
         """Raise a WorkbenchError, before any fitting, if it cannot learn from such a sample."""
 

@@ -1,6 +1,6 @@
 """The patient, not the row, is the unit that is counted and resampled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,10 @@ class Patients:
     count: int
     repeats: int
     repeat: np.ndarray
+    fewest: int = FEWEST_SHOWN  # what rests on fewer of them is not shown
+
+    def seen(self, own_screen: bool) -> "Patients":
+        return replace(self, fewest=1) if own_screen else self
 
     @property
     def grouped(self) -> bool:

@@ -54,7 +54,7 @@ OPENINGS: dict[str, Callable[[Result], Iterable[Block]]] = {
 @remembered
 def result_document(result: Result) -> Document:
     """Kept with the Result, so that another format finds its figures already drawn."""
-    result, report, views = publishable(result), result.report, report_views(result)
+    result, report, views = publishable(result).titled, result.report, report_views(result)
     title = f"Predicting {result.study.target}: " + (
         f"a comparison of {len(result.runs)} learners"
         if len(result.runs) > 1

@@ -19,7 +19,7 @@ def methods_text(result: Result) -> str:
 
 def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
     """Each paragraph's heading and text."""
-    result = publishable(result)
+    result = publishable(result).titled
     paragraphs = [
         ("Data", _data(result)),
         ("Validation", _validation(result)),

@@ -55,7 +55,7 @@ def _patients(result: Result) -> list[str]:
 
 
 def _tests(result: Result) -> list[str]:
-    count, title = len(result.runs), result.main_measure.in_sentence
+    count, title = len(result.rivals), result.main_measure.in_sentence
     if count < 2:
         return []
     on_folds = result.scheme == "folds"

@@ -32,6 +32,27 @@ def verdict(result: Result) -> str:
     return " ".join(filter(None, [*_inflated(result), *said, result.outcome.means(result.held_out), *strongest]))
 
 
+def headline(result: Result) -> str:
+    """The answer in one short sentence."""
+    if not (runs := contenders(result)):
+        return "The learners cannot be ranked."
+    best, measure, guess = runs[0], result.main_measure, result.outcome.guess(result.scheme)
+    value = result.main_estimate(best).value
+    score = f"{measure.in_sentence} {figure(value, decimals_for(measure, value))}"
+    if any(finding.level == "inflates" for finding in result.findings):
+        return f"{best.called} has {score}, but that may be inflated."
+    if not any(p_against_chance(result, run) < ALPHA for run in runs):
+        return f"{'No learner is' if runs[1:] else f'{best.called} is not'} shown to do better than {guess} ({score})."
+    if len(runs) == 1:
+        return f"{best.called} does better than {guess}, with {score}."
+    tests = [each.p < ALPHA for each in paired(result, measure) if best.name in (each.a, each.b)]
+    if all(tests):
+        return f"{best.called} does best, with {score}."
+    return (
+        f"{best.called} leads with {score}, but the data cannot tell it from {'some' if any(tests) else 'the'} others."
+    )
+
+
 def _inflated(result: Result) -> list[str]:
     findings = [finding for finding in result.findings if finding.level == "inflates"]
     if not findings:
@@ -58,16 +79,16 @@ def _best(result: Result, runs: list[Run]) -> str:
     score = shown(estimate.value) + (f" ({'; '.join(details)})" if details else "")
     if measure is auc and classes_to_pick(result):
         title = "mean AUC over the classes"
-    level = [run.name for run in runs if result.main_estimate(run).value == estimate.value]
+    level = [run.called for run in runs if result.main_estimate(run).value == estimate.value]
     if len(runs) == 1:
-        text = f"The {title} of {runs[0].name} was {score}"
+        text = f"The {title} of {runs[0].called} was {score}"
     else:
         best = "highest" if measure.higher_is_better else "lowest"
         text = f"The {best} {title} was {score}, from {listing(level, NAMES_LISTED)}"
     if result.partial:
         text = f"So far, with repeats still running, {_clause(text)}"
     if result.failures:
-        text += f"; {listing([failure.name for failure in result.failures], NAMES_LISTED)} failed"
+        text += f"; {listing([failure.title or failure.name for failure in result.failures], NAMES_LISTED)} failed"
     return f"{text}."
 
 
@@ -90,15 +111,15 @@ def _standing(result: Result, runs: list[Run]) -> str:
     level = [run for run in runs[1:] if run not in beaten]
     # The gap to quote is the one to the plain regression, where it is not settled, and otherwise the narrowest.
     rival = next((run for run in level if run.family.endswith(REGRESSIONS)), (level or beaten)[0])
-    gap = _gap(against[rival.name], measure, best.name, rival.name)
+    gap = _gap(against[rival.name], measure, best, rival)
     if not level:
-        return f"The data shows {best.name} to be better than {_names(beaten)} {gap}"
-    unsettled = f"cannot tell {best.name} from {_names(level, 'or')} {gap}"
+        return f"The data shows {best.called} to be better than {_names(beaten)} {gap}"
+    unsettled = f"cannot tell {best.called} from {_names(level, 'or')} {gap}"
     if chances[0] >= ALPHA:
         shown = _names([run for run, p in zip(runs, chances, strict=True) if p < ALPHA])
         return f"The data shows only {shown} to do better than {guess}, and {unsettled}"
     if beaten:
-        return f"The data shows {best.name} to be better than {_names(beaten)}, but {unsettled}"
+        return f"The data shows {best.called} to be better than {_names(beaten)}, but {unsettled}"
     return f"That is better than {guess}, but the data {unsettled}"
 
 
@@ -111,16 +132,16 @@ def _handicap(result: Result, runs: list[Run]) -> str:
 def _names(runs: list[Run], word: str = "and") -> str:
     if len(runs) > NAMES_LISTED:  # the plain regression is the one that a reader looks for
         runs = sorted(runs, key=lambda run: not run.family.endswith(REGRESSIONS))
-    first, _, last = listing([run.name for run in runs], NAMES_LISTED).rpartition(" and ")
-    return f"{first} {word} {last}" if first else last
+    *others, last = listing([run.called for run in runs], NAMES_LISTED).rsplit(" and ", len(runs) > 1)
+    return f" {word} ".join([*others, last])
 
 
-def _gap(difference: Difference, measure: Measure, best: str, rival: str) -> str:
+def _gap(difference: Difference, measure: Measure, best: Run, rival: Run) -> str:
     value, low, high, _ = difference.estimate.cells()
-    if difference.a != best:
+    if difference.a != best.name:
         value, low, high = -value, -high, -low
     shown = partial(figure, decimals=decimals_for(measure, max(abs(value), abs(low), abs(high))))
-    text = f"difference from {rival} {shown(value)}"
+    text = f"difference from {rival.called} {shown(value)}"
     if isnan(low):
         return f"({text})"
     # An interval that leaves out 0 beside "cannot tell" would read as a contradiction without the corrected p.

@@ -39,7 +39,7 @@ def side_by_side(runs: Sequence[tuple[str, Result]]) -> SideBySide:
     shared = set.intersection(*(set(result.predictors) for result in results))
     settings = pd.DataFrame({name: _settings(result, shared) for name, result in named.items()})
     differing = settings[settings.nunique(axis=1) > 1].rename_axis("Setting").reset_index()
-    tables = {name: scores(result).astype({"learner": "str"}) for name, result in named.items()}
+    tables = {name: scores(result.titled).astype({"learner": "str"}) for name, result in named.items()}
     table = pd.concat(tables, names=["run"]).reset_index("run").reset_index(drop=True)
     measures = list(dict.fromkeys(each.key for result in results for each in result.outcome.headline))
     positives = {name.partition(".")[0]: positive_class(result) for name, result in named.items()}

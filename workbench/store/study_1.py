@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.store.plain import checked
+from workbench.study.lines import parse_candidate
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.views.catalogue import routine_views, view_called
@@ -14,6 +15,7 @@ def from_format_1(content: dict[str, Any]) -> Result:
     moved, tables = content.pop("moved_threshold"), content.pop("views")
     for run in content["runs"]:
         run["ignores_predictors"] = run["family"] in ("majority", "mean", "weka-zeror")
+        run["title"] = _title(run["name"], run["line"])
         run["encodes"] = not run["family"].startswith("weka-")
     result = checked(Result, content | {"report": {"threshold": moved}})
     report, kept, routine = result.report, {}, routine_views(result)
@@ -25,3 +27,9 @@ def from_format_1(content: dict[str, Any]) -> Result:
         table.attrs = {}
         report = report if view in routine else report.adding(view.line())
     return replace(result, report=report, kept=kept)
+
+
+def _title(name: str, line: str) -> str:
+    """A second run of one line has a number after its name."""
+    candidate = parse_candidate(line)
+    return candidate.title + name.removeprefix(candidate.name) if name.startswith(candidate.name) else name

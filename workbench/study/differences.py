@@ -24,9 +24,12 @@ class Difference:
 
 
 @remembered
-def paired(result: Result, measure: Measure) -> tuple[Difference, ...]:
-    """In the order of the learners. Holm's correction runs over every pair that finished, baselines included."""
-    pairs = list(combinations(result.runs, 2))
+def paired(result: Result, measure: Measure, baselines: bool = False) -> tuple[Difference, ...]:
+    """In the order of the learners. Holm's correction runs over all these pairs.
+
+    A learner that ignores the predictors is in no pair, unless `baselines` are asked for.
+    """
+    pairs = list(combinations(result.runs if baselines else result.rivals, 2))
     found = [difference(measure, result.scored(a), result.scored(b)) for a, b in pairs]
     corrected = holm(np.array([p for _, p in found], dtype=float)).tolist()
     return tuple(

@@ -97,7 +97,7 @@ def _learners(results: Mapping[str, Result]) -> list[str]:
 def _standings(result: Result, shown: Measure) -> dict[tuple[str, str], tuple[float, str]]:
     """The p value and the first learner's standing, for each pair both ways round."""
     found = {}
-    for each in paired(result, shown):
+    for each in paired(result, shown, True):
         standing = _standing(each, shown)
         found[each.a, each.b], found[each.b, each.a] = (each.p, standing), (each.p, OPPOSITE.get(standing, standing))
     return found

@@ -8,6 +8,7 @@ import pandas as pd
 
 from workbench.data.matching import to_predictors
 from workbench.data.sample import Predictors, Sample
+from workbench.errors import listing
 from workbench.learners.learner import Learner, Model
 from workbench.learners.training import Training
 from workbench.steps.missing import Blanking
@@ -25,12 +26,14 @@ class Candidate:
     line: str
     steps: tuple[Step, ...]
     learner: Learner
+    title: str = ""
 
     @classmethod
     def of(cls, learner: Learner, own: Sequence[Step] = (), shared: Sequence[Step] = ()) -> "Candidate":
         before = [step.line() for step in own]
         name, line = (" | ".join([*before, last]) for last in (learner.label(), learner.line()))
-        return cls(name, line, (*shared, *own), learner)
+        title = f"{learner.proper_name()} after {listing(before)}" if own else learner.proper_name()
+        return cls(name, line, (*shared, *own), learner, title)
 
     def fit(self, sample: Sample, seed: int) -> Model:
         return self.learner.fit(Training(sample, self.steps, seed))

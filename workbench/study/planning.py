@@ -112,7 +112,9 @@ def _candidates(learners: Iterable[LearnerChoice], steps: tuple[Step, ...], coho
         _check_suits(candidate, cohort)
         seen[candidate.name] += 1
         count = seen[candidate.name]
-        candidates.append(candidate if count == 1 else replace(candidate, name=f"{candidate.name} ({count})"))
+        if count > 1:
+            candidate = replace(candidate, name=f"{candidate.name} ({count})", title=f"{candidate.title} ({count})")
+        candidates.append(candidate)
     return tuple(candidates)
 
 

@@ -28,6 +28,7 @@ class Run:
 
     `values` follows HeldOut: a probability a class, or one column for a numeric outcome. `thresholds` has each
     fold's, where a rule chose it. `seconds` is the time spent fitting and predicting, added up over the folds.
+    `name` is as it was typed, and `title` as a reader knows it. A `titled` run goes by that, with its name as `alias`.
     """
 
     name: str
@@ -41,12 +42,23 @@ class Run:
     thresholds: np.ndarray | None = None
     ignores_predictors: bool = False
     encodes: bool = True
+    title: str = ""
+    alias: str = ""
+
+    @property
+    def called(self) -> str:
+        return self.title or self.name
+
+    @cached_property
+    def titled(self) -> "Run":
+        return self if self.called == self.name else replace(self, name=self.called, alias=self.name)
 
 
 @dataclass(frozen=True)
 class Failure:
     name: str
     reason: str
+    title: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +122,20 @@ class Result:
         """The measure by which learners are ranked and called better."""
         return self.outcome.compared(self.scheme)[0]
 
+    @property
+    def rivals(self) -> tuple[Run, ...]:
+        """The learners that are drawn and tested: those that use the predictors, unless none does."""
+        return tuple(run for run in self.runs if not run.ignores_predictors) or self.runs
+
+    @cached_property
+    def titled(self) -> "Result":
+        """The same with each learner under its proper name, for all that is shown to a reader."""
+        failures = tuple(replace(each, name=each.title or each.name) for each in self.failures)
+        return replace(self, runs=tuple(run.titled for run in self.runs), failures=failures)
+
     def run(self, name: str) -> Run:
         for run in self.runs:
-            if run.name == name:
+            if name in (run.name, run.called, run.alias or run.name):
                 return run
         raise unknown("learner in this result called", name, [run.name for run in self.runs])
 

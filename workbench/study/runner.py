@@ -94,7 +94,11 @@ def _reusable(plan: Plan, earlier: Result | None) -> dict[str, Run]:
         return {}
     repeatable = {each.line for each in plan.candidates if each.learner.abilities.repeatable}
     by_line = {run.line: run for run in earlier.runs if run.line in repeatable}
-    return {each.name: replace(by_line[each.line], name=each.name) for each in plan.candidates if each.line in by_line}
+    return {
+        each.name: replace(by_line[each.line], name=each.name, title=each.title)
+        for each in plan.candidates
+        if each.line in by_line
+    }
 
 
 def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run], start: float) -> Result:
@@ -156,7 +160,7 @@ def _held_out(plan: Plan, folds: Sequence[Fold]) -> HeldOut:
 def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], held_out: HeldOut) -> Run | Failure:
     fits = [answer for answer in answers if isinstance(answer, FoldFit)]
     if len(fits) < len(answers):
-        return next(answer for answer in answers if isinstance(answer, Failure))
+        return replace(next(answer for answer in answers if isinstance(answer, Failure)), title=candidate.title)
     learner = candidate.learner
     own_steps = [step.describe() for step in candidate.steps[len(plan.shared_steps) :]]
     sizes = sorted({fold.train_rows for fold in held_out.folds})
@@ -173,6 +177,7 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
         chosen=tuple(fit.chosen for fit in fits),
         thresholds=None if fits[0].threshold is None else np.array([fit.threshold for fit in fits]),
         ignores_predictors=learner.abilities.ignores_predictors,
+        title=candidate.title,
         encodes=learner.abilities.encodes,
     )
 

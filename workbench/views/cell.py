@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from workbench.errors import counted
 from workbench.outcomes.classes import Classes
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
-from workbench.study.winner import leader
-from workbench.views.result_view import ResultView, Subject, learner_names
+from workbench.views.result_view import ResultView, Subject, best_learner, learner_names
 from workbench.views.view import Offer
 
 Class = Annotated[str, Offer(lambda on: on.result.labels)]
@@ -20,29 +20,32 @@ class Cell(ResultView):
     name = "cell"
     title = "Rows in a cell"
     help = "The rows of the file behind one cell of a confusion matrix, surest first."
-    tab = "Confusion"
+    tab = "Details"
     outcomes = (Classes,)
     shows_patients = True
 
-    learner: Annotated[str, Offer(learner_names, lambda on: leader(on.result))]
+    learner: Annotated[str, Offer(learner_names, best_learner)]
     actual: Class = Field(title="Actual class")
     called: Class = Field(title="Predicted class")
 
     def table(self, result: Result) -> pd.DataFrame:
-        """Columns: row (the file's, from 1), repeats, probability.
+        """Columns: row (the file's, from 1), repeats, probability, risk.
 
-        `repeats` counts those in which the row fell in this cell, and `probability` is that of the predicted class,
-        averaged over them.
+        `repeats` counts those in which the row fell in this cell. `probability` is that of the predicted class, and
+        `risk` that of the positive class or, of many, the actual one. Both are averaged over those repeats.
         """
         scored, held_out = result.scored(result.run(self.learner)), result.held_out
         actual, called = map(result.outcome.class_of, (self.actual, self.called))
         inside = (held_out.y == actual) & (scored.called == called)
         rows, position, repeats = np.unique(held_out.row[inside], return_inverse=True, return_counts=True)
-        probability = np.bincount(position, scored.values[inside, called]) / repeats
-        table = pd.DataFrame({"row": rows, "repeats": repeats, "probability": probability})
+        columns = {"probability": called, "risk": actual if result.positive is None else result.positive}
+        means = {name: np.bincount(position, scored.values[inside, at]) / repeats for name, at in columns.items()}
+        table = pd.DataFrame({"row": rows, "repeats": repeats, **means})
         return table.sort_values(["repeats", "probability"], ascending=False, kind="stable", ignore_index=True)
 
     def compute(self, on: Subject) -> ViewTable:
         table = self.table(on.result)
-        whom = f"{len(table):,} rows of class {self.actual} that {self.learner} called {self.called}"
-        return ViewTable(table, f"{whom} in at least one repeat.")
+        result, learner = on.result, on.result.run(self.learner).called
+        whom = f"{counted(len(table), 'row')} of class '{self.actual}' that {learner} called '{self.called}'"
+        often = " in at least one repeat" if result.held_out.repeats > 1 else ""
+        return ViewTable(table, f"{whom}{often}. The risk is that of '{result.study.positive or self.actual}'.")

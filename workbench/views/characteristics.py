@@ -31,10 +31,9 @@ HIDDEN_SHARE = 0.15  # past this, a table with fewer and larger groups says more
 ALL, OTHER_CLASSES = "(all)", "(other classes)"
 QUARTILES = ["lower_quartile", "median", "upper_quartile"]
 COLUMNS = ["characteristic", "level", "kind", "group", "group_rows", "count", "share", *QUARTILES]
-NOTE = (
-    f"Numbers are medians with quartiles, and categories are counts of patients. What rests on under {FEWEST_SHOWN} "
-    "patients is hidden, with any other count that would give it away."
-)
+NOTE = "Numbers are medians with quartiles, and categories are counts of patients."
+HIDING = f"What rests on under {FEWEST_SHOWN} patients is hidden, with any other count that would give it away."
+HIDING_LATER = f"In the report, what rests on under {FEWEST_SHOWN} patients is hidden."
 ONE_ROW_EACH = (
     "A patient with several rows counts once, with the values of the first, and under the rarest class of any of them."
 )
@@ -66,7 +65,7 @@ class Characteristics(ResultView):
         return self if result.study.test else self.changed(test_file=False)
 
     def compute(self, on: Subject) -> ViewTable:
-        return characteristics(on.result, on.plan, self.columns, self.test_file)
+        return characteristics(on.result, on.plan, self.columns, self.test_file, on.own_screen)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         """As a paper prints it, with a column an outcome group."""
@@ -100,7 +99,7 @@ class Characteristics(ResultView):
 
 
 def characteristics(
-    result: Result, plan: Plan, columns: Sequence[str] | None = None, test_file: bool = False
+    result: Result, plan: Plan, columns: Sequence[str] | None = None, test_file: bool = False, own_screen: bool = False
 ) -> ViewTable:
     """A row a characteristic, level and outcome group, with the fields of `COLUMNS`. What is hidden is NaN.
 
@@ -108,7 +107,7 @@ def characteristics(
     """
     whole = plan.scored if test_file else plan.cohort
     cohort = _one_row_each(whole)
-    people = patients_of(cohort.sample)
+    people = patients_of(cohort.sample).seen(own_screen)
     if people.count < FEWEST_SHOWN:
         raise WorkbenchError(f"A table of characteristics needs at least {FEWEST_SHOWN} patients.")
     described, width = list(_columns(result, plan, cohort, columns)), len(cohort.sample.predictors.columns)
@@ -118,7 +117,9 @@ def characteristics(
         unseen = table["count"].isna() & table["median"].isna()
         if len(groups.names) <= FEWEST_CLASSES + 1 or unseen.mean() <= HIDDEN_SHARE:
             break
-    note = f"{NOTE} The smaller classes are pooled." if OTHER_CLASSES in groups.names else NOTE
+    note = f"{NOTE} {HIDING_LATER if own_screen else HIDING}"
+    if OTHER_CLASSES in groups.names:
+        note += " The smaller classes are pooled."
     if cohort is not whole:
         note += f" {ONE_ROW_EACH}"
     if not columns and width > MOST_COLUMNS:
@@ -168,8 +169,8 @@ def _outcome_groups(cohort: Cohort, people: Patients, most: int) -> Levels:
         halves = bands(sample.y, Column(""), round_quantiles(sample.y, np.array([0.5])).tolist())
         groups = Levels(halves.codes, tuple(f"{cohort.study.target} {name}" for name in halves.names))
     sizes = people.in_each(groups.codes, len(groups.names))
-    kept = [each for each in np.argsort(-sizes, kind="stable")[:most].tolist() if sizes[each] >= FEWEST_SHOWN]
-    while 0 < people.among(~np.isin(groups.codes, kept)) < FEWEST_SHOWN:
+    kept = [each for each in np.argsort(-sizes, kind="stable")[:most].tolist() if sizes[each] >= people.fewest]
+    while 0 < people.among(~np.isin(groups.codes, kept)) < people.fewest:
         kept.pop()
     kept.sort()
     places = np.full(len(sizes), len(kept))
@@ -190,7 +191,7 @@ def _describe(
     members = {ALL: known} | {name: known & (groups.codes == code) for code, name in enumerate(groups.names)}
     cells = []
     for name, rows in members.items():
-        shown = people.among(rows) >= FEWEST_SHOWN
+        shown = people.among(rows) >= people.fewest
         low, middle, high = np.quantile(values[rows], [0.25, 0.5, 0.75]) if shown else (nan, nan, nan)
         cells.append((name, nan, low, middle, high))
     yield "", "date" if column.date else "number", cells if len(groups.names) > 1 else cells[:1]
@@ -206,13 +207,13 @@ def _counts(levels: Levels, groups: Levels, people: Patients) -> list[list[Cell]
     shape = len(levels.names), len(groups.names)
     cell = levels.codes * shape[1] + groups.codes
     counts = np.bincount(cell, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
-    small = (people.in_each(cell, counts.size).reshape(shape) < FEWEST_SHOWN) & (counts > 0)
+    small = (people.in_each(cell, counts.size).reshape(shape) < people.fewest) & (counts > 0)
     totals = counts.sum(axis=1)
     for group in range(shape[1]):
         counts[hidden(counts[:, group], small[:, group], totals), group] = nan
     names = (ALL, *groups.names) if shape[1] > 1 else (ALL,)
     cells = np.column_stack([counts.sum(axis=1), counts])
     if np.isnan(counts).mean() > 0.5:
-        rare = (people.in_each(levels.codes, shape[0]) < FEWEST_SHOWN) & (totals > 0)
+        rare = (people.in_each(levels.codes, shape[0]) < people.fewest) & (totals > 0)
         cells[:, 0], cells[:, 1:] = np.where(hidden(totals, rare), nan, totals), nan
     return [[(name, count, nan, nan, nan) for name, count in zip(names, row, strict=False)] for row in cells]

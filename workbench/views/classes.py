@@ -31,6 +31,7 @@ class EachClass(ResultView):
     tab, section = "Details", "scores"
     outcomes = (Classes,)
     wide = True
+    with_baselines = False
 
     @classmethod
     def routine(cls, result: Result) -> list[Self]:

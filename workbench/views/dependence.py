@@ -72,7 +72,7 @@ class Dependence(ResultView):
         return themed(alt.layer(marks, spread).properties(width=WIDTH, height=HEIGHT))
 
     def caption(self, result: Result) -> str:
-        whose = f" of {listing(self.learners)}" if self.learners else ""
+        whose = f" of {listing(result.run(name).called for name in self.learners)}" if self.learners else ""
         return f"How the predictions{whose} move with '{self.predictor}'."
 
     def legend(self, result: Result) -> str:

@@ -29,14 +29,14 @@ class Differences(ResultView):
     name = "differences"
     title = "Paired differences"
     help = "Where a bar crosses zero, the data cannot tell the two learners apart."
-    tab, section = "Differences", "differences"
+    tab, section = "Scores", "differences"
     is_routine = True
 
     measure: MeasureKey = None
 
     @classmethod
     def applies(cls, result: Result) -> bool:
-        return len(result.runs) > 1
+        return len(result.rivals) > 1
 
     def reported(self, result: Result) -> Self:
         return self.changed(measure=None) if self.measure == result.main_measure.key else self

@@ -21,7 +21,7 @@ from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.study.winner import contenders, leader
 from workbench.views.kit.tables import learner_rows
-from workbench.views.result_view import ResultView, Subject, learner_names
+from workbench.views.result_view import ResultView, Subject, best_learner, learner_names
 from workbench.views.view import Offer
 
 if TYPE_CHECKING:
@@ -41,10 +41,11 @@ class Importance(ResultView):
     tab, section = "Predictors", "predictors"
     needs = "refit"
 
-    learner: Annotated[str | None, Offer(learner_names, lambda on: leader(on.result))] = None
+    learner: Annotated[str | None, Offer(learner_names, best_learner)] = None
 
     def reported(self, result: Result) -> Self:
-        return self.changed(learner=self.learner or leader(result))
+        run = result.run(self.learner or leader(result))
+        return self.changed(learner=run.alias or run.name)
 
     def compute(self, on: Subject) -> ViewTable:
         return importance(on.result, on.plan, self.learner, on.jobs, on.progress)
@@ -61,7 +62,8 @@ class Importance(ResultView):
         return forest(named, title, 0, series.points(legend=False), decimals)
 
     def caption(self, result: Result) -> str:
-        return f"The predictors that {self.reported(result).learner} relies on, by permutation importance."
+        learner = result.run(self.learner or leader(result)).called
+        return f"The predictors that {learner} relies on, by permutation importance."
 
     def legend(self, result: Result) -> str:
         return f"The first {PREDICTORS_DRAWN} are drawn." if len(result.predictors) > PREDICTORS_DRAWN else ""

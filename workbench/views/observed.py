@@ -20,6 +20,7 @@ class Observed(ResultView):
     tab, section = "Errors", "figures"
     outcomes = (Number,)
     is_routine = True
+    with_baselines = False
 
     def table(self, result: Result) -> pd.DataFrame:
         return banded(result, "observed", lambda observed, _: observed)

@@ -1,7 +1,7 @@
 """The contract of a view of a Result."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
@@ -15,6 +15,7 @@ from workbench.study.fold_models import Counted, require_same_study
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
+from workbench.study.winner import leader
 from workbench.views.kit.blocks import Block, Figure, Table
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.tables import classes_drawn, classes_to_pick
@@ -23,6 +24,8 @@ from workbench.views.view import Offer, Shown, View
 
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart
+
+FIRST_SCREEN = ""  # the tab of a view that stands above the tabs
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,7 @@ class Subject:
     known_plan: Plan | None = None
     jobs: int | None = None
     progress: Counted | None = None
+    own_screen: bool = False  # beside the raw rows, so that nothing need be hidden
 
     @property
     def plan(self) -> Plan:
@@ -46,7 +50,11 @@ class Subject:
 
 
 def learner_names(on: Subject) -> list[str]:
-    return [run.name for run in on.result.runs]
+    return [run.called for run in on.result.runs]
+
+
+def best_learner(on: Subject) -> str:
+    return on.result.run(leader(on.result)).called
 
 
 AGAINST_REST = Field(title="Class, against the rest", description="With many classes, the one to set against the rest.")
@@ -76,6 +84,7 @@ class ResultView(View):
     # The table of a view that needs more than the predictions is kept with the report.
     needs: ClassVar[Literal["predictions", "table", "refit"]] = "predictions"
     is_routine: ClassVar[bool] = False
+    with_baselines: ClassVar[bool] = True  # whether it shows the learners that ignore the predictors
     wide: ClassVar[bool] = False  # its table goes under its chart, and not beside it
 
     @classmethod
@@ -141,13 +150,22 @@ class ResultView(View):
                 f"The view {self.name} needs {self.outcomes[0].needed}, and {outcome.column} {outcome.being}."
             )
         found = self.compute(on)
-        return ViewTable(found.frame, found.note, on.result.moved_threshold)
+        return ViewTable(self._of_learners(on.result, found.frame), found.note, on.result.moved_threshold)
+
+    def _of_learners(self, result: Result, table: pd.DataFrame) -> pd.DataFrame:
+        """With the learners that it shows, under the names that this Result has for them."""
+        if "learner" not in table or not isinstance(table["learner"].dtype, pd.CategoricalDtype):
+            return table
+        table = table.assign(learner=table["learner"].cat.rename_categories(lambda name: result.run(name).name))
+        shown = [run.name for run in (result.runs if self.with_baselines else result.rivals)]
+        return table[table["learner"].isin(shown)].reset_index(drop=True)
 
     def is_current(self, result: Result, found: ViewTable) -> bool:
         return found.threshold == result.moved_threshold or not self.rests_on_threshold(result)
 
     def as_made(self, result: Result, found: ViewTable) -> tuple[Result, ViewTable]:
         """A kept table that cannot be made again is shown at the threshold that it was made at, and says so."""
+        found = replace(found, frame=self._of_learners(result, found.frame))
         if self.is_current(result, found):
             return result, found
         note = sentences(found.note, "This was made before the threshold was changed, and needs the table to follow it")
@@ -167,6 +185,7 @@ class ClassView(ResultView):
     section = "figures"
     outcomes = (Classes,)
     is_routine = True
+    with_baselines = False
 
     label: NeededLabel = None
 

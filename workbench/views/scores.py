@@ -28,8 +28,9 @@ class Scores(ResultView):
     name = "scores"
     title = "Scores"
     help = "A bar is a 95% interval: the scores that the data cannot rule out."
-    tab, section = "Differences", "scores"
+    tab, section = "Scores", "scores"
     is_routine = True
+    wide = True
 
     measure: MeasureKey = None
     label: Label = None
@@ -93,7 +94,22 @@ def comparative_table(result: Result, keys: Sequence[str] | None = None, label: 
         name = notes.marked(failure.name, f"Failed: {failure.reason}")
         cells.loc[len(cells)] = [name, *[numerals.DASH] * (len(keys) + 1)]
     means = sentences(MEANS, result.outcome.means(result.held_out)) if classes_to_pick(result) and not label else ""
-    return Printed(cells, notes.lines()).noting(means, positive_class(result, label))
+    quiet = frozenset(row for row, run in enumerate(result.runs) if run not in result.rivals)
+    return Printed(cells, notes.lines(), _best_cells(result, keys, label), quiet).noting(
+        means, positive_class(result, label)
+    )
+
+
+def _best_cells(result: Result, keys: Sequence[str], label: str | None) -> frozenset[tuple[int, int]]:
+    """In each column, the best of the learners that use the predictors. All that print alike are marked."""
+    rivals = {result.runs.index(run): result.estimates(run, label) for run in result.rivals}
+    best = set()
+    for column, each in enumerate(map(measure, keys), 1):
+        values = {row: each.sign * found[each.key].value for row, found in rivals.items() if found[each.key].defined}
+        top = max(values.values(), default=0)
+        decimals = numerals.decimals_for(each, top)
+        best |= {(row, column) for row, value in values.items() if round(value, decimals) == round(top, decimals)}
+    return frozenset(best if len(rivals) > 1 else ())
 
 
 def _across(result: Result, long: pd.DataFrame) -> pd.DataFrame:

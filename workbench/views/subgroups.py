@@ -11,7 +11,7 @@ from pydantic import Field
 from workbench import numerals
 from workbench.errors import WorkbenchError, listing
 from workbench.measures.calibration import intercept, slope
-from workbench.measures.patients import FEWEST_SHOWN, patients
+from workbench.measures.patients import FEWEST_SHOWN, Patients, patients
 from workbench.options import spell
 from workbench.outcomes.classes import class_name
 from workbench.study.parts import restricted
@@ -48,6 +48,7 @@ class Subgroups(ResultView):
     tab, section = "Subgroups", "subgroups"
     needs = "table"
     wide = True
+    with_baselines = False
 
     column: Annotated[str, Offer(_dividing)] = Field(title="Divide the patients by", description="Such as sex or site.")
     cuts: tuple[float, ...] | None = Field(
@@ -59,7 +60,7 @@ class Subgroups(ResultView):
         return True
 
     def compute(self, on: Subject) -> ViewTable:
-        return ViewTable(subgroups(on.result, on.plan, self.column, self.cuts, self.label), NOTE)
+        return ViewTable(subgroups(on.result, on.plan, self.column, self.cuts, self.label, on.own_screen), NOTE)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         keys = [key for key in AT_A_GLANCE if key in set(table["measure"])]
@@ -77,21 +78,25 @@ class Subgroups(ResultView):
         return f"Performance by '{self.column}'{cut}{whose}."
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
-        # A learner that ignores the predictors has nothing to show in any subgroup.
-        shown = [run.name for run in result.runs if not run.ignores_predictors] or [run.name for run in result.runs]
-        table, caption = found.frame[found.frame["learner"].isin(shown)], self.caption(result)
+        table, caption = found.frame, self.caption(result)
         yield Table.of_printed(self.name, caption, self.printed(result, table), table, found.note, 3).without_repeats(2)
         yield from grouped(self.name, table, "subgroup", caption.removeprefix("Performance ")[:-1], leader(result))
 
 
 def subgroups(
-    result: Result, plan: Plan, column: str, cuts: Sequence[float] | None = None, label: str | None = None
+    result: Result,
+    plan: Plan,
+    column: str,
+    cuts: Sequence[float] | None = None,
+    label: str | None = None,
+    own_screen: bool = False,
 ) -> pd.DataFrame:
     """`scores` and calibration within each group of any column: column, subgroup, rows, learner, measure, value…
 
     A number is cut at `cuts`, or else near its quartiles. A group too small to score has NaN and a reason.
     """
-    groups, people = _groups(result, plan, column, cuts), patients(result.held_out)
+    people = patients(result.held_out).seen(own_screen)
+    groups = _groups(result, plan, column, cuts, people)
     kinds = len(groups.names)
     against_rest = label is not None or result.positive is not None
     if against_rest:
@@ -112,7 +117,7 @@ def subgroups(
     found = {code: scored(code) for code in np.flatnonzero(~small).tolist()}
     blank = next(iter(found.values())).assign(value=np.nan, low=np.nan, high=np.nan, reason=reason)
     sizes = np.bincount(groups.codes) / people.repeats
-    sizes[hidden(sizes, small)] = np.nan
+    sizes[hidden(sizes, small & (not own_screen))] = np.nan
     parts = [
         found.get(code, blank).assign(column=column, subgroup=name, rows=sizes[code])
         for code, name in enumerate(groups.names)
@@ -120,7 +125,7 @@ def subgroups(
     return pd.concat(parts, ignore_index=True)[["column", "subgroup", "rows", *blank.columns]]
 
 
-def _groups(result: Result, plan: Plan, name: str, cuts: Sequence[float] | None) -> Levels:
+def _groups(result: Result, plan: Plan, name: str, cuts: Sequence[float] | None, people: Patients) -> Levels:
     if name == result.study.target:
         raise WorkbenchError(f"'{name}' is the outcome, so it cannot make subgroups. Choose another column.")
     if name in result.identifiers:
@@ -133,7 +138,7 @@ def _groups(result: Result, plan: Plan, name: str, cuts: Sequence[float] | None)
         if not (0 < len(cuts) < MOST_LEVELS and np.isfinite(cuts).all()):
             raise WorkbenchError(f"Give from 1 to {MOST_LEVELS - 1} numbers at which to cut '{name}'.")
         return bands(values, column, sorted(set(cuts)))
-    groups = categories(values, column, patients(result.held_out))
+    groups = categories(values, column, people)
     if groups is None:
         quartiles = round_quantiles(values[result.held_out.repeat == 1], np.array([0.25, 0.5, 0.75]))
         return bands(values, column, quartiles.tolist())

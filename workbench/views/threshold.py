@@ -31,6 +31,7 @@ class AtThreshold(ClassView):
     help = "The measures that depend on the risk from which a patient is called positive."
     tab, section = "Threshold", "thresholds"
     is_routine = False
+    with_baselines = True
 
     threshold: Annotated[float | None, Slider()] = Field(
         None, description="By default, each learner has the one that the table of scores gives it."

@@ -39,7 +39,7 @@ def categories(values: np.ndarray, column: Column, people: Patients, most: int =
     codes = np.where(missing, len(names), codes).astype(np.intp)
     sizes = people.in_each(codes, len(names) + 1)[:-1]
     commonest = np.argsort(-sizes, kind="stable")[:most]
-    kept = np.sort(commonest[sizes[commonest] >= FEWEST_SHOWN])
+    kept = np.sort(commonest[sizes[commonest] >= people.fewest])
     places = np.full(len(names) + 1, len(kept))
     places[kept], places[-1] = np.arange(len(kept)), len(kept) + 1
     return _used(places[codes], [*(names[each] for each in kept), OTHER, MISSING])

@@ -1,7 +1,7 @@
 """Tables as text for a reader."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -17,9 +17,11 @@ class Printed:
 
     cells: pd.DataFrame
     notes: tuple[str, ...]
+    best: frozenset[tuple[int, int]] = frozenset()  # cells to mark, by row and column
+    quiet: frozenset[int] = frozenset()  # rows to play down
 
     def noting(self, *notes: str) -> "Printed":
-        return Printed(self.cells, (*self.notes, *filter(None, notes)))
+        return replace(self, notes=(*self.notes, *filter(None, notes)))
 
     def turned(self, heading: str) -> "Printed":
         """With its rows as columns. `heading` stands over the former columns' names."""

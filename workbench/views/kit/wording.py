@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from workbench.errors import listing
+from workbench.errors import counted, listing
+from workbench.measures.patients import patients
 from workbench.outcomes.classes import class_name
+from workbench.study.inclusion import in_words
 from workbench.study.result import Result
 
 INTERVALS = "95% intervals are in brackets."
@@ -94,6 +96,25 @@ def positive_class(result: Result, label: str | None = None) -> str:
         return f"The positive class is {class_name(result.outcome.column, label)}, against the rest."
     if result.study.positive is None:
         return ""
+    return f"The positive class is {class_name(result.outcome.column, result.study.positive)}{_guess(result)}."
+
+
+def about(result: Result) -> str:
+    """Whom a result is about, in a line: patients, events, filters and steps."""
+    study, rows, people = result.study, scored_rows(result).stop, patients(result.held_out)
+    who = f"{counted(people.count, 'patient')} in {rows:,} rows" if people.grouped else counted(rows, "patient")
+    counts = scored_counts(result)
+    facts = [f"{who} held out for testing" if result.scheme == "test-set" else who]
+    if result.positive is not None:
+        named, events = class_name(result.outcome.column, str(study.positive)), counts[result.positive]
+        facts.append(f"{events:,} ({events / rows:.0%}) with {named}{_guess(result)}")
+    elif counts:
+        facts.append(f"{sum(map(bool, counts))} classes")
+    facts.append(counted(len(result.predictors), "predictor"))
+    lists = {"only where": dict.fromkeys(map(in_words, study.filters)), "without": study.ignore, "steps:": study.steps}
+    return " · ".join([*facts, *(f"{words} {listing(lines, 3)}" for words, lines in lists.items() if lines)])
+
+
+def _guess(result: Result) -> str:
     guessed = any(each.code == "guessed-positive" and each.level == "warning" for each in result.findings)
-    named = class_name(result.outcome.column, result.study.positive)
-    return f"The positive class is {named}{', which is a guess' if guessed else ''}."
+    return ", which is a guess" if guessed else ""

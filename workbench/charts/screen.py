@@ -1,0 +1,55 @@
+"""What a chart gains on a screen, and not on paper. These change its Vega-Lite specification."""
+
+from typing import Any
+
+Spec = dict[str, Any]
+CELL = "cell"
+HEIGHT, PANEL_HEIGHT = 380, 230
+
+
+def panels_of(spec: Spec) -> list[Spec]:
+    """Each panel as a chart of its own, so that the page can share out its width."""
+    shared = {key: value for key, value in spec.items() if key not in ("concat", "columns", "spacing")}
+    return [shared | panel | {"height": PANEL_HEIGHT} for panel in spec["concat"]] if "concat" in spec else [spec]
+
+
+def filling(spec: Spec) -> Spec:
+    """As wide as its place on the page. A curve names its nearest point wherever the pointer is."""
+    curves = [layer for layer in spec.get("layer", ()) if _mark(layer) == "line" and "tooltip" in layer["encoding"]]
+    wide = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
+    if not curves:
+        return spec | wide
+    return spec | wide | {"height": max(HEIGHT, spec.get("height", 0)), "layer": [*spec["layer"], _nearest(curves[0])]}
+
+
+def clickable(spec: Spec) -> Spec:
+    """A confusion matrix whose cell can be picked, and is then outlined."""
+    cells, *texts = spec["layer"]
+    picked = {"param": CELL, "empty": False}
+    outline = {"stroke": {"condition": picked | {"value": "#D55E00"}, "value": None}, "strokeWidth": {"value": 3}}
+    pick = {"name": CELL, "select": {"type": "point", "fields": ["down", "across"], "toggle": False}}
+    layers = [
+        cells | {"params": [pick], "encoding": cells["encoding"] | outline},
+        *texts,
+    ]
+    return spec | {"layer": [layer | {"mark": {**_style(layer), "cursor": "pointer"}} for layer in layers]}
+
+
+def _nearest(curve: Spec) -> Spec:
+    encoding = {key: curve["encoding"][key] for key in ("x", "y", "tooltip") if key in curve["encoding"]}
+    shown = {"condition": {"param": "near", "empty": False, "value": 1}, "value": 0}
+    near = {"type": "point", "nearest": True, "on": "pointerover", "clear": "pointerout"}
+    return {
+        **{key: curve[key] for key in ("data",) if key in curve},
+        "mark": {"type": "point", "size": 70, "color": "#8C8C8C", "clip": True},
+        "encoding": encoding | {"opacity": shown},
+        "params": [{"name": "near", "select": near}],
+    }
+
+
+def _style(layer: Spec) -> Spec:
+    return layer["mark"] if isinstance(layer["mark"], dict) else {"type": layer["mark"]}
+
+
+def _mark(layer: Spec) -> str:
+    return _style(layer)["type"] if "mark" in layer else ""
