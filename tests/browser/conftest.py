@@ -8,6 +8,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from workbench.ui.navigation import PAGES, PARTS
+
 PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 180_000))  # the first run on a machine compiles the learners
 expect.set_options(timeout=PATIENCE_MS)
 WORKBENCH = ("workbench", "app", "--no-browser", "--port")
@@ -67,7 +69,11 @@ class App:
         return self.settle(page)
 
     def visit(self, page, title):
-        page.get_by_role("link", name=title, exact=True).click()
+        """Open a page, or a part of one."""
+        parent = next((PAGES[name] for name, parts in PARTS.items() if title in parts.values()), None)
+        page.get_by_role("link", name=parent or title, exact=True).click()
+        if parent:
+            self.settle(page).get_by_role("radio", name=title, exact=True).click()
         return self.settle(page)
 
     def choose(self, page, label, option):

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 import workbench as wb
 
-VIEWS = ["Confusion", "ROC", "Calibration", "Threshold", "Subgroups", "Predictors", "Sample", "Details", "Export"]
+VIEWS = ["Scores", "ROC", "Calibration", "Threshold", "Subgroups", "Predictors", "Sample", "Details", "Export"]
 ENDLESS = "MultilayerPerceptron -N 1000000"
 
 
@@ -136,7 +136,7 @@ def test_a_give_away_is_dropped_and_a_model_at_90_percent_sensitivity_scores_a_p
     model = wb.open_model(app.download(page, "Download the model"))
     assert model.threshold < 0.5
     for name, value in (("pulse", "97"), ("temperature", "37")):
-        app.settle(page).get_by_role("spinbutton", name=name).fill(value)
+        app.settle(page).get_by_role("textbox", name=name).fill(value)
         page.keyboard.press("Enter")
     app.choose(app.settle(page), "unit", "icu")
     risk = model.predict({"pulse": 97, "temperature": 37, "unit": "icu"})["p_1"][0]
@@ -172,7 +172,7 @@ def test_tabs_keep_apart_and_a_second_upload_leaves_a_run_going(app, ward, ward_
     copy.get_by_role("button", name="Open another table").click()
     copy.locator("input[type=file]").first.set_input_files(other)
     expect(copy.get_by_role("heading", name="other.csv")).to_be_visible()
-    expect(copy.get_by_text("Comparing on ward.csv")).to_be_visible()
+    expect(copy.get_by_text("in ward.csv")).to_be_visible()
     copy.get_by_role("button", name="Cancel").click()
     first.reload()
     expect(first.get_by_role("heading", name="ward.csv")).to_be_visible()

@@ -2,6 +2,7 @@
 
 from workbench.choices import value_type
 from workbench.data.filters import OPERATORS
+from workbench.data.typed import typed_number
 from workbench.measures.measure import MEASURES
 from workbench.options import Options, settings, spell
 from workbench.registry import CLUSTERERS, DESIGNS, MAPS, STEPS, WEKA_DESIGNS
@@ -17,5 +18,6 @@ from workbench.views.view import ENDINGS, Offer, Shown, Slider, Switch, View
 __all__ = [
     "CLUSTERERS", "DESIGNS", "ENDINGS", "FORMATS", "LONGEST_NAME", "LONGEST_TITLE", "MAPS", "MEASURES", "OPERATORS",
     "SECTIONS", "STEPS", "USUAL_THRESHOLD", "WEKA_DESIGNS", "HistoryEntry", "Offer", "Options", "Printed", "ResultView",
-    "Rule", "Shown", "Slider", "Subject", "Switch", "View", "Watcher", "settings", "spell", "value_type",
+    "Rule", "Shown", "Slider", "Subject", "Switch", "View", "Watcher", "settings", "spell", "typed_number",
+    "value_type",
 ]  # fmt: skip

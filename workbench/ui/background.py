@@ -25,12 +25,15 @@ def start_job(
     then: Callable[[Any], Any] | None = None,
     **keywords: Any,
 ) -> Job:
-    """Call an importable function in the background, in place of any earlier job under `key`.
+    """Call an importable function in the background, in place of a job under `key` with other settings.
 
     Its arguments and its answer are pickled between our own two processes. See `Job` for `progress` and `then`.
     """
+    workspace().check()
     jobs = workspace().jobs
     if key in jobs:
+        if jobs[key].state == "running" and jobs[key].settings == settings:
+            return jobs[key]
         jobs[key].cancel()
     jobs[key] = job = Job(title, settings, (function, arguments, keywords), then)
     job.wait(PATIENCE_SECONDS)
@@ -61,11 +64,13 @@ def show_job(key: str, settings: object = None, live: Callable[[Any], None] | No
 def _progress(key: str, job: Job, live: Callable[[Any], None] | None, had_preview: bool) -> None:
     if job.state != "running" or (job.preview is not None) != had_preview:
         st.rerun()
+    progress_bar(job)
+    if live and (preview := job.preview) is not None:
+        live(preview)
+
+
+def progress_bar(job: Job) -> None:
     bar, button = st.columns([6, 1], vertical_alignment="bottom")
     share = min(job.done / job.total, 1) if job.total else 0
     bar.progress(share, plain(f"{job.title}: {share:.0%}, {time.monotonic() - job.started:.0f} s so far"))
-    if button.button("Cancel", key=f"cancel:{key}", width="stretch"):
-        job.cancel()
-        st.rerun()
-    if live and (preview := job.preview) is not None:
-        live(preview)
+    button.button("Cancel", key=f"cancel:{job.started}", width="stretch", on_click=job.cancel)

@@ -2,8 +2,10 @@
 
 import html
 import re
+import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Literal
 
 import pandas as pd
@@ -12,6 +14,7 @@ import streamlit as st
 from workbench.api.declarations import MEASURES
 from workbench.api.outputs import as_csv, chart_spec
 from workbench.errors import WorkbenchError
+from workbench.ui.workspace import Download, workspace
 
 Tone = Literal["answer", "note", "warning", "error"]
 PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -121,7 +124,15 @@ def chart(figure: Any, **options: Any) -> Any:
 
 
 def download(label: str, content: bytes | Callable[[], bytes], file_name: str, **options: Any) -> None:
-    """A download. Content that is a function is made only when the button is pressed."""
-    safe_name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "-", file_name)
-    options.setdefault("key", f"download:{label}:{file_name}")
-    st.download_button(label, content, safe_name, on_click="ignore", icon=":material/download:", **options)
+    """A download. It is made in the run that follows the press, and so holds whatever was typed just before."""
+    key, space = options.pop("key", f"download:{label}:{file_name}"), workspace()
+    press = partial(setattr, space, "download", Download(key, f"ready-{secrets.token_hex(8)}"))
+    st.button(label, key=key, icon=":material/download:", on_click=press, **options)
+    if (wanted := space.download) and wanted.key == key and wanted.content is None:
+        with explained(), st.spinner("Making the file"):
+            space.download = None
+            space.download = wanted._replace(content=content() if callable(content) else content)
+    if (ready := space.download) and ready.key == key and ready.content is not None:
+        safe_name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "-", file_name)
+        # This button is hidden, and clicks.js presses it.
+        st.download_button("Fetch", ready.content, safe_name, key=ready.name, on_click="ignore")

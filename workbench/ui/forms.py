@@ -1,83 +1,23 @@
-"""Widgets whose values outlive a refresh, and forms made from declared options."""
+"""Forms made from declared options."""
 
+import re
 import shlex
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import streamlit as st
 from pydantic.fields import FieldInfo
 from streamlit.delta_generator import DeltaGenerator
 
-from workbench.api.declarations import Options, spell, value_type
+from workbench.api.declarations import Options, spell, typed_number, value_type
 from workbench.api.keywords import Option
+from workbench.errors import WorkbenchError
 from workbench.ui.display import explained, plain
-from workbench.ui.workspace import Workspace, workspace
+from workbench.ui.inputs import kept, mistyped, number_box, number_list
 
 T = TypeVar("T")
 FIELDS_IN_A_ROW = 3
-
-
-def kept(
-    widget: Callable[..., Any],
-    label: str,
-    options: Iterable[Any] | None = None,
-    *,
-    key: str,
-    default: Any = None,
-    store: dict[str, Any] | None = None,
-    changed: Callable[[Any], None] | None = None,
-    clearable: bool = False,
-    **keywords: Any,
-) -> Any:
-    """Any Streamlit input, with its value held in the workspace: `kept(st.selectbox, "Axis", names, key="x")`.
-
-    It survives a refresh and a visit to another page. A held value that is no longer an option gives way to `default`.
-    `changed` is given each new value. A box with no default can be emptied again, as can a `clearable` one.
-    """
-    space = workspace()
-    held = space.choices if store is None else store
-    value = held.get(key, default)
-    options = None if options is None else list(options)
-    if value is None and None not in (options or ()):
-        value = default
-    if options is not None:
-        keywords["options"] = options
-        asked = value
-        if widget == st.multiselect:
-            asked, value = list(value or ()), [each for each in value or () if each in options]
-        elif value not in options:
-            value = default
-        if store is space.asked and value != asked and held.get(key) is not None:
-            held[key] = value or None  # the study must not keep a choice that the page no longer shows
-            st.rerun()
-        if widget == st.selectbox and (default is None or clearable) and None not in options:
-            keywords["index"] = None
-    elif widget == st.number_input and default is None:
-        keywords["value"] = None
-    name = f"{space.token}:{key}"
-    if name not in st.session_state or st.session_state[name] != value:
-        st.session_state[name] = value
-
-    def hold() -> None:
-        held[key] = st.session_state[name]
-        if changed:
-            changed(held[key])
-
-    return widget(label, key=name, on_change=hold, **keywords)
-
-
-def forget(space: Workspace, prefix: str) -> None:
-    """Empty every form whose key starts so."""
-    for key in [key for key in space.choices if key.startswith(prefix)]:
-        del space.choices[key]
-
-
-def removable(lines: list[str], key: str, after: str = "") -> None:
-    """A list of lines, each with a button that takes it out."""
-    for index, line in enumerate(lines):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(line + after)
-            st.button("Remove", key=f"remove:{key}:{index}", type="tertiary", on_click=lines.__delitem__, args=(index,))
+BETWEEN_SEARCHED = re.compile(r"(/|\.\.)")
 
 
 def option_input(option: Option, store: dict[str, Any], offered: Sequence[str] = (), **keywords: Any) -> None:
@@ -93,16 +33,8 @@ def option_input(option: Option, store: dict[str, Any], offered: Sequence[str] =
     elif offered:
         kept(st.selectbox, option.title, offered, default=option.default, **unset)
     elif option.type in (int, float):
-        least, most, usual = (
-            None if each is None else option.type(each) for each in (option.least, option.most, option.default)
-        )
-        unset |= {
-            "min_value": least,
-            "max_value": most,
-            "step": option.type(1),
-            "format": "%d" if option.type is int else "%g",
-        }
-        kept(st.number_input, option.title, default=usual, **unset)
+        limits: dict[str, Any] = {"whole": option.type is int, "least": option.least, "most": option.most}
+        number_box(option.title, default=option.default, **limits, **unset)
     elif origin in (tuple, dict):
 
         def take(text: str) -> None:
@@ -159,4 +91,29 @@ def _input(name: str, field: FieldInfo, key: str, columns: Sequence[str], search
         if search:
             return "/".join(kept(st.multiselect, label, choices, **shared))
         return kept(st.selectbox, label, choices, default=unset if unset in choices else None, **shared) or ""
-    return kept(st.text_input, label, default="", **shared).strip()
+    if search and annotation in (int, float):
+        return _searched(label, annotation is int, shared)
+    return typed_input(label, annotation, **shared)
+
+
+def typed_input(label: str, annotation: Any, **keywords: Any) -> str:
+    """An option that is typed and not picked, as a line would spell it."""
+    if annotation in (int, float):
+        number = number_box(label, whole=annotation is int, **keywords)
+        return "" if number is None else spell(number)
+    if get_args(annotation) == (float, ...):
+        return spell(numbers) if (numbers := number_list(label, **keywords)) else ""
+    return kept(st.text_input, label, default="", **keywords).strip()
+
+
+def _searched(label: str, whole: bool, keywords: dict[str, Any]) -> str:
+    """A number, or those to search among: 1/10/100 or 0,1..100."""
+    if not (text := kept(st.text_input, label, default="", **keywords).strip()):
+        return ""
+    parts = BETWEEN_SEARCHED.split(text)
+    try:
+        parts[::2] = [spell(typed_number(part, whole)) for part in parts[::2]]
+    except WorkbenchError as error:
+        mistyped(label, str(error))
+        return ""
+    return "".join(parts)

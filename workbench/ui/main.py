@@ -7,22 +7,30 @@ from pathlib import Path
 import streamlit as st
 
 from workbench.errors import WorkbenchError, explain
+from workbench.ui.comparing import status_bar
 from workbench.ui.display import notice
 from workbench.ui.jobs import warm_up
 from workbench.ui.navigation import PAGES, page
 from workbench.ui.workspace import Workspace, keep_findable, workspace
 
 STYLE = Path(__file__).with_name("style.css")
+SCRIPT = Path(__file__).with_name("clicks.js").read_text(encoding="utf-8")
 
 
 def main() -> None:
     st.set_page_config("Medical workbench", layout="wide")
     st.html(STYLE)
+    with st.container(key="script"):
+        st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
     current = st.navigation([page(name) for name in PAGES], position="top")
     space = workspace()
     if space.file is None and space.comparison is None:
         warm_up()
         _reopen(space, st.query_params.get("run"))
+    if space.page != (name := current.url_path or "data"):
+        space.page, space.download = name, None
+    space.mistakes.pop(space.page, None)
+    status_bar(space)
     keep_findable(space)
     try:
         current.run()

@@ -11,7 +11,7 @@ from workbench.api.keywords import OUTCOME_CHOICES, VECTOR_OPTIONS
 from workbench.api.maps import PatientMap, divergence_chart
 from workbench.errors import listing
 from workbench.ui.display import chart, notice, plain, say
-from workbench.ui.forms import kept
+from workbench.ui.inputs import kept, number_box
 from workbench.ui.workspace import workspace
 
 PREDICTORS, EVERY_COLUMN, HIDDEN_LAYER = "the predictors", "every column, with no outcome", "a network's hidden layer"
@@ -36,14 +36,13 @@ def vector_choices(page: str) -> dict[str, Any]:
             "trained multilayer perceptron sees them.",
         )
     with second:
-        choices["hold_out"] = kept(
-            st.number_input,
+        choices["hold_out"] = number_box(
             "Held out (%)",
             key=f"{page}:hold-out",
             default=int(VECTOR_OPTIONS["hold_out"].default),
-            min_value=5,
-            max_value=95,
-            step=5,
+            least=5,
+            most=95,
+            whole=True,
             help="Where the outcome is used, by supervision, a network or a step such as select, it is hidden for this "
             "share of the patients, and they are the ones shown.",
         )
@@ -63,8 +62,8 @@ def vector_choices(page: str) -> dict[str, Any]:
                 st.text_input, "Network", key=f"{page}:network", default="mlp", help="Such as: mlp hidden=16,8"
             )
         with second:
-            choices["layer"] = kept(
-                st.number_input, "Hidden layer", key=f"{page}:layer", min_value=1, step=1, placeholder="the last"
+            choices["layer"] = number_box(
+                "Hidden layer", key=f"{page}:layer", least=1, whole=True, placeholder="the last"
             )
     return choices
 

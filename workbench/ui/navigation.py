@@ -1,6 +1,5 @@
 """The list of pages, and the ways from one to another."""
 
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -9,27 +8,26 @@ import streamlit as st
 from workbench import Dataset
 from workbench.api.comparison import Comparison
 from workbench.ui.display import notice
+from workbench.ui.inputs import kept
 from workbench.ui.workspace import workspace
 
-# Each is a module of `pages` with a function `show`. It is imported when its page is first opened.
-PAGES = {
-    "data": "Data",
-    "result": "Result",
-    "experiment": "Several tables",
-    "maps": "Maps",
-    "clusters": "Clusters",
-    "inside": "Inside a model",
-    "predict": "Predict",
-    "history": "History",
+PAGES = {"data": "Data", "result": "Result", "model": "Model", "explore": "Explore", "history": "History"}
+# A page, or each of its parts, is a module of `pages` with a function `show`. It is imported when first opened.
+PARTS = {
+    "model": {"predict": "Predict", "inside": "Inside a model"},
+    "explore": {"maps": "Maps", "clusters": "Clusters", "experiment": "Several tables"},
 }
 
 
 def page(name: str) -> Any:
-    return st.Page(_shower(name), title=PAGES[name], url_path=name, default=name == "data")
+    return st.Page(lambda: _show(name), title=PAGES[name], url_path=name, default=name == "data")
 
 
-def _shower(name: str) -> Callable[[], None]:
-    return lambda: import_module(f"workbench.ui.pages.{name}").show()
+def _show(name: str) -> None:
+    if parts := PARTS.get(name):
+        shared: dict[str, Any] = {"format_func": parts.get, "label_visibility": "collapsed"}
+        name = kept(st.segmented_control, PAGES[name], parts, key=f"part:{name}", default=next(iter(parts)), **shared)
+    import_module(f"workbench.ui.pages.{name}").show()
 
 
 def go_to(name: str) -> NoReturn:

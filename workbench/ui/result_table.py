@@ -56,7 +56,7 @@ def ask_for_table(space: Workspace) -> None:
         plan, new = plan_again(result.study, dataset, test), start_afresh(files[0])
         adopt(new, result.study)
         new.dataset, new.test = dataset, test
-        new.choices |= {"test-file": files[1]} if test else {}
+        new.choices |= {"test-file": files[1:]} if test else {}
         new.show(Comparison(result, plan), space.run)
         st.rerun()
 

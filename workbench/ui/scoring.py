@@ -11,8 +11,9 @@ from workbench import Reading
 from workbench.api.models import TrainedModel, flag_summary
 from workbench.api.outputs import as_csv
 from workbench.api.tables import Upload
-from workbench.ui.display import download, notice, plain, table
+from workbench.ui.display import download, explained, notice, plain, table
 from workbench.ui.findings import show_findings
+from workbench.ui.inputs import number_box
 from workbench.ui.workspace import workspace
 
 MOST_FIELDS = 200
@@ -32,7 +33,8 @@ def score_one(model: TrainedModel) -> None:
         for cell, at in zip(fields.columns(FIELDS_IN_A_ROW), range(start, len(trained.columns)), strict=False):
             with cell:
                 patient[trained.columns[at].name] = _field(model, at)
-    with answer:
+    with answer, explained():
+        workspace().check()
         blank = sum(value is None for value in patient.values())
         if blank == len(patient):
             notice("Type the patient's values. The prediction appears here.")
@@ -63,7 +65,7 @@ def _field(model: TrainedModel, at: int) -> Any:
     if column.date:
         day = st.date_input(label, None, date(1850, 1, 1), date(2200, 1, 1), key=key, format="YYYY-MM-DD")
         return day and pd.Timestamp(day)
-    return st.number_input(label, value=None, format="%g", step=1.0, key=key, placeholder=usual and f"usually {usual}")
+    return number_box(label, key=key, placeholder=usual and f"usually {usual}")
 
 
 def score_file(model: TrainedModel) -> None:

@@ -8,7 +8,7 @@ from workbench import Dataset, Plan
 from workbench.api.inspection import Inspection
 from workbench.api.tables import Conversion
 from workbench.ui.display import chart, download, explained, figures, notice, plain, table
-from workbench.ui.forms import kept
+from workbench.ui.inputs import kept
 from workbench.ui.workspace import Workspace
 
 FORMAT_NAMES = {".arff": "ARFF, for Weka", ".csv": "CSV", ".xlsx": "Excel"}

@@ -5,8 +5,8 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -24,12 +24,37 @@ T = TypeVar("T")
 KEPT_WITHOUT_A_TAB = 8
 
 
+class Typed(NamedTuple):
+    """What stands in a box for a number."""
+
+    text: str
+    value: float | None
+    problem: str = ""
+
+
+class Download(NamedTuple):
+    """The button that was last pressed for a file, and the file once it is made."""
+
+    key: str
+    name: str
+    content: bytes | None = None
+
+
+class Finished(NamedTuple):
+    """A comparison with its id in the history, or why it has none."""
+
+    comparison: Comparison
+    run: str | None
+    problem: str = ""
+
+
 @dataclass(eq=False)
 class Workspace:
     """One table and the work on it. Opening another table starts another workspace.
 
-    `asked` holds the Study's fields as the Compare page has them now, and `choices` every other widget's value.
+    `asked` holds the Study's fields as the Data page has them now, and `choices` every other widget's value.
     `comparison` is the result on show, `run` its id in the history, and `looking` the options of its views.
+    `comparing` has the comparisons that are running or not yet seen, and the Result page waits for the `awaited` one.
     """
 
     token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
@@ -38,13 +63,33 @@ class Workspace:
     test: Dataset | None = None
     asked: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
+    typed: dict[str, Typed] = field(default_factory=dict)
+    shown: dict[str, tuple[int, Any]] = field(default_factory=dict)  # each widget's version, and its value on screen
     comparison: Comparison | None = None
     run: str | None = None
     looking: dict[str, Any] = field(default_factory=dict)
-    problem: str = ""  # why the options, as they stand, spell no study
     history_problem: str = ""
     jobs: dict[str, Job] = field(default_factory=dict)
+    comparing: list[Job] = field(default_factory=list)
+    awaited: Job | None = None
+    page: str = ""
+    download: Download | None = None
+    mistakes: dict[str, str] = field(default_factory=dict)  # by page, why its inputs cannot be used as they stand
     _memos: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    def copied(self) -> "Workspace":
+        """The same work under a new name, so that no two tabs change one study."""
+        own = ("asked", "choices", "typed", "looking", "jobs", "comparing", "mistakes", "_memos")
+        copies = {name: _unshared(getattr(self, name)) for name in own}
+        return replace(self, token=Workspace().token, shown={}, download=None, **copies)
+
+    def note_mistake(self, problem: str) -> None:
+        self.mistakes.setdefault(self.page, problem)
+
+    def check(self, page: str | None = None) -> None:
+        """Refuse to work from a page, by default the open one, while one of its inputs is mistyped."""
+        if problem := self.mistakes.get(page or self.page):
+            raise WorkbenchError(problem)
 
     @property
     def setup(self) -> Setup:
@@ -69,9 +114,21 @@ class Workspace:
             raise WorkbenchError(str(value))
         return value
 
-    def show(self, comparison: Comparison, run: str | None = None) -> None:
+    def show(self, comparison: Comparison, run: str | None = None, problem: str = "") -> None:
         """Put a result on show: one that just finished, or one from a file or the history."""
-        self.comparison, self.run, self.looking = comparison, run, {}
+        self.comparison, self.run, self.history_problem, self.looking = comparison, run, problem, {}
+        self.awaited = None
+        self.comparing = [job for job in self.comparing if job.state != "done" or job.result.run != run]
+
+    def is_busy(self) -> bool:
+        return any(job.state == "running" for job in (*self.jobs.values(), *self.comparing))
+
+
+def _unshared(value: Any) -> Any:
+    """A copy of the dicts and lists, but not of the tables and results in them."""
+    if type(value) is dict:
+        return {key: _unshared(each) for key, each in value.items()}
+    return list(value) if type(value) is list else value
 
 
 _by_token: "WeakValueDictionary[str, Workspace]" = WeakValueDictionary()
@@ -82,18 +139,17 @@ _lock = threading.Lock()
 def workspace() -> Workspace:
     """This tab's workspace."""
     if "workspace" not in st.session_state:
-        st.session_state.workspace = _by_token.get(st.query_params.get("w", "")) or Workspace()
+        found = _by_token.get(st.query_params.get("w", ""))
+        st.session_state.workspace = found.copied() if found else Workspace()
     return st.session_state.workspace
 
 
 def start_afresh(file: tuple[str, bytes]) -> Workspace:
     """Give this tab a new workspace. A copy of the tab keeps the old one, and a running comparison goes on."""
-    old, new = workspace(), Workspace(file=file)
-    for key, job in old.jobs.items():
-        if job.state == "running" and key.startswith("compare"):
-            new.jobs[f"compare:{id(job)}"] = job
-        else:
-            job.cancel()
+    old = workspace()
+    new = Workspace(file=file, page=old.page, comparing=[job for job in old.comparing if job.state == "running"])
+    for job in old.jobs.values():
+        job.cancel()
     st.session_state.workspace = new
     return new
 
@@ -109,5 +165,5 @@ def keep_findable(space: Workspace) -> None:
             _recent[space.token] = space
             _recent.move_to_end(space.token)
         for token in list(_recent)[:-KEPT_WITHOUT_A_TAB]:
-            if all(job.state != "running" for job in _recent[token].jobs.values()):
+            if not _recent[token].is_busy():
                 del _recent[token]

@@ -8,7 +8,8 @@ from workbench.api.maps import PatientMap
 from workbench.api.outputs import as_csv
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, figures, notice, table
-from workbench.ui.forms import kept, line_form
+from workbench.ui.forms import line_form
+from workbench.ui.inputs import kept, number_box
 from workbench.ui.map_jobs import find_clusters
 from workbench.ui.map_settings import map_title, show_account, show_stage, vector_choices
 from workbench.ui.map_view import show_map
@@ -36,12 +37,11 @@ def show() -> None:
             horizontal=True,
             help=METHOD_HELP,
         )
-        k = kept(
-            st.number_input,
+        k = number_box(
             "Number of clusters",
             key="clusters:k",
-            min_value=2,
-            step=1,
+            least=2,
+            whole=True,
             placeholder="automatic",
             width=190,
             help=kinds[method].model_fields["k"].description,

@@ -12,10 +12,10 @@ from workbench.api.inspection import inspect
 from workbench.api.keywords import OUTCOME_CHOICES, Tab
 from workbench.api.setup import outline
 from workbench.errors import WorkbenchError, listing
-from workbench.ui.background import show_job
+from workbench.ui.comparing import start_comparison
 from workbench.ui.display import notice, plain, say
 from workbench.ui.findings import ask, show_findings
-from workbench.ui.forms import kept
+from workbench.ui.inputs import kept, number_box
 from workbench.ui.navigation import go_to
 from workbench.ui.opening import choose_file, open_dataset
 from workbench.ui.settings.cohort import columns_form, outcome_form
@@ -24,7 +24,7 @@ from workbench.ui.settings.design import design_form
 from workbench.ui.settings.learners import learners_form
 from workbench.ui.settings.reading import reading_form
 from workbench.ui.settings.steps import steps_form
-from workbench.ui.setup import current_plan, start_comparison
+from workbench.ui.setup import current_plan
 from workbench.ui.table_views import show_table
 from workbench.ui.workspace import Workspace, workspace
 
@@ -43,11 +43,6 @@ def show() -> None:
     heading.title(plain(space.file[0]), anchor=False)
     with another.popover("Open another table", width="stretch", key=f"another:{space.token}"):
         choose_file()
-    for key, job in space.jobs.items():
-        if key.startswith("compare") and job.state == "running":
-            show_job(key)
-        elif key.startswith("compare:") and job.state == "done":
-            notice(f"The comparison on {job.settings.source.name} has finished. It is on the History page.")
     try:
         with st.spinner("Reading the file"):
             dataset = open_dataset(space.file)
@@ -149,7 +144,7 @@ def _task(space: Workspace, dataset: Dataset, target: str | None) -> str:
 
 
 def _options(space: Workspace, dataset: Dataset, target: str | None) -> None:
-    task, space.problem = _task(space, dataset, target), ""
+    task = _task(space, dataset, target)
     with st.expander("Options"):
         *shaping, reading, computing = st.tabs([*get_args(Tab), "Reading the file", "Computing"])
         tabs = dict(zip(get_args(Tab), shaping, strict=True))
@@ -178,14 +173,14 @@ def _noting_problems(space: Workspace) -> Iterator[None]:
     try:
         yield
     except WorkbenchError as error:
-        space.problem = str(error)
+        space.note_mistake(str(error))
 
 
 def _computing() -> None:
     cores, cluster = st.columns([1, 2])
     with cores:
         tip = "The result is the same with any number."
-        kept(st.number_input, "Cores", key="jobs", min_value=1, step=1, placeholder="all", help=tip)
+        number_box("Cores", key="jobs", whole=True, least=1, placeholder="all", help=tip)
     with cluster:
         tip = "The address of a Dask scheduler. The predictors and the outcome are sent to its workers."
         kept(st.text_input, "Cluster", key="scheduler", default="", placeholder="none: only this computer", help=tip)

@@ -11,7 +11,7 @@ from workbench.api.tables import Upload
 from workbench.errors import WorkbenchError
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, figures, notice, plain, say, text_table
-from workbench.ui.forms import kept
+from workbench.ui.inputs import kept
 from workbench.ui.result.export import report_download
 from workbench.ui.workspace import workspace
 

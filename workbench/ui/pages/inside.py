@@ -8,7 +8,7 @@ from workbench.api.declarations import ENDINGS
 from workbench.api.inside import Inside, inside, inside_from, worth_opening
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, plain, table
-from workbench.ui.forms import kept
+from workbench.ui.inputs import kept
 from workbench.ui.navigation import need_table
 from workbench.ui.result.options import view_form
 from workbench.ui.result_table import table_behind

@@ -14,7 +14,8 @@ from workbench.api.tables import Upload
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, figures, notice, table
 from workbench.ui.findings import show_findings
-from workbench.ui.forms import kept, line_form
+from workbench.ui.forms import line_form
+from workbench.ui.inputs import kept, number_box
 from workbench.ui.map_jobs import make_map
 from workbench.ui.map_settings import map_title, show_account, show_stage, vector_choices
 from workbench.ui.map_view import show_map
@@ -49,12 +50,11 @@ def show() -> None:
         line = f"{line_form(MAPS.look_up(method), 'map', skip=['dimensions'])} dimensions={dimensions}"
         choices = vector_choices("map")
         with st.columns(3)[0]:
-            choices["image_width"] = kept(
-                st.number_input,
+            choices["image_width"] = number_box(
                 "Image width",
                 key="map:image-width",
-                min_value=1,
-                step=1,
+                least=1,
+                whole=True,
                 placeholder="automatic",
                 help="Only where the predictors are the pixels of small images: how many make one line.",
             )
@@ -72,12 +72,11 @@ def _show(made: PatientMap) -> None:
     with right:
         notice(made.summary(), "warning" if made.supervised else "note")
         looks = _looks(made)
-        row = kept(
-            st.number_input,
+        row = number_box(
             "Find the neighbours of row",
             key="map:row",
-            min_value=1,
-            step=1,
+            least=1,
+            whole=True,
             help="Rings this patient and the ten most like them. Rows count from 1, as the file has them.",
         )
         neighbours = None

@@ -8,7 +8,7 @@ from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, TrainedModel, op
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import download, explained, notice, plain, say, text_table
-from workbench.ui.forms import kept
+from workbench.ui.inputs import kept
 from workbench.ui.navigation import go_to
 from workbench.ui.result_table import table_behind
 from workbench.ui.scoring import score_file, score_one

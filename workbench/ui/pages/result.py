@@ -7,33 +7,25 @@ import streamlit as st
 
 from workbench.api.comparison import Comparison
 from workbench.errors import WorkbenchError
-from workbench.ui.background import show_job
+from workbench.ui.comparing import start_comparison
 from workbench.ui.display import explained, notice, plain, text_table
 from workbench.ui.findings import show_findings
-from workbench.ui.forms import kept
+from workbench.ui.inputs import kept
+from workbench.ui.jobs import Job
 from workbench.ui.navigation import need_comparison, point_to
 from workbench.ui.result import export
 from workbench.ui.result.panels import views_tab
 from workbench.ui.result.saving import follow
 from workbench.ui.result_table import ask_for_table, is_open, table_at_hand
-from workbench.ui.setup import adopt, current_plan, start_comparison
+from workbench.ui.setup import adopt, current_plan
 from workbench.ui.workspace import Workspace, workspace
 
 
 def show() -> None:
     space = workspace()
-    job = space.jobs.get("compare")
-    if job and job.state == "running":
-        st.title("Comparing", anchor=False)
-        show_job("compare")
-        if job.preview:
-            notice("This is the first repeat only. The figures will change as the others finish.", "warning")
-            _answer(Comparison(job.preview))
-            _table(Comparison(job.preview))
+    if job := space.awaited:
+        _wait(space, job)
         return
-    show_job("compare")
-    if job and job.state != "done" and space.comparison is None:
-        point_to("data", "Your table and settings are as you left them.", "Back to the settings")
     comparison = need_comparison()
     follow(comparison)
     result = comparison.result
@@ -50,6 +42,19 @@ def show() -> None:
         st.segmented_control, "View", list(tabs), key="view", default=next(iter(tabs)), label_visibility="collapsed"
     )
     tabs[name or next(iter(tabs))](comparison)
+
+
+def _wait(space: Workspace, job: Job) -> None:
+    if job.state in ("cancelled", "failed"):
+        notice(job.error or "Cancelled.", "error" if job.error else "note")
+        if space.comparison:
+            st.button("Show the earlier result", on_click=setattr, args=(space, "awaited", None))
+        point_to("data", "Your table and settings are as you left them.", "Back to the settings")
+    st.title("Comparing", anchor=False)
+    if preview := job.preview:
+        notice("This is the first repeat only. The figures will change as the others finish.", "warning")
+        _answer(Comparison(preview))
+        _table(Comparison(preview))
 
 
 def _answer(comparison: Comparison) -> None:

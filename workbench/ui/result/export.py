@@ -10,7 +10,7 @@ from workbench.api.comparison import Comparison
 from workbench.api.declarations import FORMATS, LONGEST_TITLE, SECTIONS
 from workbench.api.outputs import as_csv
 from workbench.ui.display import download, explained, plain, say
-from workbench.ui.forms import kept
+from workbench.ui.inputs import kept
 from workbench.ui.result.panels import report_button
 from workbench.ui.result.saving import edit
 from workbench.ui.workspace import workspace
@@ -62,15 +62,15 @@ def export_tab(comparison: Comparison) -> None:
 
 
 def _report_form(comparison: Comparison) -> None:
-    result = comparison.result
+    result, space = comparison.result, workspace()
 
     def setting(widget: Callable[..., Any], label: str, name: str, *options: Any, **keywords: Any) -> None:
         def changed(value: Any) -> None:
             with explained():
-                edit(comparison, lambda: comparison.edit_report(**{name: value}))
+                edit(space, comparison, lambda: comparison.edit_report(**{name: value}))
 
         # The report itself holds the value. The key names the run, so that a late edit cannot reach another.
-        key, value = f"report:{result.created}:{workspace().run}:{name}", getattr(result.report, name)
+        key, value = f"report:{result.created}:{space.run}:{name}", getattr(result.report, name)
         store = {key: list(value) if options else value or ""}
         kept(widget, label, *options, key=key, store=store, changed=changed, **keywords)
 

@@ -7,7 +7,8 @@ from pydantic.fields import FieldInfo
 
 from workbench.api.declarations import Offer, Slider, Switch, View, spell, value_type
 from workbench.ui.display import TITLES, plain
-from workbench.ui.forms import kept, label_of
+from workbench.ui.forms import label_of, typed_input
+from workbench.ui.inputs import kept
 from workbench.ui.workspace import workspace
 
 AS_SCORED = "as in the table of scores"
@@ -67,4 +68,6 @@ def _input(name: str, field: FieldInfo, on: object, earlier: dict, key: str, sto
     if annotation is bool:
         return spell(kept(st.toggle, label, default=field.default, **shared))
     unset = "" if field.is_required() or field.default is None else spell(field.default)
-    return kept(st.text_input, label, default="", placeholder=unset, width=WIDTH, **shared).strip()
+    # What is typed belongs to the chosen column: a cut in age is none in blood pressure.
+    shared["key"] += f":{earlier.get('column')}"
+    return typed_input(label, annotation, placeholder=unset, width=WIDTH, **shared)

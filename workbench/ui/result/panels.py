@@ -68,7 +68,7 @@ def report_button(comparison: Comparison, view: ResultView, key: str) -> None:
     inside = comparison.reports(view)
     label, icon = ("Remove from the report", "remove") if inside else ("Add to the report", "add")
     if st.button(label, key=f"{icon}:{key}", icon=f":material/{icon}:", type="tertiary" if inside else "secondary"):
-        edit(comparison, partial(_set_reported, comparison, view, not inside))
+        edit(workspace(), comparison, partial(_set_reported, comparison, view, not inside))
         st.rerun()
 
 
@@ -97,7 +97,7 @@ def _threshold_buttons(comparison: Comparison, view: ResultView) -> None:
         return
 
     def move(threshold: float | None) -> None:
-        edit(comparison, lambda: setattr(comparison, "result", comparison.result.at_threshold(threshold)))
+        edit(workspace(), comparison, lambda: setattr(comparison, "result", comparison.result.at_threshold(threshold)))
         workspace().looking.pop(option_key(view.name, "threshold"), None)
         st.rerun()
 

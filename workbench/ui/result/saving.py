@@ -7,12 +7,12 @@ from dataclasses import replace
 from workbench import History, Result
 from workbench.api.comparison import Comparison
 from workbench.errors import WorkbenchError
-from workbench.ui.workspace import workspace
+from workbench.ui.workspace import Workspace, workspace
 
 
-def edit(comparison: Comparison, change: Callable[[], None]) -> None:
+def edit(space: Workspace, comparison: Comparison, change: Callable[[], None]) -> None:
     """Make a change to the report as the history now has it, and save that."""
-    space, changed = workspace(), False
+    changed = False
 
     def changing(stored: Result) -> Result:
         nonlocal changed

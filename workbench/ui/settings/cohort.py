@@ -7,7 +7,8 @@ from workbench.api.declarations import OPERATORS
 from workbench.api.keywords import STUDY_OPTIONS
 from workbench.api.setup import Setup
 from workbench.ui.display import explained
-from workbench.ui.forms import kept, option_input, removable
+from workbench.ui.forms import option_input
+from workbench.ui.inputs import kept, removable
 from workbench.ui.workspace import Workspace
 
 MOST_LABELS_OFFERED = 200

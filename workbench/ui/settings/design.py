@@ -7,7 +7,8 @@ from workbench.api.declarations import DESIGNS, USUAL_THRESHOLD, WEKA_DESIGNS, R
 from workbench.api.tables import Upload, shared_reading
 from workbench.errors import WorkbenchError
 from workbench.ui.display import say
-from workbench.ui.forms import forget, kept, line_form
+from workbench.ui.forms import line_form
+from workbench.ui.inputs import forget, kept, kept_files, number_box
 from workbench.ui.workspace import Workspace
 
 RULES = {
@@ -61,27 +62,23 @@ def _threshold() -> str | None:
     if kind in ("prevalence", "youden"):
         return kind
     with middle:
-        value = kept(
-            st.number_input,
+        value = number_box(
             "Risk" if kind == "fixed" else f"Lowest {kind}",
             key=f"rule:{kind}",
             default=USUAL_THRESHOLD if kind == "fixed" else USUAL_REQUIREMENT,
-            min_value=0.0,
-            max_value=1.0,
-            step=0.01,
+            least=0,
+            most=1,
         )
-    return Rule(kind, round(value, 10)).line()
+    return Rule(kind, value).line()
 
 
 def _test_file(space: Workspace, dataset: Dataset) -> Dataset:
-    if upload := st.file_uploader("Test file", help="Its columns and labels are matched by name."):
-        space.choices["test-file"] = (upload.name, upload.getvalue())
-    if "test-file" not in space.choices:
+    if not (files := kept_files("Test file", key="test-file", help="Its columns and labels are matched by name.")):
         raise WorkbenchError("Add the test file under Options, Validation.")
-    name, content = space.choices["test-file"]
+    name, content = files[0]
     reading = shared_reading(dataset)
     test = space.memo("test", (name, content, reading), lambda: Upload(name, content).open(reading))
-    say(f"{name}: {len(test.frame):,} rows")
+    say(f"{len(test.frame):,} rows")
     return test
 
 

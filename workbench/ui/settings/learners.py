@@ -7,7 +7,8 @@ import streamlit as st
 from workbench.api.setup import learners_for, usual_learners, with_and_without
 from workbench.errors import WorkbenchError
 from workbench.ui.display import plain
-from workbench.ui.forms import forget, kept, line_form
+from workbench.ui.forms import line_form
+from workbench.ui.inputs import forget, kept
 from workbench.ui.workspace import Workspace
 
 

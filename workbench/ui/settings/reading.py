@@ -7,7 +7,8 @@ import streamlit as st
 from workbench import Dataset, Reading
 from workbench.api.keywords import READING_OPTIONS, Kind, Option
 from workbench.api.setup import Setup
-from workbench.ui.forms import in_rows, kept, option_input
+from workbench.ui.forms import in_rows, option_input
+from workbench.ui.inputs import kept
 from workbench.ui.workspace import Workspace
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}

@@ -5,7 +5,8 @@ import streamlit as st
 from workbench import Dataset
 from workbench.api.declarations import STEPS
 from workbench.ui.display import explained, figures, plain, table
-from workbench.ui.forms import kept, line_form, removable
+from workbench.ui.forms import line_form
+from workbench.ui.inputs import kept, removable
 from workbench.ui.workspace import Workspace
 
 
@@ -39,7 +40,8 @@ def steps_form(space: Workspace, dataset: Dataset) -> None:
 
 
 def _add(space: Workspace, lines: list[str], line: str) -> None:
-    lines.append(line)
+    if line not in lines:
+        lines.append(line)
     space.choices["step"] = None
 
 
