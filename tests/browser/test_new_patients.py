@@ -25,7 +25,7 @@ def test_a_model_names_its_units_refuses_others_and_carries_the_record_numbers(a
     wb.train(training, "logistic", repeats=1).save(app.folder / "ward.wbmodel")
     page = app.visit(app.tab(), "Predict")
     page.locator("input[type=file]").set_input_files(app.folder / "ward.wbmodel")
-    expect(page.get_by_role("spinbutton", name="bpm")).to_be_visible()
+    expect(page.get_by_role("textbox", name="bpm")).to_be_visible()
     app.settle(page).get_by_role("combobox", name="unit").click()
     expect(page.get_by_role("option")).to_have_text(["clinic", "icu", "ward"])
     page.keyboard.press("Escape")

@@ -7,7 +7,7 @@ def test_options_with_no_form_of_their_own_reach_the_study(app, ward_csv):
     page.get_by_role("tab", name="Rows and columns").click()
     app.choose(page, "Columns to leave out", "pulse")
     page.get_by_role("tab", name="Validation").click()
-    seed = page.get_by_role("spinbutton", name="Seed")
+    seed = page.get_by_role("textbox", name="Seed")
     seed.fill("7")
     seed.press("Enter")
     app.settle(page)

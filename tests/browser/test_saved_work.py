@@ -9,7 +9,7 @@ def press(page, label):
 
 def type_patient(app, page):
     for name, value in (("pulse", "97"), ("temperature", "98.6")):
-        box = app.settle(page).get_by_role("spinbutton", name=name)
+        box = app.settle(page).get_by_role("textbox", name=name)
         box.fill(value)
         box.press("Enter")
     app.settle(page).get_by_role("combobox", name="unit").click()
