@@ -43,7 +43,7 @@ class _Shape:
     @property
     def tell_tale(self) -> bool:
         thins_out = self.first <= 0.4 * self.middle <= 0.15 and self.last >= 2.2 * self.middle and self.zeros <= 0.05
-        return thins_out and self.late <= 0.55 and self.others_middle >= 0.3 and self.longest <= 1.5
+        return thins_out and not self.waits and self.late <= 0.55 and self.others_middle >= 0.3 and self.longest <= 1.5
 
     @property
     def ends_at_an_edge(self) -> bool:
