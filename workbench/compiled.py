@@ -15,6 +15,9 @@ import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
+# For a kernel that allocates nothing and that only other kernels call. It compiles in about half the time.
+INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
 
 class _Files(IndexDataCacheFile):
     """Compiled code that says what it was compiled from.

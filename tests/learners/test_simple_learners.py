@@ -48,7 +48,9 @@ def test_the_tree_parts_the_rows_as_scikit_learn_does_on_gini_impurity(corner):
     x = corner.encoded()[1].predictors.values
     nodes = Tree(depth=3, leaf=20).fit(corner).model.nodes
     peer = DecisionTreeClassifier(max_depth=3, min_samples_leaf=20, random_state=1).fit(x, corner.sample.y)
-    np.testing.assert_array_equal(nodes.paths(x)[-1], peer.apply(x))
+    np.testing.assert_array_equal(
+        nodes.reached(x.astype(np.float32), np.arange(len(x)), np.zeros(len(x), int)), peer.apply(x)
+    )
 
 
 def test_the_tree_grows_as_deep_as_the_truth(corner):

@@ -10,7 +10,7 @@ from workbench.data.sample import Column
 
 if TYPE_CHECKING:
     from workbench.learners.mlp import WeightPath
-    from workbench.learners.tree import Nodes
+    from workbench.learners.nodes import Nodes
 
 Contrast = tuple[int, int | None]  # the class that an output speaks for, and the one against; None is all the rest
 ModelText = Callable[[Sequence[Column], Sequence[str], str], str]  # from its columns, class labels and outcome's name

@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.responses import Response
-from workbench.fitted import Fitted
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.held_out import held_out_scores, least_loss
 from workbench.learners.link import plain_link
+from workbench.learners.nodes import LEAF, Nodes
 from workbench.learners.parts import ModelParts
 from workbench.learners.rows import EncodedRows, all_rows, tuning_splits, tuning_text
 from workbench.learners.scoring import ScoringLearner, ScoringModel
@@ -19,31 +19,6 @@ from workbench.learners.training import Training
 DEEPEST = 30
 DEEPEST_TRIED = 8
 PARENT_ROWS = 10
-LEAF = -1
-
-
-@dataclass(frozen=True, eq=False)
-class Nodes(Fitted, kind="tree-nodes"):
-    """Node 0 is the root. A row goes to `children[node, 1]` if its encoded `column` is over `cut`, else to the other.
-
-    A leaf's children are LEAF. `rows` counts the training rows that reach each node, and `scores` is nodes × outputs.
-    """
-
-    column: np.ndarray
-    cut: np.ndarray
-    children: np.ndarray
-    rows: np.ndarray
-    scores: np.ndarray
-
-    def paths(self, x: np.ndarray, depth: int = DEEPEST) -> list[np.ndarray]:
-        """Each row's node at each depth from the root, until all rows are in leaves."""
-        path, everyone = [np.zeros(len(x), np.int64)], np.arange(len(x))
-        # The tree was grown in single precision, which decides the side of a value that lies on a cut.
-        x = x.astype(np.float32)
-        while len(path) <= depth and (inner := self.children[(node := path[-1]), 0] != LEAF).any():
-            over = x[everyone, self.column[node]] > self.cut[node]
-            path.append(np.where(inner, self.children[node, over.astype(np.int64)], node))
-        return path
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +26,7 @@ class TreeModel(ScoringModel, kind="tree"):
     nodes: Nodes
 
     def scores(self, x: np.ndarray) -> np.ndarray:
-        return self.nodes.scores[self.nodes.paths(x)[-1]]
+        return self.nodes.answers(_as_grown(x))
 
     def holds_patients(self) -> bool:
         return bool((self.nodes.rows == 1).any())
@@ -87,8 +62,10 @@ class Tree(ScoringLearner):
     def _best_depth(self, training: Training) -> int:
         def at_each_depth(rows: EncodedRows, x: np.ndarray) -> np.ndarray:
             nodes = self._grow(rows, DEEPEST_TRIED, training.seed)
-            path = nodes.paths(x)
-            return np.stack([nodes.scores[path[min(depth + 1, len(path) - 1)]] for depth in range(DEEPEST_TRIED)])
+            x, everyone, path = _as_grown(x), np.arange(len(x)), [np.zeros(len(x), np.intp)]
+            for _ in range(DEEPEST_TRIED):
+                path.append(nodes.reached(x, everyone, path[-1], steps=1))
+            return nodes.scores[np.stack(path[1:])]
 
         splits = tuning_splits(training)
         return 1 + least_loss(splits, held_out_scores(splits, at_each_depth))
@@ -106,3 +83,8 @@ class Tree(ScoringLearner):
             means[parents] += (means[above] - means[parents]) * PARENT_ROWS / (sizes[parents] + PARENT_ROWS)
         column, counts = np.maximum(tree.feature, 0).astype(np.int64), tree.n_node_samples.astype(np.int64)
         return Nodes(column, tree.threshold.copy(), children, counts, rows.response.as_scores(means))
+
+
+def _as_grown(x: np.ndarray) -> np.ndarray:
+    """The tree was grown in single precision, which decides the side of a value that lies on a cut."""
+    return x.astype(np.float32, order="C")

@@ -8,14 +8,17 @@ from workbench.compiled import kernel
 
 LN2 = math.log(2)
 SMALL = 1e-6  # Weka calls two numbers equal when they are nearer than this
+_OF_WHOLE = np.array([0.0, *(count * math.log(count) for count in range(1, 4096))])
 
 
-@kernel()
+@kernel(_nrt=False)
 def x_log_x(x: float) -> float:
+    if 0 <= x < len(_OF_WHOLE) and int(x) == x:  # most counts are whole, and the logarithm is most of a tree's work
+        return _OF_WHOLE[int(x)]
     return x * math.log(x) if x > 0 else 0.0
 
 
-@kernel()
+@kernel(_nrt=False)
 def entropy(counts: np.ndarray) -> float:
     terms, total = 0.0, 0.0
     for count in counts:
@@ -24,7 +27,7 @@ def entropy(counts: np.ndarray) -> float:
     return 0.0 if total < SMALL else (terms + x_log_x(total)) / (total * LN2)
 
 
-@kernel()
+@kernel(_nrt=False)
 def entropy_given_rows(table: np.ndarray) -> float:
     """The entropy of a table's columns that is left once its row is known."""
     terms, total = 0.0, 0.0

@@ -18,6 +18,11 @@ def number_text(value: float, decimals: int = 6) -> str:
     return text.rstrip("0").removesuffix(".") if decimals else text
 
 
+def stored_number(column: Column, value: float) -> float:
+    """A value as Weka holds it, and prints it in a model: a date is milliseconds since 1970."""
+    return float(round(value * 86_400_000)) if column.date else value
+
+
 def quoted(label: str) -> str:
     escaped = label.translate(ESCAPES)
     return f"'{escaped}'" if escaped != label or label in ("", "?") or set(label) & set(" ,{}") else label

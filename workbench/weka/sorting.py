@@ -2,23 +2,30 @@
 
 import numpy as np
 
-from workbench.compiled import kernel
+from workbench.compiled import INNER, kernel
 
 LARGEST = np.finfo(np.float64).max
+WAITING = 128  # the longer side waits, so there are never 64 of them
 
 
 def sort_order(values: np.ndarray) -> np.ndarray:
     """The positions of the values in rising order, with the missing ones last."""
-    keys, order = np.where(np.isnan(values), LARGEST, values).astype(np.float64), np.arange(len(values))
-    sort_together(keys, order, len(order))
-    return order
+    keys = np.where(np.isnan(values), LARGEST, values).astype(np.float64, copy=False)
+    order = np.arange(len(values), dtype=np.uint32)
+    sort_in_room(keys, order, np.empty(WAITING, np.int64))
+    return order.astype(np.int64)
 
 
 @kernel()
 def sort_together(keys: np.ndarray, order: np.ndarray, count: int) -> None:
-    """Sort the first `count` keys, none of them NaN, and move `order` with them. A median-of-three quicksort."""
-    waiting = np.empty(128, np.int64)  # the longer side waits, so there are never 64 of them
-    first, last, top = 0, count - 1, 0
+    """Sort the first `count` keys, none of them NaN, and move `order` with them."""
+    sort_in_room(keys, order[:count], np.empty(WAITING, np.int64))
+
+
+@kernel(_nrt=False)
+def sort_in_room(keys: np.ndarray, order: np.ndarray, waiting: np.ndarray) -> None:
+    """The same for all of `order`, allocating nothing: a quicksort, on the median of three."""
+    first, last, top = np.int64(0), len(order) - 1, 0
     while True:
         if last - first >= 2:
             middle = (first + last) // 2
@@ -53,13 +60,13 @@ def sort_together(keys: np.ndarray, order: np.ndarray, count: int) -> None:
         top += 2
 
 
-@kernel()
+@kernel(**INNER)
 def _order(keys: np.ndarray, order: np.ndarray, one: int, other: int) -> None:
     if keys[np.uint64(one)] > keys[np.uint64(other)]:
         _swap(keys, order, one, other)
 
 
-@kernel()
+@kernel(**INNER)
 def _swap(keys: np.ndarray, order: np.ndarray, one: int, other: int) -> None:
     a, b = np.uint64(one), np.uint64(other)  # unsigned, so that numba does not test them for counting from the end
     keys[a], keys[b] = keys[b], keys[a]

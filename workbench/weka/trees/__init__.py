@@ -1,0 +1,1 @@
+"""Weka's trees: the schemes, and the kernels that grow and prune them."""

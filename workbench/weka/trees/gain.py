@@ -1,0 +1,181 @@
+"""Growing a tree on information gain, as RandomTree and REPTree do, and REPTree's count of its pruning rows."""
+
+import numpy as np
+
+from workbench.compiled import INNER, kernel
+from workbench.learners.nodes import EACH_LABEL, UNDER
+from workbench.weka.entropy import LN2, SMALL, entropy_given_rows, x_log_x
+from workbench.weka.java_random import next_below
+from workbench.weka.sorting import LARGEST, sort_in_room
+from workbench.weka.trees.nursery import (
+    FULL,
+    Bench,
+    Pool,
+    Sapling,
+    Table,
+    clear,
+    copy,
+    count_classes,
+    count_labels,
+    divide,
+    known_among,
+    mark_branches,
+    midway,
+    take_up,
+    total,
+)
+
+
+@kernel(_nrt=False)
+def grow(
+    table: Table,
+    tree: Sapling,
+    pool: Pool,
+    bench: Bench,
+    lanes: np.ndarray,
+    window: np.ndarray,
+    random: np.ndarray,
+    tries: int,
+    least: float,
+    least_branch: float,
+    deepest: int,
+) -> int:
+    """Grow from the pool's one task, and give the number of nodes.
+
+    Each node draws at least `tries` columns from `window`. With one lane in the pool, it sorts its rows for each.
+    """
+    nodes, top = 1, np.int64(1)
+    while top > 0:
+        top -= 1
+        node, start, end, depth = pool.tasks[top, 0], pool.tasks[top, 1], pool.tasks[top, 2], pool.tasks[top, 3]
+        counts, tree.width[node] = tree.counts[node], 0
+        take_up(pool, start, end)
+        if node == 0 or start == end:
+            count_classes(table.y, pool.rows[0, start:end], pool.weight, counts)
+        weight, most = total(counts), 0.0
+        for at in range(len(counts)):
+            most = max(most, counts[at])
+        if weight < 2 * least or abs(weight - most) < SMALL or depth == deepest:
+            continue
+        best, chosen, width, left = SMALL, -1, np.int64(0), len(window)
+        while left and (len(window) - left < tries or chosen < 0):
+            drawn = next_below(random, left)
+            left -= 1
+            column = window[drawn]
+            window[drawn], window[left] = window[left], column
+            rows = pool.rows[lanes[column] if len(pool.rows) > 1 else 0, start:end]
+            values, branches, cut = table.values[column], table.labels[column], 0.0
+            if branches:
+                known = count_labels(values, table.y, rows, pool.weight, bench.tried[:branches])
+            else:
+                if len(pool.rows) == 1:
+                    sort_rows(values, rows, bench.keys, bench.waiting)
+                known, branches = known_among(values, rows), 2
+                cut = _best_cut(values, table.y, rows[:known], pool.weight, bench.running, bench.tried)
+            tried, shares = bench.tried[:branches], bench.sizes[:branches]
+            _take_shares(tried, shares)
+            if known < len(rows):
+                _add_missing(values, table.y, rows, pool.weight, tried, shares)
+            gain = _entropy_before(tried) - entropy_given_rows(tried)
+            if gain > best or (gain == best and column < chosen):
+                if nodes + branches > len(tree.cut):
+                    return FULL
+                best, chosen, width, tree.cut[node] = gain, column, branches, cut
+                for branch in range(branches):
+                    copy(tried[branch], tree.counts[nodes + branch])
+                    tree.share[nodes + branch] = shares[branch]
+        heavy = 0
+        for branch in range(width):
+            heavy += total(tree.counts[nodes + branch]) >= least_branch
+        if heavy < 2:
+            continue
+        test = EACH_LABEL if table.labels[chosen] else UNDER
+        tree.column[node], tree.test[node], tree.first[node], tree.width[node] = chosen, test, nodes, width
+        mark_branches(table.values[chosen], test, tree.cut[node], pool.rows[0, start:end], pool.branch)
+        top = divide(pool, top, start, np.int64(nodes), tree.share[nodes : nodes + width], 0.0)
+        nodes += width
+    return FULL if top == FULL else nodes
+
+
+@kernel(_nrt=False)
+def count_held_out(table: Table, tree: Sapling, pool: Pool, majority: np.ndarray, wrong: np.ndarray) -> int:
+    """Send the pool's rows down. Theirs become the tree's counts, and `wrong` has the weight that each node misses."""
+    top = np.int64(1)
+    while top > 0:
+        top -= 1
+        node, start, end = pool.tasks[top, 0], pool.tasks[top, 1], pool.tasks[top, 2]
+        rows, first, wrong[node] = pool.rows[0, start:end], np.int64(tree.first[node]), 0
+        take_up(pool, start, end)
+        count_classes(table.y, rows, pool.weight, tree.counts[node])
+        for at in range(len(rows)):
+            if table.y[rows[at]] != majority[node]:
+                wrong[node] += pool.weight[rows[at]]
+        if tree.width[node]:
+            mark_branches(table.values[tree.column[node]], np.int64(tree.test[node]), tree.cut[node], rows, pool.branch)
+            top = divide(pool, top, start, first, tree.share[first : first + tree.width[node]], 0.0)
+    return top
+
+
+@kernel(**INNER)
+def sort_rows(values: np.ndarray, rows: np.ndarray, keys: np.ndarray, waiting: np.ndarray) -> None:
+    for at in range(len(rows)):
+        value = values[rows[at]]
+        keys[at] = value if value == value else LARGEST
+    sort_in_room(keys, rows, waiting)
+
+
+@kernel(**INNER)
+def _best_cut(
+    values: np.ndarray, y: np.ndarray, rows: np.ndarray, weight: np.ndarray, running: np.ndarray, best: np.ndarray
+) -> float:
+    """The best cut among sorted rows, whose table is left in `best`. With no cut, that has them all on the right."""
+    left, right = running[0], running[1]
+    clear(running, len(running))
+    count_classes(y, rows, weight, right)
+    copy(left, best[0])
+    copy(right, best[1])
+    before, most, cut = _entropy_before(running), -np.inf, np.nan
+    for at in range(len(rows) - 1):
+        row = rows[at]
+        left[y[row]] += weight[row]
+        right[y[row]] -= weight[row]
+        if values[rows[at + 1]] == values[row]:
+            continue
+        gain = before - entropy_given_rows(running)
+        if gain > most:
+            most, cut = gain, midway(values[row], values[rows[at + 1]], np.int64(UNDER))
+            copy(left, best[0])
+            copy(right, best[1])
+    return cut
+
+
+@kernel(**INNER)
+def _take_shares(table: np.ndarray, shares: np.ndarray) -> None:
+    for branch in range(len(shares)):
+        shares[branch] = total(table[branch])
+    known = total(shares)
+    for branch in range(len(shares)):
+        shares[branch] = shares[branch] / known if abs(known) >= SMALL else 1 / len(shares)
+
+
+@kernel(**INNER)
+def _add_missing(
+    values: np.ndarray, y: np.ndarray, rows: np.ndarray, weight: np.ndarray, table: np.ndarray, shares: np.ndarray
+) -> None:
+    for at in range(len(rows)):
+        row = rows[at]
+        if values[row] != values[row]:
+            for branch in range(len(shares)):
+                table[branch, y[row]] += shares[branch] * weight[row]
+
+
+@kernel(**INNER)
+def _entropy_before(table: np.ndarray) -> float:
+    terms, everyone = 0.0, 0.0
+    for each in range(table.shape[1]):
+        size = 0.0
+        for branch in range(len(table)):
+            size += table[branch, each]
+        terms -= x_log_x(size)
+        everyone += size
+    return 0.0 if everyone < SMALL else (terms + x_log_x(everyone)) / (everyone * LN2)
