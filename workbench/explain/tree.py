@@ -3,13 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from workbench.data.sample import Column
 from workbench.explain.fitted_model import FittedModel
-from workbench.learners.tree import LEAF
+from workbench.learners.nodes import AT_MOST, EACH_LABEL, LEAF, ONE_LABEL, UNDER, Nodes
 from workbench.numerals import predictor_value
 from workbench.outcomes.classes import Classes
 from workbench.steps.encode import MISSING, Encoding
 
 MOST_NODES = 20_000
+MOST_BRANCHES = 12  # that are drawn from one node
+USUAL_DEPTH, MOST_ENDS = 4, 40
+SIGNS = {AT_MOST: "≤>", UNDER: "<≥", ONE_LABEL: "=≠"}
 
 
 def branches(model: FittedModel) -> pd.DataFrame:
@@ -18,27 +22,33 @@ def branches(model: FittedModel) -> pd.DataFrame:
     `value` is the probability of the class that it is `about`, or the predicted number.
     """
     nodes, outcome = model.parts.tree, model.outcome
-    assert nodes and model.core
-    predictions = model.core.link.apply(nodes.scores)
+    assert nodes
+    # Ours asks about encoded columns and gives scores. Weka's ask about the columns as they are, and give risks.
+    predictions, columns = model.core.link.apply(nodes.scores) if model.core else nodes.scores, model.columns
     found = [(0, LEAF, 0, "All rows")]
     for node, _, depth, _ in found:  # the list grows as it is walked
-        if nodes.children[node, 0] != LEAF and len(found) < MOST_NODES:
-            answers = _answers(model.encoding, nodes.column[node], nodes.cut[node])
-            found += [(child, node, depth + 1, text) for child, text in zip(nodes.children[node], answers, strict=True)]
+        if nodes.inner[node] and len(found) < MOST_NODES:
+            at, below = nodes.column[node], nodes.branches(node)
+            answers = _decoded(model.encoding, at, nodes.cut[node]) if model.core else _answers(nodes, node, columns[at])
+            found += [(child, node, depth + 1, text) for child, text in zip(below, answers, strict=False)]
     table = pd.DataFrame(found, columns=["node", "parent", "depth", "answer"])
     at = table["node"].to_numpy()
     about = predictions[at].argmax(axis=1) if outcome.focus is None else np.full(len(at), outcome.focus)
     return table.assign(
-        leaf=nodes.children[at, 0] == LEAF,
+        leaf=~nodes.inner[at],
         rows=nodes.rows[at],
         about=np.array(outcome.labels if isinstance(outcome, Classes) else [outcome.column], dtype=object)[about],
         value=predictions[at, about],
     )
 
 
-def laid_out(table: pd.DataFrame, depth: int) -> pd.DataFrame:
+def laid_out(table: pd.DataFrame, depth: int | None) -> pd.DataFrame:
     """The top of the tree with each node's `y` and its parent's. `more` marks where it goes on undrawn."""
-    top = table[table["depth"] <= depth].set_index("node")
+    top = _drawn(table, USUAL_DEPTH if depth is None else depth)
+    while depth is None and (~top["node"].isin(top["parent"])).sum() > MOST_ENDS:
+        top = top[top["depth"] < top["depth"].max()]
+    undrawn = table.loc[~table["node"].isin(top["node"]), "parent"]
+    top = top.set_index("node")
     children = top.groupby("parent").groups
     heights: dict[int, float] = {}
     ends = iter(range(len(top)))
@@ -48,11 +58,32 @@ def laid_out(table: pd.DataFrame, depth: int) -> pd.DataFrame:
         return heights[node]
 
     place(0)
-    more = ~top["leaf"] & ~top.index.isin(list(children))
+    more = top.index.isin(undrawn) | (~top["leaf"] & ~top.index.isin(list(children)))
     return top.assign(y=pd.Series(heights), parent_y=top["parent"].map(heights), more=more).reset_index()
 
 
-def _answers(encoding: Encoding, at: int, cut: float) -> tuple[str, str]:
+def _drawn(table: pd.DataFrame, depth: int) -> pd.DataFrame:
+    """The top levels, with only the largest of a node's many branches."""
+    top = table[table["depth"] <= depth]
+    top = top[top.groupby("parent")["rows"].rank(method="first", ascending=False) <= MOST_BRANCHES]
+    while (orphans := ~top["parent"].isin([LEAF, *top["node"]])).any():
+        top = top[~orphans]
+    return top
+
+
+def _answers(nodes: Nodes, node: int, column: Column) -> list[str]:
+    """The answer that leads down each branch. Only a stump has a branch for the last."""
+    test, cut = nodes.test_at(node), nodes.cut[node]
+    if test == EACH_LABEL:
+        return [f"{column.name} = {label}" for label in column.labels or ()]
+    if column.labels or column.date:
+        value = predictor_value(column, np.ceil(cut) if test == UNDER else cut)
+    else:
+        value = f"{cut:z.10g}"  # a patient may lie on the cut, so rounding it would change the answer
+    return [*(f"{column.name} {sign} {value}" for sign in SIGNS[test]), f"{column.name} is missing"]
+
+
+def _decoded(encoding: Encoding, at: int, cut: float) -> tuple[str, str]:
     """What it means to be under a cut of an encoded column, and over it."""
     column, numbers = encoding.inputs[encoding.source[at]], len(encoding.numbers.source)
     if at < numbers:

@@ -15,6 +15,7 @@ from workbench.charts.inside import (
 from workbench.charts.theme import GUIDE, Chart, shortened, themed
 from workbench.explain.fitted_model import FittedModel
 from workbench.explain.tree import branches, laid_out
+from workbench.numerals import count
 from workbench.outcomes.classes import Classes
 from workbench.outcomes.many_classes import ManyClasses
 from workbench.views.model_view import ModelView, whose_score
@@ -28,7 +29,9 @@ class TreeDiagram(ModelView):
     title = "Tree"
     help = "The tree's questions, with the rows and the prediction at each node."
 
-    depth: int = Field(4, ge=0, title="Levels drawn", description="The table lists the deeper ones too.")
+    depth: int | None = Field(
+        None, ge=0, title="Levels drawn", description="Four, or as many as fit. The table lists the deeper ones too."
+    )
 
     @classmethod
     def applies(cls, model: FittedModel) -> bool:
@@ -37,14 +40,18 @@ class TreeDiagram(ModelView):
     def show(self, model: FittedModel) -> Shown:
         table, outcome = branches(model), model.outcome
         nodes = laid_out(table, self.depth)
-        notes = [
-            "Start at the left, and follow the answers that fit the patient. A missing number counts as the median."
-        ]
+        notes = ["Start at the left, and follow the answers that fit the patient."]
+        if model.core:
+            notes.append("A missing number counts as the median.")
+        elif not (table["answer"].str.endswith(" is missing").any() or len(table) == 1):
+            notes.append("A patient who lacks the answer is shared among the branches, so rows can be fractions.")
+        if (nodes["rows"] == 0).any():
+            notes.append("A branch with no rows answers as the box before it does.")
         if outcome.positive is not None:
             notes.append(f"The risk is that of {whose_score(model)}.")
         if nodes["more"].any():
             notes.append("Boxes that end in … have more branches, which the table lists.")
-        if len(model.chain.transforms) > 1:
+        if len(model.chain.transforms) > 1 if model.core else model.is_preprocessed:
             notes.append("Values are as the preprocessing steps left them.")
         draw = partial(_chart, nodes, isinstance(outcome, Classes), not isinstance(outcome, ManyClasses))
         return Shown(self.title, table, notes, draw)
@@ -62,7 +69,7 @@ def _chart(nodes: pd.DataFrame, classes: bool, one_scale: bool) -> Chart:
         y=middle - BOX_HEIGHT / 2,
         y2=middle + BOX_HEIGHT / 2,
         title=[shortened([answer], 28)[answer] for answer in nodes["answer"]],
-        facts=[f"{rows:,} rows · {value}" for rows, value in zip(nodes["rows"], values, strict=True)],
+        facts=[f"{count(rows)} rows · {value}" for rows, value in zip(nodes["rows"], values, strict=True)],
     )
     boxes.loc[boxes["more"], "facts"] += " …"
     above = (nodes["parent_y"] + 0.5) * (BOX_HEIGHT + 6)
