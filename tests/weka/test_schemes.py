@@ -56,7 +56,7 @@ def test_our_own_lines_are_not_claimed(line):
 @pytest.mark.parametrize(
     ("line", "named"),
     [
-        ("weka.classifiers.trees.J48 -C 0.25", "J48' is not available"),
+        ("weka.classifiers.trees.LMT -I -1", "LMT' is not available"),
         (f'SMO -K "{F}supportVector.Puk -O 1.0"', "Puk' is not available"),
         ("SMO -M -V 5", "SMO -V .* not available"),
         ('SMO -M -calibrator "weka.classifiers.bayes.NaiveBayes"', "-calibrator .*NaiveBayes"),

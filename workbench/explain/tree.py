@@ -5,10 +5,12 @@ import pandas as pd
 
 from workbench.data.sample import Column
 from workbench.explain.fitted_model import FittedModel
+from workbench.learners.learner import Preprocessed
 from workbench.learners.nodes import AT_MOST, EACH_LABEL, LEAF, ONE_LABEL, UNDER, Nodes
 from workbench.numerals import predictor_value
 from workbench.outcomes.classes import Classes
 from workbench.steps.encode import MISSING, Encoding
+from workbench.steps.step import Chain
 
 MOST_NODES = 20_000
 MOST_BRANCHES = 12  # that are drawn from one node
@@ -29,7 +31,9 @@ def branches(model: FittedModel) -> pd.DataFrame:
     for node, _, depth, _ in found:  # the list grows as it is walked
         if nodes.inner[node] and len(found) < MOST_NODES:
             at, below = nodes.column[node], nodes.branches(node)
-            answers = _decoded(model.encoding, at, nodes.cut[node]) if model.core else _answers(nodes, node, columns[at])
+            answers = (
+                _decoded(model.encoding, at, nodes.cut[node]) if model.core else _answers(nodes, node, columns[at])
+            )
             found += [(child, node, depth + 1, text) for child, text in zip(below, answers, strict=False)]
     table = pd.DataFrame(found, columns=["node", "parent", "depth", "answer"])
     at = table["node"].to_numpy()
@@ -40,6 +44,15 @@ def branches(model: FittedModel) -> pd.DataFrame:
         about=np.array(outcome.labels if isinstance(outcome, Classes) else [outcome.column], dtype=object)[about],
         value=predictions[at, about],
     )
+
+
+def follows_steps(model: FittedModel) -> bool:
+    """Whether a step or a filter came before the tree. Our own encoding is undone, so it does not count."""
+    steps, inner = 0, model.model
+    while isinstance(inner, Preprocessed):
+        steps += len(inner.transform.transforms) if isinstance(inner.transform, Chain) else 1
+        inner = inner.model
+    return steps > (1 if model.core else 0)
 
 
 def laid_out(table: pd.DataFrame, depth: int | None) -> pd.DataFrame:

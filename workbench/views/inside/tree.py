@@ -14,7 +14,7 @@ from workbench.charts.inside import (
 )
 from workbench.charts.theme import GUIDE, Chart, shortened, themed
 from workbench.explain.fitted_model import FittedModel
-from workbench.explain.tree import branches, laid_out
+from workbench.explain.tree import branches, follows_steps, laid_out
 from workbench.numerals import count
 from workbench.outcomes.classes import Classes
 from workbench.outcomes.many_classes import ManyClasses
@@ -51,7 +51,7 @@ class TreeDiagram(ModelView):
             notes.append(f"The risk is that of {whose_score(model)}.")
         if nodes["more"].any():
             notes.append("Boxes that end in … have more branches, which the table lists.")
-        if len(model.chain.transforms) > 1 if model.core else model.is_preprocessed:
+        if follows_steps(model):
             notes.append("Values are as the preprocessing steps left them.")
         draw = partial(_chart, nodes, isinstance(outcome, Classes), not isinstance(outcome, ManyClasses))
         return Shown(self.title, table, notes, draw)
