@@ -46,7 +46,7 @@ def page(path):
 
 app = AppTest.from_function(page, args=(sys.argv[2],), default_timeout=300).run()
 for widgets, label, value in (
-    ("number_input", "Horizon", 36.5), ("selectbox", "Clock", "pulse"), ("text_area", "Formulas, one a line", "a = b")
+    ("text_input", "Horizon", "36,5"), ("selectbox", "Clock", "pulse"), ("text_area", "Formulas, one a line", "a = b")
 ):
     next(each for each in getattr(app, widgets) if each.label == label).set_value(value).run()
 made = app.session_state["workspace"].setup.study()

@@ -156,6 +156,12 @@ class Comparison:
         values = self.plan.scored.dataset.frame.iloc[rows["row"] - 1].reset_index(drop=True)
         return rows.reset_index(drop=True).join(values, rsuffix=" (in the file)")
 
+    def in_cell(self, learner: str, actual: str, called: str) -> Shown:
+        """The patients in one cell of a confusion matrix, with their risk and their values."""
+        shown = self.show(view_called("cell", {"learner": learner, "actual": actual, "called": called}))
+        columns = ["row", "risk", *(["repeats"] if self.result.held_out.repeats > 1 else [])]
+        return replace(shown, table=self.with_values(shown.table[columns]))
+
     def at_threshold(self, threshold: float | None) -> "Comparison":
         """The same predictions at another threshold. Reports say that it was moved after seeing the results."""
         return Comparison(self.result.at_threshold(threshold), self.plan)

@@ -56,3 +56,11 @@ def chart_spec(chart: "Chart", dark: bool = False) -> dict[str, object]:
     from workbench.charts.theme import themed
 
     return themed(chart, dark).to_dict(validate=False)
+
+
+def screen_specs(chart: "Chart", dark: bool = False, cells: bool = False) -> list[dict[str, object]]:
+    """A chart's panels, each to fill its place on a page or, as `cells` of a matrix, to be clicked."""
+    from workbench.charts.screen import clickable, filling, panels_of
+
+    panels = panels_of(chart_spec(chart, dark))
+    return [clickable(panel) if cells else filling(panel, len(panels) == 1) for panel in panels]

@@ -4,22 +4,23 @@ from typing import Any
 
 Spec = dict[str, Any]
 CELL = "cell"
-HEIGHT, PANEL_HEIGHT = 380, 230
+HEIGHT = 380
 
 
 def panels_of(spec: Spec) -> list[Spec]:
     """Each panel as a chart of its own, so that the page can share out its width."""
     shared = {key: value for key, value in spec.items() if key not in ("concat", "columns", "spacing")}
-    return [shared | panel | {"height": PANEL_HEIGHT} for panel in spec["concat"]] if "concat" in spec else [spec]
+    return [shared | panel for panel in spec["concat"]] if "concat" in spec else [spec]
 
 
-def filling(spec: Spec) -> Spec:
+def filling(spec: Spec, alone: bool) -> Spec:
     """As wide as its place on the page. A curve names its nearest point wherever the pointer is."""
     curves = [layer for layer in spec.get("layer", ()) if _mark(layer) == "line" and "tooltip" in layer["encoding"]]
     wide = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
     if not curves:
         return spec | wide
-    return spec | wide | {"height": max(HEIGHT, spec.get("height", 0)), "layer": [*spec["layer"], _nearest(curves[0])]}
+    taller = {"height": max(HEIGHT, spec.get("height", 0))} if alone else {}
+    return spec | wide | taller | {"layer": [*spec["layer"], _nearest(curves[0])]}
 
 
 def clickable(spec: Spec) -> Spec:

@@ -74,7 +74,7 @@ class OutputOptions:
             if new:
                 remember(comparison.completed())
         if self.as_json:
-            viewed = {line: records(each.table) for line, each in shown.items()}
+            viewed = {line: records(comparison.figures(view, jobs).frame) for line, view in asked.items()}
             print_json(comparison.summary() | ({"views": viewed} if viewed else {}))
         else:
             _print(comparison, shown.values())

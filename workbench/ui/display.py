@@ -11,8 +11,8 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from workbench.api.declarations import MEASURES
-from workbench.api.outputs import as_csv, chart_spec
+from workbench.api.declarations import MEASURES, Printed
+from workbench.api.outputs import as_csv, chart_spec, screen_specs
 from workbench.errors import WorkbenchError
 from workbench.ui.workspace import Download, workspace
 
@@ -26,6 +26,7 @@ MEASURE_HELP = {each.title: each.help for each in MEASURES.values()}
 MOST_ROWS_SHOWN = 2000
 MOST_COLUMNS_SHOWN = 200
 ROW_PIXELS = 33
+PANELS_IN_A_ROW = 4
 
 
 def plain(text: object) -> str:
@@ -70,16 +71,16 @@ def table(frame: pd.DataFrame, name: str | None = None, index: bool = False, **o
     return event
 
 
-def text_table(cells: pd.DataFrame, name: str | None = None, notes: Sequence[str] = ()) -> None:
+def text_table(cells: pd.DataFrame | Printed, name: str | None = None, notes: Sequence[str] = ()) -> None:
     """A table of printed figures, whose first column names its rows. Unlike `table`, it wraps and can be read aloud."""
+    printed = cells if isinstance(cells, Printed) else Printed(cells, ())
+    cells, rows = printed.cells, []
     head = "".join(_heading("col", title) for title in cells.columns)
-    rows = "".join(
-        f"<tr>{_heading('row', first)}{''.join(map(_cell, rest))}</tr>"
-        for first, *rest in cells.head(MOST_ROWS_SHOWN).itertuples(index=False)
-    )
-    st.html(
-        f'<div class="printed" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>'
-    )
+    for row, (first, *rest) in enumerate(cells.head(MOST_ROWS_SHOWN).itertuples(index=False)):
+        figures = "".join(_cell(text, (row, column) in printed.best) for column, text in enumerate(rest, 1))
+        rows.append(f'<tr class="{"quiet" if row in printed.quiet else ""}">{_heading("row", first)}{figures}</tr>')
+    body = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
+    st.html(f'<div class="printed" tabindex="0"><table>{body}</table></div>')
     footnote(*notes)
     _under_table(cells, (min(len(cells), MOST_ROWS_SHOWN), cells.shape[1]), name)
 
@@ -88,8 +89,10 @@ def _heading(scope: str, title: object) -> str:
     return f'<th scope="{scope}" title="{html.escape(MEASURE_HELP.get(str(title), ""))}">{html.escape(str(title))}</th>'
 
 
-def _cell(text: object) -> str:
+def _cell(text: object, best: bool) -> str:
     value, bracket, interval = html.escape(str(text)).partition(" (")
+    if best:
+        value = f'<mark title="The best in this column">{value}</mark>'
     return f"<td>{value} <small>({interval}</small></td>" if bracket else f"<td>{value}</td>"
 
 
@@ -115,9 +118,28 @@ def figures(frame: pd.DataFrame, name: str | None = None, index: bool = False, *
 
 def chart(figure: Any, **options: Any) -> Any:
     """An Altair chart in the workbench's own theme."""
+    return _draw(chart_spec(figure, st.context.theme.type == "dark"), **options)
 
+
+def wide_chart(figure: Any, alt: str) -> None:
+    """A chart that fills the page's width, which its panels share."""
+    panels = screen_specs(figure, st.context.theme.type == "dark")
+    across = min(len(panels), PANELS_IN_A_ROW)
+    for start in range(0, len(panels), across):
+        for cell, panel in zip(st.columns(across), panels[start:], strict=False):
+            with cell:
+                _draw(panel, width="stretch", alt=alt)
+
+
+def matrices(figure: Any, keys: Sequence[str], picked: Callable[[int], None]) -> None:
+    """Confusion matrices in a row. A click on a cell of one calls `picked` with that one's place."""
+    with st.container(horizontal=True, gap="medium"):
+        for at, panel in enumerate(screen_specs(figure, st.context.theme.type == "dark", cells=True)):
+            _draw(panel, key=keys[at], on_select=partial(picked, at), alt="A confusion matrix")
+
+
+def _draw(spec: dict[str, Any], **options: Any) -> Any:
     # st.altair_chart would switch Altair's data handling for every thread, one that is drawing a report included.
-    spec = chart_spec(figure, st.context.theme.type == "dark")
     # As in reports, a chart's size is that of its plot, with the axes and legend around it.
     options = {"theme": None, "width": "content", **options}
     return st.vega_lite_chart(spec={"autosize": "pad", **spec, "background": "transparent"}, **options)

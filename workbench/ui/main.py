@@ -27,7 +27,7 @@ def main() -> None:
     if space.file is None and space.comparison is None:
         warm_up()
         _reopen(space, st.query_params.get("run"))
-    if space.page != (name := current.url_path or "data"):
+    if space.page != (name := next(name for name, title in PAGES.items() if title == current.title)):
         space.page, space.download = name, None
     space.mistakes.pop(space.page, None)
     status_bar(space)

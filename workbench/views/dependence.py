@@ -31,6 +31,7 @@ class Dependence(ResultView):
     title = "How the prediction moves with one predictor"
     help = "The mean prediction if every patient had this value, with all else unchanged."
     tab, section = "Predictors", "predictors"
+    is_curve = True
     needs = "refit"
 
     predictor: Annotated[str, Offer(lambda on: on.result.predictors)]

@@ -18,6 +18,7 @@ class Observed(ResultView):
     title = "Observed against predicted"
     help = "Each point is a band of patients with similar predictions. They should follow the diagonal."
     tab, section = "Errors", "figures"
+    is_curve = True
     outcomes = (Number,)
     is_routine = True
     with_baselines = False

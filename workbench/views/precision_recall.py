@@ -20,6 +20,7 @@ class PrecisionRecall(ClassView):
     title = "Precision-recall curves"
     help = "How many positive calls are right, as more of the cases are found. The grey line is guessing."
     tab = "ROC"
+    is_curve = True
 
     @classmethod
     def routine(cls, result: Result) -> list[Self]:

@@ -86,6 +86,7 @@ class ResultView(View):
     is_routine: ClassVar[bool] = False
     with_baselines: ClassVar[bool] = True  # whether it shows the learners that ignore the predictors
     wide: ClassVar[bool] = False  # its table goes under its chart, and not beside it
+    is_curve: ClassVar[bool] = False  # its table is only the points of its chart, which nobody reads
 
     @classmethod
     def applies(cls, result: Result) -> bool:

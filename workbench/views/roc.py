@@ -24,6 +24,7 @@ class Roc(ClassView):
     title = "ROC curves"
     help = "Cases found against false alarms, over every threshold. The diagonal is guessing."
     tab = "ROC"
+    is_curve = True
 
     def table(self, result: Result) -> pd.DataFrame:
         """Columns: learner, false_positive_rate, sensitivity, auc.

@@ -1,4 +1,4 @@
-"""The result of a comparison: the answer first, then the table, then every view."""
+"""The result of a comparison: the first screen, and then every view."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,14 +6,15 @@ from functools import partial
 import streamlit as st
 
 from workbench.api.comparison import Comparison
+from workbench.api.declarations import FIRST_SCREEN
 from workbench.errors import WorkbenchError
 from workbench.ui.comparing import start_comparison
 from workbench.ui.display import explained, notice, plain, text_table
-from workbench.ui.findings import show_findings
 from workbench.ui.inputs import kept
 from workbench.ui.jobs import Job
 from workbench.ui.navigation import need_comparison, point_to
 from workbench.ui.result import export
+from workbench.ui.result.first_screen import first_screen
 from workbench.ui.result.panels import views_tab
 from workbench.ui.result.saving import follow
 from workbench.ui.result_table import ask_for_table, is_open, table_at_hand
@@ -33,15 +34,14 @@ def show() -> None:
     heading.title(plain(f"Predicting {result.study.target} in {result.study.source.name}"), anchor=False)
     with buttons.container(horizontal=True, horizontal_alignment="right"):
         export.comparison_download(comparison)
-    current = _is_current(space, comparison)
-    _answer(comparison)
-    show_findings(result.findings, (lambda: _again(space)) if current else None, most=2)
-    _table(comparison)
+    with st.container():
+        current = _is_current(space, comparison)
+    first_screen(comparison, (lambda: _again(space)) if current else None)
     tabs = _tabs(comparison)
     name = kept(
         st.segmented_control, "View", list(tabs), key="view", default=next(iter(tabs)), label_visibility="collapsed"
     )
-    tabs[name or next(iter(tabs))](comparison)
+    tabs[name](comparison)
 
 
 def _wait(space: Workspace, job: Job) -> None:
@@ -53,24 +53,14 @@ def _wait(space: Workspace, job: Job) -> None:
     st.title("Comparing", anchor=False)
     if preview := job.preview:
         notice("This is the first repeat only. The figures will change as the others finish.", "warning")
-        _answer(Comparison(preview))
-        _table(Comparison(preview))
-
-
-def _answer(comparison: Comparison) -> None:
-    notice(comparison.answer(), "answer")
-    for failure in comparison.result.failures:
-        notice(f"{failure.name} failed. {failure.reason}", "error")
-
-
-def _table(comparison: Comparison) -> None:
-    table = comparison.comparative_table()
-    text_table(table.cells, None, table.notes)
+        so_far = Comparison(preview)
+        notice(so_far.headline(), "answer")
+        text_table(so_far.comparative_table())
 
 
 def _tabs(comparison: Comparison) -> dict[str, Callable[[Comparison], None]]:
     tabs: dict[str, Callable[[Comparison], None]] = {
-        kind.tab: partial(views_tab, tab=kind.tab) for kind in comparison.views()
+        kind.tab: partial(views_tab, tab=kind.tab) for kind in comparison.views() if kind.tab != FIRST_SCREEN
     }
     return tabs | {"Weka's text": export.weka_tab, "Export": export.export_tab}
 

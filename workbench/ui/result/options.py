@@ -5,7 +5,7 @@ from typing import Any, TypeVar, get_origin
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from workbench.api.declarations import Offer, Slider, Switch, View, spell, value_type
+from workbench.api.declarations import Offer, Slider, Subject, Switch, View, spell, value_type
 from workbench.ui.display import TITLES, plain
 from workbench.ui.forms import label_of, typed_input
 from workbench.ui.inputs import kept
@@ -60,6 +60,8 @@ def _input(name: str, field: FieldInfo, on: object, earlier: dict, key: str, sto
             shared |= {"width": WIDTH, "placeholder": "choose one" if field.is_required() else "automatic"}
             if get_origin(annotation) is tuple:
                 return spell(tuple(kept(st.multiselect, label, values, **shared)))
+            if name == "learner" and isinstance(on, Subject):
+                shared["format_func"] = lambda learner: on.result.titled.run(learner).called
             if name == "measure":
                 shared["format_func"] = TITLES.get
             if (default := mark.default(on)) is not None and default == earlier.get(mark.apart_from):

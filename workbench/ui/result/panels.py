@@ -7,7 +7,18 @@ import streamlit as st
 from workbench.api.comparison import Comparison
 from workbench.api.declarations import ResultView, Subject
 from workbench.ui.background import show_job, start_job
-from workbench.ui.display import chart, explained, figures, footnote, notice, plain, table, text_table
+from workbench.ui.display import (
+    chart,
+    download,
+    explained,
+    figures,
+    footnote,
+    notice,
+    plain,
+    table,
+    text_table,
+    wide_chart,
+)
 from workbench.ui.result.options import option_key, view_form
 from workbench.ui.result.saving import edit
 from workbench.ui.workspace import workspace
@@ -39,7 +50,7 @@ def views_tab(comparison: Comparison, tab: str) -> None:
 def _panel(comparison: Comparison, view: ResultView) -> None:
     if view.needs == "refit" and not _is_made(comparison, view):
         return
-    shown, key = comparison.show(view), f"{comparison.result.created}:{view.line()}"
+    shown, key = comparison.show(view, own_screen=True), f"{comparison.result.created}:{view.line()}"
     if shown.table.empty:
         notice("There is nothing to show here for this result.")
         return
@@ -50,13 +61,19 @@ def _panel(comparison: Comparison, view: ResultView) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(view.caption(comparison.result))}**", width="content")
         report_button(comparison, view, key)
+        if view.is_curve:
+            download("Its points", partial(shown.to_bytes, "csv"), f"{view.line()}.csv", type="tertiary")
+    if view.is_curve:
+        wide_chart(shown.chart, shown.title)
+        footnote(*shown.notes)
+        return
     left, right = st.columns([6, 5], gap="medium") if shown.draw and not view.wide else (st.container(), st.container())
     if shown.draw:
         with left:
             chart(shown.chart, alt=shown.title)
     with right:
         if shown.printed:
-            text_table(shown.printed.cells, view.line(), shown.notes)
+            text_table(shown.printed, view.line(), shown.notes)
         else:
             unexplained = "reason" in shown.table and not shown.table["reason"].any()
             figures(shown.table.drop(columns="reason") if unexplained else shown.table, view.line())
