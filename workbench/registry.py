@@ -62,6 +62,39 @@ SCHEMES = Registry(
         "weka.classifiers.lazy.IBk": "weka.ibk:IBk",
     },
 )
+FILTERS = Registry(
+    "Weka filter",
+    {
+        "weka.filters.supervised.instance.SMOTE": "weka.filters.smote:Smote",
+        "weka.filters.supervised.instance.Resample": "weka.filters.subsamples:Resample",
+        "weka.filters.supervised.instance.SpreadSubsample": "weka.filters.subsamples:SpreadSubsample",
+        "weka.filters.supervised.instance.ClassBalancer": "weka.filters.subsamples:ClassBalancer",
+        "weka.filters.supervised.attribute.AttributeSelection": "weka.filters.attribute_selection:AttributeSelection",
+        "weka.filters.supervised.attribute.Discretize": "weka.filters.discretize:SupervisedDiscretize",
+        "weka.filters.unsupervised.attribute.Discretize": "weka.filters.discretize:Discretize",
+        "weka.filters.unsupervised.attribute.ReplaceMissingValues": "weka.filters.values:ReplaceMissingValues",
+        "weka.filters.unsupervised.attribute.Normalize": "weka.filters.values:Normalize",
+        "weka.filters.unsupervised.attribute.Standardize": "weka.filters.values:Standardize",
+    },
+)
+EVALUATORS = Registry(
+    "evaluator",
+    {
+        "weka.attributeSelection.CfsSubsetEval": "weka.selection.cfs:Cfs",
+        "weka.attributeSelection.InfoGainAttributeEval": "weka.selection.scores:InfoGain",
+        "weka.attributeSelection.GainRatioAttributeEval": "weka.selection.scores:GainRatio",
+        "weka.attributeSelection.ChiSquaredAttributeEval": "weka.selection.scores:ChiSquared",
+        "weka.attributeSelection.CorrelationAttributeEval": "weka.selection.scores:Correlation",
+        "weka.attributeSelection.ReliefFAttributeEval": "weka.selection.relief:ReliefF",
+    },
+)
+SEARCHES = Registry(
+    "search",
+    {
+        "weka.attributeSelection.BestFirst": "weka.selection.cfs:BestFirst",
+        "weka.attributeSelection.Ranker": "weka.selection.ranker:Ranker",
+    },
+)
 STEPS = Registry(
     "step",
     {
@@ -75,6 +108,7 @@ STEPS = Registry(
         "pca": "steps.project:PcaStep",
         "umap": "steps.project:UmapStep",
         "balance": "steps.balance:Balance",
+        **FILTERS,
     },
 )
 DESIGNS = Registry(

@@ -7,14 +7,14 @@ import pytest
 
 from workbench.data.sample import Column, Predictors, Sample
 from workbench.errors import WorkbenchError
-from workbench.registry import STEPS
+from workbench.registry import FILTERS, STEPS
 from workbench.steps.step import Transform, fit_steps
 from workbench.store.plain import flattened
 from workbench.study.lines import parse_step
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
-# A step that is not named here runs with its defaults. The projections have tests of their own.
+# A step that is not named here runs with its defaults. The projections and Weka's filters have tests of their own.
 VARIANTS = {
     "missing": ["missing values=0,b below=-2 above=40"],
     "impute": ["impute", "impute method=mean columns=skewed,ward"],
@@ -24,7 +24,7 @@ VARIANTS = {
     "pca": [],
     "umap": [],
 }
-LINES = [line for name in STEPS for line in VARIANTS.get(name, [name])]
+LINES = [line for name in STEPS if name not in FILTERS for line in VARIANTS.get(name, [name])]
 NAN = np.nan
 
 

@@ -30,6 +30,7 @@ LINES = {
     "gaussians-state": "RBFNetwork",
     "odds-state": "Logistic",
     "zeror-state": "ZeroR",
+    "filters-state": "SMOTE | Normalize | AttributeSelection | supervised.attribute.Discretize | logistic",
     "j48-grade": "J48",
     "stump-state": "DecisionStump",
     "randomforest-state": "RandomForest -I 3",

@@ -1,11 +1,11 @@
 """Opening and converting tables."""
 
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ from workbench.api.keywords import ReadingChoices, spelled_out
 from workbench.data import read
 from workbench.data.dataset import Dataset, Reading
 from workbench.disk.outputs import TABLE
-from workbench.errors import Finding, WorkbenchError
+from workbench.errors import Finding, WorkbenchError, listing
 
 if TYPE_CHECKING:
     from workbench.study.reference import Reference
@@ -113,13 +113,23 @@ def with_test(data: Table, test: Table | None) -> tuple[Dataset, Dataset | None]
 
 @spelled_out
 def convert(
-    source: Table, out: str | Path, *, overwrite: bool = False, **reading: Unpack[ReadingChoices]
+    source: Table,
+    out: str | Path,
+    *,
+    overwrite: bool = False,
+    steps: str | Sequence[str] = (),
+    target: str | None = None,
+    ignore: str | Sequence[str] = (),
+    **reading: Unpack[ReadingChoices],
 ) -> tuple[Finding, ...]:
     """Save a table in another format. Gives what was mended or lost on the way.
 
     source: A Dataset, a DataFrame or a file.
     out: The file to write: .arff, .csv or .xlsx.
     overwrite: Replace a file even if the workbench did not write it.
+    steps: Steps to fit on the whole table and apply to it. One that uses the outcome can only be written as ARFF.
+    target: The outcome, which the steps leave alone and may learn from.
+    ignore: Other columns that the steps pass over. They are written as they are.
     """
     from workbench.data.write import known_ending, losses, write_table
 
@@ -127,5 +137,27 @@ def convert(
     origin = source.source.path if isinstance(source, Dataset) else source
     with TABLE.guarding(out, [origin] if isinstance(origin, str | Path) else [], overwrite):
         dataset = source if isinstance(source, Dataset) else load(source, **reading)
-        write_table(dataset, out)
-    return (*dataset.findings, *losses(dataset, ending))
+        written = _stepped(dataset, ending, steps=steps, target=target, ignore=ignore) if steps else dataset
+        write_table(written, out)
+    return (*written.findings, *losses(replace(written, codebook=dataset.codebook), ending))
+
+
+def _stepped(dataset: Dataset, ending: str, **choices: Any) -> Dataset:
+    from workbench.study.lines import parse_step
+    from workbench.study.planning import make_study
+    from workbench.study.whole_table import stepped_table, uses_outcome
+
+    # The preset takes the table as it stands, with no column left out unasked.
+    study = make_study(dataset, preset="weka", **choices)
+    supervised = listing(step.label() for step in map(parse_step, study.steps) if uses_outcome(step))
+    if not supervised:
+        return stepped_table(dataset, study)
+    if ending != ".arff":
+        raise WorkbenchError(
+            f"The outcome of every row would be used by {supervised}, and only ARFF can keep a mark of that. "
+            "Write a file that ends in .arff."
+        )
+    stepped = stepped_table(dataset, study)
+    seen = f"The outcome of every row was used by {supervised}, so scores from the new file cannot be trusted."
+    done = "Its @relation says so. For honest scores, compare on the original file with the same steps."
+    return replace(stepped, findings=(*stepped.findings, Finding("weka-filter", "warning", seen, done)))

@@ -24,11 +24,13 @@ class Balance(Step):
         "weights", description="Weigh the classes equally, copy rows of the smaller, or drop rows of the larger."
     )
 
-    def fit(self, sample: Sample, seed: int) -> Chain:
+    def check(self, sample: Sample) -> None:
         if sample.response.numeric:
             raise WorkbenchError(
                 "The step balance needs classes, but the outcome is a number. Remove it, or cut the outcome."
             )
+
+    def fit(self, sample: Sample, seed: int) -> Chain:
         return Chain()
 
     def weigh(self, sample: Sample, seed: int) -> np.ndarray:

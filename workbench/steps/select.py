@@ -1,22 +1,44 @@
 """Keeping the predictors that go most strongly with the outcome."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
 
 from workbench.data.association import associate, comparable, probe_rows
 from workbench.data.sample import Predictors, Sample
+from workbench.fitted import Fitted
 from workbench.steps.columns import Columns, chosen, described
 from workbench.steps.step import Step, Transform
 
 MOST_ROWS = 20_000
+MEASURE = "the strength of its test against the outcome, as a z score"
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking(Fitted, kind="ranking"):
+    """The predictors that a selection chose among, from the best down. `measure` says what the scores are."""
+
+    method: str
+    measure: str
+    names: tuple[str, ...]
+    scores: np.ndarray
+    kept: np.ndarray
+
+    @classmethod
+    def of(
+        cls, method: str, measure: str, predictors: Predictors, order: np.ndarray, scores: np.ndarray, kept: np.ndarray
+    ) -> Self:
+        """From a score for each of the predictors, and positions among them."""
+        names = tuple(predictors.columns[at].name for at in order.tolist())
+        return cls(method, measure, names, scores[order], np.isin(order, kept))
 
 
 @dataclass(frozen=True, eq=False)
 class Selected(Transform, kind="selected"):
     columns: np.ndarray
+    ranking: Ranking | None = None
 
     def apply(self, predictors: Predictors) -> Predictors:
         kept = tuple(predictors.columns[index] for index in self.columns.tolist())
@@ -36,16 +58,15 @@ class Select(Step):
 
     def fit(self, sample: Sample, seed: int) -> Selected:
         everything, among = np.arange(len(sample.predictors.columns)), chosen(sample.predictors, self.columns)
-        if len(among) <= self.k:
-            return Selected(everything)
         if sample.weights is not None and sample.weights.any():
             sample = sample.take(np.flatnonzero(sample.weights))
         if len(sample) > MOST_ROWS:
             sample = sample.take(probe_rows(sample.y, sample.classes, seed, MOST_ROWS))
         z = associate(comparable(sample), sample.predictors.is_category, sample.y, sample.classes, sample.weights).z
         # Ranks tie often. Rounding lets the table's order settle a tie, where the last bits of a sum would.
-        weakest = among[np.argsort(-z[among].round(9), kind="stable")[self.k :]]
-        return Selected(np.delete(everything, weakest))
+        order = among[np.argsort(-z[among].round(9), kind="stable")]
+        kept = np.delete(everything, order[self.k :])
+        return Selected(kept, Ranking.of(self.line(), MEASURE, sample.predictors, order, z, kept))
 
     def describe(self) -> str:
         among = f" among {described(self.columns)}" if self.columns else ""

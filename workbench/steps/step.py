@@ -56,6 +56,13 @@ class Step(Options):
         """Whether its transform depends on the outcome, so that inner splits must fit it afresh."""
         return False
 
+    def label(self) -> str:
+        """Its part of a learner's name."""
+        return self.line()
+
+    def check(self, sample: Sample) -> None:
+        """Raise a WorkbenchError, before any fitting, if it does not suit such an outcome."""
+
     def fit(self, sample: Sample, seed: int) -> Transform:
         raise NotImplementedError
 
@@ -68,15 +75,18 @@ class Step(Options):
 class Drawn:
     """Rows in place of a sample's. Each takes its outcome, weight and patient from the row at its place in `origins`.
 
-    It takes that row's predictors too, unless `values` gives new ones.
+    It takes that row's predictors too, unless `values` gives new ones. `weights` replaces the weights likewise.
     """
 
     origins: np.ndarray
     values: np.ndarray | None = None
+    weights: np.ndarray | None = None
 
     def taken_from(self, sample: Sample) -> Sample:
         origins = np.arange(len(sample)) if sample.origins is None else sample.origins
         drawn = replace(sample, groups=sample.patients, origins=origins).take(self.origins)
+        if self.weights is not None:
+            drawn = replace(drawn, weights=self.weights)
         if self.values is None:
             return drawn
         return replace(drawn, predictors=replace(sample.predictors, values=self.values))
@@ -100,10 +110,18 @@ def fit_steps(steps: Sequence[Step], sample: Sample, seed: int) -> tuple[Chain, 
     """Fit each step on what the ones before it made. Gives their chain, and the sample after it."""
     transforms = []
     for step in steps:
+        step.check(sample)
         transforms.append(step.fit(sample, seed))
         if isinstance(step, Resampler):
             sample = step.resample(sample, seed).taken_from(sample)
             if not len(sample):
                 raise WorkbenchError(f"The step {step.line()} leaves no rows to train on. Let it keep more.")
-        sample = replace(sample, predictors=transforms[-1].apply(sample.predictors), weights=step.weigh(sample, seed))
+        sample = replace(transformed(sample, transforms[-1]), weights=step.weigh(sample, seed))
     return Chain(tuple(transforms)), sample
+
+
+def transformed(sample: Sample, transform: Transform) -> Sample:
+    """Where the columns are no longer the same, the outcome comes after them."""
+    predictors = transform.apply(sample.predictors)
+    in_place = sample.after_outcome and predictors.names == sample.predictors.names
+    return replace(sample, predictors=predictors, after_outcome=sample.after_outcome if in_place else 0)

@@ -10,6 +10,7 @@ from workbench.registry import DESIGNS, LEARNERS, STEPS, WEKA_DESIGNS
 from workbench.steps.step import Step
 from workbench.study.design import Design
 from workbench.study.plan import Candidate
+from workbench.weka.filters.names import is_filter, parse_filter
 from workbench.weka.schemes import is_scheme, parse_scheme
 
 LearnerChoice = str | Estimator
@@ -20,7 +21,8 @@ QUOTED_OR_BAR = re.compile(r"""'[^']*+'|"(?:\\.|[^"\\])*+"|\|""")
 
 
 def parse_step(line: str) -> Step:
-    return STEPS.look_up(_name(line)).parse(line)
+    name = _name(line)
+    return parse_filter(line) if is_filter(line) else STEPS.look_up(name).parse(line)
 
 
 def parse_design(line: str, preset: str | None = None) -> Design:

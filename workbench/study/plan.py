@@ -30,8 +30,9 @@ class Candidate:
 
     @classmethod
     def of(cls, learner: Learner, own: Sequence[Step] = (), shared: Sequence[Step] = ()) -> "Candidate":
-        before = [step.line() for step in own]
-        name, line = (" | ".join([*before, last]) for last in (learner.label(), learner.line()))
+        before = [step.label() for step in own]
+        name = " | ".join([*before, learner.label()])
+        line = " | ".join([*(step.line() for step in own), learner.line()])
         title = f"{learner.proper_name()} after {listing(before)}" if own else learner.proper_name()
         return cls(name, line, (*shared, *own), learner, title)
 

@@ -132,6 +132,7 @@ def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
             f"{learner.label()} predicts {listing(sorted(able))}, but '{target}' has {sample.classes} classes. "
             "Merge classes, or use another learner."
         )
-    for step in () if sample.response.numeric else candidate.steps:
+    for step in candidate.steps:
+        step.check(sample)
         sample = replace(sample, weights=step.weigh(sample, cohort.study.seed))
     learner.check(sample)

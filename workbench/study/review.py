@@ -19,7 +19,7 @@ from workbench.steps.missing import Missing
 from workbench.steps.step import fit_steps
 from workbench.study.study import Study
 
-REDUCING_STEPS = {"select", "pca", "umap"}
+REDUCING_STEPS = {"select", "pca", "umap", "attributeselection"}
 VALUE_KEEPING_STEPS = {"missing", "select", "balance"}
 LEVELS = ("inflates", "warning", "acted", "note")
 # What `accept` may name, besides a column.
@@ -45,7 +45,7 @@ def review(survey: Survey, dataset: Dataset, study: Study, coding: OutcomeCoding
         *find_odd_values(survey),
         find_coded_categories(survey),
     ]
-    reduced = any(_step_name(line) in REDUCING_STEPS for line in study.steps)
+    reduced = any(_step_name(line).rpartition(".")[2] in REDUCING_STEPS for line in study.steps)
     return [
         *(finding for concern in concerns for finding in concern.findings(study.accept)),
         *strongest(survey),

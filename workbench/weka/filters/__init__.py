@@ -1,0 +1,1 @@
+"""Weka's filters. Each is a step for any learner, and can stand inside FilteredClassifier."""
