@@ -2,6 +2,7 @@
 
 import math
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,7 +15,8 @@ _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)  # room for the largest doubl
 
 def number_text(value: float, decimals: int = 6) -> str:
     """The exact binary value rounded half up, with no exponent and no trailing zeros."""
-    text = f"{_EXACT.quantize(Decimal(value), Decimal(1).scaleb(-decimals)):f}"
+    is_tie = value * 2 ** (decimals + 1) % 2 == 1  # only there does Python, which is quicker, round otherwise
+    text = f"{_EXACT.quantize(Decimal(value), Decimal(1).scaleb(-decimals)) if is_tie else value:.{decimals}f}"
     return text.rstrip("0").removesuffix(".") if decimals else text
 
 
@@ -23,6 +25,7 @@ def stored_number(column: Column, value: float) -> float:
     return float(round(value * 86_400_000)) if column.date else value
 
 
+@lru_cache(4096)
 def quoted(label: str) -> str:
     escaped = label.translate(ESCAPES)
     return f"'{escaped}'" if escaped != label or label in ("", "?") or set(label) & set(" ,{}") else label

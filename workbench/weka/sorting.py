@@ -5,69 +5,86 @@ import numpy as np
 from workbench.compiled import INNER, kernel
 
 LARGEST = np.finfo(np.float64).max
-WAITING = 128  # the longer side waits, so there are never 64 of them
+WAITING = 128  # the longer side of a pivot waits, so there are never 64 such stretches
 
 
 def sort_order(values: np.ndarray) -> np.ndarray:
     """The positions of the values in rising order, with the missing ones last."""
     keys = np.where(np.isnan(values), LARGEST, values).astype(np.float64, copy=False)
     order = np.arange(len(values), dtype=np.uint32)
-    sort_in_room(keys, order, np.empty(WAITING, np.int64))
+    sort_in_room(keys, order, room_to_sort(len(order)))
     return order.astype(np.int64)
+
+
+def room_to_sort(count: int) -> np.ndarray:
+    return np.empty((3, count + WAITING), np.uint32)
 
 
 @kernel()
 def sort_together(keys: np.ndarray, order: np.ndarray, count: int) -> None:
     """Sort the first `count` keys, none of them NaN, and move `order` with them."""
-    sort_in_room(keys, order[:count], np.empty(WAITING, np.int64))
+    sort_in_room(keys, order[:count], np.empty((3, count + WAITING), np.uint32))
 
 
 @kernel(_nrt=False)
-def sort_in_room(keys: np.ndarray, order: np.ndarray, waiting: np.ndarray) -> None:
+def sort_in_room(keys: np.ndarray, order: np.ndarray, room: np.ndarray) -> None:
     """The same for all of `order`, allocating nothing: a quicksort, on the median of three."""
-    first, last, top = np.int64(0), len(order) - 1, 0
+    first, last, top, waiting = np.int64(0), len(order) - 1, 0, room[2]
     while True:
+        middle = (first + last) >> 1
         if last - first >= 2:
-            middle = (first + last) // 2
             _order(keys, order, first, middle)
             _order(keys, order, first, last)
+        if last > first:
             _order(keys, order, middle, last)
-        elif last > first:
-            _order(keys, order, first, last)
-        if last - first < 3:
-            if top == 0:
-                return
+        if last - first >= 3:
+            at = _partition(keys, order, first, middle, last, room[0], room[1])
+            if at - first < last - at:
+                waiting[top], waiting[top + 1], last = at + 1, last, at - 1
+            else:
+                waiting[top], waiting[top + 1], first = first, at - 1, at + 1
+            top += 2
+        elif top:
             top -= 2
-            first, last = waiting[top], waiting[top + 1]
-            continue
-        low, high, pivot = first, last - 1, keys[middle]
-        _swap(keys, order, middle, high)
-        while True:
-            low += 1
-            while keys[np.uint64(low)] < pivot:
-                low += 1
-            high -= 1
-            while keys[np.uint64(high)] > pivot:
-                high -= 1
-            if low >= high:
-                break
-            _swap(keys, order, low, high)
-        _swap(keys, order, low, last - 1)
-        if low - first < last - low:
-            waiting[top], waiting[top + 1], last = low + 1, last, low - 1
+            first, last = np.int64(waiting[top]), np.int64(waiting[top + 1])
         else:
-            waiting[top], waiting[top + 1], first = first, low - 1, low + 1
-        top += 2
+            return
+
+
+@kernel(forceinline=True, **INNER)
+def _partition(
+    keys: np.ndarray, order: np.ndarray, first: int, middle: int, last: int, ups: np.ndarray, downs: np.ndarray
+) -> int:
+    """Hoare's swaps round the middle key, and the place where that ends up.
+
+    Where each cursor would stop is listed beforehand, which the processor does without guessing at branches.
+    """
+    pivot, one = keys[np.uint64(middle)], np.uint64(1)  # numba tests a signed index for counting from the end
+    _swap(keys, order, middle, last - 1)
+    up, down, downs[0] = np.uint64(0), one, first
+    for at in range(np.uint64(first + 1), np.uint64(last - 1)):
+        ups[up] = downs[down] = at
+        up += np.uint64(keys[at] >= pivot)
+        down += np.uint64(keys[at] <= pivot)
+    ups[up] = last - 1
+    up, down, swapped = np.uint64(0), down - one, last - 1
+    while ups[up] < downs[down]:
+        swapped = np.int64(downs[down])
+        _swap(keys, order, np.int64(ups[up]), swapped)
+        up, down = up + one, down - one
+    place = min(np.int64(ups[up]), swapped)
+    _swap(keys, order, place, last - 1)
+    return place
 
 
 @kernel(**INNER)
 def _order(keys: np.ndarray, order: np.ndarray, one: int, other: int) -> None:
-    if keys[np.uint64(one)] > keys[np.uint64(other)]:
-        _swap(keys, order, one, other)
+    """Swap them if the first is greater. Otherwise it is swapped with itself, to spare a branch."""
+    _swap(keys, order, one, one + (other - one) * (keys[np.uint64(one)] > keys[np.uint64(other)]))
 
 
 @kernel(**INNER)
 def _swap(keys: np.ndarray, order: np.ndarray, one: int, other: int) -> None:
-    a, b = np.uint64(one), np.uint64(other)  # unsigned, so that numba does not test them for counting from the end
+    a, b = np.uint64(one), np.uint64(other)
     keys[a], keys[b] = keys[b], keys[a]
     order[a], order[b] = order[b], order[a]

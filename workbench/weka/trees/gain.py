@@ -69,7 +69,7 @@ def grow(
                 known = count_labels(values, table.y, rows, pool.weight, bench.tried[:branches])
             else:
                 if len(pool.rows) == 1:
-                    sort_rows(values, rows, bench.keys, bench.waiting)
+                    sort_rows(values, rows, bench.keys, bench.room)
                 known, branches = known_among(values, rows), 2
                 cut = _best_cut(values, table.y, rows[:known], pool.weight, bench.running, bench.tried)
             tried, shares = bench.tried[:branches], bench.sizes[:branches]
@@ -117,11 +117,11 @@ def count_held_out(table: Table, tree: Sapling, pool: Pool, majority: np.ndarray
 
 
 @kernel(**INNER)
-def sort_rows(values: np.ndarray, rows: np.ndarray, keys: np.ndarray, waiting: np.ndarray) -> None:
+def sort_rows(values: np.ndarray, rows: np.ndarray, keys: np.ndarray, room: np.ndarray) -> None:
     for at in range(len(rows)):
         value = values[rows[at]]
         keys[at] = value if value == value else LARGEST
-    sort_in_room(keys, rows, waiting)
+    sort_in_room(keys, rows, room)
 
 
 @kernel(**INNER)

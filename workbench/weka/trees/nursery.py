@@ -11,7 +11,7 @@ import numpy as np
 from workbench.compiled import INNER, kernel
 from workbench.data.sample import Sample
 from workbench.learners.nodes import AT_MOST, EACH_LABEL, UNDER
-from workbench.weka.sorting import WAITING, sort_order
+from workbench.weka.sorting import room_to_sort, sort_order
 
 FULL = -1
 MISSING = -1
@@ -60,7 +60,7 @@ class Bench(NamedTuple):
     running: np.ndarray
     sizes: np.ndarray
     keys: np.ndarray
-    waiting: np.ndarray
+    room: np.ndarray
 
 
 class Nursery:
@@ -74,7 +74,7 @@ class Nursery:
         self.lanes = np.cumsum(labels == 0) * (labels == 0)  # each numeric column's lane
         widest = int(labels.max(initial=3))
         tables = np.empty((widest, self.classes)), np.empty((2, self.classes))
-        self.bench = Bench(*tables, np.empty(widest), np.empty(len(sample)), np.empty(WAITING, np.int64))
+        self.bench = Bench(*tables, np.empty(widest), np.empty(len(sample)), room_to_sort(len(sample)))
         self._room = 2 * len(sample) + 2 * widest
         self.tree, self.pool = self._sapling(), self._pool(1)
 

@@ -65,7 +65,7 @@ def _best_split(
     for column in range(len(table.labels)):
         values, labels = table.values[column], bench.tried[: table.labels[column]]
         if len(labels) == 0:
-            sort_rows(values, rows, bench.keys, bench.waiting)
+            sort_rows(values, rows, bench.keys, bench.room)
         clear(split, len(split))
         for at in range(len(rows)):
             split[1 if values[rows[at]] == values[rows[at]] else 2, y[rows[at]]] += weight[rows[at]]
