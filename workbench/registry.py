@@ -157,6 +157,7 @@ VIEWS = Registry(
         "characteristics": "views.characteristics:Characteristics",
         "sample-size": "views.sample_size:SampleSize",
         "learning-curve": "views.learning_curve:LearningCurve",
+        "published": "views.published:Published",
         "classes": "views.classes:EachClass",
         "folds": "views.folds:ByFold",
         "chosen": "views.chosen:ChosenOptions",

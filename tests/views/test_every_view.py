@@ -19,7 +19,7 @@ OPTIONS = {
     "subgroups": {"column": "unit"},
     "dependence": {"predictor": "pulse"},
 }
-STUDIES = {"weka-model": {"learners": "Logistic"}}
+STUDIES = {"weka-model": {"learners": "Logistic"}, "published": {"steps": "select k=1"}}
 FOR_NUMBERS = ("observed", "residuals")
 
 

@@ -19,7 +19,7 @@ def test_repeats_are_averaged(clinic):
     twice, first, second = of(repeats=2), of(seed=1), of(seed=2)
     assert twice.confusion == pytest.approx((first.confusion + second.confusion) / 2)
     assert twice.mae == pytest.approx((first.mae + second.mae) / 2)
-    assert twice.roc_areas == pytest.approx((first.roc_areas + second.roc_areas) / 2)
+    assert twice.weighted[-2:] == pytest.approx((first.weighted[-2:] + second.weighted[-2:]) / 2)
 
 
 def test_our_own_learners_are_printed_all_together_or_one_alone(ward):

@@ -29,7 +29,16 @@ def verdict(result: Result) -> str:
     else:
         said = [_best(result, runs), f"{_standing(result, runs)}{_handicap(result, runs)}."]
     strongest = [finding.text for finding in result.findings if finding.code == "strongest"]
-    return " ".join(filter(None, [*_inflated(result), *said, result.outcome.means(result.held_out), *strongest]))
+    means = result.outcome.means(result.held_out)
+    return " ".join(filter(None, [*_inflated(result), *said, means, _published(result), *strongest]))
+
+
+def _published(result: Result) -> str:
+    if (found := result.kept.get("published")) is None:
+        return ""
+    from workbench.views.published import in_answer
+
+    return in_answer(result, found.frame)
 
 
 def headline(result: Result) -> str:

@@ -34,10 +34,6 @@ class Figures:
     def accuracy(self) -> float:
         return self.confusion.trace() / self.confusion.sum()
 
-    @property
-    def roc_areas(self) -> np.ndarray:
-        return self.by_class[:, -2]
-
 
 @np.errstate(divide="ignore", invalid="ignore")
 def figures(of: Predictions) -> Figures:

@@ -9,7 +9,9 @@ from workbench.weka.java_random import JavaRandom
 MOST_ROUNDS = 500
 
 
-def k_means(values: np.ndarray, is_category: np.ndarray, weights: np.ndarray, clusters: int, seed: int) -> np.ndarray:
+def k_means(
+    values: np.ndarray, is_category: np.ndarray, weights: np.ndarray | None, clusters: int, seed: int
+) -> np.ndarray:
     """Each row's cluster, numbered from 0 with none empty. The rows have no gaps."""
     low, high = extremes(values)
     scale = reciprocal(high - low)
@@ -22,7 +24,9 @@ def k_means(values: np.ndarray, is_category: np.ndarray, weights: np.ndarray, cl
         if settled:
             break
         members = (cluster == index for index in range(cluster.max() + 1))
-        centres = np.array([centre(values[rows], is_category, weights[rows]) for rows in members])
+        centres = np.array(
+            [centre(values[rows], is_category, None if weights is None else weights[rows]) for rows in members]
+        )
     return cluster
 
 

@@ -117,15 +117,16 @@ class RbfNetwork(WekaLearner):
     def _units(self, rows: Predictors, weights: np.ndarray, total: float) -> tuple[Units, bool]:
         """One class's units, and whether one of them is centred on a single patient."""
         is_category = rows.is_category
-        fill = centre(rows.values, is_category, weights)
+        unequal = None if (weights == 1).all() else weights  # sums without weights are quicker
+        fill = centre(rows.values, is_category, unequal)
         values = filled(rows.values, fill)
-        cluster = k_means(values, is_category, weights, self.clusters, self.seed)
+        cluster = k_means(values, is_category, unequal, self.clusters, self.seed)
         sizes = np.bincount(cluster, weights)
         numbers = values[:, ~is_category]
         members = [(numbers[cluster == unit], weights[cluster == unit] / size) for unit, size in enumerate(sizes)]
         means = np.array([shares @ each for each, shares in members])
         deviations = np.sqrt([shares @ np.square(each - shares @ each) for each, shares in members])
-        of_class = np.maximum(moments(numbers, weights)[1], self.least_deviation)
+        of_class = np.maximum(moments(numbers, unequal)[1], self.least_deviation)
         label_logs = []
         for index in np.flatnonzero(is_category):
             declared = len(rows.columns[index].labels or ()) or 1
