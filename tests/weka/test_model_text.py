@@ -1,5 +1,7 @@
 """The model on all rows, as Weka prints it."""
 
+import re
+
 import pytest
 
 import workbench as wb
@@ -53,3 +55,14 @@ def test_a_label_that_one_patient_has_is_not_printed(ward):
 def test_learners_with_no_printed_form_are_refused(ward):
     with pytest.raises(wb.WorkbenchError, match="has a printed form"):
         wb.compare(ward, preset="weka", learners="SMO", folds=2).view("weka-model")
+
+
+@pytest.mark.parametrize("scheme", ["J48 -U -M 1", "REPTree -P -M 1", "RandomTree"])
+def test_a_small_leafs_count_is_on_the_screen_but_is_not_saved_or_reported(clinic, tmp_path, scheme):
+    small = re.compile(r": type\d \([1-4][./)]")
+    comparison = wb.compare(clinic(), preset="weka", learners=scheme, folds=2)
+    comparison.view("weka-model")
+    comparison.save(tmp_path / "a.wbstudy")
+    assert small.search(comparison.weka_text())
+    for text in (wb.open_study(tmp_path / "a.wbstudy").weka_text(), comparison.report_bytes(".html").decode()):
+        assert "(under 5)" in text and not small.search(text)

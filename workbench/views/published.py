@@ -118,7 +118,7 @@ class Published(ResultView):
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         table = found.frame
-        yield Paragraph(found.note, "Inflated figures.", "warning")
+        yield Paragraph(found.note, "Not a result.", "warning")
         printed = Table.of_printed(self.name, self.caption(result), self.printed(result, table), table, stubs=2)
         yield printed.without_repeats(1)
         caption = f"The honest {result.main_measure.in_sentence} of each learner, and the inflated one."

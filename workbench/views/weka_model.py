@@ -22,7 +22,7 @@ from workbench.views.result_view import ResultView, Subject
 from workbench.views.view import Shown
 
 # A leaf's rows and errors end its line: (12.0/1.0), and for REPTree those that pruned it too: (8/1) [4/0].
-LEAF = re.compile(r"(?<= )\((\d+(?:\.\d+)?)(?:/[\d.]+)?\)(?: \[[\d./]+\])?\s*$")
+LEAF = re.compile(r"(?<= )\((\d+(?:\.\d+)?)(?:/[-\d.]+)?\)(?: \[[-\d./]+\])?\s*$")
 
 
 class WekaModel(ResultView):
