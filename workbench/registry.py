@@ -59,7 +59,12 @@ SCHEMES = Registry(
         "weka.classifiers.rules.OneR": "weka.one_r:OneR",
         "weka.classifiers.rules.ZeroR": "weka.zero_r:ZeroR",
         "weka.classifiers.bayes.NaiveBayes": "weka.naive_bayes:WekaNaiveBayes",
+        "weka.classifiers.bayes.BayesNet": "weka.bayes_net:BayesNet",
         "weka.classifiers.lazy.IBk": "weka.ibk:IBk",
+        "weka.classifiers.meta.AdaBoostM1": "weka.adaboost:AdaBoostM1",
+        "weka.classifiers.meta.Bagging": "weka.bagging:Bagging",
+        "weka.classifiers.meta.Vote": "weka.vote:Vote",
+        "weka.classifiers.meta.CostSensitiveClassifier": "weka.cost_sensitive:CostSensitiveClassifier",
     },
 )
 FILTERS = Registry(

@@ -38,6 +38,9 @@ LINES = {
     "bayes-grade": "NaiveBayes",
     "kernels-state": "NaiveBayes -K",
     "neighbours-state": "IBk -K 3 -I",
+    "network-grade": "BayesNet -Q TAN",
+    "boosted-state": "AdaBoostM1 -I 3",
+    "bagged-state": 'CostSensitiveClassifier -cost-matrix "[0 1; 2 0]" -M -W Bagging -- -I 2',
 }
 
 

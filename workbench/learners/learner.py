@@ -35,6 +35,10 @@ class Model(Fitted):
         """What can be shown of its inside."""
         return ModelParts()
 
+    def having_predicted(self, predictors: Predictors) -> "Model":
+        """The model as it is left by predicting these rows. Only Weka's IBk is changed by that."""
+        return self
+
     def for_new_patients(self) -> "Model":
         """The form that is saved, in which no patient's answer depends on who else is scored."""
         held = {each.name: getattr(self, each.name) for each in fields(self)}  # type: ignore[arg-type]

@@ -78,7 +78,8 @@ def fit_normals(values: np.ndarray, y: np.ndarray, weights: np.ndarray, classes:
 def fit_kernels(values: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int) -> Kernels:
     steps = np.maximum(_steps(values), LEAST_KERNEL_STEP)
     deviations = np.repeat(steps[:, None] / 6, classes, axis=1)
-    centres, hefts = [np.empty(0)], [np.empty(0)]
+    centres: list[np.ndarray] = [np.empty(0)]
+    hefts = centres.copy()
     for column, rounded in enumerate(_rounded(values, steps).T):
         for index in range(classes):
             rows = (y == index) & (weights > 0) & ~np.isnan(rounded)

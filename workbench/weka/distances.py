@@ -126,7 +126,7 @@ class _Screen:
         matches = queries[:, self.source] == self.label
         left = [-1.0 * matches, at * at - to_gap, -2 * shrink * at, shrink * shrink, ~known & same_range]
         rough = np.concatenate(left, axis=1) @ self.right
-        for column in self.one_by_one:
+        for column in self.one_by_one.tolist():
             rough += self._column(rows, column)
         left_out = ~known & ~same_range
         for index in np.flatnonzero(left_out.any(axis=0)):

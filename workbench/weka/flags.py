@@ -5,10 +5,9 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
 from workbench.errors import WorkbenchError, listing
 from workbench.options import Record
+from workbench.weka.numbers import java_spelled
 from workbench.weka.schemes import is_called, split_head
 
 # A line that comes out of a paper has been through a word processor.
@@ -92,7 +91,7 @@ class Flagged(Record):
         """The words that follow its name, before any quoting."""
         words: list[str] = []
         last: list[str] = []
-        defaults = type(self)()
+        defaults = type(self)() if brief else None
         for flag, field in self.flags.items():
             value = getattr(self, field)
             if value is False or value is None or (brief and value == getattr(defaults, field)):
@@ -149,6 +148,4 @@ def _spelled(value: object, brief: bool) -> str:
         return line if brief or " " in line else f"{line} "  # Weka leaves the space that would precede its options
     if not isinstance(value, float):
         return str(value)
-    if value == 0 or 1e-3 <= abs(value) < 1e7:  # where Java writes no exponent
-        return repr(value).removesuffix(".0" if brief else "")
-    return np.format_float_scientific(value, trim="0", exp_digits=1).upper().replace("+", "")
+    return java_spelled(value).removesuffix(".0" if brief else "")

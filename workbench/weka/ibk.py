@@ -9,7 +9,6 @@ from pydantic import Field, field_validator
 
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
-from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Model
 from workbench.weka.distances import Near, Search
 from workbench.weka.learner import WekaLearner
@@ -35,10 +34,11 @@ class Neighbours(Model, kind="weka-neighbours"):
 
     def predict(self, predictors: Predictors) -> np.ndarray:
         votes = np.full((len(predictors), self.classes), 1 / len(self.points))
+        totals = np.full(len(predictors), self.classes / len(self.points))
         with np.errstate(over="ignore", invalid="ignore"):
             for near in self.nearest(predictors):
-                self.add_votes(votes, near)
-        return votes / np.cumsum(votes, axis=1)[:, -1:]
+                np.add.at(totals, near.query, self.add_votes(votes, near))
+        return votes / totals[:, None]
 
     def nearest(self, predictors: Predictors, skip_self: bool = False) -> Iterator[Near]:
         values = predictors.values
@@ -49,17 +49,21 @@ class Neighbours(Model, kind="weka-neighbours"):
         search = Search(self.points, values, predictors.is_category, low, width, self.power, self.scaled)
         return search.nearest(self.count, skip_self)
 
-    def add_votes(self, votes: np.ndarray, near: Near) -> None:
+    def add_votes(self, votes: np.ndarray, near: Near) -> np.ndarray:
+        """Gives what each neighbour added."""
         says = self.weights[near.point]
         if self.say != "equal":
             distance = np.sqrt(near.distance) if self.power == 2 else near.distance
             distance = np.sqrt(distance * distance / max(self.points.shape[1], 1))
             says = says * (1 / (distance + 0.001) if self.say == "inverse" else 1 - distance)
         np.add.at(votes, (near.query, self.y[near.point]), says)
+        return says
 
     def having_predicted(self, predictors: Predictors) -> Self:
         low, high = np.fmin.reduce(predictors.values), np.fmax.reduce(predictors.values)
-        return replace(self, low=np.fmin(self.low, low), high=np.fmax(self.high, high))
+        low, high = np.fmin(self.low, low), np.fmax(self.high, high)
+        same = np.array_equal([low, high], [self.low, self.high], equal_nan=True)
+        return self if same else replace(self, low=low, high=high)
 
     def for_new_patients(self) -> Self:
         # Otherwise one mistyped value would change the risk of every patient below it in the file.
@@ -76,7 +80,6 @@ class IBk(WekaLearner):
     name = "weka-ibk"
     title = "Weka's IBk"
     java_class = "weka.classifiers.lazy.IBk"
-    abilities = Abilities(cuts_at_half=True)
     flags: ClassVar[dict[str, str]] = {
         "-K": "neighbours",
         "-W": "window",

@@ -1,5 +1,6 @@
 """How often each class has each label: the tables behind NaiveBayes and BayesNet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,13 +21,22 @@ class LabelShares(Fitted, kind="weka-label-shares"):
 
 
 def label_shares(
-    labels: np.ndarray, widths: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int, added: float
+    labels: np.ndarray,
+    widths: Sequence[int],
+    y: np.ndarray,
+    weights: np.ndarray,
+    classes: int,
+    added: float,
+    contexts: Sequence[int] | None = None,
 ) -> LabelShares:
-    """Within each class, with `added` added to every count. Predictor `i` has `widths[i]` labels; gaps are skipped."""
-    widths = np.maximum(widths, 1)
-    starts = np.cumsum(widths) - widths
+    """Within each class, with `added` added to every count. Predictor `i` has `widths[i]` labels; gaps are skipped.
+
+    With `contexts`, it has so many runs of them, one for each combination of its parents' labels.
+    """
+    lengths, repeats = np.array(widths, np.intp), np.array(contexts or 1, np.intp)
+    starts, runs = np.cumsum(lengths * repeats) - lengths * repeats, np.repeat(lengths, repeats)
     rows, columns = np.nonzero(~np.isnan(labels))
     cells = (starts[columns] + labels[rows, columns].astype(np.intp)) * classes + y[rows]
-    counts = np.bincount(cells, weights[rows], widths.sum() * classes).reshape(-1, classes) + added
-    totals = np.repeat(np.add.reduceat(counts, starts), widths, axis=0)
-    return LabelShares(starts, np.divide(counts, totals, out=np.zeros(counts.shape), where=totals > 0))
+    counts = np.bincount(cells, weights[rows], runs.sum() * classes).reshape(-1, classes) + added
+    totals = np.repeat(np.add.reduceat(counts, np.cumsum(runs) - runs), runs, axis=0)
+    return LabelShares(starts, counts / totals)

@@ -1,8 +1,10 @@
 """What Weka's learners have in common."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Self
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
 from workbench.data.sample import Sample
@@ -12,6 +14,9 @@ from workbench.learners.learner import Learner, Model, Preprocessed
 from workbench.learners.training import Training
 from workbench.weka.coding import coded_widths
 from workbench.weka.flags import Flagged
+from workbench.weka.java_random import JavaRandom
+from workbench.weka.row_text import seeded_by_a_row
+from workbench.weka.sampling import WeightedDraws
 from workbench.weka.schemes import parse_scheme
 
 MOST_CELLS = 200_000_000  # 1.6 GB in each fold that is being fitted
@@ -53,6 +58,16 @@ class WekaLearner(Learner, Flagged):
             return self.changed(seed=seed)
         return self
 
+    def seeded_by(self, random: JavaRandom) -> Self:
+        """With the generator's next seed, if it takes one. Otherwise nothing is drawn."""
+        return self.reseeded(random.integer()) if self.takes_seed else self
+
+    def given(self, sample: Sample, seed: int) -> Sample:
+        """The rows themselves or, where their weights differ and it takes none, a sample drawn by them."""
+        if self.takes_weights or not np.ptp(sample.row_weights):
+            return sample
+        return weighted_sample(sample, seeded_by_a_row(sample, seed))
+
     def check(self, sample: Sample) -> None:
         if sample.response.numeric:
             raise WorkbenchError(f"{self.short_name()} needs an outcome with classes, and this one is a number.")
@@ -86,6 +101,11 @@ class WekaLearner(Learner, Flagged):
         raise NotImplementedError
 
 
+def weighted_sample(sample: Sample, random: JavaRandom) -> Sample:
+    """As many rows again, drawn by their weights, and with none of their own."""
+    return replace(sample.take(WeightedDraws(sample.row_weights).rows(random, len(sample))), weights=None)
+
+
 def _from_line(value: Any) -> Any:
     return parse_scheme(value) if isinstance(value, str) else value
 
@@ -98,10 +118,13 @@ Seed = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 class Wrapper(WekaLearner):
     """A scheme round one other, spelled `-W name -- options`. It lists `"-W": "base"` among its flags."""
 
-    abilities = Abilities(cuts_at_half=True)
     trailing = "-W"
 
     base: Scheme = Field(default_factory=lambda: parse_scheme("ZeroR"), description="The scheme inside it.")
 
     def cells(self, sample: Sample) -> int:
         return self.base.cells(sample)
+
+    def check(self, sample: Sample) -> None:
+        super().check(sample)
+        self.base.check(sample)

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
-from workbench.learners.abilities import Abilities
-from workbench.learners.learner import Model
+from workbench.learners.learner import Model, Preprocessed
+from workbench.steps.step import Step, fit_steps
 from workbench.weka.densities import Kernels, Normals, fit_kernels, fit_normals
 from workbench.weka.label_shares import LabelShares, label_shares
 from workbench.weka.learner import WekaLearner
@@ -54,10 +54,8 @@ class WekaNaiveBayes(WekaLearner):
     name = "weka-naive-bayes"
     title = "Weka's NaiveBayes"
     java_class = "weka.classifiers.bayes.NaiveBayes"
-    abilities = Abilities(cuts_at_half=True)
     flags: ClassVar[dict[str, str]] = {"-K": "kernels", "-D": "discretised"}
     idle_switches: ClassVar[tuple[str, ...]] = ("-O", "-output-debug-info", "-do-not-check-capabilities")
-    lacking: ClassVar[dict[str, str]] = {"-D": "supervised discretisation"}
 
     kernels: bool = Field(False, description="Whether a number has a kernel density in place of a normal one.")
     discretised: bool = Field(
@@ -65,7 +63,7 @@ class WekaNaiveBayes(WekaLearner):
     )
 
     def check_together(self, settings: Mapping[str, Any]) -> None:
-        if self.kernels and self.discretised:
+        if self._bands and self.kernels:  # asking imports the bands' kind, which a saved model needs
             raise WorkbenchError("NaiveBayes -K and -D are two ways to treat numbers. Keep one.")
 
     def recipe(self) -> str:
@@ -81,9 +79,23 @@ class WekaNaiveBayes(WekaLearner):
         return sample.predictors.values.size
 
     def build(self, sample: Sample) -> Model:
+        if self._bands is None:
+            return self._fitted(sample)
+        bands, banded = fit_steps((self._bands,), sample, 0)
+        return Preprocessed(bands, self._fitted(banded))
+
+    @property
+    def _bands(self) -> Step | None:
+        if not self.discretised:
+            return None
+        from workbench.weka.filters.discretize import SupervisedDiscretize
+
+        return SupervisedDiscretize()
+
+    def _fitted(self, sample: Sample) -> Model:
         values, is_category = sample.predictors.values, sample.predictors.is_category
         outcome = sample.y, sample.row_weights, sample.classes
-        widths = np.array([len(each.labels) for each in sample.predictors.columns if each.labels is not None], np.intp)
+        widths = [len(each.labels) or 1 for each in sample.predictors.columns if each.labels is not None]
         with np.errstate(over="ignore", invalid="ignore"):
             numbers = (fit_kernels if self.kernels else fit_normals)(values[:, ~is_category], *outcome)
         prior = smoothed_shares(np.bincount(*outcome))

@@ -1,0 +1,77 @@
+"""Several models that answer as one: what Vote, Bagging and AdaBoostM1 fit."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Literal
+
+import numpy as np
+
+from workbench.data.sample import Predictors
+from workbench.learners.learner import Model
+from workbench.weka.logistic import shares_of_logs
+
+Rule = Literal["AVG", "PROD", "MAJ", "MIN", "MAX"]
+JOINS = {"AVG": np.add, "PROD": np.multiply, "MIN": np.minimum, "MAX": np.maximum}
+
+
+@dataclass(frozen=True, eq=False)
+class Committee(Model, kind="weka-committee"):
+    members: tuple[Model, ...]
+    rule: Rule
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        answers = (member.predict(predictors) for member in self.members)
+        if self.rule == "MAJ":
+            return _majority(list(answers))
+        joined = reduce(JOINS[self.rule], answers)
+        return _shares(joined)
+
+    def having_predicted(self, predictors: Predictors) -> Model:
+        return _having_predicted(self, predictors)
+
+    def holds_patients(self) -> bool:
+        return any(member.holds_patients() for member in self.members)
+
+
+@dataclass(frozen=True, eq=False)
+class Boosted(Model, kind="weka-boosted"):
+    """Each member adds its say to the class that it names."""
+
+    members: tuple[Model, ...]
+    says: np.ndarray
+    classes: int
+
+    def predict(self, predictors: Predictors) -> np.ndarray:
+        sums, rows = np.zeros((len(predictors), self.classes)), np.arange(len(predictors))
+        for member, say in zip(self.members, self.says, strict=True):
+            sums[rows, member.predict(predictors).argmax(axis=1)] += say
+        return shares_of_logs(sums)
+
+    def having_predicted(self, predictors: Predictors) -> Model:
+        return _having_predicted(self, predictors)
+
+    def holds_patients(self) -> bool:
+        return any(member.holds_patients() for member in self.members)
+
+
+def certain(called: np.ndarray, classes: int) -> np.ndarray:
+    """Probability 1 for each row's class."""
+    return 1.0 * (called[:, None] == np.arange(classes))
+
+
+def _having_predicted(model: Committee | Boosted, predictors: Predictors) -> Model:
+    members = tuple(member.having_predicted(predictors) for member in model.members)
+    return model if members == model.members else replace(model, members=members)
+
+
+def _majority(answers: list[np.ndarray]) -> np.ndarray:
+    votes = np.sum([answer == answer.max(axis=1, keepdims=True) for answer in answers], axis=0)
+    tied = np.sum(votes == votes.max(axis=1, keepdims=True), axis=1) > 1
+    average = _shares(reduce(np.add, answers))
+    return certain(np.where(tied, average.argmax(axis=1), votes.argmax(axis=1)), votes.shape[1])
+
+
+def _shares(scores: np.ndarray) -> np.ndarray:
+    """Where the members rule out every class between them, all are equally likely."""
+    totals = np.cumsum(scores, axis=1)[:, -1:]
+    return np.divide(scores, totals, out=np.full(scores.shape, 1 / scores.shape[1]), where=totals > 0)
