@@ -11,6 +11,24 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from workbench.choices import value_type
 from workbench.errors import WorkbenchError, unknown
 
+# pydantic's kinds of error and its phrases, in an analyst's words.
+RULES = {
+    "int_": "it must be a whole number",
+    "float_": "it must be a number, with a point for decimals",
+    "finite_": "it must be a number",
+    "bool_": "it must be yes or no",
+    "string_type": "it must be text",
+    "tuple_": "it must be a list",
+    "too_short": "it has too few values",
+    "too_long": "it has too many values",
+}
+PHRASES = {
+    "Input should": "it must",
+    "String should": "it must",
+    "greater than or equal to": "at least",
+    "less than or equal to": "at most",
+}
+
 
 class Record(BaseModel):
     """Plain, immutable, validated data."""
@@ -28,7 +46,10 @@ class Record(BaseModel):
             return cls(**values)
         except ValidationError as error:
             first = error.errors()[0]
-            rule = first["msg"].removeprefix("Value error, ").replace("Input should", "it must").rstrip(".")
+            said = first["msg"].removeprefix("Value error, ").rstrip(".")
+            rule = next((words for start, words in RULES.items() if first["type"].startswith(start)), said)
+            for theirs, ours in PHRASES.items():
+                rule = rule.replace(theirs, ours)
             if not first["loc"]:
                 raise WorkbenchError(f"{what}: {rule}.") from None
             if first["type"] == "missing":

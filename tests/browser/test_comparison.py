@@ -50,7 +50,7 @@ def word_text(path):
 def test_from_upload_to_a_downloaded_report_with_the_librarys_figures(app, ward_csv):
     expected = wb.compare(ward_csv)
     page = app.compare(app.upload(ward_csv))
-    expect(answer(page)).to_have_text(expected.answer())
+    expect(answer(page)).to_have_text(expected.headline())
     report = app.download(page, "Download report").read_text(encoding="utf-8")
     assert "<svg" in report
     assert f"{expected.summary()['learners'][0]['scores']['auc']['value']:.3f}" in report
@@ -58,7 +58,7 @@ def test_from_upload_to_a_downloaded_report_with_the_librarys_figures(app, ward_
         expect(look_at(app, page, view).locator(".notice.error")).to_have_count(0)
     pd.testing.assert_series_equal(pd.read_csv(app.download(page, "Predictions")).p_ill, expected.predictions().p_ill)
     page.reload()
-    expect(answer(page)).to_have_text(expected.answer())
+    expect(answer(page)).to_have_text(expected.headline())
     assert len(wb.History(app.folder / "home" / "history").entries()) == 1
 
 
@@ -75,7 +75,7 @@ def test_a_saved_study_brings_its_settings_back_with_its_table(app, ward_csv, tm
     press(app, app.visit(page, "Result"), "Go back to its settings")
     look_at(app, app.compare(app.visit(page, "Data")), "Export")
     expect(page.locator("code").first).to_have_text(saved.command_line().replace(str(ward_csv), "ward.csv"))
-    expect(answer(page)).to_have_text(saved.answer())
+    expect(answer(page)).to_have_text(saved.headline())
 
 
 def test_an_example_gives_a_report_by_keyboard_alone(app):
@@ -114,9 +114,9 @@ def test_wekas_result_and_then_ours_with_zeros_as_missing_each_go_to_word(app, w
     press(app, app.settle(page), "Treat the zeros as missing")
     expect(app.visit(page, "Result").get_by_text("have changed since this result")).to_be_visible()
     app.compare(app.visit(page, "Data"))
-    expected = wb.compare(source, steps="missing values=0 columns=pulse").answer()
-    expect(answer(page)).to_have_text(expected)
-    assert expected in word_text(app.download(page, "Download report"))
+    expected = wb.compare(source, steps="missing values=0 columns=pulse")
+    expect(answer(page)).to_have_text(expected.headline())
+    assert expected.answer() in word_text(app.download(page, "Download report"))
 
 
 def test_a_give_away_is_dropped_and_a_model_at_90_percent_sensitivity_scores_a_patient(app, ward, tmp_path):
@@ -129,7 +129,7 @@ def test_a_give_away_is_dropped_and_a_model_at_90_percent_sensitivity_scores_a_p
     expect(answer(app.compare(page))).to_contain_text("may be inflated")
     page.get_by_role("button", name=re.compile("Leave|Drop|Ignore")).first.click()
     expected = wb.compare(source, ignore="time", threshold="sensitivity=0.9", repeats=1)
-    expect(answer(page)).to_have_text(expected.answer())
+    expect(answer(page)).to_have_text(expected.headline())
     assert "inflated" not in expected.answer()
 
     press(app, app.visit(page, "Predict"), "Train the model")
@@ -168,7 +168,8 @@ def test_tabs_keep_apart_and_a_second_upload_leaves_a_run_going(app, ward, ward_
     copy = app.settle(app.tab(first.url))
     type_in(app, open_options(app, copy, "Learners"), "More learners", ENDLESS)
     copy.get_by_role("button", name="Compare", exact=True).click()
-    copy.get_by_role("link", name="Data", exact=True).click()
+    expect(copy.get_by_role("heading", name="Comparing")).to_be_visible()
+    app.visit(copy, "Data")
     copy.get_by_role("button", name="Open another table").click()
     copy.locator("input[type=file]").first.set_input_files(other)
     expect(copy.get_by_role("heading", name="other.csv")).to_be_visible()

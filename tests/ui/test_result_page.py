@@ -1,9 +1,12 @@
 import html
+import io
 
+import pandas as pd
 import pytest
 
 import workbench as wb
 
+ENDLESS = "MultilayerPerceptron -N 1000000"
 QUICK = {"learners": ["logistic", "rbf", "majority"], "folds": 3, "repeats": 2}
 
 
@@ -27,3 +30,58 @@ def test_compare_leads_to_the_result_and_its_report(page_test, ward_csv):
     tab = page_test("data", ward_csv).press("Compare").finish()
     assert tab.page == "result" and not tab.html("notice error")
     assert b"<svg" in tab.download("Download report")
+
+
+def test_going_back_to_the_planned_threshold_moves_the_slider_back(page_test, compared):
+    tab = page_test("result", comparison=compared, choices={"view": "Threshold"})
+    tab.set("select_slider", "Threshold", "0.3").press("Use this threshold")
+    assert compared.result.moved_threshold == 0.3
+    tab.set("select_slider", "Threshold", "0.4").press("Go back to the planned one")
+    assert compared.result.moved_threshold is None
+    assert tab.find("select_slider", "Threshold").value == "as in the table of scores"
+
+
+def test_a_run_from_the_history_is_not_headed_cancelled(page_test, ward_csv, compared):
+    tab = page_test("data", ward_csv, choices={"typed": ENDLESS}).press("Compare").press("Cancel")
+    assert "Cancelled" in tab.html()
+    tab.space.show(compared)
+    assert "Cancelled" not in tab.run().html() and tab.html("notice answer")
+
+
+def test_a_second_comparison_leaves_the_first_running_and_is_not_started_twice(page_test, ward_csv):
+    tab = page_test("data", ward_csv, choices={"typed": ENDLESS}).press("Compare")
+    [first] = tab.visit("data").press("Compare").space.comparing
+    tab.space.choices["typed"] = ""
+    assert tab.visit("data").press("Compare").space.awaited.wait(180)
+    assert tab.run().html("notice answer") and first.state == "running"
+    assert tab.press("Cancel").space.comparing == [] and first.state == "cancelled"
+
+
+def test_cuts_take_a_decimal_comma_and_belong_to_their_column(page_test, compared):
+    tab = page_test("result", comparison=compared, choices={"view": "Subgroups"})
+    tab.set("selectbox", "Divide the patients by", "temperature").set("multiselect", "Cut at", ["37,5"])
+    assert "37.5" in tab.html("printed")
+    assert tab.set("selectbox", "Divide the patients by", "pulse").find("multiselect", "Cut at").value == []
+
+
+def test_small_subgroups_are_hidden_in_the_report_but_not_on_the_screen(page_test, ward, tmp_path):
+    ward.loc[:2, "unit"] = "theatre"
+    compared = wb.compare(ward, **QUICK)
+    tab = page_test("result", comparison=compared, choices={"view": "Subgroups"})
+    tab.set("selectbox", "Divide the patients by", "unit")
+    assert "theatre" in tab.html("printed") and "hidden" not in tab.html("printed")
+    assert b"theatre" not in tab.press("Add to the report").download("Download report")
+
+
+def test_a_curves_points_are_a_download_without_the_baseline(page_test, compared):
+    tab = page_test("result", comparison=compared, choices={"view": "ROC"})
+    assert not tab.app.dataframe
+    points = pd.read_csv(io.BytesIO(tab.download("Its points")))
+    assert set(points.learner) == {"Logistic regression", "RBF network"}
+
+
+@pytest.mark.parametrize(("line", "said"), [("mlp epochs=2.5", "whole number"), ("svm C=a", "must be a number")])
+def test_a_mistyped_option_is_explained_in_an_analysts_words(ward, line, said):
+    with pytest.raises(wb.WorkbenchError, match=said) as refusal:
+        wb.compare(ward, learners=line)
+    assert "parse" not in str(refusal.value)

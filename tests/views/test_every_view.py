@@ -70,7 +70,7 @@ def result_page():
     show()
 
 
-@pytest.mark.parametrize("name", VIEWS)
+@pytest.mark.parametrize("name", [name for name, kind in VIEWS.classes().items() if kind.tab])
 def test_every_view_is_in_the_app_with_its_place_in_the_report(ward, name):
     from workbench.ui.result.options import option_key
     from workbench.ui.workspace import Workspace

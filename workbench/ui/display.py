@@ -27,6 +27,7 @@ MOST_ROWS_SHOWN = 2000
 MOST_COLUMNS_SHOWN = 200
 ROW_PIXELS = 33
 PANELS_IN_A_ROW = 4
+COLUMNS_AT_EASE = 7
 
 
 def plain(text: object) -> str:
@@ -80,7 +81,8 @@ def text_table(cells: pd.DataFrame | Printed, name: str | None = None, notes: Se
         figures = "".join(_cell(text, (row, column) in printed.best) for column, text in enumerate(rest, 1))
         rows.append(f'<tr class="{"quiet" if row in printed.quiet else ""}">{_heading("row", first)}{figures}</tr>')
     body = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
-    st.html(f'<div class="printed" tabindex="0"><table>{body}</table></div>')
+    look = "printed crowded" if cells.shape[1] > COLUMNS_AT_EASE else "printed"
+    st.html(f'<div class="{look}" tabindex="0"><table>{body}</table></div>')
     footnote(*notes)
     _under_table(cells, (min(len(cells), MOST_ROWS_SHOWN), cells.shape[1]), name)
 

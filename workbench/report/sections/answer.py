@@ -7,7 +7,7 @@ from workbench.measures.patients import patients
 from workbench.report.verdict import verdict
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph
-from workbench.views.kit.wording import positive_class, scored_counts, scored_rows, sentences, threshold
+from workbench.views.kit.wording import group_noun, positive_class, scored_counts, scored_rows, sentences, threshold
 
 
 def answer(result: Result) -> Iterator[Block]:
@@ -22,7 +22,7 @@ def answer(result: Result) -> Iterator[Block]:
 
 def scored(result: Result) -> str:
     people = patients(result.held_out)
-    whose = f" from {counted(people.count, 'patient')}" if people.grouped else ""
+    whose = f" from {counted(people.count, group_noun(result))}" if people.grouped else ""
     events = (
         "" if result.positive is None else f"; {scored_counts(result)[result.positive]:,} of the rows were positive"
     )

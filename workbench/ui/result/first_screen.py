@@ -22,7 +22,9 @@ def first_screen(comparison: Comparison, remedied: Callable[[], None] | None) ->
         for failure in comparison.result.failures:
             notice(f"{failure.name} failed. {failure.reason}", "error")
     with st.container(horizontal=True, vertical_alignment="center"):
-        say(comparison.about(), width="stretch")
+        with st.container(gap=None):
+            say(comparison.about())
+            footnote(*(each.text for each in findings if each.code == "strongest"))
         if others := [each for each in findings if each.level != "inflates"]:
             warnings = sum(each.level == "warning" for each in others)
             label, icon = (counted(warnings, "warning"), "warning") if warnings else ("Notes on the data", "info")

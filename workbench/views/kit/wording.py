@@ -99,10 +99,17 @@ def positive_class(result: Result, label: str | None = None) -> str:
     return f"The positive class is {class_name(result.outcome.column, result.study.positive)}{_guess(result)}."
 
 
+def group_noun(result: Result) -> str:
+    """What the rows that stay together are: one patient's, or those of a set such as a family or a site."""
+    return "patient" if "patient" in result.roles.values() else "group"
+
+
 def about(result: Result) -> str:
     """Whom a result is about, in a line: patients, events, filters and steps."""
     study, rows, people = result.study, scored_rows(result).stop, patients(result.held_out)
-    who = f"{counted(people.count, 'patient')} in {rows:,} rows" if people.grouped else counted(rows, "patient")
+    who = (
+        f"{counted(people.count, group_noun(result))} in {rows:,} rows" if people.grouped else counted(rows, "patient")
+    )
     counts = scored_counts(result)
     facts = [f"{who} held out for testing" if result.scheme == "test-set" else who]
     if result.positive is not None:

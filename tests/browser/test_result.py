@@ -1,0 +1,37 @@
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+import workbench as wb
+
+
+def test_the_first_screen_holds_the_matrices_and_a_cell_lists_its_patients(app, ward_csv):
+    page = app.compare(app.upload(ward_csv))
+    matrices = page.locator("[data-testid=stVegaLiteChart]")
+    expect(matrices.nth(3).get_by_text("Logistic regression")).to_be_visible()
+    assert all(sum(map(matrices.nth(at).bounding_box().get, ("y", "height"))) <= 768 for at in range(4))
+
+    cells = matrices.nth(3).locator(".mark-rect path")
+    cells.nth(1).click(position={"x": 5, "y": 5})
+    said = page.get_by_text(re.compile("that Logistic regression called")).inner_text()
+    actual, called = re.findall("'(.*?)'", said)[:2]
+    listed = pd.read_csv(app.download(page, "Save as CSV"))
+    held_out = wb.compare(ward_csv).predictions().query("learner == 'logistic'")
+    inside = held_out[(held_out.actual == actual) & (held_out.predicted == called)]
+    assert actual != called and set(listed.row) == set(inside.row)
+    assert (listed.set_index("row").risk - inside.groupby("row").p_ill.mean()).abs().max() < 1e-6
+
+    page.get_by_role("radio", name="ROC", exact=True).click()
+    curves = app.settle(page).locator("[data-testid=stVegaLiteChart]", has_text="specificity")
+    curves.hover(position={"x": 500, "y": 200})
+    expect(page.locator("#vg-tooltip-element")).to_contain_text(re.compile("sensitivity", re.IGNORECASE))
+    assert curves.locator("svg.marks").bounding_box()["width"] > 1200
+
+
+def test_notes_typed_just_before_the_download_are_in_the_report(app, ward_csv):
+    page = app.compare(app.upload(ward_csv))
+    page.get_by_role("radio", name="Export", exact=True).click()
+    for words in ("First thoughts", "Second thoughts"):
+        page.get_by_role("textbox", name="Your notes").fill(words)
+        assert words in app.download(page, "Download report").read_text(encoding="utf-8")
