@@ -7,7 +7,9 @@ from pathlib import Path
 
 import workbench
 
-BENCHMARKS = ["comparison", "growth", "weka", "readers", "audit", "scoring", "views", "reports", "saved_files", "maps"]
+BENCHMARKS = [
+    "comparison", "growth", "weka", "readers", "audit", "scoring", "views", "reports", "saved_files", "maps", "app",
+]  # fmt: skip
 
 
 def main() -> None:

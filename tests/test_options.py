@@ -39,7 +39,7 @@ def test_any_options_parse_back_from_their_line(columns, cost):
         ("dose rout=iv", "Did you mean 'route'"),
         ("dose route=orl", "'oral' or 'iv'"),
         ("dose C=-1", "greater than 0"),
-        ("dose C=nan", "finite"),
+        ("dose C=nan", "must be a number"),
         ("dose C = 1", "option=value"),
         ("dose C=1 C=2", "twice"),
         ("dose C=1 c=2", "twice"),

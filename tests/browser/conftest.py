@@ -20,6 +20,7 @@ class App:
 
     def __init__(self, browser, folder, command=WORKBENCH, environment=None):
         self.browser, self.folder, self.asked = browser, folder, []
+        self.log = folder / "server.log"
         self.command, self.environment = command, environment or {}
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
@@ -28,13 +29,15 @@ class App:
         self.start()
 
     def start(self):
-        self.process = subprocess.Popen(
-            [sys.executable, "-u", "-m", *self.command, str(self.port)],
-            cwd=self.folder,
-            env=os.environ | {"WORKBENCH_HOME": str(self.folder / "home")} | self.environment,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
+        with self.log.open("a", encoding="utf-8") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-u", "-m", *self.command, str(self.port)],
+                cwd=self.folder,
+                env=os.environ | {"WORKBENCH_HOME": str(self.folder / "home")} | self.environment,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
         assert any(self.url in line for line in self.process.stdout), "the app did not start"
 
     def stop(self):
@@ -88,6 +91,12 @@ class App:
             box.blur()
         return self.settle(page)
 
+    def open_options(self, page, tab):
+        if not page.get_by_role("tab", name=tab).is_visible():
+            page.get_by_text("Options", exact=True).click()
+        page.get_by_role("tab", name=tab).click()
+        return self.settle(page)
+
     def download(self, page, label):
         with page.expect_download() as started:
             page.get_by_role("button", name=label).first.click()
@@ -127,4 +136,5 @@ def running_app(folder, **how):
 def app(tmp_path):
     with running_app(tmp_path) as running:
         yield running
+    assert "Traceback" not in running.log.read_text(encoding="utf-8")
     assert all(url.startswith((running.url, "blob:", "data:")) for url in running.asked)

@@ -54,7 +54,7 @@ def test_a_second_comparison_leaves_the_first_running_and_is_not_started_twice(p
     tab.space.choices["typed"] = ""
     assert tab.visit("data").press("Compare").space.awaited.wait(180)
     assert tab.run().html("notice answer") and first.state == "running"
-    assert tab.press("Cancel").space.comparing == [] and first.state == "cancelled"
+    assert tab.press("Cancel").run().space.comparing == [] and first.state == "cancelled"
 
 
 def test_cuts_take_a_decimal_comma_and_belong_to_their_column(page_test, compared):

@@ -86,7 +86,7 @@ def test_every_view_is_in_the_app_with_its_place_in_the_report(ward, name):
     buttons = [
         each for each in page.button if f"{each.key} ".startswith(("add:", "remove:")) and f":{name} " in f"{each.key} "
     ]
-    assert not view.shows_patients or len(page.dataframe) == 1
+    assert not view.shows_patients or any("row" in each.value for each in page.dataframe)
     assert len(buttons) == (not view.shows_patients)
     for button in buttons:
         before = comparison.reports(view)

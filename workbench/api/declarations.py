@@ -13,12 +13,12 @@ from workbench.study.runner import Watcher
 from workbench.study.threshold import USUAL_THRESHOLD, Rule
 from workbench.views.kit.printed import Printed
 from workbench.views.result_view import FIRST_SCREEN, ResultView, Subject
-from workbench.views.view import ENDINGS, Offer, Shown, Slider, Switch, View
+from workbench.views.view import ENDINGS, Offer, Share, Shown, Slider, Switch, View
 
 __all__ = [
     "CLUSTERERS", "DESIGNS", "ENDINGS", "FIRST_SCREEN", "FORMATS", "LONGEST_NAME", "LONGEST_TITLE", "MAPS", "MEASURES",
     "OPERATORS",
     "SECTIONS", "STEPS", "USUAL_THRESHOLD", "WEKA_DESIGNS", "HistoryEntry", "Offer", "Options", "Printed", "ResultView",
-    "Rule", "Shown", "Slider", "Subject", "Switch", "View", "Watcher", "settings", "spell", "typed_number",
+    "Rule", "Share", "Shown", "Slider", "Subject", "Switch", "View", "Watcher", "settings", "spell", "typed_number",
     "value_type",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ from workbench.study.result import Result
 from workbench.views.kit.printed import Printed, printed_scores
 from workbench.views.kit.tables import learner_rows
 from workbench.views.threshold import AtThreshold
+from workbench.views.view import Share
 
 
 def _share(given: object) -> object:
@@ -26,7 +27,7 @@ class AtPrevalence(AtThreshold):
     title = "At another prevalence"
     help = "PPV and NPV depend on how common the outcome is. Sensitivity and specificity are taken to carry over."
 
-    prevalence: Annotated[float, BeforeValidator(_share)] = Field(
+    prevalence: Annotated[float, BeforeValidator(_share), Share()] = Field(
         description="The share of patients with the outcome where the model would be used: 0.05 or 5%."
     )
 

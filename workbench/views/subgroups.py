@@ -52,7 +52,7 @@ class Subgroups(ResultView):
 
     column: Annotated[str, Offer(_dividing)] = Field(title="Divide the patients by", description="Such as sex or site.")
     cuts: tuple[float, ...] | None = Field(
-        None, title="Cut at", description="For a number, such as 50,70. By default, near its quartiles."
+        None, title="Cut at", description="For a number: where its groups part. By default, near its quartiles."
     )
     label: Label = None
 

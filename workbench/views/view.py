@@ -44,6 +44,10 @@ class Switch:
     hides: tuple[str, ...] = ()
 
 
+class Share:
+    """Marks an option that is typed as a share or a percentage: 0.05 or 5%."""
+
+
 class Slider:
     """Marks an option that the app offers as a slider from 0 to 1."""
 

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, get_origin
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from workbench.api.declarations import Offer, Slider, Subject, Switch, View, spell, value_type
+from workbench.api.declarations import Offer, Share, Slider, Subject, Switch, View, spell, value_type
 from workbench.ui.display import TITLES, plain
 from workbench.ui.forms import label_of, typed_input
 from workbench.ui.inputs import kept
@@ -52,6 +52,8 @@ def _input(name: str, field: FieldInfo, on: object, earlier: dict, key: str, sto
         if isinstance(mark, Slider):
             risk = kept(st.select_slider, label, RISKS, default=AS_SCORED, width=2 * WIDTH, **shared)
             return "" if risk == AS_SCORED else risk
+        if isinstance(mark, Share):  # no share has thousands, so a comma can only mark its decimals
+            return kept(st.text_input, label, default="", width=WIDTH, **shared).strip().replace(",", ".")
         if isinstance(mark, Switch):
             return spell(kept(st.toggle, label, default=mark.default(on), **shared))
         if isinstance(mark, Offer):
@@ -70,6 +72,6 @@ def _input(name: str, field: FieldInfo, on: object, earlier: dict, key: str, sto
     if annotation is bool:
         return spell(kept(st.toggle, label, default=field.default, **shared))
     unset = "" if field.is_required() or field.default is None else spell(field.default)
-    # What is typed belongs to the chosen column: a cut in age is none in blood pressure.
-    shared["key"] += f":{earlier.get('column')}"
+    if column := earlier.get("column"):  # a cut in age is none in blood pressure
+        shared["key"] += f":{column}"
     return typed_input(label, annotation, placeholder=unset, width=WIDTH, **shared)
