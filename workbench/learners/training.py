@@ -9,6 +9,7 @@ import numpy as np
 from workbench.data.folds import deal_folds
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
+from workbench.learners.classless import Classless
 from workbench.steps.encode import Encode
 from workbench.steps.step import Chain, Step, fit_steps
 
@@ -25,6 +26,7 @@ class Training:
     sample: Sample
     steps: tuple[Step, ...] = ()
     seed: int = 1
+    classless: Classless | None = None
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -36,6 +38,12 @@ class Training:
     def prepared(self) -> tuple[Chain, Sample]:
         """The steps fitted on all of these rows, and the rows after them."""
         return self.shared("prepared", lambda: fit_steps(self.steps, self.sample, self.seed))
+
+    def with_classless(self) -> tuple[Chain, Sample]:
+        """As `prepared`, with the rows that have no class in their places. Steps are fitted without those."""
+        if self.steps or self.classless is None:
+            return self.prepared()
+        return Chain(), self.classless.among(self.sample)
 
     def encoded(self) -> tuple[Chain, Sample]:
         """The steps and then the Encoding, and the rows after them: all numbers, none missing.

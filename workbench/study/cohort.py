@@ -7,8 +7,10 @@ import numpy as np
 
 from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset
+from workbench.data.matching import match
 from workbench.data.sample import Sample
 from workbench.errors import Finding, Question
+from workbench.learners.classless import Classless
 from workbench.outcomes.outcome import Outcome, outcome_of
 from workbench.study.study import Study
 
@@ -51,3 +53,15 @@ class Cohort:
     @cached_property
     def outcome(self) -> Outcome:
         return outcome_of(self.study.target or "", self.labels, self.study.positive)
+
+
+def classless_of(cohort: Cohort) -> Classless | None:
+    """Under the Weka preset, the rows that lack a class, in their places in the file."""
+    rows, dataset, predictors = cohort.unlabelled, cohort.dataset, cohort.sample.predictors
+    # An identifier's values would be read afresh from the table, though a model is to have them withheld.
+    identifies = set(cohort.identifiers) & set(predictors.names)
+    if cohort.study.preset != "weka" or not len(rows) or not cohort.labels or identifies:
+        return None
+    values = match(dataset, predictors.columns, rows).predictors.values
+    weights = np.ones(len(rows)) if dataset.weights is None else dataset.weights[rows]
+    return Classless(values, weights, np.arange(len(rows)), np.searchsorted(cohort.rows, rows))

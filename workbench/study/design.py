@@ -5,6 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from workbench.learners.classless import Classless
 from workbench.measures.held_out import Scheme
 from workbench.options import Options
 from workbench.study.cohort import Cohort
@@ -19,6 +20,7 @@ class Fold:
     test: np.ndarray
     train: np.ndarray | None = None  # None is every other row, which keeps leave-one-out linear in memory
     name: str = ""
+    classless: Classless | None = None
 
     def training_rows(self, rows: int) -> np.ndarray:
         return np.delete(np.arange(rows), self.test) if self.train is None else self.train

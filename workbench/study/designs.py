@@ -11,7 +11,7 @@ from workbench.data.folds import deal_folds, patients_by_stratum, shuffled_ranks
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, listing
 from workbench.measures.held_out import Scheme
-from workbench.study.cohort import Cohort
+from workbench.study.cohort import Cohort, classless_of
 from workbench.study.design import Design, Fold
 
 USUAL_FOLDS = 10
@@ -190,7 +190,7 @@ class External(Design):
     def split(self, cohort: Cohort) -> list[Fold]:
         """Every row trains. The Plan points `test` at the rows of the test file."""
         rows = np.arange(len(cohort.sample))
-        return [Fold(1, 1, rows[:0], rows)]
+        return [Fold(1, 1, rows[:0], rows, classless=classless_of(cohort))]
 
     def describe(self) -> str:
         return "Models were fitted on the whole table, and scored on a separate test file."

@@ -8,7 +8,7 @@ from workbench.data.dataset import Dataset
 from workbench.errors import WorkbenchError
 from workbench.learners.learner import Model
 from workbench.learners.training import Training
-from workbench.study.cohort import Cohort
+from workbench.study.cohort import Cohort, classless_of
 from workbench.study.gather import gather
 from workbench.study.lines import parse_candidate, parse_design, parse_step
 from workbench.study.plan import Candidate
@@ -51,7 +51,7 @@ def cohort_of(result: Result, dataset: Dataset) -> Cohort:
 
 
 def refit(cohort: Cohort, candidate: Candidate) -> Refit:
-    training = Training(cohort.sample, candidate.steps, cohort.study.seed)
+    training = Training(cohort.sample, candidate.steps, cohort.study.seed, classless_of(cohort))
     with one_blas_thread():
         model = candidate.learner.fit(training)
     tried = model.predict(cohort.sample.predictors.take(np.arange(min(ROWS_TRIED, len(cohort.sample)))))

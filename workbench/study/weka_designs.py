@@ -1,17 +1,18 @@
 """The designs that take the place of `kfold` and `split` under the Weka preset."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 from pydantic import Field
 
 from workbench.errors import WorkbenchError
-from workbench.study.cohort import Cohort
+from workbench.learners.classless import NO_CLASS, Classless
+from workbench.study.cohort import Cohort, classless_of
 from workbench.study.design import Fold
 from workbench.study.designs import USUAL_FOLDS, KFold, Percentage, RandomSplit, checked_fold
 from workbench.weka.folds import cross_validation, percentage_split
 
-UNLABELLED = -1
 MOST_PLACES = 200_000_000  # every fold lists its training rows
 
 
@@ -30,16 +31,15 @@ class WekaFolds(KFold):
         assert self.folds and self.repeats
         sample, in_file, dealt = cohort.sample, _file_order(cohort), []
         # Weka does not stratify a number, which is to treat all rows as one class.
-        classes = (
-            0 * in_file if sample.response.numeric else np.where(in_file == UNLABELLED, UNLABELLED, sample.y[in_file])
-        )
+        classes = 0 * in_file if sample.response.numeric else np.where(in_file < 0, NO_CLASS, sample.y[in_file.clip(0)])
+        classless = classless_of(cohort)
         for repeat in range(1, self.repeats + 1):
             for number, sides in enumerate(cross_validation(classes, self.folds, cohort.study.seed + repeat - 1), 1):
                 train, test = (_labelled(in_file[side]) for side in sides)
                 if not len(train):
                     raise WorkbenchError("One fold holds every row that has an outcome. Use more folds.")
                 if len(test):
-                    dealt.append(Fold(repeat, number, test, train))
+                    dealt.append(Fold(repeat, number, test, train, classless=_placed(classless, in_file[sides[0]])))
         return dealt
 
     def describe(self) -> str:
@@ -52,10 +52,9 @@ class WekaSplit(RandomSplit):
 
     def split(self, cohort: Cohort) -> list[Fold]:
         in_file = _file_order(cohort)
-        train, test = (
-            _labelled(in_file[side]) for side in percentage_split(len(in_file), self.train, cohort.study.seed)
-        )
-        return [checked_fold(cohort, train, test, "Change the percentage or the seed.")]
+        train, test = (in_file[side] for side in percentage_split(len(in_file), self.train, cohort.study.seed))
+        fold = checked_fold(cohort, _labelled(train), _labelled(test), "Change the percentage or the seed.")
+        return [replace(fold, classless=_placed(classless_of(cohort), train))]
 
     def describe(self) -> str:
         return (
@@ -65,15 +64,20 @@ class WekaSplit(RandomSplit):
 
 
 def _file_order(cohort: Cohort) -> np.ndarray:
-    """Positions in the sample, among the rows with no outcome: Weka deals those too, and drops them only afterwards."""
+    """Positions in the sample, among -1, -2 and so on for the rows with no outcome, which Weka deals too."""
     if cohort.sample.groups is not None:
         raise WorkbenchError(
             f"Weka's folds deal rows one by one, so they cannot keep the rows of each '{cohort.study.group}' together. "
             "Leave out the patient column to get Weka's figures, or the Weka preset to keep patients whole."
         )
-    positions = np.concatenate([np.arange(len(cohort.rows)), np.full(len(cohort.unlabelled), UNLABELLED)])
+    positions = np.concatenate([np.arange(len(cohort.rows)), ~np.arange(len(cohort.unlabelled))])
     return positions[np.argsort(np.concatenate([cohort.rows, cohort.unlabelled]))]
 
 
 def _labelled(positions: np.ndarray) -> np.ndarray:
-    return positions[positions != UNLABELLED]
+    return positions[positions >= 0]
+
+
+def _placed(classless: Classless | None, positions: np.ndarray) -> Classless | None:
+    at = np.flatnonzero(positions < 0)
+    return classless and replace(classless, rows=~positions[at], before=at - np.arange(len(at)))

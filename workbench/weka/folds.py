@@ -15,14 +15,14 @@ from workbench.weka.java_random import JavaRandom
 def cross_validation(classes: np.ndarray, folds: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each fold's training and test rows. `classes` has a whole number a row, and equal ones are spread evenly."""
     random = JavaRandom(seed)
-    parts = dealt(classes, folds, random)
+    parts = dealt(random.shuffled(np.arange(len(classes))), classes, folds)
     for index, part in enumerate(parts):
         yield random.shuffled(np.concatenate(parts[:index] + parts[index + 1 :])), part
 
 
-def dealt(classes: np.ndarray, folds: int, random: JavaRandom) -> list[np.ndarray]:
-    """Each fold's own rows."""
-    order = random.shuffled(np.arange(len(classes)))
+def dealt(rows: np.ndarray, classes: np.ndarray, folds: int) -> list[np.ndarray]:
+    """Each fold's part of some rows, which are positions in `classes`."""
+    order = rows.astype(np.int64)
     _gather_classes(order, classes[order].astype(np.int64))
     return [order[index::folds] for index in range(folds)]
 

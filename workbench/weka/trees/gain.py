@@ -1,4 +1,4 @@
-"""Growing a tree on information gain, as RandomTree and REPTree do, and REPTree's count of its pruning rows."""
+"""Growing a tree on information gain, as RandomTree and REPTree do."""
 
 import numpy as np
 
@@ -95,25 +95,6 @@ def grow(
         top = divide(pool, top, start, np.int64(nodes), tree.share[nodes : nodes + width], 0.0)
         nodes += width
     return FULL if top == FULL else nodes
-
-
-@kernel(_nrt=False)
-def count_held_out(table: Table, tree: Sapling, pool: Pool, majority: np.ndarray, wrong: np.ndarray) -> int:
-    """Send the pool's rows down. Theirs become the tree's counts, and `wrong` has the weight that each node misses."""
-    top = np.int64(1)
-    while top > 0:
-        top -= 1
-        node, start, end = pool.tasks[top, 0], pool.tasks[top, 1], pool.tasks[top, 2]
-        rows, first, wrong[node] = pool.rows[0, start:end], np.int64(tree.first[node]), 0
-        take_up(pool, start, end)
-        count_classes(table.y, rows, pool.weight, tree.counts[node])
-        for at in range(len(rows)):
-            if table.y[rows[at]] != majority[node]:
-                wrong[node] += pool.weight[rows[at]]
-        if tree.width[node]:
-            mark_branches(table.values[tree.column[node]], np.int64(tree.test[node]), tree.cut[node], rows, pool.branch)
-            top = divide(pool, top, start, first, tree.share[first : first + tree.width[node]], 0.0)
-    return top
 
 
 @kernel(**INNER)

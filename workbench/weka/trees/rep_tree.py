@@ -6,14 +6,13 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.sample import Sample
-from workbench.errors import WorkbenchError
 from workbench.learners.learner import Model
-from workbench.weka.folds import dealt
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import Seed
-from workbench.weka.trees.gain import count_held_out, grow
+from workbench.weka.trees.gain import grow
 from workbench.weka.trees.grown import WekaTree, as_nodes, class_shares, cut_back, living, totals
-from workbench.weka.trees.learner import TreeLearner, Variance, with_a_class
+from workbench.weka.trees.held_out import held_out_counts
+from workbench.weka.trees.learner import TreeLearner, Variance, pruning_folds, with_a_class
 from workbench.weka.trees.nursery import Nursery, Sapling
 from workbench.weka.trees.printing import Layout
 from workbench.weka.zero_r import ZeroR
@@ -56,19 +55,14 @@ class RepTree(TreeLearner):
         if not sample.predictors.columns:
             return ZeroR().build(sample)
         nursery, rows, random = Nursery(sample), with_a_class(sample), JavaRandom(self.seed)
-        if len(rows) < self.folds and not self.unpruned:
-            raise WorkbenchError(f"REPTree -N {self.folds} needs as many training rows, and has {len(rows)}. Add -P.")
-        parts = [rows[part] for part in dealt(sample.y[rows], self.folds, random)]
+        folds = min(self.folds, len(rows)) if self.unpruned else self.folds
+        parts = pruning_folds(sample, random.shuffled(rows), folds, "REPTree")
         growing = np.concatenate(parts) if self.unpruned else random.shuffled(np.concatenate(parts[1:]))
         tree = self._grown(nursery, growing, sample.row_weights[growing], random)
         called = class_shares(tree, added=self.initial_count).argmax(axis=1)
-        held_out, wrong = np.zeros_like(tree.counts), np.zeros(len(called))
+        held_out = np.zeros_like(tree.counts)
         if not self.unpruned:
-
-            def work() -> int:
-                return count_held_out(nursery.table, nursery.tree, nursery.pool, called, wrong)
-
-            held_out = nursery.rerun(tree, parts[0], sample.row_weights[parts[0]], work).counts
+            held_out, wrong = held_out_counts(nursery, tree, called, parts[0], sample.row_weights[parts[0]], 0.0)
             cut_back(tree, wrong)
         tree, kept = living(tree)
         return self._model(tree, held_out[kept])

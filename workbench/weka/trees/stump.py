@@ -36,12 +36,12 @@ class DecisionStump(TreeLearner):
         if not sample.predictors.columns:
             return ZeroR().build(sample)
         nursery, rows = Nursery(sample), with_a_class(sample)
-        split, weights = np.zeros((2, 3, sample.classes)), np.array(sample.row_weights, np.float64)
-        column, cut = _best_split(nursery.table, nursery.bench, rows.astype(np.uint32), weights, *split)
-        everyone, (under, over, missing) = np.bincount(sample.y[rows], weights[rows], sample.classes), split[0]
-        counts = np.array([everyone, under, missing, over])
+        best, weights = np.zeros((4, sample.classes)), np.array(sample.row_weights, np.float64)
+        column, cut = _best_split(nursery.table, nursery.bench, rows.astype(np.uint32), weights, best, best[:3].copy())
+        under, over, missing, known = best
+        counts = np.array([known + missing, under, missing, over])
         sizes = totals(counts)
-        answers = np.where((sizes >= SMALL)[:, None], counts, missing if sizes[2] >= SMALL else everyone)
+        answers = np.where((sizes >= SMALL)[:, None], counts, missing if sizes[2] >= SMALL else known)
         scores = (answers / totals(answers)[:, None]).clip(0, 1)
         nodes = Nodes(
             column=np.array([column, 0, 0, 0], np.int32),
@@ -59,25 +59,27 @@ class DecisionStump(TreeLearner):
 def _best_split(
     table: Table, bench: Bench, rows: np.ndarray, weight: np.ndarray, best: np.ndarray, split: np.ndarray
 ) -> tuple[int, float]:
-    """The column and its cut or label. Their table is left in `best`: the first side, the other, and the missing."""
+    """The column and its cut or label. `best` gets the counts of the two sides, the missing and the known."""
     least, chosen, cut, y = np.inf, 0, 0.0, table.y
     left, right, missing, known = split[0], split[1], split[2], bench.running[0]
     for column in range(len(table.labels)):
         values, labels = table.values[column], bench.tried[: table.labels[column]]
-        if len(labels) == 0:
-            sort_rows(values, rows, bench.keys, bench.room)
         clear(split, len(split))
         for at in range(len(rows)):
             split[1 if values[rows[at]] == values[rows[at]] else 2, y[rows[at]]] += weight[rows[at]]
+        copy(right, known)
         if column == 0:  # it stands if no column can be split
             copy(right, best[1])
             copy(missing, best[2])
+            copy(known, best[3])
         if len(labels):
             count_labels(values, y, rows, weight, labels)
             clear(bench.running, len(bench.running))
             for label in range(len(labels)):
                 for each in range(len(known)):
                     known[each] += labels[label, each]
+        else:
+            sort_rows(values, rows, bench.keys, bench.room)  # and the next column starts from this order
         for at in range(len(labels) if len(labels) else known_among(values, rows) - 1):
             if len(labels):
                 for each in range(len(known)):
@@ -93,4 +95,5 @@ def _best_split(
                 cut = float(at) if len(labels) else midway(values[rows[at]], values[rows[at + 1]], np.int64(AT_MOST))
                 for branch in range(len(split)):
                     copy(split[branch], best[branch])
+                copy(known, best[3])
     return chosen, cut
