@@ -1,8 +1,9 @@
-"""Speed and agreement against a live Weka 3.6, by 10-fold cross-validation with seed 1.
+"""Speed and agreement against a live Weka, by 10-fold cross-validation with seed 1.
 
 Usage: python benchmarks/weka.py [FILE.arff ...]
 
-With no files it takes generated tables and the examples. WEKA_JAR says where Weka is.
+With no files it takes generated tables and the examples. WEKA_JAR says where Weka 3.6 is. The trees
+are set against Weka 3.9, which .ci/fetch-weka fetches and WEKA39_JARS can point to.
 """
 
 import os
@@ -22,6 +23,16 @@ from workbench.data.read import from_frame
 from workbench.data.write import write_table
 
 JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
+JARS_39 = Path(os.environ.get("WEKA39_JARS", Path(__file__).parents[1] / ".weka"))
+WEKA_36 = ["java", "-cp", JAR]
+WEKA_39 = [
+    "java",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "-Dweka.packageManager.offline=true",
+    "-cp",
+    JARS_39 / "*",
+]
+TREES = ["J48", "RandomForest", "RandomTree", "REPTree", "DecisionStump", "OneR"]
 TIMED = ["SMO", "MultilayerPerceptron", "RBFNetwork"]
 SCHEMES = [*TIMED, "SMO -M", 'SMO -C 10 -K "RBFKernel -G 0.1"', "Logistic", "ZeroR"]
 GENERATED = [(150, 8, 2), (300, 12, 3), (500, 10, 2), (250, 15, 5), (1500, 20, 2)]  # rows, columns, classes
@@ -40,33 +51,47 @@ def own_tables() -> list[Path]:
     return paths
 
 
-def run_weka(line: str, path: Path) -> tuple[np.ndarray, float]:
+def run_weka(weka: list, line: str, path: Path) -> tuple[np.ndarray, float]:
     """Weka's confusion matrix, and the seconds that its process took."""
     start = time.perf_counter()
-    text = subprocess.check_output(["java", "-cp", JAR, *shlex.split(line), "-t", path, "-o", "-v"], encoding="utf-8")
+    text = subprocess.check_output([*weka, *shlex.split(line), "-t", path, "-o", "-v"], encoding="utf-8")
     rows = text.partition("classified as")[2].strip().splitlines()
     return np.array([row.split("|")[0].split() for row in rows], dtype=float), time.perf_counter() - start
 
 
-def main() -> None:
+def measure(title: str, weka: list, schemes: list[str], timed: list[str], paths: list[Path]) -> list[str]:
+    """Shows the times, and gives the rows of the table of agreement."""
     # For each scheme and table: whether the matrices are equal, and the gap in correct rows as a share of all rows.
-    agreement: dict[str, list[tuple[bool, float]]] = {scheme: [] for scheme in SCHEMES}
-    for path in [Path(name) for name in sys.argv[1:]] or own_tables():
-        comparison, theirs = wb.compare(path, preset="weka", learners=SCHEMES), 0.0
+    agreement: dict[str, list[tuple[bool, float]]] = {scheme: [] for scheme in schemes}
+    for path in paths:
+        comparison, theirs = wb.compare(path, preset="weka", learners=schemes), 0.0
         for run in comparison.result.runs:
-            ours, (matrix, seconds) = comparison.confusion(run.name).to_numpy(), run_weka(run.line, path)
+            ours, (matrix, seconds) = comparison.confusion(run.name).to_numpy(), run_weka(weka, run.line, path)
             agreement[run.name].append((np.array_equal(ours, matrix), abs(ours.trace() - matrix.trace()) / ours.sum()))
-            theirs += seconds * (run.name in TIMED)
+            if run.name in timed:
+                theirs += seconds
+        learners = [word for scheme in timed for word in ("--learner", scheme)]
         show(
-            f"Weka's three learners, {path.stem}",
-            workbench_seconds("compare", path, "--preset", "weka", "--json"),
+            f"{title}, {path.stem}",
+            workbench_seconds("compare", path, "--preset", "weka", "--json", *learners),
             "Weka",
             theirs,
         )
-    print("\n| scheme | equal matrices | largest gap in accuracy |\n|---|---|---|")
+    rows = []
     for scheme, tables in agreement.items():
         equal, gaps = zip(*tables, strict=True)
-        print(f"| `{scheme}` | {sum(equal)} of {len(equal)} | {100 * max(gaps):.1f} points |")
+        rows.append(f"| `{scheme}` | {sum(equal)} of {len(equal)} | {100 * max(gaps):.1f} points |")
+    return rows
+
+
+def main() -> None:
+    paths = [Path(name) for name in sys.argv[1:]] or own_tables()
+    rows = measure("Weka's three learners", WEKA_36, SCHEMES, TIMED, paths)
+    if (JARS_39 / "weka.jar").exists():
+        rows += measure("Weka's five trees and OneR", WEKA_39, TREES, TREES, paths)
+    else:
+        print("The trees need Weka 3.9: run .ci/fetch-weka.", file=sys.stderr)
+    print("\n| scheme | equal matrices | largest gap in accuracy |\n|---|---|---|", *rows, sep="\n")
 
 
 if __name__ == "__main__":

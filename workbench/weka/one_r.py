@@ -92,7 +92,8 @@ class OneR(WekaLearner):
             for bucket in (self.bucket, 0):
                 size = _join(counts, starts, bucket)
                 counts, starts = counts[:size], starts[:size]
-            cuts = (distinct[starts[1:] - 1] + distinct[starts[1:]]) / 2
+            lower, upper = distinct[starts[1:] - 1], distinct[starts[1:]]
+            cuts = np.maximum(lower / 2 + upper / 2, np.nextafter(lower, upper))  # a value on a cut goes up
         counts = np.vstack([counts, np.bincount(sample.y[~known], minlength=sample.classes)])
         right = int(counts.max(axis=1).sum())
         return OneRule(column, cuts, counts.argmax(axis=1), counts.sum(axis=1), right, sample.classes)
