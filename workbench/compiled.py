@@ -9,14 +9,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any
+from typing import Any, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
 # For a kernel that allocates nothing and that only other kernels call. It compiles in about half the time.
 INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+# In a kernel, this keeps a constant or a narrower number from having each callee compiled a second time.
+as_int = cast(Callable[[Any], int], np.int64)
 
 
 class _Files(IndexDataCacheFile):

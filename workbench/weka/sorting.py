@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.compiled import INNER, kernel
+from workbench.compiled import INNER, as_int, kernel
 
 LARGEST = np.finfo(np.float64).max
 WAITING = 128  # the longer side of a pivot waits, so there are never 64 such stretches
@@ -29,7 +29,7 @@ def sort_together(keys: np.ndarray, order: np.ndarray, count: int) -> None:
 @kernel(_nrt=False)
 def sort_in_room(keys: np.ndarray, order: np.ndarray, room: np.ndarray) -> None:
     """The same for all of `order`, allocating nothing: a quicksort, on the median of three."""
-    first, last, top, waiting = np.int64(0), len(order) - 1, 0, room[2]
+    first, last, top, waiting = as_int(0), len(order) - 1, 0, room[2]
     while True:
         middle = (first + last) >> 1
         if last - first >= 2:
@@ -46,7 +46,7 @@ def sort_in_room(keys: np.ndarray, order: np.ndarray, room: np.ndarray) -> None:
             top += 2
         elif top:
             top -= 2
-            first, last = np.int64(waiting[top]), np.int64(waiting[top + 1])
+            first, last = as_int(waiting[top]), as_int(waiting[top + 1])
         else:
             return
 
@@ -69,10 +69,10 @@ def _partition(
     ups[up] = last - 1
     up, down, swapped = np.uint64(0), down - one, last - 1
     while ups[up] < downs[down]:
-        swapped = np.int64(downs[down])
-        _swap(keys, order, np.int64(ups[up]), swapped)
+        swapped = as_int(downs[down])
+        _swap(keys, order, as_int(ups[up]), swapped)
         up, down = up + one, down - one
-    place = min(np.int64(ups[up]), swapped)
+    place = min(as_int(ups[up]), swapped)
     _swap(keys, order, place, last - 1)
     return place
 

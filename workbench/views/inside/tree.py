@@ -18,7 +18,7 @@ from workbench.explain.tree import branches, follows_steps, laid_out
 from workbench.numerals import count
 from workbench.outcomes.classes import Classes
 from workbench.outcomes.many_classes import ManyClasses
-from workbench.views.model_view import ModelView, whose_score
+from workbench.views.model_view import ModelView
 from workbench.views.view import Shown
 
 BOX_WIDTH, BOX_HEIGHT, BOX_GAP = 178, 36, 26
@@ -48,13 +48,17 @@ class TreeDiagram(ModelView):
         if (nodes["rows"] == 0).any():
             notes.append("A branch with no rows answers as the box before it does.")
         if outcome.positive is not None:
-            notes.append(f"The risk is that of {whose_score(model)}.")
+            notes.append(f"The risk is that of '{table['about'][0]}'.")
         if nodes["more"].any():
             notes.append("Boxes that end in … have more branches, which the table lists.")
         if follows_steps(model):
             notes.append("Values are as the preprocessing steps left them.")
         draw = partial(_chart, nodes, isinstance(outcome, Classes), not isinstance(outcome, ManyClasses))
         return Shown(self.title, table, notes, draw)
+
+
+def _rows(weight: float) -> str:
+    return "1 row" if count(weight) == "1" else f"{count(weight)} rows"
 
 
 def _chart(nodes: pd.DataFrame, classes: bool, one_scale: bool) -> Chart:
@@ -69,7 +73,7 @@ def _chart(nodes: pd.DataFrame, classes: bool, one_scale: bool) -> Chart:
         y=middle - BOX_HEIGHT / 2,
         y2=middle + BOX_HEIGHT / 2,
         title=[shortened([answer], 28)[answer] for answer in nodes["answer"]],
-        facts=[f"{count(rows)} rows · {value}" for rows, value in zip(nodes["rows"], values, strict=True)],
+        facts=[f"{_rows(rows)} · {value}" for rows, value in zip(nodes["rows"], values, strict=True)],
     )
     boxes.loc[boxes["more"], "facts"] += " …"
     above = (nodes["parent_y"] + 0.5) * (BOX_HEIGHT + 6)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.compiled import INNER, kernel
+from workbench.compiled import INNER, as_int, kernel
 from workbench.learners.nodes import EACH_LABEL, UNDER
 from workbench.weka.entropy import LN2, SMALL, entropy_given_rows, x_log_x
 from workbench.weka.java_random import next_below
@@ -44,7 +44,7 @@ def grow(
 
     Each node draws at least `tries` columns from `window`. With one lane in the pool, it sorts its rows for each.
     """
-    nodes, top = 1, np.int64(1)
+    nodes, top = 1, as_int(1)
     while top > 0:
         top -= 1
         node, start, end, depth = pool.tasks[top, 0], pool.tasks[top, 1], pool.tasks[top, 2], pool.tasks[top, 3]
@@ -57,7 +57,7 @@ def grow(
             most = max(most, counts[at])
         if weight < 2 * least or abs(weight - most) < SMALL or depth == deepest:
             continue
-        best, chosen, width, left = SMALL, -1, np.int64(0), len(window)
+        best, chosen, width, left = SMALL, -1, as_int(0), len(window)
         while left and (len(window) - left < tries or chosen < 0):
             drawn = next_below(random, left)
             left -= 1
@@ -92,7 +92,7 @@ def grow(
         test = EACH_LABEL if table.labels[chosen] else UNDER
         tree.column[node], tree.test[node], tree.first[node], tree.width[node] = chosen, test, nodes, width
         mark_branches(table.values[chosen], test, tree.cut[node], pool.rows[0, start:end], pool.branch)
-        top = divide(pool, top, start, np.int64(nodes), tree.share[nodes : nodes + width], 0.0)
+        top = divide(pool, top, start, as_int(nodes), tree.share[nodes : nodes + width], 0.0)
         nodes += width
     return FULL if top == FULL else nodes
 
@@ -124,7 +124,7 @@ def _best_cut(
             continue
         gain = before - entropy_given_rows(running)
         if gain > most:
-            most, cut = gain, midway(values[row], values[rows[at + 1]], np.int64(UNDER))
+            most, cut = gain, midway(values[row], values[rows[at + 1]], as_int(UNDER))
             copy(left, best[0])
             copy(right, best[1])
     return cut

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from workbench.compiled import INNER, kernel
+from workbench.compiled import INNER, as_int, kernel
 from workbench.learners.nodes import AT_MOST, EACH_LABEL, ONE_LABEL
 from workbench.weka.entropy import LN2, SMALL, x_log_x
 from workbench.weka.trees.nursery import (
@@ -42,7 +42,7 @@ def grow(
     corrected: bool,
 ) -> int:
     """Grow from the pool's one task, and give the number of nodes. Only `averaged` columns set the gain to reach."""
-    nodes, top = 1, np.int64(1)
+    nodes, top = 1, as_int(1)
     while top > 0:
         top -= 1
         node, start, end = pool.tasks[top, 0], pool.tasks[top, 1], pool.tasks[top, 2]
@@ -87,7 +87,7 @@ def grow(
 def send_down(values: np.ndarray, tree: Sapling, pool: Pool, top: int, base: int, shares: np.ndarray) -> int:
     """Take `shares` afresh from the rows of task `top`, which are at hand, and `divide` them."""
     node, rows = pool.tasks[top, 0], pool.rows[0, pool.tasks[top, 1] : pool.tasks[top, 2]]
-    mark_branches(values, np.int64(tree.test[node]), tree.cut[node], rows, pool.branch)
+    mark_branches(values, as_int(tree.test[node]), tree.cut[node], rows, pool.branch)
     for branch in range(len(shares)):
         shares[branch] = 0
     weight = 0.0
@@ -103,7 +103,7 @@ def send_down(values: np.ndarray, tree: Sapling, pool: Pool, top: int, base: int
     for branch in range(len(shares)):
         part = shares[branch] / known if known >= SMALL else 1 / len(shares)
         shares[branch] = (shares[branch] + part * unknown) / weight if weight > 0 else 0.0
-    return divide(pool, top, base, np.int64(tree.first[node]), shares, SMALL)
+    return divide(pool, top, base, as_int(tree.first[node]), shares, SMALL)
 
 
 @kernel(**INNER)
@@ -145,7 +145,7 @@ def _best_cut(
             cuts += 1
             gain = _gain(running, before, known, weight)
             if gain - best > SMALL:
-                best, best_below, cut = gain, below, midway(values[row], values[rows[at + 1]], np.int64(AT_MOST))
+                best, best_below, cut = gain, below, midway(values[row], values[rows[at + 1]], as_int(AT_MOST))
     if corrected and cuts:
         best -= math.log(cuts) / LN2 / weight
     if best < SMALL:

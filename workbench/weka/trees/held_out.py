@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.compiled import kernel
+from workbench.compiled import as_int, kernel
 from workbench.weka.trees.nursery import Nursery, Pool, Sapling, Table, count_classes, divide, mark_branches, take_up
 
 
@@ -20,17 +20,17 @@ def held_out_counts(
 
 @kernel(_nrt=False)
 def _count(table: Table, tree: Sapling, pool: Pool, majority: np.ndarray, wrong: np.ndarray, least: float) -> int:
-    top = np.int64(1)
+    top = as_int(1)
     while top > 0:
         top -= 1
         node, start, end = pool.tasks[top, 0], pool.tasks[top, 1], pool.tasks[top, 2]
-        rows, first, wrong[node] = pool.rows[0, start:end], np.int64(tree.first[node]), 0
+        rows, first, wrong[node] = pool.rows[0, start:end], as_int(tree.first[node]), 0
         take_up(pool, start, end)
         count_classes(table.y, rows, pool.weight, tree.counts[node])
         for at in range(len(rows)):
             if table.y[rows[at]] != majority[node]:
                 wrong[node] += pool.weight[rows[at]]
         if tree.width[node]:
-            mark_branches(table.values[tree.column[node]], np.int64(tree.test[node]), tree.cut[node], rows, pool.branch)
+            mark_branches(table.values[tree.column[node]], as_int(tree.test[node]), tree.cut[node], rows, pool.branch)
             top = divide(pool, top, start, first, tree.share[first : first + tree.width[node]], least)
     return top

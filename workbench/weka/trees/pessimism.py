@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from workbench.compiled import INNER, kernel
+from workbench.compiled import INNER, as_int, kernel
 from workbench.weka.entropy import SMALL
 from workbench.weka.trees.gain_ratio import majority, send_down
 from workbench.weka.trees.nursery import FULL, Pool, Sapling, Table, count_classes, take_up, total
@@ -29,7 +29,7 @@ def prune(
 
     A node is counted afresh on entry, so a branch that takes its parent's place is just entered again.
     """
-    top, tasks, as_branch = np.int64(1), pool.tasks, 0.0
+    top, tasks, as_branch = as_int(1), pool.tasks, 0.0
     while top > 0:
         top -= 1
         node, start, end, stage = tasks[top, 0], tasks[top, 1], tasks[top, 2], tasks[top, 3]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.compiled import kernel
+from workbench.compiled import as_int, kernel
 from workbench.data.sample import Sample
 from workbench.learners.learner import Model
 from workbench.learners.nodes import AT_MOST, LEAF, ONE_LABEL, Nodes
@@ -92,7 +92,7 @@ def _best_split(
             entropy = entropy_given_rows(split)
             if entropy < least:
                 least, chosen = entropy, column
-                cut = float(at) if len(labels) else midway(values[rows[at]], values[rows[at + 1]], np.int64(AT_MOST))
+                cut = float(at) if len(labels) else midway(values[rows[at]], values[rows[at + 1]], as_int(AT_MOST))
                 for branch in range(len(split)):
                     copy(split[branch], best[branch])
                 copy(known, best[3])
