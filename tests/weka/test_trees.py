@@ -227,3 +227,9 @@ def test_a_model_says_when_its_cuts_are_patients_own_values():
     sample = sample_of(np.arange(40), (np.arange(40) > 19).astype(int))
     lines = ["J48", "J48 -doNotMakeSplitPointActualValue", "REPTree", "DecisionStump", "OneR", "RandomForest -I 2"]
     assert [parse_scheme(line).build(sample).holds_patients() for line in lines] == [True, *[False] * 4, True]
+
+
+def test_one_r_does_not_pass_over_weights():
+    y = (np.arange(90) % 3 == 0).astype(int)
+    sample = sample_of(np.ones(90), y, weights=np.where(y, 20.0, 1))
+    assert parse_scheme("OneR").build(sample).predict(sample.predictors)[0].tolist() == [0, 1]

@@ -64,14 +64,14 @@ class OneR(WekaLearner):
     def recipe(self) -> str:
         return (
             "A rule on a single predictor (1R; Holte, 1993) named the commonest class of each category, or of each "
-            f"range that held at least {self.bucket} rows of that class."
+            f"range that held at least {self.bucket} rows of that class. Any weights were met by drawing rows."
         )
 
     def cells(self, sample: Sample) -> int:
         return len(sample) * sample.classes
 
     def build(self, sample: Sample) -> Model:
-        known = sample.take(np.flatnonzero(sample.y >= 0))
+        known = self.given(sample.take(np.flatnonzero(sample.y >= 0)), seed=1)
         rules = (self._rule(known, column) for column in range(len(known.predictors.columns)))
         return max(filter(None, rules), key=lambda rule: rule.right, default=None) or ZeroR().build(sample)
 
