@@ -26,7 +26,7 @@ def branches(model: FittedModel) -> pd.DataFrame:
     nodes, outcome = model.parts.tree, model.outcome
     assert nodes
     # Ours asks about encoded columns and gives scores. Weka's ask about the columns as they are, and give risks.
-    predictions, columns = model.core.link.apply(nodes.scores) if model.core else nodes.scores, model.columns
+    predictions, columns = model.core.link.apply(nodes.scores) if model.core else nodes.scores.clip(0, 1), model.columns
     found = [(0, LEAF, 0, "All rows")]
     for node, _, depth, _ in found:  # the list grows as it is walked
         if nodes.inner[node] and len(found) < MOST_NODES:

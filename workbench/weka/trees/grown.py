@@ -24,7 +24,7 @@ class WekaTree(Model, kind="weka-tree"):
     tallies: np.ndarray
 
     def predict(self, predictors: Predictors) -> np.ndarray:
-        return self.nodes.answers(predictors.values, downwards=self.layout.scheme == "J48")
+        return _as_risks(self.nodes.answers(predictors.values, downwards=self.layout.scheme == "J48"))
 
     def holds_patients(self) -> bool:
         return self.layout.own_values or _isolates(self.nodes)
@@ -40,10 +40,15 @@ class WekaForest(Model, kind="weka-forest"):
 
     def predict(self, predictors: Predictors) -> np.ndarray:
         votes = self.nodes.answers(predictors.values, self.roots)
-        return votes / totals(votes)[:, None]
+        return _as_risks(votes / totals(votes)[:, None])
 
     def holds_patients(self) -> bool:
         return True  # a bag's weights count draws, so no leaf's weight shows that it has more than one patient
+
+
+def _as_risks(shares: np.ndarray) -> np.ndarray:
+    """A count that was found by subtraction can lie a rounding error under 0. That breaks ties, so it goes last."""
+    return shares.clip(0, 1)
 
 
 def _isolates(nodes: Nodes) -> bool:
@@ -96,9 +101,8 @@ def class_shares(tree: Sapling, empty: np.ndarray | None = None, added: float = 
     empty = totals(tree.counts) <= 0 if empty is None else empty
     counts = tree.counts[np.where(empty, parents_of(tree), np.arange(len(empty)))]
     weights = totals(counts)[:, None] + added * counts.shape[1]
-    # Counts that were found by subtraction can lie a rounding error under 0. A root with no weight favours no class.
-    shares = np.divide(counts + added, weights, out=np.full_like(counts, 1 / counts.shape[1]), where=weights > 0)
-    return shares.clip(0, 1)
+    # A root with no weight favours no class.
+    return np.divide(counts + added, weights, out=np.full_like(counts, 1 / counts.shape[1]), where=weights > 0)
 
 
 def as_nodes(tree: Sapling, scores: np.ndarray) -> Nodes:

@@ -42,7 +42,7 @@ class DecisionStump(TreeLearner):
         counts = np.array([known + missing, under, missing, over])
         sizes = totals(counts)
         answers = np.where((sizes >= SMALL)[:, None], counts, missing if sizes[2] >= SMALL else known)
-        scores = (answers / totals(answers)[:, None]).clip(0, 1)
+        scores = answers / totals(answers)[:, None]
         nodes = Nodes(
             column=np.array([column, 0, 0, 0], np.int32),
             cut=np.array([cut, 0, 0, 0]),
