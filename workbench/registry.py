@@ -65,6 +65,8 @@ SCHEMES = Registry(
         "weka.classifiers.meta.Bagging": "weka.bagging:Bagging",
         "weka.classifiers.meta.Vote": "weka.vote:Vote",
         "weka.classifiers.meta.CostSensitiveClassifier": "weka.cost_sensitive:CostSensitiveClassifier",
+        "weka.classifiers.meta.FilteredClassifier": "weka.filtered:FilteredClassifier",
+        "weka.classifiers.meta.AttributeSelectedClassifier": "weka.filtered:AttributeSelectedClassifier",
     },
 )
 FILTERS = Registry(
@@ -156,6 +158,7 @@ VIEWS = Registry(
         "prevalence": "views.prevalence:AtPrevalence",
         "decision": "views.decision:DecisionCurve",
         "subgroups": "views.subgroups:Subgroups",
+        "selected": "views.selected:SelectedPredictors",
         "importance": "views.importance:Importance",
         "dependence": "views.dependence:Dependence",
         "characteristics": "views.characteristics:Characteristics",

@@ -19,7 +19,11 @@ OPTIONS = {
     "subgroups": {"column": "unit"},
     "dependence": {"predictor": "pulse"},
 }
-STUDIES = {"weka-model": {"learners": "Logistic"}, "published": {"steps": "select k=1"}}
+STUDIES = {
+    "selected": {"steps": "select k=2"},
+    "weka-model": {"learners": "Logistic"},
+    "published": {"steps": "select k=1"},
+}
 FOR_NUMBERS = ("observed", "residuals")
 
 

@@ -162,7 +162,9 @@ def model_text(model: Model, sample: Sample, outcome: Outcome) -> str:
 
 def _fed_columns(model: Model, sample: Sample) -> tuple[Column, ...]:
     first = sample.predictors.take(np.arange(1))
-    return (model.transform.apply(first) if isinstance(model, Preprocessed) else first).columns
+    while isinstance(model, Preprocessed):
+        first, model = model.transform.apply(first), model.model
+    return first.columns
 
 
 def typical_row(predictors: Predictors) -> np.ndarray:

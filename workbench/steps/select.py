@@ -13,7 +13,7 @@ from workbench.steps.columns import Columns, chosen, described
 from workbench.steps.step import Step, Transform
 
 MOST_ROWS = 20_000
-MEASURE = "the strength of its test against the outcome, as a z score"
+MEASURE = "the strength of its test against the outcome, roughly a z score"
 
 
 @dataclass(frozen=True, eq=False)

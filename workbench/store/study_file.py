@@ -108,6 +108,7 @@ def _check_run(result: Result, run: Run) -> None:
     # Rounding can carry a probability just past 1.
     low, high = (-1e-6, 1 + 1e-6) if result.labels else (-1e308, 1e308)
     require(_within(run.values, shape, "f", low, high), "a learner's predictions are impossible")
+    require(all(each.is_sound for each in run.selections), "a learner's selected predictors are impossible")
     if run.thresholds is not None:
         require(_within(run.thresholds, (folds,), "f", -np.inf, np.inf), "a learner's thresholds are impossible")
     elif result.labels:

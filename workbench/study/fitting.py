@@ -9,10 +9,12 @@ import numpy as np
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, explain
 from workbench.learners.training import Training
+from workbench.steps.select import Ranking
 from workbench.steps.step import Step
 from workbench.study.design import Fold
 from workbench.study.plan import Candidate
 from workbench.study.result import Failure
+from workbench.study.selections import rankings_in
 from workbench.study.threshold import Rule, choose_threshold
 
 
@@ -40,6 +42,7 @@ class FoldFit:
     seconds: float
     chosen: Mapping[str, float | str]
     threshold: float | None
+    rankings: tuple[Ranking, ...] = ()
 
 
 def fit_task(work: Work, task: Task) -> list[FoldFit | Failure]:
@@ -66,4 +69,5 @@ def _fit(work: Work, candidate: Candidate, training: Training, held_out: Predict
     threshold = None
     if work.positive is not None and work.rule.varies(candidate.learner):
         threshold = choose_threshold(work.rule, candidate.learner, training, work.positive)
-    return FoldFit(candidate.name, values, time.perf_counter() - start, dict(model.chosen()), threshold)
+    seconds = time.perf_counter() - start
+    return FoldFit(candidate.name, values, seconds, dict(model.chosen()), threshold, tuple(rankings_in(model)))

@@ -16,6 +16,7 @@ from workbench.outcomes.outcome import Outcome, outcome_of
 from workbench.remembered import remembered
 from workbench.study.cohort import Exclusion
 from workbench.study.report import Report, ViewTable
+from workbench.study.selections import Selection
 from workbench.study.study import Study
 
 UNNAMED_SITE = f"(under {FEWEST_SHOWN} patients)"
@@ -44,6 +45,7 @@ class Run:
     encodes: bool = True
     title: str = ""
     alias: str = ""
+    selections: tuple[Selection, ...] = ()
 
     @property
     def called(self) -> str:

@@ -20,6 +20,7 @@ from workbench.study.design import Fold
 from workbench.study.fitting import FoldFit, Task, Work, fit_task
 from workbench.study.plan import Candidate, Plan
 from workbench.study.result import UNNAMED_SITE, Failure, Result, Run
+from workbench.study.selections import tallied
 from workbench.threads import as_ready, thread_count
 from workbench.version import VERSION
 
@@ -166,6 +167,7 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
     sizes = sorted({fold.train_rows for fold in held_out.folds})
     # Folds on both sides of a size at which the recipe switches are each described.
     recipes = dict.fromkeys(learner.methods(rows, plan.cohort.sample.response) for rows in (sizes[0], sizes[-1]))
+    rankings = (ranking for fit in fits for ranking in fit.rankings)
     return Run(
         name=candidate.name,
         line=candidate.line,
@@ -179,6 +181,7 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
         ignores_predictors=learner.abilities.ignores_predictors,
         title=candidate.title,
         encodes=learner.abilities.encodes,
+        selections=() if learner.abilities.ignores_predictors else tallied(rankings),
     )
 
 

@@ -121,7 +121,7 @@ def _mark(step: Step) -> str:
 
 
 def _dropped(cohort: Cohort, rows: np.ndarray) -> list[Finding]:
-    if not (count := np.count_nonzero(~np.isin(cohort.unlabelled, rows))):
+    if not (count := len(np.setdiff1d(cohort.unlabelled, rows))):
         return []
     target = str(cohort.study.target)
     seen = f"{target} is missing in {counted(count, 'row')}, and a step draws rows class by class."

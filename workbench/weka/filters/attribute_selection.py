@@ -1,6 +1,7 @@
 """Weka's AttributeSelection filter: an evaluator and a search."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
@@ -9,7 +10,9 @@ from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, listing
 from workbench.registry import EVALUATORS
 from workbench.steps.select import Ranking, Selected
-from workbench.weka.filters.filter import WekaFilter, labelled
+from workbench.weka.filters.filter import WekaFilter, is_weighted, labelled
+from workbench.weka.java_random import JavaRandom
+from workbench.weka.learner import weighted_sample
 from workbench.weka.selection.cfs import BestFirst, Cfs
 from workbench.weka.selection.parts import Evaluator, Search, as_evaluator, as_search
 
@@ -42,7 +45,9 @@ class AttributeSelection(WekaFilter):
         return selected
 
     def select(self, sample: Sample) -> Selected:
-        kept, order, scores = self.search.choose(self.evaluator, labelled(sample))
+        # Weka's evaluators take no weights, so they get rows drawn by them.
+        rows = weighted_sample(sample, JavaRandom(1)) if is_weighted(sample) else replace(sample, weights=None)
+        kept, order, scores = self.search.choose(self.evaluator, labelled(rows))
         method = f"{self.evaluator} with {self.search}"
         return Selected(kept.copy(), Ranking.of(method, self.evaluator.measure, sample.predictors, order, scores, kept))
 

@@ -46,8 +46,14 @@ class WekaFilter(Step, Flagged):
     def label(self) -> str:
         return self.spelled(brief=True)
 
+    __str__ = label  # as a form shows it
+
     def mark(self) -> str:
         return "".join([self.java_class, *map(str.strip, self.option_words())])
+
+    def as_steps(self) -> "list[WekaFilter]":
+        """The filters that it stands for."""
+        return [self]
 
     def check(self, sample: Sample) -> None:
         if self.supervised and sample.response.numeric:
@@ -66,6 +72,10 @@ class WekaFilter(Step, Flagged):
 def labelled(sample: Sample) -> Sample:
     """Without the rows that have no class."""
     return sample if (sample.y >= 0).all() else sample.take(np.flatnonzero(sample.y >= 0))
+
+
+def is_weighted(sample: Sample) -> bool:
+    return sample.weights is not None and bool(np.ptp(sample.weights))
 
 
 def numbers_in(sample: Sample) -> np.ndarray:

@@ -9,11 +9,13 @@ from workbench.weka.schemes import is_called, split_head
 if TYPE_CHECKING:
     from workbench.weka.filters.filter import WekaFilter
 
+MULTI_FILTER = "weka.filters.MultiFilter"
+
 
 def is_filter(line: str) -> bool:
     """Whether the line is meant for Weka, supported or not."""
     name = split_head(line)[0]
-    return name.startswith(("weka.", "supervised.", "unsupervised.")) or bool(filters_called(name))
+    return name.startswith(("weka.", "supervised.", "unsupervised.", "MultiFilter")) or bool(filters_called(name))
 
 
 def parse_filter(line: str) -> "WekaFilter":
@@ -24,6 +26,8 @@ def parse_filter(line: str) -> "WekaFilter":
     if found:
         either = " or ".join(full.removeprefix("weka.filters.") for full in found)
         raise WorkbenchError(f"Weka has two filters called {name}. Write {either}.")
+    if is_called(MULTI_FILTER, name):
+        raise WorkbenchError("MultiFilter is only for FilteredClassifier. Give each of its filters as a step, in turn.")
     offered = listing(full.removeprefix("weka.filters.") for full in FILTERS)
     raise WorkbenchError(f"Weka's filter '{name[:200]}' is not available here. The ones that are: {offered}.")
 

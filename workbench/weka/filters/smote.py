@@ -53,7 +53,7 @@ class Smote(RowFilter):
         made = own[parents]
         made[:, numbers] += steps * (own[partners][:, numbers] - made[:, numbers])
         circles = np.column_stack([np.arange(len(rows)), nearest])
-        for at in categories:
+        for at in categories.tolist():
             made[:, at] = _modes(own[:, at].astype(np.int64), circles)[parents]
         weights = None if sample.weights is None else np.append(sample.weights, np.ones(len(made)))
         return Drawn(

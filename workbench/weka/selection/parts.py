@@ -22,7 +22,7 @@ class Evaluator(Part):
     measure: ClassVar[str]  # what its scores are, within a sentence
 
     def scores(self, sample: Sample) -> np.ndarray:
-        """One for each predictor, where higher is better. Every row has a class."""
+        """One for each predictor, where higher is better. Every row has a class, and none a weight."""
         raise NotImplementedError
 
 

@@ -68,9 +68,8 @@ def _weigh(
             for label in range(classes):
                 share = shares[label] / (1 - shares[own]) if classes > 2 else 1.0
                 for slot in range(filled[label] if label != own else 0):
-                    totals[at] += share * (
-                        _difference(column[row], column[slots[label, slot]], sizes[at]) / filled[label]
-                    )
+                    apart = _difference(column[row], column[slots[label, slot]], sizes[at])
+                    totals[at] += share * (apart / filled[label])
     return totals
 
 

@@ -40,9 +40,7 @@ class Binned:
         return cls(codes, sizes, sample)
 
     def scores(self, statistic: int) -> np.ndarray:
-        sample = self.sample
-        y, weights = sample.y.astype(np.int64), sample.row_weights.astype(np.float64)
-        return _scores(self.codes, self.sizes, y, weights, sample.classes, statistic)
+        return _scores(self.codes, self.sizes, self.sample.y.astype(np.int64), self.sample.classes, statistic)
 
     def with_outcome(self) -> np.ndarray:
         """Each predictor's symmetric uncertainty with the outcome, in single precision as Weka keeps it."""
@@ -73,14 +71,12 @@ def _totals(table: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
 
 
 @kernel()
-def _scores(
-    codes: np.ndarray, sizes: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int, statistic: int
-) -> np.ndarray:
+def _scores(codes: np.ndarray, sizes: np.ndarray, y: np.ndarray, classes: int, statistic: int) -> np.ndarray:
     scores = np.zeros(len(codes))
     for at in range(len(codes)):
         counts = np.zeros((sizes[at] + 1, classes))
         for row in range(len(y)):
-            counts[codes[at, row], y[row]] += weights[row]
+            counts[codes[at, row], y[row]] += 1
         table = counts[:-1]
         of_labels, _, known = _totals(table)
         if known < SMALL:

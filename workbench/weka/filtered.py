@@ -1,0 +1,92 @@
+"""Weka's FilteredClassifier and AttributeSelectedClassifier: a scheme behind a filter that each training set fits."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from workbench.data.sample import Sample
+from workbench.learners.learner import Model, Preprocessed
+from workbench.steps.step import fit_steps, transformed
+from workbench.weka.filters.attribute_selection import AnyEvaluator, AnySearch, AttributeSelection
+from workbench.weka.filters.discretize import SupervisedDiscretize
+from workbench.weka.filters.filter import is_weighted
+from workbench.weka.filters.multi_filter import AnyFilter
+from workbench.weka.java_random import JavaRandom
+from workbench.weka.learner import Scheme, Seed, Wrapper, weighted_sample
+from workbench.weka.row_text import seeded_by_a_row
+from workbench.weka.schemes import parse_scheme
+from workbench.weka.selection.cfs import BestFirst, Cfs
+
+
+class Behind(Wrapper):
+    base: Scheme = Field(default_factory=lambda: parse_scheme("J48"), description="The scheme behind the filter.")
+
+    def check(self, sample: Sample) -> None:
+        # The scheme is checked on what the filter makes, which may have far fewer columns.
+        super(Wrapper, self).check(sample)
+
+    def cells(self, sample: Sample) -> int:
+        return 0
+
+    def _for_base(self, sample: Sample, random: JavaRandom) -> Sample:
+        self.base.check(sample)
+        return weighted_sample(sample, random) if is_weighted(sample) and not self.base.takes_weights else sample
+
+
+class FilteredClassifier(Behind):
+    name = "weka-filtered"
+    title = "Weka's FilteredClassifier"
+    java_class = "weka.classifiers.meta.FilteredClassifier"
+    flags: ClassVar[dict[str, str]] = {"-F": "filter", "-S": "seed", "-W": "base"}
+    idle_switches: ClassVar[tuple[str, ...]] = (*Wrapper.idle_switches, "-doNotCheckForModifiedClassAttribute")
+    lacking: ClassVar[dict[str, str]] = {"-resume": "resumed training"}
+
+    filter: AnyFilter = Field(SupervisedDiscretize(), description="The line of one of Weka's filters.")
+    seed: Seed = Field(1, description="With a training row, it gives the seeds of the filter and of the scheme.")
+
+    def recipe(self) -> str:
+        return f"{self.filter.recipe()} {self.base.recipe()}"
+
+    def check(self, sample: Sample) -> None:
+        super().check(sample)
+        self.filter.check(sample)
+
+    def build(self, sample: Sample) -> Model:
+        random, step = seeded_by_a_row(sample, self.seed), self.filter
+        if is_weighted(sample) and not step.takes_weights:
+            sample = weighted_sample(sample, random)
+        if step.takes_seed:
+            step = step.changed(seed=random.integer())
+        chain, sample = fit_steps(step.as_steps(), sample, 0)
+        sample = self._for_base(sample, random)
+        return Preprocessed(chain, self.base.seeded_by(random).build(sample))
+
+
+class AttributeSelectedClassifier(Behind):
+    name = "weka-attribute-selected"
+    title = "Weka's AttributeSelectedClassifier"
+    java_class = "weka.classifiers.meta.AttributeSelectedClassifier"
+    flags: ClassVar[dict[str, str]] = {"-E": "evaluator", "-S": "search", "-W": "base"}
+
+    evaluator: AnyEvaluator = Cfs()
+    search: AnySearch = BestFirst()
+
+    @property
+    def selection(self) -> AttributeSelection:
+        return AttributeSelection(evaluator=self.evaluator, search=self.search)
+
+    def check_together(self, settings: Mapping[str, Any]) -> None:
+        self.selection.check_together(settings)
+
+    def recipe(self) -> str:
+        return f"{self.selection.recipe()} {self.base.recipe()}"
+
+    def build(self, sample: Sample) -> Model:
+        selected = self.selection.select(sample)
+        if len(selected.columns) == len(sample.predictors.columns):
+            selected = replace(selected, columns=np.sort(selected.columns))
+        sample = self._for_base(transformed(sample, selected), JavaRandom(1))
+        return Preprocessed(selected, self.base.build(sample))
