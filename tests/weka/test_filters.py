@@ -71,13 +71,13 @@ def test_an_outcome_in_the_middle_is_numbered_and_placed_as_in_weka(clinic, weka
     [
         ("FilteredClassifier", WEIGHTED),
         ("FilteredClassifier -F Standardize -S 7 -W RandomTree", WEIGHTED),
-        ("FilteredClassifier -F ClassBalancer -W OneR", {}),
+        (r'FilteredClassifier -F "MultiFilter -F ReplaceMissingValues -F ClassBalancer" -W OneR', {}),
         ('FilteredClassifier -F "Resample -B 1" -W REPTree', WEIGHTED),
         ('FilteredClassifier -F "SpreadSubsample -M 1" -W NaiveBayes', {}),
-        (r'FilteredClassifier -F "MultiFilter -F Normalize -F \"Resample -Z 80\"" -W RandomTree', WEIGHTED),
-        ("AttributeSelectedClassifier", WEIGHTED),
+        (r'FilteredClassifier -F "MultiFilter -F Normalize -F \"Resample -Z 80\"" -W RandomTree', {}),
+        ("AttributeSelectedClassifier", {}),
         ("AttributeSelectedClassifier -W NaiveBayes", UNLABELLED),
-        ('AttributeSelectedClassifier -E GainRatioAttributeEval -S "Ranker -N 3" -W OneR', WEIGHTED),
+        ('AttributeSelectedClassifier -E GainRatioAttributeEval -S "Ranker -N 3" -W IBk', {}),
         ("AttributeSelectedClassifier -E ReliefFAttributeEval -S Ranker -W RandomTree", {}),
         ('AttributeSelectedClassifier -E InfoGainAttributeEval -S "Ranker -T 9" -W NaiveBayes', {}),
     ],
@@ -146,6 +146,13 @@ def test_a_form_spells_a_filter_by_its_options_names():
 def test_what_cannot_be_done_is_refused_by_name(ward, line, cause):
     with pytest.raises(wb.WorkbenchError, match=cause):
         wb.compare(ward, learners="logistic", steps=line, folds=2, repeats=1)
+
+
+@pytest.mark.parametrize("line", ["AttributeSelectedClassifier", "AttributeSelection | logistic"])
+def test_wekas_selection_refuses_weights_and_its_advice_works(ward, line):
+    with pytest.raises(wb.WorkbenchError, match=r"^CfsSubsetEval takes no rows with weights"):
+        wb.compare(ward, learners=line, steps="ClassBalancer")
+    assert wb.compare(ward, learners="J48", steps=["AttributeSelection", "ClassBalancer"], repeats=1).result.runs
 
 
 def test_a_numeric_outcome_takes_only_the_filters_that_ignore_it(ward):

@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.sample import Sample
+from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Model, Preprocessed
 from workbench.steps.step import fit_steps, transformed
 from workbench.weka.filters.attribute_selection import AnyEvaluator, AnySearch, AttributeSelection
 from workbench.weka.filters.discretize import SupervisedDiscretize
 from workbench.weka.filters.filter import is_weighted
 from workbench.weka.filters.multi_filter import AnyFilter
-from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import Scheme, Seed, Wrapper, weighted_sample
 from workbench.weka.row_text import seeded_by_a_row
 from workbench.weka.schemes import parse_scheme
@@ -30,10 +30,6 @@ class Behind(Wrapper):
 
     def cells(self, sample: Sample) -> int:
         return 0
-
-    def _for_base(self, sample: Sample, random: JavaRandom) -> Sample:
-        self.base.check(sample)
-        return weighted_sample(sample, random) if is_weighted(sample) and not self.base.takes_weights else sample
 
 
 class FilteredClassifier(Behind):
@@ -61,7 +57,9 @@ class FilteredClassifier(Behind):
         if step.takes_seed:
             step = step.changed(seed=random.integer())
         chain, sample = fit_steps(step.as_steps(), sample, 0)
-        sample = self._for_base(sample, random)
+        self.base.check(sample)
+        if is_weighted(sample) and not self.base.takes_weights:
+            sample = weighted_sample(sample, random)
         return Preprocessed(chain, self.base.seeded_by(random).build(sample))
 
 
@@ -69,6 +67,7 @@ class AttributeSelectedClassifier(Behind):
     name = "weka-attribute-selected"
     title = "Weka's AttributeSelectedClassifier"
     java_class = "weka.classifiers.meta.AttributeSelectedClassifier"
+    abilities = Abilities(weights=False, cuts_at_half=True)
     flags: ClassVar[dict[str, str]] = {"-E": "evaluator", "-S": "search", "-W": "base"}
 
     evaluator: AnyEvaluator = Cfs()
@@ -84,9 +83,14 @@ class AttributeSelectedClassifier(Behind):
     def recipe(self) -> str:
         return f"{self.selection.recipe()} {self.base.recipe()}"
 
+    def check(self, sample: Sample) -> None:
+        super().check(sample)
+        self.selection.check(sample)
+
     def build(self, sample: Sample) -> Model:
         selected = self.selection.select(sample)
         if len(selected.columns) == len(sample.predictors.columns):
             selected = replace(selected, columns=np.sort(selected.columns))
-        sample = self._for_base(transformed(sample, selected), JavaRandom(1))
+        sample = transformed(sample, selected)
+        self.base.check(sample)
         return Preprocessed(selected, self.base.build(sample))

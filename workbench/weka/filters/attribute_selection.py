@@ -11,8 +11,6 @@ from workbench.errors import WorkbenchError, listing
 from workbench.registry import EVALUATORS
 from workbench.steps.select import Ranking, Selected
 from workbench.weka.filters.filter import WekaFilter, is_weighted, labelled
-from workbench.weka.java_random import JavaRandom
-from workbench.weka.learner import weighted_sample
 from workbench.weka.selection.cfs import BestFirst, Cfs
 from workbench.weka.selection.parts import Evaluator, Search, as_evaluator, as_search
 
@@ -38,6 +36,14 @@ class AttributeSelection(WekaFilter):
     def check_together(self, settings: Mapping[str, Any]) -> None:
         self.search.check(self.evaluator)
 
+    def check(self, sample: Sample) -> None:
+        super().check(sample)
+        if is_weighted(sample):
+            raise WorkbenchError(
+                f"{self.evaluator.short_name()} takes no rows with weights, here or in Weka. Select before any step "
+                "that weighs the rows, or use the step select, which takes weights."
+            )
+
     def fit(self, sample: Sample, seed: int) -> Selected:
         selected = self.select(sample)
         if not len(selected.columns):
@@ -45,9 +51,7 @@ class AttributeSelection(WekaFilter):
         return selected
 
     def select(self, sample: Sample) -> Selected:
-        # Weka's evaluators take no weights, so they get rows drawn by them.
-        rows = weighted_sample(sample, JavaRandom(1)) if is_weighted(sample) else replace(sample, weights=None)
-        kept, order, scores = self.search.choose(self.evaluator, labelled(rows))
+        kept, order, scores = self.search.choose(self.evaluator, labelled(replace(sample, weights=None)))
         method = f"{self.evaluator} with {self.search}"
         return Selected(kept.copy(), Ranking.of(method, self.evaluator.measure, sample.predictors, order, scores, kept))
 

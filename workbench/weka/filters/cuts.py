@@ -8,7 +8,7 @@ from workbench.compiled import kernel
 from workbench.data.sample import Sample
 from workbench.weka.coding import extremes
 from workbench.weka.entropy import LN2, entropy, entropy_given_rows
-from workbench.weka.sorting import sort_together
+from workbench.weka.sorting import LARGEST, sort_together
 
 
 def entropy_cuts(sample: Sample, indices: np.ndarray, count_candidates: bool) -> np.ndarray:
@@ -40,12 +40,13 @@ def _packed(cuts: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 @kernel()
 def _sort_known(column: np.ndarray, values: np.ndarray, rows: np.ndarray) -> int:
+    """Reorders the rows by a column, and counts those that have a value. Their earlier order decides that of ties."""
     known = 0
-    for row in range(len(column)):
-        if not np.isnan(column[row]):
-            values[known], rows[known] = column[row], row
-            known += 1
-    sort_together(values, rows, known)
+    for place in range(len(rows)):
+        missing = np.isnan(column[rows[place]])
+        values[place] = LARGEST if missing else column[rows[place]]
+        known += not missing
+    sort_together(values, rows, len(column))
     return known
 
 
@@ -54,9 +55,9 @@ def _cut_by_entropy(
     columns: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int, count_candidates: bool
 ) -> np.ndarray:
     counts = np.zeros(len(columns), np.int64)
-    values, rows, waiting = np.empty(len(y)), np.empty(len(y), np.int64), np.empty(len(y) + 2, np.int64)
+    values, rows, waiting = np.empty(len(y)), np.arange(len(y)), np.empty(len(y) + 2, np.int64)
     sides, best, whole = np.empty((2, classes)), np.empty((2, classes)), np.empty(classes)
-    for at in range(len(columns)):
+    for at in range(len(columns) - 1, -1, -1):  # Weka's order, which decides the last bit of a sum of weights
         waiting[0], waiting[1], top = 0, _sort_known(columns[at], values, rows), 1
         while top > 0:  # the stretch between the two last entries is next
             first, end = waiting[top - 1], waiting[top]
@@ -106,8 +107,8 @@ def _present(counts: np.ndarray) -> int:
 @kernel()
 def _cut_by_frequency(columns: np.ndarray, weights: np.ndarray, bins: int) -> np.ndarray:
     counts = np.zeros(len(columns), np.int64)
-    values, rows = np.empty(len(weights)), np.empty(len(weights), np.int64)
-    for at in range(len(columns)):
+    values, rows = np.empty(len(weights)), np.arange(len(weights))
+    for at in range(len(columns) - 1, -1, -1):
         known, left = _sort_known(columns[at], values, rows), 0.0
         for place in range(known):
             left += weights[rows[place]]

@@ -1,16 +1,19 @@
 """The filters that fill gaps or rescale numbers, with no regard to the outcome."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
+from workbench.compiled import kernel
 from workbench.data.sample import Predictors, Sample
+from workbench.errors import WorkbenchError
 from workbench.steps.impute import Filled
 from workbench.steps.scale import Scaled
 from workbench.steps.step import Transform
-from workbench.weka.coding import extremes, standard_moments
+from workbench.weka.coding import extremes
 from workbench.weka.entropy import SMALL
 from workbench.weka.filters.filter import WekaFilter, numbers_in
 
@@ -25,7 +28,7 @@ class ReplaceMissingValues(ValueFilter):
 
     def fit(self, sample: Sample, seed: int) -> Filled:
         values, weights = sample.predictors.values, sample.row_weights
-        fill = _means(values, weights)
+        fill = _means(values, weights, _left_after(np.isnan(values), weights))
         for at in np.flatnonzero(sample.predictors.is_category):
             fill[at] = _mode(values[:, at], weights)
         return Filled(np.arange(len(fill)), fill)
@@ -76,8 +79,15 @@ class Standardize(ValueFilter):
     java_class = "weka.filters.unsupervised.attribute.Standardize"
 
     def fit(self, sample: Sample, seed: int) -> Scaled:
-        indices = numbers_in(sample)
-        mean, deviation = standard_moments(sample.predictors.values[:, indices], sample.weights)
+        indices, weights = numbers_in(sample), sample.row_weights.astype(np.float64)
+        if weights.sum() <= 1 < len(weights):
+            raise WorkbenchError(
+                f"Standardize reads a weight as a number of rows, and all of them add up to only {weights.sum():.3g}. "
+                "Multiply the weights so that their mean is about 1, or use the step standardise."
+            )
+        values = np.ascontiguousarray(sample.predictors.values[:, indices])
+        mean = _means(values, weights, column_sums(~np.isnan(values) * weights[:, None]))
+        deviation = _deviations(values, weights)
         return Scaled(indices, mean, np.where(deviation > 0, deviation, 1))
 
     def recipe(self) -> str:
@@ -89,9 +99,26 @@ def column_sums(values: np.ndarray) -> np.ndarray:
     return np.nancumsum(values, axis=0)[-1]
 
 
-def _means(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    totals = _left_after(np.isnan(values), weights)
+def _means(values: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> np.ndarray:
     return np.divide(column_sums(values * weights[:, None]), totals, out=np.zeros(len(totals)), where=totals > SMALL)
+
+
+@kernel()
+def _deviations(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """By West's (1979) running sums. Their last bit decides the side of a value that lies on a tree's split."""
+    deviations = np.zeros(values.shape[1])
+    for at in range(len(deviations)):
+        total, mean, squares = 0.0, 0.0, 0.0
+        for row in range(len(weights)):
+            value, weight = values[row, at], weights[row]
+            if weight > 0 and not np.isnan(value):
+                mean, total = mean if total else value, total + weight
+                step = weight * (value - mean)
+                mean += step / total
+                squares += step * (value - mean)
+        if total > 1 and squares > 0:
+            deviations[at] = math.sqrt(squares / (total - 1))
+    return deviations
 
 
 def _mode(column: np.ndarray, weights: np.ndarray) -> int:
