@@ -107,8 +107,9 @@ def _present(counts: np.ndarray) -> int:
 @kernel()
 def _cut_by_frequency(columns: np.ndarray, weights: np.ndarray, bins: int) -> np.ndarray:
     counts = np.zeros(len(columns), np.int64)
-    values, rows = np.empty(len(weights)), np.arange(len(weights))
-    for at in range(len(columns) - 1, -1, -1):
+    values = np.empty(len(weights))
+    for at in range(len(columns)):
+        rows = np.arange(len(weights))
         known, left = _sort_known(columns[at], values, rows), 0.0
         for place in range(known):
             left += weights[rows[place]]
