@@ -28,6 +28,9 @@ class Remedy:
     target: str | None = None
     positive: str | None = None
     group: str | None = None
+    without: tuple[tuple[str, str], ...] = ()  # a field of the Study, and the value that is taken out of it
+    kinds: tuple[tuple[str, str], ...] = ()  # these two change how the file is read
+    reading: tuple[tuple[str, str], ...] = ()
 
     def choices(self) -> dict[str, str]:
         """The fields that replace the Study's own. The others are added to its lists."""

@@ -4,10 +4,11 @@ from workbench.choices import value_type
 from workbench.data.filters import OPERATORS
 from workbench.data.typed import typed_number
 from workbench.measures.measure import MEASURES
-from workbench.options import Options, settings, spell
+from workbench.options import Options, settings, spell, split_list
 from workbench.registry import CLUSTERERS, DESIGNS, MAPS, STEPS, WEKA_DESIGNS
 from workbench.report.write import FORMATS
 from workbench.store.history import LONGEST_NAME, HistoryEntry
+from workbench.study.lines import parse_candidate, parse_step
 from workbench.study.report import LONGEST_TITLE, SECTIONS
 from workbench.study.runner import Watcher
 from workbench.study.threshold import USUAL_THRESHOLD, Rule
@@ -19,6 +20,6 @@ __all__ = [
     "CLUSTERERS", "DESIGNS", "ENDINGS", "FIRST_SCREEN", "FORMATS", "LONGEST_NAME", "LONGEST_TITLE", "MAPS", "MEASURES",
     "OPERATORS",
     "SECTIONS", "STEPS", "USUAL_THRESHOLD", "WEKA_DESIGNS", "HistoryEntry", "Offer", "Options", "Printed", "ResultView",
-    "Rule", "Share", "Shown", "Slider", "Subject", "Switch", "View", "Watcher", "settings", "spell", "typed_number",
-    "value_type",
+    "Rule", "Share", "Shown", "Slider", "Subject", "Switch", "View", "Watcher", "parse_candidate", "parse_step",
+    "settings", "spell", "split_list", "typed_number", "value_type",
 ]  # fmt: skip

@@ -1,26 +1,36 @@
 """Setting a comparison up a choice at a time: what can be chosen, what is assumed, and what would then be done."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from textwrap import shorten
-from typing import Any
+from typing import Any, Literal
 
+from workbench.choices import OUTCOME_CHOICES
 from workbench.data.coding import MOST_CLASSES, default_task
 from workbench.data.dataset import Dataset, Kind, kind_of
 from workbench.data.filters import filter_line
 from workbench.data.matching import coded
-from workbench.data.target import default_target
-from workbench.errors import WorkbenchError, listing
+from workbench.data.target import ANSWERS, default_target, outcome_candidates
+from workbench.errors import Question, Remedy, WorkbenchError, listing
 from workbench.learners.learner import Learner
 from workbench.outcomes.outcome import Outcome
-from workbench.registry import LEARNERS, OUTCOMES, PRESET_LEARNERS
-from workbench.study.lines import parse_candidate
+from workbench.registry import LEARNERS, OUTCOMES, PRESET_LEARNERS, SCHEMES
+from workbench.study.cohort import Cohort
+from workbench.study.gather import gather, gather_without_outcome
+from workbench.study.inclusion import in_words
+from workbench.study.lines import parse_candidate, parse_design
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan, make_study
+from workbench.study.review import CODES
 from workbench.study.study import Study
 
+Role = Literal["predictor", "outcome", "left out", "patient"]
+
 LONGEST_LIST = 200
+GIVEN_UP = ""  # as the target: the outcome was given another role, and none may be guessed in its place
+ABOUT_FLAGS = re.compile(r" \(--[a-z-]+\)| (?:To|If) [^.]*, use --[a-z].*", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +42,11 @@ class Setup:
     test: Dataset | None = None
 
     def study(self) -> Study:
+        self.check_outcome()
+        return self.as_given()
+
+    def as_given(self) -> Study:
+        """The choices as a Study, though its outcome may still have to be asked for."""
         given = {key: value for key, value in self.choices.items() if value not in ("", [], ())}
         return make_study(self.dataset, self.test, **given)
 
@@ -39,10 +54,82 @@ class Setup:
         """What would be run. Raises a WorkbenchError if that cannot work."""
         return make_plan(self.dataset, self.study(), self.test)
 
-    def likely_target(self) -> str | None:
-        """The outcome that is taken where none is named. There is none where it would have to be asked for."""
+    def target(self) -> str | None:
+        """The outcome: the chosen one or, where none was ever chosen, the guess. It is never a second guess."""
+        if (chosen := self.choices.get("target")) is not None:
+            return chosen or None
+        guess = self._guess(self._taken)
+        return guess if not self._taken or guess == self._guess(()) else None
+
+    def check_outcome(self) -> None:
+        """Ask for the outcome where the library would put another column in the place of one that was given up."""
+        chosen = self.choices.get("target")
+        if chosen == GIVEN_UP or (chosen is None and self._taken and self._guess(self._taken) != self.target()):
+            offered = outcome_candidates(self.dataset, self._taken)[:ANSWERS]
+            raise Question(
+                "No column is the outcome. Choose the one to predict, under Outcome on the Data page.",
+                [Remedy(f"Predict {name}", target=name) for name in offered],
+            )
+
+    def cohort(self) -> Cohort | None:
+        """The rows and the columns' roles, as far as they can be told while there is no plan."""
+        study = self.as_given()
+        reserved: Sequence[str] = ()
         with suppress(WorkbenchError):
-            return default_target(self.dataset, {*(self.choices.get("ignore") or ()), self.choices.get("group") or ""})
+            reserved = parse_design(study.design, study.preset).columns()
+        with suppress(WorkbenchError):
+            return gather(self.dataset, self.study(), reserved, asking=False)
+        with suppress(WorkbenchError):
+            return gather_without_outcome(self.dataset, study, reserved)
+        return None
+
+    def outdated(self) -> dict[str, Any]:
+        """New values for the choices that name what the table has lost by being read in another way."""
+        columns = set(self.dataset.frame.columns.tolist())
+        codes = {*CODES, *(finding.code for finding in self.dataset.findings)}
+        known = {"ignore": columns, "keep": columns, "categories": columns, "accept": columns | codes}
+        lists = {key: self.choices.get(key) or () for key in known}
+        left = {key: [each for each in lists[key] if each in known[key]] for key in known}
+        changes: dict[str, Any] = {key: left[key] for key in known if len(left[key]) < len(lists[key])}
+        if (group := self.choices.get("group")) and group not in columns:
+            changes["group"] = None
+        if (target := self.choices.get("target")) and target not in columns:
+            changes |= self.with_outcome(GIVEN_UP)
+        return changes
+
+    def with_outcome(self, name: str) -> dict[str, Any]:
+        """The choices that change when a column becomes the outcome. What was chosen for another does not fit it."""
+        if name == self.target():
+            return {"target": name}
+        return dict.fromkeys(OUTCOME_CHOICES) | self._freeing(name) | {"target": name, "accept": []}
+
+    def with_role(self, names: Sequence[str], role: Role, unused: Collection[str] = ()) -> dict[str, Any]:
+        """The choices that change when columns take a role. The `unused` are those that are no predictors now."""
+        if role == "outcome":
+            return self.with_outcome(names[0])
+        target = self.target()
+        changes = (self.with_outcome(GIVEN_UP) if target in names else {}) | self._freeing(*names)
+        if role == "left out":
+            changes["ignore"] += names
+        elif role == "patient":
+            changes["group"] = names[0]
+        else:  # only what the audit set aside unasked has to be kept against it
+            by_audit = sorted(set(names).intersection(unused).difference(self._taken, [target]))
+            changes["keep"] = list(dict.fromkeys([*(self.choices.get("keep") or ()), *by_audit]))
+        return changes
+
+    def _freeing(self, *names: str) -> dict[str, Any]:
+        freed, group = set(names), self.choices.get("group")
+        ignore = [each for each in self.choices.get("ignore") or () if each not in freed]
+        return {"ignore": ignore, "group": None if group in freed else group}
+
+    @property
+    def _taken(self) -> set[str]:
+        return set(filter(None, [*(self.choices.get("ignore") or ()), self.choices.get("group")]))
+
+    def _guess(self, taken: Collection[str]) -> str | None:
+        with suppress(WorkbenchError):
+            return default_target(self.dataset, taken)
         return None
 
     def likely_task(self, target: str) -> str:
@@ -51,9 +138,6 @@ class Setup:
 
     def kind(self, column: str) -> Kind:
         return kind_of(self.dataset.frame[column].dtype)
-
-    def kinds(self) -> dict[str, Kind]:
-        return {name: kind_of(dtype) for name, dtype in self.dataset.frame.dtypes.items()}
 
     def labels(self, column: str) -> tuple[str, ...]:
         """A column's distinct values, as text."""
@@ -69,10 +153,29 @@ class Setup:
         return [*(self.choices.get("filters") or ()), filter_line(column, operator, value)]
 
 
-def learners_for(task: str) -> dict[str, type[Learner]]:
-    """Our learners that can predict such an outcome."""
+def learners_for(task: str, weka: bool = False) -> dict[str, type[Learner]]:
+    """Our learners that can predict such an outcome and, with `weka`, Weka's after them. A key starts its line."""
     kinds = {outcome.kind for outcome in _outcomes(task)}
-    return {name: learner for name, learner in LEARNERS.classes().items() if learner.abilities.outcomes & kinds}
+    schemes = {scheme.short_name(): scheme for scheme in SCHEMES.classes().values()} if weka else {}
+    known = LEARNERS.classes() | dict(sorted(schemes.items(), key=lambda pair: pair[0].casefold()))
+    return {name: learner for name, learner in known.items() if learner.abilities.outcomes & kinds}
+
+
+def flags_of(kind: Any) -> dict[str, str] | None:
+    """What each flag of one of Weka's schemes or filters does. Ours have options instead, and give None."""
+    if not hasattr(kind, "java_class"):
+        return None
+    return {flag: kind.model_fields[field].description or "" for flag, field in kind.flags.items()}
+
+
+def short_line(line: str) -> str | None:
+    """A learner's line under its name in `learners_for`, or None if it has steps of its own or cannot be read."""
+    with suppress(WorkbenchError):
+        candidate = parse_candidate(line)
+        if not candidate.steps:
+            short = candidate.learner.label()
+            return short if parse_candidate(short).line == candidate.line else None
+    return None
 
 
 def usual_learners(task: str, preset: str | None = None) -> tuple[str, ...]:
@@ -90,15 +193,21 @@ def outline(plan: Plan) -> str:
     """What running a plan will do, in a few sentences."""
     study, sample = plan.study, plan.cohort.sample
     counts = [f"{int((sample.y == index).sum()):,} '{label}'" for index, label in enumerate(plan.cohort.labels)]
-    chosen = {"Left out": study.ignore, "Only rows where": study.filters, "Steps": study.steps}
+    filters = list(dict.fromkeys(map(in_words, study.filters)))
+    chosen = {"Left out": study.ignore, "Only rows where": filters, "Steps": [step.label() for step in plan.steps]}
     return " ".join(
         [
             f"{len(sample):,} rows{f' ({listing(counts, 5)})' if counts else ''} and",
-            f"{len(sample.predictors.columns):,} predictors go to {listing(each.name for each in plan.candidates)}.",
+            f"{len(sample.predictors.columns):,} predictors go to {listing(each.title for each in plan.candidates)}.",
             *(f"{title}: {shorten(listing(lines), LONGEST_LIST)}." for title, lines in chosen.items() if lines),
             f"{plan.design.title}: {len(plan.folds):,} {'fit' if len(plan.folds) == 1 else 'fits'} each.",
         ]
     )
+
+
+def without_flags(message: str) -> str:
+    """A message for a screen, where buttons and boxes stand in for the options of a command."""
+    return ABOUT_FLAGS.sub("", message)
 
 
 def _outcomes(task: str) -> list[type[Outcome]]:

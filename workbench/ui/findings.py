@@ -1,15 +1,18 @@
 """The audit's findings on a page, each with its one-click remedy."""
 
 from collections.abc import Callable, Collection, Sequence
+from zlib import crc32
 
 import streamlit as st
 
-from workbench.api.keywords import OUTCOME_CHOICES
+from workbench.api.setup import without_flags
 from workbench.errors import Finding, Remedy
-from workbench.ui.display import Tone, notice, plain, say
-from workbench.ui.setup import accept, apply_remedy
+from workbench.ui.display import Tone, explained, notice, plain, say
+from workbench.ui.setup import apply_remedy
 from workbench.ui.workspace import workspace
 
+GUESSES = ("guessed-positive", "guessed-outcome")
+ACCEPT_TIP = "Choose this only if it would really be known when the prediction is made. The report says that you did."
 TONES: dict[str, Tone] = {"inflates": "error", "warning": "warning", "note": "note"}
 
 
@@ -20,69 +23,73 @@ def show_findings(
 
     `changed` is called after a remedy. Without it, none is offered. `notes` are the codes of notes to keep in view.
     """
-    give_aways = [pair for pair in enumerate(findings) if pair[1].level == "inflates"]
-    noted = [pair for pair in enumerate(findings) if pair[1].level == "note" and pair[1].code in notes]
-    to_judge = give_aways + noted + [pair for pair in enumerate(findings) if pair[1].level == "warning"]
+    distinct = list({_identity(each): each for each in findings}.values())
+    give_aways = [each for each in distinct if each.level == "inflates"]
+    noted = [each for each in distinct if each.level == "note" and each.code in notes]
+    to_judge = give_aways + noted + [each for each in distinct if each.level == "warning"]
     in_view = max(len(give_aways), most) + len(noted)
-    for number, finding in to_judge[:in_view]:
-        _judge(number, finding, changed)
+    for finding in to_judge[:in_view]:
+        _judge(finding, changed)
     if folded := to_judge[in_view:]:
         with st.expander(f"{len(folded)} more to check in the data: {_topics(folded)}"):
-            for number, finding in folded:
-                _judge(number, finding, changed)
-    if rest := [pair for pair in enumerate(findings) if pair not in to_judge]:
+            for finding in folded:
+                _judge(finding, changed)
+    if rest := [each for each in distinct if each not in to_judge]:
         with st.expander(f"Also noticed: {_topics(rest)}"):
-            for number, finding in rest:
+            for finding in rest:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     say(finding.text, width="stretch")
-                    _buttons(number, finding, changed)
+                    _buttons(finding, changed)
 
 
 def ask(question: str, answers: Sequence[Remedy]) -> None:
     """A question that must be settled before anything is fitted, with a button for each answer."""
-    notice(question, "warning")
+    notice(without_flags(question), "warning")
     with st.container(horizontal=True):
         for answer in answers:
-            st.button(plain(answer.label), key=f"answer:{answer.label}", on_click=_choose, args=(answer,))
+            st.button(
+                plain(answer.label), key=f"answer:{answer.label}", on_click=apply_remedy, args=(workspace(), answer)
+            )
 
 
-def _choose(answer: Remedy) -> None:
-    asked = workspace().asked
-    if answer.target not in (None, asked.get("target")):
-        asked.update(dict.fromkeys(OUTCOME_CHOICES), accept=[])
-    asked.update(answer.choices())
-    asked["accept"] = list(dict.fromkeys([*(asked.get("accept") or ()), *answer.accept]))
+def _identity(finding: Finding) -> str:
+    return f"{finding.code}:{finding.level}:{crc32(repr((finding.seen, finding.columns)).encode())}"
 
 
-def _topics(numbered: Sequence[tuple[int, Finding]]) -> str:
-    return plain(", ".join(dict.fromkeys(finding.code.replace("-", " ") for _, finding in numbered)))
+def _topics(findings: Sequence[Finding]) -> str:
+    return plain(", ".join(dict.fromkeys(finding.code.replace("-", " ") for finding in findings)))
 
 
-def _judge(number: int, finding: Finding, changed: Callable[[], None] | None) -> None:
-    text, buttons = st.columns([3, 1], vertical_alignment="center") if changed else (st.container(), st.container())
+def _judge(finding: Finding, changed: Callable[[], None] | None) -> None:
+    if not (changed and _choices(finding)):
+        notice(finding.text, TONES[finding.level])
+        return
+    text, buttons = st.columns([3, 1], vertical_alignment="center")
     with text:
         notice(finding.text, TONES[finding.level])
     with buttons.container(horizontal=True):
-        _buttons(number, finding, changed)
+        _buttons(finding, changed)
 
 
-def _buttons(number: int, finding: Finding, changed: Callable[[], None] | None) -> None:
+def _choices(finding: Finding) -> list[Remedy]:
+    """Its remedy, and then the way to let it stand: for a give-away, a guess, or what only the file can mend."""
+    choices = [finding.remedy] if finding.remedy else []
+    if finding.level == "inflates":
+        by_column = finding.code not in ("patients", "test-patients")  # these are about rows, and name their key
+        choices.append(Remedy("Accept", accept=(by_column and finding.columns) or (finding.code,)))
+    elif finding.level == "warning" and finding.code in GUESSES:
+        choices.append(Remedy("It is right", accept=(finding.code,)))
+    elif finding.level == "warning" and not choices:
+        choices.append(Remedy("Go on as it is", accept=(finding.code,)))
+    return choices
+
+
+def _buttons(finding: Finding, changed: Callable[[], None] | None) -> None:
     if changed is None:
         return
-    space = workspace()
-    if finding.remedy and st.button(plain(finding.remedy.label), key=f"remedy:{number}:{finding.code}"):
-        apply_remedy(space, finding)
-        _choose(finding.remedy)
-        changed()
-    if (finding.code, finding.level) == ("guessed-positive", "warning") and st.button(
-        "It is right", key="guess-is-right"
-    ):
-        _choose(Remedy("", accept=(finding.code,)))
-        changed()
-    if finding.level == "inflates" and st.button(
-        "Accept",
-        key=f"accept:{number}:{finding.code}",
-        help="Choose this only if it would really be known when the prediction is made. The report says that you did.",
-    ):
-        accept(space, finding)
-        changed()
+    for choice in _choices(finding):
+        tip = ACCEPT_TIP if choice.label == "Accept" else None
+        if st.button(plain(choice.label), key=f"remedy:{_identity(finding)}:{choice.label}", help=tip):
+            with explained():
+                apply_remedy(workspace(), choice)
+                changed()

@@ -9,7 +9,7 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 from streamlit.delta_generator import DeltaGenerator
 
-from workbench.api.declarations import Options, spell, typed_number, value_type
+from workbench.api.declarations import Options, settings, spell, split_list, typed_number, value_type
 from workbench.api.keywords import Option
 from workbench.errors import WorkbenchError
 from workbench.ui.display import explained, plain
@@ -67,6 +67,33 @@ def line_form(
         if text:
             words.append(f"{name}={shlex.quote(text)}")
     return " ".join(words)
+
+
+def form_values(kind: type[Options], key: str, line: str) -> dict[str, Any] | None:
+    """What a `line_form` with `search` must hold to spell this line, or None if it cannot spell it exactly."""
+    words = settings(line)
+    if list(words) != [name for name in kind.model_fields if name in words]:
+        return None
+    values: dict[str, Any] = {}
+    for name, text in words.items():
+        annotation = value_type(kind.model_fields[name].annotation)
+        value: Any = text
+        numbers = BETWEEN_SEARCHED.split(text)[::2] if annotation in (int, float) else []
+        if annotation is bool or get_origin(annotation) is Literal:
+            value = text.split("/")
+            if not set(value) <= set(map(spell, get_args(annotation) or (True, False))):
+                return None
+        elif name == "columns":
+            value = split_list(text)
+        elif get_args(annotation) == (float, ...):
+            value = numbers = split_list(text)
+        try:
+            if any(spell(typed_number(number, annotation is int)) != number for number in numbers):
+                return None
+        except WorkbenchError:
+            return None
+        values[f"{key}:{kind.name}:{name}"] = value
+    return values
 
 
 def label_of(name: str, field: FieldInfo) -> str:

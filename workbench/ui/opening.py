@@ -1,13 +1,15 @@
 """Choosing a file or an example, and opening it."""
 
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from workbench import Dataset, Reading, examples
 from workbench.api.tables import Upload
 from workbench.ui.display import plain
-from workbench.ui.workspace import start_afresh, workspace
+from workbench.ui.inputs import given
+from workbench.ui.workspace import Workspace, start_afresh, workspace
 
 
 def choose_file() -> None:
@@ -32,7 +34,7 @@ def choose_file() -> None:
 
 
 def _take_upload(key: str) -> None:
-    if file := st.session_state[key]:
+    if file := given(key):
         start_afresh((file.name, file.getvalue()))
 
 
@@ -47,4 +49,16 @@ def open_dataset(file: tuple[str, bytes]) -> Dataset:
     asked = space.choices.get("reading", {})
     reading = Reading.checked({key: value for key, value in asked.items() if value != ""}, "the reader")
     space.dataset = dataset = space.memo("dataset", reading, lambda: Upload(*file).open(reading))
+    space.asked.update(space.setup.outdated())
     return dataset
+
+
+def read_again(space: Workspace, **changes: Any) -> None:
+    """Read the open table in another way. If that fails, it stays as it was."""
+    assert space.file and space.dataset
+    reading = space.dataset.source.reading.changed(**changes)
+    if reading != space.dataset.source.reading:
+        dataset = Upload(*space.file).open(reading)
+        space.dataset = space.memo("dataset", reading, lambda: dataset)
+        space.choices["reading"] = dict(reading)
+        space.asked.update(space.setup.outdated())

@@ -99,6 +99,8 @@ class Workspace:
 
     def table_choices(self) -> dict[str, Any]:
         """The chosen outcome, rows, columns, steps and seed, as keywords for the library's verbs."""
+        if self.dataset:
+            self.setup.check_outcome()
         asked = {key: copy(self.asked.get(key)) for key in TABLE_CHOICES}
         return {key: value for key, value in asked.items() if value not in (None, "", [], {})}
 
@@ -111,7 +113,7 @@ class Workspace:
                 self._memos[name] = (settings, error)
         value = self._memos[name][1]
         if isinstance(value, WorkbenchError):
-            raise WorkbenchError(str(value))
+            raise value.with_traceback(None)
         return value
 
     def show(self, comparison: Comparison, run: str | None = None, problem: str = "") -> None:

@@ -1,35 +1,35 @@
 """The first page: open a table, check it, and start the comparison."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
 from typing import get_args
 
 import streamlit as st
 
 from workbench import Dataset, Plan
-from workbench.api.inspection import inspect
-from workbench.api.keywords import OUTCOME_CHOICES, Tab
-from workbench.api.setup import outline
-from workbench.errors import WorkbenchError, listing
+from workbench.api.keywords import Tab
+from workbench.api.overview import Overview
+from workbench.api.setup import GIVEN_UP, outline, without_flags
+from workbench.errors import Question, WorkbenchError
 from workbench.ui.comparing import start_comparison
-from workbench.ui.display import notice, plain, say
+from workbench.ui.display import footnote, notice, plain, say
 from workbench.ui.findings import ask, show_findings
-from workbench.ui.inputs import kept, number_box
+from workbench.ui.inputs import kept, number_box, removable
 from workbench.ui.navigation import go_to
 from workbench.ui.opening import choose_file, open_dataset
-from workbench.ui.settings.cohort import columns_form, outcome_form
 from workbench.ui.settings.declared import declared_form
 from workbench.ui.settings.design import design_form
+from workbench.ui.settings.filters import filters_form
 from workbench.ui.settings.learners import learners_form
+from workbench.ui.settings.outcome import outcome_form
 from workbench.ui.settings.reading import reading_form
 from workbench.ui.settings.steps import steps_form
-from workbench.ui.setup import current_plan
+from workbench.ui.setup import change_outcome, current_plan
 from workbench.ui.table_views import show_table
 from workbench.ui.workspace import Workspace, workspace
 
 NOTES_IN_VIEW = ("guessed-outcome", "strongest")
-NAMES_LISTED = 16
 
 
 def show() -> None:
@@ -47,54 +47,57 @@ def show() -> None:
         with st.spinner("Reading the file"):
             dataset = open_dataset(space.file)
     except WorkbenchError as error:
-        notice(str(error), "error")
-        with st.expander("Say how to read it", expanded=PurePath(space.file[0]).suffix.lower() != ".arff"):
+        notice(without_flags(str(error)), "error")
+        is_arff = PurePath(space.file[0]).suffix.lower() == ".arff"
+        with st.expander("Say how to read it", expanded=not is_arff, key="how-to-read"):
             reading_form(space, None)
         return
     _set_up(space, dataset)
 
 
 def _set_up(space: Workspace, dataset: Dataset) -> None:
-    rows, columns = dataset.frame.shape
-    st.caption(plain(f"{rows:,} rows and {columns:,} columns: {listing(dataset.frame.columns, NAMES_LISTED)}"))
     # The main choices stand above the options, but depend on them.
-    main, below = st.columns([3, 3, 3, 2], vertical_alignment="bottom"), st.container()
+    main, below = st.columns([3, 3, 3, 2], vertical_alignment="bottom"), st.container(gap="xsmall")
     with main[0]:
         target = _outcome(space, dataset)
-    _options(space, dataset, target)
-    plan = None
+    unfinished = _options(space, dataset, target)
+    refusal, plan, is_asking = below.container(), None, False
     with below:
         try:
             with st.spinner("Checking the table"):
                 plan = current_plan(space)
+        except Question as question:
+            ask(str(question), question.answers)
+            is_asking = True
         except WorkbenchError as error:
-            _explain(space, dataset, str(error))
+            notice(without_flags(str(error)), "error")
         else:
-            st.caption(plain(outline(plan)))
-            show_findings(
-                list(dict.fromkeys(plan.cohort.findings + plan.scored.findings)), st.rerun, notes=NOTES_IN_VIEW
-            )
+            footnote(outline(plan))
+            show_findings(plan.cohort.findings + plan.scored.findings, st.rerun, notes=NOTES_IN_VIEW)
+    overview = _overview(space, dataset, target, plan)
     with main[1]:
-        _positive(space, dataset, target, plan)
+        _positive(space, overview)
     with main[2]:
         tip = "Use Weka's folds, classes and learners, to get the figures that Weka's Explorer prints."
         space.choices["weka"] = bool(space.asked.get("preset"))
         kept(st.toggle, "Give Weka's numbers", key="weka", help=tip, changed=lambda on: _set_preset(space, on))
-    if main[3].button("Compare", type="primary", disabled=plan is None, width="stretch") and plan:
-        start_comparison(space, plan)
-        go_to("result")
-    show_table(space, dataset, plan)
+    # It stays enabled beside a mistyped box, or the press that follows the mending of that box would be lost.
+    if main[3].button("Compare", key="compare", type="primary", disabled=is_asking, width="stretch"):
+        if plan and not unfinished:
+            start_comparison(space, plan)
+            go_to("result")
+        with refusal:
+            notice(f"Nothing was run. {unfinished[0] if plan else 'First mend this:'}", "error")
+    show_table(space, overview)
 
 
-def _explain(space: Workspace, dataset: Dataset, problem: str) -> None:
-    """Why there is no plan: a question with its answers, or a mistake."""
-    choices = space.table_choices()
-    with suppress(WorkbenchError):
-        seen = space.memo("question", (dataset.source, choices), lambda: inspect(dataset, **choices))
-        if seen.question == problem and seen.answers:
-            ask(problem, seen.answers)
-            return
-    notice(problem, "error")
+def _overview(space: Workspace, dataset: Dataset, target: str | None, plan: Plan | None) -> Overview:
+    study = space.setup.as_given()
+
+    def made() -> Overview:
+        return Overview(dataset, study, plan.cohort if plan else space.setup.cohort(), target)
+
+    return space.memo("overview", (study, target), made)
 
 
 def _outcome(space: Workspace, dataset: Dataset) -> str | None:
@@ -103,19 +106,20 @@ def _outcome(space: Workspace, dataset: Dataset) -> str | None:
         "Outcome",
         list(dataset.frame.columns),
         key="target",
-        default=space.setup.likely_target(),
-        store=space.asked,
+        default=space.setup.target(),
+        store={},
         help="The column to predict.",
-        changed=lambda _: space.asked.update(dict.fromkeys(OUTCOME_CHOICES), accept=[]),
+        changed=lambda name: change_outcome(space, space.setup.with_outcome(name or GIVEN_UP)),
     )
 
 
-def _positive(space: Workspace, dataset: Dataset, target: str | None, plan: Plan | None) -> None:
-    settled = plan.study.positive if plan else None
-    if target is None or _task(space, dataset, target) == "number":
+def _positive(space: Workspace, overview: Overview) -> None:
+    target, cohort = overview.target, overview.cohort
+    settled = cohort.study.positive if cohort else None
+    if target is None or _task(space, overview.dataset, target) == "number":
         return
     if space.asked.get("cut") is not None:
-        labels = list(plan.cohort.labels) if plan else []
+        labels = list(cohort.labels if cohort and settled else filter(None, [space.asked.get("positive")]))
     else:
         labels = space.setup.classes(target)
     kept(
@@ -143,37 +147,41 @@ def _task(space: Workspace, dataset: Dataset, target: str | None) -> str:
     )
 
 
-def _options(space: Workspace, dataset: Dataset, target: str | None) -> None:
+def _options(space: Workspace, dataset: Dataset, target: str | None) -> list[str]:
+    """Gives what to say about each step, filter or merging that is begun and not finished."""
     task = _task(space, dataset, target)
-    with st.expander("Options"):
-        *shaping, reading, computing = st.tabs([*get_args(Tab), "Reading the file", "Computing"])
-        tabs = dict(zip(get_args(Tab), shaping, strict=True))
-        for name, tab in tabs.items():
+    forms: dict[str, Callable[[], str | None]] = {
+        "Learners": partial(learners_form, space, dataset, task),
+        "Validation": partial(design_form, space, dataset, task == "classes"),
+        "Preprocessing": partial(steps_form, space, dataset),
+        "Rows and columns": partial(_rows_form, space, dataset),
+        "Outcome": lambda: outcome_form(space, target, task) if target else say("Choose the outcome first."),
+        "Reading the file": partial(reading_form, space, dataset),
+        "Computing": _computing,
+    }
+    unfinished = []
+    with st.expander("Options", key="options"):
+        for (name, form), tab in zip(forms.items(), st.tabs(list(forms), key="option-tabs"), strict=True):
+            # The options may be folded away, so a message above them says where its box is.
+            where, was_sound = f"Under Options, {name}: ", "data" not in space.mistakes
             with tab:
-                declared_form(space, dataset, name)
-        with tabs["Preprocessing"]:
-            steps_form(space, dataset)
-        with tabs["Learners"], _noting_problems(space):
-            learners_form(space, task)
-        with tabs["Validation"], _noting_problems(space):
-            design_form(space, dataset, task == "classes")
-        with tabs["Rows and columns"]:
-            columns_form(space, dataset)
-        with tabs["Outcome"]:
-            if target:
-                outcome_form(space, target, task)
-        with reading:
-            reading_form(space, dataset)
-        with computing:
-            _computing()
+                with st.container():
+                    try:
+                        if begun := form():
+                            unfinished.append(where + begun)
+                    except WorkbenchError as error:
+                        space.note_mistake(str(error))
+                if name in get_args(Tab):
+                    declared_form(space, dataset, name)
+            if was_sound and "data" in space.mistakes:
+                space.mistakes["data"] = where + space.mistakes["data"]
+    return unfinished
 
 
-@contextmanager
-def _noting_problems(space: Workspace) -> Iterator[None]:
-    try:
-        yield
-    except WorkbenchError as error:
-        space.note_mistake(str(error))
+def _rows_form(space: Workspace, dataset: Dataset) -> str | None:
+    with st.container():
+        removable(space.asked.setdefault("accept", []), "accept", " is accepted")
+    return filters_form(space, dataset)
 
 
 def _computing() -> None:

@@ -37,9 +37,9 @@ def design_form(space: Workspace, dataset: Dataset, two_classes: bool) -> None:
             format_func=lambda name: kinds[name].title,
             help="How patients are held out of training, so that the scores hold for patients whom a model never saw.",
         )
+    space.test = None
     space.asked["design"] = line_form(kinds[name], "design", list(dataset.frame.columns))
     space.asked["threshold"] = _threshold() if two_classes else None
-    space.test = None
     if name == "external":
         space.test = _test_file(space, dataset)
 
@@ -74,7 +74,7 @@ def _threshold() -> str | None:
 
 def _test_file(space: Workspace, dataset: Dataset) -> Dataset:
     if not (files := kept_files("Test file", key="test-file", help="Its columns and labels are matched by name.")):
-        raise WorkbenchError("Add the test file under Options, Validation.")
+        raise WorkbenchError("Add the test file, or choose another design.")
     name, content = files[0]
     reading = shared_reading(dataset)
     test = space.memo("test", (name, content, reading), lambda: Upload(name, content).open(reading))

@@ -6,7 +6,7 @@ import streamlit as st
 
 from workbench import Dataset, Reading
 from workbench.api.keywords import READING_OPTIONS, Kind, Option
-from workbench.api.setup import Setup
+from workbench.ui.display import notice
 from workbench.ui.forms import in_rows, option_input
 from workbench.ui.inputs import kept
 from workbench.ui.workspace import Workspace
@@ -29,7 +29,11 @@ def reading_form(space: Workspace, dataset: Dataset | None) -> None:
             extra["format_func"] = SEPARATORS.get
         with cell:
             option_input(option, asked, {"separator": list(SEPARATORS), "sheet": sheets}.get(option.name, ()), **extra)
-    _kinds(asked, dataset)
+    if kinds := asked.get("kinds"):
+        st.text("\n".join(f"{name} is read as {kind}" for name, kind in kinds.items()))
+        st.button("Guess every type again", on_click=asked.pop, args=("kinds", None))
+    if dataset is None:
+        _name_a_type(asked)
 
 
 def _applies(option: Option, asked: dict[str, Any], dataset: Dataset | None) -> bool:
@@ -39,21 +43,15 @@ def _applies(option: Option, asked: dict[str, Any], dataset: Dataset | None) -> 
     return getattr(dataset.guessed, option.name) is not None
 
 
-def _kinds(asked: dict[str, Any], dataset: Dataset | None) -> None:
-    kinds: dict[str, str] = asked.get("kinds") or {}
+def _name_a_type(asked: dict[str, Any]) -> None:
+    """A file that does not open has no grid of columns in which to do this."""
     left, middle, right, _ = st.columns(4, vertical_alignment="bottom")
     with left:
-        label = "Change the type of a column"
-        if dataset:
-            types = {name: f"{name} ({kind})" for name, kind in Setup(dataset, {}).kinds().items()}
-            name = kept(st.selectbox, label, list(types), key="kind-column", format_func=types.get)
-        else:
-            name = kept(st.text_input, label, key="kind-name", default="", placeholder="its name")
+        name = kept(st.text_input, "Change the type of a column", key="kind-name", default="", placeholder="its name")
     with middle:
         kind = kept(st.selectbox, "To", get_args(Kind), key="kind")
-    if right.button("Change it", disabled=not (name and kind)):
-        asked["kinds"] = kinds | {name: kind}
-        st.rerun()
-    if kinds:
-        st.text("\n".join(f"{name} is read as {kind}" for name, kind in kinds.items()))
-        st.button("Guess every type again", on_click=asked.pop, args=("kinds",))
+    if right.button("Change it"):
+        if name and kind:
+            asked["kinds"] = (asked.get("kinds") or {}) | {name: kind}
+            st.rerun()
+        notice("Give the column's name and its type first.", "error")

@@ -1,0 +1,91 @@
+"""A table's columns at a glance: each one's role, type and distribution by outcome."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workbench.api.setup import Role
+from workbench.data.audit.distributions import MISSING, MOST_LABELS, Strata, distribution
+from workbench.data.dataset import Dataset, Kind, kind_of
+from workbench.data.matching import to_predictors
+from workbench.errors import WorkbenchError
+from workbench.study.cohort import Cohort
+from workbench.study.gather import ALL_ROWS
+from workbench.study.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Glance:
+    """`counts` has a row for each of the `bands` and a column a class. Missing values are in no band.
+
+    Bands `on_a_scale` are of one width. There are none where nearly every row has a label of its own.
+    """
+
+    name: str
+    kind: Kind
+    missing: int
+    distinct: int
+    bands: list[str]
+    counts: np.ndarray
+    on_a_scale: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """Without a `cohort`, the choices cannot be applied as they stand, and every row is shown as of one class."""
+
+    dataset: Dataset
+    study: Study
+    cohort: Cohort | None
+    target: str | None
+
+    @cached_property
+    def roles(self) -> dict[str, Role]:
+        roles: dict[str, Role] = dict.fromkeys(self.dataset.frame.columns.tolist(), "predictor")
+        found = self.cohort.roles if self.cohort else dict.fromkeys(self.study.ignore, "ignored")
+        roles.update((name, "left out") for name, role in found.items() if role != "predictor")
+        if patient := self.cohort.linking if self.cohort else None:
+            roles[patient] = "patient"
+        if self.study.group:
+            roles[self.study.group] = "patient"
+        if self.target:
+            roles[self.target] = "outcome"
+        return roles
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self._strata.labels
+
+    def matching(self, text: str) -> list[str]:
+        """The columns with this text in their name, or with this role."""
+        wanted = text.strip().casefold()
+        return [name for name, role in self.roles.items() if wanted in name.casefold() or wanted == role]
+
+    def glances(self, names: Sequence[str]) -> list[Glance]:
+        """Only the columns that are asked for are looked at, so the table's width costs nothing."""
+        return [self._glance(name) for name in names]
+
+    def _glance(self, name: str) -> Glance:
+        frame = self.dataset.frame[[name]]
+        frame = frame.iloc[self.cohort.rows] if self.cohort else frame
+        kind = "category" if name in self.study.categories else kind_of(frame[name].dtype)
+        present, distinct = int(frame[name].count()), frame[name].nunique()
+        bare = Glance(name, kind, len(frame) - present, distinct, [], np.zeros((0, len(self.classes))))
+        if not present or (kind in ("category", "text") and distinct > max(MOST_LABELS, present / 2)):
+            return bare
+        try:
+            table = distribution(to_predictors(frame, [name], set(self.study.categories)), self._strata, name)
+        except WorkbenchError:
+            return bare
+        bands = table["band"].tolist()[:: len(self.classes)]
+        counts = table["rows"].to_numpy().reshape(len(bands), -1)
+        shown = len(bands) - (bare.missing > 0 and bands[-1] == MISSING)
+        return Glance(name, kind, bare.missing, distinct, bands[:shown], counts[:shown], table["low"].notna().any())
+
+    @cached_property
+    def _strata(self) -> Strata:
+        if self.cohort is None:
+            return Strata(np.zeros(len(self.dataset.frame), dtype=np.intp), (ALL_ROWS,))
+        return Strata.of(self.cohort.sample.y, self.cohort.labels)

@@ -1,0 +1,57 @@
+"""How the outcome is recoded."""
+
+import streamlit as st
+
+from workbench.api.keywords import STUDY_OPTIONS
+from workbench.ui.display import notice
+from workbench.ui.forms import option_input
+from workbench.ui.inputs import forget, kept
+from workbench.ui.settings.filters import MOST_LABELS_OFFERED
+from workbench.ui.workspace import Workspace
+
+
+def outcome_form(space: Workspace, column: str, task: str) -> str | None:
+    """Gives what to say about a merging that is begun and not yet made."""
+    if space.setup.kind(column) == "number":
+        left, middle, _ = st.columns(3)
+        with left:
+            kept(
+                st.selectbox,
+                "The outcome is",
+                ["classes", "number"],
+                key="task",
+                store=space.asked,
+                format_func={"classes": "a set of classes", "number": "a quantity"}.get,
+                placeholder="a quantity" if task == "number" else "a set of classes",
+            )
+        with middle:
+            option_input(
+                STUDY_OPTIONS["cut"],
+                space.asked,
+                placeholder="not cut",
+                changed=lambda _: space.asked.update(task=None, merge=None, positive=None),
+            )
+    if task == "classes" and space.asked.get("cut") is None:
+        return _merge(space, space.setup.labels(column)[:MOST_LABELS_OFFERED])
+    return None
+
+
+def _merge(space: Workspace, labels: tuple[str, ...]) -> str | None:
+    merged = space.asked.get("merge") or {}
+    with st.container():
+        if merged:
+            st.text("\n".join(f"{old} counts as {new}" for old, new in merged.items()))
+            st.button("Undo the merging", on_click=space.asked.pop, args=("merge", None))
+    left, middle, right = st.columns(3, vertical_alignment="bottom")
+    with left:
+        picked = kept(st.multiselect, "Classes to merge", labels, key="merge:labels")
+    with middle:
+        name = kept(st.text_input, "Their new name", key="merge:name", default="", placeholder=" or ".join(picked))
+    if right.button("Merge"):
+        if picked:
+            space.asked["merge"] = merged | dict.fromkeys(picked, name.strip() or " or ".join(picked))
+            space.asked["positive"] = None
+            forget(space, "merge:")
+            st.rerun()
+        notice("Pick the classes to merge first.", "error")
+    return "The classes are not merged yet. Press 'Merge', or empty 'Classes to merge'." if picked else None
