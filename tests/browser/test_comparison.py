@@ -190,7 +190,7 @@ def test_a_files_text_stays_text_on_every_view(app, ward, tmp_path):
     markup = page.locator("[data-testid=stMain]").locator(
         "img, .katex, a[href*='a.org'], a[href*=canary], strong:text-is('b')"
     )
-    for view in ("Columns", "By outcome", "Missing values"):
+    for view in ("Columns", "Summary", "Missing values"):
         expect(look_at(app, page, view).locator(".notice.error")).to_have_count(0)
         expect(markup).to_have_count(0)
     app.compare(page)

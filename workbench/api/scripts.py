@@ -53,9 +53,11 @@ def python_script(study: Study, report: Report) -> str:
 
 
 def remedy_arguments(remedy: Remedy) -> str:
-    """The options that apply a remedy, to be added to any command."""
+    """The options that apply a remedy, to be added to any command, and then any that it must go without."""
     choices = {key: value for key, value in vars(remedy).items() if key in FLAGS and value is not None}
-    return " ".join(map(quoted, _option_words(choices | {"merge": dict(remedy.merge)}, FLAGS)))
+    choices |= {"merge": dict(remedy.merge), "kinds": dict(remedy.kinds), **dict(remedy.reading)}
+    dropped = [word for key, value in remedy.without for word in ("without", FLAGS[key], value)]
+    return " ".join(map(quoted, [*_option_words(choices, FLAGS), *dropped]))
 
 
 def _set_fields(record: Record) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from workbench.registry import LEARNERS, OUTCOMES, PRESET_LEARNERS, SCHEMES
 from workbench.study.cohort import Cohort
 from workbench.study.gather import gather, gather_without_outcome
 from workbench.study.inclusion import in_words
-from workbench.study.lines import parse_candidate, parse_design
+from workbench.study.lines import parse_candidate, parse_design, parse_step
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan, make_study
 from workbench.study.review import CODES
@@ -194,7 +194,8 @@ def outline(plan: Plan) -> str:
     study, sample = plan.study, plan.cohort.sample
     counts = [f"{int((sample.y == index).sum()):,} '{label}'" for index, label in enumerate(plan.cohort.labels)]
     filters = list(dict.fromkeys(map(in_words, study.filters)))
-    chosen = {"Left out": study.ignore, "Only rows where": filters, "Steps": [step.label() for step in plan.steps]}
+    steps = [parse_step(line).label() for line in study.steps]
+    chosen = {"Left out": study.ignore, "Only rows where": filters, "Steps": steps}
     return " ".join(
         [
             f"{len(sample):,} rows{f' ({listing(counts, 5)})' if counts else ''} and",

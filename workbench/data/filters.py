@@ -51,6 +51,14 @@ class Filter:
                 raise unknown(f"value of {self.column} called", self.values[int(wanted.argmin())], labels)
         return present & (np.isin(cells, wanted) == (self.operator in ("=", "in")))
 
+    def unmatched(self, dataset: Dataset) -> int:
+        """How many of the numbers or dates that it lists no row has. A label that none has is refused by `holds`."""
+        column = dataset.column(self.column)
+        if not self.values or self.operator in ORDERINGS or kind_of(column.dtype) not in ("number", "date"):
+            return 0
+        cells, wanted = self._on_a_scale(dataset, column)
+        return int((~np.isin(wanted, cells)).sum())
+
     def _on_a_scale(self, dataset: Dataset, column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         file = dataset.source.name
         typed = pd.Series(self.values, dtype="str", name=self.column)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import dropwhile
 
 import numpy as np
 import pandas as pd
 
 from workbench.data.audit.concern import Concern, keep
+from workbench.data.audit.file_remedies import or_left_out, with_remedies
 from workbench.data.audit.names import mentions_person, names_patient
 from workbench.data.audit.outcomes import doubt_guess, doubt_positive, unknown_outcomes
 from workbench.data.audit.overlap import shared_patients, shared_rows
@@ -27,7 +29,7 @@ from workbench.steps.columns import named_columns
 from workbench.steps.missing import Blanking
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
-from workbench.study.inclusion import Inclusion, include
+from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
 from workbench.study.reference import Reference
 from workbench.study.review import check_accepted, review, settled
 from workbench.study.row_numbers import with_stand_ins
@@ -120,6 +122,8 @@ def _audited(
     role_of |= dict.fromkeys(survey.names, "predictor")
     patient = roles.linking if dataset.source.edition == 1 else roles.patient  # a saved result has these roles
     role_of |= {name: role for name, role in ((study.target, "outcome"), (patient, "patient")) if name is not None}
+    unused = set(study.ignore).difference(reserved, filtered_columns(dataset, study), [study.target, roles.linking])
+    findings += [*unmatched_values(dataset, study), *with_remedies(dataset, survey.names, unused)]
     in_rows = Predictors(np.ascontiguousarray(predictors.values), predictors.columns)
     after_outcome = list(dropwhile(lambda role: role != "outcome", role_of.values())).count("predictor")
     return Cohort(
@@ -131,7 +135,7 @@ def _audited(
         included.unlabelled,
         role_of,
         included.exclusions,
-        settled([*findings, *dataset.findings], study),
+        settled(findings, study),
         coding,
         roles.parts,
         roles.identifiers,
@@ -177,17 +181,16 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     y = cohort.coding.encode(_outcome_column(test, study, target), rows, test.source.name)
     predictors = sided(new.matched.predictors, new.dataset, rows, study)
     sample = Sample(predictors, y, len(cohort.labels), _weights(test, rows))
-    findings = [
-        *new.findings,
-        *shared_rows(cohort.sample, sample),
-        *(replace(finding, seen=f"In the test file: {finding.seen}") for finding in new.dataset.findings),
-    ]
+    drop = partial(dropping_from_test, cohort.dataset, test, rows)
+    of_file = (replace(finding, seen=f"In the test file: {finding.seen}") for finding in new.dataset.findings)
+    findings = [*new.findings, *shared_rows(cohort.sample, sample, partial(drop, "row")), *of_file]
+    findings = or_left_out(findings, predictors.names, set(study.ignore) - filtered_columns(cohort.dataset, study))
     if patient := _patient_column(cohort, test):
         known = patient_labels(cohort.dataset.frame[patient[0]].iloc[cohort.rows], cohort.patient_parts)
         asked = patient_labels(
             _grouped_as_written(test, study.group and patient[1]).frame[patient[1]].iloc[rows], cohort.patient_parts
         )
-        findings += shared_patients(known, asked)
+        findings += shared_patients(known, asked, partial(drop, patient[0]))
         groups = numbered(asked)
         sample = replace(sample, groups=groups if groups.max() + 1 < len(groups) else None)
     return replace(

@@ -10,13 +10,14 @@ import numpy as np
 
 from workbench.data.coding import has_outcome
 from workbench.data.dataset import Dataset
-from workbench.data.filters import parse_filter
+from workbench.data.filters import Filter, filter_line, parse_filter
 from workbench.data.target import BLANK
-from workbench.errors import WorkbenchError, counted
+from workbench.errors import Finding, Remedy, WorkbenchError, counted
 from workbench.study.cohort import Exclusion
 from workbench.study.study import Study
 
 DROPPED = re.compile(r"drop rows (?P<spans>none|[\d,-]+) of table (?P<table>[0-9a-f]{12}) by (?P<column>.+)", re.DOTALL)
+DECIMAL_COMMA = re.compile(r"\s(-?\d+),(\d+)\s*$")
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,45 @@ def _conditions(dataset: Dataset, study: Study, is_test: bool) -> Iterator[tuple
                 f"{dataset.source.name} is not the table that they belong to, or has changed since. Give the "
                 "original file, or make a new comparison and type the filter again."
             )
+
+
+def filtered_columns(dataset: Dataset, study: Study) -> set[str]:
+    return {condition.column for _, condition in _written(dataset, study)}
+
+
+def unmatched_values(dataset: Dataset, study: Study) -> list[Finding]:
+    """A warning for each filter that lists a value which no row has. It is not named: it may be an identifier."""
+    findings = []
+    for line, condition in _written(dataset, study):
+        if not (count := condition.unmatched(dataset)):
+            continue
+        name, listed = condition.column, len(condition.values)
+        seen = f"The filter on {name} lists {counted(listed, 'value')}, and no row has {count:,} of them."
+        done, without = "Check it for a slip.", (("filters", line),)
+        remedy = Remedy("Remove the filter", without=without) if count == listed else None
+        if listed == 2 and (halves := DECIMAL_COMMA.search(line)):
+            done = "A comma separates values here, so write a decimal with a point."
+            meant = filter_line(name, condition.operator, ".".join(halves.groups()))
+            remedy = Remedy("Read it as one number", filters=(meant,), without=without)
+        seen = seen if listed > 1 else f"No row has the value that the filter on {name} names."
+        findings.append(Finding("unmatched-filter", "warning", seen, done, (name,), remedy))
+    return findings
+
+
+def dropping_from_test(
+    training: Dataset, test: Dataset, rows: np.ndarray, column: str, unwanted: np.ndarray
+) -> Remedy | None:
+    """The filters that leave out the `unwanted` among these rows of a test file, unless no row would be left."""
+    if unwanted.all() or table_mark(training) == table_mark(test):
+        return None
+    kept = np.ones(len(test.frame), dtype=bool)
+    kept[rows[unwanted]] = False
+    both = DroppedRows(column, table_mark(training), ()), DroppedRows.of(column, test, kept)
+    return Remedy("Leave them out of the test file", filters=tuple(each.line() for each in both))
+
+
+def _written(dataset: Dataset, study: Study) -> list[tuple[str, Filter]]:
+    return [(line, parse_filter(line, dataset.frame.columns)) for line in study.filters if not DroppedRows.parse(line)]
 
 
 def table_mark(dataset: Dataset) -> str:

@@ -38,7 +38,13 @@ def without_identifiers(cohort: Cohort, test: Dataset | None = None) -> Cohort:
     if tuple(lines) == cohort.study.filters:
         return cohort
     study = cohort.study.changed(filters=tuple(dict.fromkeys(lines)))
-    return replace(cohort, study=study, exclusions=include(cohort.dataset, study, study.target).exclusions)
+    gone = {("filters", line) for line in cohort.study.filters if line not in lines}
+    findings = tuple(
+        replace(each, remedy=None) if each.remedy and gone.intersection(each.remedy.without) else each
+        for each in cohort.findings
+    )
+    exclusions = include(cohort.dataset, study, study.target).exclusions
+    return replace(cohort, study=study, exclusions=exclusions, findings=findings)
 
 
 def with_stand_ins(predictors: Predictors, dataset: Dataset, study: Study) -> Predictors:

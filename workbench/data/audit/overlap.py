@@ -1,22 +1,27 @@
 """Patients and rows of a test table that are also in the training table."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from workbench.data.audit.copies import ROWS_JUDGED, beyond_chance, fingerprints
 from workbench.data.matching import coded_in_use, positions
 from workbench.data.sample import Sample
-from workbench.errors import Finding, counted
+from workbench.errors import Finding, Remedy, counted
 
 ADVICE = "A model has seen them, so remove them from one of the two files."
 # Twins across two tables count as copies when they are this many times as common as twins within the training table.
 EXCESS = 3
+# Gives the remedy that leaves out some rows of the test table, which are given as a mask.
+Dropping = Callable[[np.ndarray], Remedy | None]
 
 
-def shared_patients(training: pd.Series, test: pd.Series) -> list[Finding]:
+def shared_patients(training: pd.Series, test: pd.Series, drop: Dropping) -> list[Finding]:
     """Compares the two tables' columns of patient numbers."""
-    known, given = coded_in_use(training)[1], coded_in_use(test)[1]
-    shared = int((positions(given, known) >= 0).sum())
+    known, (codes, given) = coded_in_use(training)[1], coded_in_use(test)
+    is_known = positions(given, known) >= 0
+    shared = int(is_known.sum())
     if not shared:
         return []
     name = str(training.name)
@@ -24,10 +29,10 @@ def shared_patients(training: pd.Series, test: pd.Series) -> list[Finding]:
     if _counts_rows(training) and _counts_rows(test):
         done = "Each file seems to number its own rows. If these are the same patients, remove them from one file."
         return [Finding("test-patients", "note", seen, done, (name,))]
-    return [Finding("test-patients", "inflates", seen, ADVICE, (name,))]
+    return [Finding("test-patients", "inflates", seen, ADVICE, (name,), drop((codes >= 0) & is_known[codes]))]
 
 
-def shared_rows(training: Sample, test: Sample) -> list[Finding]:
+def shared_rows(training: Sample, test: Sample, drop: Dropping) -> list[Finding]:
     known, asked = training.predictors.values, test.predictors.values
     prints = pd.Index(fingerprints(known))
     twins = np.flatnonzero(pd.Index(fingerprints(asked)).isin(prints))
@@ -38,7 +43,10 @@ def shared_rows(training: Sample, test: Sample) -> list[Finding]:
     if not certain and len(twins) < 5 + EXCESS * prints.duplicated(keep=False).mean() * len(asked):
         return []
     seen = f"{len(twins):,} of the test file's {counted(len(asked), 'row')} equal a training row in every predictor."
-    return [Finding("test-rows", "inflates" if len(twins) >= 0.01 * len(asked) else "warning", seen, ADVICE)]
+    remedy = drop(np.isin(np.arange(len(asked)), twins))
+    return [
+        Finding("test-rows", "inflates" if len(twins) >= 0.01 * len(asked) else "warning", seen, ADVICE, (), remedy)
+    ]
 
 
 def _counts_rows(column: pd.Series) -> bool:

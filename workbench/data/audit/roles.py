@@ -25,6 +25,7 @@ from workbench.data.audit.survey import Survey
 from workbench.errors import Finding, Question, Remedy, counted, quoted
 
 NOT_GROUPED = "The Weka preset deals rows into folds one by one, so a model is tested on rows like those it learned."
+OWN_FOLDS = Remedy("Keep them together, without Weka's folds", without=(("preset", "weka"),))
 
 
 @dataclass(frozen=True)
@@ -224,7 +225,7 @@ def _group(
             whose = f"{counted(each.count, 'set')} of patients" if each.is_set else counted(each.count, "patient")
             seen = f"The {rows:,} rows come from {whose}, judging by {each.how}."
             if wishes.as_declared and name != wishes.group:
-                findings.append(Finding("patients", "inflates", seen, NOT_GROUPED, (name,)))
+                findings.append(Finding("patients", "inflates", seen, NOT_GROUPED, (name,), OWN_FOLDS))
             else:
                 groups = known
                 done = f"Each {'set' if each.is_set else 'patient'}'s rows stay in one fold."
@@ -234,7 +235,9 @@ def _group(
         extra = rows - _count(copies, rows)
         seen = f"The table has {counted(extra, 'copied row')} in {rows:,}: too like another row to be chance."
         if wishes.as_declared:
-            findings.append(Finding("copies", "inflates" if extra >= 0.02 * rows else "note", seen, NOT_GROUPED))
+            findings.append(
+                Finding("copies", "inflates" if extra >= 0.02 * rows else "note", seen, NOT_GROUPED, remedy=OWN_FOLDS)
+            )
         else:
             groups = both
             findings.append(Finding("copies", "acted", seen, "A row and its copies stay in one fold."))

@@ -1,0 +1,62 @@
+"""Remedies for the readers' warnings, which depend on the part that each column plays."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from math import isfinite
+
+from workbench.data.audit.concern import briefly, leave_out
+from workbench.data.dataset import Dataset
+from workbench.data.files.draft_mends import BEYOND_LIMITS, MIXED
+from workbench.data.files.numbers import parse_number
+from workbench.errors import Finding, Remedy
+
+ABOUT_ROWS = ("hidden-rows", "notes-beside")  # leaving out the columns that these name would mend nothing
+VALUES_JUDGED = 200
+
+
+def with_remedies(dataset: Dataset, predictors: Collection[str], unused: Collection[str]) -> list[Finding]:
+    """The table's own findings. A warning has another way to read it, or else its columns can be left out."""
+    findings = (
+        replace(each, remedy=each.remedy or _another_reading(dataset, each)) if each.level == "warning" else each
+        for each in dataset.findings
+    )
+    return or_left_out(findings, predictors, unused)
+
+
+def or_left_out(
+    findings: Iterable[Finding], predictors: Collection[str], unused: Collection[str] = ()
+) -> list[Finding]:
+    """A warning with no remedy offers to leave its columns out. Once they are all `unused`, it is only a note."""
+    judged, predictors, unused = [], set(predictors), set(unused)
+    for finding in findings:
+        if finding.level == "warning" and finding.columns and finding.code not in ABOUT_ROWS:
+            if unused.issuperset(finding.columns):
+                finding = replace(finding, level="note", done="The analyst left this out.", remedy=None)
+            elif not finding.remedy and (used := tuple(name for name in finding.columns if name in predictors)):
+                finding = replace(finding, remedy=leave_out(used))
+        judged.append(finding)
+    return judged
+
+
+def _another_reading(dataset: Dataset, finding: Finding) -> Remedy | None:
+    names = tuple(name for name in finding.columns if name in dataset.frame.columns)
+    if finding.code == "no-header":
+        return Remedy("Read the first row as names", reading=(("header_row", "1"),))
+    if finding.code == "ambiguous-dates":
+        return Remedy("Read them with the day first", reading=(("dates", "day-first"),))
+    if finding.done == BEYOND_LIMITS["limit"].done:
+        return Remedy("Read those below as half the limit", reading=(("beyond_limits", "half"),))
+    if finding.code == "decimal-marks" and names:
+        return Remedy(f"Read {briefly(names)} as categories", kinds=tuple((name, "category") for name in names))
+    if finding.done == MIXED.done and names:
+        kinds = tuple((name, "number" if _has_numbers(dataset, name) else "date") for name in names)
+        return Remedy("Read the other values as missing", kinds=kinds)
+    return None
+
+
+def _has_numbers(dataset: Dataset, name: str) -> bool:
+    """Whether more of its values are numbers than are other things with digits, as dates are."""
+    texts = [
+        text for text in map(str, dataset.frame[name].dropna().unique()[:VALUES_JUDGED]) if any(map(str.isdigit, text))
+    ]
+    return 2 * sum(isfinite(each.point) or isfinite(each.comma) for each in map(parse_number, texts)) > len(texts)
