@@ -40,10 +40,10 @@ class Study(StudyFields, Record):
         steps = tuple(dict.fromkeys(raw + self.steps + remedy.steps))
         if remedy.target is not None:  # what was chosen for one outcome does not fit another
             return self.changed(target=remedy.target, **{key: STUDY_OPTIONS[key].default for key in OUTCOME_CHOICES})
-        changes = grown | remedy.choices() | {"steps": steps, "merge": self.merge | dict(remedy.merge)}
+        changes: dict[str, object] = {**grown, **remedy.choices(), "steps": steps}
         for key, value in remedy.without:
             changes[key] = tuple(each for each in grown[key] if each != value) if key in grown else None
-        return self.changed(**changes)
+        return self.changed(**changes, merge=self.merge | dict(remedy.merge))
 
     def in_words(self, between: str = "; ") -> dict[str, str]:
         """Every option by its title, as a reader sees it. One that is not set is empty. `between` parts lines."""
