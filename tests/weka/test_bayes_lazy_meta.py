@@ -57,9 +57,17 @@ def test_every_held_out_probability_is_wekas(line, awkward, clinic, both_risks):
     np.testing.assert_allclose(ours, theirs, atol=1e-9)
 
 
-def test_boosted_stumps_print_as_in_weka(clinic, both):
+def test_boosted_stumps_score_as_in_weka(clinic, both):
     ours, theirs = both("AdaBoostM1", clinic())
     assert ours.lines == theirs.lines
+
+
+def test_boosted_trees_print_as_in_weka(clinic, weka39):
+    table, learner = clinic(), parse_scheme("AdaBoostM1 -I 3 -W J48")
+    result = wb.compare(table, preset="weka", learners=[learner.line()], folds=2)
+    ours = "\n".join(result.view("weka-model")["line"])
+    assert "Iterations: 3" in ours
+    assert ours in weka39(learner.java_class, "-t", table, "-no-cv", *learner.option_words())
 
 
 @pytest.mark.parametrize("line", [line for line in LINES if not line.startswith(COSTS)])

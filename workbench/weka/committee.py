@@ -1,14 +1,17 @@
 """Several models that answer as one: what Vote, Bagging and AdaBoostM1 fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
 import numpy as np
 
-from workbench.data.sample import Predictors
-from workbench.learners.learner import Model
+from workbench.data.sample import Column, Predictors
+from workbench.learners.learner import Model, Preprocessed
+from workbench.learners.parts import ModelParts
 from workbench.weka.logistic import shares_of_logs
+from workbench.weka.numbers import half_up
 
 Rule = Literal["AVG", "PROD", "MAJ", "MIN", "MAX"]
 JOINS = {"AVG": np.add, "PROD": np.multiply, "MIN": np.minimum, "MAX": np.maximum}
@@ -52,6 +55,28 @@ class Boosted(Model, kind="weka-boosted"):
 
     def holds_patients(self) -> bool:
         return any(member.holds_patients() for member in self.members)
+
+    def parts(self) -> ModelParts:
+        texts = [text for member in self.members if (text := parts_within(member).text)]
+        if len(texts) < len(self.members):
+            return ModelParts()
+
+        def printed(columns: Sequence[Column], labels: Sequence[str], outcome: str) -> str:
+            rounds = "".join(
+                f"{text(columns, labels, outcome)}\nWeight: {float(half_up(say, 2))}\n\n"
+                for text, say in zip(texts, self.says, strict=True)
+            )
+            return (
+                f"AdaBoostM1: Base classifiers and their weights: \n\n{rounds}"
+                f"Number of performed Iterations: {len(texts)}\n"
+            )
+
+        return ModelParts(text=printed)
+
+
+def parts_within(member: Model) -> ModelParts:
+    """None for a member behind a filter, whose columns are not those of the model that holds it."""
+    return ModelParts() if isinstance(member, Preprocessed) else member.parts()
 
 
 def certain(called: np.ndarray, classes: int) -> np.ndarray:

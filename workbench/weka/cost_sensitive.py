@@ -10,7 +10,8 @@ from pydantic import Field, field_validator
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, listing
 from workbench.learners.learner import Model
-from workbench.weka.committee import certain
+from workbench.learners.parts import ModelParts
+from workbench.weka.committee import certain, parts_within
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import Seed, Wrapper, weighted_sample
 from workbench.weka.numbers import java_spelled
@@ -32,6 +33,9 @@ class LeastCost(Model, kind="weka-least-cost"):
 
     def holds_patients(self) -> bool:
         return self.model.holds_patients()
+
+    def parts(self) -> ModelParts:
+        return ModelParts(text=parts_within(self.model).text)
 
 
 class CostSensitiveClassifier(Wrapper):
