@@ -8,12 +8,14 @@ from pydantic import Field
 
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, counted
-from workbench.learners.learner import Model
+from workbench.learners.learner import Model, Preprocessed
+from workbench.learners.training import Training
 from workbench.weka.committee import Committee
 from workbench.weka.java_random import JavaRandom, signed
 from workbench.weka.learner import Scheme, Seed, Wrapper
 from workbench.weka.sampling import WeightedDraws
 from workbench.weka.schemes import parse_scheme
+from workbench.weka.trees.learner import TreeLearner
 
 
 class Bagging(Wrapper):
@@ -50,6 +52,11 @@ class Bagging(Wrapper):
             f"samples{size}, as follows. {self.base.recipe()}"
         )
 
+    def fit(self, training: Training) -> Model:
+        steps, sample = training.with_classless()  # they take part in the draw
+        self.check(sample)
+        return Preprocessed(steps, self.build(sample))
+
     def build(self, sample: Sample) -> Model:
         if self.copies_as_weights and not self.base.takes_weights:
             raise WorkbenchError(
@@ -66,5 +73,10 @@ class Bagging(Wrapper):
             if self.copies_as_weights:
                 rows, copies = np.unique(rows, return_counts=True)
                 weights = copies.astype(float)
-            members.append(self.base.seeded_by(seeds).build(replace(sample.take(rows), weights=weights)))
+            bag = replace(sample.take(rows), weights=weights)
+            if (bag.y < 0).all():
+                raise WorkbenchError("Bagging drew a sample in which no row has a class. Leave such rows out.")
+            if not isinstance(self.base, TreeLearner | Bagging):
+                bag = bag.take(np.flatnonzero(bag.y >= 0))
+            members.append(self.base.seeded_by(seeds).build(bag))
         return Committee(tuple(members), "AVG")

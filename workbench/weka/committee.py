@@ -63,7 +63,7 @@ class Boosted(Model, kind="weka-boosted"):
 
         def printed(columns: Sequence[Column], labels: Sequence[str], outcome: str) -> str:
             rounds = "".join(
-                f"{text(columns, labels, outcome)}\nWeight: {float(half_up(say, 2))}\n\n"
+                f"{text(columns, labels, outcome)}\n\nWeight: {float(half_up(say, 2))}\n\n"
                 for text, say in zip(texts, self.says, strict=True)
             )
             return (
