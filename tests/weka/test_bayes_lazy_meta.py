@@ -50,11 +50,22 @@ def sample_of(values, y, classes=2):
 @pytest.mark.parametrize("line", LINES)
 @pytest.mark.parametrize("awkward", [{}, {"weighted": True, "unlabelled": 0.1}], ids=["plain", "weights and no class"])
 def test_every_held_out_probability_is_wekas(line, awkward, clinic, both_risks):
-    table = clinic(classes=3, unused=1, **awkward)
+    table = clinic(classes=3, unused=1, **(awkward | {"unlabelled": 0} if "Bagging" in line else awkward))
     if "OneR" in line:  # Weka's fails on an empty column
         table.write_text(table.read_text("utf-8").replace(",0.1,?,", ",0.1,0,"), "utf-8")
     ours, theirs = both_risks(line, table, "-x", 3, folds=3)
     np.testing.assert_allclose(ours, theirs, atol=1e-9)
+
+
+@pytest.mark.parametrize("base", ["J48", "NaiveBayes", "Bagging -- -I 2"])
+def test_rows_with_no_class_take_part_in_the_draws_of_a_bag(base, clinic, weka39):
+    table, later = clinic(unlabelled=0.2, weighted=True), clinic(seed=2, name="later.arff")
+    learner = parse_scheme(f"Bagging -I 3 -W {base}")
+    as_csv = "weka.classifiers.evaluation.output.prediction.CSV -distribution -decimals 12"
+    printed = weka39(learner.java_class, "-t", table, "-T", later, "-classifications", as_csv, *learner.option_words())
+    theirs = [row.replace("*", "").split(",")[4:] for row in printed.splitlines() if row[:1].isdigit()]
+    ours = wb.train(table, learner.line(), preset="weka", folds=2).predict(later)[["p_type0", "p_type1"]]
+    np.testing.assert_allclose(ours, np.array(theirs, float), atol=1e-9)
 
 
 def test_boosted_stumps_score_as_in_weka(clinic, both):

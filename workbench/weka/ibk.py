@@ -47,14 +47,14 @@ class Neighbours(Model, kind="weka-neighbours"):
             low, high = np.fmin.accumulate(low), np.fmax.accumulate(high)
         low, width = np.nan_to_num(low), np.nan_to_num(high - low)
         search = Search(self.points, values, predictors.is_category, low, width, self.power, self.scaled)
-        return search.nearest(self.count, skip_self)
+        for near in search.nearest(self.count, skip_self):
+            yield replace(near, distance=np.sqrt(near.distance)) if self.power == 2 else near
 
     def add_votes(self, votes: np.ndarray, near: Near) -> np.ndarray:
         """Gives what each neighbour added."""
         says = self.weights[near.point]
         if self.say != "equal":
-            distance = np.sqrt(near.distance) if self.power == 2 else near.distance
-            distance = np.sqrt(distance * distance / max(self.points.shape[1], 1))
+            distance = np.sqrt(near.distance * near.distance / max(self.points.shape[1], 1))
             says = says * (1 / (distance + 0.001) if self.say == "inverse" else 1 - distance)
         np.add.at(votes, (near.query, self.y[near.point]), says)
         return says
