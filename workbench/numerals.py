@@ -61,4 +61,10 @@ def predictor_value(column: Column, value: float) -> str:
         return column.labels[int(value)]
     if column.date:
         return str(np.datetime64(int(np.floor(value)), "D"))
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:z.4g}"
+    return f"{value:z,.12g}" if abs(value) >= 1e4 and value % 1 == 0 else as_recorded(value)
+
+
+def as_recorded(value: float) -> str:
+    """Every digit of a number that was written down, and six of one that was computed."""
+    text = f"{value:z.12g}"
+    return text if float(text) == value else f"{value:z.{max(6, len(f'{abs(value):.0f}'[:12]))}g}"

@@ -28,9 +28,27 @@ def test_clusters_are_described_and_set_against_the_classes(two_kinds):
 def test_one_cloud_is_not_passed_off_as_groups(columns):
     cloud = pd.DataFrame(np.random.default_rng(0).normal(size=(200, columns))).add_prefix("marker")
     found = wb.cluster(cloud, outcome=False)
-    assert "too low to show separate groups" in found.summary()
+    assert "slices of one cloud" in found.summary()
     with pytest.raises(WorkbenchError, match="no outcome"):
         found.against_classes()
+
+
+@pytest.mark.parametrize("method", ["kmeans", "mixture", "hierarchical"])
+@pytest.mark.parametrize("shape", ["lognormal", "uniform", "exponential"])
+def test_a_skewed_or_flat_cloud_is_not_called_groups(shape, method):
+    values = getattr(np.random.default_rng(1), shape)(size=(400, 2)) @ [[1, 0.4], [0.2, 1]]
+    found = wb.cluster(pd.DataFrame(values).add_prefix("marker"), method, outcome=False)
+    assert not found.partition.stability.shows_groups and "They are separate" not in found.summary()
+
+
+def test_islands_among_many_noisy_columns_are_groups_despite_a_low_silhouette():
+    values = np.random.default_rng(0).normal(size=(300, 36))
+    for group in range(3):
+        values[group::3, 4 * group : 4 * group + 4] += 3
+    found = wb.cluster(pd.DataFrame(values).add_prefix("sign"), outcome=False)
+    assert found.silhouettes()["silhouette"].max() < 0.25
+    assert "3 clusters among 300 rows. They are separate groups" in found.summary()
+    assert "They are separate" not in wb.cluster(pd.DataFrame(values).add_prefix("s"), k=6, outcome=False).summary()
 
 
 def test_rows_without_an_outcome_are_clustered_but_not_counted_against_it(two_kinds):

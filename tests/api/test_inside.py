@@ -99,7 +99,7 @@ def test_support_vectors_are_the_rows_within_the_margin(diagonal):
 def test_wekas_models_show_their_weights_by_name(ward):
     table = ward.assign(sex=np.where(ward["outcome"] == "ill", "male", "female"))
     weights = wb.inside(table, "SMO", target="outcome").weights().table
-    assert weights.iloc[0].tolist() == ["sex = male", "ill", pytest.approx(2, abs=0.01)]
+    assert weights.iloc[0, :3].tolist() == ["sex = male", "ill", pytest.approx(2, abs=0.01)]
     links = wb.inside(ward, "MultilayerPerceptron -H 2 -N 20").network().table
     assert links.groupby("layer").size().tolist() == [5 * 2, 2 * 2] and "unit = icu" in set(links["from"])
     assert wb.inside(patients("grade"), "SMO").weights().table["output"].nunique() == 3
@@ -128,6 +128,43 @@ def test_centres_are_in_the_units_of_the_file_after_any_step():
     centres = wb.inside(table, "standardise | rbf centres=2 width=1.5").centres().table
     np.testing.assert_allclose(centres["crp"], [100, 5], atol=0.5)
     assert centres[["rows nearest", "width", "unit"]].to_numpy().tolist() == [[100, 1.5, "icu"], [100, 1.5, "ward"]]
+
+
+def test_centres_are_ranked_by_the_risk_of_their_patients(ward):
+    shown = wb.inside(ward, "rbf centres=9", positive="ill").centres()
+    risks = wb.train(ward, "rbf centres=9", positive="ill", folds=2, repeats=1).predict(ward)["p_ill"]
+    table = shown.table
+    assert table["risk"].is_monotonic_decreasing and table["rows nearest"].sum() == 160
+    assert np.average(table["risk"], weights=table["rows nearest"]) == pytest.approx(risks.mean())
+    for _, centre in table.iterrows():
+        label = f"risk {centre['risk']:.0%}, {centre['rows nearest']} patient"
+        assert (label in shown.chart.to_json()) == (centre["rows nearest"] >= 5)
+
+
+@pytest.mark.parametrize(("outcome", "column"), [("grade", "likeliest class"), ("number", "prediction")])
+def test_centres_of_other_outcomes_say_what_is_predicted(ward, outcome, column):
+    values = pd.qcut(ward["pulse"], 3, ["low", "mid", "high"]) if outcome == "grade" else ward["pulse"] * 2 + 1
+    table = wb.inside(ward.assign(outcome=values), "rbf centres=12", target="outcome").centres().table
+    if outcome == "grade":
+        assert table[column].head(3).nunique() == 3
+    else:
+        assert table[column].corr(table["pulse"]) > 0.9
+
+
+@pytest.mark.parametrize("line", ["logistic", "SMO"])
+def test_a_mark_that_few_patients_have_does_not_outrank_a_number(line):
+    rng = np.random.default_rng(0)
+    age, rare = rng.uniform(20, 80, 1000), np.arange(1000) < 12
+    ill = rare | (rng.logistic(size=1000) < (age - 60) / 17)
+    table = pd.DataFrame(
+        {"age": age, "ward": np.where(rare, "icu", "general"), "outcome": np.where(ill, "ill", "well")}
+    )
+    weights = wb.inside(table, line).weights().table
+    assert weights["predictor"].tolist() == ["age", "ward = icu"]
+    if line == "logistic":
+        assert weights["per SD"][0] == pytest.approx(age.std() / 17, rel=0.2)
+    else:  # Weka scales a number to run from 0 to 1
+        np.testing.assert_allclose(weights["per SD"], weights["weight"] * [age.std() / np.ptp(age), rare.std()])
 
 
 def test_the_tree_asks_its_questions_in_the_units_of_the_file():
@@ -218,7 +255,9 @@ def test_a_new_learner_has_the_views_of_the_parts_that_it_declares(additions, di
     opened = wb.inside(diagonal, "adder", positive="ill")
     assert opened.views == ["regions", "weights", "rows"]
     # Its score speaks for the second class, which is "well".
-    assert opened.weights().table.to_numpy().tolist() == [[name, "ill", -1] for name in ("noise", "a", "b")]
+    assert sorted(opened.weights().table.iloc[:, :3].to_numpy().tolist()) == [
+        [name, "ill", -1] for name in ("a", "b", "noise")
+    ]
 
 
 def test_a_new_view_reaches_the_command_with_its_options(additions, cli, ward, ward_csv, tmp_path):

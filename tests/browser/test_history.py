@@ -26,8 +26,8 @@ def tick(app, page, *rows):
 
 def ask_to_delete_the_oldest(app):
     page = app.visit(app.tab(), "History")
-    expect(page.get_by_role("textbox", name="Name")).to_have_value("Newest")
-    tick(app, page, 1, 3)
+    expect(page.get_by_text("Tick one run")).to_be_visible()
+    tick(app, page, 3)
     expect(page.get_by_role("textbox", name="Name")).to_have_value("Oldest")
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("Delete Oldest?")).to_be_visible()

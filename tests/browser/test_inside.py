@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 
-def test_a_model_is_opened_and_says_when_it_is_no_longer_the_one_asked_for(app, ward_csv):
+def test_a_model_is_opened_and_does_not_show_under_another_learner(app, ward_csv):
     page = app.visit(app.upload(ward_csv), "Inside a model")
     page.get_by_role("button", name="Look inside").click()
     expect(page.get_by_text("Ringed ones are support vectors")).to_be_visible()
@@ -10,10 +10,9 @@ def test_a_model_is_opened_and_says_when_it_is_no_longer_the_one_asked_for(app, 
     figure = app.download(page, "SVG").read_text(encoding="utf-8")
     assert "Risk of ill" in figure and "clinic" in figure
 
-    app.choose(page, "Learner", "mlp")
-    expect(page.get_by_text("The settings have changed")).to_be_visible()
+    app.choose(page, "Learner", "Multilayer perceptron")
+    expect(page.get_by_text("Ringed ones are support vectors")).to_be_hidden()
     page.get_by_role("button", name="Look inside").click()
     page.get_by_text("Gradient descent").click()
     expect(page.get_by_text("on their way down the training error")).to_be_visible()
     expect(page.get_by_test_id("stVegaLiteChart").locator(".marks")).to_be_visible()
-    expect(page.get_by_text("The settings have changed")).to_be_hidden()

@@ -25,6 +25,8 @@ def test_an_analyst_maps_the_patients_selects_some_and_rotates_them(app, ward_cs
     heading = page.get_by_role("heading", name=re.compile(r"[1-9]\d* in the selected region"))
     expect(heading).to_be_visible()
     assert len(pd.read_csv(app.download(app.settle(page), "Save as CSV"))) == int(heading.inner_text().split()[0])
+    page.get_by_role("tab", name="Export").click()
+    assert len(pd.read_csv(app.download(app.settle(page), "Coordinates"))) == int(heading.inner_text().split()[0]) < 160
 
     page.get_by_text("3-D", exact=True).click()
     expect(page.get_by_text("The settings have changed")).to_be_visible()

@@ -17,6 +17,8 @@ def training(ward, tmp_path):
 def upload(app, page, unit):
     path = app.folder / f"new-{unit}.csv"
     path.write_text(NEW.format(unit), encoding="utf-8")
+    if app.settle(page).get_by_text("new-Hz.csv", exact=True).count():
+        page.get_by_role("button", name="Remove").last.click()
     app.settle(page).locator("input[type=file]").last.set_input_files(path)
     return app.settle(page)
 
@@ -27,7 +29,7 @@ def test_a_model_names_its_units_refuses_others_and_carries_the_record_numbers(a
     page.locator("input[type=file]").set_input_files(app.folder / "ward.wbmodel")
     expect(page.get_by_role("textbox", name="bpm")).to_be_visible()
     app.settle(page).get_by_role("combobox", name="unit").click()
-    expect(page.get_by_role("option")).to_have_text(["clinic", "icu", "ward"])
+    expect(page.get_by_role("option")).to_have_text(["(unknown)", "clinic", "icu", "ward"])
     page.keyboard.press("Escape")
 
     page.get_by_role("tab", name="A file of patients").click()

@@ -17,14 +17,21 @@ def type_patient(app, page):
     app.settle(page)
 
 
+def tick_first(app, page):
+    page.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 50}, delay=50, force=True)
+    app.settle(page)
+
+
 def test_a_study_is_saved_reopened_after_a_restart_and_used_on_a_new_patient(app, ward_csv):
     page = app.visit(app.compare(app.upload(ward_csv)), "History")
+    tick_first(app, page)
     page.get_by_role("textbox", name="Name").fill("First *try*")
     press(page, "Rename")
     study = app.download(app.settle(page), "Download the study")
 
     app.restart()
     page = app.visit(app.tab(), "History")
+    tick_first(app, page)
     expect(page.get_by_role("textbox", name="Name")).to_have_value("First *try*")
     press(page, "Open this run")
     expect(page.get_by_role("heading", name="Predicting outcome")).to_be_visible()

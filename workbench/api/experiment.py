@@ -1,7 +1,8 @@
 """The same learners on several tables."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -14,6 +15,7 @@ from workbench.api.tables import Table, as_dataset
 from workbench.disk.outputs import DOCUMENT
 from workbench.errors import WorkbenchError
 from workbench.measures.measure import Measure
+from workbench.numerals import figure
 from workbench.report.experiment_table import experiment_table
 from workbench.study import experiment as tables
 from workbench.study.plan import Plan
@@ -38,6 +40,15 @@ class Experiment:
         table = self.printed()
         return "\n".join([table.cells.to_string(index=False), *table.notes])
 
+    @cached_property
+    def titled(self) -> "Experiment":
+        """The same with each learner under its proper name."""
+        return Experiment({name: result.titled for name, result in self.results.items()})
+
+    def rivals(self) -> list[str]:
+        """The learners that the others can be set against."""
+        return list(dict.fromkeys(run.name for result in self.results.values() for run in result.rivals))
+
     def comparison(self, name: str) -> Comparison:
         return Comparison(self.results[name])
 
@@ -58,6 +69,11 @@ class Experiment:
 
     def printed(self, measure: str | None = None, baseline: str | None = None) -> Printed:
         return experiment_table(self.results, measure, baseline)
+
+    def printed_ranking(self, measure: str | None = None) -> pd.DataFrame:
+        ranked = self.ranking(measure)
+        ranked["mean_rank"] = [figure(rank, 2) for rank in ranked["mean_rank"]]
+        return ranked.set_axis(["Learner", "Mean rank", "Wins", "Ties", "Losses"], axis=1).astype("str")
 
     def cautions(self) -> list[str]:
         """What may inflate a table's scores."""
@@ -95,6 +111,7 @@ def experiment(
     data: Iterable[Table],
     *,
     learners: Learners = None,
+    each: Sequence[StudyChoices] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -104,11 +121,12 @@ def experiment(
 
     data: Two tables or more.
     learners: Lines such as 'svm C=1', lines from Weka, or scikit-learn estimators.
+    each: For each table in turn, choices of its own, such as its target. They replace those made for all.
     jobs: How many cores to use. By default, all.
     scheduler: The address of a Dask cluster for the folds.
     progress: Called with the work done and the work in all.
     """
-    plans = _plans(data, {"learners": learners, **choices})
+    plans = _plans(data, {"learners": learners, **choices}, each)
     results: dict[str, Result] = {}
 
     def watch(now: Progress) -> None:
@@ -120,13 +138,18 @@ def experiment(
     return Experiment(results)
 
 
-def _plans(data: Iterable[Table], choices: Mapping[str, Any]) -> dict[str, Plan]:
+def _plans(data: Iterable[Table], choices: Mapping[str, Any], each: Sequence[StudyChoices] | None) -> dict[str, Plan]:
+    datasets = list(map(as_dataset, data))
+    if each is not None and len(each) != len(datasets):
+        raise WorkbenchError(
+            f"There are {len(datasets)} tables, but each has choices for {len(each)}. Give {{}} for a table with none."
+        )
     plans, seen = {}, Counter[str]()
-    for dataset in map(as_dataset, data):
+    for at, dataset in enumerate(datasets):
         name = dataset.source.name
         seen[name] += 1
         try:
-            plan = plan_for(dataset, **choices)
+            plan = plan_for(dataset, **{**choices, **(each[at] if each else {})})
         except WorkbenchError as error:
             raise WorkbenchError(f"{name}: {error}") from error
         plans[name if seen[name] == 1 else f"{name} ({seen[name]})"] = plan

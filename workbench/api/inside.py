@@ -78,12 +78,14 @@ class Inside:
         return self.view("tree", depth=depth)
 
 
-def worth_opening(result: Result | None, others: bool = True) -> list[str]:
-    """A result's learners and then the `others`, without those that ignore the predictors, if any are left."""
+def worth_opening(result: Result | None, others: bool = True) -> dict[str, str]:
+    """Titles by name: a result's learners and then the `others`. Those that ignore the predictors are a last resort."""
     able = {run.name: candidate_in(result, run.name).learner.abilities for run in result.runs} if result else {}
+    titles = {run.name: run.called for run in result.runs} if result else {}
     if others:
         able |= {name: kind.abilities for name, kind in LEARNERS.classes().items() if name not in able}
-    return [name for name, abilities in able.items() if not abilities.ignores_predictors] or list(able)
+    names = [name for name, abilities in able.items() if not abilities.ignores_predictors] or list(able)
+    return {name: titles.get(name) or LEARNERS.look_up(name).title for name in names}
 
 
 def check_views(

@@ -212,7 +212,7 @@ class PatientMap(FittedMap):
 
     def projector_files(self, training: bool = False) -> dict[str, bytes]:
         """What TensorBoard's projector reads. Identifiers and columns that are not mapped stay out."""
-        return for_projector(self.vectors, training)
+        return for_projector(self, training)
 
     def save_projector(self, path: str | Path, training: bool = False, *, overwrite: bool = False) -> None:
         """Write the projector's files into a folder, or into one file whose name ends in .zip."""

@@ -12,6 +12,7 @@ from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, shortened, the
 from workbench.data.dataset import kind_of
 from workbench.data.matching import coded
 from workbench.maps.images import png, spread_out
+from workbench.numerals import as_recorded
 
 MAP_WIDTH, MAP_HEIGHT = 620, 420
 REGION = "region"
@@ -37,6 +38,7 @@ class Drawing:
     images: np.ndarray | None
     total: int
     placed: pd.DataFrame | None = None  # new patients
+    selected: bool = False
 
     @property
     def faint(self) -> np.ndarray:
@@ -48,6 +50,8 @@ class Drawing:
     def caption(self) -> str:
         """What a reader of the picture alone must know."""
         notes = [f"A random {len(self):,} of {self.total:,} rows."] if len(self) < self.total else []
+        if self.selected:
+            notes.append("Only the selected region.")
         if "part" in self.points:
             notes.append("Faint marks are training rows." if self.faint.any() else "Held-out rows only.")
         if self.placed is not None:
@@ -122,7 +126,7 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
         "x": alt.X("x:Q", title=drawing.axes[0], scale=scale, axis=axis),
         "y": alt.Y("y:Q", title=drawing.axes[1], scale=scale, axis=axis),
     }
-    size = float(np.clip(45_000 / len(table), 12, 70))
+    size = float(np.clip(45_000 / max(len(table), 1), 12, 70))
     opacity = alt.when("datum.faint").then(alt.value(TRAINING_OPACITY)).otherwise(alt.value(0.8))
     dots = alt.Chart(table).mark_point(filled=True, size=size, invalid="show")
     dots = dots.encode(**place, **looks, opacity=opacity, **({"tooltip": tooltip} if tooltip else {}))
@@ -174,7 +178,7 @@ def divergence_chart(divergence: pd.DataFrame) -> Chart:
 
 def _texts(column: pd.Series) -> list[str]:
     if pd.api.types.is_float_dtype(column.dtype):
-        return ["–" if pd.isna(value) else f"{value:.6g}" for value in column]
+        return ["–" if pd.isna(value) else as_recorded(value) for value in column]
     return column.astype("str").fillna("–").str.slice(0, 60).tolist()
 
 

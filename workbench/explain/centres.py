@@ -5,19 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from workbench.errors import counted
 from workbench.explain.fitted_model import FittedModel, typical_row
 from workbench.learners.parts import Centres
 from workbench.neighbours import squared_distances
-from workbench.numerals import predictor_value
+from workbench.numerals import plain, predictor_value
+from workbench.outcomes.classes import Classes
 
 MOST_CENTRES, MOST_PREDICTORS = 12, 10
+LIKELIEST = "likeliest class"
+FEWEST_DRAWN = 5  # the median of fewer patients is all but one of them
 
 
 @dataclass(frozen=True, eq=False)
 class CentreTables:
-    """`table` has a row a centre, highest weight first: centre, rows, width, its weights, and each predictor.
+    """`table` has a row a centre, highest prediction first: centre, rows, that, width, weights, and each predictor.
 
-    `portraits` is a long table of the strongest centres and the predictors in which they differ most: centre,
+    `portraits` is a long table of the centres at both ends and the predictors in which they differ most: centre,
     predictor, text, and for a number its `centile` among the patients.
     """
 
@@ -31,29 +35,31 @@ def centre_tables(model: FittedModel, centres: Centres) -> CentreTables:
     nearest = distances.argmin(axis=1)
     members = [np.flatnonzero(nearest == at) for at in range(len(centres.points))]
     stand_ins = distances.argmin(axis=0)[:, None]
-    typical = np.stack([typical_row(raw.take(rows if len(rows) else stand_ins[at])) for at, rows in enumerate(members)])
-    weights = model.as_shown(centres.weights)
-    strongest = weights.argmax(axis=1)
-    weight = weights.max(axis=1)
-    order = np.argsort(-weight, kind="stable")
+    described = [rows if len(rows) else stand_ins[at] for at, rows in enumerate(members)]
+    typical = np.stack([typical_row(raw.take(rows)) for rows in described])
+    # Centres overlap, so a weight's sign says little of the patients near it. Their predictions do.
+    predicted = model.predict(model.sample.predictors)
+    said, texts, order = _predictions(model, np.stack([predicted[rows].mean(axis=0) for rows in described]))
+    sizes, weights = np.array([len(rows) for rows in members]), model.as_shown(centres.weights)
 
-    facts = {"centre": np.arange(len(members)) + 1, "rows nearest": list(map(len, members)), "width": centres.width}
+    facts = {"centre": np.arange(len(members)) + 1, "rows nearest": sizes, **said, "width": centres.width}
     facts |= {f"weight for {output}": weights[:, at] for at, output in enumerate(model.outputs)}
     for column, values in zip(raw.columns, typical.T, strict=True):
-        plain = column.labels is None and not column.date
+        is_number = column.labels is None and not column.date
         name = f"{column.name} (predictor)" if column.name in facts else column.name
-        facts[name] = values if plain else [predictor_value(column, value) for value in values]
+        facts[name] = values if is_number else [predictor_value(column, value) for value in values]
 
-    shown = order
-    if len(order) > MOST_CENTRES:
+    large = order[sizes[order] >= FEWEST_DRAWN]
+    shown = large if len(large) > 1 else order
+    if len(shown) > MOST_CENTRES:
         half = MOST_CENTRES // 2
-        shown = order[:MOST_CENTRES] if weights.shape[1] > 1 else np.concatenate([order[:half], order[-half:]])
+        shown = shown[:MOST_CENTRES] if LIKELIEST in said else np.concatenate([shown[:half], shown[-half:]])
     centiles = np.stack([_centiles(raw.values, typical[at]) for at in shown])
     differs = np.where(raw.is_category, (typical[shown] != model.typical).std(axis=0) / 2, centiles.std(axis=0))
-    towards = [f" for {model.outputs[at]}" if weights.shape[1] > 1 else "" for at in strongest]
+    noun = "patient" if model.sample.groups is None else "row"
     portraits = [
         (
-            f"Centre {at + 1}: {weight[at]:+.2g}{towards[at]}",
+            f"Centre {at + 1}: {texts[at]}, {counted(sizes[at], noun)}",
             raw.columns[index].name,
             predictor_value(raw.columns[index], typical[at, index]),
             0.5 if raw.columns[index].labels is not None else centiles[place, index],
@@ -65,6 +71,27 @@ def centre_tables(model: FittedModel, centres: Centres) -> CentreTables:
         pd.DataFrame(facts).take(order).reset_index(drop=True),
         pd.DataFrame(portraits, columns=["centre", "predictor", "text", "centile"]),
     )
+
+
+def _predictions(model: FittedModel, means: np.ndarray) -> tuple[dict[str, np.ndarray], list[str], np.ndarray]:
+    """Each centre's mean prediction as columns and in words, and the order in which to list the centres."""
+    outcome = model.outcome
+    if not isinstance(outcome, Classes):
+        values = means[:, 0]
+        return {"prediction": values}, [f"predicts {plain(each)}" for each in values], _falling(values)
+    if outcome.focus is not None:
+        risks = means[:, outcome.focus]
+        return {"risk": risks}, [f"risk {risk:.0%}" for risk in risks], _falling(risks)
+    likeliest, chances = means.argmax(axis=1), means.max(axis=1)
+    labels = np.array(outcome.labels, dtype=object)[likeliest]
+    texts = [f"{chance:.0%} '{label}'" for chance, label in zip(chances, labels, strict=True)]
+    # Each class's surest centre comes before any class's second.
+    places = pd.Series(chances).groupby(likeliest).rank(method="first", ascending=False)
+    return {LIKELIEST: labels, "probability": chances}, texts, np.lexsort((-chances, places))
+
+
+def _falling(values: np.ndarray) -> np.ndarray:
+    return np.argsort(-values, kind="stable")
 
 
 def _centiles(values: np.ndarray, row: np.ndarray) -> np.ndarray:

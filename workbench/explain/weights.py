@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.explain.fitted_model import FittedModel
+from workbench.learners.learner import Preprocessed
 
 MOST_UNITS = 14
 
@@ -24,12 +25,26 @@ class NetworkLayout:
 
 
 def linear_weights(model: FittedModel) -> pd.DataFrame:
-    """Predictor, output and weight, strongest first."""
+    """Predictor, output, weight and `per SD`, strongest first.
+
+    A weight is for one unit of its input, and an indicator's unit is many SDs if few have it. So only the weight times
+    the input's SD can be compared between inputs.
+    """
     [weights], names = _layers(model)
-    order = np.argsort(-np.abs(weights).max(axis=1), kind="stable")
+    spreads = _inputs(model).std(axis=0)
+    order = np.argsort(-np.abs(weights).max(axis=1) * spreads, kind="stable")
     inputs, outputs = np.array(names, dtype=object), np.array(model.outputs, dtype=object)
     links = _links(model.as_shown(weights[order]), inputs[order], outputs)
+    links["per SD"] = links["weight"] * spreads[order].repeat(len(outputs))
     return links.rename(columns={"from": "predictor", "to": "output"})
+
+
+def _inputs(model: FittedModel) -> np.ndarray:
+    """The rows as the weights meet them."""
+    layers, fed = model.parts.layers, model.sample.predictors
+    if isinstance(model.model, Preprocessed):
+        fed = model.model.transform.apply(fed)
+    return layers.inputs(fed) if layers and layers.inputs else fed.values
 
 
 def network_layout(model: FittedModel) -> NetworkLayout:

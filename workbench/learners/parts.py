@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench.data.sample import Column
+from workbench.data.sample import Column, Predictors
 
 if TYPE_CHECKING:
     from workbench.learners.mlp import WeightPath
@@ -27,6 +27,7 @@ class Layers:
     input_names: Callable[[Sequence[Column]], list[str]] | None = None
     contrasts: tuple[Contrast, ...] | None = None
     nets: int = 1  # it averages so many, and these are the first one's
+    inputs: Callable[[Predictors], np.ndarray] | None = None  # its own coding of rows
 
 
 @dataclass(frozen=True, eq=False)

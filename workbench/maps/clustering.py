@@ -12,6 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.maps.neighbours import Space, nearest_by_tiles
 from workbench.maps.pca import principal_components
 from workbench.maps.projection import MapProgress, Watcher, unwatched
+from workbench.maps.stability import Stability, stability
 from workbench.options import Options
 
 LARGEST_TRIED = 10
@@ -41,6 +42,7 @@ class Partition:
     k: int
     silhouettes: dict[int, float]
     chance: float
+    stability: Stability
 
 
 class Clusterer(Options):
@@ -78,9 +80,16 @@ class Clusterer(Options):
             spreads = np.sqrt(principal_components(fitted).variances)
             cloud = spreads * rng.normal(size=(min(len(fitted), CLOUD_ROWS), len(spreads)))
             chance = _silhouette(pairwise_distances(cloud), next(self.splits(cloud, cloud, [k], seed)).cluster)
+
+            def label(half: np.ndarray, rows: np.ndarray) -> np.ndarray:
+                if len(half) < k:
+                    return np.zeros(len(rows), int)
+                return next(self.splits(half, rows, [k], seed)).cluster
+
+            steady = stability(fitted, label, rng, watch)
         best = splits[k]
         by_size = np.argsort(np.argsort(-np.bincount(best.cluster), kind="stable"))
-        return Partition(Assignment(by_size[best.cluster], best.certainty, best.tree), k, silhouettes, chance)
+        return Partition(Assignment(by_size[best.cluster], best.certainty, best.tree), k, silhouettes, chance, steady)
 
     def _counts(self, fitted: np.ndarray) -> list[int]:
         distinct = len(np.unique(fitted, axis=0))

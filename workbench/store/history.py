@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ from workbench.atomic import write_bytes
 from workbench.disk.home import home
 from workbench.disk.outputs import STUDY
 from workbench.errors import WorkbenchError, listing
+from workbench.store.run_names import default_names
 from workbench.store.study_file import Outline, open_study, read_outline, save_study
 from workbench.study.result import Result
 
@@ -69,11 +70,13 @@ class History:
                         found.append((self._entry(path), path.stat().st_mtime_ns))
                     elif path.suffix == ".part" and time.time() - path.stat().st_mtime > DRAFT_SECONDS:
                         path.unlink()  # left by a process that was killed while writing
-        return [entry for entry, _ in sorted(found, key=lambda pair: (pair[0].created, pair[1]), reverse=True)]
+        oldest_first = [entry for entry, _ in sorted(found, key=lambda pair: (pair[0].created, pair[1]))]
+        outlines = {entry.id: entry.outline for entry in oldest_first if entry.outline}
+        names = dict(zip(outlines, default_names(list(outlines.values())), strict=True))
+        return [replace(entry, name=entry.name or names[entry.id]) for entry in reversed(oldest_first)]
 
     def entry(self, run_id: str) -> HistoryEntry:
-        with self._explained("read"):
-            return self._entry(self.path(run_id))
+        return self._chosen([run_id])[0]
 
     def path(self, run_id: str) -> Path:
         """Where a run's .wbstudy is."""
@@ -94,7 +97,7 @@ class History:
         """Runs' scores, and the settings in which they differ."""
         from workbench.store.side_by_side import side_by_side
 
-        return side_by_side([(self.entry(run).name, self.open(run)) for run in run_ids])
+        return side_by_side([(entry.name, self.open(entry.id)) for entry in self._chosen(run_ids)])
 
     def table(self, entries: Sequence[HistoryEntry] | None = None) -> pd.DataFrame:
         """The list of runs as it is shown, with times on this computer's clock."""
@@ -116,6 +119,12 @@ class History:
             path.unlink()
             path.with_suffix(".txt").unlink(missing_ok=True)
 
+    def _chosen(self, run_ids: Sequence[str]) -> list[HistoryEntry]:
+        """A default name depends on the other runs, so all are read."""
+        paths, entries = [self.path(run) for run in run_ids], {entry.id: entry for entry in self.entries()}
+        with self._explained("read"):
+            return [entries.get(path.stem) or self._entry(path) for path in paths]
+
     def _path(self, run_id: str) -> Path:
         if not isinstance(run_id, str) or not ID.fullmatch(run_id):
             raise WorkbenchError(f"'{str(run_id)[:40]}' is not the id of a run. An id looks like 3fa85c07.")
@@ -134,7 +143,7 @@ class History:
         except (WorkbenchError, ValueError, OverflowError) as error:
             written = datetime.fromtimestamp(facts.st_mtime, UTC).astimezone()
             return HistoryEntry(path.stem, name or "Unreadable run", written, facts.st_size, None, str(error))
-        return HistoryEntry(path.stem, name or f"{outline.outcome} in {outline.table}", created, facts.st_size, outline)
+        return HistoryEntry(path.stem, name, created, facts.st_size, outline)
 
     @contextmanager
     def _locked(self, run_id: str) -> Iterator[Path]:

@@ -1,7 +1,8 @@
 """The .wbstudy file: a Study with its Result, which opens without refitting."""
 
 import io
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
@@ -19,17 +20,19 @@ from workbench.views.catalogue import report_views
 STUDY = Format("study", 2)
 # Row numbers size the arrays in which scores are counted, so a damaged one must not be astronomical.
 MOST_ROWS = 10**8
+LONGEST_SETTING = 300
 
 
 @dataclass(frozen=True)
 class Outline:
-    """What a list of studies shows. It is read without the predictions."""
+    """What a list of studies shows. It is read without the predictions. `settings` are those that are set, in words."""
 
     created: str
     table: str
     outcome: str
     rows: int
     learners: tuple[str, ...]
+    settings: Mapping[str, str] = field(default_factory=dict)
 
 
 def study_bytes(result: Result) -> bytes:
@@ -65,8 +68,10 @@ def read_outline(saved: Saved) -> Outline:
 
 
 def _write(result: Result, file: BinaryIO) -> None:
-    study, learners = result.study, tuple(run.name for run in result.runs)
-    outline = Outline(result.created, study.source.name, study.target or "", result.included_rows, learners)
+    study, learners = result.study, tuple(run.called for run in result.runs)
+    words = study.in_words() | {"File": study.source.sha256[:8], "Test file": study.test.name if study.test else ""}
+    settings = {title: text[:LONGEST_SETTING] for title, text in words.items() if text}
+    outline = Outline(result.created, study.source.name, study.target or "", result.included_rows, learners, settings)
     write_archive(file, STUDY, flattened(outline)[0], *flattened(result))
 
 

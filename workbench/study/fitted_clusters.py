@@ -13,17 +13,11 @@ from workbench.errors import Finding, WorkbenchError
 from workbench.maps.clustering import SILHOUETTE_ROWS, Clusterer, Partition
 from workbench.maps.profiles import branches, profiles
 from workbench.maps.projection import Watcher, unwatched
+from workbench.maps.stability import METHOD
 from workbench.numerals import DASH, predictor_value
 from workbench.study.vectors import Vectors
 
-# Kaufman and Rousseeuw's (1990) reading of a mean silhouette above each value.
-READINGS = (
-    (0.7, "The clusters are well apart."),
-    (0.5, "The clusters are reasonably apart."),
-    (0.25, "The structure is weak, and could be an artefact."),
-    (-np.inf, "That is too low to show separate groups: read them as slices of one cloud of patients."),
-)
-CLEAR_OF_CHANCE = 0.1
+FEWEST_JUDGED = 40
 FIFTHS = 5
 
 
@@ -47,17 +41,25 @@ class FittedClusters:
         return self.vectors.findings
 
     def summary(self) -> str:
-        silhouette, sizes = self.partition.silhouettes[self.partition.k], self.sizes()["patients"]
-        chance = self.partition.chance
-        judged = silhouette if silhouette > chance + CLEAR_OF_CHANCE else 0
-        reading = next(text for floor, text in READINGS if judged > floor)
-        if sizes.iloc[0] > 0.95 * sizes.sum():
-            reading = "Nearly everyone is in cluster 1, so the others are unusual patients more than groups."
+        steady, sizes = self.partition.stability, self.sizes()["patients"]
         rows = "rows" if self.vectors.trained is None else "held-out rows (the others' outcomes were used to train)"
         return (
-            f"{len(sizes)} clusters among {sizes.sum():,} {rows}, with a mean silhouette of {silhouette:.2f}, where a "
-            f"table with no groups gets {chance:.2f}. {reading}"
+            f"{len(sizes)} clusters among {sizes.sum():,} {rows}. {self._reading(sizes)} Their stability is "
+            f"{steady.agreement:z.2f}, where a table with no groups gets {steady.chance:z.2f}."
         )
+
+    def _reading(self, sizes: pd.Series) -> str:
+        steady = self.partition.stability
+        if steady.shows_groups and steady.islands < len(sizes):
+            return f"Gaps part them into {steady.islands} separate groups. The other borders are not shown to be gaps."
+        if steady.shows_groups:
+            return "They are separate groups: other patients give the same ones, and they are well apart."
+        if sizes.iloc[0] > 0.95 * sizes.sum():
+            return "Nearly everyone is in cluster 1, so the others are unusual patients more than groups."
+        if sizes.sum() < FEWEST_JUDGED or not steady.islands:
+            return "They are too small to tell whether they are separate groups."
+        why = "No gap was found between them" if steady.beats_chance else "They are no more stable than chance"
+        return f"{why}, so read them as slices of one cloud of patients."
 
     def methods(self) -> str:
         rows, fitted = len(self.partition.split.cluster), self.clusterer.most_fitted
@@ -66,6 +68,7 @@ class FittedClusters:
             texts.append(f"The clusters were found in {fitted:,} random rows, and every row was then given to one.")
         if rows > SILHOUETTE_ROWS:
             texts.append(f"Silhouettes are of {SILHOUETTE_ROWS:,} random rows.")
+        texts.append(METHOD)
         return " ".join([*texts, f"The seed was {self.vectors.seed}."])
 
     def labels(self) -> pd.Series:

@@ -1,6 +1,6 @@
 """A fitted map of a table's patients, and the tables and accounts that it gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -32,6 +32,7 @@ class FittedMap:
     projection: Projection
     layout: Layout
     positions: np.ndarray
+    region: tuple[Range, Range] | None = None
 
     @classmethod
     def of(cls, vectors: Vectors, projection: Projection, watch: Watcher = unwatched) -> Self:
@@ -88,9 +89,19 @@ class FittedMap:
 
     def within(self, x: Range, y: Range, training: bool = False) -> pd.DataFrame:
         """The patients in a rectangle, with all of their values."""
-        table = self.points(training)
-        inside = table["x"].between(*sorted(x)) & table["y"].between(*sorted(y))
-        return self.vectors.values_of(table["row"].to_numpy()[inside])
+        return self.vectors.values_of(self.vectors.rows[self.only(x, y).shown(training)])
+
+    def only(self, x: Range, y: Range) -> Self:
+        """The same map, whose coordinates, charts and exports have only the patients in a rectangle."""
+        return replace(self, region=(x, y))
+
+    def shown(self, training: bool) -> np.ndarray:
+        """Where the rows that are shown stand among the vectors."""
+        shown = self.vectors.shown(training)
+        for axis, ends in enumerate(self.region or ()):
+            places = self.positions[shown, axis]
+            shown = shown[(min(ends) <= places) & (places <= max(ends))]
+        return shown
 
     def neighbours(self, row: int, count: int = 10) -> pd.DataFrame:
         """A patient, and then those most like them. Distance is between the mapped vectors, not on the map."""
@@ -130,7 +141,7 @@ class FittedMap:
 
     def points(self, training: bool) -> pd.DataFrame:
         """The coordinates without the identifiers."""
-        shown = self.vectors.shown(training)
+        shown = self.shown(training)
         table = self._table(self.vectors.rows[shown], self.positions[shown])
         if self.vectors.trained is not None:
             table["part"] = np.where(self.vectors.trained[shown], "training", "held out")

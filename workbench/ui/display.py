@@ -25,6 +25,7 @@ TITLES = {"p": "p"} | {key: each.title for key, each in MEASURES.items()}
 MEASURE_HELP = {each.title: each.help for each in MEASURES.values()}
 MOST_ROWS_SHOWN = 2000
 MOST_COLUMNS_SHOWN = 200
+ROWS_JUDGED = 20
 ROW_PIXELS = 33
 PANELS_IN_A_ROW = 4
 COLUMNS_AT_EASE = 7
@@ -67,9 +68,20 @@ def table(frame: pd.DataFrame, name: str | None = None, index: bool = False, **o
     shown = frame.iloc[:MOST_ROWS_SHOWN, :MOST_COLUMNS_SHOWN]
     height = min(len(shown) + 1, 12) * ROW_PIXELS + 3
     options = {"hide_index": not index, "placeholder": "–", "row_height": ROW_PIXELS, "height": height, **options}
-    event = st.dataframe(shown, **options)
+    given = options.pop("column_config", {})
+    event = st.dataframe(shown, column_config=_in_full(shown) | given, **options)
     _under_table(frame, shown.shape, name, index)
     return event
+
+
+def _in_full(frame: pd.DataFrame) -> dict[str, Any]:
+    """Streamlit rounds to four places. A recorded number keeps every digit, and a computed one six."""
+    config = {}
+    for name, column in frame.select_dtypes("floating").items():
+        first = column.dropna().head(ROWS_JUDGED).tolist()
+        computed = 2 * sum(float(f"{value:.12g}") != value and abs(value) < 1e6 for value in first) > len(first)
+        config[str(name)] = st.column_config.NumberColumn(format="%.6g" if computed else "%.15g")
+    return config
 
 
 def text_table(cells: pd.DataFrame | Printed, name: str | None = None, notes: Sequence[str] = ()) -> None:

@@ -2,14 +2,20 @@
 
 import streamlit as st
 
-from workbench import Dataset, Source, Study
+from workbench import Dataset, Result, Source, Study
 from workbench.api.comparison import Comparison
 from workbench.api.studies import plan_again
 from workbench.api.tables import Upload
 from workbench.errors import WorkbenchError
 from workbench.ui.display import explained, notice, plain
+from workbench.ui.inputs import kept_files
 from workbench.ui.setup import adopt
 from workbench.ui.workspace import Workspace, start_afresh, workspace
+
+
+def run_key(result: Result) -> str:
+    """What tells a run from any other, whatever is done to its report."""
+    return f"{result.created}:{result.seconds}"
 
 
 def table_at_hand(space: Workspace) -> Dataset | None:
@@ -46,8 +52,9 @@ def ask_for_table(space: Workspace) -> None:
     assert space.comparison
     result = space.comparison.result
     sources = [source for source in (result.study.source, result.study.test) if source]
-    uploads = [st.file_uploader(plain(each.name), key=f"behind:{n}:{each.sha256}") for n, each in enumerate(sources)]
-    files = [(upload.name, upload.getvalue()) for upload in uploads if upload]
+    files = [
+        file for n, each in enumerate(sources) for file in kept_files(plain(each.name), key=f"behind:{n}:{each.sha256}")
+    ]
     if len(files) < len(sources):
         return
     with explained():
@@ -64,5 +71,7 @@ def ask_for_table(space: Workspace) -> None:
 def _checked(file: tuple[str, bytes], source: Source) -> Dataset:
     dataset = Upload(*file).open(source.reading)
     if dataset.source.sha256 != source.sha256:
-        raise WorkbenchError(f"{file[0]} is not {source.name}, or it has been changed since.")
+        raise WorkbenchError(
+            f"{file[0]} is not {source.name}, or it has been changed since. Press Remove, and choose that one."
+        )
     return dataset

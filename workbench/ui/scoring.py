@@ -13,7 +13,7 @@ from workbench.api.outputs import as_csv
 from workbench.api.tables import Upload
 from workbench.ui.display import download, explained, notice, plain, table
 from workbench.ui.findings import show_findings
-from workbench.ui.inputs import number_box
+from workbench.ui.inputs import kept, kept_files, number_box
 from workbench.ui.workspace import workspace
 
 MOST_FIELDS = 200
@@ -21,7 +21,8 @@ FIELDS_IN_A_ROW = 4
 COLUMNS_FIRST = 3
 
 
-def score_one(model: TrainedModel) -> None:
+def score_one(model: TrainedModel, key: str) -> None:
+    """`key` names the model, and so what is typed for it."""
     trained = model.trained
     if len(trained.columns) > MOST_FIELDS:
         notice(f"{len(trained.columns):,} predictors are too many to type. Score a file instead.")
@@ -32,7 +33,7 @@ def score_one(model: TrainedModel) -> None:
     for start in range(0, len(trained.columns), FIELDS_IN_A_ROW):
         for cell, at in zip(fields.columns(FIELDS_IN_A_ROW), range(start, len(trained.columns)), strict=False):
             with cell:
-                patient[trained.columns[at].name] = _field(model, at)
+                patient[trained.columns[at].name] = _field(model, at, f"patient:{key}:{at}")
     with answer, explained():
         workspace().check()
         blank = sum(value is None for value in patient.values())
@@ -50,59 +51,56 @@ def score_one(model: TrainedModel) -> None:
             notice(f"Take care: {flags}.", "warning")
 
 
-def _field(model: TrainedModel, at: int) -> Any:
+def _field(model: TrainedModel, at: int, key: str) -> Any:
     column, seen = model.trained.columns[at], model.trained.ranges.seen[at]
     unit = model.trained.conventions.unit(column.name)
-    label, key = (
-        plain(f"{column.name} ({unit})" if unit not in column.name else column.name),
-        f"patient:{workspace().token}:{column!r}",
-    )
+    label = plain(f"{column.name} ({unit})" if unit not in column.name else column.name)
     if column.labels is not None:
         named = set(column.named_labels)
         offered = [column.labels[code] for code in seen if column.labels[code] in named]
-        return st.selectbox(label, offered, index=None, key=key, placeholder="unknown")
+        return kept(st.selectbox, label, offered, key=key, placeholder="unknown")
     usual = model.trained.reference.usual(at)
     if column.date:
-        day = st.date_input(label, None, date(1850, 1, 1), date(2200, 1, 1), key=key, format="YYYY-MM-DD")
+        day = kept(
+            st.date_input, label, key=key, min_value=date(1850, 1, 1), max_value=date(2200, 1, 1), format="YYYY-MM-DD"
+        )
         return day and pd.Timestamp(day)
     return number_box(label, key=key, placeholder=usual and f"usually {usual}")
 
 
-def score_file(model: TrainedModel) -> None:
+def score_file(model: TrainedModel, key: str) -> None:
     space = workspace()
     tip = "Columns are matched by name. Their order does not matter, and any others are copied to the predictions."
     uploader, options = st.columns([3, 1], vertical_alignment="bottom")
-    file = uploader.file_uploader("A table of new patients", key=f"patients:{space.token}", help=tip)
-    with options.popover("How to read it", width="stretch"):
-        reading = _reading()
-    if file is None:
+    with uploader:
+        files = kept_files("A table of new patients", key=f"patients:{key}", help=tip)
+    with options.popover("How to read it", width="stretch", key="predict:reading"):
+        reading = _reading(f"reading:{key}")
+    if not files:
         return
-
+    [file] = files
     with st.spinner("Scoring"):
-        found = space.memo(
-            "scored",
-            (file.file_id, reading, model),
-            lambda: model.score(Upload(file.name, file.getvalue()), reading=reading),
-        )
+        found = space.memo("scored", (file, reading, model), lambda: model.score(Upload(*file), reading=reading))
     scored = found.table
     flagged = scored["flags"] != ""
     with st.container(horizontal=True, vertical_alignment="center"):
         notice(flag_summary(scored), "warning" if flagged.any() else "answer")
-        name = f"{PurePath(file.name).stem}-scored.csv"
+        name = f"{PurePath(file[0]).stem}-scored.csv"
         download("Download the predictions", lambda: as_csv(scored), name, type="primary")
     show_findings(found.findings, None)
-    only_flagged = flagged.any() and st.toggle("Show only the flagged rows")
+    only_flagged = flagged.any() and kept(st.toggle, "Show only the flagged rows", key=f"flagged:{key}", default=False)
     # However many columns are carried, the answers stay in view.
     answers = list(scored.columns[scored.columns.get_loc("predicted") :])
     shown = scored[list(dict.fromkeys([*scored.columns[:COLUMNS_FIRST], *answers, *scored.columns]))]
     table(shown[flagged] if only_flagged else shown)
 
 
-def _reading() -> Reading:
+def _reading(key: str) -> Reading:
     """What a small file cannot tell about itself."""
-    shared: dict[str, Any] = {"index": None, "placeholder": "automatic"}
+    shared: dict[str, Any] = {"placeholder": "automatic"}
+    marks = {".": "point (0.4)", ",": "comma (0,4)"}
     return Reading(
-        decimal=st.selectbox("Decimal mark", [".", ","], **shared),
-        dates=st.selectbox("Dates", ["day-first", "month-first"], **shared),
-        sheet=st.text_input("Sheet", placeholder="automatic") or None,
+        decimal=kept(st.selectbox, "Decimal mark", marks, key=f"{key}:decimal", format_func=marks.get, **shared),
+        dates=kept(st.selectbox, "Dates", ["day-first", "month-first"], key=f"{key}:dates", **shared),
+        sheet=kept(st.text_input, "Sheet", key=f"{key}:sheet", default="", **shared) or None,
     )

@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 # So many workspaces outlive their tabs, for a refresh to find. One with a running job always does.
 KEPT_WITHOUT_A_TAB = 8
+# Choices and jobs whose keys start so stay when another table is opened.
+OF_NO_TABLE = ("part:", "experiment")
 
 
 class Typed(NamedTuple):
@@ -150,8 +152,12 @@ def start_afresh(file: tuple[str, bytes]) -> Workspace:
     """Give this tab a new workspace. A copy of the tab keeps the old one, and a running comparison goes on."""
     old = workspace()
     new = Workspace(file=file, page=old.page, comparing=[job for job in old.comparing if job.state == "running"])
-    for job in old.jobs.values():
-        job.cancel()
+    new.choices = _unshared({key: each for key, each in old.choices.items() if key.startswith(OF_NO_TABLE)})
+    for key, job in old.jobs.items():
+        if key.startswith(OF_NO_TABLE):
+            new.jobs[key] = job
+        else:
+            job.cancel()
     st.session_state.workspace = new
     return new
 

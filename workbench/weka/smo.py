@@ -95,9 +95,8 @@ class SmoModel(Model, kind="weka-smo"):
         if not len(self.coding.source) or not all(pair.machine.linear for pair in self.pairs):
             return ModelParts()
         weights = np.column_stack([pair.machine.weights @ pair.machine.vectors for pair in self.pairs])
-        return ModelParts(
-            Layers((weights,), self.coding.names, tuple((pair.second, pair.first) for pair in self.pairs))
-        )
+        contrasts = tuple((pair.second, pair.first) for pair in self.pairs)
+        return ModelParts(Layers((weights,), self.coding.names, contrasts, inputs=self.coding.inputs))
 
 
 class Smo(WekaLearner):

@@ -7,7 +7,7 @@ from workbench.api.declarations import CLUSTERERS, MAPS
 from workbench.api.maps import PatientMap
 from workbench.api.outputs import as_csv
 from workbench.ui.background import show_job, start_job
-from workbench.ui.display import chart, download, figures, notice, table
+from workbench.ui.display import chart, download, explained, figures, notice, table
 from workbench.ui.forms import line_form
 from workbench.ui.inputs import kept, number_box
 from workbench.ui.map_jobs import find_clusters
@@ -47,14 +47,15 @@ def show() -> None:
             help=kinds[method].model_fields["k"].description,
         )
         pressed = st.button("Find clusters", type="primary")
-    with st.expander("Options"):
+    with st.expander("Options", key="clusters:options"):
         line = line_form(kinds[method], "clusters", skip=["k"]) + (f" k={k}" if k else "")
         choices = vector_choices("clusters")
         with st.columns(3)[0]:
             on_map = kept(st.selectbox, "Draw them on", MAPS, key="clusters:map", default="pca", format_func=map_title)
     settings = (dataset.source, line, on_map, choices)
-    if pressed:
-        start_job("clusters", "Finding clusters", settings, find_clusters, dataset, line, on_map, choices)
+    with st.container(), explained():
+        if pressed:
+            start_job("clusters", "Finding clusters", settings, find_clusters, dataset, line, on_map, choices)
     if (made := show_job("clusters", settings, show_stage)) is not None:
         _show(*made)
     elif "clusters" not in workspace().jobs:
@@ -64,7 +65,7 @@ def show() -> None:
 def _show(found: PatientClusters, drawn: PatientMap) -> None:
     notice(found.summary(), "answer")
     names = ["On the map", "Profiles", "Against the outcome", "How many clusters", "How they were found"]
-    on_map, profiles, against, how_many, account = st.tabs(names)
+    on_map, profiles, against, how_many, account = st.tabs(names, key="clusters:tabs")
     with on_map:
         left, right = st.columns([5, 2], gap="medium")
         with left:
@@ -73,7 +74,7 @@ def _show(found: PatientClusters, drawn: PatientMap) -> None:
             figures(found.sizes())
             download("Each row's cluster (CSV)", lambda: as_csv(found.assignments()), "clusters.csv")
             st.caption("The Maps page can now colour any map by these clusters.")
-    with profiles:
+    with profiles, explained():
         st.caption("What sets the clusters apart most comes first. Orange is above everyone's mean, and blue below it.")
         chart(found.chart("profiles"))
         st.caption("The median, with the quartiles in brackets, or the share of the cluster.")
@@ -83,7 +84,8 @@ def _show(found: PatientClusters, drawn: PatientMap) -> None:
     with how_many:
         st.caption(
             "The silhouette says how much nearer patients are to their own cluster than to the next: near 1 for "
-            "separate groups, and near 0 for none. The number in use is ringed."
+            "distant groups. It picks the number of clusters, which is ringed. With many columns it is low even for "
+            "real groups, so whether they are real is judged by their stability."
         )
         with st.container(horizontal=True, gap="large"):
             chart(found.chart("silhouettes"))

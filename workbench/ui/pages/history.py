@@ -1,5 +1,6 @@
 """Earlier runs: open one, name it, save it, delete it, or set several side by side."""
 
+from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
@@ -7,10 +8,11 @@ import streamlit as st
 from workbench import History, open_study
 from workbench.api.comparison import Comparison
 from workbench.api.declarations import LONGEST_NAME, HistoryEntry
-from workbench.errors import listing
+from workbench.errors import WorkbenchError, listing
 from workbench.ui.display import ROW_PIXELS, download, explained, notice, plain, say, table, text_table
+from workbench.ui.inputs import kept, kept_files
 from workbench.ui.navigation import go_to
-from workbench.ui.workspace import workspace
+from workbench.ui.workspace import Workspace, workspace
 
 ROWS_IN_VIEW = 6
 
@@ -18,7 +20,7 @@ ROWS_IN_VIEW = 6
 def show() -> None:
     heading, opener = st.columns([4, 1], vertical_alignment="center")
     heading.title("History", anchor=False)
-    with opener.popover("Open a saved study", width="stretch"), explained():
+    with opener.popover("Open a saved study", width="stretch", key="history:opener"), explained():
         _open_file()
     history = History()
     if not (entries := history.entries()):
@@ -38,8 +40,10 @@ def show() -> None:
 
 def _open_file() -> None:
     tip = "A .wbstudy file holds a comparison's settings and results. It opens without fitting anything again."
-    if file := st.file_uploader("A .wbstudy file", help=tip):
-        workspace().show(open_study(file.getvalue()))
+    space = workspace()
+    for _, content in kept_files("A .wbstudy file", key="history:file", help=tip):
+        space.show(open_study(content))
+        del space.choices["history:file"]  # or it would open again at each visit
         go_to("result")
 
 
@@ -47,9 +51,9 @@ def _choose(entries: list[HistoryEntry]) -> list[HistoryEntry]:
     """The ticked runs. Ticks go by row, so when the list changes they are set afresh, from the ids that were ticked."""
     st.caption("Tick one run to open it, or several to set them side by side.")
     choices, ids = workspace().choices, [entry.id for entry in entries]
-    ticked = [at for at, run in enumerate(ids) if run in choices.get("history:ticked", ())] or [0]
+    ticked = [at for at, run in enumerate(ids) if run in choices.get("history:ticked", ())]
     event = table(
-        History().table(entries).iloc[:, [2, 1, 3, 4, 5, 6, 0]],
+        History().table(entries)[["Name", "Finished", "Rows", "Learners", "Table", "Outcome", "Id"]],
         key=f"history:{hash(tuple(ids))}",
         on_select="rerun",
         selection_mode="multi-row",
@@ -69,16 +73,23 @@ def _one(history: History, entry: HistoryEntry) -> None:
         if entry.outline:
             file_name = f"{PurePath(entry.outline.table).stem}-{entry.id}.wbstudy"
             download("Download the study", history.path(entry.id).read_bytes, file_name)
-        name = st.text_input("Name", entry.name, LONGEST_NAME, key=f"name:{entry.id}:{entry.name}", width=380)
-        renamed = st.button("Rename", key=f"rename:{entry.id}")
+        key, rename = f"history:name:{entry.id}", partial(_rename, workspace(), history, entry)
+        kept(st.text_input, "Name", key=key, store={key: entry.name}, changed=rename, max_chars=LONGEST_NAME, width=480)
+        st.button("Rename", key=f"rename:{entry.id}")  # leaving the box is what keeps the name
         _delete(history, [entry])
-    if (renamed or name != entry.name) and name.split() != entry.name.split():
-        history.rename(entry.id, name)
-        st.rerun()
+    if problem := workspace().choices.pop("history:problem", None):
+        notice(problem, "error")
     if entry.problem:
         notice(entry.problem, "error")
     else:
         _scores(history, [entry])
+
+
+def _rename(space: Workspace, history: History, entry: HistoryEntry, name: str) -> None:
+    try:
+        history.rename(entry.id, name)
+    except WorkbenchError as error:
+        space.choices["history:problem"] = str(error)
 
 
 def _several(history: History, entries: list[HistoryEntry]) -> None:

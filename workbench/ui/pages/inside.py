@@ -11,12 +11,12 @@ from workbench.ui.display import chart, download, explained, plain, table
 from workbench.ui.inputs import kept
 from workbench.ui.navigation import need_table
 from workbench.ui.result.options import view_form
-from workbench.ui.result_table import table_behind
+from workbench.ui.result_table import run_key, table_behind
 from workbench.ui.workspace import workspace
 
 LEARNER_HELP = (
     "It is fitted on all rows. A learner of the result keeps the result's settings; any other takes those of the Data "
-    "page. Each kind has views of its own: try svm, mlp, rbf and tree."
+    "page. Each kind has views of its own: try the SVM, the multilayer perceptron, the RBF network and the tree."
 )
 
 
@@ -26,26 +26,35 @@ def show() -> None:
     result = space.comparison.result if space.comparison else None
     compared = [run.name for run in result.runs] if result else []
     dataset = space.dataset if result else need_table()
-    names = worth_opening(result, others=dataset is not None)
+    titles = worth_opening(result, others=dataset is not None)
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with controls:
         name = kept(
-            st.selectbox, "Learner", names, key="inside:learner", default=names[0], width=240, help=LEARNER_HELP
+            st.selectbox,
+            "Learner",
+            titles,
+            key="inside:learner",
+            default=next(iter(titles)),
+            format_func=titles.get,
+            width=280,
+            help=LEARNER_HELP,
         )
     if result and name in compared:
         if (dataset := table_behind("look inside a model")) is None:
             return
-        settings: object = (result.study, result.moved_threshold, name)
+        settings: tuple[object, ...] = (run_key(result), name, result.moved_threshold)
         call = partial(inside_from, result, dataset, name)
     else:
         choices = space.table_choices()
-        settings, call = (dataset and dataset.source, choices, name), partial(inside, dataset, name, **choices)
+        settings, call = (dataset and dataset.source, name, choices), partial(inside, dataset, name, **choices)
     job = space.jobs.get("inside")
+    if job and job.settings[:2] != settings[:2]:  # of another result or learner
+        job = None
     ready = job is not None and job.state == "done" and job.settings == settings
-    if controls.button("Look inside", type="secondary" if ready else "primary"):
-        start_job("inside", f"Fitting {name} on all rows", settings, call)
+    if controls.button("Look inside", type="secondary" if ready else "primary") and not ready:
+        start_job("inside", f"Fitting {titles[name]} on all rows", settings, call)
         st.rerun()
-    if (opened := show_job("inside", settings)) is not None:
+    if job and (opened := show_job("inside", settings)) is not None:
         with controls:
             chosen = kept(
                 st.radio,
@@ -57,21 +66,21 @@ def show() -> None:
                 horizontal=True,
             )
         with explained():
-            show_view(opened, chosen)
+            show_view(opened, chosen, titles[name])
     elif job is None:
         st.caption(
             "See where a model draws its boundary, and what it is made of. This explains it, but does not test it."
         )
 
 
-def show_view(opened: Inside, name: str) -> None:
+def show_view(opened: Inside, name: str, title: str) -> None:
     if (view := view_form(opened.kind(name), opened.model, {}, workspace().choices)) is None:
         return
     shown = workspace().memo("inside", (opened, view), partial(view.show, opened.model))
-    st.caption(plain(f"{opened.model.name}: {shown.reading}"), help=plain(view.help))
+    st.caption(plain(f"{title}: {shown.reading}"), help=plain(view.help))
     if shown.draw:
         chart(shown.chart, alt=shown.title)
-    with st.expander("The table behind it, and downloads", expanded=not shown.draw):
+    with st.expander("The table behind it, and downloads", expanded=not shown.draw, key=f"inside:table:{name}"):
         if view.shows_patients:
             st.caption("These can show single patients, so treat them as you treat the table itself.")
         with st.container(horizontal=True):

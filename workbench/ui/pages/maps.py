@@ -15,7 +15,7 @@ from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, figures, notice, table
 from workbench.ui.findings import show_findings
 from workbench.ui.forms import line_form
-from workbench.ui.inputs import kept, number_box
+from workbench.ui.inputs import kept, kept_files, number_box
 from workbench.ui.map_jobs import make_map
 from workbench.ui.map_settings import map_title, show_account, show_stage, vector_choices
 from workbench.ui.map_view import show_map
@@ -46,7 +46,7 @@ def show() -> None:
             st.radio, "Dimensions", [2, 3], key="map:dimensions", default=2, format_func="{}-D".format, horizontal=True
         )
         pressed = st.button("Draw the map", type="primary")
-    with st.expander("Options"):
+    with st.expander("Options", key="map:options"):
         line = f"{line_form(MAPS.look_up(method), 'map', skip=['dimensions'])} dimensions={dimensions}"
         choices = vector_choices("map")
         with st.columns(3)[0]:
@@ -59,8 +59,9 @@ def show() -> None:
                 help="Only where the predictors are the pixels of small images: how many make one line.",
             )
     settings = (dataset.source, line, choices)
-    if pressed:
-        start_job("map", "Drawing the map", settings, make_map, dataset, line, choices)
+    with st.container(), explained():
+        if pressed:
+            start_job("map", "Drawing the map", settings, make_map, dataset, line, choices)
     if (made := show_job("map", settings, show_stage)) is not None:
         _show(made)
     elif "map" not in workspace().jobs:
@@ -83,7 +84,7 @@ def _show(made: PatientMap) -> None:
         with explained():
             neighbours = None if row is None else made.neighbours(row)
     below = st.container()
-    about, new, export = st.tabs(["How it was made", "Place new patients", "Export"])
+    about, new, export = st.tabs(["How it was made", "Place new patients", "Export"], key="map:tabs")
     with new:
         looks["placed"] = _place(made)
     with left:
@@ -101,7 +102,7 @@ def _show(made: PatientMap) -> None:
     with about:
         _explain(made)
     with export:
-        _export(made, looks)
+        _export(made.only(*region) if region else made, looks)
 
 
 def _looks(made: PatientMap) -> dict[str, Any]:
@@ -131,25 +132,18 @@ def _colours(made: PatientMap) -> dict[tuple[str, str], Callable[[], str | pd.Se
         result = space.comparison.result
         what = "Predicted risk" if result.positive is not None else "Prediction"
         for run in result.runs:
-            colours["found", f"{what}: {run.name}"] = partial(made.predictions, space.comparison, run.name)
-            colours["found", f"Error: {run.name}"] = partial(made.errors, space.comparison, run.name)
+            colours["found", f"{what}: {run.called}"] = partial(made.predictions, space.comparison, run.name)
+            colours["found", f"Error: {run.called}"] = partial(made.errors, space.comparison, run.name)
     return colours | {
         ("column", name): partial(str, name) for name in dataset.frame if outcome is None or name != first
     }
 
 
 def _place(made: PatientMap) -> pd.DataFrame | None:
-    file = st.file_uploader(
-        "A table with the same predictors. Its patients are drawn as crosses, and the map stays as it is.",
-        key=f"map:new:{workspace().token}",
-    )
-    if file:
+    label = "A table with the same predictors. Its patients are drawn as crosses, and the map stays as it is."
+    for file in kept_files(label, key="map:new"):
         with explained():
-            placed = workspace().memo(
-                "map:placed",
-                (made, file.file_id),
-                lambda: made.placing(Upload(file.name, file.getvalue())),
-            )
+            placed = workspace().memo("map:placed", (made, file), partial(made.placing, Upload(*file)))
             show_findings(placed.findings, None)
             table(placed.table, "new patients")
             return placed.table
@@ -180,6 +174,11 @@ def _explain(made: PatientMap) -> None:
 
 def _export(made: PatientMap, looks: dict[str, Any]) -> None:
     training = looks["training"]
+    if made.region:
+        if not (count := len(made.shown(training))):
+            notice("The selected region is empty. Click beside it on the map to export everyone.")
+            return
+        notice(f"These hold only the {count:,} selected. Click beside the region on the map to export everyone.")
     st.caption("Each of these has an entry for every patient, so treat it as you treat the table itself.")
     with st.container(horizontal=True):
         download("Coordinates (CSV)", lambda: as_csv(made.coordinates(training)), "map.csv")

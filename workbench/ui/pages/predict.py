@@ -1,5 +1,9 @@
 """Train a model from the result on show, or open a saved one, and score new patients with it."""
 
+from functools import partial
+from hashlib import sha256
+from typing import Any
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -8,20 +12,22 @@ from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, TrainedModel, op
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import download, explained, notice, plain, say, text_table
-from workbench.ui.inputs import kept
+from workbench.ui.inputs import kept, kept_files
 from workbench.ui.navigation import go_to
-from workbench.ui.result_table import table_behind
+from workbench.ui.result_table import run_key, table_behind
 from workbench.ui.scoring import score_file, score_one
 from workbench.ui.workspace import workspace
 
 FROM_RESULT, FROM_FILE = "Train one from the result", "Open a saved model"
+# A model, and the name under which whatever is typed for it is kept.
+Chosen = tuple[TrainedModel, str]
 
 
 def show() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         st.title("Score new patients", anchor=False, width="content")
         st.caption(RESEARCH_ONLY)
-    space, model = workspace(), None
+    space, chosen = workspace(), None
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="large")
     with controls:
         origin = kept(
@@ -35,48 +41,55 @@ def show() -> None:
         )
     with explained():
         if origin == FROM_FILE:
-            model = _opened()
+            chosen = _opened()
         elif space.comparison:
-            model = _trained(space.comparison.result, controls)
+            chosen = _trained(space.comparison.result, controls)
         else:
             notice("There is no result yet. Compare learners first, or open a run from the History page.")
             if st.button("Set up a comparison", type="primary"):
                 go_to("data")
-    if model:
-        _use(model)
+    if chosen:
+        _use(*chosen)
 
 
-def _trained(result: Result, controls: DeltaGenerator) -> TrainedModel | None:
+def _trained(result: Result, controls: DeltaGenerator) -> Chosen | None:
     names = saveable_learners(result)
     if not names:
-        notice(f"A model of {listing(run.name for run in result.runs)} cannot be saved. Compare another learner.")
+        notice(f"A model of {listing(run.called for run in result.runs)} cannot be saved. Compare another learner.")
         return None
     if (dataset := table_behind("train a model")) is None:
         return None
+    space, titles = workspace(), {name: result.run(name).called for name in names}
     with controls:
         tip = "Its threshold and its scores are those of the result."
-        name = kept(st.selectbox, "Learner", names, key="predict:learner", default=names[0], width=260, help=tip)
-        settings, job = (result.study, result.moved_threshold, name), workspace().jobs.get("train")
+        shared: dict[str, Any] = {"format_func": titles.get, "width": 300, "help": tip}
+        name = kept(st.selectbox, "Learner", names, key="predict:learner", default=names[0], **shared)
+        job_key, settings = f"train:{name}", (run_key(result), result.moved_threshold)
+        job = space.jobs.get(job_key)
         ready = job is not None and job.state == "done" and job.settings == settings
-        if st.button("Train the model", type="secondary" if ready else "primary"):
-            start_job("train", f"Training {name} on all rows", settings, train_from, result, dataset, name)
+        if st.button("Train the model", type="secondary" if ready else "primary") and not ready:
+            start_job(job_key, f"Training {titles[name]} on all rows", settings, train_from, result, dataset, name)
             st.rerun()
-    return show_job("train", settings)
-
-
-def _opened() -> TrainedModel | None:
-    choices, key = workspace().choices, f"model:{workspace().token}"
-
-    def take() -> None:
-        choices["predict:model"] = (file := st.session_state[key]) and (file.file_id, file.getvalue())
-
-    st.file_uploader("A .wbmodel file", key=key, on_change=take, width=520)
-    if not (saved := choices.get("predict:model")):
+    if job is None or job.settings[0] != run_key(result):
         return None
-    return workspace().memo("model", saved[0], lambda: open_model(saved[1]))
+    if job.settings != settings:
+        notice("The result's threshold has been moved since this model was trained. Press Train the model again.")
+        return None
+    model = show_job(job_key)
+    return model and (model, f"{run_key(result)}:{name}")
 
 
-def _use(model: TrainedModel) -> None:
+def _opened() -> Chosen | None:
+    for _, content in kept_files("A .wbmodel file", key="predict:model", width=520):
+        return workspace().memo("model", content, partial(_open, content))
+    return None
+
+
+def _open(content: bytes) -> Chosen:
+    return open_model(content), sha256(content).hexdigest()
+
+
+def _use(model: TrainedModel, key: str) -> None:
     trained = model.trained
     text, button = st.columns([4, 1], vertical_alignment="center")
     with text:
@@ -88,11 +101,11 @@ def _use(model: TrainedModel) -> None:
     for finding in trained.findings:
         if finding.level == "inflates":
             notice(f"This model's scores may be inflated. {finding.seen}", "error")
-    one, many, about = st.tabs(["One patient", "A file of patients", "About this model"])
+    one, many, about = st.tabs(["One patient", "A file of patients", "About this model"], key="predict:tabs")
     with one, explained():
-        score_one(model)
+        score_one(model, key)
     with many, explained():
-        score_file(model)
+        score_file(model, key)
     with about:
         scores, methods = st.columns([2, 3], gap="large")
         with scores:

@@ -19,12 +19,13 @@ from workbench.views.model_view import ModelView, whose_score
 from workbench.views.view import Shown
 
 MOST_WEIGHTS = 20
+PER_SD = "Weight per SD"
 
 
 class LinearWeights(ModelView):
     name = "weights"
     title = "Weights"
-    help = "The weight of each encoded predictor."
+    help = "How far each encoded predictor moves the score, on one scale."
 
     @classmethod
     def applies(cls, model: FittedModel) -> bool:
@@ -33,14 +34,15 @@ class LinearWeights(ModelView):
     def show(self, model: FittedModel) -> Shown:
         table = linear_weights(model)
         notes = [
-            f"The score for {whose_score(model)} is a weighted sum. Numbers are rescaled first, so their weights "
-            "can be compared. Related predictors share their weight, and a weight does not show a cause."
+            f"The score for {whose_score(model)} is a weighted sum. Each weight is drawn per standard deviation of "
+            "its predictor, so numbers and yes-or-no marks can be compared, and a mark that few patients have counts "
+            "for little. Related predictors share their weight, and a weight does not show a cause."
         ]
         if table["predictor"].nunique() > MOST_WEIGHTS:
             notes.append(f"The strongest {MOST_WEIGHTS} are drawn.")
         if len(model.outputs) > MOST_WEIGHTS:
             notes.append(f"Only the first {MOST_WEIGHTS} outputs are drawn.")
-        return Shown(self.title, table, notes, partial(_chart, table))
+        return Shown(self.title, table, notes, partial(_chart, table.assign(weight=table["per SD"])))
 
 
 def _chart(weights: pd.DataFrame) -> Chart:
@@ -48,17 +50,15 @@ def _chart(weights: pd.DataFrame) -> Chart:
     top = weights[weights["predictor"].isin(names) & weights["output"].isin(outputs)]
     top = top.assign(predictor=top["predictor"].map(names), output=top["output"].map(outputs), effect=effect(top))
     base = alt.Chart(top).encode(
-        y=alt.Y("predictor:N", sort=None, title=None), tooltip=alt.Tooltip("weight:Q", title="Weight", format=".3f")
+        y=alt.Y("predictor:N", sort=None, title=None), tooltip=alt.Tooltip("weight:Q", title=PER_SD, format=".3f")
     )
     if len(outputs) == 1:
-        chart = base.mark_bar().encode(
-            alt.X("weight:Q", title="Weight"), alt.Color("effect:N", scale=SIGNS, title=None)
-        )
+        chart = base.mark_bar().encode(alt.X("weight:Q", title=PER_SD), alt.Color("effect:N", scale=SIGNS, title=None))
         return themed(chart.properties(width=WIDTH - 100, height=alt.Step(LINE - 3)))
     most = float(top["weight"].abs().max()) or 1.0
     scale = alt.Scale(domain=[-most, 0, most], range=[COLOURS[0], PAPER, COLOURS[1]], interpolate="rgb")
     chart = base.mark_rect().encode(
         alt.X("output:N", sort=None, title=None, axis=alt.Axis(labelAngle=-30)),
-        alt.Color("weight:Q", scale=scale, title="Weight"),
+        alt.Color("weight:Q", scale=scale, title=PER_SD),
     )
     return themed(chart.properties(width=min(WIDTH + 100, 70 * len(outputs)), height=alt.Step(LINE - 3)))

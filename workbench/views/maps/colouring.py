@@ -34,7 +34,7 @@ def held_out_shade(result: Result, dataset: Dataset, shade: Shade, learner: str 
     values, y = run.values, result.held_out.y
 
     def by_row(each: np.ndarray, name: str) -> pd.Series:
-        return pd.Series(each).groupby(result.held_out.row).mean().rename(f"{name} ({run.name})")
+        return pd.Series(each).groupby(result.held_out.row).mean().rename(f"{name} ({run.called})")
 
     if shade == "error":
         name, errors = result.outcome.errors(y, values)
@@ -44,7 +44,7 @@ def held_out_shade(result: Result, dataset: Dataset, shade: Shade, learner: str 
         return by_row(values[:, column], name)
     means = pd.DataFrame(values).groupby(result.held_out.row).mean()
     likeliest = pd.Categorical.from_codes(means.to_numpy().argmax(axis=1), result.labels)
-    return pd.Series(likeliest, means.index, name=f"Predicted class ({run.name})")
+    return pd.Series(likeliest, means.index, name=f"Predicted class ({run.called})")
 
 
 def shade_of(vectors: Vectors, colour: str | pd.Series | None) -> pd.Series | None:

@@ -46,11 +46,12 @@ def drawing_of(
         vectors.images(rows) if images else None,
         len(lots),
         placed,
+        made.region is not None,
     )
 
 
-def for_projector(vectors: Vectors, training: bool) -> dict[str, bytes]:
-    shown = vectors.shown(training)
+def for_projector(made: FittedMap, training: bool) -> dict[str, bytes]:
+    vectors, shown = made.vectors, made.shown(training)
     rows = vectors.rows[shown]
     metadata = with_columns({"row": rows}, vectors.drawn(rows, _telling(vectors, MOST_METADATA)))
     return projector_files(vectors.encoded.values[shown], metadata, vectors.images(rows))

@@ -1,0 +1,32 @@
+import workbench as wb
+
+
+def keep(path, **choices):
+    return wb.History().add(wb.compare(path, **{"learners": "logistic", "folds": 2, "repeats": 1} | choices).result)
+
+
+def test_default_names_say_what_differs_and_no_run_is_ticked(page_test, ward_csv):
+    for choices in ({}, {"ignore": "unit"}, {"learners": ["logistic", "rbf"]}, {}):
+        keep(ward_csv, **choices)
+    tab = page_test("history")
+    again, more, fewer, first = tab.app.dataframe[0].value["Name"]
+    assert (first, again) == ("outcome in ward.csv", "outcome in ward.csv, run 2")
+    assert more == "outcome in ward.csv (with RBF network)" and fewer.endswith(": unit)")
+    assert set(tab.app.dataframe[0].value["Learners"]) == {"Logistic regression", "Logistic regression and RBF network"}
+    assert not tab.app.text_input and not tab.html("printed")
+
+
+def test_a_typed_name_is_kept_and_an_empty_one_refused(page_test, ward_csv):
+    run = keep(ward_csv)
+    tab = page_test("history", choices={"history:ticked": [run]}).set("text_input", "Name", "First try")
+    assert tab.visit("data").visit("history").find("text_input", "Name").value == "First try"
+    assert "name needs" in tab.set("text_input", "Name", " ").html("notice error")
+    assert wb.History().entry(run).name == "First try"
+
+
+def test_a_saved_study_opens_once(page_test, ward_csv):
+    tab, content = page_test("history"), wb.History().path(keep(ward_csv)).read_bytes()
+    tab.app.file_uploader[0].set_value(("a.wbstudy", content, "application/zip"))
+    opened = tab.run().space.comparison
+    assert tab.page == "result"
+    assert tab.visit("history").page == "history" and tab.space.comparison is opened

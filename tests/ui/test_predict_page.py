@@ -1,0 +1,43 @@
+import html
+
+import pytest
+
+import workbench as wb
+
+QUICK = {"folds": 2, "repeats": 1}
+
+
+@pytest.fixture
+def trained(page_test, ward_csv):
+    compared = wb.compare(ward_csv, learners=["logistic", "rbf"], **QUICK)
+    return page_test("predict", comparison=compared).press("Train the model").finish()
+
+
+def answer(tab):
+    return html.unescape(tab.html("notice answer"))
+
+
+def test_a_decimal_comma_is_read_and_a_mistyped_value_predicts_nothing(trained):
+    model = wb.open_model(trained.download("Download the model"))
+    risk = model.predict({"pulse": 80.4, "temperature": None, "unit": None})["p_ill"][0]
+    assert f"{risk:.1%}" in answer(trained.set("text_input", "pulse", "80,4"))
+    assert not answer(trained.set("text_input", "temperature", "3 7x")) and trained.html("notice error")
+
+
+def test_the_patient_and_the_file_outlive_another_page_and_a_refresh(trained, ward_csv):
+    trained.set("text_input", "pulse", "97").set("selectbox", "unit", "icu").set("selectbox", "Decimal mark", ".")
+    trained.app.file_uploader[0].set_value(("new.csv", ward_csv.read_bytes(), "text/csv"))
+    before = answer(trained.run())
+    assert "Risk that" in before and "Scored 160" in trained.html()
+    trained.visit("history").app.session_state["workspace"] = trained.space.copied()
+    assert answer(trained.visit("predict").press("Train the model")) == before
+    assert "Scored 160" in trained.html() and trained.find("selectbox", "Decimal mark").value == "."
+
+
+def test_a_model_and_its_patient_never_show_under_another_learner_or_run(trained, ward_csv):
+    before = answer(trained.set("text_input", "pulse", "97"))
+    assert not trained.set("selectbox", "Learner", "rbf").app.text_input
+    assert answer(trained.set("selectbox", "Learner", "logistic")) == before
+    trained.space.show(wb.compare(ward_csv, learners="logistic", ignore="unit", **QUICK))
+    assert not trained.run().app.text_input
+    assert trained.press("Train the model").finish().find("text_input", "pulse").value == ""
