@@ -73,11 +73,11 @@ def show() -> None:
         )
 
 
-def show_view(opened: Inside, name: str, title: str) -> None:
+def show_view(opened: Inside, name: str, title: str = "") -> None:
     if (view := view_form(opened.kind(name), opened.model, {}, workspace().choices)) is None:
         return
     shown = workspace().memo("inside", (opened, view), partial(view.show, opened.model))
-    st.caption(plain(f"{title}: {shown.reading}"), help=plain(view.help))
+    st.caption(plain(f"{title or opened.model.name}: {shown.reading}"), help=plain(view.help))
     if shown.draw:
         chart(shown.chart, alt=shown.title)
     with st.expander("The table behind it, and downloads", expanded=not shown.draw, key=f"inside:table:{name}"):
