@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 
 from workbench.errors import WorkbenchError
 from workbench.maps.neighbours import Space, nearest_by_tiles
@@ -86,7 +87,8 @@ class Clusterer(Options):
                     return np.zeros(len(rows), int)
                 return next(self.splits(half, rows, [k], seed)).cluster
 
-            steady = stability(fitted, label, rng, watch)
+            with threadpool_limits(1):  # in so many small fits, threads mostly wait for each other
+                steady = stability(fitted, label, rng, watch)
         best = splits[k]
         by_size = np.argsort(np.argsort(-np.bincount(best.cluster), kind="stable"))
         return Partition(Assignment(by_size[best.cluster], best.certainty, best.tree), k, silhouettes, chance, steady)

@@ -37,11 +37,17 @@ class Entered:
             self.own["ignore"] = [each for each in self.own.get("ignore") or () if each != value]
         self.own[name] = value
 
-    def remedy(self, remedy: Remedy) -> None:
+    def changes(self, remedy: Remedy) -> dict[str, Any]:
+        """What a remedy would do to the choices. One that needs the file read anew does nothing here."""
         before = Setup(self.dataset, self.choices()).study()
-        study = before.remedied(remedy)
-        self.own.update({name: new for name in TABLE_CHOICES if (new := getattr(study, name)) != getattr(before, name)})
-        self.own["accept"] = tuple(dict.fromkeys([*study.accept, *remedy.accept]))
+        after = before.remedied(remedy)
+        return {name: new for name in TABLE_CHOICES if (new := getattr(after, name)) != getattr(before, name)}
+
+    def remedy(self, remedy: Remedy) -> None:
+        if remedy.target is None:
+            self.own.update(self.changes(remedy))
+        else:
+            self.choose("target", remedy.target)
 
     def box(self, widget: Callable[..., Any], label: str, name: str, options: list[str], **keywords: Any) -> Any:
         key, value = f"{self.key}:{name}", self.own.get(name)
@@ -58,7 +64,7 @@ def table_form(file: File, preset: str | None) -> Entered | None:
         try:
             dataset = space.memo(f"experiment:file:{name}", file, Upload(*file).open)
         except WorkbenchError as error:
-            notice(f"{error} To say how to read it, open it on the Data page and save it from there.", "error")
+            notice(f"{error} The Data page can be told how to read a file, and can save it as one that needs no telling.", "error")
             return None
         key = f"experiment:{name}:{dataset.source.sha256}"
         table = Entered(dataset, space.choices.setdefault(key, {}), key)
@@ -132,10 +138,11 @@ def _judge(table: Entered, finding: Finding) -> None:
     text, buttons = st.columns([3, 1], vertical_alignment="center")
     with text:
         notice(finding.text, "error" if finding.level == "inflates" else "warning")
-    remedies = [finding.remedy] if finding.remedy else []
+    remedies = [finding.remedy] if finding.remedy and table.changes(finding.remedy) else []
     if finding.level == "inflates":
-        remedies.append(Remedy("Accept", accept=finding.columns or (finding.code,)))
-    elif finding.code == "guessed-positive":
+        by_column = finding.code not in ("patients", "test-patients")  # these are about rows, and name their key
+        remedies.append(Remedy("Accept", accept=(by_column and finding.columns) or (finding.code,)))
+    elif finding.code in ("guessed-positive", "guessed-outcome"):
         remedies.append(Remedy("It is right", accept=(finding.code,)))
     with buttons.container(horizontal=True):
         for remedy in remedies:
