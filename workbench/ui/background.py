@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from workbench.api.setup import without_flags
 from workbench.ui.display import notice, plain
 from workbench.ui.jobs import Job
 from workbench.ui.workspace import workspace
@@ -54,7 +55,7 @@ def show_job(key: str, settings: object = None, live: Callable[[Any], None] | No
     if job.state == "cancelled":
         notice("Cancelled.")
     elif job.state == "failed":
-        notice(job.error, "error")
+        notice(without_flags(job.error), "error")
     elif settings is not None and settings != job.settings:
         notice("The settings have changed since this was made. Run it again to bring it up to date.", "warning")
     return job.result

@@ -13,6 +13,7 @@ import streamlit as st
 
 from workbench.api.declarations import MEASURES, Printed
 from workbench.api.outputs import as_csv, chart_spec, screen_specs
+from workbench.api.setup import without_flags
 from workbench.errors import WorkbenchError
 from workbench.ui.workspace import Download, workspace
 
@@ -60,7 +61,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except WorkbenchError as error:
-        notice(str(error), "error")
+        notice(without_flags(str(error)), "error")
 
 
 def table(frame: pd.DataFrame, name: str | None = None, index: bool = False, **options: Any) -> Any:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from workbench import Dataset, Plan
 from workbench.api.keywords import OUTCOME_CHOICES, TABLE_CHOICES
-from workbench.api.setup import Setup
+from workbench.api.setup import Setup, without_flags
 from workbench.api.tables import Upload
 from workbench.errors import Finding, Question, Remedy, WorkbenchError, listing
 from workbench.ui.display import footnote, notice, plain
@@ -29,7 +29,9 @@ class Entered:
     key: str
 
     def choices(self) -> dict[str, Any]:
-        return {name: value for name, value in self.own.items() if value not in (None, [], (), {})}
+        return {
+            name: value for name, value in self.own.items() if name != "reading" and value not in (None, [], (), {})
+        }
 
     def choose(self, name: str, value: object) -> None:
         if name == "target":  # what was chosen for one outcome does not fit another
@@ -38,10 +40,14 @@ class Entered:
         self.own[name] = value
 
     def changes(self, remedy: Remedy) -> dict[str, Any]:
-        """What a remedy would do to the choices. One that needs the file read anew does nothing here."""
+        """What a remedy would do to this table's own choices, or to how it is read."""
         before = Setup(self.dataset, self.choices()).study()
         after = before.remedied(remedy)
-        return {name: new for name in TABLE_CHOICES if (new := getattr(after, name)) != getattr(before, name)}
+        changes = {name: new for name in TABLE_CHOICES if (new := getattr(after, name)) != getattr(before, name)}
+        if remedy.kinds or remedy.reading:
+            reading = self.dataset.source.reading
+            changes["reading"] = reading.changed(kinds=reading.kinds | dict(remedy.kinds), **dict(remedy.reading))
+        return changes
 
     def remedy(self, remedy: Remedy) -> None:
         if remedy.target is None:
@@ -61,21 +67,26 @@ def table_form(file: File, preset: str | None) -> Entered | None:
     with st.container(border=True, key=f"experiment-table:{name}"):
         heading, *boxes = st.columns([2, 2, 2, 3], vertical_alignment="center")
         heading.markdown(f"**{plain(name)}**")
+        key = f"experiment:{name}:{hash(file[1])}"
+        own = space.choices.setdefault(key, {})
+        reading = own.get("reading")
         try:
-            dataset = space.memo(f"experiment:file:{name}", file, Upload(*file).open)
+            dataset = space.memo(f"experiment:file:{name}", (key, reading), partial(Upload(*file).open, reading))
         except WorkbenchError as error:
-            notice(f"{error} The Data page can be told how to read a file, and can save it as one that needs no telling.", "error")
+            notice(
+                f"{without_flags(str(error))} The Data page can be told how to read a file, and can save it as one that needs no telling.",
+                "error",
+            )
             return None
-        key = f"experiment:{name}:{dataset.source.sha256}"
-        table = Entered(dataset, space.choices.setdefault(key, {}), key)
+        table = Entered(dataset, own, key)
         setup = Setup(dataset, table.choices() | {"preset": preset})
-        found = space.memo(f"experiment:plan:{name}", (key, setup.choices), partial(_planned, setup))
+        found = space.memo(f"experiment:plan:{name}", (key, reading, setup.choices), partial(_planned, setup))
         _boxes(table, setup, found if isinstance(found, Plan) else None, boxes)
         _changes(table)
         if isinstance(found, Plan):
             _warnings(table, found.cohort.findings)
             return table
-        notice(found.text, "warning" if found.answers else "error")
+        notice(without_flags(found.text), "warning" if found.answers else "error")
         with st.container(horizontal=True):
             for answer in found.answers:
                 _button(table, answer, "answer")
@@ -115,7 +126,7 @@ def _boxes(table: Entered, setup: Setup, plan: Plan | None, cells: list[Any]) ->
 def _changes(table: Entered) -> None:
     """What remedies have done that no box shows."""
     own = table.choices()
-    if any(name in own for name in (*CHANGES, "merge", "categories")):
+    if "reading" in table.own or any(name in own for name in (*CHANGES, "merge", "categories")):
         with st.container(horizontal=True, vertical_alignment="center"):
             said = {title: own[name] for name, title in CHANGES.items() if name in own}
             footnote(*(f"{title}: {each if isinstance(each, str) else listing(each)}." for title, each in said.items()))
@@ -137,7 +148,7 @@ def _warnings(table: Entered, findings: tuple[Finding, ...]) -> None:
 def _judge(table: Entered, finding: Finding) -> None:
     text, buttons = st.columns([3, 1], vertical_alignment="center")
     with text:
-        notice(finding.text, "error" if finding.level == "inflates" else "warning")
+        notice(without_flags(finding.text), "error" if finding.level == "inflates" else "warning")
     remedies = [finding.remedy] if finding.remedy and table.changes(finding.remedy) else []
     if finding.level == "inflates":
         by_column = finding.code not in ("patients", "test-patients")  # these are about rows, and name their key

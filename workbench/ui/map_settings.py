@@ -9,6 +9,7 @@ from workbench.api.clusters import PatientClusters
 from workbench.api.declarations import MAPS
 from workbench.api.keywords import OUTCOME_CHOICES, VECTOR_OPTIONS
 from workbench.api.maps import PatientMap, divergence_chart
+from workbench.api.setup import without_flags
 from workbench.errors import listing
 from workbench.ui.display import chart, notice, plain, say
 from workbench.ui.inputs import kept, number_box
@@ -80,4 +81,4 @@ def show_stage(preview: tuple[str, pd.DataFrame]) -> None:
 def show_account(made: PatientMap | PatientClusters) -> None:
     say(made.methods())
     for finding in made.findings:
-        notice(finding.text, "warning" if finding.level in ("warning", "inflates") else "note")
+        notice(without_flags(finding.text), "warning" if finding.level in ("warning", "inflates") else "note")

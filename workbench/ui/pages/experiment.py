@@ -40,7 +40,7 @@ def show() -> None:
     entered = {file[0]: table_form(file, choices["preset"]) for file in uploads}
     tables = [table for table in entered.values() if table]
     choices["each"] = [table.choices() for table in tables]
-    settings = (uploads, choices)
+    settings = ([table.dataset.source for table in tables], list(entered), choices)
     with refusal, explained():
         if pressed:
             if unsettled := [name for name, table in entered.items() if table is None]:
