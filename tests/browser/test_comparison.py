@@ -236,4 +236,6 @@ def test_several_tables_are_ranked(app, ward, ward_csv, tmp_path):
     type_in(app, page, "Learners, one a line", "logistic\nmajority")
     page.get_by_role("button", name="Run them all").click()
     expect(page.locator(".printed").first).to_contain_text(re.compile(r"ward\.csv.*fewer\.csv.*rank", re.S | re.I))
+    expect(page.get_by_role("columnheader", name="Losses")).to_be_visible()
+    expect(page.get_by_test_id("stException")).to_have_count(0)
     assert "fewer.csv" in app.download(page, "Download report").read_text(encoding="utf-8")

@@ -46,6 +46,13 @@ def test_an_open_question_is_answered_for_its_table(page_test, ward):
     assert tab.press(answer.label).find("selectbox", "Outcome").value == answer.target
 
 
+def test_a_remedy_can_read_its_table_anew(page_test, ward):
+    ward["crp"] = ["<5" if row % 4 == 0 else str(6 + row % 23) for row in range(160)]
+    tab = add(add(page_test("experiment"), "a.csv", ward.iloc[:, [0, 4, 3]]), "b.csv", ward.iloc[:, :4])
+    a, b = run(tab.press("Read those below as half the limit")).values()
+    assert (a.source.reading.beyond_limits, b.source.reading.beyond_limits) == ("half", None)
+
+
 def test_choices_for_each_table_must_match_the_tables(ward):
     with pytest.raises(wb.WorkbenchError, match="2 tables, but each has choices for 1"):
         wb.experiment([ward, ward], each=[{}])

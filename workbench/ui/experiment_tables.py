@@ -73,10 +73,8 @@ def table_form(file: File, preset: str | None) -> Entered | None:
         try:
             dataset = space.memo(f"experiment:file:{name}", (key, reading), partial(Upload(*file).open, reading))
         except WorkbenchError as error:
-            notice(
-                f"{without_flags(str(error))} The Data page can be told how to read a file, and can save it as one that needs no telling.",
-                "error",
-            )
+            advice = "On the Data page you can say how to read a file, and save it in a plain form."
+            notice(f"{without_flags(str(error))} {advice}", "error")
             return None
         table = Entered(dataset, own, key)
         setup = Setup(dataset, table.choices() | {"preset": preset})
