@@ -69,7 +69,7 @@ class Published(ResultView):
                 "The view published needs a step, such as SMOTE or select. Give the paper's filter as a step, and "
                 "compare again. A FilteredClassifier always runs inside the folds, in Weka too."
             )
-        rows, notes = {}, [WHY]
+        rows, notes = dict[str, list[tuple]](), [WHY]
         for done, candidates in enumerate(by_steps.values(), 1):
             inflated = run_plan(inflated_plan(plan, candidates), on.jobs)
             inflated = replace(inflated, report=result.report)  # for its moved threshold

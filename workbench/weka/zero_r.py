@@ -19,7 +19,8 @@ class Shares(Model, kind="weka-shares"):
         return np.tile(self.shares, (len(predictors), 1))
 
     def parts(self) -> ModelParts:
-        return ModelParts(text=lambda _, labels, __: f"ZeroR predicts class value: {labels[self.shares.argmax()]}\n")
+        commonest = int(self.shares.argmax())
+        return ModelParts(text=lambda _, labels, __: f"ZeroR predicts class value: {labels[commonest]}\n")
 
 
 class ZeroR(WekaLearner):
