@@ -211,7 +211,8 @@ def test_one_that_fails_stops_no_other_and_one_for_two_classes_refuses_three(war
 
 
 def test_one_of_ours_runs_as_its_line(ward):
-    ours, line = wb.compare(ward, learners=[wb.estimator("log | svm C=2"), "log | svm C=2"], **QUICK).result.runs
+    forms = wb.estimator("log | svm C=2"), "log | svm C=2"
+    ours, line = (wb.compare(ward, learners=[each], **QUICK).result.runs[0] for each in forms)
     assert ours.line == line.line
     np.testing.assert_array_equal(ours.values, line.values)
 
