@@ -23,6 +23,7 @@ def inside(
         list[str] | None, Option("--view", metavar="SPEC", help="Only this view, with any options: 'tree depth=6'.")
     ] = None,
     threshold: Annotated[str | None, Option(metavar="RULE", help="Where the boundary lies. By default, 0.5.")] = None,
+    preset: Annotated[Literal["weka"] | None, Option(help="Take the table's columns and classes as Weka does.")] = None,
     ending: Annotated[Literal["svg", "png", "pdf"], Option("--format", help="The figures' format.")] = "svg",
     overwrite: Overwrite = False,
 ) -> None:
@@ -30,7 +31,7 @@ def inside(
     from workbench.api.inside import check_views, save_views
 
     options = check_views(views or (), out, ending, [file], overwrite)
-    opened = wb.inside(reading.load(file), learner, threshold=threshold, **table.fields())
+    opened = wb.inside(reading.load(file), learner, threshold=threshold, preset=preset, **table.fields())
     flags: dict[str, dict[str, str | float | bool | None]] = {"regions": {"x": x, "y": y, "components": components}}
     shown = {name: opened.view(name, **flags.get(name, {}) | options.get(name, {})) for name in options or opened.views}
     save_views(shown, out, ending, [file], overwrite)
