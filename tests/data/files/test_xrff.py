@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from workbench.data.files.kinds import typed_frame
 from workbench.data.files.opened import Mends
 from workbench.data.files.xrff import read_xrff
 from workbench.data.read import load_bytes
+from workbench.data.target import default_target
 from workbench.errors import WorkbenchError
 
 DENSE = r"""@relation 'a <ward>'
@@ -116,3 +119,11 @@ def test_a_comment_without_end_is_given_up_on(monkeypatch):
     with pytest.raises(WorkbenchError, match="does not end"):
         opened(xrff(more="<!--" + "words\n" * 10**6))
     assert len(opened(xrff(ROW * 60_000)).places) == 60_000
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("before", ["", '<?xml version="1.0"?>\n<!-- ours -->\n<!DOCTYPE dataset\n[]>\n'])
+def test_a_file_is_known_by_its_start_and_its_class_is_the_outcome(pack, before):
+    rows = ROW + ROW.replace("<instance><value>1", '<instance weight="3"><value>2')
+    table = load_bytes("export", pack(xrff(rows, before).replace('name="age"', 'name="age" class="yes"').encode()))
+    assert (default_target(table), table.weights.tolist()) == ("age", [1, 3])

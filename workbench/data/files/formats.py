@@ -21,6 +21,7 @@ OTHER_TEXT = {
     "JSON": rb"\s*(?:\[\s*)?\{\s*\"[^\"\n]*\"\s*:",
     "a PDF or RTF document": rb"%PDF-|\{\\rtf",
 }
+STARTS_LIKE_XRFF = re.compile(rb"(?:\s++|<\?.*?\?>|<!--.*?-->)*+<(?:!DOCTYPE\s+)?dataset[\s>\[]", re.DOTALL)
 CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 SNIFFED = 4096
 
@@ -56,6 +57,10 @@ def _open_text(name: str, text: bytes, reading: Reading, mends: Mends) -> Opened
     start = text[:SNIFFED]
     if 20 * len(CONTROL_BYTES.findall(start)) > len(start):
         raise WorkbenchError(NOT_A_TABLE)
+    if STARTS_LIKE_XRFF.match(start):
+        from workbench.data.files.xrff import read_xrff
+
+        return read_xrff(text, reading, mends)
     for what, opening in OTHER_TEXT.items():
         if re.match(opening, start, re.IGNORECASE):
             raise WorkbenchError(f"it is {what}, which cannot be opened. Save the table as CSV, Excel or ARFF.")
