@@ -119,6 +119,18 @@ def test_wekas_result_and_then_ours_with_zeros_as_missing_each_go_to_word(app, w
     assert expected.answer() in word_text(app.download(page, "Download report"))
 
 
+def test_a_papers_inflated_figure_and_its_model_are_worked_out(app, ward_csv):
+    page = app.upload(ward_csv)
+    type_in(app, open_options(app, page, "Learners"), "More learners", "SMOTE | Logistic")
+    press(app, look_at(app, app.compare(page), "Published figure"), "Work it out")
+    expect(page.get_by_role("columnheader", name="Inflated: steps on the whole table")).to_be_visible()
+    press(app, page, "Add to the report")
+    expect(page.get_by_text("where the honest one is")).to_be_visible()
+    look_at(app, page, "Weka's text")
+    press(app, page, "Work it out")
+    expect(page.locator("code")).to_contain_text("Odds Ratios...")
+
+
 def test_a_give_away_is_dropped_and_a_model_at_90_percent_sensitivity_scores_a_patient(app, ward, tmp_path):
     died = (ward.pop("outcome") == "ill").to_numpy()
     days = np.random.default_rng(0).uniform(np.where(died, 1, 60), np.where(died, 90, 280)).round()

@@ -29,7 +29,7 @@ class WekaModel(ResultView):
     name = "weka-model"
     title = "Models as Weka prints them"
     help = "Each learner's tree, rules or coefficients. They then stand in Weka's text too."
-    tab, section = "Predictors", "weka"
+    tab, section = "Weka's text", "weka"
     needs = "refit"
 
     @classmethod

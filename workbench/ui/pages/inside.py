@@ -80,7 +80,10 @@ def show_view(opened: Inside, name: str, title: str = "") -> None:
     st.caption(plain(f"{title or opened.model.name}: {shown.reading}"), help=plain(view.help))
     if shown.draw:
         chart(shown.chart, alt=shown.title)
-    with st.expander("The table behind it, and downloads", expanded=not shown.draw, key=f"inside:table:{name}"):
+    if shown.text:
+        st.code(shown.text, None)
+    bare = not (shown.draw or shown.text)
+    with st.expander("The table behind it, and downloads", expanded=bare, key=f"inside:table:{name}"):
         if view.shows_patients:
             st.caption("These can show single patients, so treat them as you treat the table itself.")
         with st.container(horizontal=True):

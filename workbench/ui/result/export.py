@@ -11,7 +11,7 @@ from workbench.api.declarations import FORMATS, LONGEST_TITLE, SECTIONS
 from workbench.api.outputs import as_csv
 from workbench.ui.display import download, explained, plain, say
 from workbench.ui.inputs import kept
-from workbench.ui.result.panels import report_button
+from workbench.ui.result.panels import report_button, views_tab
 from workbench.ui.result.saving import edit
 from workbench.ui.workspace import workspace
 
@@ -89,6 +89,7 @@ def _report_form(comparison: Comparison) -> None:
 
 
 def weka_tab(comparison: Comparison) -> None:
+    views_tab(comparison, "Weka's text")
     text = comparison.weka_text()
     download("Save as text", text.encode(), f"{_stem(comparison)} weka.txt")
     st.code(text, None)

@@ -63,6 +63,8 @@ def _panel(comparison: Comparison, view: ResultView) -> None:
         report_button(comparison, view, key)
         if view.is_curve:
             download("Its points", partial(shown.to_bytes, "csv"), f"{view.line()}.csv", type="tertiary")
+    if shown.text:
+        return  # it stands in Weka's text, just below
     if view.is_curve:
         wide_chart(shown.chart, shown.title)
         footnote(*shown.notes)
