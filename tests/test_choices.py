@@ -108,7 +108,7 @@ def test_every_field_is_a_documented_flag_with_a_title_of_its_own(cli):
 
 
 def test_a_declared_limit_is_held(ward):
-    with pytest.raises(wb.WorkbenchError, match="seed is '-1', but it must be greater than or equal to 0"):
+    with pytest.raises(wb.WorkbenchError, match="seed is '-1', but it must be at least 0"):
         wb.inspect(ward, seed=-1)
     with pytest.raises(wb.WorkbenchError, match="header_row is '-2'"):
         wb.load(ward, header_row=-2)

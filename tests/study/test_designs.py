@@ -85,7 +85,7 @@ def test_later_rows_of_trained_patients_are_counted_as_left_out(visits):
     ("choices", "cause"),
     [
         ({"folds": 41, "group": "who"}, "41 folds need at least 41 patients, but there are 40"),
-        ({"folds": 1}, "greater than or equal to 2"),
+        ({"folds": 1}, "at least 2"),
         ({"design": "loo", "folds": 3}, "belong to cross-validation"),
         ({"design": "site"}, "needs the option column"),
         ({"design": "site column=unti"}, "Did you mean 'unit'"),
