@@ -50,7 +50,7 @@ def sample_of(values, y, classes=2):
 @pytest.mark.parametrize("line", LINES)
 @pytest.mark.parametrize("awkward", [{}, {"weighted": True, "unlabelled": 0.1}], ids=["plain", "weights and no class"])
 def test_every_held_out_probability_is_wekas(line, awkward, clinic, both_risks):
-    table = clinic(classes=3, unused=1, **(awkward | {"unlabelled": 0} if "Bagging" in line else awkward))
+    table = clinic(classes=3, unused=1, **awkward)
     if "OneR" in line:  # Weka's fails on an empty column
         table.write_text(table.read_text("utf-8").replace(",0.1,?,", ",0.1,0,"), "utf-8")
     ours, theirs = both_risks(line, table, "-x", 3, folds=3)

@@ -28,7 +28,14 @@ SINGLE = [
     "DecisionStump",
 ]
 FORESTS = ["RandomForest -I 6", "RandomForest -I 4 -P 60 -K 1 -S 7"]
-TABLES = {"gaps": {"classes": 3, "unused": 1}, "weights": {"weighted": True, "seed": 1}}
+NESTED = [
+    "Bagging -I 3",
+    "Bagging -I 3 -W J48",
+    "Bagging -I 3 -W NaiveBayes",
+    "AdaBoostM1 -I 2 -W RandomForest -- -I 3",
+    'Vote -B "RandomForest -I 3" -B J48',
+]
+TABLES = {"gaps": {"classes": 3, "unused": 1}, "weights": {"weighted": True, "unlabelled": 0.2}}
 
 
 def sample_of(x, y, columns=None, weights=None):
@@ -43,7 +50,7 @@ def printed_model(weka, line, path):
 
 
 @pytest.mark.parametrize("table", TABLES)
-@pytest.mark.parametrize("line", SINGLE + FORESTS)
+@pytest.mark.parametrize("line", [*SINGLE, *FORESTS, *NESTED])
 def test_every_held_out_probability_is_wekas(line, table, clinic, both_risks):
     ours, theirs = both_risks(line, clinic(rows=200, **TABLES[table]), "-x", 3, folds=3)
     np.testing.assert_allclose(ours, theirs, atol=1e-9)

@@ -52,7 +52,8 @@ def fit_task(work: Work, task: Task) -> list[FoldFit | Failure]:
     trainings: dict[tuple[Step, ...], Training] = {}
     fits: list[FoldFit | Failure] = []
     for candidate in task.candidates:
-        training = trainings.setdefault(candidate.steps, Training(sample, candidate.steps, task.seed))
+        fresh = Training(sample, candidate.steps, task.seed, task.fold.classless)
+        training = trainings.setdefault(candidate.steps, fresh)
         try:
             fits.append(_fit(work, candidate, training, held_out))
         except Exception as error:
