@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cache
-from math import isnan, nan, sqrt
+from math import isinf, isnan, nan, sqrt
 from statistics import NormalDist
 
 import numpy as np
-
-from workbench.measures.student import both_tails, critical
 
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
@@ -39,14 +37,18 @@ class Spread:
 
     def p(self, difference: float) -> float:
         """Two-sided, against no difference. One that never varies has no t statistic, and gets the sign test."""
+        from scipy.special import stdtr
+
         if error := self.error(difference):
-            return both_tails(float(difference) / error, float(self.freedom))
+            return 2 * float(stdtr(self.freedom, -abs(difference) / error))
         return min(1.0, 2 * 0.5**self.units) if abs(difference) > ROUNDING else 1.0
 
 
 @cache
 def _critical_t(freedom: float) -> float:
-    return critical(ALPHA, float(freedom))
+    from scipy.special import stdtrit  # inspecting a table needs the measures' names, but not scipy
+
+    return Z if isinf(freedom) else float(stdtrit(freedom, 1 - ALPHA / 2))
 
 
 @dataclass(frozen=True)
