@@ -55,3 +55,8 @@ def test_a_profile_gives_medians_and_shares_with_the_telling_trait_first():
 def test_the_branches_of_a_dendrogram_hold_every_patient(blobs):
     drawn = branches(linkage(blobs[0], "ward"))
     assert (drawn.patients.count(), drawn.patients.sum()) == (30, 240)
+
+
+@every_kind
+def test_one_odd_patient_among_equal_ones_is_no_group(kind):
+    assert not kind().fit(np.repeat(np.eye(2), [29, 1], axis=0)).stability.shows_groups

@@ -83,7 +83,7 @@ class Clusterer(Options):
             chance = _silhouette(pairwise_distances(cloud), next(self.splits(cloud, cloud, [k], seed)).cluster)
 
             def label(half: np.ndarray, rows: np.ndarray) -> np.ndarray:
-                if len(half) < k:
+                if len(half) < k or (half == half[0]).all():
                     return np.zeros(len(rows), int)
                 return next(self.splits(half, rows, [k], seed)).cluster
 
