@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -101,7 +100,7 @@ def _adopt(space: Workspace, key: str, suited: Mapping[str, type[Options]]) -> N
         if name not in suited or name in ticked:
             break
         is_ours = flags_of(suited[name]) is None
-        values: Any = form_values(suited[name], "learner", short) if is_ours else {f"learner:{name}": flags}
+        values = form_values(suited[name], "learner", short) if is_ours else {f"learner:{name}": flags}
         if values is None:
             break
         space.choices |= values
