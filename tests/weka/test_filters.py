@@ -70,13 +70,14 @@ def test_an_outcome_in_the_middle_is_numbered_and_placed_as_in_weka(clinic, weka
     ("line", "kind"),
     [
         ("FilteredClassifier", WEIGHTED),
-        ("FilteredClassifier -F Standardize -S 7 -W RandomTree", WEIGHTED),
+        ("FilteredClassifier -F Standardize -S 7 -W RandomTree", BOTH),
+        ("FilteredClassifier -F ReplaceMissingValues -W NaiveBayes", BOTH),
         (r'FilteredClassifier -F "MultiFilter -F ReplaceMissingValues -F ClassBalancer" -W OneR', {}),
         ('FilteredClassifier -F "Resample -B 1" -W REPTree', WEIGHTED),
         ('FilteredClassifier -F "SpreadSubsample -M 1" -W NaiveBayes', {}),
         (r'FilteredClassifier -F "MultiFilter -F Normalize -F \"Resample -Z 80\"" -W RandomTree', {}),
         ("AttributeSelectedClassifier", {}),
-        ("AttributeSelectedClassifier -W NaiveBayes", UNLABELLED),
+        ("AttributeSelectedClassifier -W RandomForest -- -I 5", UNLABELLED),
         ('AttributeSelectedClassifier -E GainRatioAttributeEval -S "Ranker -N 3" -W IBk', {}),
         ("AttributeSelectedClassifier -E ReliefFAttributeEval -S Ranker -W RandomTree", {}),
         ('AttributeSelectedClassifier -E InfoGainAttributeEval -S "Ranker -T 9" -W NaiveBayes', {}),
@@ -117,12 +118,6 @@ def test_every_filter_parses_back_and_runs_before_a_learner_of_ours(ward, name):
     assert result.main_estimate(result.runs[0]).value > 0.6 and step.line() in result.methods[1]
 
 
-def test_a_form_spells_a_filter_by_its_options_names():
-    assert parse_step("weka.filters.supervised.instance.SMOTE percent=200") == parse_step("SMOTE -P 200")
-    typed = parse_step("AttributeSelection evaluator=InfoGainAttributeEval search='Ranker -N 2'")
-    assert typed == parse_step('AttributeSelection -E InfoGainAttributeEval -S "Ranker -N 2"')
-
-
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -135,7 +130,6 @@ def test_a_form_spells_a_filter_by_its_options_names():
         ("SMOTE -C 3", "has 2 classes"),
         ("MultiFilter -F Normalize", "each of its filters as a step"),
         ("AttributeSelection -E InfoGainAttributeEval", "must be Ranker"),
-        ("AttributeSelection evaluator=InfoGainAttributeEval", "must be Ranker"),
         ("AttributeSelection -S Ranker", "Use BestFirst"),
         ("AttributeSelection -S GreedyStepwise", "'GreedyStepwise' is not available"),
         ('AttributeSelection -S "BestFirst -D 0"', "searching backward"),

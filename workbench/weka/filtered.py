@@ -10,15 +10,18 @@ from pydantic import Field
 from workbench.data.sample import Sample
 from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Model, Preprocessed
-from workbench.steps.step import fit_steps, transformed
+from workbench.learners.training import Training
+from workbench.steps.step import Transform, fit_steps, transformed
+from workbench.weka.bagging import Bagging
 from workbench.weka.filters.attribute_selection import AnyEvaluator, AnySearch, AttributeSelection
 from workbench.weka.filters.discretize import SupervisedDiscretize
-from workbench.weka.filters.filter import is_weighted
+from workbench.weka.filters.filter import is_weighted, labelled
 from workbench.weka.filters.multi_filter import AnyFilter
-from workbench.weka.learner import Scheme, Seed, Wrapper, weighted_sample
+from workbench.weka.learner import Scheme, Seed, WekaLearner, Wrapper, weighted_sample
 from workbench.weka.row_text import seeded_by_a_row
 from workbench.weka.schemes import parse_scheme
 from workbench.weka.selection.cfs import BestFirst, Cfs
+from workbench.weka.trees.learner import TreeLearner
 
 
 class Behind(Wrapper):
@@ -30,6 +33,17 @@ class Behind(Wrapper):
 
     def cells(self, sample: Sample) -> int:
         return 0
+
+    def fit(self, training: Training) -> Model:
+        steps, sample = training.with_classless()  # they count in means, ranges and the draw of seeds
+        self.check(sample)
+        return Preprocessed(steps, self.build(sample))
+
+    def _behind(self, transform: Transform, base: WekaLearner, sample: Sample) -> Model:
+        if not (isinstance(base, TreeLearner | Bagging | Behind) and sample.predictors.columns):
+            sample = labelled(sample)
+        base.check(sample)
+        return Preprocessed(transform, base.build(sample))
 
 
 class FilteredClassifier(Behind):
@@ -57,10 +71,9 @@ class FilteredClassifier(Behind):
         if step.takes_seed:
             step = step.changed(seed=random.integer())
         chain, sample = fit_steps(step.as_steps(), sample, 0)
-        self.base.check(sample)
         if is_weighted(sample) and not self.base.takes_weights:
             sample = weighted_sample(sample, random)
-        return Preprocessed(chain, self.base.seeded_by(random).build(sample))
+        return self._behind(chain, self.base.seeded_by(random), sample)
 
 
 class AttributeSelectedClassifier(Behind):
@@ -91,6 +104,4 @@ class AttributeSelectedClassifier(Behind):
         selected = self.selection.select(sample)
         if len(selected.columns) == len(sample.predictors.columns):
             selected = replace(selected, columns=np.sort(selected.columns))
-        sample = transformed(sample, selected)
-        self.base.check(sample)
-        return Preprocessed(selected, self.base.build(sample))
+        return self._behind(selected, self.base, transformed(sample, selected))

@@ -1,6 +1,5 @@
 """What Weka's filters have in common."""
 
-import re
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,7 +8,6 @@ from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
 from workbench.steps.step import Step
 from workbench.weka.flags import Flagged
-from workbench.weka.schemes import split_head
 
 
 class WekaFilter(Step, Flagged):
@@ -25,10 +23,7 @@ class WekaFilter(Step, Flagged):
 
     @classmethod
     def parse(cls, line: str) -> Self:
-        """From Weka's flags, or from `option=value` words, which is how a form spells them."""
-        if not re.match(r"\s*\w[\w-]*=", split_head(line)[1]):
-            return cls.from_line(line)
-        return cls.from_line(super().parse(line).spelled())
+        return cls.from_line(line)
 
     @classmethod
     def short_name(cls) -> str:
@@ -45,8 +40,6 @@ class WekaFilter(Step, Flagged):
 
     def label(self) -> str:
         return self.spelled(brief=True)
-
-    __str__ = label  # as a form shows it
 
     def mark(self) -> str:
         return "".join([self.java_class, *map(str.strip, self.option_words())])
