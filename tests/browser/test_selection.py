@@ -8,7 +8,6 @@ def test_a_selection_of_wekas_is_picked_from_the_list_and_its_predictors_are_sho
     flags.press("Enter")
     expect(page.get_by_text("The best 2 predictors by information gain")).to_be_visible()
     page.get_by_role("button", name="Add this step").click()
-    app.compare(page).get_by_role("tab", name="Predictors").click()
+    app.compare(page).get_by_role("radio", name="Predictors", exact=True).click()
     expect(page.get_by_text("Its score is information gain")).to_be_visible()
     expect(page.get_by_text("Training sets that chose it").first).to_be_visible()
-    page.get_by_text("Selected predictors").first.scroll_into_view_if_needed(); app.settle(page).screenshot(path="/tmp/fx/s.png", full_page=True)
