@@ -10,7 +10,10 @@ import workbench as wb
 from workbench.data.sample import Column, Predictors, Sample
 from workbench.registry import FILTERS
 from workbench.steps.step import fit_steps
+from workbench.study.fold_models import fold_model
 from workbench.study.lines import parse_step
+from workbench.study.planning import plan_for
+from workbench.study.runner import run_plan
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -97,6 +100,16 @@ def test_the_ranking_over_the_folds_is_that_of_wekas_select_attributes(clinic, w
     ours = wb.compare(table, preset="weka", learners="NaiveBayes", steps=step).view("selected").set_index("predictor")
     np.testing.assert_allclose(ours.loc[theirs.index, ["score", "score_sd"]], theirs[[0, 1]], atol=6e-4)
     np.testing.assert_allclose(ours.loc[theirs.index, ["rank", "rank_sd"]], theirs[[2, 3]], atol=6e-3)
+
+
+def test_a_view_refits_the_very_model_of_a_fold_that_has_rows_with_no_class(clinic):
+    plan = plan_for(
+        wb.load(clinic(**UNLABELLED)), preset="weka", learners="FilteredClassifier -F Normalize -W RandomTree"
+    )
+    (run,), fold = run_plan(plan).runs, plan.folds[0]
+    np.testing.assert_array_equal(
+        fold_model(plan, run.name, fold).predict(plan.held_out(fold)), run.values[: len(fold.test)]
+    )
 
 
 def test_the_printed_tree_names_the_columns_that_the_filter_left(clinic, weka39):

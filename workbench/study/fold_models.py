@@ -66,7 +66,7 @@ def fold_model(plan: Plan, name: str, fold: Fold) -> Model:
 
 def _model(plan: Plan, name: str, fold: Fold) -> Model:
     candidate = next(each for each in plan.candidates if each.name == name)
-    return candidate.fit(plan.training(fold), plan.seed(fold))
+    return candidate.fit(plan.training(fold), plan.seed(fold), fold.classless)
 
 
 _kept_model = remembered(_model)

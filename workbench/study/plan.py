@@ -9,6 +9,7 @@ import pandas as pd
 from workbench.data.matching import to_predictors
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import listing
+from workbench.learners.classless import Classless
 from workbench.learners.learner import Learner, Model
 from workbench.learners.training import Training
 from workbench.steps.missing import Blanking
@@ -36,8 +37,8 @@ class Candidate:
         title = f"{learner.proper_name()} after {listing(before)}" if own else learner.proper_name()
         return cls(name, line, (*shared, *own), learner, title)
 
-    def fit(self, sample: Sample, seed: int) -> Model:
-        return self.learner.fit(Training(sample, self.steps, seed))
+    def fit(self, sample: Sample, seed: int, classless: Classless | None = None) -> Model:
+        return self.learner.fit(Training(sample, self.steps, seed, classless))
 
 
 @dataclass(frozen=True, eq=False)
