@@ -27,7 +27,7 @@ def test_the_first_columns_are_in_view_and_a_role_is_changed_there(app, ward_csv
 
 def test_a_double_click_adds_one_step_and_removes_one_filter_and_one_press_adds_a_typed_filter(app, ward_csv):
     page = open_options(app, app.upload(ward_csv), "Preprocessing")
-    button(app.choose(page, "New step", "Take logarithms"), "Add this step").dblclick()
+    button(app.choose(page, "New step", "Take logarithms"), "Add this step").dblclick(delay=60)
     expect(outline(app.settle(page))).to_contain_text("Steps: log.")
     page.get_by_role("tab", name="Rows and columns").click()
     for column, value in (("pulse", "60"), ("temperature", "36,5")):
