@@ -34,6 +34,11 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(folder if folder == "browser" else f"{folder}-{item.path.stem}"))
 
 
+def pytest_make_parametrize_id(val, argname):
+    """A packed file holds the time at which it was made, and every process must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """Where every outside program is meant to be installed, a skip is a failure."""

@@ -65,7 +65,9 @@ class Experiment:
 
     def chart(self, measure: str | None = None) -> "Chart":
         """Each learner's score on each table."""
-        return grouped_chart(self.scores(measure), "dataset")
+        scores = self.scores(measure)
+        drawn = scores[scores["learner"].isin(self.rivals() or scores["learner"])]
+        return grouped_chart(drawn.assign(learner=drawn["learner"].cat.remove_unused_categories()), "dataset")
 
     def printed(self, measure: str | None = None, baseline: str | None = None) -> Printed:
         return experiment_table(self.results, measure, baseline)

@@ -17,6 +17,7 @@ from workbench.disk.outputs import MODEL
 from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
+from workbench.registry import LEARNERS
 from workbench.steps.missing import Blanking
 from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read_model
 from workbench.store.new_patients import Scored, scored
@@ -87,8 +88,9 @@ class TrainedModel:
     def describe(self) -> str:
         """What it predicts, from what, and at which threshold."""
         trained, study, count = self.trained, self.trained.study, len(self.trained.columns)
+        title = LEARNERS.look_up(trained.name).title if trained.name in LEARNERS else trained.name
         text = (
-            f"{trained.name} predicts {study.target} from {counted(count, 'predictor')}. "
+            f"{title} predicts {study.target} from {counted(count, 'predictor')}. "
             f"It was trained on {trained.rows:,} rows of {study.source.name} on {trained.created[:10]}."
         )
         if trained.threshold is None:

@@ -8,20 +8,19 @@ from pydantic import Field
 
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, counted
-from workbench.learners.learner import Model, Preprocessed
-from workbench.learners.training import Training
+from workbench.learners.learner import Model
 from workbench.weka.committee import Committee
 from workbench.weka.java_random import JavaRandom, signed
 from workbench.weka.learner import Scheme, Seed, Wrapper
 from workbench.weka.sampling import WeightedDraws
 from workbench.weka.schemes import parse_scheme
-from workbench.weka.trees.learner import TreeLearner
 
 
 class Bagging(Wrapper):
     name = "weka-bagging"
     title = "Weka's Bagging"
     java_class = "weka.classifiers.meta.Bagging"
+    takes_classless = True  # they take part in the draw
     flags: ClassVar[dict[str, str]] = {
         "-P": "percentage",
         "-represent-copies-using-weights": "copies_as_weights",
@@ -52,11 +51,6 @@ class Bagging(Wrapper):
             f"samples{size}, as follows. {self.base.recipe()}"
         )
 
-    def fit(self, training: Training) -> Model:
-        steps, sample = training.with_classless()  # they take part in the draw
-        self.check(sample)
-        return Preprocessed(steps, self.build(sample))
-
     def build(self, sample: Sample) -> Model:
         if self.copies_as_weights and not self.base.takes_weights:
             raise WorkbenchError(
@@ -76,7 +70,7 @@ class Bagging(Wrapper):
             bag = replace(sample.take(rows), weights=weights)
             if (bag.y < 0).all():
                 raise WorkbenchError("Bagging drew a sample in which no row has a class. Leave such rows out.")
-            if not isinstance(self.base, TreeLearner | Bagging):
+            if not self.base.takes_classless:
                 bag = bag.take(np.flatnonzero(bag.y >= 0))
             members.append(self.base.seeded_by(seeds).build(bag))
         return Committee(tuple(members), "AVG")

@@ -10,9 +10,7 @@ from pydantic import Field
 from workbench.data.sample import Sample
 from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Model, Preprocessed
-from workbench.learners.training import Training
 from workbench.steps.step import Transform, fit_steps, transformed
-from workbench.weka.bagging import Bagging
 from workbench.weka.filters.attribute_selection import AnyEvaluator, AnySearch, AttributeSelection
 from workbench.weka.filters.discretize import SupervisedDiscretize
 from workbench.weka.filters.filter import is_weighted, labelled
@@ -21,10 +19,11 @@ from workbench.weka.learner import Scheme, Seed, WekaLearner, Wrapper, weighted_
 from workbench.weka.row_text import seeded_by_a_row
 from workbench.weka.schemes import parse_scheme
 from workbench.weka.selection.cfs import BestFirst, Cfs
-from workbench.weka.trees.learner import TreeLearner
 
 
 class Behind(Wrapper):
+    takes_classless = True  # they count in means, ranges and the draw of seeds
+
     base: Scheme = Field(default_factory=lambda: parse_scheme("J48"), description="The scheme behind the filter.")
 
     def check(self, sample: Sample) -> None:
@@ -34,13 +33,8 @@ class Behind(Wrapper):
     def cells(self, sample: Sample) -> int:
         return 0
 
-    def fit(self, training: Training) -> Model:
-        steps, sample = training.with_classless()  # they count in means, ranges and the draw of seeds
-        self.check(sample)
-        return Preprocessed(steps, self.build(sample))
-
     def _behind(self, transform: Transform, base: WekaLearner, sample: Sample) -> Model:
-        if not (isinstance(base, TreeLearner | Bagging | Behind) and sample.predictors.columns):
+        if not (base.takes_classless and sample.predictors.columns):
             sample = labelled(sample)
         base.check(sample)
         return Preprocessed(transform, base.build(sample))

@@ -28,6 +28,7 @@ class WekaLearner(Learner, Flagged):
     abilities = Abilities(cuts_at_half=True)
     idle_switches: ClassVar[tuple[str, ...]] = ("-D", "-output-debug-info", "-do-not-check-capabilities")
     idle_values: ClassVar[tuple[str, ...]] = ("-num-decimal-places", "-batch-size")
+    takes_classless: ClassVar[bool] = False  # whether rows with no class shape its model, as they do in Weka
 
     @classmethod
     def parse(cls, line: str) -> Self:
@@ -81,7 +82,7 @@ class WekaLearner(Learner, Flagged):
             )
 
     def fit(self, training: Training) -> Model:
-        steps, sample = training.prepared()
+        steps, sample = training.with_classless() if self.takes_classless else training.prepared()
         self.check(sample)
         return Preprocessed(steps, self.build(sample))
 

@@ -129,7 +129,7 @@ def weka_filters(relation: str | None) -> list[Finding]:
     used = [name for name in dict.fromkeys(_FILTER.findall(relation or "")) if name not in _HARMLESS_FILTERS]
     if not used:
         return []
-    seen = f"The file's @relation shows that Weka ran {listing(used)} on all of its rows, using the outcome."
+    seen = f"The file's @relation shows that {listing(used)} was run on all of its rows, using the outcome."
     advice = "Open the file as it was before, and add the filter here as a step, which is fitted inside each fold."
     if _THINNING_FILTERS.issuperset(used):
         return [

@@ -7,8 +7,6 @@ from pydantic import Field
 
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, counted
-from workbench.learners.learner import Model, Preprocessed
-from workbench.learners.training import Training
 from workbench.weka.folds import dealt
 from workbench.weka.learner import WekaLearner
 
@@ -16,10 +14,7 @@ Variance = Annotated[float, Field(ge=0, le=1e12, description="Weka uses it only 
 
 
 class TreeLearner(WekaLearner):
-    def fit(self, training: Training) -> Model:
-        steps, sample = training.with_classless()
-        self.check(sample)
-        return Preprocessed(steps, self.build(sample))
+    takes_classless = True
 
     def cells(self, sample: Sample) -> int:
         # Categories are not spread over columns, so a tree needs little more than the table itself.
