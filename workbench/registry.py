@@ -175,6 +175,7 @@ VIEWS = Registry(
 MODEL_VIEWS = Registry(
     "view of a model",
     {
+        "tree": "views.inside.tree:TreeDiagram",
         "regions": "views.inside.regions:DecisionRegions",
         "margin": "views.inside.margin:MarginScores",
         "weights": "views.inside.weights:LinearWeights",
@@ -182,7 +183,6 @@ MODEL_VIEWS = Registry(
         "loss": "views.inside.loss:LossByEpoch",
         "descent": "views.inside.descent:GradientDescent",
         "centres": "views.inside.centres:TypicalCentres",
-        "tree": "views.inside.tree:TreeDiagram",
         "text": "views.inside.text:ModelAsText",
     },
 )

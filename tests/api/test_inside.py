@@ -27,7 +27,7 @@ VIEWS = {
     "svm kernel=linear": ["regions", "margin", "weights"],
     "mlp hidden=3,2 learning_rate=0.01/0.1": ["regions", "network", "loss", "descent"],
     "pca | rbf": ["regions", "centres"],
-    "tree": ["regions", "tree"],
+    "tree": ["tree", "regions"],
     "knn": ["regions"],
 }
 
@@ -286,3 +286,14 @@ def test_the_page_keeps_the_axes_apart_and_hides_them_for_components(diagonal):
     assert not page.error and page.selectbox[0].value != page.selectbox[1].value
     page.toggle[0].set_value(True).run()
     assert not page.selectbox and "flat slice" in page.caption[0].value
+
+
+def test_a_small_tree_is_drawn_whole_with_short_cuts_and_each_leafs_class():
+    dose = np.arange(160) * 1.23456789
+    table = pd.DataFrame({"dose": dose, "outcome": np.where(np.arange(160) // 20 % 2, "ill", "well")})
+    shown = wb.inside(table, "J48", preset="weka").tree()
+    layers = shown.chart.layer
+    boxes, leaves = layers[1].data, layers[-1].data
+    assert shown.table["depth"].max() > 4 and len(boxes) == len(shown.table)
+    assert "dose ≤ 23.46" in set(boxes["title"]) and "dose ≤ 23.45678991" in set(shown.table["answer"])
+    assert leaves.sort_values("y")["called"].tolist() == ["well", "ill"] * 4

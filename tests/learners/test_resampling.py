@@ -80,9 +80,12 @@ def test_rows_made_from_noise_do_not_make_it_confident(line, noise):
 @pytest.mark.parametrize("line", [*FOR_CLASSES, *SCHEMES])
 def test_the_predictions_behind_searches_and_threshold_rules_find_nothing_in_noise(line, noise):
     sample = noise(5)[0]
-    line = {"forest": "forest trees=20", "weka.classifiers.functions.MultilayerPerceptron": f"{line} -N 20"}.get(
-        line, line
-    )
+    line += {
+        "forest": " trees=20",
+        "MultilayerPerceptron": " -N 20",
+        "Vote": " -B J48 -B NaiveBayes",
+        "CostSensitiveClassifier": ' -cost-matrix "[0 1; 5 0]" -W J48',
+    }.get(line.rpartition(".")[2], "")
     risks = inner_predictions(parse_candidate(line).learner, Training(sample, (Interpolate(),)))
     assert len(risks) == len(sample)
     assert roc_auc_score(sample.y, risks[:, 1]) < 0.65

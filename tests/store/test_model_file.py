@@ -15,7 +15,10 @@ from workbench.store.model_file import model_bytes
 from workbench.study.refitting import candidate_of
 
 STEP_OPTIONS = {"missing": " columns=dose values=0", "select": " k=2"}
-LINES = [*LEARNERS, *SCHEMES, "svm kernel=linear", "svm C=1/4"]
+SCHEME_OPTIONS = {"Vote": " -B J48 -B NaiveBayes", "CostSensitiveClassifier": ' -cost-matrix "[0 1; 5 0]" -W J48'}
+THREE_COSTS = ("0 1; 5 0", "0 1 1; 5 0 1; 2 1 0")
+SCHEME_LINES = [name + SCHEME_OPTIONS.get(name.rpartition(".")[2], "") for name in SCHEMES]
+LINES = [*LEARNERS, *SCHEME_LINES, "svm kernel=linear", "svm C=1/4"]
 LINES += [f"{step}{STEP_OPTIONS.get(step, '')} | tree depth=2" for step in STEPS]
 
 
@@ -26,7 +29,7 @@ def saveable_cases():
         if all(part.saveable for part in (*candidate.steps, learner.abilities)):
             numbers = "number" in learner.abilities.outcomes and not candidate.steps
             yield from (
-                (line, outcome)
+                (line.replace(*THREE_COSTS) if outcome == "grade" else line, outcome)
                 for outcome in ["state", "grade"] * ("two classes" in learner.abilities.outcomes) + ["level"] * numbers
             )
 

@@ -66,3 +66,32 @@ def test_a_small_leafs_count_is_on_the_screen_but_is_not_saved_or_reported(clini
     assert small.search(comparison.weka_text())
     for text in (wb.open_study(tmp_path / "a.wbstudy").weka_text(), comparison.report_bytes(".html").decode()):
         assert "(under 5)" in text and not small.search(text)
+
+
+@pytest.mark.parametrize("options", ["", "-E InfoGainAttributeEval -S Ranker"])
+def test_the_selected_attributes_are_listed_as_weka_lists_them(weka39, clinic, options):
+    path, line = clinic(), f"AttributeSelectedClassifier {options} -W NaiveBayes"
+    comparison = wb.compare(path, preset="weka", learners=line, folds=2)
+    printed = weka39(comparison.result.runs[0].line, "-t", path, "-no-cv")
+    theirs = printed[printed.index("Selected attributes:") : printed.index("Header of reduced")].strip()
+    assert theirs in "\n".join(comparison.view("weka-model")["line"])
+    assert theirs in wb.inside(path, line, preset="weka").view("text").text
+
+
+def test_a_model_of_a_withheld_table_says_that_it_is_not_wekas(ward):
+    ward.loc[3, "unit"] = "Smith's room"
+    comparison = wb.compare(ward, preset="weka", learners="Logistic -R 1", folds=2)
+    comparison.view("weka-model")
+    assert "printed model can differ from Weka's" in " ".join(comparison.weka_text().split())
+
+
+def test_the_scheme_stands_apart_from_its_steps(ward):
+    text = wb.compare(ward, preset="weka", learners="Normalize | ZeroR", steps="Standardize", folds=2).weka_text()
+    assert re.search(r"Scheme: +weka.classifiers.rules.ZeroR\nSteps: +\S*Standardize \| \S*Normalize", text)
+
+
+def test_a_vote_with_no_members_is_refused_with_a_line_that_works(ward):
+    with pytest.raises(wb.WorkbenchError, match="Vote needs") as refusal:
+        wb.train(ward, "Vote", folds=2)
+    example = str(refusal.value).partition("as in: ")[2]
+    assert len(wb.compare(ward, preset="weka", learners=example, folds=2).result.runs) >= 1

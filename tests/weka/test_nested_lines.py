@@ -113,3 +113,19 @@ def test_what_we_lack_is_refused_by_name_at_any_depth(line, named):
 @pytest.mark.parametrize(("drawn", "used"), [(7, 7), (-7, 3)])
 def test_the_perceptron_keeps_its_seed_where_a_negative_one_is_drawn(drawn, used):
     assert parse_scheme("MultilayerPerceptron -S 3").reseeded(drawn).seed == used
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ('FilteredClassifier -F "SMOTE -P 200"', 'Weka\'s J48 in FilteredClassifier (-F "SMOTE -P 200")'),
+        ("AttributeSelectedClassifier -W IBk -- -K 3", "Weka's IBk -K 3 in AttributeSelectedClassifier"),
+    ],
+)
+def test_a_proper_name_has_the_scheme_behind_the_filter(line, name):
+    assert parse_scheme(line).proper_name() == name
+
+
+def test_an_unknown_scheme_is_answered_with_all_that_there_are():
+    with pytest.raises(WorkbenchError, match=r"AdaBoostM1, .* Vote and ZeroR\.$"):
+        parse_scheme("weka.classifiers.rules.JRip")

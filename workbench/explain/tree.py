@@ -15,6 +15,7 @@ from workbench.steps.step import Chain
 MOST_NODES = 20_000
 MOST_BRANCHES = 12  # that are drawn from one node
 USUAL_DEPTH, MOST_ENDS = 4, 40
+FEW_LEAVES = 20  # such a tree is drawn whole
 SIGNS = {AT_MOST: "≤>", UNDER: "<≥", ONE_LABEL: "=≠"}
 
 
@@ -57,7 +58,8 @@ def follows_steps(model: FittedModel) -> bool:
 
 def laid_out(table: pd.DataFrame, depth: int | None) -> pd.DataFrame:
     """The top of the tree with each node's `y` and its parent's. `more` marks where it goes on undrawn."""
-    top = _drawn(table, USUAL_DEPTH if depth is None else depth)
+    usual = FEW_LEAVES if table["leaf"].sum() <= FEW_LEAVES else USUAL_DEPTH
+    top = _drawn(table, usual if depth is None else depth)
     while depth is None and (~top["node"].isin(top["parent"])).sum() > MOST_ENDS:
         top = top[top["depth"] < top["depth"].max()]
     undrawn = table.loc[~table["node"].isin(top["node"]), "parent"]

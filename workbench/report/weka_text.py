@@ -45,8 +45,11 @@ def _paragraphs(title: str, texts: Sequence[str]) -> str:
 
 def _run_information(result: Result, run: Run) -> str:
     study = result.study
+    own_steps, _, scheme = run.line.rpartition(" | ")
+    steps = " | ".join(filter(None, [*study.steps, own_steps]))
     facts = {
-        "Scheme": " | ".join([*study.steps, run.line]),
+        "Scheme": scheme,
+        **({"Steps": steps} if steps else {}),
         "Relation": study.source.name,
         "Instances": result.included_rows,
         "Attributes": len(result.predictors) + 1,

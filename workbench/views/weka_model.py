@@ -23,6 +23,10 @@ from workbench.views.view import Shown
 
 # A leaf's rows and errors end its line: (12.0/1.0), and for REPTree those that pruned it too: (8/1) [4/0].
 LEAF = re.compile(r"(?<= )\((\d+(?:\.\d+)?)(?:/[-\d.]+)?\)(?: \[[-\d./]+\])?\s*$")
+NOT_WEKAS = (
+    "So any figure of a printed model can differ from Weka's. For the model of the table as it stands, open Inside a "
+    "model, or run workbench inside with --view text."
+)
 
 
 class WekaModel(ResultView):
@@ -38,7 +42,7 @@ class WekaModel(ResultView):
 
     def compute(self, on: Subject) -> ViewTable:
         """Columns: learner, line."""
-        from workbench.explain.fitted_model import model_text
+        from workbench.views.kit.weka_printing import printed_model
 
         result, cohort = on.result, on.plan.cohort
         names = [run.name for run in scheme_runs(result)]
@@ -48,9 +52,9 @@ class WekaModel(ResultView):
             candidate = candidate_in(result, name)
             safe = withheld(cohort, Blanking.fitted(candidate.steps, cohort.sample, result.study.seed))
             fit = refit(safe.cohort, replace(candidate, steps=tuple(map(safe.step_to_fit, candidate.steps))))
-            return model_text(fit.model, safe.cohort.sample, cohort.outcome), [
-                finding.text for finding in safe.findings
-            ]
+            changes = [finding.text for finding in safe.findings]
+            text = printed_model(fit.model, safe.cohort.sample, cohort.outcome)
+            return text, [*changes, NOT_WEKAS] if changes else []
 
         found = dict(zip(names, with_progress(printed, names, on.jobs, on.progress), strict=True))
         lines = [(name, line) for name, (text, _) in found.items() for line in text.splitlines()]

@@ -49,7 +49,8 @@ class CostSensitiveClassifier(Wrapper):
     }
 
     matrix: str | None = Field(
-        None, description="The costs, as [0 1; 5 0]: a row for each true class, and a column for each prediction."
+        None,
+        description='The costs in quotes, as "[0 1; 5 0]": a row for each true class, a column for each prediction.',
     )
     least_cost: bool = Field(False, description="Whether the cheapest class is named, in place of reweighting rows.")
     seed: Seed = Field(1, description="The seed of the sample for a scheme that takes no weights.")
@@ -113,5 +114,5 @@ def _costs(text: str) -> list[list[float]]:
         costs = []
     square = len(costs) > 1 and all(len(row) == len(costs) for row in costs)
     if not square or not all(math.isfinite(cost) and abs(cost) <= 1e100 for row in costs for cost in row):
-        raise ValueError("it must be a square of numbers, with spaces between them and ; between rows: [0 1; 5 0]")
+        raise ValueError('it must be a square of numbers in quotes, with ; between rows: "[0 1; 5 0]"')
     return costs

@@ -15,6 +15,7 @@ from workbench.weka.filters.attribute_selection import AnyEvaluator, AnySearch, 
 from workbench.weka.filters.discretize import SupervisedDiscretize
 from workbench.weka.filters.filter import is_weighted, labelled
 from workbench.weka.filters.multi_filter import AnyFilter
+from workbench.weka.flags import joined
 from workbench.weka.learner import Scheme, Seed, WekaLearner, Wrapper, weighted_sample
 from workbench.weka.row_text import seeded_by_a_row
 from workbench.weka.schemes import parse_scheme
@@ -25,6 +26,11 @@ class Behind(Wrapper):
     takes_classless = True  # they count in means, ranges and the draw of seeds
 
     base: Scheme = Field(default_factory=lambda: parse_scheme("J48"), description="The scheme behind the filter.")
+
+    def proper_name(self) -> str:
+        # Its label leaves out a default scheme, which is what a reader looks for first.
+        own = self.changed(base=type(self)().base).option_words(brief=True)
+        return f"Weka's {self.base.label()} in {self.short_name()}" + (f" ({joined(own)})" if own else "")
 
     def check(self, sample: Sample) -> None:
         # The scheme is checked on what the filter makes, which may have far fewer columns.

@@ -23,7 +23,8 @@ def parse_scheme(line: str) -> "WekaLearner":
     for full in SCHEMES:
         if is_called(full, name):
             return SCHEMES.look_up(full).parse(line)
-    offered = listing(full.rpartition(".")[2] for full in SCHEMES)
+    names = sorted((full.rpartition(".")[2] for full in SCHEMES), key=str.casefold)
+    offered = listing(names, most=len(names))
     raise WorkbenchError(f"Weka's scheme '{name[:200]}' is not available here. The ones that are: {offered}.")
 
 

@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 from pydantic import Field, field_validator
 
 from workbench.data.sample import Sample
+from workbench.errors import WorkbenchError
 from workbench.learners.learner import Model
 from workbench.weka.committee import Committee, Rule
 from workbench.weka.learner import Scheme, Seed, WekaLearner
-from workbench.weka.zero_r import ZeroR
 
+EXAMPLE = '-B J48 -B NaiveBayes -B "IBk -K 3"'
 IN_WORDS = {
     "AVG": "the average of their probabilities",
     "PROD": "the product of their probabilities",
@@ -29,9 +30,7 @@ class Vote(WekaLearner):
     lacking: ClassVar[dict[str, str]] = {"-P": "a member that Weka saved"}
 
     seed: Seed = Field(1, description="The seed of the samples for members that take no weights.")
-    members: tuple[Scheme, ...] = Field(
-        default_factory=lambda: (ZeroR(),), min_length=1, description="The schemes, each as a line of its own."
-    )
+    members: tuple[Scheme, ...] = Field((), description=f"The schemes, each after a -B of its own: {EXAMPLE}")
     rule: Rule = Field("AVG", description="How their answers are joined.")
 
     @field_validator("rule", mode="before")
@@ -45,6 +44,8 @@ class Vote(WekaLearner):
 
     def check(self, sample: Sample) -> None:
         super().check(sample)
+        if not self.members:
+            raise WorkbenchError(f"Vote needs the schemes that vote, each after a -B, as in: Vote {EXAMPLE}")
         for member in self.members:
             member.check(sample)
 

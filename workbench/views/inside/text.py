@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from workbench.explain.fitted_model import FittedModel, model_text
+from workbench.explain.fitted_model import FittedModel
 from workbench.views.kit.weka_notes import model_notes
+from workbench.views.kit.weka_printing import printed_model, selection_texts
 from workbench.views.model_view import ModelView
 from workbench.views.view import Shown
 
@@ -15,8 +16,8 @@ class ModelAsText(ModelView):
 
     @classmethod
     def applies(cls, model: FittedModel) -> bool:
-        return model.parts.text is not None
+        return model.parts.text is not None or bool(selection_texts(model.model, model.sample))
 
     def show(self, model: FittedModel) -> Shown:
-        text = model_text(model.model, model.sample, model.outcome)
+        text = printed_model(model.model, model.sample, model.outcome)
         return Shown(self.title, pd.DataFrame({"line": text.splitlines()}), model_notes(text), text=text)

@@ -1,5 +1,6 @@
 """The top of a decision tree, as boxes."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,8 @@ from workbench.views.model_view import ModelView
 from workbench.views.view import Shown
 
 BOX_WIDTH, BOX_HEIGHT, BOX_GAP = 178, 36, 26
+CLASS_WIDTH = 110
+LONG_CUT = re.compile(r"(?<= [≤<>≥] )-?\d+\.\d{4,}$")
 
 
 class TreeDiagram(ModelView):
@@ -30,7 +33,7 @@ class TreeDiagram(ModelView):
     help = "The tree's questions, with the rows and the prediction at each node."
 
     depth: int | None = Field(
-        None, ge=0, title="Levels drawn", description="Four, or as many as fit. The table lists the deeper ones too."
+        None, ge=0, title="Levels drawn", description="A small tree whole, or else up to four. The table has all."
     )
 
     @classmethod
@@ -49,12 +52,38 @@ class TreeDiagram(ModelView):
             notes.append("A branch with no rows answers as the box before it does.")
         if outcome.positive is not None:
             notes.append(f"The risk is that of '{table['about'][0]}'.")
+        if nodes["answer"].str.contains(LONG_CUT).any():
+            notes.append("The picture rounds long cuts. The table has them in full.")
         if nodes["more"].any():
             notes.append("Boxes that end in … have more branches, which the table lists.")
         if follows_steps(model):
             notes.append("Values are as the preprocessing steps left them.")
-        draw = partial(_chart, nodes, isinstance(outcome, Classes), not isinstance(outcome, ManyClasses))
+        draw = partial(
+            _chart,
+            nodes.assign(called=_called(model, nodes)),
+            isinstance(outcome, Classes),
+            not isinstance(outcome, ManyClasses),
+        )
         return Shown(self.title, table, notes, draw)
+
+
+def _called(model: FittedModel, nodes: pd.DataFrame) -> list[str]:
+    """The class that each leaf names, where its box gives only a risk."""
+    outcome = model.outcome
+    if outcome.positive is None or outcome.focus is None:
+        return [""] * len(nodes)
+    risks = nodes["value"].to_numpy()
+    values = np.where(np.arange(2) == outcome.focus, risks[:, None], 1 - risks[:, None])
+    called = outcome.decide(values, 0.5 if model.threshold is None else model.threshold)
+    return [outcome.labels[at] if leaf else "" for at, leaf in zip(called, nodes["leaf"], strict=True)]
+
+
+def _rounded(answer: str) -> str:
+    def cut(found: re.Match[str]) -> str:
+        value = float(found[0])
+        return f"{value:.2f}" if abs(value) >= 100 else f"{value:.4g}"
+
+    return LONG_CUT.sub(cut, answer)
 
 
 def _rows(weight: float) -> str:
@@ -72,14 +101,17 @@ def _chart(nodes: pd.DataFrame, classes: bool, one_scale: bool) -> Chart:
         x2=left + BOX_WIDTH,
         y=middle - BOX_HEIGHT / 2,
         y2=middle + BOX_HEIGHT / 2,
-        title=[shortened([answer], 28)[answer] for answer in nodes["answer"]],
+        title=[shortened([answer], 28)[answer] for answer in map(_rounded, nodes["answer"])],
         facts=[f"{_rows(rows)} · {value}" for rows, value in zip(nodes["rows"], values, strict=True)],
     )
+    named = nodes["called"] != ""
+    classes_named = nodes.loc[named, "called"].map(shortened(nodes.loc[named, "called"], 14))
+    ends_of = boxes[named].assign(x=boxes["x2"], called=classes_named)
     boxes.loc[boxes["more"], "facts"] += " …"
     above = (nodes["parent_y"] + 0.5) * (BOX_HEIGHT + 6)
     corners = [(left - BOX_GAP, above), (left - BOX_GAP / 2, above), (left - BOX_GAP / 2, middle), (left, middle)]
     elbows = [pd.DataFrame({"node": nodes["node"], "turn": at, "x": x, "y": y}) for at, (x, y) in enumerate(corners)]
-    width, height = float(boxes["x2"].max()), float(boxes["y2"].max()) + 3
+    width, height = float(boxes["x2"].max()) + (CLASS_WIDTH if named.any() else 0), float(boxes["y2"].max()) + 3
     place: dict[str, Any] = {
         "x": alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, width], nice=False)),
         "y": alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[height, 0], nice=False)),
@@ -97,5 +129,8 @@ def _chart(nodes: pd.DataFrame, classes: bool, one_scale: bool) -> Chart:
             text="title:N"
         ),
         base.mark_text(color=INK, align="left", dx=6, dy=26, limit=BOX_WIDTH - 8).encode(text="facts:N"),
+        alt.Chart(ends_of)
+        .mark_text(align="left", dx=6, dy=BOX_HEIGHT / 2, fontWeight="bold", limit=CLASS_WIDTH - 6)
+        .encode(**place, text="called:N"),
     )
     return themed(chart.properties(width=width, height=height))

@@ -61,4 +61,9 @@ def model_notes(text: str) -> list[str]:
             "Logistic's odds ratios are for the class above each column, against the last declared class. Where that "
             "last class is the disease, an odds ratio over 1 speaks against the disease."
         )
+        notes.append(
+            "An odds ratio that is huge or 0 usually marks a label or a range whose patients all have one class. It "
+            "has no finite best value, so its size only shows where the search stopped, here and in Weka. Do not "
+            "quote it: merge rare labels, or set a ridge such as -R 1."
+        )
     return notes

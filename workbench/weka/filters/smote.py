@@ -74,7 +74,9 @@ class Smote(RowFilter):
         which = f"class number {self.class_number}" if self.class_number else "the smallest class"
         return (
             f"In each training set, {which} was enlarged by {self.percent:g}% with SMOTE (Chawla et al., 2002), "
-            f"using {counted(self.neighbours, 'nearest neighbour')}. {SHIFTED_RISKS}"
+            f"using {counted(self.neighbours, 'nearest neighbour')}. As in Weka, a row that lacked a number was "
+            "equally far from all others, so its neighbours were simply the first rows of its class. Where numbers "
+            f"are missing, ReplaceMissingValues before SMOTE avoids that. {SHIFTED_RISKS}"
         )
 
 
