@@ -122,7 +122,7 @@ def test_wekas_result_and_then_ours_with_zeros_as_missing_each_go_to_word(app, w
 def test_a_papers_inflated_figure_and_its_model_are_worked_out(app, ward_csv):
     page = app.upload(ward_csv)
     type_in(app, open_options(app, page, "Learners"), "More learners", "SMOTE | Logistic")
-    press(app, look_at(app, app.compare(page), "Published figure"), "Work it out")
+    app.compare(page).get_by_text("Show the inflated figure").click()
     expect(page.get_by_role("columnheader", name="Inflated: steps on the whole table")).to_be_visible()
     press(app, page, "Add to the report")
     expect(page.get_by_text("where the honest one is")).to_be_visible()
@@ -245,7 +245,7 @@ def test_several_tables_are_ranked(app, ward, ward_csv, tmp_path):
     ward[:120].to_csv(fewer := tmp_path / "fewer.csv", index=False)
     page = app.visit(app.settle(app.tab()), "Several tables")
     page.locator("input[type=file]").set_input_files([ward_csv, fewer])
-    type_in(app, page, "Learners, one a line", "logistic\nmajority")
+    type_in(app, page, "More learners, one a line", "logistic\nmajority")
     page.get_by_role("button", name="Run them all").click()
     expect(page.locator(".printed").first).to_contain_text(re.compile(r"ward\.csv.*fewer\.csv.*rank", re.S | re.I))
     expect(page.get_by_role("columnheader", name="Losses")).to_be_visible()

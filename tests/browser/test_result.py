@@ -13,7 +13,7 @@ def test_the_first_screen_holds_the_matrices_and_a_cell_lists_its_patients(app, 
     assert all(sum(map(matrices.nth(at).bounding_box().get, ("y", "height"))) <= 768 for at in range(4))
 
     cells = matrices.nth(3).locator(".mark-rect path")
-    cells.nth(1).click(position={"x": 5, "y": 5})
+    cells.nth(1).dblclick(position={"x": 5, "y": 5})
     said = page.get_by_text(re.compile("that Logistic regression called")).inner_text()
     actual, called = re.findall("'(.*?)'", said)[:2]
     listed = pd.read_csv(app.download(page, "Save as CSV"))
@@ -35,3 +35,17 @@ def test_notes_typed_just_before_the_download_are_in_the_report(app, ward_csv):
     for words in ("First thoughts", "Second thoughts"):
         page.get_by_role("textbox", name="Your notes").fill(words)
         assert words in app.download(page, "Download report").read_text(encoding="utf-8")
+
+
+def test_an_outcome_of_another_kind_a_double_tick_and_a_refresh_in_mid_word(app, ward, tmp_path):
+    ward.insert(0, "ill", (ward.pop("outcome") == "ill").astype(int))
+    ward[["ill", "unit", "temperature", "pulse"]].rename(columns={"pulse": "outcome"}).to_csv(
+        source := tmp_path / "pulse.csv", index=False
+    )
+    page = app.open_options(app.choose(app.upload(source), "Outcome", "ill"), "Learners")
+    page.get_by_text("Weka's J48", exact=True).dblclick(delay=30)
+    expect(app.settle(page).get_by_role("checkbox", name="Weka's J48")).to_be_checked()
+    app.open_options(page, "Validation").get_by_role("textbox", name="Seed").fill("42")
+    page.reload()
+    expect(app.open_options(app.settle(page), "Validation").get_by_role("textbox", name="Seed")).to_have_value("42")
+    expect(app.compare(page).get_by_role("heading", name="Predicting ill")).to_be_visible()

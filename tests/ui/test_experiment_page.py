@@ -10,7 +10,7 @@ def add(tab, name, frame):
 
 
 def run(tab, learners="logistic"):
-    tab.set("text_area", "Learners, one a line", learners).press("Run them all").finish()
+    tab.set("text_area", "More learners, one a line", learners).press("Run them all").finish()
     assert not tab.html("notice error")
     return {name: result.study for name, result in tab.space.jobs["experiment"].result.results.items()}
 

@@ -85,3 +85,18 @@ def test_a_mistyped_option_is_explained_in_an_analysts_words(ward, line, said):
     with pytest.raises(wb.WorkbenchError, match=said) as refusal:
         wb.compare(ward, learners=line)
     assert "parse" not in str(refusal.value)
+
+
+def test_one_switch_shows_and_reports_the_inflated_figure(page_test, ward_csv):
+    compared = wb.compare(ward_csv, steps="select k=2", **QUICK)
+    tab = page_test("result", comparison=compared)
+    tab.app.toggle[0].set_value(True)
+    assert "nflated" in tab.run().finish().html("printed") and "published" in compared.result.report.views
+    tab.app.toggle[0].set_value(False)
+    assert "nflated" not in tab.run().html("printed") and "published" not in compared.result.report.views
+
+
+def test_a_press_that_a_later_click_cut_short_still_counts(page_test, ward_csv):
+    tab = page_test("data", ward_csv)
+    tab.space.presses.add("compare")
+    assert tab.run().finish().html("notice answer")

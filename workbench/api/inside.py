@@ -15,6 +15,7 @@ from workbench.study.lines import LearnerChoice
 from workbench.study.planning import plan_for
 from workbench.study.refitting import candidate_in, cohort_of, refit
 from workbench.study.result import Result
+from workbench.study.winner import contenders
 from workbench.study.withholding import with_identifiers_unnamed
 from workbench.views.model_view import ModelView
 from workbench.views.view import Shown
@@ -80,7 +81,8 @@ class Inside:
 
 def worth_opening(result: Result | None, others: bool = True) -> dict[str, str]:
     """Titles by name: a result's learners and then the `others`. Those that ignore the predictors are a last resort."""
-    able = {run.name: candidate_in(result, run.name).learner.abilities for run in result.runs} if result else {}
+    ranked = [*contenders(result), *result.runs] if result else []
+    able = {run.name: candidate_in(result, run.name).learner.abilities for run in ranked if result}
     titles = {run.name: run.called for run in result.runs} if result else {}
     if others:
         able |= {name: kind.abilities for name, kind in LEARNERS.classes().items() if name not in able}

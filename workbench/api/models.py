@@ -30,6 +30,7 @@ from workbench.study.refitting import candidate_in, candidate_of, cohort_of, ref
 from workbench.study.result import Result
 from workbench.study.row_numbers import without_identifiers
 from workbench.study.runner import Watcher, run_plan
+from workbench.study.winner import contenders
 from workbench.study.withholding import Withheld, withheld
 from workbench.views.scores import scores
 
@@ -184,7 +185,9 @@ def flag_summary(predictions: pd.DataFrame) -> str:
 
 
 def saveable_learners(result: Result) -> list[str]:
-    return [run.name for run in result.runs if not _unsaveable(candidate_in(result, run.name))]
+    """The best first."""
+    names = dict.fromkeys(run.name for run in (*contenders(result), *result.runs))
+    return [name for name in names if not _unsaveable(candidate_in(result, name))]
 
 
 def _percent(probability: float) -> str:

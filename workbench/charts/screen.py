@@ -28,7 +28,7 @@ def clickable(spec: Spec) -> Spec:
     cells, *texts = spec["layer"]
     picked = {"param": CELL, "empty": False}
     outline = {"stroke": {"condition": picked | {"value": "#D55E00"}, "value": None}, "strokeWidth": {"value": 3}}
-    pick = {"name": CELL, "select": {"type": "point", "fields": ["down", "across"], "toggle": False}}
+    pick = {"name": CELL, "select": {"type": "point", "fields": ["down", "across"], "toggle": False, "clear": False}}
     layers = [
         cells | {"params": [pick], "encoding": cells["encoding"] | outline},
         *texts,

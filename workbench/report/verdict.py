@@ -51,7 +51,9 @@ def headline(result: Result) -> str:
     if any(finding.level == "inflates" for finding in result.findings):
         return f"{best.called} has {score}, but that may be inflated."
     if not any(p_against_chance(result, run) < ALPHA for run in runs):
-        return f"{'No learner is' if runs[1:] else f'{best.called} is not'} shown to do better than {guess} ({score})."
+        if not runs[1:]:
+            return f"{best.called} has {score}, and is not shown to do better than {guess}."
+        return f"The best has {score}, but allowing for {len(runs)} tries, none is shown to do better than {guess}."
     if len(runs) == 1:
         return f"{best.called} does better than {guess}, with {score}."
     tests = [each.p < ALPHA for each in paired(result, measure) if best.name in (each.a, each.b)]

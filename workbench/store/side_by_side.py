@@ -69,7 +69,7 @@ def _settings(result: Result, shared_predictors: set[str]) -> dict[str, str]:
 
 def _cautions(named: dict[str, Result]) -> tuple[str, ...]:
     cautions = [
-        f"The scores of run {name.partition('.')[0]} may be inflated. {finding.seen}"
+        f"The scores of '{name.partition('. ')[2]}' may be inflated. {finding.seen}"
         for name, result in named.items()
         for finding in result.findings
         if finding.level == "inflates"

@@ -10,6 +10,7 @@ from workbench.api.comparison import Comparison
 from workbench.errors import WorkbenchError
 from workbench.ui.background import PATIENCE_SECONDS, POLL_SECONDS, progress_bar
 from workbench.ui.display import notice
+from workbench.ui.inputs import was_pressed
 from workbench.ui.jobs import Job
 from workbench.ui.navigation import go_to
 from workbench.ui.workspace import Finished, Workspace, workspace
@@ -19,6 +20,10 @@ def start_comparison(space: Workspace, plan: Plan) -> None:
     """The Result page then waits for it. One that is already running goes on, and is not started twice."""
     same = [job for job in space.comparing if job.state == "running" and job.settings == plan.study]
     if not same:
+        # An earlier one that has ended is in the history, and need not be announced beside this one.
+        space.comparing = [
+            job for job in space.comparing if job.state == "running" or (job.result and not job.result.run)
+        ]
         reuse = space.comparison and space.comparison.result
         arguments = (plan, space.choices.get("jobs"), space.choices.get("scheduler", "").strip(), reuse)
         title = f"Predicting {plan.study.target} in {plan.study.source.name}"
@@ -72,7 +77,7 @@ def _ended(space: Workspace, job: Job) -> None:
     done = job.state == "done"
     with st.container(horizontal=True, vertical_alignment="center"):
         notice(f"{job.title}: finished." if done else f"{job.title}: {job.error}", "note" if done else "error")
-        if done and st.button("See the result", key=f"see:{job.started}", type="primary"):
+        if done and was_pressed("See the result", key=f"see:{job.started}", type="primary"):
             space.show(*job.result)
             go_to("result")
         st.button("Dismiss", key=f"dismiss:{job.started}", type="tertiary", on_click=_dismiss, args=(space, job))

@@ -8,12 +8,14 @@ import streamlit as st
 from workbench.api.setup import without_flags
 from workbench.errors import Finding, Remedy
 from workbench.ui.display import Tone, explained, notice, plain, say
+from workbench.ui.inputs import was_pressed
 from workbench.ui.setup import apply_remedy
 from workbench.ui.workspace import workspace
 
 GUESSES = ("guessed-positive", "guessed-outcome")
 ACCEPT_TIP = "Choose this only if it would really be known when the prediction is made. The report says that you did."
 TONES: dict[str, Tone] = {"inflates": "error", "warning": "warning", "note": "note"}
+TOPICS = {"no-outcome": "rows with no outcome"}
 
 
 def show_findings(
@@ -57,7 +59,9 @@ def _identity(finding: Finding) -> str:
 
 
 def _topics(findings: Sequence[Finding]) -> str:
-    return plain(", ".join(dict.fromkeys(finding.code.replace("-", " ") for finding in findings)))
+    return plain(
+        ", ".join(dict.fromkeys(TOPICS.get(finding.code, finding.code.replace("-", " ")) for finding in findings))
+    )
 
 
 def _judge(finding: Finding, changed: Callable[[], None] | None) -> None:
@@ -89,7 +93,7 @@ def _buttons(finding: Finding, changed: Callable[[], None] | None) -> None:
         return
     for choice in _choices(finding):
         tip = ACCEPT_TIP if choice.label == "Accept" else None
-        if st.button(plain(choice.label), key=f"remedy:{_identity(finding)}:{choice.label}", help=tip):
+        if was_pressed(plain(choice.label), key=f"remedy:{_identity(finding)}:{choice.label}", help=tip):
             with explained():
                 apply_remedy(workspace(), choice)
                 changed()

@@ -54,13 +54,21 @@ def kept(
 
     # A value that is set from here may never reach a widget whose script is still loading, which then answers with its
     # default. So the held value is the default, and a value that the analyst did not type makes a new widget.
-    version, last = space.shown.get(key, (0, value))
-    version += last != value
-    space.shown[key], name = (version, copy(value)), f"{space.token}:{key}:{version}"
+    # The browser knows an option by its text, so other words for the same value make a new one too.
+    def on_screen(chosen: Any) -> Any:
+        worded = keywords.get("format_func", str)
+        return copy(chosen), worded(chosen) if widget == st.selectbox and chosen in (options or ()) else None
+
+    version, last = space.shown.get(key, (0, on_screen(value)))
+    version += last != on_screen(value)
+    space.shown[key], name = (version, on_screen(value)), f"{space.token}:{key}:{version}"
 
     def hold() -> None:
+        if widget == st.selectbox and given(name) not in (options or ()):
+            space.shown[key] = (version + 1, on_screen(value))  # picked from a list that has changed meanwhile
+            return
         held[key] = given(name)
-        space.shown[key] = (version, copy(held[key]))
+        space.shown[key] = (version, on_screen(held[key]))
         if changed:
             changed(held[key])
 
@@ -71,6 +79,16 @@ def kept(
 def given(name: str) -> Any:
     """A widget's value, for its callback. Looking it up by key would let a later click cut the callback short."""
     return st.session_state.to_dict().get(name)
+
+
+def was_pressed(label: str, key: str | None = None, **keywords: Any) -> bool:
+    """A button. Unlike Streamlit's, its press is not lost when another click cuts the run short of it."""
+    presses, key = workspace().presses, key or f"button:{label}"
+    st.button(label, key=key, on_click=presses.add, args=(key,), **keywords)
+    if key not in presses:
+        return False
+    presses.remove(key)
+    return True
 
 
 def _naming_none(name: Callable[[Any], Any], nothing: str | None) -> Callable[[Any], str]:

@@ -29,6 +29,7 @@ def main() -> None:
         _reopen(space, st.query_params.get("run"))
     if space.page != (name := next(name for name, title in PAGES.items() if title == current.title)):
         space.page, space.download = name, None
+        space.presses.clear()
     space.mistakes.pop(space.page, None)
     status_bar(space)
     keep_findable(space)
@@ -38,6 +39,7 @@ def main() -> None:
         if not isinstance(error, WorkbenchError):
             logging.getLogger(__name__).exception("A page failed")
         notice(explain(error), "error")
+    space.presses.clear()
 
 
 def _reopen(space: Workspace, run: str | None) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 from workbench import Dataset
 from workbench.api.comparison import Comparison
 from workbench.ui.display import notice
-from workbench.ui.inputs import kept
+from workbench.ui.inputs import kept, was_pressed
 from workbench.ui.workspace import workspace
 
 PAGES = {"data": "Data", "result": "Result", "model": "Model", "explore": "Explore", "history": "History"}
@@ -37,7 +37,7 @@ def go_to(name: str) -> NoReturn:
 def point_to(name: str, reason: str, label: str) -> NoReturn:
     """Say why this page has nothing to show yet, offer the next step, and stop."""
     notice(reason)
-    if st.button(label, type="primary"):
+    if was_pressed(label, type="primary"):
         go_to(name)
     st.stop()
 

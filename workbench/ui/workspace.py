@@ -75,6 +75,7 @@ class Workspace:
     comparing: list[Job] = field(default_factory=list)
     awaited: Job | None = None
     page: str = ""
+    presses: set[str] = field(default_factory=set)  # the buttons that no run has reached since they were pressed
     download: Download | None = None
     mistakes: dict[str, str] = field(default_factory=dict)  # by page, why its inputs cannot be used as they stand
     _memos: dict[str, tuple[object, Any]] = field(default_factory=dict)
@@ -83,7 +84,7 @@ class Workspace:
         """The same work under a new name, so that no two tabs change one study."""
         own = ("asked", "choices", "typed", "looking", "jobs", "comparing", "mistakes", "_memos")
         copies = {name: _unshared(getattr(self, name)) for name in own}
-        return replace(self, token=Workspace().token, shown={}, download=None, **copies)
+        return replace(self, token=Workspace().token, shown={}, presses=set(), download=None, **copies)
 
     def note_mistake(self, problem: str) -> None:
         self.mistakes.setdefault(self.page, problem)

@@ -19,7 +19,7 @@ from workbench.views.kit.blocks import Block, Figure, Paragraph, Table
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.tables import learner_rows
 from workbench.views.kit.wording import sentences
-from workbench.views.result_view import ResultView, Subject
+from workbench.views.result_view import FIRST_SCREEN, ResultView, Subject
 from workbench.weka.figures import figures
 
 if TYPE_CHECKING:
@@ -42,7 +42,8 @@ class Published(ResultView):
         "Many papers apply their filters to the whole file before they cross-validate. This repeats that mistake with "
         "your steps. Once added to the report, it stands in the answer too."
     )
-    tab, section = "Published figure", "scores"
+    tab, section = FIRST_SCREEN, "scores"
+    switch = "Show the inflated figure that a paper gets by running the steps on the whole table"
     needs = "refit"
     wide = True
 

@@ -79,6 +79,7 @@ class ResultView(View):
     """A view gives `table`, or `compute` if it has a note or needs more than the Result. The rest has defaults."""
 
     tab: ClassVar[str]  # where the app shows it
+    switch: ClassVar[str] = ""  # the words of a switch above the tabs that shows and reports it
     section: ClassVar[str]  # where a report prints it
     outcomes: ClassVar[tuple[type[Outcome], ...]] = (Outcome,)
     # The table of a view that needs more than the predictions is kept with the report.

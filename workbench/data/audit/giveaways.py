@@ -152,6 +152,8 @@ def _decisive(survey: Survey, linked: list[int]) -> dict[str, str]:
         if sample.response.numeric:
             if evidence.effect[index] >= GIVES_NUMBER_AWAY and evidence.z[index] >= _beyond_chance(survey):
                 found[name] = f"it explains {evidence.effect[index]:.1%} of the variance in rank"
+            elif _is_band(survey, index):
+                found[name] = "each of its values marks one range of the outcome"
             continue
         levels = survey.levels(index) if survey.is_category[index] or survey.distinct[index] <= FEW_LEVELS else None
         measured = ~np.isnan(values)
@@ -162,6 +164,21 @@ def _decisive(survey: Survey, linked: list[int]) -> dict[str, str]:
                 found[name] = f"it sorts {rows.sum() - wrong:,} of {rows.sum():,} {which} into their class"
                 break
     return found
+
+
+def _is_band(survey: Survey, index: int) -> bool:
+    """Whether a column is a numeric outcome cut into bands, as low birth weight is of birth weight."""
+    if not 2 <= survey.distinct[index] <= FEW_LEVELS:
+        return False
+    values = survey.values(index)
+    known = ~np.isnan(values)
+    y, levels = survey.sample.y[known], np.searchsorted(survey.levels(index), values[known])
+    lows, highs = np.full(levels.max() + 1, np.inf), np.full(levels.max() + 1, -np.inf)
+    np.minimum.at(lows, levels, y)
+    np.maximum.at(highs, levels, y)
+    order = np.argsort(lows)
+    outside_largest = len(y) - np.bincount(levels).max()
+    return bool(outside_largest >= FEWEST_IN_A_CLASS and (highs[order][:-1] < lows[order][1:]).all())
 
 
 def _few_mistakes(survey: Survey, values: np.ndarray, levels: np.ndarray | None, wanted: np.ndarray) -> int | None:

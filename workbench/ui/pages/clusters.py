@@ -9,7 +9,7 @@ from workbench.api.outputs import as_csv
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, figures, notice, table
 from workbench.ui.forms import line_form
-from workbench.ui.inputs import kept, number_box
+from workbench.ui.inputs import kept, number_box, was_pressed
 from workbench.ui.map_jobs import find_clusters
 from workbench.ui.map_settings import map_title, show_account, show_stage, vector_choices
 from workbench.ui.map_view import show_map
@@ -46,7 +46,7 @@ def show() -> None:
             width=190,
             help=kinds[method].model_fields["k"].description,
         )
-        pressed = st.button("Find clusters", type="primary")
+        pressed = was_pressed("Find clusters", type="primary")
     with st.expander("Options", key="clusters:options"):
         line = line_form(kinds[method], "clusters", skip=["k"]) + (f" k={k}" if k else "")
         choices = vector_choices("clusters")

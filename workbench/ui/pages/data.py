@@ -15,7 +15,7 @@ from workbench.errors import Question, WorkbenchError
 from workbench.ui.comparing import start_comparison
 from workbench.ui.display import footnote, notice, plain, say
 from workbench.ui.findings import ask, show_findings
-from workbench.ui.inputs import kept, number_box, removable
+from workbench.ui.inputs import kept, number_box, removable, was_pressed
 from workbench.ui.navigation import go_to
 from workbench.ui.opening import choose_file, open_dataset
 from workbench.ui.settings.declared import declared_form
@@ -82,7 +82,9 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
         space.choices["weka"] = bool(space.asked.get("preset"))
         kept(st.toggle, "Give Weka's numbers", key="weka", help=tip, changed=lambda on: _set_preset(space, on))
     # It stays enabled beside a mistyped box, or the press that follows the mending of that box would be lost.
-    if main[3].button("Compare", key="compare", type="primary", disabled=is_asking, width="stretch"):
+    with main[3]:
+        pressed = was_pressed("Compare", key="compare", type="primary", disabled=is_asking, width="stretch")
+    if pressed:
         if plan and not unfinished:
             start_comparison(space, plan)
             go_to("result")

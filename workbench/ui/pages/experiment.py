@@ -7,12 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from workbench import History
+from workbench.api.declarations import parse_candidate
 from workbench.api.experiment import Experiment, experiment
+from workbench.api.setup import learners_for
 from workbench.errors import WorkbenchError, listing
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, explained, notice, plain, say, text_table
 from workbench.ui.experiment_tables import table_form
-from workbench.ui.inputs import kept, kept_files
+from workbench.ui.inputs import kept, kept_files, was_pressed
 from workbench.ui.result.export import report_download
 from workbench.ui.workspace import workspace
 
@@ -26,14 +28,21 @@ def show() -> None:
         uploads = kept_files("Two tables or more", key="experiment-files", several=True)
     with options:
         weka = kept(st.toggle, "Give Weka's numbers", key="experiment-weka", default=False)
-        tip = plain("Such as: svm kernel=linear, or a scheme line from Weka.")
-        lines = kept(
-            st.text_area, "Learners, one a line", key="experiment", default="", placeholder="the usual ones", help=tip
+        kinds = learners_for("classes", weka=True) | learners_for("number")
+        picked = kept(
+            st.multiselect,
+            "Learners",
+            kinds,
+            key="experiment-learners",
+            format_func=lambda name: kinds[name].title,
+            placeholder="the usual ones",
         )
-        pressed = st.button("Run them all", type="primary")
+        tip = plain("Such as: svm kernel=linear, or a scheme line from Weka.")
+        lines = kept(st.text_area, "More learners, one a line", key="experiment", default="", height=68, help=tip)
+        pressed = was_pressed("Run them all", type="primary")
     choices: dict[str, Any] = {
         "preset": "weka" if weka else None,
-        "learners": list(filter(str.strip, lines.splitlines())),
+        "learners": [*picked, *filter(str.strip, lines.splitlines())],
     }
     # The answer stands above the tables' forms, but depends on them.
     refusal, answer = st.container(), st.container()
@@ -43,6 +52,8 @@ def show() -> None:
     settings = ([table.dataset.source for table in tables], list(entered), choices)
     with refusal, explained():
         if pressed:
+            for line in choices["learners"]:
+                parse_candidate(line)  # so that a mistyped one is not blamed on a table
             if unsettled := [name for name, table in entered.items() if table is None]:
                 raise WorkbenchError(f"First settle what is asked below about {listing(unsettled)}, or press Remove.")
             if len(tables) < 2:

@@ -10,7 +10,7 @@ from workbench.api.comparison import Comparison
 from workbench.api.declarations import LONGEST_NAME, HistoryEntry
 from workbench.errors import WorkbenchError, listing
 from workbench.ui.display import ROW_PIXELS, download, explained, notice, plain, say, table, text_table
-from workbench.ui.inputs import kept, kept_files
+from workbench.ui.inputs import kept, kept_files, was_pressed
 from workbench.ui.navigation import go_to
 from workbench.ui.workspace import Workspace, workspace
 
@@ -25,7 +25,7 @@ def show() -> None:
     history = History()
     if not (entries := history.entries()):
         notice("Every comparison that finishes is kept here. There is none yet.")
-        if st.button("Set up a comparison", type="primary"):
+        if was_pressed("Set up a comparison", type="primary"):
             go_to("data")
         return
     chosen = _choose(entries)
@@ -51,6 +51,9 @@ def _choose(entries: list[HistoryEntry]) -> list[HistoryEntry]:
     """The ticked runs. Ticks go by row, so when the list changes they are set afresh, from the ids that were ticked."""
     st.caption("Tick one run to open it, or several to set them side by side.")
     choices, ids = workspace().choices, [entry.id for entry in entries]
+    if set(ids) - choices.get("history:listed", set(ids)):  # new runs may push a ticked one out of sight
+        choices["history:ticked"] = []
+    choices["history:listed"] = set(ids)
     ticked = [at for at, run in enumerate(ids) if run in choices.get("history:ticked", ())]
     event = table(
         History().table(entries)[["Name", "Finished", "Rows", "Learners", "Table", "Outcome", "Id"]],
@@ -67,7 +70,7 @@ def _choose(entries: list[HistoryEntry]) -> list[HistoryEntry]:
 
 def _one(history: History, entry: HistoryEntry) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if st.button("Open this run", key=f"open:{entry.id}", type="primary", disabled=entry.outline is None):
+        if was_pressed("Open this run", key=f"open:{entry.id}", type="primary", disabled=entry.outline is None):
             workspace().show(Comparison(history.open(entry.id)), entry.id)
             go_to("result")
         if entry.outline:
@@ -120,7 +123,7 @@ def _delete(history: History, entries: list[HistoryEntry]) -> None:
     ids = ",".join(entry.id for entry in entries)
     with st.popover("Delete", key=f"delete:{ids}"):
         say(f"Delete {listing((entry.name for entry in entries), 4)}? This cannot be undone.")
-        if st.button("Delete for good", key=f"delete for good:{ids}", type="primary"):
+        if was_pressed("Delete for good", key=f"delete for good:{ids}", type="primary"):
             space = workspace()
             for entry in entries:
                 history.delete(entry.id)

@@ -15,7 +15,7 @@ from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, figures, notice, table
 from workbench.ui.findings import show_findings
 from workbench.ui.forms import line_form
-from workbench.ui.inputs import kept, kept_files, number_box
+from workbench.ui.inputs import kept, kept_files, number_box, was_pressed
 from workbench.ui.map_jobs import make_map
 from workbench.ui.map_settings import map_title, show_account, show_stage, vector_choices
 from workbench.ui.map_view import show_map
@@ -45,7 +45,7 @@ def show() -> None:
         dimensions = kept(
             st.radio, "Dimensions", [2, 3], key="map:dimensions", default=2, format_func="{}-D".format, horizontal=True
         )
-        pressed = st.button("Draw the map", type="primary")
+        pressed = was_pressed("Draw the map", type="primary")
     with st.expander("Options", key="map:options"):
         line = f"{line_form(MAPS.look_up(method), 'map', skip=['dimensions'])} dimensions={dimensions}"
         choices = vector_choices("map")

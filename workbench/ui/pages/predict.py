@@ -12,7 +12,7 @@ from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, TrainedModel, op
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import download, explained, notice, plain, say, text_table
-from workbench.ui.inputs import kept, kept_files
+from workbench.ui.inputs import kept, kept_files, was_pressed
 from workbench.ui.navigation import go_to
 from workbench.ui.result_table import run_key, table_behind
 from workbench.ui.scoring import score_file, score_one
@@ -46,7 +46,7 @@ def show() -> None:
             chosen = _trained(space.comparison.result, controls)
         else:
             notice("There is no result yet. Compare learners first, or open a run from the History page.")
-            if st.button("Set up a comparison", type="primary"):
+            if was_pressed("Set up a comparison", type="primary"):
                 go_to("data")
     if chosen:
         _use(*chosen)
@@ -67,7 +67,7 @@ def _trained(result: Result, controls: DeltaGenerator) -> Chosen | None:
         job_key, settings = f"train:{name}", (run_key(result), result.moved_threshold)
         job = space.jobs.get(job_key)
         ready = job is not None and job.state == "done" and job.settings == settings
-        if st.button("Train the model", type="secondary" if ready else "primary") and not ready:
+        if was_pressed("Train the model", type="secondary" if ready else "primary") and not ready:
             start_job(job_key, f"Training {titles[name]} on all rows", settings, train_from, result, dataset, name)
             st.rerun()
     if job is None or job.settings[0] != run_key(result):

@@ -10,7 +10,7 @@ from workbench.api.declarations import FIRST_SCREEN
 from workbench.errors import WorkbenchError
 from workbench.ui.comparing import start_comparison
 from workbench.ui.display import explained, notice, plain, text_table
-from workbench.ui.inputs import kept
+from workbench.ui.inputs import kept, was_pressed
 from workbench.ui.jobs import Job
 from workbench.ui.navigation import need_comparison, point_to
 from workbench.ui.result import export
@@ -85,9 +85,9 @@ def _is_current(space: Workspace, comparison: Comparison) -> bool:
     with text:
         notice("The settings on the Data page have changed since this result was made.", "warning")
     with buttons.container(horizontal=True):
-        if plan and st.button("Bring it up to date"):
+        if plan and was_pressed("Bring it up to date"):
             _again(space)
-        if is_open(space, study) and st.button("Go back to its settings"):
+        if is_open(space, study) and was_pressed("Go back to its settings"):
             adopt(space, study)
             st.rerun()
     return False

@@ -7,9 +7,10 @@ import streamlit as st
 from workbench.api.comparison import Comparison
 from workbench.api.declarations import FIRST_SCREEN, ResultView
 from workbench.errors import counted
-from workbench.ui.display import footnote, matrices, notice, say, table, text_table
+from workbench.ui.display import explained, footnote, matrices, notice, say, table, text_table
 from workbench.ui.findings import show_findings
 from workbench.ui.inputs import given
+from workbench.ui.result.panels import switched
 from workbench.ui.workspace import workspace
 
 
@@ -33,7 +34,10 @@ def first_screen(comparison: Comparison, remedied: Callable[[], None] | None) ->
     printed = comparison.comparative_table()
     text_table(printed)
     for kind in comparison.views():
-        if kind.tab == FIRST_SCREEN and comparison.result.rivals:
+        if kind.switch:
+            with st.container(), explained():
+                switched(comparison, kind())
+        elif kind.tab == FIRST_SCREEN and comparison.result.rivals:
             _matrices(comparison, kind())
     st.subheader("In full", anchor=False)
     say(comparison.answer())
@@ -55,7 +59,7 @@ def _matrices(comparison: Comparison, view: ResultView) -> None:
     shown = space.memo("matrices", (comparison, result.moved_threshold), lambda: comparison.show(view))
     matrices(shown.chart, keys, pick)
     footnote("Percentages are of the actual class.", *shown.notes, "Click a cell to list its patients.")
-    with st.container():
+    with st.container(key="opened"):
         if picked:
             at, down, across = picked
             inside = comparison.in_cell(result.rivals[at].name, result.labels[down], result.labels[across])

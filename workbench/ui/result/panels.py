@@ -1,6 +1,7 @@
 """A tab of a result. Each of its views has a heading, its options, its chart and table, and its place in the report."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -19,6 +20,7 @@ from workbench.ui.display import (
     text_table,
     wide_chart,
 )
+from workbench.ui.inputs import kept, was_pressed
 from workbench.ui.result.options import option_key, view_form
 from workbench.ui.result.saving import edit
 from workbench.ui.workspace import workspace
@@ -86,9 +88,31 @@ def report_button(comparison: Comparison, view: ResultView, key: str) -> None:
     """Adding and removing have keys of their own, so a second click does not undo the first."""
     inside = comparison.reports(view)
     label, icon = ("Remove from the report", "remove") if inside else ("Add to the report", "add")
-    if st.button(label, key=f"{icon}:{key}", icon=f":material/{icon}:", type="tertiary" if inside else "secondary"):
-        edit(workspace(), comparison, partial(_set_reported, comparison, view, not inside))
+    change = partial(edit, workspace(), comparison, partial(_set_reported, comparison, view, not inside))
+    look: dict[str, Any] = {"icon": f":material/{icon}:", "type": "tertiary" if inside else "secondary"}
+    st.button(label, key=f"{icon}:{key}", on_click=explained()(change), **look)
+
+
+def switched(comparison: Comparison, view: ResultView) -> None:
+    """A view with one switch, which works it out, shows it and puts it in the report."""
+    space, key = workspace(), f"switch:{view.name}"
+
+    def changed(on: bool) -> None:
+        if job := space.jobs.pop(_job_key(comparison, view), None):
+            job.cancel()
+        if not on:
+            edit(space, comparison, partial(_set_reported, comparison, view, False))
+
+    inside = comparison.reports(view)
+    shared: dict[str, Any] = {"help": plain(view.help), "disabled": not inside and comparison.plan is None}
+    if not kept(st.toggle, view.switch, key=key, store=space.looking, default=inside, changed=changed, **shared):
+        return
+    if not _is_made(comparison, view, at_once=True):
+        return
+    if space.looking.pop(key, False) and not inside:
+        edit(space, comparison, partial(_set_reported, comparison, view, True))
         st.rerun()
+    _panel(comparison, view)
 
 
 def _set_reported(comparison: Comparison, view: ResultView, wanted: bool) -> None:
@@ -96,13 +120,18 @@ def _set_reported(comparison: Comparison, view: ResultView, wanted: bool) -> Non
         (comparison.add_to_report if wanted else comparison.remove_from_report)(view)
 
 
-def _is_made(comparison: Comparison, view: ResultView) -> bool:
+def _job_key(comparison: Comparison, view: ResultView) -> str:
+    return f"view:{comparison.result.created}:{view.line()}"
+
+
+def _is_made(comparison: Comparison, view: ResultView, at_once: bool = False) -> bool:
     """A view that fits models again waits for a button, and runs in the background."""
     found, space = comparison.known(view), workspace()
     if comparison.plan is None or (found and view.is_current(comparison.result, found)):
         return True
-    job = f"view:{comparison.result.created}:{view.line()}"
-    if not (job in space.jobs and space.jobs[job].state == "running") and st.button("Work it out", key=job):
+    job = _job_key(comparison, view)
+    is_running = job in space.jobs and space.jobs[job].state == "running"
+    if (at_once and job not in space.jobs) or (not is_running and was_pressed("Work it out", key=job)):
         then = partial(comparison.remember, view)
         start_job(job, view.title, None, comparison.figures, view, space.choices.get("jobs"), then=then)
         st.rerun()
@@ -122,7 +151,7 @@ def _threshold_buttons(comparison: Comparison, view: ResultView) -> None:
 
     with st.container(horizontal=True):
         tip = "Scores, reports and models then use it, and say that it was moved after seeing the results."
-        if st.button("Use this threshold", help=tip, disabled=tried in (None, result.moved_threshold)):
+        if was_pressed("Use this threshold", help=tip, disabled=tried in (None, result.moved_threshold)):
             move(tried)
-        if result.moved_threshold is not None and st.button("Go back to the planned one"):
+        if result.moved_threshold is not None and was_pressed("Go back to the planned one"):
             move(None)

@@ -6,7 +6,7 @@ from workbench import Dataset
 from workbench.api.declarations import OPERATORS, spell
 from workbench.errors import WorkbenchError
 from workbench.ui.display import explained
-from workbench.ui.inputs import forget, kept, number_box, removable
+from workbench.ui.inputs import forget, kept, number_box, removable, was_pressed
 from workbench.ui.workspace import Workspace
 
 MOST_LABELS_OFFERED = 200
@@ -27,7 +27,7 @@ def filters_form(space: Workspace, dataset: Dataset) -> str | None:
     with cells[2]:
         values = [] if operator.endswith("missing") else _values(space, name, operator.endswith("in"))
     with st.container(horizontal=True):
-        add = st.button("Add this filter", key=f"add-filter:{name}")
+        add = was_pressed("Add this filter", key=f"add-filter:{name}")
         st.button("Discard it", key=f"discard-filter:{name}", type="tertiary", on_click=forget, args=(space, "filter:"))
     with st.container(), explained():
         if add:
@@ -58,7 +58,7 @@ def _values(space: Workspace, column: str, several: bool) -> list[str]:
         return typed
     # A box for several values would drop the one that is typed and not yet entered when Add is pressed.
     earlier = space.choices.setdefault(f"{key}:earlier", [])
-    if st.button("And another value", key=f"another-value:{column}", type="tertiary") and typed:
+    if was_pressed("And another value", key=f"another-value:{column}", type="tertiary") and typed:
         earlier += typed
         forget(space, f"{key}:typed:")
         st.rerun()

@@ -7,7 +7,7 @@ from workbench.api.declarations import STEPS, parse_step
 from workbench.api.setup import flags_of
 from workbench.ui.display import explained, figures, footnote, table
 from workbench.ui.forms import line_form
-from workbench.ui.inputs import forget, kept, removable
+from workbench.ui.inputs import forget, kept, removable, was_pressed
 from workbench.ui.settings.flags import flags_form
 from workbench.ui.workspace import Workspace
 
@@ -51,8 +51,8 @@ def _new_step(space: Workspace, name: str, line: str, shared: list[str], trial: 
     """The buttons for a step, and its line once that can be read."""
     tip = "Each learner runs twice on the same folds, so that the step's effect can be tested."
     with st.container(horizontal=True):
-        add = st.button("Add this step", key=f"add-step:{name}")
-        attempt = st.button("Try with and without it", key=f"try-step:{name}", help=tip)
+        add = was_pressed("Add this step", key=f"add-step:{name}")
+        attempt = was_pressed("Try with and without it", key=f"try-step:{name}", help=tip)
         st.button("Discard it", key=f"discard-step:{name}", type="tertiary", on_click=forget, args=(space, "step:"))
     if not (line or add or attempt):
         return []

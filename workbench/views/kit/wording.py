@@ -107,9 +107,8 @@ def group_noun(result: Result) -> str:
 def about(result: Result) -> str:
     """Whom a result is about, in a line: patients, events, filters and steps."""
     study, rows, people = result.study, scored_rows(result).stop, patients(result.held_out)
-    who = (
-        f"{counted(people.count, group_noun(result))} in {rows:,} rows" if people.grouped else counted(rows, "patient")
-    )
+    is_repeated = people.grouped and group_noun(result) == "patient"
+    who = f"{counted(people.count, 'patient')} in {rows:,} rows" if is_repeated else counted(rows, "patient")
     counts = scored_counts(result)
     facts = [f"{who} held out for testing" if result.scheme == "test-set" else who]
     if result.positive is not None:
