@@ -124,7 +124,6 @@ def test_a_papers_inflated_figure_and_its_model_are_worked_out(app, ward_csv):
     type_in(app, open_options(app, page, "Learners"), "More learners", "SMOTE | Logistic")
     app.compare(page).get_by_text("Show the inflated figure").click()
     expect(page.get_by_role("columnheader", name="Inflated: steps on the whole table")).to_be_visible()
-    press(app, page, "Add to the report")
     expect(page.get_by_text("where the honest one is")).to_be_visible()
     look_at(app, page, "Weka's text")
     press(app, page, "Work it out")

@@ -159,7 +159,7 @@ def test_the_answer_names_the_strongest_predictors(ward):
         ({"svm": 2, "mlp": 0.5, "majority": 0}, "svm does best, with AUC 0.9"),
         ({"svm": 1.2, "mlp": 1.2}, "cannot tell it from the others"),
         ({"svm": 1.2, "majority": 0}, "svm does better than chance"),
-        ({"svm": 0.01, "mlp": 0.01}, "No learner is shown to do better than chance"),
+        ({"svm": 0.01, "mlp": 0.01}, "none is shown to do better than chance"),
     ],
 )
 def test_the_headline_is_one_short_sentence(skills, words):

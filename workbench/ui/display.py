@@ -18,7 +18,8 @@ from workbench.errors import WorkbenchError
 from workbench.ui.workspace import Download, workspace
 
 Tone = Literal["answer", "note", "warning", "error"]
-PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# All but the apostrophe, which means nothing in Markdown, and whose backslash a screen reader would say.
+PUNCTUATION = re.compile(r"[!-&(-/:-@\[-`{-~]")
 # Streamlit makes links, emoji and arrows of these even when they are escaped. A word joiner parts them unseen.
 REWRITTEN = re.compile(r"(:(?=\S)|@|w(?=w\.)|[<>~-](?=[-=>]))", re.IGNORECASE)
 OUR_NAME = re.compile("[a-z]+(_[a-z]+)*")
