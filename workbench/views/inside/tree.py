@@ -105,8 +105,7 @@ def _chart(nodes: pd.DataFrame, classes: bool, one_scale: bool) -> Chart:
         facts=[f"{_rows(rows)} · {value}" for rows, value in zip(nodes["rows"], values, strict=True)],
     )
     named = nodes["called"] != ""
-    classes_named = nodes.loc[named, "called"].map(shortened(nodes.loc[named, "called"], 14))
-    ends_of = boxes[named].assign(x=boxes["x2"], called=classes_named)
+    leaves = boxes.assign(x=boxes["x2"])[named]
     boxes.loc[boxes["more"], "facts"] += " …"
     above = (nodes["parent_y"] + 0.5) * (BOX_HEIGHT + 6)
     corners = [(left - BOX_GAP, above), (left - BOX_GAP / 2, above), (left - BOX_GAP / 2, middle), (left, middle)]
@@ -129,7 +128,7 @@ def _chart(nodes: pd.DataFrame, classes: bool, one_scale: bool) -> Chart:
             text="title:N"
         ),
         base.mark_text(color=INK, align="left", dx=6, dy=26, limit=BOX_WIDTH - 8).encode(text="facts:N"),
-        alt.Chart(ends_of)
+        alt.Chart(leaves)
         .mark_text(align="left", dx=6, dy=BOX_HEIGHT / 2, fontWeight="bold", limit=CLASS_WIDTH - 6)
         .encode(**place, text="called:N"),
     )
