@@ -18,4 +18,4 @@ def test_the_learners_that_are_offered_first_are_those_that_would_run(ward):
 def test_a_constant_model_is_offered_for_opening_only_where_there_is_no_other(ward):
     result = wb.compare(ward, learners="majority", repeats=1).result
     assert {"svm", "tree"} <= set(worth_opening(result)) and not {"majority", "mean"} & set(worth_opening(result))
-    assert worth_opening(result, others=False) == ["majority"]
+    assert list(worth_opening(result, others=False)) == ["majority"]

@@ -15,4 +15,4 @@ def test_a_model_is_opened_and_does_not_show_under_another_learner(app, ward_csv
     page.get_by_role("button", name="Look inside").click()
     page.get_by_text("Gradient descent").click()
     expect(page.get_by_text("on their way down the training error")).to_be_visible()
-    expect(page.get_by_test_id("stVegaLiteChart").locator(".marks")).to_be_visible()
+    expect(app.settle(page).get_by_test_id("stVegaLiteChart").locator(".marks").last).to_be_visible()

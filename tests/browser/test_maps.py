@@ -42,7 +42,7 @@ def test_an_analyst_finds_clusters_and_colours_a_map_by_them(app, ward_csv):
     expect(page.get_by_text("clusters among 160 rows")).to_be_visible()
     assert len(pd.read_csv(app.download(app.settle(page), "Each row's cluster"))) == 160
     page.get_by_role("tab", name="Against the outcome").click()
-    expect(page.get_by_text("adjusted Rand index")).to_be_visible()
+    expect(page.get_by_text("The adjusted Rand index is")).to_be_visible()
 
     draw(app, app.visit(page, "Maps"), "Drag over a region")
     app.choose(page, "Colour by", "Clusters")

@@ -54,7 +54,7 @@ def test_a_name_is_drawn_and_never_evaluated(named, view):
     name, classes, numbers = named
     options = {"confusion": {"learner": "logistic"}, "subgroups": {"column": "unit"}, "dependence": {"predictor": name}}
     shown, evaluated = drawn((numbers if view in FOR_NUMBERS else classes).chart(view, **options.get(view, {})))
-    assert "logistic" in shown or "linear" in shown or view == "importance"
+    assert "Logistic regression" in shown or "Linear regression" in shown or view == "importance"
     assert MARK not in evaluated
     if view in ("classes", "confusion", "risks", "subgroups", "importance", "dependence"):
         assert name in shown

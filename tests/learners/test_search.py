@@ -31,7 +31,7 @@ def test_a_search_finds_the_kernel_that_the_data_needs_and_shows_it():
     [
         ("svm C=10..1", "not a range"),
         ("svm kernel=linear..rbf", "not a range"),
-        ("svm C=0..1", "greater than"),
+        ("svm C=0..1", "at least"),
         ("svm cost=1..2", "no option"),
         ("svm C=" + "/".join(map(str, range(1, 300))), "limit is 200"),
     ],

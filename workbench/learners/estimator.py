@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from workbench.data.dataset import Dataset, Source
 from workbench.data.matching import match, to_predictors
 from workbench.data.sample import Column, Predictors, Sample
+from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Learner
 from workbench.learners.training import Training
 from workbench.steps.step import Step
@@ -80,6 +81,11 @@ class LearnerEstimator(BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
+    def _ignores_predictors(self) -> bool:
+        # A search or a wrapper has the abilities of what it holds, which its class does not know.
+        abilities = self.learner_class.abilities
+        return isinstance(abilities, Abilities) and abilities.ignores_predictors
+
     def __reduce__(self) -> tuple[Any, ...]:
         # The class is made on demand, so pickle cannot find it by name.
         return _blank, (self.learner_class, isinstance(self, Regressor)), self.__getstate__()
@@ -88,7 +94,7 @@ class LearnerEstimator(BaseEstimator):
 class Classifier(ClassifierMixin, LearnerEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = self.learner_class.abilities.ignores_predictors
+        tags.classifier_tags.poor_score = self._ignores_predictors()
         return tags
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -107,7 +113,7 @@ class Classifier(ClassifierMixin, LearnerEstimator):
 class Regressor(RegressorMixin, LearnerEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.regressor_tags.poor_score = self.learner_class.abilities.ignores_predictors
+        tags.regressor_tags.poor_score = self._ignores_predictors()
         return tags
 
     def predict(self, X: Any) -> np.ndarray:
