@@ -153,3 +153,10 @@ def test_a_label_that_looks_like_a_lab_value_stays_a_label_for_one_patient(ward,
 def test_an_outcome_too_large_to_square_is_refused(ward):
     with pytest.raises(wb.WorkbenchError, match="too large"):
         wb.train(ward.assign(outcome=ward.pulse * 1e200), "linear")
+
+
+@pytest.mark.parametrize(("line", "cautioned"), [("SMOTE -P 300 | logistic", True), ("logistic", False)])
+def test_a_risk_that_is_too_high_on_average_comes_with_a_caution(ward, line, cautioned):
+    model = wb.open_model(wb.train(ward, line, repeats=1).to_bytes())
+    said = model.in_words(model.predict({"pulse": 90, "temperature": 37, "unit": "icu"}))
+    assert (f"and {(ward.outcome == 'ill').mean():.0%} had it" in said) == cautioned

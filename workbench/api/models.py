@@ -21,6 +21,7 @@ from workbench.registry import LEARNERS
 from workbench.steps.missing import Blanking
 from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read_model
 from workbench.store.new_patients import Scored, scored
+from workbench.study.average_risk import OFF_ON_AVERAGE, off_on_average
 from workbench.study.cohort import Cohort
 from workbench.study.lines import LearnerChoice
 from workbench.study.plan import Candidate
@@ -99,10 +100,15 @@ class TrainedModel:
         return f"{text} It says '{study.positive}' from a risk of {trained.threshold:.3g}, {trained.threshold_basis}."
 
     def in_words(self, predictions: pd.DataFrame) -> str:
-        """The first row of `predict`'s table, in a sentence or two."""
-        trained, row = self.trained, predictions.iloc[0]
+        """The first row of `predict`'s table, in a few sentences."""
+        row = predictions.iloc[0]
         if pd.isna(row["predicted"]):
             return f"No prediction could be made: {row['flags']}."
+        cautions = (each.text for each in self.trained.findings if each.code == OFF_ON_AVERAGE)
+        return " ".join([self._said(row), *cautions])
+
+    def _said(self, row: pd.Series) -> str:
+        trained = self.trained
         if not trained.labels:
             return f"Predicted {trained.study.target}: {row['predicted']:.4g}."
         if trained.threshold is None:
@@ -233,7 +239,7 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         threshold_basis=_threshold_basis(result),
         rows=len(cohort.sample),
         scores=own_scores.astype(dict.fromkeys(SCORE_COLUMNS, float) | {"measure": "str"}).reset_index(drop=True),
-        findings=(*_travelling(result.findings), *safe.findings),
+        findings=(*_travelling(result.findings), *safe.findings, *off_on_average(result, run)),
         methods=tuple(map(told, (*result.methods, run.methods))),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         versions=result.versions,
