@@ -29,7 +29,7 @@ def test_each_run_keeps_its_own_scores():
 
 def test_a_give_away_and_other_patients_are_pointed_out():
     alike = " ".join(side_by_side([("a", SECOND), ("b", FIRST)]).cautions)
-    assert "run 2 may be inflated" in alike and "differ in their patients" not in alike
+    assert "'b' may be inflated" in alike and "differ in their patients" not in alike
     assert "differ in their patients" in " ".join(side_by_side([("a", SECOND), ("b", made_up_result(80))]).cautions)
 
 
