@@ -108,7 +108,8 @@ class App:
         """Wait until the page has stopped changing."""
         for _ in range(2):
             page.wait_for_timeout(250)
-            page.locator("[data-test-script-state=notRunning]").wait_for()
+            # A locator looks every half second, as often as a progress bar reruns, and could always find it running.
+            page.wait_for_function("document.querySelector('[data-test-script-state=notRunning]')")
         return page
 
 

@@ -49,3 +49,11 @@ def test_an_outcome_of_another_kind_a_double_tick_and_a_refresh_in_mid_word(app,
     page.reload()
     expect(app.open_options(app.settle(page), "Validation").get_by_role("textbox", name="Seed")).to_have_value("42")
     expect(app.compare(page).get_by_role("heading", name="Predicting ill")).to_be_visible()
+
+
+def test_leaving_the_page_in_mid_word_changes_no_other_choice(app, ward_csv):
+    page = app.choose(app.upload(ward_csv), "Positive class", "well")
+    app.open_options(page, "Validation").get_by_role("textbox", name="Seed").fill("5")
+    app.visit(app.visit(page, "History"), "Data")
+    expect(page.get_by_role("combobox", name="Positive class")).to_have_value("well")
+    expect(app.open_options(page, "Validation").get_by_role("textbox", name="Seed")).to_have_value("5")

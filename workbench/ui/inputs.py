@@ -64,6 +64,10 @@ def kept(
     space.shown[key], name = (version, on_screen(value)), f"{space.token}:{key}:{version}"
 
     def hold() -> None:
+        # When leaving a page cuts its run short, Streamlit calls back every widget, changed or not.
+        latest, seen = space.shown[key]
+        if on_screen(given(name)) == (seen if latest == version else on_screen(value)):
+            return
         if widget == st.selectbox and given(name) not in (options or ()):
             space.shown[key] = (version + 1, on_screen(value))  # picked from a list that has changed meanwhile
             return
