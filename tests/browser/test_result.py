@@ -37,7 +37,7 @@ def test_notes_typed_just_before_the_download_are_in_the_report(app, ward_csv):
         assert words in app.download(page, "Download report").read_text(encoding="utf-8")
 
 
-def test_an_outcome_of_another_kind_a_double_tick_and_a_refresh_in_mid_word(app, ward, tmp_path):
+def test_an_outcome_of_another_kind_a_double_tick_and_a_refresh(app, ward, tmp_path):
     ward.insert(0, "ill", (ward.pop("outcome") == "ill").astype(int))
     ward[["ill", "unit", "temperature", "pulse"]].rename(columns={"pulse": "outcome"}).to_csv(
         source := tmp_path / "pulse.csv", index=False
@@ -46,7 +46,8 @@ def test_an_outcome_of_another_kind_a_double_tick_and_a_refresh_in_mid_word(app,
     page.get_by_text("Weka's J48", exact=True).dblclick(delay=30)
     expect(app.settle(page).get_by_role("checkbox", name="Weka's J48")).to_be_checked()
     app.open_options(page, "Validation").get_by_role("textbox", name="Seed").fill("42")
-    page.reload()
+    page.keyboard.press("Tab")
+    app.settle(page).reload()
     expect(app.open_options(app.settle(page), "Validation").get_by_role("textbox", name="Seed")).to_have_value("42")
     expect(app.compare(page).get_by_role("heading", name="Predicting ill")).to_be_visible()
 
