@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.data.audit.likeness import FEWEST_REPEATS, Likeness, likeness
 from workbench.data.audit.names import mentions_person, names_identifier, names_place, names_trait
-from workbench.data.audit.survey import Survey, blocks
+from workbench.data.audit.survey import Survey, blocks, for_each
 
 KEYS_TRIED = 24
 FEWEST_KEYS = 10
@@ -78,7 +78,10 @@ class Key:
 
 def find_key(survey: Survey, candidates: np.ndarray, witnesses: np.ndarray, originals: np.ndarray) -> Key | None:
     """The likeliest patient column among those that are settled, or else among those that are doubtful."""
-    keys = [key for at in _promising(survey, candidates) if (key := _weighed(survey, at, witnesses, originals))]
+    tried = _promising(survey, candidates)
+    keys = list(
+        filter(None, for_each(lambda at: _weighed(survey, at, witnesses, originals), tried, len(survey.sample)))
+    )
     settled = [key for key in keys if key.settled]
     # Whatever is fixed for a patient shows their rows to be alike too, but less so, since others share its value.
     best = max(

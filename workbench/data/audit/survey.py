@@ -1,5 +1,6 @@
 """One pass over a table's columns, which every rule of the audit then reads."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from workbench.data.association import Association, associate, comparable, probe_rows
 from workbench.data.sample import Column, Predictors, Sample
+from workbench.threads import Answer, Item, in_threads
 
 BLOCK_CELLS = 2**18
+ROWS_FOR_THREADS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +80,22 @@ def take_survey(sample: Sample) -> Survey:
     ordered = np.array(sample.predictors.values.T, order="C")
     present, distinct = np.zeros((2, len(ordered)), dtype=np.intp)
     whole = np.zeros(len(ordered), dtype=bool)
-    for block in blocks(*ordered.shape):
+
+    def describe(block: slice) -> None:
         values = ordered[block]
         values.sort(axis=1)
         present[block] = np.count_nonzero(values == values, axis=1)
         distinct[block] = np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1) + (present[block] > 0)
         whole[block] = np.count_nonzero(values == np.rint(values), axis=1) == present[block]
+
+    for_each(describe, blocks(*ordered.shape), len(sample))
     probe = probe_rows(sample.y, sample.classes)
     return Survey(sample, ordered, present, distinct, whole, probe, comparable(sample.take(probe)))
+
+
+def for_each(work: Callable[[Item], Answer], items: Sequence[Item], rows: int) -> list[Answer]:
+    """Work on some columns at a time: on every core, where the table has rows enough to repay that."""
+    return in_threads(work, items) if rows >= ROWS_FOR_THREADS else list(map(work, items))
 
 
 def blocks(count: int, length: int) -> list[slice]:
