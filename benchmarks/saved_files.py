@@ -38,7 +38,7 @@ def predicting() -> None:
     for rows in (100, 200_000):
         patients(rows, seed=1).iloc[:, :-1].to_csv(new, index=False)
         for name in PEERS:
-            ours = workbench_seconds("predict", SCRATCH / f"{name}.wbmodel", new, "--out", out)
+            ours = workbench_seconds("predict", SCRATCH / f"{name}.wbmodel", new, "--out", out, "--overwrite")
             theirs = process_seconds(sys.executable, "-c", SCRIPT, SCRATCH / name, new, out)
             show(f"predict {rows:,} rows, {name}", ours, "joblib and scikit-learn", theirs)
 
