@@ -245,6 +245,7 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         versions=result.versions,
         conventions=reference.conventions,
         blanking=reference.blanking,
+        titles=result.titles,
     )
     return TrainedModel(trained, cohort.dataset.source.path)
 

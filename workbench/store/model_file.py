@@ -11,6 +11,7 @@ from workbench.data.conventions import Conventions
 from workbench.data.dataset import Reading
 from workbench.data.ranges import Ranges, probe_rows
 from workbench.data.sample import Column, Predictors
+from workbench.data.titles import Titles
 from workbench.disk.archive import Format, Saved, reading, require, write_archive
 from workbench.errors import Finding, WorkbenchError
 from workbench.fitted import Fitted
@@ -56,6 +57,7 @@ class Trained:
     versions: Mapping[str, str]
     conventions: Conventions = field(default_factory=Conventions)
     blanking: Blanking = field(default_factory=Blanking)
+    titles: Titles = field(default_factory=Titles)
 
     @property
     def reference(self) -> Reference:

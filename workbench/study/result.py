@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, unknown
 from workbench.measures.estimate import Estimate
 from workbench.measures.held_out import HeldOut, Predictions, Scheme
@@ -95,6 +96,7 @@ class Result:
     encoding: str = ""
     test_file_rows: int = 0
     test_exclusions: tuple[Exclusion, ...] = ()
+    titles: Titles = field(default_factory=Titles)
 
     @property
     def predictors(self) -> list[str]:

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from workbench.data.folds import patients_by_stratum
+from workbench.data.titles import Titles
 from workbench.errors import WorkbenchError
 from workbench.measures.held_out import FoldFacts, HeldOut
 from workbench.measures.patients import FEWEST_SHOWN
@@ -136,6 +137,7 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
         encoding=Encode().describe(),
         test_file_rows=len(test.dataset.frame) if test else 0,
         test_exclusions=test.exclusions if test else (),
+        titles=Titles.of(cohort.dataset),
     )
 
 
