@@ -2,9 +2,9 @@
 
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Literal
+from typing import Literal, Self
 
 CHOICES_LISTED = 12
 
@@ -52,6 +52,7 @@ class Finding:
 
     A `note` informs, `acted` says what was done by default, a `warning` needs the analyst's judgement, and
     `inflates` is a warning that makes the scores suspect until it is remedied or accepted.
+    Where there is more than one honest answer, `remedy` is the first, and `other_remedies` are the rest.
     """
 
     code: str
@@ -60,6 +61,15 @@ class Finding:
     done: str = ""
     columns: tuple[str, ...] = ()
     remedy: Remedy | None = None
+    other_remedies: tuple[Remedy, ...] = ()
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (self.remedy, *self.other_remedies) if self.remedy else ()
+
+    def offering(self, *remedies: Remedy) -> Self:
+        """The same with these remedies in place of its own."""
+        return replace(self, remedy=next(iter(remedies), None), other_remedies=remedies[1:])
 
     @property
     def text(self) -> str:

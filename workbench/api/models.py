@@ -264,7 +264,7 @@ def _retelling(candidate: Candidate, safe: Withheld) -> Callable[[str], str]:
 
 def _travelling(findings: Sequence[Finding]) -> list[Finding]:
     """A remedy may name values, and nothing can apply it to a finished model."""
-    return [replace(finding, remedy=None) for finding in findings if finding.level in ("inflates", "warning")]
+    return [finding.offering() for finding in findings if finding.level in ("inflates", "warning")]
 
 
 def _threshold_basis(result: Result) -> str:

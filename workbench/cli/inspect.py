@@ -36,8 +36,8 @@ def inspect(
         say("\nFindings")
     for finding in seen.findings:
         print_findings([finding])
-        if finding.remedy:
-            say(f"  {finding.remedy.label}: {remedy_arguments(finding.remedy)}")
+        for remedy in finding.remedies:
+            say(f"  {remedy.label}: {remedy_arguments(remedy)}")
 
 
 def _print_outcome(seen: "Inspection") -> None:

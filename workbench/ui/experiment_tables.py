@@ -147,7 +147,7 @@ def _judge(table: Entered, finding: Finding) -> None:
     text, buttons = st.columns([3, 1], vertical_alignment="center")
     with text:
         notice(without_flags(finding.text), "error" if finding.level == "inflates" else "warning")
-    remedies = [finding.remedy] if finding.remedy and table.changes(finding.remedy) else []
+    remedies = [remedy for remedy in finding.remedies if table.changes(remedy)]
     if finding.level == "inflates":
         by_column = finding.code not in ("patients", "test-patients")  # these are about rows, and name their key
         remedies.append(Remedy("Accept", accept=(by_column and finding.columns) or (finding.code,)))

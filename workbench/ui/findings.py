@@ -1,4 +1,4 @@
-"""The audit's findings on a page, each with its one-click remedy."""
+"""The audit's findings on a page, each with its one-click remedies."""
 
 from collections.abc import Callable, Collection, Sequence
 from zlib import crc32
@@ -76,8 +76,8 @@ def _judge(finding: Finding, changed: Callable[[], None] | None) -> None:
 
 
 def _choices(finding: Finding) -> list[Remedy]:
-    """Its remedy, and then the way to let it stand: for a give-away, a guess, or what only the file can mend."""
-    choices = [finding.remedy] if finding.remedy else []
+    """Its remedies, and then the way to let it stand: for a give-away, a guess, or what only the file can mend."""
+    choices = list(finding.remedies)
     if finding.level == "inflates":
         by_column = finding.code not in ("patients", "test-patients")  # these are about rows, and name their key
         choices.append(Remedy("Accept", accept=(by_column and finding.columns) or (finding.code,)))

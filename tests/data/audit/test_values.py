@@ -70,6 +70,8 @@ def test_rare_classes_are_merged_or_left_out_by_the_remedy():
     cohort = gathered(table)
     assert "c, d (7) and e (5)" in finding(cohort, "rare-classes").seen
     assert remedied(cohort, "rare-classes").labels == ("a", "b", "other")
+    left_out = cohort.study.remedied(finding(cohort, "rare-classes").remedies[1])
+    assert gathered(table, filters=left_out.filters).labels == ("a", "b")
     renamed = gathered(table[:-5], merge={"c, d": "z"})
     assert remedied(renamed, "rare-classes").labels == ("a", "b")
 

@@ -44,7 +44,7 @@ def judged(finding: Finding, accept: Collection[str]) -> Finding:
 
 
 def _accepted(finding: Finding) -> Finding:
-    return replace(finding, level="note", done=ACCEPTED, remedy=None)
+    return replace(finding.offering(), level="note", done=ACCEPTED)
 
 
 def leave_out(names: tuple[str, ...]) -> Remedy:

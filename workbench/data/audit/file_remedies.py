@@ -17,7 +17,7 @@ VALUES_JUDGED = 200
 def with_remedies(dataset: Dataset, predictors: Collection[str], unused: Collection[str]) -> list[Finding]:
     """The table's own findings. A warning has another way to read it, or else its columns can be left out."""
     findings = (
-        replace(each, remedy=each.remedy or _another_reading(dataset, each)) if each.level == "warning" else each
+        each.offering(*each.remedies or _other_readings(dataset, each)) if each.level == "warning" else each
         for each in dataset.findings
     )
     return or_left_out(findings, predictors, unused)
@@ -31,27 +31,33 @@ def or_left_out(
     for finding in findings:
         if finding.level == "warning" and finding.columns and finding.code not in ABOUT_ROWS:
             if unused.issuperset(finding.columns):
-                finding = replace(finding, level="note", done="The analyst left this out.", remedy=None)
+                finding = replace(finding.offering(), level="note", done="The analyst left this out.")
             elif not finding.remedy and (used := tuple(name for name in finding.columns if name in predictors)):
-                finding = replace(finding, remedy=leave_out(used))
+                finding = finding.offering(leave_out(used))
         judged.append(finding)
     return judged
 
 
-def _another_reading(dataset: Dataset, finding: Finding) -> Remedy | None:
+def _other_readings(dataset: Dataset, finding: Finding) -> list[Remedy]:
     names = tuple(name for name in finding.columns if name in dataset.frame.columns)
     if finding.code == "no-header":
-        return Remedy("Read the first row as names", reading=(("header_row", "1"),))
+        return [Remedy("Read the first row as names", reading=(("header_row", "1"),))]
     if finding.code == "ambiguous-dates":
-        return Remedy("Read them with the day first", reading=(("dates", "day-first"),))
+        return [
+            Remedy(f"Read them with the {part} first", reading=(("dates", f"{part}-first"),))
+            for part in ("day", "month")
+        ]
     if finding.done == BEYOND_LIMITS["limit"].done:
-        return Remedy("Read those below as half the limit", reading=(("beyond_limits", "half"),))
+        return [
+            Remedy("Read those below as half the limit", reading=(("beyond_limits", "half"),)),
+            Remedy("Read them as missing", reading=(("beyond_limits", "missing"),)),
+        ]
     if finding.code == "decimal-marks" and names:
-        return Remedy(f"Read {briefly(names)} as categories", kinds=tuple((name, "category") for name in names))
+        return [Remedy(f"Read {briefly(names)} as categories", kinds=tuple((name, "category") for name in names))]
     if finding.done == MIXED.done and names:
         kinds = tuple((name, "number" if _has_numbers(dataset, name) else "date") for name in names)
-        return Remedy("Read the other values as missing", kinds=kinds)
-    return None
+        return [Remedy("Read the other values as missing", kinds=kinds)]
+    return []
 
 
 def _has_numbers(dataset: Dataset, name: str) -> bool:

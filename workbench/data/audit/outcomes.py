@@ -10,7 +10,7 @@ from workbench.data.filters import filter_line
 from workbench.data.matching import coded_in_use
 from workbench.data.positive import why_guessed
 from workbench.data.spelling import NO_ANSWER, label_key
-from workbench.data.target import OUTCOME_NAMES, two_class_columns
+from workbench.data.target import ANSWERS, OUTCOME_NAMES, two_class_columns
 from workbench.errors import Finding, Remedy, listing
 from workbench.options import spell
 
@@ -29,8 +29,8 @@ def doubt_guess(dataset: Dataset, target: str, coding: OutcomeCoding) -> list[Fi
     seen = f"The outcome was taken to be {target}{'' if coding.labels else ', a number,'} only because {why}."
     if events := list(filter(names_event, two_classes)):
         done = f"If you mean to predict {listing(events).replace(' and ', ' or ')}, choose that as the outcome."
-        remedy = Remedy(f"Predict {events[0]}", target=events[0])
-        return [Finding("guessed-outcome", "warning", seen, done, (target,), remedy)]
+        remedies = [Remedy(f"Predict {event}", target=event) for event in events[:ANSWERS]]
+        return [Finding("guessed-outcome", "warning", seen, done, (target,)).offering(*remedies)]
     if coding.labels or name in OUTCOME_NAMES:
         return []
     done = f"If that is wrong, choose another. These have two classes: {listing(two_classes)}." if two_classes else ""

@@ -35,15 +35,15 @@ def rare_classes(sample: Sample, labels: tuple[str, ...], target: str, renamed: 
     if not rare or used < 3:
         return []
     in_file = [label for label, name in renamed.items() if name in rare]
-    remedy = None
+    remedies = []
     if 1 < len(rare) < used and sum(rare.values()) >= RARE:
         merged = next(name for name in ("other", "other (rare)", "rare classes") if name not in labels or name in rare)
-        remedy = Remedy(f"Merge them as '{merged}'", merge=tuple((label, merged) for label in in_file))
-    elif used - len(rare) >= 2:
-        remedy = Remedy("Leave their rows out", filters=(filter_line(target, "not in", in_file),))
+        remedies.append(Remedy(f"Merge them as '{merged}'", merge=tuple((label, merged) for label in in_file)))
+    if used - len(rare) >= 2:
+        remedies.append(Remedy("Leave their rows out", filters=(filter_line(target, "not in", in_file),)))
     seen = f"Some classes have under {RARE} patients: {listing(f'{label} ({count})' for label, count in rare.items())}."
     done = "They are kept and scored, but a model can hardly learn them and their scores are very uncertain."
-    return [Finding("rare-classes", "warning", seen, done, (target,), remedy)]
+    return [Finding("rare-classes", "warning", seen, done, (target,)).offering(*remedies)]
 
 
 def stray_classes(sample: Sample, target: str, coding: OutcomeCoding, rare_share: float) -> Question | None:
