@@ -271,12 +271,11 @@ def test_several_tables_are_reported_side_by_side(result, ending, read_back):
 
 
 def test_several_tables_are_compared_on_the_measure_and_against_the_baseline_asked_for(read_back):
-    content = experiment_bytes(
-        [compared(patients(seed=seed)) for seed in (3, 4)], ".xlsx", measure="accuracy", baseline="majority"
-    )
+    results = [wb.compare(patients(seed=seed), **QUICK | {"learners": ["logistic", "tree"]}).result for seed in (3, 4)]
+    content = experiment_bytes(results, ".xlsx", measure="accuracy", baseline="tree")
     text = read_back(content, ".xlsx")
-    assert "By accuracy, logistic had the best mean rank" in text
-    assert "against majority" in text
+    assert "By accuracy, logistic and tree had the best mean rank" in text
+    assert "against tree" in text
 
 
 def test_captions_come_from_a_views_table_and_not_from_its_key():

@@ -17,16 +17,16 @@ def results():
 
 def test_standings_use_each_tables_own_corrected_test(results):
     table = experiment(results, baseline="mlp").set_index(["dataset", "learner"]).loc["table 0"]
-    assert table["standing"].tolist() == ["tie", "", "worse", "worse"]
+    assert table["standing"].tolist() == ["tie", "", "worse", ""]
     assert table.loc["svm", "p"] == viewed(results["table 0"], "differences")["p"][0]
 
 
 def test_ranks_and_friedmans_test_match_scipy(results):
-    values = experiment(results)["value"].to_numpy().reshape(4, 4)
+    values = experiment(results)["value"].to_numpy().reshape(4, 4)[:, :3]
     ranked = ranking(results)
     assert ranked["mean_rank"].tolist() == sorted(stats.rankdata(-values, axis=1).mean(axis=0))
     assert friedman(experiment(results)) == pytest.approx(stats.friedmanchisquare(*values.T).pvalue)
-    assert ranked.set_index("learner").loc["svm", ["wins", "ties", "losses"]].tolist() == [8, 4, 0]
+    assert ranked.set_index("learner").loc["svm", ["wins", "ties", "losses"]].tolist() == [4, 4, 0]
 
 
 def test_a_lower_error_is_the_better_one():
@@ -46,3 +46,14 @@ def test_tables_of_one_name_are_told_apart_and_mixed_outcomes_refused():
     assert experiment([invented(), invented(seed=1)])["dataset"].unique().tolist() == ["ward.csv", "ward.csv (2)"]
     with pytest.raises(WorkbenchError, match="one kind at a time"):
         experiment([invented(), invented(shares=())])
+
+
+def test_the_majority_baseline_is_scored_but_in_no_test_or_rank():
+    results = [invented(800, skills={"majority": 0, "svm": 1.5, "logistic": 0.3}, seed=seed) for seed in range(2)]
+    table = experiment(results).set_index("learner")
+    assert table.loc["majority", "value"].tolist() == [0.5, 0.5]
+    assert table.loc["majority", ["p", "rank"]].isna().all(axis=None)
+    assert table.loc["logistic", "standing"].tolist() == ["worse", "worse"]
+    assert ranking(results).to_numpy().tolist() == [["svm", 1, 2, 0, 0], ["logistic", 2, 0, 0, 2]]
+    assert experiment_table(results).cells["majority"].tolist()[-2:] == ["–", "–"]
+    assert "another learner" in " ".join(experiment_table(results, baseline="majority").notes)

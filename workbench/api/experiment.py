@@ -47,7 +47,7 @@ class Experiment:
 
     def rivals(self) -> list[str]:
         """The learners that the others can be set against."""
-        return list(dict.fromkeys(run.name for result in self.results.values() for run in result.rivals))
+        return tables.rivals(self.results)
 
     def comparison(self, name: str) -> Comparison:
         return Comparison(self.results[name])
@@ -66,7 +66,7 @@ class Experiment:
     def chart(self, measure: str | None = None) -> "Chart":
         """Each learner's score on each table."""
         scores = self.scores(measure)
-        drawn = scores[scores["learner"].isin(self.rivals() or scores["learner"])]
+        drawn = scores[scores["learner"].isin(self.rivals())]
         return grouped_chart(drawn.assign(learner=drawn["learner"].cat.remove_unused_categories()), "dataset")
 
     def printed(self, measure: str | None = None, baseline: str | None = None) -> Printed:

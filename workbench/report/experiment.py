@@ -125,7 +125,8 @@ def _scores(named: Named, key: str, baseline: str | None) -> Iterator[Block]:
     title = measure(key).in_sentence
     caption = f"Each learner's {title} on each table."
     yield Table.of_printed("experiment", caption, printed, long)
-    yield from grouped("experiment", long, "dataset", "on each table", ranked["learner"].iloc[0])
+    drawn = long[long["learner"].isin(ranked["learner"])]
+    yield from grouped("experiment", drawn, "dataset", "on each table", ranked["learner"].iloc[0])
     yield Table.of_values(
         "ranking",
         "Each learner's mean rank, and its tests against every other learner on every table.",

@@ -24,12 +24,12 @@ class Difference:
 
 
 @remembered
-def paired(result: Result, measure: Measure, baselines: bool = False) -> tuple[Difference, ...]:
+def paired(result: Result, measure: Measure) -> tuple[Difference, ...]:
     """In the order of the learners. Holm's correction runs over all these pairs.
 
-    A learner that ignores the predictors is in no pair, unless `baselines` are asked for.
+    A learner that ignores the predictors is in no pair.
     """
-    pairs = list(combinations(result.runs if baselines else result.rivals, 2))
+    pairs = list(combinations(result.rivals, 2))
     found = [difference(measure, result.scored(a), result.scored(b)) for a, b in pairs]
     corrected = holm(np.array([p for _, p in found], dtype=float)).tolist()
     return tuple(

@@ -21,12 +21,12 @@ OPPOSITE = {"better": "worse", "worse": "better"}
 def experiment(results: Results, key: str | None = None, baseline: str | None = None) -> pd.DataFrame:
     """A row a table and learner: dataset, learner, measure, value, low, high, reason, rank, p, standing.
 
-    `standing` is better, worse or tie against the baseline (by default the first learner), by the test and the
-    corrected p of `differences`. It is empty where there is no test.
+    `standing` is better, worse or tie against the baseline (by default the first of the `rivals`), by the test and the
+    corrected p of `differences`. It is empty where there is no test. Only the rivals are tested and ranked.
     """
     named, shown = _settled(results, key)
-    learners = _learners(named)
-    baseline = baseline or learners[0]
+    learners, contenders = _learners(named), rivals(named)
+    baseline = baseline or contenders[0]
     if baseline not in learners:
         raise unknown("learner called", baseline, learners)
     rows = []
@@ -39,16 +39,17 @@ def experiment(results: Results, key: str | None = None, baseline: str | None = 
             rows.append((dataset, name, shown.key, *cells, *standings.get((name, baseline), (nan, ""))))
     table = pd.DataFrame(rows, columns=["dataset", "learner", "measure", *ESTIMATE_COLUMNS, "p", "standing"])
     table["learner"] = pd.Categorical(table["learner"], learners)
-    ranks = table["value"].round(12).groupby(table["dataset"]).rank(ascending=not shown.higher_is_better)
+    values = table["value"][table["learner"].isin(contenders)]
+    ranks = values.round(12).groupby(table["dataset"]).rank(ascending=not shown.higher_is_better)
     # A rank among fewer learners would flatter them, so only tables on which all were scored are ranked.
-    table.insert(7, "rank", ranks.where(table["value"].notna().groupby(table["dataset"]).transform("all")))
+    table.insert(7, "rank", ranks.where(values.notna().groupby(table["dataset"]).transform("all")))
     return table
 
 
 def ranking(results: Results, key: str | None = None) -> pd.DataFrame:
-    """A row a learner, best first: learner, mean_rank, and its wins, ties and losses against all the others."""
+    """A row a rival, best first: learner, mean_rank, and its wins, ties and losses against all the others."""
     named, shown = _settled(results, key)
-    ranks = _ranks(experiment(named, shown.key))
+    ranks = _ranks(experiment(named, shown.key)).reindex(columns=rivals(named))
     tally = Counter(
         (name, standing) for result in named.values() for (name, _), (_, standing) in _standings(result, shown).items()
     )
@@ -58,6 +59,12 @@ def ranking(results: Results, key: str | None = None) -> pd.DataFrame:
     return table.sort_values("mean_rank", kind="stable", ignore_index=True)
 
 
+def rivals(results: Mapping[str, Result]) -> list[str]:
+    """The learners that use the predictors, unless none does."""
+    blind = {run.name for result in results.values() for run in result.runs if run.ignores_predictors}
+    return [name for name in _learners(results) if name not in blind] or _learners(results)
+
+
 def shared_measures(results: Sequence[Result]) -> list[Measure]:
     """The measures that have a test on every table. The first is the one to rank by."""
     tested = [result.outcome.compared(result.scheme) for result in results]
@@ -65,7 +72,9 @@ def shared_measures(results: Sequence[Result]) -> list[Measure]:
 
 
 def _ranks(long: pd.DataFrame) -> pd.DataFrame:
-    return long.pivot(index="dataset", columns="learner", values="rank").dropna()
+    return (
+        long.dropna(subset="rank").astype({"learner": "str"}).pivot(index="dataset", columns="learner", values="rank")
+    )
 
 
 def _settled(results: Results, key: str | None) -> tuple[Mapping[str, Result], Measure]:
@@ -97,7 +106,7 @@ def _learners(results: Mapping[str, Result]) -> list[str]:
 def _standings(result: Result, shown: Measure) -> dict[tuple[str, str], tuple[float, str]]:
     """The p value and the first learner's standing, for each pair both ways round."""
     found = {}
-    for each in paired(result, shown, True):
+    for each in paired(result, shown):
         standing = _standing(each, shown)
         found[each.a, each.b], found[each.b, each.a] = (each.p, standing), (each.p, OPPOSITE.get(standing, standing))
     return found
@@ -111,7 +120,7 @@ def _standing(difference: Difference, shown: Measure) -> str:
 
 def friedman(long: pd.DataFrame) -> float:
     """The p value that the ranks in a table of `experiment` differ: Friedman's (1937) test, allowing for ties."""
-    ranks = _ranks(long).to_numpy()
+    ranks = _ranks(long).to_numpy(dtype=float)
     tables, learners = ranks.shape
     centred = ranks - (learners + 1) / 2
     if tables < 2 or learners < 3 or not centred.any():
