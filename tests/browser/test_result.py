@@ -1,6 +1,8 @@
 import re
 
+import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import workbench as wb
@@ -58,3 +60,13 @@ def test_leaving_the_page_in_mid_word_changes_no_other_choice(app, ward_csv):
     app.visit(app.visit(page, "History"), "Data")
     expect(page.get_by_role("combobox", name="Positive class")).to_have_value("well")
     expect(app.open_options(page, "Validation").get_by_role("textbox", name="Seed")).to_have_value("5")
+
+
+@pytest.mark.parametrize("stem", ["", "chronic dermatitis of type "])
+def test_the_matrices_of_six_classes_fit_the_first_screen(app, tmp_path, stem):
+    kinds, noise = np.arange(180) % 6, np.random.default_rng(0).normal(size=(180, 2)).round(2)
+    table = pd.DataFrame({"scaling": noise[:, 0] + kinds, "itching": noise[:, 1]})
+    table.assign(outcome=[stem + "abcdef"[kind] for kind in kinds]).to_csv(source := tmp_path / "skin.csv", index=False)
+    matrices = app.compare(app.upload(source)).locator("[data-testid=stVegaLiteChart]")
+    expect(matrices.nth(3).get_by_text("Logistic regression")).to_be_visible()
+    assert all(sum(map(matrices.nth(at).bounding_box().get, ("y", "height"))) <= 768 for at in range(4))

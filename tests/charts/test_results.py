@@ -105,3 +105,25 @@ def test_a_dark_copy_leaves_the_chart_as_it_was():
     light = chart(invented(), "roc")
     backgrounds = [chart.to_dict()["config"]["background"] for chart in (themed(light, dark=True), light)]
     assert backgrounds == ["#0E1117", "#FFFFFF"]
+
+
+def test_long_labels_keep_the_words_in_which_they_differ():
+    names = [
+        f"Support vector machine (kernel={kernel} C={cost}) after select k=20"
+        for kernel in ("linear", "rbf")
+        for cost in (1, 10)
+    ]
+    for name, label in shortened(names).items():
+        assert len(label) <= 36 and name.partition("(")[2].partition(")")[0] in label
+
+
+def test_a_panels_title_keeps_its_end():
+    shown = words(
+        chart(invented(skills={f"Support vector machine (gamma={each})": 1 for each in (1, 2)}), "calibration")
+    )
+    assert "(gamma=1)" in shown and "(gamma=2)" in shown
+
+
+def test_one_learners_matrix_has_its_proper_name(ward):
+    comparison = wb.compare(ward, learners="logistic", folds=2, repeats=1)
+    assert "Logistic regression" in words(comparison.chart("confusion", learner="logistic"))

@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from workbench.charts.theme import Chart, Series, themed, tips
+from workbench.charts.theme import Chart, Series, themed, tips, title_lines
 
 PANEL, PANELS_ACROSS = 165, 3
 
@@ -45,7 +45,9 @@ def panels(
         alt.layer(*guides, *marks, data=series.table[series.table["learner"] == label]).properties(
             width=PANEL,
             height=height,
-            title=alt.Title(label, subtitle=(remarks or {}).get(label, ""), frame="group", limit=PANEL + 25),
+            title=alt.Title(
+                title_lines(label, PANEL + 25), subtitle=(remarks or {}).get(label, ""), frame="group", limit=2 * PANEL
+            ),
         )
         for label in series.labels
     ]

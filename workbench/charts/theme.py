@@ -6,9 +6,11 @@ write unasked, and a tooltip takes a user's text as its title only through `tip`
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle, islice
+from os.path import commonprefix
+from textwrap import wrap
 from typing import Any
 
 import altair as alt
@@ -28,6 +30,8 @@ HEAT = ("#F4F8FC", "#08519C")
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 WIDTH, HEIGHT, SQUARE = 400, 270, 310
 LABEL_LENGTH = 36
+SHORTEST_CUT, LONGEST_WORD = 8, 12
+TITLE_LETTER = 6.8  # pixels
 # Vega draws nothing where a value in a scale's domain is the name of something that every JavaScript object has.
 BREAKS_VEGA = re.compile(
     r"constructor|valueOf|to(Locale)?String|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__"
@@ -64,16 +68,52 @@ def shortened(names: Iterable[object], most: int = LABEL_LENGTH) -> dict[Any, st
     """A printable label for each name. Long ones lose their middle, and no two come out alike."""
     labels: dict[Any, str] = {}
     seen: Counter[str] = Counter()
-    for name in dict.fromkeys(names):
-        label = "".join(letter if letter.isprintable() else " " for letter in str(name))
-        if len(label) > most:
-            label = f"{label[: most // 2]}…{label[-(most // 2 - 1) :]}"
-        stem = label = label + "\N{NO-BREAK SPACE}" * bool(BREAKS_VEGA.fullmatch(label))
+    texts = {
+        name: "".join(letter if letter.isprintable() else " " for letter in str(name)) for name in dict.fromkeys(names)
+    }
+    cut = _cut(set(texts.values()), most)
+    for name, text in texts.items():
+        stem = label = _harmless(cut[text])
         while label in seen:
             seen[stem] += 1
             label = f"{stem} ({seen[stem]})"
         labels[name], seen[label] = label, 1
     return labels
+
+
+def _harmless(label: str) -> str:
+    return f"{label}\N{NO-BREAK SPACE}" if BREAKS_VEGA.fullmatch(label) else label
+
+
+def _cut(texts: Iterable[str], most: int) -> dict[str, str]:
+    """Each text by its two ends. Those that share both keep a little of their start, and then the part that differs."""
+    alike = defaultdict(list)
+    for text in texts:
+        alike[text if len(text) <= most else f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"].append(text)
+    labels, head = dict[str, str](), most // 3
+    for label, group in alike.items():
+        if len(group) == 1 or most - head - 2 < SHORTEST_CUT:
+            labels |= dict.fromkeys(group, label)
+            continue
+        start = _shared(group)
+        end = _shared([text[start:][::-1] for text in group])
+        middles = {text: text[start : len(text) - end] for text in group}
+        short = _cut(middles.values(), most - head - 2)
+        before, after = f"{label[: min(head, start)]}…" if start else "", "…" if end else ""
+        labels |= {text: before + short[middle] + after for text, middle in middles.items()}
+    return labels
+
+
+def _shared(texts: list[str]) -> int:
+    """How many letters all start with, short of the word in which they part."""
+    start = commonprefix(texts)  # noqa: RUF071 - these are no paths
+    word = re.split(r"[\s_(),]", start)[-1]
+    return len(start) - (len(word) if len(word) <= LONGEST_WORD else 0)
+
+
+def title_lines(label: str, pixels: float) -> list[str]:
+    """A title in lines of this width. Vega would cut off its end, where a learner has its options."""
+    return list(map(_harmless, wrap(label, int(pixels / TITLE_LETTER), break_on_hyphens=False))) or [label]
 
 
 def in_order(column: pd.Series) -> list[Any]:

@@ -16,7 +16,7 @@ from workbench.views.kit.blocks import Block, Strong, Supplement, Table
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.wording import sentences, threshold
 from workbench.views.result_view import FIRST_SCREEN, ResultView, Subject, learner_names
-from workbench.views.view import Offer
+from workbench.views.view import Offer, Shown
 
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart
@@ -66,7 +66,11 @@ class Confusion(ResultView):
         table = table if self.shares else whole(table)
         if self.learner is not None:
             return confusion_chart(table, self.shares, self.learner)
-        return side_by_side([confusion_chart(table.loc[name], self.shares, name) for name in table.index.unique(0)])
+        return side_by_side({name: table.loc[name] for name in table.index.unique(0)}, self.shares)
+
+    def shown(self, result: Result, found: ViewTable) -> Shown:
+        named = self if self.learner is None else self.changed(learner=result.run(self.learner).called)
+        return ResultView.shown(named, result, found)
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         note = sentences(found.note, threshold(result))
