@@ -1,7 +1,6 @@
 """Inputs whose values belong to the workspace, so that they outlive another page, a refresh and a finished job."""
 
 from collections.abc import Callable, Iterable
-from copy import copy
 from typing import Any
 
 import streamlit as st
@@ -9,6 +8,7 @@ import streamlit as st
 from workbench.api.declarations import spell, typed_number
 from workbench.errors import WorkbenchError
 from workbench.ui.display import notice
+from workbench.ui.input_kinds import KINDS, Input
 from workbench.ui.workspace import Typed, Workspace, workspace
 
 File = tuple[str, bytes]
@@ -23,60 +23,39 @@ def kept(
     default: Any = None,
     store: dict[str, Any] | None = None,
     changed: Callable[[Any], None] | None = None,
-    clearable: bool = False,
     **keywords: Any,
 ) -> Any:
     """Any Streamlit input, with its value held in the workspace: `kept(st.selectbox, "Axis", names, key="x")`.
 
     A held value that is no longer an option gives way to `default`. `changed` is given each new value.
-    A box with no default can be emptied again, as can a `clearable` one.
     """
     space = workspace()
     held = space.choices if store is None else store
-    options = None if options is None else list(options)
-    value = held.get(key, default)
-    if value is None and None not in (options or ()):
-        value = default
-    if options is not None:
-        asked = list(value or ()) if widget == st.multiselect else value
-        if widget == st.multiselect:
-            options += [each for each in asked if keywords.get("accept_new_options") and each not in options]
-            value = [each for each in asked if each in options]
-        elif value not in options:
-            value = default
-        if store is space.asked and value != asked and held.get(key) is not None:
-            held[key] = value or None  # the study must not keep a choice that the page no longer shows
-            st.rerun()
-        if widget == st.selectbox and (default is None or clearable) and None not in options:
-            options = [None, *options]
-            keywords["format_func"] = _naming_none(keywords.get("format_func", str), keywords.pop("placeholder", None))
-        keywords["options"] = options
+    kind = KINDS.get(widget, Input)(options, default, keywords)
+    value = kind.usable(held.get(key))
+    if store is space.asked and held.get(key) not in (None, value):
+        held[key] = value or None  # the study must not keep a choice that the page no longer shows
+        st.rerun()
 
     # A value that is set from here may never reach a widget whose script is still loading, which then answers with its
     # default. So the held value is the default, and a value that the analyst did not type makes a new widget.
-    # The browser knows an option by its text, so other words for the same value make a new one too.
-    def on_screen(chosen: Any) -> Any:
-        worded = keywords.get("format_func", str)
-        return copy(chosen), worded(chosen) if widget == st.selectbox and chosen in (options or ()) else None
-
-    version, last = space.shown.get(key, (0, on_screen(value)))
-    version += last != on_screen(value)
-    space.shown[key], name = (version, on_screen(value)), f"{space.token}:{key}:{version}"
+    drawn = kind.on_screen(value)
+    version, last = space.shown.get(key, (0, drawn))
+    version += last != drawn
+    space.shown[key], name = (version, drawn), f"{space.token}:{key}:{version}"
 
     def hold() -> None:
-        # When leaving a page cuts its run short, Streamlit calls back every widget, changed or not.
-        latest, seen = space.shown[key]
-        if on_screen(given(name)) == (seen if latest == version else on_screen(value)):
+        answer, (latest, seen) = given(name), space.shown[key]
+        if kind.on_screen(answer) == (seen if latest == version else drawn):
+            return  # when leaving a page cuts its run short, Streamlit calls back every widget, changed or not
+        if not kind.takes(answer):
+            space.shown[key] = (version + 1, drawn)
             return
-        if widget == st.selectbox and given(name) not in (options or ()):
-            space.shown[key] = (version + 1, on_screen(value))  # picked from a list that has changed meanwhile
-            return
-        held[key] = given(name)
-        space.shown[key] = (version, on_screen(held[key]))
+        held[key], space.shown[key] = answer, (version, kind.on_screen(answer))
         if changed:
-            changed(held[key])
+            changed(answer)
 
-    widget(label, key=name, on_change=hold, **_starting_at(widget, value, options), **keywords)
+    widget(label, key=name, on_change=hold, **kind.arguments(value))
     return value
 
 
@@ -93,18 +72,6 @@ def was_pressed(label: str, key: str | None = None, **keywords: Any) -> bool:
         return False
     presses.remove(key)
     return True
-
-
-def _naming_none(name: Callable[[Any], Any], nothing: str | None) -> Callable[[Any], str]:
-    return lambda option: f"({nothing or 'choose one'})" if option is None else str(name(option))
-
-
-def _starting_at(widget: Callable[..., Any], value: Any, options: list[Any] | None) -> dict[str, Any]:
-    if widget in (st.selectbox, st.radio):
-        return {"index": options.index(value) if options and value in options else None}
-    if widget in (st.segmented_control, st.pills):
-        return {"default": value if value in (options or ()) else None, "required": True}
-    return {"default" if widget == st.multiselect else "value": value}
 
 
 def number_box(
