@@ -175,3 +175,10 @@ def test_the_table_has_proper_names_the_best_marked_and_a_quiet_baseline(ward):
     areas = comparison.scores().query("measure == 'auc'")["value"].to_numpy()
     assert {row for row, column in table.best if column == 1} == {areas.argmax()}
     assert comparison.about().startswith(f"160 patients · {(ward.outcome == 'ill').sum()} (")
+
+
+def test_the_line_on_whom_it_is_about_has_no_code_in_it(ward):
+    ward["patient_id"] = [f"P{number:04}" for number in range(160)]
+    quick = {"learners": "logistic", "steps": "weka.filters.supervised.instance.SMOTE -C 0 -K 5 -P 100.0 -S 1"}
+    about = wb.compare(ward, filters="patient_id not in P0003,P0004,P0100", folds=2, repeats=1, **quick).about()
+    assert about.endswith("without 3 rows picked by patient_id · steps: Weka's SMOTE")

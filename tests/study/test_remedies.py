@@ -4,6 +4,7 @@ import pytest
 
 import workbench as wb
 from workbench.api.scripts import remedy_arguments
+from workbench.api.setup import outline
 from workbench.study.planning import plan_for
 
 QUICK = {"learners": "logistic", "folds": 3, "repeats": 1}
@@ -47,6 +48,7 @@ def test_what_the_training_file_holds_can_be_left_out_of_the_test_file(ward, cod
     remedy = finding(plan_for(training, test).scored.findings, code).remedy
     plan = plan_for(training, test, filters=remedy.filters)
     assert len(plan.cohort.rows) == 110 and plan.scored.rows.tolist() == list(range(10, 60))
+    assert f"Left out: 10 rows {'repeated in' if code == 'test-rows' else 'picked by'}" in outline(plan)
     assert not [each for each in plan.scored.findings if each.level == "inflates"]
 
 

@@ -226,3 +226,48 @@ def test_the_form_of_every_learner_and_step_can_be_shown(opened, ward):
     tab.space.choices["learners:classes"] = list(learners_for("classes", weka=True))
     for name in STEPS:
         assert cards(tab.set("selectbox", "New step", name))
+
+
+def test_a_card_leaves_out_what_a_step_treats_as_missing(opened, ward):
+    tab = opened(ward.assign(pulse=ward.pulse.mask(ward.index < 23, 0)))
+    assert "23 missing" not in tab.html("glance") and "<span>0</span>" in tab.html(">pulse<")
+    tab.space.asked["steps"] = ["missing values=0 columns=pulse", "missing values=icu columns=unit"]
+    assert "23 missing" in tab.run().html(">pulse<") and "<span>0</span>" not in tab.html(">pulse<")
+    assert f"{(ward.unit == 'icu').sum()} missing" in tab.html(">unit<") and "icu" not in tab.html(">unit<")
+
+
+@pytest.mark.parametrize(("part", "month"), [("day", 2), ("month", 1)])
+def test_dates_can_be_read_either_way(opened, ward, part, month):
+    tab = opened(ward.assign(seen=np.resize(["01/02/2020", "03/04/2021", "05/06/2020"], 160)))
+    assert tab.press(f"Read them with the {part} first").space.dataset.frame.seen[0].month == month
+
+
+def another(tab, frame):
+    tab.app.file_uploader[0].set_value(("next.csv", frame.to_csv(index=False).encode(), "text/csv"))
+    assert not tab.run().html("notice error")
+    return study(tab)
+
+
+def test_another_table_keeps_the_learners_and_nothing_that_names_a_column(opened, ward):
+    tab = opened(ward).set("checkbox", "Multilayer perceptron", False).set("checkbox", "Weka's J48", True)
+    tab.set("text_input", "Flags of Weka's J48", "-M 7").set("text_input", "C", "3")
+    by_place = 'FilteredClassifier -F "supervised.attribute.Discretize -R 1" -W NaiveBayes'
+    tab.set("text_area", "More learners, one a line", f"log columns=pulse | tree\n{by_place}\nOneR\nknn")
+    before = study(tab.set("selectbox", "Role of unit", "left out")).learners
+    renamed = ward.rename(columns={"pulse": "rate"})
+    after = another(tab, renamed)
+    assert after.learners == (*before[:-4], *before[-2:]) and "svm C=3" in after.learners and not after.ignore
+    assert another(tab, renamed.drop(columns="outcome").rename(columns={"rate": "outcome"})).learners == (
+        "svm C=3",
+        "rbf",
+        "knn",
+    )
+    assert another(tab, ward).learners == after.learners
+
+
+def test_another_table_keeps_the_weka_switch(opened, ward):
+    tab = opened(ward).set("toggle", "Give Weka's numbers", True).set("checkbox", "Weka's J48", True)
+    before, after = study(tab), another(tab, ward[:120])
+    assert (after.preset, after.learners) == ("weka", before.learners)
+    assert tab.find("toggle", "Give Weka's numbers").value
+    assert "linear" in another(tab, ward.drop(columns="outcome").rename(columns={"pulse": "outcome"})).learners

@@ -1,3 +1,5 @@
+import pytest
+
 import workbench as wb
 
 
@@ -11,7 +13,7 @@ def test_default_names_say_what_differs_and_no_run_is_ticked(page_test, ward_csv
     tab = page_test("history")
     again, more, fewer, first = tab.app.dataframe[0].value["Name"]
     assert (first, again) == ("outcome in ward.csv", "outcome in ward.csv, run 2")
-    assert more == "outcome in ward.csv (with RBF network)" and fewer.endswith(": unit)")
+    assert more == "outcome in ward.csv (with RBF network)" and fewer.endswith("(without unit)")
     assert set(tab.app.dataframe[0].value["Learners"]) == {"Logistic regression", "Logistic regression and RBF network"}
     assert not tab.app.text_input and not tab.html("printed")
 
@@ -30,3 +32,28 @@ def test_a_saved_study_opens_once(page_test, ward_csv):
     opened = tab.run().space.comparison
     assert tab.page == "result"
     assert tab.visit("history").page == "history" and tab.space.comparison is opened
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "said"),
+    [
+        ({"categories": "unit"}, {}, "unit as numbers"),
+        ({"steps": "standardise"}, {}, "no preprocessing"),
+        ({"steps": "select k=1"}, {"steps": "select k=2"}, "with the step Select predictors k=2"),
+        ({}, {"steps": "weka.filters.supervised.instance.SMOTE -P 50"}, "with the step Weka's SMOTE -P 50"),
+        ({"ignore": ["unit", "pulse"]}, {"ignore": "unit"}, "with pulse"),
+        ({"filters": "pulse > 60"}, {"seed": 3}, "seed 3; all rows"),
+        ({}, {"filters": "pulse > 60", "folds": 3}, "only where pulse > 60; 3 folds"),
+        ({}, {"design": "split train=60", "folds": None, "repeats": None}, "one random split, 60% to train"),
+        ({"learners": ["logistic", "tree", "rbf"]}, {"learners": ["logistic", "tree"]}, "without RBF network"),
+    ],
+)
+def test_a_default_name_is_in_an_analysts_words(ward_csv, first, second, said):
+    keep(ward_csv, **first)
+    assert wb.History().entry(keep(ward_csv, **second)).name == f"outcome in ward.csv ({said})"
+
+
+def test_a_changed_file_is_another_version(ward, ward_csv):
+    keep(ward_csv)
+    ward[:150].to_csv(ward_csv, index=False)
+    assert wb.History().entry(keep(ward_csv)).name == "outcome in ward.csv (version 2 of the file)"

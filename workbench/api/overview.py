@@ -1,18 +1,23 @@
 """A table's columns at a glance: each one's role, type and distribution by outcome."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from workbench.api.setup import Role
 from workbench.data.audit.distributions import MISSING, MOST_LABELS, Strata, distribution
 from workbench.data.dataset import Dataset, Kind, kind_of
 from workbench.data.matching import to_predictors
+from workbench.data.sample import Predictors
 from workbench.errors import WorkbenchError
+from workbench.steps.missing import Blanking
 from workbench.study.cohort import Cohort
 from workbench.study.gather import ALL_ROWS
+from workbench.study.lines import parse_step
 from workbench.study.study import Study
 
 
@@ -71,6 +76,7 @@ class Overview:
         frame = self.dataset.frame[[name]]
         frame = frame.iloc[self.cohort.rows] if self.cohort else frame
         kind = "category" if name in self.study.categories else kind_of(frame[name].dtype)
+        frame = self._without_blanked(frame[name]).to_frame()
         present, distinct = int(frame[name].count()), frame[name].nunique()
         bare = Glance(name, kind, len(frame) - present, distinct, [], np.zeros((0, len(self.classes))))
         if not present or (kind in ("category", "text") and distinct > max(MOST_LABELS, present / 2)):
@@ -83,6 +89,23 @@ class Overview:
         counts = table["rows"].to_numpy().reshape(len(bands), -1)
         shown = len(bands) - (bare.missing > 0 and bands[-1] == MISSING)
         return Glance(name, kind, bare.missing, distinct, bands[:shown], counts[:shown], table["low"].notna().any())
+
+    def _without_blanked(self, cells: pd.Series) -> pd.Series:
+        if self._blanked is None or cells.name not in self._blanked.names:
+            return cells
+        gaps = np.isnan(self._blanked.values[:, self._blanked.names.index(str(cells.name))])
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            return cells.cat.remove_categories(cells[gaps].dropna().unique())
+        return cells.mask(gaps)
+
+    @cached_property
+    def _blanked(self) -> Predictors | None:
+        """The predictors without what a step treats as missing, if one does."""
+        with suppress(WorkbenchError):  # the page says what is wrong with the step
+            if cohort := self.cohort:
+                blanking = Blanking.fitted(list(map(parse_step, cohort.study.steps)), cohort.sample, self.study.seed)
+                return blanking.apply(cohort.sample.predictors) if blanking.transforms else None
+        return None
 
     @cached_property
     def _strata(self) -> Strata:

@@ -15,20 +15,22 @@ from workbench.data.matching import coded
 from workbench.data.target import ANSWERS, default_target, outcome_candidates
 from workbench.errors import Question, Remedy, WorkbenchError, listing
 from workbench.learners.learner import Learner
+from workbench.options import Record
 from workbench.outcomes.outcome import Outcome
 from workbench.registry import LEARNERS, OUTCOMES, PRESET_LEARNERS, SCHEMES
 from workbench.study.cohort import Cohort
 from workbench.study.gather import gather, gather_without_outcome
-from workbench.study.inclusion import in_words
 from workbench.study.lines import parse_candidate, parse_design, parse_step
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan, make_study
 from workbench.study.review import CODES
 from workbench.study.study import Study
+from workbench.views.kit.wording import filters_in_words
 
 Role = Literal["predictor", "outcome", "left out", "patient"]
 
 LONGEST_LIST = 200
+COLUMN_FIELDS = ("column", "columns", "range", "invert")  # the last two are Weka's, which go by position
 GIVEN_UP = ""  # as the target: the outcome was given another role, and none may be guessed in its place
 ABOUT_FLAGS = re.compile(r" \(--[a-z-]+\)| (?:To|If) [^.]*, use --[a-z].*", re.DOTALL)
 
@@ -178,6 +180,26 @@ def short_line(line: str) -> str | None:
     return None
 
 
+def tasks_anywhere(line: str) -> set[str]:
+    """The tasks that a learner's line suits on any table. It suits none if it names columns or cannot be read."""
+    with suppress(WorkbenchError):
+        candidate = parse_candidate(line)
+        if not _names_columns((*candidate.steps, candidate.learner)):
+            return {
+                each.task for each in OUTCOMES.classes().values() if each.kind in candidate.learner.abilities.outcomes
+            }
+    return set()
+
+
+def _names_columns(part: object) -> bool:
+    if isinstance(part, Record):
+        fields = type(part).model_fields
+        return any(
+            value != fields[key].default if key in COLUMN_FIELDS else _names_columns(value) for key, value in part
+        )
+    return isinstance(part, tuple) and any(map(_names_columns, part))
+
+
 def usual_learners(task: str, preset: str | None = None) -> tuple[str, ...]:
     """Those that run where none are named."""
     return PRESET_LEARNERS[preset] if preset else _outcomes(task)[0].learners
@@ -193,9 +215,9 @@ def outline(plan: Plan) -> str:
     """What running a plan will do, in a few sentences."""
     study, sample = plan.study, plan.cohort.sample
     counts = [f"{int((sample.y == index).sum()):,} '{label}'" for index, label in enumerate(plan.cohort.labels)]
-    filters = list(dict.fromkeys(map(in_words, study.filters)))
+    filters, dropped = filters_in_words(study.filters)
     steps = [parse_step(line).label() for line in study.steps]
-    chosen = {"Left out": study.ignore, "Only rows where": filters, "Steps": steps}
+    chosen = {"Left out": [*study.ignore, *dropped], "Only rows where": filters, "Steps": steps}
     return " ".join(
         [
             f"{len(sample):,} rows{f' ({listing(counts, 5)})' if counts else ''} and",

@@ -9,6 +9,7 @@ from workbench import Dataset, Reading, examples
 from workbench.api.tables import Upload
 from workbench.ui.display import plain
 from workbench.ui.inputs import given
+from workbench.ui.settings.learners import carry_learners
 from workbench.ui.workspace import Workspace, start_afresh, workspace
 
 
@@ -35,11 +36,16 @@ def choose_file() -> None:
 
 def _take_upload(key: str) -> None:
     if file := given(key):
-        start_afresh((file.name, file.getvalue()))
+        _open((file.name, file.getvalue()))
 
 
 def _take_example(path: Path) -> None:
-    start_afresh((path.name, path.read_bytes()))
+    _open((path.name, path.read_bytes()))
+
+
+def _open(file: tuple[str, bytes]) -> None:
+    old = workspace()
+    carry_learners(old, start_afresh(file))
 
 
 def open_dataset(file: tuple[str, bytes]) -> Dataset:

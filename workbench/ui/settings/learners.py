@@ -1,14 +1,23 @@
 """Which learners are compared, and with what options."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import partial
 
 import streamlit as st
 
 from workbench import Dataset
 from workbench.api.declarations import Options, parse_candidate
-from workbench.api.setup import flags_of, learners_for, short_line, usual_learners, with_and_without
-from workbench.errors import WorkbenchError
+from workbench.api.setup import (
+    COLUMN_FIELDS,
+    flags_of,
+    learners_for,
+    short_line,
+    tasks_anywhere,
+    usual_learners,
+    with_and_without,
+)
+from workbench.errors import WorkbenchError, listing
 from workbench.ui.display import footnote, plain
 from workbench.ui.forms import form_values, line_form
 from workbench.ui.inputs import forget, kept, mistyped
@@ -17,10 +26,13 @@ from workbench.ui.workspace import Workspace
 
 ACROSS = 4
 PASTED = "More learners, one a line"
+TASKS = ("classes", "number")
 
 
 def learners_form(space: Workspace, dataset: Dataset, task: str) -> None:
     suited, preset = learners_for(task, weka=True), space.asked.get("preset")
+    if not suited.keys() & usual_learners(task, preset):
+        preset = None  # none of its learners predicts such an outcome
     key = f"learners:{preset or task}"
     if space.choices.pop("adopt-learners", False):
         _adopt(space, key, suited)
@@ -37,12 +49,41 @@ def learners_form(space: Workspace, dataset: Dataset, task: str) -> None:
         placeholder="weka.classifiers.functions.SMO -C 10",
         help=plain("Paste a scheme line from Weka, or type one of ours, such as: svm kernel=linear C=1"),
     )
-    for line in filter(str.strip, typed.splitlines()):
-        lines.append(_checked(line, PASTED))
+    pasted, carried = list(filter(str.strip, typed.splitlines())), space.choices.get("carried-lines", {})
+    unsuited = [line for line in pasted if task not in carried.get(line, TASKS)]
+    with st.container():
+        footnote(f"Not run, since it does not suit this outcome: {listing(unsuited)}." if unsuited else "")
+        lines += [_checked(line, PASTED) for line in pasted if line not in unsuited]
     space.asked["learners"] = lines
     if not lines:
         raise WorkbenchError("Tick at least one learner.")
     space.asked["learners"] = with_and_without(lines, space.choices.get("trial-steps", ()))
+
+
+def carry_learners(old: Workspace, new: Workspace) -> None:
+    """For another table: the Weka switch, and the ticks, options and pasted lines that name no column."""
+    new.asked["preset"] = old.asked.get("preset")
+    for key, value in old.choices.items():
+        form, _, option = key.partition(":")
+        if form == "learners" or (form == "learner" and _holds_anywhere(option, value)):
+            new.choices[key] = copy(value)
+    for task, other in (TASKS, TASKS[::-1]):
+        suited = learners_for(task, weka=True)
+        ticked = [name for name in _own_ticks(old, other) if name in suited]
+        if not _own_ticks(old, task) and not all(suited[name].abilities.ignores_predictors for name in ticked):
+            new.choices[f"learners:{task}"] = ticked
+    lines = {line: tasks for line in old.choices.get("typed", "").splitlines() if (tasks := tasks_anywhere(line))}
+    new.choices |= {"typed": "\n".join(lines), "carried-lines": lines}
+
+
+def _holds_anywhere(option: str, value: object) -> bool:
+    name, _, field = option.partition(":")  # one of Weka's has its flags in place of fields
+    return field not in COLUMN_FIELDS if field else bool(tasks_anywhere(f"{name} {value}"))
+
+
+def _own_ticks(space: Workspace, task: str) -> list[str]:
+    ticked = space.choices.get(f"learners:{task}", [])
+    return [] if tuple(ticked) == usual_learners(task) else ticked
 
 
 def _tick_list(ticked: list[str], suited: Mapping[str, type[Options]]) -> None:

@@ -1,14 +1,17 @@
 """The facts of a Result as phrases, for the sections that repeat them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from workbench.errors import counted, listing
+from workbench.errors import WorkbenchError, counted, listing
 from workbench.measures.patients import patients
 from workbench.outcomes.classes import class_name
-from workbench.study.inclusion import in_words
+from workbench.study.inclusion import DroppedRows
+from workbench.study.lines import parse_step
 from workbench.study.result import Result
 
 INTERVALS = "95% intervals are in brackets."
+WHOLE_ROW = "row"  # in place of a column, where rows of a test file were left out as copies
 CLASSES_NAMED = 8
 PREDICTORS_NAMED = 300
 PREDICTORS_SAMPLED = 30
@@ -117,8 +120,31 @@ def about(result: Result) -> str:
     elif counts:
         facts.append(f"{sum(map(bool, counts))} classes")
     facts.append(counted(len(result.predictors), "predictor"))
-    lists = {"only where": dict.fromkeys(map(in_words, study.filters)), "without": study.ignore, "steps:": study.steps}
+    conditions, dropped = filters_in_words(study.filters)
+    steps = dict.fromkeys(step_in_words(line)[0] for line in study.steps)
+    lists = {"only where": conditions, "without": [*dropped, *study.ignore], "steps:": steps}
     return " · ".join([*facts, *(f"{words} {listing(lines, 3)}" for words, lines in lists.items() if lines)])
+
+
+def filters_in_words(filters: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The conditions that rows meet and, for the filters that are kept as row numbers, what they leave out."""
+    conditions, dropped = [], Counter[str]()
+    for line in filters:
+        if rows := DroppedRows.parse(line):
+            which = "repeated in the test file" if rows.column == WHOLE_ROW else f"picked by {rows.column}"
+            dropped[which] += sum(last - first + 1 for first, last in rows.spans)
+        else:
+            conditions.append(line.strip())
+    return conditions, [f"{counted(count, 'row')} {which}" for which, count in dropped.items() if count]
+
+
+def step_in_words(line: str) -> tuple[str, str]:
+    """A step's title, and the options that were set."""
+    try:
+        step = parse_step(line)
+    except WorkbenchError:  # a list of runs keeps only the start of a long line
+        return line.partition(" ")[0].rpartition(".")[2], ""
+    return step.title, step.label().partition(" ")[2]
 
 
 def _guess(result: Result) -> str:
