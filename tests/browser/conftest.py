@@ -104,9 +104,9 @@ class App:
         started.value.save_as(path)
         return path
 
-    def settle(self, page):
+    def settle(self, page, looks=2):
         """Wait until the page has stopped changing."""
-        for _ in range(2):
+        for _ in range(looks):
             page.wait_for_timeout(250)
             # A locator looks every half second, as often as a progress bar reruns, and could always find it running.
             page.wait_for_function("document.querySelector('[data-test-script-state=notRunning]')")
