@@ -186,11 +186,8 @@ def test_a_model_that_can_be_saved_is_plain_data(learner, classes, task):
 @cases(2, 5, 0)
 def test_it_explains_itself(learner, classes):
     assert all(field.description for field in type(learner).model_fields.values())
-    for text in (
-        learner.describe(),
-        learner.methods(100, response_for(classes)),
-        learner.methods(10**6, response_for(classes)),
-    ):
+    for rows in (100, 10**6):
+        text = learner.methods(rows, response_for(classes))
         assert text[0].isupper()
         assert text.endswith(".")
         assert "None" not in text

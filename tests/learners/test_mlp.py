@@ -63,8 +63,9 @@ def test_the_epoch_with_the_least_validation_loss_is_kept(task):
 @pytest.mark.parametrize("steps", [(), ("select k=2",)])
 def test_the_weight_path_leads_downhill_to_the_fitted_net(steps, task):
     training = Training(task(), tuple(map(parse_step, steps)))
-    path = Mlp().weight_path(training)
-    points = path.points()
-    np.testing.assert_allclose(points[path.kept], Mlp().fit(training).model.nets[0].flat())
-    assert path.loss(points[path.kept]) < 0.7 * path.loss(points[0])
-    assert path.loss(0 * points[0]) == pytest.approx(np.log(2))
+    model = Mlp().fit(training)
+    path = Mlp().parts_of(model, training).path
+    first, kept = path.nets[0], path.nets[path.kept]
+    np.testing.assert_allclose(kept.flat(), model.model.nets[0].flat())
+    assert kept.loss(path.rows) < 0.7 * first.loss(path.rows)
+    assert first.at(0 * first.flat()).loss(path.rows) == pytest.approx(np.log(2))

@@ -15,7 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.inner_predictions import INNER_FOLDS
 from workbench.learners.learner import Constant, Estimator, Learner, Model, Preprocessed
-from workbench.learners.link import Link, best_link, calibration_text, plain_link
+from workbench.learners.link import Link, calibration_text, fitted_link, plain_link
 from workbench.learners.solvers.scikit_learn import one_thread, scikit_learn
 from workbench.learners.training import Training
 
@@ -205,7 +205,7 @@ class Adapter(Learner):
             return plain_link(response, len(sample))
         rows = np.concatenate(scored)
         targets, weights = response.targets(sample.y[rows]), weights[rows] / weights[rows].mean()
-        return best_link(response, len(sample), np.concatenate(scores).T[None], targets, weights)[1]
+        return fitted_link(response, len(sample), np.concatenate(scores).T, targets, weights)
 
 
 @contextmanager

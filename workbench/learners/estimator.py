@@ -15,7 +15,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from workbench.data.dataset import Dataset, Source
 from workbench.data.matching import match, to_predictors
 from workbench.data.sample import Column, Predictors, Sample
-from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Learner
 from workbench.learners.training import Training
 from workbench.steps.step import Step
@@ -35,8 +34,10 @@ class LearnerEstimator(BaseEstimator):
     random_state: Any
 
     def learner(self) -> Learner:
-        options = {option: getattr(self, option) for option in self.learner_class.model_fields}
-        return self.learner_class.checked(options, type(self).__name__)
+        return self.learner_class.checked(self._options(), type(self).__name__)
+
+    def _options(self) -> dict[str, Any]:
+        return {option: getattr(self, option) for option in self.learner_class.model_fields}
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Rows with equal `groups` are one patient's, and stay together while options are tuned."""
@@ -82,9 +83,8 @@ class LearnerEstimator(BaseEstimator):
         return tags
 
     def _ignores_predictors(self) -> bool:
-        # A search or a wrapper has the abilities of what it holds, which its class does not know.
-        abilities = self.learner_class.abilities
-        return isinstance(abilities, Abilities) and abilities.ignores_predictors
+        # Unchecked, since scikit-learn reads tags at any time and expects a wrong option to fail only in `fit`.
+        return self.learner_class.model_construct(**self._options()).abilities.ignores_predictors
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The class is made on demand, so pickle cannot find it by name.

@@ -8,9 +8,9 @@ from pydantic import Field
 
 from workbench.data.responses import Response
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
-from workbench.learners.held_out import held_out_scores, least_loss
+from workbench.learners.held_out import best_candidate
 from workbench.learners.link import plain_link
-from workbench.learners.rows import EncodedRows, all_rows, tuning_splits, tuning_text
+from workbench.learners.rows import EncodedRows, all_rows, tuning_text
 from workbench.learners.scoring import ScoringLearner
 from workbench.learners.solvers.scikit_learn import LibraryModel, as_columns
 from workbench.learners.training import Training
@@ -31,9 +31,7 @@ class Knn(ScoringLearner):
     def fit_encoded(self, training: Training) -> LibraryModel:
         rows, k = all_rows(training), self.k
         if k is None:
-            splits = tuning_splits(training)
-            scores = held_out_scores(splits, lambda some, x: _asker(some, NEIGHBOURS, training.seed)(x))
-            k = NEIGHBOURS[least_loss(splits, scores)]
+            k = NEIGHBOURS[best_candidate(training, lambda some, x: _asker(some, NEIGHBOURS, training.seed)(x))]
         scorer = partial(as_columns, _asker(rows, (k,), training.seed))
         return LibraryModel(plain_link(rows.response, len(rows)), self.open_options(k=k), scorer, keeps_rows=True)
 

@@ -54,10 +54,12 @@ class RidgeRegression(ScoringLearner):
             plain_link(rows.response, len(rows)), self.open_options(penalty=penalty), weights, intercepts
         )
 
-    def penalty_text(self, rows: int, measure: str) -> str:
+    def methods(self, rows: int, response: Response) -> str:
+        kind = "Multinomial logistic regression" if response.classes > 2 else self.title
+        penalty = f"a ridge penalty of {self.penalty:g}" if self.penalty else "no penalty"
         if self.penalty is None:
-            return f"a ridge penalty, chosen for the lowest {measure} in {tuning_text(rows)}"
-        return f"a ridge penalty of {self.penalty:g}" if self.penalty else "no penalty"
+            penalty = f"a ridge penalty, chosen for the lowest {response.loss_name} in {tuning_text(rows)}"
+        return f"{kind} was fitted by {response.fitting_name} with {penalty}."
 
 
 class Linear(RidgeRegression):
@@ -66,6 +68,3 @@ class Linear(RidgeRegression):
     name = "linear"
     title = "Linear regression"
     abilities = Abilities(NUMBER, baseline=True, encodes=True)
-
-    def methods(self, rows: int, response: Response) -> str:
-        return f"Linear regression was fitted by least squares with {self.penalty_text(rows, 'squared error')}."

@@ -38,20 +38,17 @@ def plain_link(response: Response, rows: int) -> Link:
     return Link(response.scale, np.full(response.outputs, response.centre), response.classes, response.present, unseen)
 
 
-def best_link(
-    response: Response, rows: int, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray
-) -> tuple[int, Link]:
-    """The candidate whose held-out scores predict best, and its link. `scores` is candidates × outputs × rows."""
+def fitted_link(response: Response, rows: int, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Link:
+    """The link that calibrates held-out scores (outputs × rows). Those of a number are left as they are."""
     if response.numeric:
-        return int(np.argmin(response.score_losses(scores, targets) @ weights)), plain_link(response, rows)
-    losses, slopes, intercepts = zip(*(platt(candidate, targets, weights) for candidate in scores), strict=True)
-    best = int(np.argmin(losses))
-    return best, replace(plain_link(response, rows), slope=slopes[best], intercepts=intercepts[best])
+        return plain_link(response, rows)
+    _, slope, intercepts = platt(scores, targets, weights)
+    return replace(plain_link(response, rows), slope=slope, intercepts=intercepts)
 
 
 def calibrated_link(rows: EncodedRows, splits: list[Inner], scores: np.ndarray) -> Link:
-    """The link that fits one model's held-out scores (outputs × rows)."""
-    return best_link(rows.response, len(rows), scores[None], *held_out_outcomes(splits))[1]
+    """The same for scores in the order of the inner splits."""
+    return fitted_link(rows.response, len(rows), scores, *held_out_outcomes(splits))
 
 
 def calibration_text(response: Response, scores: str) -> list[str]:

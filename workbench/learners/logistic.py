@@ -1,6 +1,5 @@
 """Logistic regression with a ridge penalty."""
 
-from workbench.data.responses import Response
 from workbench.learners.linear import RidgeRegression
 
 
@@ -9,7 +8,3 @@ class Logistic(RidgeRegression):
 
     name = "logistic"
     title = "Logistic regression"
-
-    def methods(self, rows: int, response: Response) -> str:
-        kind = "Multinomial logistic" if response.classes > 2 else "Logistic"
-        return f"{kind} regression was fitted by maximum likelihood with {self.penalty_text(rows, 'log loss')}."

@@ -53,13 +53,6 @@ class WeightPath:
     kept: int
     rows: EncodedRows
 
-    def points(self) -> np.ndarray:
-        return np.stack([net.flat() for net in self.nets])
-
-    def loss(self, point: np.ndarray) -> float:
-        """The training loss at any weights."""
-        return self.nets[0].at(point).loss(self.rows)
-
 
 class Mlp(ScoringLearner):
     """Layers of simple units, trained by backpropagation."""
@@ -95,16 +88,14 @@ class Mlp(ScoringLearner):
         return MlpModel(link, tuned, final.nets, checked.epochs, *checked.losses.T.copy())
 
     def parts_of(self, model: Model, training: Training) -> ModelParts:
+        """Trains again for as long as `fit` did, to keep the first net's weights after every epoch."""
         parts = model.parts()
-        return replace(parts, path=self.weight_path(training)) if parts.losses else parts
-
-    def weight_path(self, training: Training) -> WeightPath:
-        """Train as `fit` does, and keep the first net's weights after every epoch."""
-        rows, splits = all_rows(training), inner_splits(training, NETS)
-        recipe = self._recipe(len(rows))
-        checked = train_committee(splits, recipe, training.seed)
-        path = _repeated(training, recipe, len(checked.losses), record=True).path
-        return WeightPath(path, checked.epochs, rows.take(np.flatnonzero(~parts_left_out(training, NETS).held_out[0])))
+        if parts.losses is None:
+            return parts
+        rows = all_rows(training)
+        nets = _repeated(training, self._recipe(len(rows)), len(parts.losses.training), record=True).path
+        trained_on = rows.take(np.flatnonzero(~parts_left_out(training, NETS).held_out[0]))
+        return replace(parts, path=WeightPath(nets, parts.losses.kept, trained_on))
 
     def methods(self, rows: int, response: Response) -> str:
         recipe = self._recipe(rows)

@@ -7,9 +7,8 @@ import numpy as np
 
 from workbench.data.responses import Response
 from workbench.learners.abilities import Abilities
-from workbench.learners.held_out import held_out_scores
-from workbench.learners.link import best_link
-from workbench.learners.rows import EncodedRows, all_rows, held_out_outcomes, tuning_splits, tuning_text
+from workbench.learners.held_out import held_out_link
+from workbench.learners.rows import EncodedRows, all_rows, tuning_text
 from workbench.learners.scoring import ScoringLearner
 from workbench.learners.solvers.scikit_learn import LibraryModel, scikit_learn
 from workbench.learners.training import Training
@@ -25,10 +24,8 @@ class NaiveBayes(ScoringLearner):
     abilities = Abilities(saveable=False, encodes=True)
 
     def fit_encoded(self, training: Training) -> LibraryModel:
-        rows, splits = all_rows(training), tuning_splits(training)
-        scores = held_out_scores(splits, lambda some, x: Evidence.of(some).scores(x)[None])
-        link = best_link(rows.response, len(rows), scores, *held_out_outcomes(splits))[1]
-        return LibraryModel(link, {}, Evidence.of(rows).scores)
+        link = held_out_link(training, lambda some, x: Evidence.of(some).scores(x))
+        return LibraryModel(link, {}, Evidence.of(all_rows(training)).scores)
 
     def methods(self, rows: int, response: Response) -> str:
         return (

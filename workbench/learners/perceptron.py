@@ -5,10 +5,9 @@ from pydantic import Field
 
 from workbench.compiled import kernel
 from workbench.data.responses import Response
-from workbench.learners.held_out import held_out_scores
+from workbench.learners.held_out import held_out_link
 from workbench.learners.linear import LinearModel
-from workbench.learners.link import best_link
-from workbench.learners.rows import EncodedRows, all_rows, held_out_outcomes, tuning_splits, tuning_text
+from workbench.learners.rows import EncodedRows, all_rows, tuning_text
 from workbench.learners.scoring import ScoringLearner
 from workbench.learners.training import Training
 
@@ -30,14 +29,14 @@ class Perceptron(ScoringLearner):
     )
 
     def fit_encoded(self, training: Training) -> LinearModel:
-        rows, splits = all_rows(training), tuning_splits(training)
+        rows = all_rows(training)
         epochs = self._epochs(len(rows))
 
         def score(some: EncodedRows, x: np.ndarray) -> np.ndarray:
             weights, intercepts = self._learn(some, epochs, training.seed)
-            return (x @ weights + intercepts)[None]
+            return x @ weights + intercepts
 
-        link = best_link(rows.response, len(rows), held_out_scores(splits, score), *held_out_outcomes(splits))[1]
+        link = held_out_link(training, score)
         return LinearModel(link, self.open_options(epochs=epochs), *self._learn(rows, epochs, training.seed))
 
     def methods(self, rows: int, response: Response) -> str:

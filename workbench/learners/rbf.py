@@ -32,11 +32,8 @@ class RbfModel(ScoringModel, kind="rbf"):
     weights: np.ndarray
     intercepts: np.ndarray
 
-    def activations(self, x: np.ndarray) -> np.ndarray:
-        return _units(self.centres, self.width, x)
-
     def scores(self, x: np.ndarray) -> np.ndarray:
-        return self.activations(x) @ self.weights + self.intercepts
+        return _units(self.centres, self.width, x) @ self.weights + self.intercepts
 
     def holds_patients(self) -> bool:
         return bool((self.patients == 1).any())
@@ -81,10 +78,10 @@ class Rbf(ScoringLearner):
         return RbfModel(link, tuned, centres.points, centres.patients, width, weights, intercepts)
 
     def methods(self, rows: int, response: Response) -> str:
-        count = f"up to {self.centres or usual_centres(rows)} " if self.centres or rows else ""
+        count = self.centres or usual_centres(rows)
         built = (
-            f"A radial basis function network had {count}Gaussian units of one width, centred by k-means, and a linear "
-            f"output layer, fitted by {response.fitting_name} with a ridge penalty."
+            f"A radial basis function network had up to {count} Gaussian units of one width, centred by k-means, and "
+            f"a linear output layer, fitted by {response.fitting_name} with a ridge penalty."
         )
         settings = self.settings_text({"width": self.width, "penalty": self.penalty}, rows)
         return " ".join([built, *settings, *calibration_text(response, tuning_scores(rows))])

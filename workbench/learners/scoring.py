@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.responses import response_for
 from workbench.data.sample import Predictors
 from workbench.errors import listing
-from workbench.learners.abilities import CLASSES, Abilities
+from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Constant, Learner, Model, Preprocessed
 from workbench.learners.link import Link
 from workbench.learners.rows import tuning_text
@@ -50,9 +49,6 @@ class ScoringLearner(Learner):
 
     def fit_encoded(self, training: Training) -> ScoringModel:
         raise NotImplementedError
-
-    def describe(self) -> str:
-        return self.methods(0, response_for(2 if self.abilities.outcomes & CLASSES else 0))
 
     @staticmethod
     def settings_text(options: Mapping[str, float | None], rows: int) -> list[str]:

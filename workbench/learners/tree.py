@@ -7,11 +7,11 @@ from pydantic import Field
 
 from workbench.data.responses import Response
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
-from workbench.learners.held_out import held_out_scores, least_loss
+from workbench.learners.held_out import best_candidate
 from workbench.learners.link import plain_link
 from workbench.learners.nodes import LEAF, Nodes
 from workbench.learners.parts import ModelParts
-from workbench.learners.rows import EncodedRows, all_rows, tuning_splits, tuning_text
+from workbench.learners.rows import EncodedRows, all_rows, tuning_text
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.solvers.scikit_learn import scikit_learn
 from workbench.learners.training import Training
@@ -67,8 +67,7 @@ class Tree(ScoringLearner):
                 path.append(nodes.reached(x, everyone, path[-1], steps=1))
             return nodes.scores[np.stack(path[1:])]
 
-        splits = tuning_splits(training)
-        return 1 + least_loss(splits, held_out_scores(splits, at_each_depth))
+        return 1 + best_candidate(training, at_each_depth)
 
     def _grow(self, rows: EncodedRows, depth: int, seed: int) -> Nodes:
         # The squared error of class indicators is the Gini impurity, so one kind of tree serves every outcome.
