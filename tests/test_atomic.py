@@ -17,8 +17,9 @@ def test_a_full_disk_leaves_the_old_file_and_no_draft(tmp_path):
 def test_an_input_is_never_replaced_under_another_spelling(tmp_path):
     (tmp_path / "sub").mkdir()
     (tmp_path / "ward.csv").write_bytes(b"patients")
-    with pytest.raises(WorkbenchError, match="input"):
-        write_bytes(tmp_path / "sub" / ".." / "ward.csv", b"new", [tmp_path / "ward.csv"])
+    spelling = tmp_path / "sub" / ".." / "ward.csv"
+    with pytest.raises(WorkbenchError, match="input"), replacing(spelling, [tmp_path / "ward.csv"]) as file:
+        file.write(b"new")
     assert (tmp_path / "ward.csv").read_bytes() == b"patients"
 
 

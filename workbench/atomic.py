@@ -43,6 +43,6 @@ def replacing(path: str | Path, inputs: Iterable[str | Path | None] = ()) -> Ite
             draft.unlink()
 
 
-def write_bytes(path: str | Path, content: bytes, inputs: Iterable[str | Path | None] = ()) -> None:
-    with replacing(path, inputs) as file:
+def write_bytes(path: str | Path, content: bytes) -> None:
+    with replacing(path) as file:
         file.write(content)

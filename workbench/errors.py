@@ -108,7 +108,7 @@ def listing(names: Iterable[str], most: int = CHOICES_LISTED) -> str:
 
 def counted(count: int, noun: str) -> str:
     """A count for a sentence: `1 row`, or `1,200 rows`."""
-    return f"{count:,} {noun}{'s' * (int(count) != 1)}"
+    return f"{count:,} {noun}{'' if int(count) == 1 else 's'}"
 
 
 def quoted(word: str) -> str:

@@ -55,10 +55,6 @@ def as_ready(function: Callable[[Item], Answer], items: Iterable[Item], jobs: in
                 yield pending.popleft().result()
 
 
-def in_threads(function: Callable[[Item], Answer], items: Iterable[Item], jobs: int | None = None) -> list[Answer]:
-    return list(as_ready(function, items, jobs))
-
-
 @contextmanager
 def sharing(rows: int) -> Iterator[Share]:
     """Gives `share(loop, count, *arguments)`, which calls `loop(start, stop, *arguments)` over 0 to `count`.

@@ -149,7 +149,7 @@ def test_a_map_can_pass_between_the_apps_processes(ward):
 
 def test_too_many_rows_are_refused_before_they_are_encoded(monkeypatch, ward):
     monkeypatch.setattr("workbench.maps.tsne.Tsne.most_rows", 10)
-    monkeypatch.setattr("workbench.study.vectors.Encode", None)
+    monkeypatch.setattr("workbench.study.vectors.fit_encoding", None)
     with pytest.raises(WorkbenchError, match="takes up to 10 rows"):
         wb.map(ward, "tsne")
 

@@ -14,7 +14,7 @@ from workbench.learners.search import Searched
 from workbench.outcomes.classes import Classes
 from workbench.outcomes.many_classes import ManyClasses
 from workbench.outcomes.outcome import Outcome
-from workbench.steps.encode import Encode, Encoding
+from workbench.steps.encode import Encoding, fit_encoding
 from workbench.steps.missing import Blanking
 from workbench.steps.step import Chain
 from workbench.study.refitting import Refit, threshold_of
@@ -82,7 +82,7 @@ class FittedModel:
     def chain(self) -> Chain:
         """From raw predictors to the core's inputs or, with no core, to like numbers."""
         if self.core is None:
-            return Chain((Encode().fit(replace(self.sample, predictors=self.measured), 0),))
+            return Chain((fit_encoding(self.measured, self.sample.weights),))
         assert isinstance(self.model, Preprocessed) and isinstance(self.model.transform, Chain)
         return self.model.transform
 

@@ -10,7 +10,7 @@ from workbench.data.folds import deal_folds
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.classless import Classless
-from workbench.steps.encode import Encode
+from workbench.steps.encode import fit_encoding
 from workbench.steps.step import Chain, Step, fit_steps
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class Training:
                 raise WorkbenchError("Every row of a training set has a weight of zero, so there is nothing to learn.")
             sample = replace(sample, weights=sample.weights / sample.weights[kept].mean())
             sample = sample.take(kept) if len(kept) < len(sample) else sample
-        encoding = Encode().fit(sample, self.seed)
+        encoding = fit_encoding(sample.predictors, sample.weights)
         return Chain((*chain.transforms, encoding)), replace(sample, predictors=encoding.apply(sample.predictors))
 
     def weights_if_held_out(self) -> np.ndarray:

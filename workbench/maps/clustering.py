@@ -119,9 +119,9 @@ def _silhouette(distances: np.ndarray, cluster: np.ndarray) -> float:
 
 
 class KMeans(Clusterer):
-    name: ClassVar[str] = "kmeans"
-    title: ClassVar[str] = "k-means"
-    most_fitted: ClassVar[int] = 20_000
+    name = "kmeans"
+    title = "k-means"
+    most_fitted = 20_000
 
     starts: int = Field(10, ge=1, le=100, description="How many random starts are tried. The tightest is kept.")
 
@@ -136,9 +136,9 @@ class KMeans(Clusterer):
 
 
 class Mixture(Clusterer):
-    name: ClassVar[str] = "mixture"
-    title: ClassVar[str] = "Gaussian mixture"
-    most_fitted: ClassVar[int] = 10_000
+    name = "mixture"
+    title = "Gaussian mixture"
+    most_fitted = 10_000
 
     covariance: Literal["diagonal", "full", "spherical"] = Field(
         "diagonal", description="A cluster's shape: stretched along the columns, stretched any way, or round."
@@ -160,9 +160,9 @@ class Mixture(Clusterer):
 
 
 class Hierarchical(Clusterer):
-    name: ClassVar[str] = "hierarchical"
-    title: ClassVar[str] = "Hierarchical clustering"
-    most_fitted: ClassVar[int] = 5_000
+    name = "hierarchical"
+    title = "Hierarchical clustering"
+    most_fitted = 5_000
 
     linkage: Literal["ward", "average", "complete", "single"] = Field(
         "ward", description="Which groups are joined next. Ward's rule gives compact clusters of like size."

@@ -1,12 +1,12 @@
 """Principal components."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, listing
 from workbench.maps.projection import Layout, Projection, Watcher, unwatched
 
 LISTED_COMPONENTS = 10
@@ -84,8 +84,8 @@ def starting_positions(values: np.ndarray, dimensions: int, seed: int) -> np.nda
 
 
 class Pca(Projection):
-    name: ClassVar[str] = "pca"
-    title: ClassVar[str] = "PCA"
+    name = "pca"
+    title = "PCA"
 
     components: tuple[Annotated[int, Field(ge=1, le=100)], ...] = Field(
         (), description="The component on each axis, such as 1,3. By default, the first ones."
@@ -114,5 +114,4 @@ class Pca(Projection):
         return layout, layout.place(values)
 
     def describe(self) -> str:
-        *most, last = map(str, self.chosen)
-        return f"Patients were projected on principal components {', '.join(most)} and {last}."
+        return f"Patients were projected on principal components {listing(map(str, self.chosen))}."

@@ -7,7 +7,6 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
 from workbench.fitted import Fitted
 from workbench.options import Options
@@ -75,8 +74,3 @@ class Projection(Options):
     ) -> tuple[Layout, np.ndarray]:
         """The layout, and where these patients lie on it. Only a supervised map looks at `classes`."""
         raise NotImplementedError
-
-
-def strata(sample: Sample) -> np.ndarray:
-    """The classes that supervise a map: the outcome's own, or the fifths of a numeric outcome."""
-    return sample.response.strata(sample.y)

@@ -1,7 +1,7 @@
 """t-distributed stochastic neighbour embedding (van der Maaten and Hinton 2008)."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import Field
@@ -44,9 +44,9 @@ class TsneLayout(Layout, kind="tsne"):
 
 
 class Tsne(Projection):
-    name: ClassVar[str] = "tsne"
-    title: ClassVar[str] = "t-SNE"
-    most_rows: ClassVar[int] = 200_000
+    name = "tsne"
+    title = "t-SNE"
+    most_rows = 200_000
 
     perplexity: float = Field(
         30, ge=2, le=100, description="About how many neighbours each patient keeps close. At most a third of the rows."

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -94,9 +93,9 @@ class UmapSettings(Record):
 
 
 class Umap(UmapSettings, Projection):
-    name: ClassVar[str] = "umap"
-    title: ClassVar[str] = "UMAP"
-    most_rows: ClassVar[int] = 200_000
+    name = "umap"
+    title = "UMAP"
+    most_rows = 200_000
 
     def settled(self, rows: int) -> "Umap":
         return self.changed(neighbours=min(self.neighbours, rows))

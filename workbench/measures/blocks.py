@@ -31,13 +31,13 @@ class Blocks:
         """The sum of a value a row: over all rows, and then without each block in turn."""
         return _all_then_without(np.bincount(self.of_row, values, self.count))
 
-    def means(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.of_row, values) / np.bincount(self.of_row)
-
     def tally(self, codes: np.ndarray, classes: int, weights: np.ndarray | None = None) -> np.ndarray:
         """The same for the rows of each class, with a column a class."""
         cells = np.bincount(self.of_row * classes + codes, weights, self.count * classes)
         return _all_then_without(cells.reshape(self.count, classes))
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.of_row, values) / np.bincount(self.of_row)
 
     def spread(self, scores: np.ndarray) -> Spread | None:
         """Nadeau and Bengio's (2003) variance, s² (1/(k r) + n_test/n_train), on k - 1 degrees of freedom."""

@@ -31,7 +31,7 @@ def log_loss(of: Predictions) -> Estimate:
 
 
 def _influence(of: Predictions) -> np.ndarray:
-    squared = np.square(of.called - of.held_out.y)
+    squared = np.square(_errors(of))
     return patients(of.held_out).influence(squared / (2 * np.sqrt(squared.mean()) or 1))
 
 

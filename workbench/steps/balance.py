@@ -1,13 +1,13 @@
 """Giving each class the same weight in training."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
-from workbench.steps.step import Chain, Step
+from workbench.steps.step import Step
 
 HOW = {
     "weights": "by weighting each class inversely to its size",
@@ -17,8 +17,8 @@ HOW = {
 
 
 class Balance(Step):
-    name: ClassVar[str] = "balance"
-    title: ClassVar[str] = "Balance the classes"
+    name = "balance"
+    title = "Balance the classes"
 
     method: Literal["weights", "oversample", "undersample"] = Field(
         "weights", description="Weigh the classes equally, copy rows of the smaller, or drop rows of the larger."
@@ -29,9 +29,6 @@ class Balance(Step):
             raise WorkbenchError(
                 "The step balance needs classes, but the outcome is a number. Remove it, or cut the outcome."
             )
-
-    def fit(self, sample: Sample, seed: int) -> Chain:
-        return Chain()
 
     def weigh(self, sample: Sample, seed: int) -> np.ndarray:
         weights = sample.row_weights

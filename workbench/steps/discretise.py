@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -34,8 +34,8 @@ class Banded(Transform, kind="banded"):
 
 
 class Discretise(Step):
-    name: ClassVar[str] = "discretise"
-    title: ClassVar[str] = "Cut into bands"
+    name = "discretise"
+    title = "Cut into bands"
 
     bins: int = Field(4, ge=2, le=MOST_BANDS, description="How many bands. Tied values can leave fewer.")
     method: Literal["frequency", "width"] = Field(

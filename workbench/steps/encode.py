@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.sample import Column, Predictors, Sample
+from workbench.data.sample import Column, Predictors
 from workbench.fitted import Fitted
-from workbench.steps.step import Step, Transform
+from workbench.steps.step import Transform
 
 MOST_LABELS = 50
 MOST_INDICATOR_CELLS = 2**27
@@ -23,6 +23,13 @@ FURTHEST = 2.0
 
 # Two patients who differ in a yes-or-no column are as far apart as two who differ in one with many labels.
 TWO_VALUED_GAP = 2**0.5
+
+ENCODING_METHOD = (
+    "Within each training set, missing numbers were replaced by the median and marked by an indicator, "
+    f"categories became indicators of their labels (at most the {MOST_LABELS} commonest, with missing as a "
+    "label), and constant columns were dropped. Numbers far outside the 5th to 95th centiles were drawn in "
+    "logarithmically, and then standardised, unless an earlier step had set their scale."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +72,6 @@ class Indicators(Fitted, kind="encoded-indicators"):
         picked = values[:, self.source]
         return (np.where(self.code == MISSING, np.isnan(picked), picked == self.code) - self.share) * self.gain
 
-    def shares(self, encoded: np.ndarray) -> np.ndarray:
-        return encoded / self.gain + self.share
-
 
 @dataclass(frozen=True, eq=False)
 class Encoding(Transform, kind="encoding"):
@@ -100,7 +104,7 @@ class Encoding(Transform, kind="encoding"):
         values = np.full((len(encoded), len(self.inputs)), np.nan)
         numbers, marks = len(self.numbers.source), self.indicators
         values[:, self.numbers.source] = self.numbers.restore(encoded[:, :numbers])
-        shares = marks.shares(encoded[:, numbers : len(self.source)])
+        shares = encoded[:, numbers : len(self.source)] / marks.gain + marks.share
         for source in np.unique(marks.source):
             own = np.flatnonzero(marks.source == source)
             codes = marks.code[own][shares[:, own].argmax(axis=1)]
@@ -114,33 +118,20 @@ class Encoding(Transform, kind="encoding"):
         return Predictors(values, self.inputs)
 
 
-class Encode(Step):
+def fit_encoding(predictors: Predictors, weights: np.ndarray | None = None) -> Encoding:
     """Impute, mark what was missing, spell out categories, tame outliers and scale."""
-
-    name = "encode"
-    title = "Encode the predictors"
-
-    def fit(self, sample: Sample, seed: int) -> Encoding:
-        inputs, values = sample.predictors.columns, sample.predictors.values
-        if sample.weights is not None and not sample.weights.all() and sample.weights.any():
-            values = values[sample.weights > 0]
-        numbers = _fit_numbers(values, inputs)
-        indicators = _fit_indicators(values, sample.predictors.is_category)
-        names = [inputs[source].name for source in numbers.source.tolist()]
-        for source, code in zip(indicators.source.tolist(), indicators.code.tolist(), strict=True):
-            name, labels = inputs[source].name, inputs[source].labels or ()
-            names.append(f"{name} is missing" if code == MISSING else f"{name} = {labels[code]}")
-        # With nothing usable there is one column of zeros, so that a learner needs no special case.
-        columns = tuple(Column(name, scaled=True) for name in names or ["(no usable predictor)"])
-        return Encoding(inputs, columns, numbers, indicators)
-
-    def describe(self) -> str:
-        return (
-            "Within each training set, missing numbers were replaced by the median and marked by an indicator, "
-            f"categories became indicators of their labels (at most the {MOST_LABELS} commonest, with missing as a "
-            "label), and constant columns were dropped. Numbers far outside the 5th to 95th centiles were drawn in "
-            "logarithmically, and then standardised, unless an earlier step had set their scale."
-        )
+    inputs, values = predictors.columns, predictors.values
+    if weights is not None and not weights.all() and weights.any():
+        values = values[weights > 0]
+    numbers = _fit_numbers(values, inputs)
+    indicators = _fit_indicators(values, predictors.is_category)
+    names = [inputs[source].name for source in numbers.source.tolist()]
+    for source, code in zip(indicators.source.tolist(), indicators.code.tolist(), strict=True):
+        name, labels = inputs[source].name, inputs[source].labels or ()
+        names.append(f"{name} is missing" if code == MISSING else f"{name} = {labels[code]}")
+    # With nothing usable there is one column of zeros, so that a learner needs no special case.
+    columns = tuple(Column(name, scaled=True) for name in names or ["(no usable predictor)"])
+    return Encoding(inputs, columns, numbers, indicators)
 
 
 def _in_spans(values: np.ndarray, median: np.ndarray, span: np.ndarray) -> np.ndarray:

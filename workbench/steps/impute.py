@@ -1,7 +1,7 @@
 """Filling in missing values."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -23,8 +23,8 @@ class Filled(Transform, kind="filled"):
 
 
 class Impute(Step):
-    name: ClassVar[str] = "impute"
-    title: ClassVar[str] = "Fill in missing values"
+    name = "impute"
+    title = "Fill in missing values"
 
     method: Literal["median", "mean"] = Field(
         "median", description="What fills a missing number. A category gets its commonest label."

@@ -1,7 +1,6 @@
 """Logarithms, for skewed measurements."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -31,8 +30,8 @@ class Logged(Transform, kind="logged"):
 
 
 class Log(Step):
-    name: ClassVar[str] = "log"
-    title: ClassVar[str] = "Take logarithms"
+    name = "log"
+    title = "Take logarithms"
 
     columns: Columns = ()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -39,8 +39,8 @@ class Blanked(Transform, kind="blanked"):
 
 
 class Missing(Step):
-    name: ClassVar[str] = "missing"
-    title: ClassVar[str] = "Treat values as missing"
+    name = "missing"
+    title = "Treat values as missing"
 
     values: tuple[str, ...] = Field((), description="Numbers or labels that stand for missing, such as 0 or unknown.")
     below: float | None = Field(None, description="Numbers under this become missing.")

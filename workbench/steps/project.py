@@ -1,7 +1,6 @@
 """PCA and UMAP as steps: the learner sees a few coordinates in place of the predictors."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -9,9 +8,9 @@ from pydantic import Field
 from workbench.data.sample import Column, Predictors, Sample
 from workbench.maps.neighbours import WIDEST
 from workbench.maps.pca import padded, principal_components
-from workbench.maps.projection import Layout, strata
+from workbench.maps.projection import Layout
 from workbench.maps.umap import Umap, UmapSettings
-from workbench.steps.encode import Encode
+from workbench.steps.encode import fit_encoding
 from workbench.steps.step import Step, Transform
 
 
@@ -31,8 +30,8 @@ class Projected(Transform, kind="projected"):
 
 
 class PcaStep(Step):
-    name: ClassVar[str] = "pca"
-    title: ClassVar[str] = "Principal components"
+    name = "pca"
+    title = "Principal components"
 
     components: int | None = Field(
         None, ge=1, le=1_000, description="How many to keep. By default, enough to explain the share of variance."
@@ -40,7 +39,7 @@ class PcaStep(Step):
     variance: float = Field(0.95, gt=0, le=1, description="The share of variance that the kept components explain.")
 
     def fit(self, sample: Sample, seed: int) -> Projected:
-        encoding = Encode().fit(sample, seed)
+        encoding = fit_encoding(sample.predictors, sample.weights)
         found = principal_components(encoding.apply(sample.predictors).values, self.components, sample.weights)
         count = self.components or int(np.searchsorted(np.cumsum(found.shares), self.variance - 1e-9)) + 1
         return Projected(encoding, padded(found.first(count), 1), np.zeros(1), 1.0, "PC")
@@ -55,17 +54,18 @@ class PcaStep(Step):
 
 
 class UmapStep(UmapSettings, Step):
-    name: ClassVar[str] = "umap"
-    title: ClassVar[str] = "UMAP coordinates"
+    name = "umap"
+    title = "UMAP coordinates"
     # Placing a new patient needs every training patient's values, which do not belong in a file that is passed on.
-    saveable: ClassVar[bool] = False
+    saveable = False
 
     components: int = Field(5, ge=1, le=50, description="How many coordinates the learner gets.")
 
     def fit(self, sample: Sample, seed: int) -> Projected:
         Umap().check(len(sample))
-        encoding = Encode().fit(sample, seed)
-        layout = self.arrange(encoding.apply(sample.predictors).values, self.components, strata(sample), seed)
+        encoding = fit_encoding(sample.predictors, sample.weights)
+        strata = sample.response.strata(sample.y)
+        layout = self.arrange(encoding.apply(sample.predictors).values, self.components, strata, seed)
         spread = float(np.sqrt(layout.positions.var(axis=0).mean()))
         return Projected(encoding, layout, layout.positions.mean(axis=0), spread, "UMAP")
 

@@ -1,7 +1,6 @@
 """Putting numbers on one scale. Learners leave a scale that is set here alone."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -29,8 +28,8 @@ def _scaled(indices: np.ndarray, columns: np.ndarray, centre: np.ndarray, spread
 
 
 class Standardise(Step):
-    name: ClassVar[str] = "standardise"
-    title: ClassVar[str] = "Standardise to mean 0 and SD 1"
+    name = "standardise"
+    title = "Standardise to mean 0 and SD 1"
 
     columns: Columns = ()
 
@@ -47,8 +46,8 @@ class Standardise(Step):
 
 
 class Normalise(Step):
-    name: ClassVar[str] = "normalise"
-    title: ClassVar[str] = "Normalise to the range 0 to 1"
+    name = "normalise"
+    title = "Normalise to the range 0 to 1"
 
     columns: Columns = ()
 

@@ -1,7 +1,7 @@
 """Keeping the predictors that go most strongly with the outcome."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field
@@ -46,8 +46,8 @@ class Selected(Transform, kind="selected"):
 
 
 class Select(Step):
-    name: ClassVar[str] = "select"
-    title: ClassVar[str] = "Select predictors"
+    name = "select"
+    title = "Select predictors"
 
     k: int = Field(10, ge=1, description="How many predictors to keep.")
     columns: Columns = Field((), description="The columns to choose among; the others are all kept. By default, all.")

@@ -64,7 +64,8 @@ class Step(Options):
         """Raise a WorkbenchError, before any fitting, if it does not suit such an outcome."""
 
     def fit(self, sample: Sample, seed: int) -> Transform:
-        raise NotImplementedError
+        """What it does to the columns. A step that only weighs or resamples rows leaves them alone."""
+        return Chain()
 
     def weigh(self, sample: Sample, seed: int) -> np.ndarray | None:
         """The rows' weights after this step. A weight can count copies, which costs less than making them."""
@@ -101,9 +102,6 @@ class Resampler(Step):
 
     def resample(self, sample: Sample, seed: int) -> Drawn:
         raise NotImplementedError
-
-    def fit(self, sample: Sample, seed: int) -> Transform:
-        return Chain()
 
 
 def fit_steps(steps: Sequence[Step], sample: Sample, seed: int) -> tuple[Chain, Sample]:

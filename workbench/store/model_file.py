@@ -67,10 +67,6 @@ class Trained:
     def outcome(self) -> Outcome:
         return outcome_of(self.study.target or "", self.labels, self.study.positive)
 
-    @property
-    def positive(self) -> int | None:
-        return None if self.study.positive is None else self.labels.index(self.study.positive)
-
 
 @dataclass(frozen=True, eq=False)
 class _Content:
@@ -137,7 +133,7 @@ def _check_description(trained: Trained) -> None:
     require(len(trained.study.learners) == 1 and trained.study.target, "it does not name one learner and its outcome")
     require(len(set(labels)) == len(labels) != 1, "its classes are not distinct")
     require(trained.study.positive in (None, *labels), "its positive class is not one of its classes")
-    require((trained.threshold is None) == (trained.positive is None), "its threshold does not suit its classes")
+    require((trained.threshold is None) == (trained.study.positive is None), "its threshold does not suit its classes")
     require(trained.threshold is None or 0 <= trained.threshold <= 1, "its threshold is not a risk")
     require(len({column.name for column in columns}) == len(columns) > 0, "its predictors have no distinct names")
     for array, dtype in ((ranges.low, float), (ranges.high, float), (ranges.signed, bool), (ranges.gaps, bool)):

@@ -16,7 +16,7 @@ from workbench.store.model_file import Trained
 from workbench.study.inclusion import DroppedRows
 from workbench.study.reference import NO_VALUES
 from workbench.study.written_steps import sided
-from workbench.threads import in_threads
+from workbench.threads import as_ready
 
 BLOCK_CELLS = 2**19
 
@@ -33,22 +33,19 @@ def scored(trained: Trained, dataset: Dataset, carry: Sequence[str] = ()) -> Sco
     """row, every column that is no predictor, predicted, a column p_<label> a class, and flags."""
     for name in carry:
         dataset.column(name)
-    reference = trained.reference
+    reference, outcome = trained.reference, trained.outcome
     new = reference.read(dataset.as_read_for(trained.study.source))
     values = _predicted(trained, sided(new.matched.predictors, new.dataset, slice(None), trained.study))
     failed = ~np.isfinite(values).all(axis=1) & ~new.empty
     values[failed | new.empty] = np.nan
-    results: dict[str, object] = {"predicted": values[:, 0]}
-    if trained.labels:
-        classes = trained.outcome.decide(values, trained.threshold or 0)
-        results["predicted"] = pd.Categorical.from_codes(np.where(failed | new.empty, -1, classes), trained.labels)
-        results |= {f"p_{label}": values[:, at] for at, label in enumerate(trained.labels)}
+    predicted = outcome.spelled(outcome.decide(values, trained.threshold or 0))
+    predicted[failed | new.empty] = np.nan
     whole_rows = {
         "its values are too extreme to score": failed,
         f"{NO_VALUES}, so there is no prediction": new.empty,
         **_filtered_out(trained, new.dataset),
     }
-    results["flags"] = reference.flags(new, whole_rows)
+    results = {"predicted": predicted, **outcome.risks(values), "flags": reference.flags(new, whole_rows)}
     carried = beside_predictors(dataset, new.matched.predictors.names, [*trained.identifiers, *carry])
     table = with_columns({"row": np.arange(1, len(values) + 1)}, carried, results)
     return Scored(table, (*new.findings, *new.dataset.findings))
@@ -62,7 +59,7 @@ def _predicted(trained: Trained, predictors: Predictors) -> np.ndarray:
             return trained.model.predict(Predictors(predictors.values[start : start + step], predictors.columns))
 
     try:
-        return np.concatenate(in_threads(block, range(0, len(predictors), step)), dtype=float)
+        return np.concatenate(list(as_ready(block, range(0, len(predictors), step))), dtype=float)
     except (LookupError, ValueError, TypeError) as error:  # in a part that the probe rows did not reach
         raise WorkbenchError("This model is damaged: its parts do not fit together. Train it again.") from error
 

@@ -15,7 +15,7 @@ from workbench.data.titles import Titles
 from workbench.errors import WorkbenchError
 from workbench.measures.held_out import FoldFacts, HeldOut
 from workbench.measures.patients import FEWEST_SHOWN
-from workbench.steps.encode import Encode
+from workbench.steps.encode import ENCODING_METHOD
 from workbench.study.cohort import Exclusion
 from workbench.study.design import Fold
 from workbench.study.fitting import FoldFit, Task, Work, fit_task
@@ -134,7 +134,7 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
         seconds=time.perf_counter() - start,
         versions=_versions(),
         partial=len(folds) < len(plan.folds),
-        encoding=Encode().describe(),
+        encoding=ENCODING_METHOD,
         test_file_rows=len(test.dataset.frame) if test else 0,
         test_exclusions=test.exclusions if test else (),
         titles=Titles.of(cohort.dataset),

@@ -20,8 +20,8 @@ from workbench.learners.learner import Preprocessed
 from workbench.learners.mlp import Mlp, MlpModel
 from workbench.maps.images import Pixels
 from workbench.maps.neighbours import REDUCTION, WIDEST
-from workbench.maps.projection import FEWEST_ROWS, Projection, strata
-from workbench.steps.encode import Encode
+from workbench.maps.projection import FEWEST_ROWS, Projection
+from workbench.steps.encode import fit_encoding
 from workbench.steps.missing import Blanking
 from workbench.steps.step import Chain, Step, Transform, fit_steps
 from workbench.study.cohort import Cohort
@@ -191,7 +191,7 @@ def make_vectors(
         encoded,
         encoder,
         trained,
-        strata(sample) if supervised else None,
+        sample.response.strata(sample.y) if supervised else None,
         pixels,
         study.steps,
         study.seed,
@@ -239,7 +239,7 @@ def _outcome(cohort: Cohort, rows: np.ndarray) -> pd.Series:
 
 def _encoder(steps: tuple[Step, ...], sample: Sample, everyone: Predictors, seed: int) -> Encoder:
     chain = fit_steps(steps, sample, seed)[0]
-    encoding = Encode().fit(Sample(chain.apply(everyone), np.zeros(len(everyone)), 0), seed)
+    encoding = fit_encoding(chain.apply(everyone))
     return Encoder(Chain((chain, encoding)))
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
-from workbench.steps.step import Chain, Drawn, Resampler
+from workbench.steps.step import Drawn, Resampler
 from workbench.weka.filters.filter import WekaFilter
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import Seed
@@ -110,9 +110,6 @@ class ClassBalancer(WekaFilter):
     flags: ClassVar[dict[str, str]] = {"-num-intervals": "intervals"}
 
     intervals: int = Field(10, ge=1, description="Weka's bins for a numeric outcome. It changes nothing for classes.")
-
-    def fit(self, sample: Sample, seed: int) -> Chain:
-        return Chain()
 
     def weigh(self, sample: Sample, seed: int) -> np.ndarray:
         weights, known = sample.row_weights, sample.y >= 0
