@@ -9,11 +9,9 @@ from workbench.errors import counted
 from workbench.explain.fitted_model import FittedModel, typical_row
 from workbench.learners.parts import Centres
 from workbench.neighbours import squared_distances
-from workbench.numerals import plain, predictor_value
-from workbench.outcomes.classes import Classes
+from workbench.numerals import predictor_value
 
 MOST_CENTRES, MOST_PREDICTORS = 12, 10
-LIKELIEST = "likeliest class"
 FEWEST_DRAWN = 5  # the median of fewer patients is all but one of them
 
 
@@ -53,7 +51,7 @@ def centre_tables(model: FittedModel, centres: Centres) -> CentreTables:
     shown = large if len(large) > 1 else order
     if len(shown) > MOST_CENTRES:
         half = MOST_CENTRES // 2
-        shown = shown[:MOST_CENTRES] if LIKELIEST in said else np.concatenate([shown[:half], shown[-half:]])
+        shown = shown[:MOST_CENTRES] if model.outcome.leading is None else np.append(shown[:half], shown[-half:])
     centiles = np.stack([_centiles(raw.values, typical[at]) for at in shown])
     differs = np.where(raw.is_category, (typical[shown] != model.typical).std(axis=0) / 2, centiles.std(axis=0))
     noun = "patient" if model.sample.groups is None else "row"
@@ -76,22 +74,15 @@ def centre_tables(model: FittedModel, centres: Centres) -> CentreTables:
 def _predictions(model: FittedModel, means: np.ndarray) -> tuple[dict[str, np.ndarray], list[str], np.ndarray]:
     """Each centre's mean prediction as columns and in words, and the order in which to list the centres."""
     outcome = model.outcome
-    if not isinstance(outcome, Classes):
-        values = means[:, 0]
-        return {"prediction": values}, [f"predicts {plain(each)}" for each in values], _falling(values)
-    if outcome.focus is not None:
-        risks = means[:, outcome.focus]
-        return {"risk": risks}, [f"risk {risk:.0%}" for risk in risks], _falling(risks)
+    if outcome.leading is not None:
+        values = means[:, outcome.leading]
+        return {outcome.value_name: values}, list(map(outcome.in_brief, values)), np.argsort(-values, kind="stable")
     likeliest, chances = means.argmax(axis=1), means.max(axis=1)
     labels = np.array(outcome.labels, dtype=object)[likeliest]
     texts = [f"{chance:.0%} '{label}'" for chance, label in zip(chances, labels, strict=True)]
     # Each class's surest centre comes before any class's second.
     places = pd.Series(chances).groupby(likeliest).rank(method="first", ascending=False)
-    return {LIKELIEST: labels, "probability": chances}, texts, np.lexsort((-chances, places))
-
-
-def _falling(values: np.ndarray) -> np.ndarray:
-    return np.argsort(-values, kind="stable")
+    return {"likeliest class": labels, "probability": chances}, texts, np.lexsort((-chances, places))
 
 
 def _centiles(values: np.ndarray, row: np.ndarray) -> np.ndarray:

@@ -11,8 +11,6 @@ from workbench.learners.learner import Model, Preprocessed
 from workbench.learners.parts import Contrast, ModelParts
 from workbench.learners.scoring import ScoringModel
 from workbench.learners.search import Searched
-from workbench.outcomes.classes import Classes
-from workbench.outcomes.many_classes import ManyClasses
 from workbench.outcomes.outcome import Outcome
 from workbench.steps.encode import Encoding, fit_encoding
 from workbench.steps.missing import Blanking
@@ -108,7 +106,7 @@ class FittedModel:
         """
         predictors = self.measured
         count = len(predictors.columns)
-        if not 2 <= count <= MOST_RANKED or isinstance(self.outcome, ManyClasses):
+        if not 2 <= count <= MOST_RANKED or self.outcome.leading is None:
             return None
         effects, continuous = np.zeros(count), np.zeros(count, bool)
         for at, values in enumerate(predictors.values.T):
@@ -129,9 +127,9 @@ class FittedModel:
     @property
     def outputs(self) -> list[str]:
         """What each of the model's scores speaks for, once multiplied by `sign`."""
-        if not isinstance(self.outcome, Classes):
-            return [self.outcome.column]
         labels, contrasts = self.outcome.labels, self._contrasts
+        if not contrasts:
+            return [self.outcome.column]
         if len(contrasts) == 1:
             return [labels[self.outcome.class_of(None) if self.sign < 0 else contrasts[0][0]]]
         return [labels[one] if other is None else f"{labels[one]} against {labels[other]}" for one, other in contrasts]
@@ -144,7 +142,7 @@ class FittedModel:
 
     def as_shown(self, weights: np.ndarray) -> np.ndarray:
         """Output weights that speak for `outputs`, and for a number are in its own units."""
-        return weights * (self.sign if isinstance(self.outcome, Classes) or not self.core else self.core.link.slope)
+        return weights * (self.core.link.slope if self.core and self.outcome.in_units else self.sign)
 
     @property
     def _contrasts(self) -> tuple[Contrast, ...]:

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from workbench.explain.fitted_model import FittedModel
-from workbench.outcomes.classes import Classes
 
 
 def is_support_vector(model: FittedModel) -> np.ndarray:
@@ -28,7 +27,7 @@ def margins(model: FittedModel) -> pd.DataFrame:
     core = model.core
     assert core
     scores, y, link = core.scores(model.encoded.values), model.sample.y, core.link
-    if not isinstance(model.outcome, Classes):
+    if model.outcome.in_units:
         margin = (y - link.apply(scores)[:, 0]) / link.slope
     elif scores.shape[1] == 1:
         margin = np.where(y == link.present[1], 1, -1) * scores[:, 0]

@@ -12,7 +12,6 @@ from workbench.explain.fitted_model import FittedModel
 from workbench.explain.grid import Axis, Grid, padded_range
 from workbench.explain.margin import is_support_vector
 from workbench.maps.pca import padded, principal_components
-from workbench.outcomes.classes import Classes
 
 CELLS = 60  # a side; divisible by most numbers of labels, so that cells do not straddle two
 MOST_POINTS = 1_000
@@ -114,13 +113,13 @@ def _regions(
 
     outcome, threshold = model.outcome, model.threshold or 0
     cells = grid.cells().assign(
-        value=values.max(axis=1) if outcome.focus is None else values[:, outcome.focus],
+        value=values.max(axis=1) if outcome.leading is None else values[:, outcome.leading],
         predicted=outcome.spelled(outcome.decide(values, threshold)),
     )
     lines = [grid.contour(np.zeros(len(cells)), 1).assign(kind="boundary")]
     if outcome.focus is not None:
         lines.append(grid.contour(values[:, outcome.focus], threshold).assign(kind="boundary"))
-    if model.parts.margin and isinstance(outcome, Classes) and scores is not None and scores.shape[1] == 1:
+    if model.parts.margin and not outcome.in_units and scores is not None and scores.shape[1] == 1:
         lines += [grid.contour(scores[:, 0], level).assign(kind="margin") for level in (-1, 1)]
 
     points = pd.DataFrame({"row": model.row, "x": places[:, 0], "y": places[:, 1]})

@@ -8,7 +8,6 @@ from workbench.explain.fitted_model import FittedModel
 from workbench.learners.learner import Preprocessed
 from workbench.learners.nodes import AT_MOST, EACH_LABEL, LEAF, ONE_LABEL, UNDER, Nodes
 from workbench.numerals import predictor_value
-from workbench.outcomes.classes import Classes
 from workbench.steps.encode import MISSING, Encoding
 from workbench.steps.step import Chain
 
@@ -38,11 +37,11 @@ def branches(model: FittedModel) -> pd.DataFrame:
             found += [(child, node, depth + 1, text) for child, text in zip(below, answers, strict=False)]
     table = pd.DataFrame(found, columns=["node", "parent", "depth", "answer"])
     at = table["node"].to_numpy()
-    about = predictions[at].argmax(axis=1) if outcome.focus is None else np.full(len(at), outcome.focus)
+    about = predictions[at].argmax(axis=1) if outcome.leading is None else np.full(len(at), outcome.leading)
     return table.assign(
         leaf=~nodes.inner[at],
         rows=nodes.rows[at],
-        about=np.array(outcome.labels if isinstance(outcome, Classes) else [outcome.column], dtype=object)[about],
+        about=np.array(outcome.labels or [outcome.column], dtype=object)[about],
         value=predictions[at, about],
     )
 

@@ -10,6 +10,7 @@ from workbench.measures.blocks import folds
 from workbench.measures.held_out import HeldOut, Predictions, Scheme
 from workbench.measures.losses import mae, r2, rmse
 from workbench.measures.measure import Measure
+from workbench.numerals import plain
 from workbench.outcomes.outcome import Outcome, lead_over_chance
 
 LARGEST = 1e50
@@ -28,7 +29,8 @@ class Number(Outcome):
     learners = ("svm", "mlp", "rbf", "linear", "mean")
     measures = headline = (rmse, mae, r2)
     needed, being = "a numeric outcome", "is a number"
-    output = "a number"
+    output, value_name = "a number", "prediction"
+    in_units, leading = True, 0
 
     @classmethod
     def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
@@ -71,6 +73,9 @@ class Number(Outcome):
 
     def predicted(self, label: str | None = None) -> tuple[str, int]:
         return f"Predicted {self.column}", 0
+
+    def in_brief(self, value: float) -> str:
+        return f"predicts {plain(value)}"
 
     def guess(self, scheme: Scheme) -> str:
         return "predicting the mean"

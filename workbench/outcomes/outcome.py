@@ -25,6 +25,8 @@ class Outcome:
     needed: ClassVar[str]  # for a sentence, when something needs this kind
     being: ClassVar[str]  # and when a column is of it
     output: ClassVar[str]  # what a model gives, for a sentence
+    value_name: ClassVar[str] = "risk"  # what heads the `leading` value in a table
+    in_units: ClassVar[bool] = False  # a model's scores stand for the outcome itself, and not for its odds
 
     column: str
     labels: tuple[str, ...] = ()
@@ -44,6 +46,11 @@ class Outcome:
     def focus(self) -> int | None:
         """The positive class's position in `labels`."""
         return None if self.positive is None else self.labels.index(self.positive)
+
+    @property
+    def leading(self) -> int | None:
+        """The one column of a model's values that sums up a prediction, if there is one."""
+        return self.focus
 
     def class_of(self, label: str | None) -> int:
         """The position of the class that is set against the rest: the named one, or else the positive one."""
@@ -91,6 +98,10 @@ class Outcome:
         """A title for one column of a model's values, and its position."""
         raise NotImplementedError
 
+    def in_brief(self, value: float) -> str:
+        """A few words for a value of the `leading` column."""
+        return f"risk {value:.0%}"
+
     def guess(self, scheme: Scheme) -> str:
         """The words for what `against_guess` sets a learner against."""
         raise NotImplementedError
@@ -118,9 +129,8 @@ class Outcome:
 
 def outcome_of(column: str, labels: tuple[str, ...], positive: str | None) -> Outcome:
     """The outcome with these classes, as its own kind."""
-    return next(kind for kind in OUTCOMES.classes().values() if kind.describes(labels, positive))(
-        column, labels, positive
-    )
+    kind = next(kind for kind in OUTCOMES.classes().values() if kind.describes(labels, positive))
+    return kind(column, labels, positive)
 
 
 def kind_for(task: str) -> type[Outcome]:

@@ -13,7 +13,6 @@ from workbench.charts.inside import (
 from workbench.charts.theme import GUIDE, Chart, shortened, themed
 from workbench.explain.centres import FEWEST_DRAWN, centre_tables
 from workbench.explain.fitted_model import FittedModel
-from workbench.outcomes.classes import Classes
 from workbench.views.model_view import ModelView
 from workbench.views.view import Shown
 
@@ -33,7 +32,7 @@ class TypicalCentres(ModelView):
         assert centres
         found = centre_tables(model, centres)
         outcome = model.outcome
-        if isinstance(outcome, Classes) and outcome.focus is None:
+        if outcome.leading is None:
             told, drawn = "their likeliest class, with its mean probability", "Each class's surest centres"
         else:
             title = outcome.predicted()[0]

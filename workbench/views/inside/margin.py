@@ -15,7 +15,6 @@ from workbench.charts.inside import (
 from workbench.charts.theme import Chart, Series, themed
 from workbench.explain.fitted_model import FittedModel
 from workbench.explain.margin import margins
-from workbench.outcomes.classes import Classes
 from workbench.views.model_view import ModelView
 from workbench.views.view import Shown
 
@@ -35,7 +34,7 @@ class MarginScores(ModelView):
     def show(self, model: FittedModel) -> Shown:
         margin, table = model.parts.margin, margins(model)
         assert margin
-        if isinstance(model.outcome, Classes):
+        if not model.outcome.in_units:
             edges, title = [1.0], "Score towards the patient's own class"
             notes = ["Rows right of the dashed line are clear of the margin. Those left of zero are on the wrong side."]
         else:
