@@ -38,7 +38,7 @@ def test_a_name_survives_an_update_and_goes_with_its_run(history):
     run = history.add(RESULT)
     history.rename(run, "  Χωρίς\nηλικία ")
     history.edit(run, lambda stored: stored.at_threshold(0.3))
-    assert (history.entry(run).name, history.open(run).moved_threshold) == ("Χωρίς ηλικία", 0.3)
+    assert (history.entries()[0].name, history.open(run).moved_threshold) == ("Χωρίς ηλικία", 0.3)
     history.delete(run)
     assert not list(history.folder.glob(f"{run}*"))
     with pytest.raises(WorkbenchError, match="may have been deleted"):
@@ -53,7 +53,7 @@ def test_an_empty_or_endless_name_is_refused(history, name):
 
 @pytest.mark.parametrize("run", ["../secret", "", "3fa85c07\n", "C:\\x", "3fa85c0\0", None])
 def test_an_id_cannot_reach_outside_the_folder(history, run):
-    for act in (history.open, history.delete, history.entry, lambda run: history.rename(run, "x")):
+    for act in (history.open, history.delete, history.path, lambda run: history.rename(run, "x")):
         with pytest.raises(WorkbenchError, match="not the id of a run"):
             act(run)
 

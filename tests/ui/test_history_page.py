@@ -23,7 +23,7 @@ def test_a_typed_name_is_kept_and_an_empty_one_refused(page_test, ward_csv):
     tab = page_test("history", choices={"history:ticked": [run]}).set("text_input", "Name", "First try")
     assert tab.visit("data").visit("history").find("text_input", "Name").value == "First try"
     assert "name needs" in tab.set("text_input", "Name", " ").html("notice error")
-    assert wb.History().entry(run).name == "First try"
+    assert {each.id: each.name for each in wb.History().entries()}[run] == "First try"
 
 
 def test_a_saved_study_opens_once(page_test, ward_csv):

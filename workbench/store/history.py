@@ -75,9 +75,6 @@ class History:
         names = dict(zip(outlines, default_names(list(outlines.values())), strict=True))
         return [replace(entry, name=entry.name or names[entry.id]) for entry in reversed(oldest_first)]
 
-    def entry(self, run_id: str) -> HistoryEntry:
-        return self._chosen([run_id])[0]
-
     def path(self, run_id: str) -> Path:
         """Where a run's .wbstudy is."""
         path = self._path(run_id)
