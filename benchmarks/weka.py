@@ -1,8 +1,8 @@
 """Speed and agreement against a live Weka, by 10-fold cross-validation with seed 1.
 
-Usage: python benchmarks/weka.py [FILE.arff ...]
+Usage: python benchmarks/weka.py [functions | papers] [FILE.arff ...]
 
-With no files it takes generated tables and the examples. WEKA_JAR says where Weka 3.6 is. The trees
+With no files it takes generated tables and the examples. WEKA_JAR says where Weka 3.6 is. The schemes of papers
 are set against Weka 3.9, which .ci/fetch-weka fetches and WEKA39_JARS can point to.
 """
 
@@ -32,7 +32,15 @@ WEKA_39 = [
     "-cp",
     JARS_39 / "*",
 ]
-TREES = ["J48", "RandomForest", "RandomTree", "REPTree", "DecisionStump", "OneR"]
+# Each is timed as one process of ours, against one of Weka's for each scheme.
+PAPERS = {
+    "J48, REPTree and RandomTree": ["J48", "REPTree", "RandomTree"],
+    "RandomForest": ["RandomForest"],
+    "Bagging and AdaBoostM1": ["Bagging", "AdaBoostM1"],
+    "NaiveBayes, BayesNet and IBk": ["NaiveBayes", "BayesNet", "IBk"],
+}
+PAPER_SHAPE = (2000, 12)
+GAPS = 0.1  # of the cells
 TIMED = ["SMO", "MultilayerPerceptron", "RBFNetwork"]
 SCHEMES = [*TIMED, "SMO -M", 'SMO -C 10 -K "RBFKernel -G 0.1"', "Logistic", "ZeroR"]
 GENERATED = [(150, 8, 2), (300, 12, 3), (500, 10, 2), (250, 15, 5), (1500, 20, 2)]  # rows, columns, classes
@@ -51,10 +59,23 @@ def own_tables() -> list[Path]:
     return paths
 
 
+def paper_tables() -> list[Path]:
+    """One table with no gaps, and the same with them."""
+    table = patients(*PAPER_SHAPE)
+    whole = table.ffill().bfill()
+    gaps = (np.random.default_rng(0).random(table.shape) < GAPS) & (table.columns != "outcome")
+    paths = []
+    for frame, name in ((whole, "no gaps"), (whole.mask(gaps), f"{GAPS:.0%} gaps")):
+        paths.append(SCRATCH / f"{PAPER_SHAPE[0]} × {PAPER_SHAPE[1]}, {name}.arff")
+        write_table(from_frame(frame), paths[-1])
+    return paths
+
+
 def run_weka(weka: list, line: str, path: Path) -> tuple[np.ndarray, float]:
     """Weka's confusion matrix, and the seconds that its process took."""
     start = time.perf_counter()
-    text = subprocess.check_output([*weka, *shlex.split(line), "-t", path, "-o", "-v"], encoding="utf-8")
+    name, *options = shlex.split(line)  # Weka's own arguments go first, since those after `--` are an inner scheme's
+    text = subprocess.check_output([*weka, name, "-t", path, "-o", "-v", *options], encoding="utf-8")
     rows = text.partition("classified as")[2].strip().splitlines()
     return np.array([row.split("|")[0].split() for row in rows], dtype=float), time.perf_counter() - start
 
@@ -85,12 +106,17 @@ def measure(title: str, weka: list, schemes: list[str], timed: list[str], paths:
 
 
 def main() -> None:
-    paths = [Path(name) for name in sys.argv[1:]] or own_tables()
-    rows = measure("Weka's three learners", WEKA_36, SCHEMES, TIMED, paths)
-    if (JARS_39 / "weka.jar").exists():
-        rows += measure("Weka's five trees and OneR", WEKA_39, TREES, TREES, paths)
-    else:
-        print("The trees need Weka 3.9: run .ci/fetch-weka.", file=sys.stderr)
+    parts = {"functions", "papers"}
+    paths, rows = [Path(name) for name in sys.argv[1:] if name not in parts], []
+    asked = parts.intersection(sys.argv[1:]) or parts
+    if "functions" in asked:
+        rows += measure("Weka's three learners", WEKA_36, SCHEMES, TIMED, paths or own_tables())
+    if "papers" in asked and (JARS_39 / "weka.jar").exists():
+        tables = paths or paper_tables()
+        for title, schemes in PAPERS.items():
+            rows += measure(title, WEKA_39, schemes, schemes, tables)
+    elif "papers" in asked:
+        print("The schemes of papers need Weka 3.9: run .ci/fetch-weka.", file=sys.stderr)
     print("\n| scheme | equal matrices | largest gap in accuracy |\n|---|---|---|", *rows, sep="\n")
 
 

@@ -159,6 +159,7 @@ VIEWS = Registry(
         "decision": "views.decision:DecisionCurve",
         "subgroups": "views.subgroups:Subgroups",
         "selected": "views.selected:SelectedPredictors",
+        "tree": "views.tree:TreePicture",
         "importance": "views.importance:Importance",
         "dependence": "views.dependence:Dependence",
         "characteristics": "views.characteristics:Characteristics",

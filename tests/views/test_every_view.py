@@ -22,6 +22,7 @@ OPTIONS = {
 STUDIES = {
     "selected": {"steps": "select k=2"},
     "weka-model": {"learners": "Logistic"},
+    "tree": {"learners": "tree"},
     "published": {"steps": "select k=1"},
 }
 FOR_NUMBERS = ("observed", "residuals")

@@ -73,6 +73,24 @@ def test_it_stands_beside_the_honest_figure_wherever_it_is_shown(noise, tmp_path
     assert "inflated AUC" not in opened.answer()
 
 
+def test_a_filter_gives_one_inflated_figure_wherever_its_line_has_it(ward):
+    ranked = '-E InfoGainAttributeEval -S "Ranker -N 1"'
+    for step, holder in (
+        (RESAMPLE, f'FilteredClassifier -F "{RESAMPLE}"'),
+        (f"AttributeSelection {ranked}", f"AttributeSelectedClassifier {ranked}"),
+    ):
+        shared = aucs(wb.compare(ward, preset="weka", learners="J48", steps=step))["inflated"].item()
+        for line in (f"{step} | J48", f"{holder} -W J48"):
+            comparison = wb.compare(ward, preset="weka", learners=line)
+            assert "published" in [kind.name for kind in comparison.views()]
+            assert aucs(comparison)["inflated"].item() == shared
+
+
+def test_a_learners_own_step_may_name_a_column_that_a_later_one_drops(ward):
+    comparison = wb.compare(ward, learners="impute columns=temperature | select k=1 | logistic", **QUICK)
+    assert aucs(comparison)["inflated"].notna().all()
+
+
 def test_a_model_has_the_honest_scores(noise):
     comparison = wb.compare(noise, learners="logistic", steps="select k=10", **QUICK)
     honest = aucs(comparison)["honest"].item()

@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import workbench as wb
 from workbench.data.sample import Column, Predictors, Sample
+from workbench.views.weka_model import WekaModel
 from workbench.weka.schemes import parse_scheme
 
 COSTS = 'CostSensitiveClassifier -cost-matrix "[0 1 2 1; 1 0 3 1; 5 1 0 2; 1 4 1 0]"'
@@ -68,6 +69,13 @@ def test_rows_with_no_class_take_part_in_the_draws_of_a_bag(base, clinic, weka39
     np.testing.assert_allclose(ours, np.array(theirs, float), atol=1e-9)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_boosted_j48_takes_a_near_tie_for_a_tie(seed, clinic, both_risks):
+    # Reweighting leaves exactly half of the weight on the last model's mistakes, so such ties are common.
+    ours, theirs = both_risks("AdaBoostM1 -I 20 -W J48 -- -M 25", clinic(seed=seed), "-x", 5, folds=5)
+    np.testing.assert_allclose(ours, theirs, atol=1e-9)
+
+
 def test_boosted_stumps_score_as_in_weka(clinic, both):
     ours, theirs = both("AdaBoostM1", clinic())
     assert ours.lines == theirs.lines
@@ -76,7 +84,7 @@ def test_boosted_stumps_score_as_in_weka(clinic, both):
 def test_boosted_trees_print_as_in_weka(clinic, weka39):
     table, learner = clinic(), parse_scheme("AdaBoostM1 -I 3 -W J48")
     result = wb.compare(table, preset="weka", learners=[learner.line()], folds=2)
-    ours = "\n".join(result.view("weka-model")["line"])
+    ours = "\n".join(result.show(WekaModel(), own_screen=True).table["line"])
     assert "Iterations: 3" in ours
     assert ours in weka39(learner.java_class, "-t", table, "-no-cv", *learner.option_words())
 

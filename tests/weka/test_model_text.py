@@ -63,8 +63,9 @@ def test_a_small_leafs_count_is_on_the_screen_but_is_not_saved_or_reported(clini
     comparison = wb.compare(clinic(), preset="weka", learners=scheme, folds=2)
     comparison.view("weka-model")
     comparison.save(tmp_path / "a.wbstudy")
-    assert small.search(comparison.weka_text())
-    for text in (wb.open_study(tmp_path / "a.wbstudy").weka_text(), comparison.report_bytes(".html").decode()):
+    assert small.search(comparison.weka_text(own_screen=True))
+    saved = wb.open_study(tmp_path / "a.wbstudy").weka_text(own_screen=True)
+    for text in (saved, comparison.weka_text(), comparison.report_bytes(".html").decode()):
         assert "(under 5)" in text and not small.search(text)
 
 
@@ -82,7 +83,21 @@ def test_a_model_of_a_withheld_table_says_that_it_is_not_wekas(ward):
     ward.loc[3, "unit"] = "Smith's room"
     comparison = wb.compare(ward, preset="weka", learners="Logistic -R 1", folds=2)
     comparison.view("weka-model")
-    assert "printed model can differ from Weka's" in " ".join(comparison.weka_text().split())
+    assert "this model can differ" in " ".join(comparison.weka_text().split())
+    assert "this model can differ" not in " ".join(comparison.weka_text(own_screen=True).split())
+
+
+def test_the_terminal_has_wekas_own_odds_ratios_and_no_file_has_a_lone_label(weka39, clinic, cli, tmp_path):
+    path = clinic()
+    head, _, data = path.read_text("utf-8").replace("{2,0,3,1}", "{2,0,Smith,1}").partition("@data\n")
+    path.write_text(f"{head}@data\n40,41,42,0,Smith,0.1,?,type0\n{data}", "utf-8")
+    printed = weka39("weka.classifiers.functions.Logistic -R 30", "-t", path, "-no-cv")
+    theirs = printed[printed.index("Odds Ratios...") : printed.index("Time taken")].strip()
+    asked = ["compare", path, "--preset", "weka", "--learner", "Logistic -R 30", "--folds", 2, "--view", "weka-model"]
+    text, study, report = (tmp_path / f"a.{ending}" for ending in ("txt", "wbstudy", "html"))
+    assert "Smith" in theirs and theirs in cli(*asked, "--weka-text", text, "--save", study, "--report", report)[1]
+    for kept in (text.read_text("utf-8"), report.read_text("utf-8"), cli("show", study)[1], cli(*asked, "--json")[1]):
+        assert "Odds Ratios..." in kept and "Smith" not in kept
 
 
 def test_the_scheme_stands_apart_from_its_steps(ward):

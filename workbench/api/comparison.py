@@ -130,7 +130,7 @@ class Comparison:
             found = _unhidden(self.result, view, self.plan)
         else:
             found = (self.known(view) if self.plan is None else None) or self.figures(view, jobs)
-        return view.shown(self.result.titled, found)
+        return view.shown(self.result.titled, found.seen(own_screen))
 
     def known(self, view: ResultView) -> ViewTable | None:
         """A view's table, if it has been made. One that is up to date comes first."""
@@ -211,7 +211,7 @@ class Comparison:
         return self.result
 
     def _keep(self, view: ResultView) -> None:
-        if (found := self.known(view)) and self.result.kept.get(view.line()) is not (safe := view.to_keep(found)):
+        if (found := self.known(view)) and self.result.kept.get(view.line()) is not (safe := found.seen(False)):
             self.result = replace(self.result, kept={**self.result.kept, view.line(): safe})
 
     def methods(self) -> str:
@@ -220,12 +220,16 @@ class Comparison:
 
         return methods_text(self.result)
 
-    def weka_text(self) -> str:
-        """The result as Weka prints one. It has the models too, once the view `weka-model` has been made."""
+    def weka_text(self, own_screen: bool = False) -> str:
+        """The result as Weka prints one. It has the models too, once the view `weka-model` has been made.
+
+        On one's `own_screen` they are exact, and otherwise they hide what would single out a patient.
+        """
         from workbench.report.weka_text import weka_text
         from workbench.views.weka_model import WekaModel
 
-        return weka_text(self.result, models=self.known(WekaModel()))
+        models = self.known(WekaModel())
+        return weka_text(self.result, models=models and models.seen(own_screen))
 
     def command_line(self) -> str:
         """The command that gives this study and its report again."""

@@ -63,7 +63,7 @@ class OutputOptions:
                 comparison = comparison.at_threshold(self.move_threshold)
             comparison.edit_report(**self._report_settings())
             asked = check_report({}, self.views or ())
-            shown = {line: comparison.show(view, jobs) for line, view in asked.items()}
+            shown = {line: comparison.show(view, jobs, view.needs == "refit") for line, view in asked.items()}
             for view in asked.values():
                 if not view.shows_patients:
                     comparison.add_to_report(view)
@@ -151,4 +151,4 @@ def _print(comparison: "Comparison", asked: Iterable["Shown"]) -> None:
         for text in each.notes:
             paragraph(text)
     if result.study.preset:
-        say(f"\n{comparison.weka_text()}")
+        say(f"\n{comparison.weka_text(own_screen=True)}")

@@ -7,6 +7,7 @@ from workbench.data.sample import Column
 from workbench.explain.fitted_model import FittedModel
 from workbench.learners.learner import Preprocessed
 from workbench.learners.nodes import AT_MOST, EACH_LABEL, LEAF, ONE_LABEL, UNDER, Nodes
+from workbench.measures.patients import FEWEST_SHOWN
 from workbench.numerals import predictor_value
 from workbench.steps.encode import MISSING, Encoding
 from workbench.steps.step import Chain
@@ -46,6 +47,20 @@ def branches(model: FittedModel) -> pd.DataFrame:
     )
 
 
+def with_few_hidden(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the rows and value of a small node, or of one from which they could be found by subtraction."""
+    unseen = dict.fromkeys([LEAF, *table["node"]], 0.0)  # under each node, the rows that no shown node counts
+    for node, parent, rows in reversed(list(table[["node", "parent", "rows"]].itertuples(index=False))):
+        if rows < FEWEST_SHOWN:
+            unseen[node] = rows
+        elif unseen[node] >= FEWEST_SHOWN:
+            unseen[node] = 0.0
+        unseen[parent] += unseen[node]
+    hidden = table["node"].map(unseen) > 0
+    # An empty branch has its parent's value.
+    return table.assign(rows=table["rows"].mask(hidden), value=table["value"].mask(hidden | (table["rows"] == 0)))
+
+
 def follows_steps(model: FittedModel) -> bool:
     """Whether a step or a filter came before the tree. Our own encoding is undone, so it does not count."""
     steps, inner = 0, model.model
@@ -79,7 +94,7 @@ def laid_out(table: pd.DataFrame, depth: int | None) -> pd.DataFrame:
 def _drawn(table: pd.DataFrame, depth: int) -> pd.DataFrame:
     """The top levels, with only the largest of a node's many branches."""
     top = table[table["depth"] <= depth]
-    top = top[top.groupby("parent")["rows"].rank(method="first", ascending=False) <= MOST_BRANCHES]
+    top = top[top.groupby("parent")["rows"].rank(method="first", ascending=False, na_option="bottom") <= MOST_BRANCHES]
     while (orphans := ~top["parent"].isin([LEAF, *top["node"]])).any():
         top = top[~orphans]
     return top

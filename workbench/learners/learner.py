@@ -13,7 +13,7 @@ from workbench.learners.abilities import Abilities
 from workbench.learners.parts import ModelParts
 from workbench.learners.training import Training
 from workbench.options import Options
-from workbench.steps.step import Transform
+from workbench.steps.step import Step, Transform
 
 
 class Model(Fitted):
@@ -106,6 +106,10 @@ class Learner(Options):
 
     def check(self, sample: Sample) -> None:
         """Raise a WorkbenchError, before any fitting, if it cannot learn from such a sample."""
+
+    def taken_apart(self) -> "tuple[tuple[Step, ...], Learner]":
+        """Any steps that it holds within itself, and the learner behind them."""
+        return (), self
 
     def check_at_hand(self) -> None:
         """Raise a WorkbenchError if a saved study names it, but cannot bring it back."""

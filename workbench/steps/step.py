@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from workbench.data.sample import Column, Predictors, Sample
-from workbench.errors import WorkbenchError
+from workbench.errors import Finding, WorkbenchError
 from workbench.fitted import Fitted
 from workbench.options import Options
 
@@ -62,6 +62,10 @@ class Step(Options):
 
     def check(self, sample: Sample) -> None:
         """Raise a WorkbenchError, before any fitting, if it does not suit such an outcome."""
+
+    def findings(self, sample: Sample) -> list[Finding]:
+        """What the analyst should know before it is fitted to these rows, which have been through any earlier steps."""
+        return []
 
     def fit(self, sample: Sample, seed: int) -> Transform:
         """What it does to the columns. A step that only weighs or resamples rows leaves them alone."""

@@ -1,7 +1,7 @@
 """A Plan: a Study with its lines parsed, its patients gathered and its folds dealt. Nothing is fitted yet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,11 @@ class Candidate:
         line = " | ".join([*(step.line() for step in own), learner.line()])
         title = f"{learner.proper_name()} after {listing(before)}" if own else learner.proper_name()
         return cls(name, line, (*shared, *own), learner, title)
+
+    def taken_apart(self) -> "Candidate":
+        """With any steps that its learner holds, such as a FilteredClassifier's, among its own."""
+        within, learner = self.learner.taken_apart()
+        return replace(self, steps=(*self.steps, *within), learner=learner)
 
     def fit(self, sample: Sample, seed: int, classless: Classless | None = None) -> Model:
         return self.learner.fit(Training(sample, self.steps, seed, classless))

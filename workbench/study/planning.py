@@ -17,7 +17,9 @@ from workbench.study.designs import External, KFold
 from workbench.study.gather import gather, gather_test
 from workbench.study.lines import LearnerChoice, as_candidate, parse_design, parse_step
 from workbench.study.plan import Candidate, Plan
+from workbench.study.review import settled
 from workbench.study.row_numbers import without_identifiers
+from workbench.study.step_findings import step_findings
 from workbench.study.study import Study
 from workbench.study.threshold import USUAL_THRESHOLD, Rule, default_rule
 
@@ -84,18 +86,19 @@ def make_plan(
     usual = PRESET_LEARNERS[study.preset] if study.preset else cohort.outcome.learners
     candidates = _candidates(chosen or usual, steps, cohort)
     design = design.settled(cohort)
-    settled = cohort.study.changed(
+    study = cohort.study.changed(
         learners=tuple(candidate.line for candidate in candidates),
         steps=tuple(step.line() for step in steps),
         design=design.line(),
         threshold=rule.line(),
     )
-    cohort = replace(cohort, study=settled)
+    of_steps = step_findings(candidates, cohort.sample, study.seed)
+    cohort = replace(cohort, study=study, findings=settled([*cohort.findings, *of_steps], study))
     folds, scored = design.split(cohort), cohort
     if test is not None:
         scored = gather_test(cohort, test, steps)
         folds = [replace(fold, test=np.arange(len(scored.sample))) for fold in folds]
-    return Plan(settled, cohort, scored, design, tuple(folds), candidates, steps)
+    return Plan(study, cohort, scored, design, tuple(folds), candidates, steps)
 
 
 def _candidates(learners: Iterable[LearnerChoice], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:

@@ -19,6 +19,7 @@ def inflated_plan(plan: Plan, candidates: list[Candidate]) -> Plan:
     bare = study.changed(
         source=table.source,
         steps=(),
+        learners=(),
         filters=(),
         accept=(),
         keep=tuple(name for name, role in roles.items() if role == "predictor"),

@@ -1,6 +1,7 @@
 """A Report: what the analyst made of a Result. It is saved with the study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import pandas as pd
@@ -72,6 +73,24 @@ class ViewTable:
     frame: pd.DataFrame
     note: str = ""
     threshold: float | None = None
+
+    def seen(self, own_screen: bool) -> "ViewTable":
+        """As the analyst sees it beside the raw rows, or else as it may be saved, exported and reported."""
+        return self
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Hiding(ViewTable):
+    """A table that hides something, with the `whole` one for the analyst's own screen. That is never saved."""
+
+    whole: ViewTable
+
+    def seen(self, own_screen: bool) -> ViewTable:
+        return replace(self.whole, threshold=self.threshold) if own_screen else self._alone
+
+    @cached_property
+    def _alone(self) -> ViewTable:
+        return ViewTable(self.frame, self.note, self.threshold)
 
 
 def _without(lines: tuple[str, ...], line: str) -> tuple[str, ...]:

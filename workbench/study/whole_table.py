@@ -30,8 +30,10 @@ def stepped_table(dataset: Dataset, study: Study) -> Dataset:
     steps = [parse_step(line) for line in study.steps]
     cohort = gather(dataset, study, parse_design(study.design, study.preset).columns(), asking=False)
     rows, whole = _with_unlabelled(cohort)
-    sample = whole
+    sample, findings = whole, list(dataset.findings)
     for step in steps:
+        step.check(sample)
+        findings += step.findings(sample)
         sample = _after(step, sample, study.seed)
     assert sample.origins is not None
     rows = rows[sample.origins]
@@ -45,7 +47,7 @@ def stepped_table(dataset: Dataset, study: Study) -> Dataset:
         source=dataset.source.changed(sha256=hashlib.sha256(recipe.encode()).hexdigest()),
         weights=sample.weights,
         relation="-".join([dataset.relation or PurePath(dataset.source.name).stem, *map(_mark, steps)]),
-        findings=(*dataset.findings, *_dropped(cohort, rows)),
+        findings=(*findings, *_dropped(cohort, rows)),
         codebook=_codebook(dataset.codebook, set(as_they_were), rows),
     )
 

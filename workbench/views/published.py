@@ -34,6 +34,12 @@ WHY = (
     "chance makes one lower than the honest figure"
 )
 
+HOLDING_A_FILTER = ("weka-filtered", "weka-attribute-selected")
+TAKEN_OUT = (
+    "Weka too runs the filter of a FilteredClassifier or an AttributeSelectedClassifier inside each fold, so a paper "
+    "that used one has the honest figure. For the inflated one, the filter was taken out and run first"
+)
+
 
 class Published(ResultView):
     name = "published"
@@ -49,7 +55,8 @@ class Published(ResultView):
 
     @classmethod
     def applies(cls, result: Result) -> bool:
-        return result.study.test is None and bool(result.study.steps or any(" | " in run.line for run in result.runs))
+        has_own = any(" | " in run.line or run.family in HOLDING_A_FILTER for run in result.runs)
+        return result.study.test is None and bool(result.study.steps or has_own)
 
     def rests_on_threshold(self, result: Result) -> bool:
         return True
@@ -62,15 +69,16 @@ class Published(ResultView):
         if result.study.test:
             raise WorkbenchError("No step sees a separate test file, so there is no inflated figure to repeat.")
         finished, by_steps = {run.name for run in result.rivals}, dict[tuple, list[Candidate]]()
-        for candidate in plan.candidates:
+        for candidate in map(Candidate.taken_apart, plan.candidates):
             if candidate.steps and candidate.name in finished:
                 by_steps.setdefault(candidate.steps, []).append(candidate)
         if not by_steps:
             raise WorkbenchError(
                 "The view published needs a step, such as SMOTE or select. Give the paper's filter as a step, and "
-                "compare again. A FilteredClassifier always runs inside the folds, in Weka too."
+                "compare again."
             )
         rows, notes = dict[str, list[tuple]](), [WHY]
+        notes += [TAKEN_OUT] if any(run.family in HOLDING_A_FILTER for run in result.runs) else []
         for done, candidates in enumerate(by_steps.values(), 1):
             inflated = run_plan(inflated_plan(plan, candidates), on.jobs)
             inflated = replace(inflated, report=result.report)  # for its moved threshold

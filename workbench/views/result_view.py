@@ -106,10 +106,6 @@ class ResultView(View):
         """Whether its kept table goes out of date when the threshold is moved."""
         return False
 
-    def to_keep(self, found: ViewTable) -> ViewTable:
-        """What a saved study and its report may hold of its table."""
-        return found
-
     def table(self, result: Result) -> pd.DataFrame:
         raise NotImplementedError
 
@@ -152,7 +148,7 @@ class ResultView(View):
                 f"The view {self.name} needs {self.outcomes[0].needed}, and {outcome.column} {outcome.being}."
             )
         found = self.compute(on)
-        return ViewTable(self._of_learners(on.result, found.frame), found.note, on.result.moved_threshold)
+        return replace(found, frame=self._of_learners(on.result, found.frame), threshold=on.result.moved_threshold)
 
     def _of_learners(self, result: Result, table: pd.DataFrame) -> pd.DataFrame:
         """With the learners that it shows, under the names that this Result has for them."""

@@ -8,25 +8,20 @@ import pandas as pd
 
 from workbench.errors import WorkbenchError, listing
 from workbench.measures.patients import FEWEST_SHOWN
-from workbench.remembered import remembered
-from workbench.steps.missing import Blanking
 from workbench.study.fold_models import with_progress
-from workbench.study.refitting import candidate_in, refit
-from workbench.study.report import ViewTable
+from workbench.study.report import Hiding, ViewTable
 from workbench.study.result import Result
-from workbench.study.withholding import withheld
 from workbench.views.kit.blocks import Block, Paragraph, Verbatim
+from workbench.views.kit.two_fits import TwoFits, two_fits
 from workbench.views.kit.weka_notes import model_notes, scheme_runs
 from workbench.views.kit.wording import sentences
 from workbench.views.result_view import ResultView, Subject
 from workbench.views.view import Shown
 
 # A leaf's rows and errors end its line: (12.0/1.0), and for REPTree those that pruned it too: (8/1) [4/0].
-LEAF = re.compile(r"(?<= )\((\d+(?:\.\d+)?)(?:/[-\d.]+)?\)(?: \[[-\d./]+\])?\s*$")
-NOT_WEKAS = (
-    "So any figure of a printed model can differ from Weka's. For the model of the table as it stands, open Inside a "
-    "model, or run workbench inside with --view text."
-)
+LEAF = re.compile(r"(?<= )\((\d+(?:\.\d+)?)(?:/[-\d.]+)?\)(?: \[[-\d./]+\])? *$", re.MULTILINE)
+HIDDEN = f"The counts of leaves with under {FEWEST_SHOWN} rows are not saved or reported."
+EXACT = "For the exact model, open Inside a model, or run workbench inside with --view text."
 
 
 class WekaModel(ResultView):
@@ -44,29 +39,20 @@ class WekaModel(ResultView):
         """Columns: learner, line."""
         from workbench.views.kit.weka_printing import printed_model
 
-        result, cohort = on.result, on.plan.cohort
-        names = [run.name for run in scheme_runs(result)]
+        names, outcome = [run.name for run in scheme_runs(on.result)], on.result.outcome
 
-        def printed(name: str) -> tuple[str, list[str]]:
-            # The text travels with the study, so it is that of a model which may be saved.
-            candidate = candidate_in(result, name)
-            safe = withheld(cohort, Blanking.fitted(candidate.steps, cohort.sample, result.study.seed))
-            fit = refit(safe.cohort, replace(candidate, steps=tuple(map(safe.step_to_fit, candidate.steps))))
-            changes = [finding.text for finding in safe.findings]
-            text = printed_model(fit.model, safe.cohort.sample, cohort.outcome)
-            return text, [*changes, NOT_WEKAS] if changes else []
+        def printed(name: str) -> TwoFits[str]:
+            return two_fits(on, name, lambda fit: printed_model(fit.model, fit.cohort.sample, outcome))
 
         found = dict(zip(names, with_progress(printed, names, on.jobs, on.progress), strict=True))
-        lines = [(name, line) for name, (text, _) in found.items() for line in text.splitlines()]
-        if not lines:
+        if not any(each.whole for each in found.values()):
             raise WorkbenchError("None of these learners has a printed form. Weka's trees, rules and Logistic do.")
-        silent = [name for name, (text, _) in found.items() if not text]
-        notes = [note for text, more in found.values() if text for note in [*model_notes(text), *more]]
-        notes += [f"There is no printed form here for {listing(silent)}."] if silent else []
-        return ViewTable(pd.DataFrame(lines, columns=["learner", "line"]), sentences(*dict.fromkeys(notes)))
-
-    def to_keep(self, found: ViewTable) -> ViewTable:
-        return _masked(found) or found
+        masked = {name: LEAF.sub(_mask, each.safe) for name, each in found.items()}
+        notes = [note for each in found.values() if each.safe for note in each.changes]
+        notes += [HIDDEN] if any(masked[name] != each.safe for name, each in found.items()) else []
+        notes += [EXACT] if notes else []
+        safe, whole = _table(masked, notes), _table({name: each.whole for name, each in found.items()}, [])
+        return Hiding(safe.frame, safe.note, whole=whole)
 
     def shown(self, result: Result, found: ViewTable) -> Shown:
         text = "\n\n".join(f"{name}\n\n{text}" for name, text in model_texts(found).items())
@@ -87,13 +73,13 @@ def model_texts(found: ViewTable) -> dict[str, str]:
     }
 
 
-@remembered
-def _masked(found: ViewTable) -> ViewTable | None:
-    def mask(leaf: re.Match[str]) -> str:
-        return f"(under {FEWEST_SHOWN})" if 0 < float(leaf[1]) < FEWEST_SHOWN else leaf[0]
+def _table(texts: dict[str, str], more_notes: list[str]) -> ViewTable:
+    lines = [(name, line) for name, text in texts.items() for line in text.splitlines()]
+    notes = [*(note for text in texts.values() if text for note in model_notes(text)), *more_notes]
+    if silent := [name for name, text in texts.items() if not text]:
+        notes.append(f"There is no printed form here for {listing(silent)}.")
+    return ViewTable(pd.DataFrame(lines, columns=["learner", "line"]), sentences(*dict.fromkeys(notes)))
 
-    lines = [LEAF.sub(mask, line) for line in found.frame["line"]]
-    if lines == found.frame["line"].tolist():
-        return None
-    note = sentences(found.note, f"The counts of leaves with under {FEWEST_SHOWN} rows are not saved or reported")
-    return replace(found, frame=found.frame.assign(line=lines), note=note)
+
+def _mask(leaf: re.Match[str]) -> str:
+    return f"(under {FEWEST_SHOWN})" if 0 < float(leaf[1]) < FEWEST_SHOWN else leaf[0]

@@ -11,12 +11,12 @@ from workbench.data.sample import Sample
 from workbench.errors import counted
 from workbench.learners.learner import Model
 from workbench.weka.committee import Boosted
+from workbench.weka.entropy import SMALL
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import Scheme, Seed, Wrapper, weighted_sample
 from workbench.weka.schemes import parse_scheme
-from workbench.weka.sorting import sort_order
+from workbench.weka.sorting import clearly_most, sort_order
 
-SMALL = 1e-6
 MOST_TRIES = 10
 
 
@@ -69,7 +69,9 @@ class AdaBoostM1(Wrapper):
             says.append(math.log(odds))
             raised = np.where(wrong, weights * odds, weights)
             weights = raised * _total(weights) / _total(raised)
-        return members[0] if len(members) == 1 else Boosted(tuple(members), np.array(says), sample.classes)
+        if len(members) == 1:
+            return members[0]
+        return Boosted(tuple(members), np.array(says), sample.classes, self.base.tie_margin)
 
     def _round(self, sample: Sample, random: JavaRandom) -> tuple[Model, np.ndarray, float]:
         """A model, the rows that it gets wrong, and their share of the weight."""
@@ -79,14 +81,14 @@ class AdaBoostM1(Wrapper):
                 model = self.base.build(weighted_sample(part, random))
             else:
                 model = self.base.seeded_by(random).build(part)
-            wrong = model.predict(sample.predictors).argmax(axis=1) != sample.y
-            error = _total(weights * wrong) / _total(weights)
+            shares = model.predict(sample.predictors)
+            error = _total(weights * (shares.argmax(axis=1) != sample.y)) / _total(weights)
             if error >= SMALL:
                 break
-        # Weka predicts twice, and IBk keeps the ranges of the rows that it has predicted.
+        # Weka predicts twice. By then IBk has stretched its ranges, and this time J48 passes over a near tie.
         if (later := model.having_predicted(sample.predictors)) is not model:
-            wrong = later.predict(sample.predictors).argmax(axis=1) != sample.y
-        return later, wrong, error
+            shares = later.predict(sample.predictors)
+        return later, clearly_most(shares, self.base.tie_margin)[0] != sample.y, error
 
     def _heaviest(self, sample: Sample) -> Sample:
         """The rows that hold `-P` of the weight, with any as heavy as the last."""

@@ -12,6 +12,7 @@ from workbench.learners.learner import Model, Preprocessed
 from workbench.learners.parts import ModelParts
 from workbench.weka.logistic import shares_of_logs
 from workbench.weka.numbers import half_up
+from workbench.weka.sorting import clearly_most
 
 Rule = Literal["AVG", "PROD", "MAJ", "MIN", "MAX"]
 JOINS = {"AVG": np.add, "PROD": np.multiply, "MIN": np.minimum, "MAX": np.maximum}
@@ -43,11 +44,12 @@ class Boosted(Model, kind="weka-boosted"):
     members: tuple[Model, ...]
     says: np.ndarray
     classes: int
+    tie_margin: float = 0.0
 
     def predict(self, predictors: Predictors) -> np.ndarray:
         sums, rows = np.zeros((len(predictors), self.classes)), np.arange(len(predictors))
         for member, say in zip(self.members, self.says, strict=True):
-            sums[rows, member.predict(predictors).argmax(axis=1)] += say
+            sums[rows, clearly_most(member.predict(predictors), self.tie_margin)[0]] += say
         return shares_of_logs(sums)
 
     def having_predicted(self, predictors: Predictors) -> Model:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from workbench.compiled import kernel
+from workbench.compiled import INNER, kernel
 
 LN2 = math.log(2)
 SMALL = 1e-6  # Weka calls two numbers equal when they are nearer than this
@@ -39,3 +39,27 @@ def entropy_given_rows(table: np.ndarray) -> float:
         terms -= x_log_x(size)
         total += size
     return 0.0 if total < SMALL else -terms / (total * LN2)
+
+
+@kernel(**INNER)
+def expect(counts: np.ndarray, expected: np.ndarray) -> float:
+    """Give the classes' total, and fill three lines: their shares, the inverses of those, and the counts."""
+    total = 0.0
+    for at in range(len(counts)):
+        total += counts[at]
+    for at in range(len(counts)):
+        expected[0, at], expected[2, at] = counts[at] / total, counts[at]
+        expected[1, at] = total / counts[at] if counts[at] > 0 else 0.0
+    return total
+
+
+@kernel(forceinline=True, **INNER)
+def falls_short(left: np.ndarray, expected: np.ndarray, below: float, total: float, needed: float) -> bool:
+    """Whether a cut with `below` on its left surely gains less than is `needed`, in nats times the total weight.
+
+    Pearson's χ² is never under that gain, since ln x ≤ x − 1. It takes no logarithm, and rules out most cuts.
+    """
+    squares = 0.0
+    for at in range(len(left)):
+        squares += (left[at] - below * expected[0, at]) ** 2 * expected[1, at]
+    return squares * total < needed * below * (total - below)

@@ -9,11 +9,11 @@ from pydantic import Field
 
 from workbench.data.sample import Sample
 from workbench.learners.abilities import Abilities
-from workbench.learners.learner import Model, Preprocessed
-from workbench.steps.step import Transform, fit_steps, transformed
+from workbench.learners.learner import Learner, Model, Preprocessed
+from workbench.steps.step import Step, Transform, fit_steps, transformed
 from workbench.weka.filters.attribute_selection import AnyEvaluator, AnySearch, AttributeSelection
 from workbench.weka.filters.discretize import SupervisedDiscretize
-from workbench.weka.filters.filter import is_weighted, labelled
+from workbench.weka.filters.filter import WekaFilter, is_weighted, labelled
 from workbench.weka.filters.multi_filter import AnyFilter
 from workbench.weka.flags import joined
 from workbench.weka.learner import Scheme, Seed, WekaLearner, Wrapper, weighted_sample
@@ -32,9 +32,21 @@ class Behind(Wrapper):
         own = self.changed(base=type(self)().base).option_words(brief=True)
         return f"Weka's {self.base.label()} in {self.short_name()}" + (f" ({joined(own)})" if own else "")
 
+    @property
+    def step(self) -> WekaFilter:
+        raise NotImplementedError
+
+    def taken_apart(self) -> tuple[tuple[Step, ...], Learner]:
+        within, learner = self.base.taken_apart()
+        return (*self.step.as_steps(), *within), learner
+
+    def recipe(self) -> str:
+        return f"{self.step.recipe()} {self.base.recipe()}"
+
     def check(self, sample: Sample) -> None:
         # The scheme is checked on what the filter makes, which may have far fewer columns.
         super(Wrapper, self).check(sample)
+        self.step.check(sample)
 
     def cells(self, sample: Sample) -> int:
         return 0
@@ -57,12 +69,9 @@ class FilteredClassifier(Behind):
     filter: AnyFilter = Field(SupervisedDiscretize(), description="The line of one of Weka's filters.")
     seed: Seed = Field(1, description="With a training row, it gives the seeds of the filter and of the scheme.")
 
-    def recipe(self) -> str:
-        return f"{self.filter.recipe()} {self.base.recipe()}"
-
-    def check(self, sample: Sample) -> None:
-        super().check(sample)
-        self.filter.check(sample)
+    @property
+    def step(self) -> WekaFilter:
+        return self.filter
 
     def build(self, sample: Sample) -> Model:
         random, step = seeded_by_a_row(sample, self.seed), self.filter
@@ -87,21 +96,14 @@ class AttributeSelectedClassifier(Behind):
     search: AnySearch = BestFirst()
 
     @property
-    def selection(self) -> AttributeSelection:
+    def step(self) -> AttributeSelection:
         return AttributeSelection(evaluator=self.evaluator, search=self.search)
 
     def check_together(self, settings: Mapping[str, Any]) -> None:
-        self.selection.check_together(settings)
-
-    def recipe(self) -> str:
-        return f"{self.selection.recipe()} {self.base.recipe()}"
-
-    def check(self, sample: Sample) -> None:
-        super().check(sample)
-        self.selection.check(sample)
+        self.step.check_together(settings)
 
     def build(self, sample: Sample) -> Model:
-        selected = self.selection.select(sample)
+        selected = self.step.select(sample)
         if len(selected.columns) == len(sample.predictors.columns):
             selected = replace(selected, columns=np.sort(selected.columns))
         return self._behind(selected, self.base, transformed(sample, selected))

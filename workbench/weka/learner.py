@@ -29,6 +29,7 @@ class WekaLearner(Learner, Flagged):
     idle_switches: ClassVar[tuple[str, ...]] = ("-D", "-output-debug-info", "-do-not-check-capabilities")
     idle_values: ClassVar[tuple[str, ...]] = ("-num-decimal-places", "-batch-size")
     takes_classless: ClassVar[bool] = False  # whether rows with no class shape its model, as they do in Weka
+    tie_margin: ClassVar[float] = 0.0  # asked for one class, it names a later one only if that is so much likelier
 
     @classmethod
     def parse(cls, line: str) -> Self:

@@ -16,19 +16,40 @@ def sort_order(values: np.ndarray) -> np.ndarray:
     return order.astype(np.int64)
 
 
+def clearly_most(table: np.ndarray, margin: float) -> tuple[np.ndarray, np.ndarray]:
+    """The place and size of each line's largest entry. A later one must be larger by more than the margin."""
+    places, most = np.zeros(len(table), np.int64), np.zeros(len(table))
+    for place, column in enumerate(table.T):
+        larger = column - most > margin
+        places[larger], most[larger] = place, column[larger]
+    return places, most
+
+
 def room_to_sort(count: int) -> np.ndarray:
     return np.empty((3, count + WAITING), np.uint32)
 
 
-@kernel()
-def sort_together(keys: np.ndarray, order: np.ndarray, count: int) -> None:
-    """Sort the first `count` keys, none of them NaN, and move `order` with them."""
-    sort_in_room(keys, order[:count], np.empty((3, count + WAITING), np.uint32))
+@kernel(**INNER)
+def sort_rows(values: np.ndarray, rows: np.ndarray, keys: np.ndarray, room: np.ndarray) -> None:
+    """Reorder the rows by their values, which are left in `keys`. Their earlier order decides that of ties."""
+    for at in range(len(rows)):
+        value = values[rows[at]]
+        keys[at] = value if value == value else LARGEST
+    sort_in_room(keys, rows, room)
+
+
+@kernel(**INNER)
+def known_among(values: np.ndarray, rows: np.ndarray) -> int:
+    """How many of some sorted rows have a value."""
+    known = len(rows)
+    while known and values[rows[known - 1]] != values[rows[known - 1]]:
+        known -= 1
+    return known
 
 
 @kernel(_nrt=False)
 def sort_in_room(keys: np.ndarray, order: np.ndarray, room: np.ndarray) -> None:
-    """The same for all of `order`, allocating nothing: a quicksort, on the median of three."""
+    """Sort keys, none of them NaN, and move `order` with them: a quicksort, on the median of three."""
     first, last, top, waiting = as_int(0), len(order) - 1, 0, room[2]
     while True:
         middle = (first + last) >> 1

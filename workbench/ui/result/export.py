@@ -90,9 +90,8 @@ def _report_form(comparison: Comparison) -> None:
 
 def weka_tab(comparison: Comparison) -> None:
     views_tab(comparison, "Weka's text")
-    text = comparison.weka_text()
-    download("Save as text", text.encode(), f"{_stem(comparison)} weka.txt")
-    st.code(text, None)
+    download("Save as text", comparison.weka_text().encode(), f"{_stem(comparison)} weka.txt")
+    st.code(comparison.weka_text(own_screen=True), None)
 
 
 def _stem(comparison: Comparison) -> str:

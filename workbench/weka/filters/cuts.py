@@ -8,19 +8,23 @@ from workbench.compiled import kernel
 from workbench.data.sample import Sample
 from workbench.weka.coding import extremes
 from workbench.weka.entropy import LN2, entropy, entropy_given_rows
-from workbench.weka.sorting import LARGEST, sort_together
+from workbench.weka.sorting import known_among, room_to_sort, sort_rows
 
 
 def entropy_cuts(sample: Sample, indices: np.ndarray, count_candidates: bool) -> np.ndarray:
     """Fayyad and Irani's (1993) cuts. A cut is priced by the rows of its stretch, or by its candidates there."""
     columns = _columns(sample, indices)
     y, weights = sample.y.astype(np.int64), sample.row_weights.astype(np.float64)
-    return _packed(columns, _cut_by_entropy(columns, y, weights, sample.classes, count_candidates))
+    return _packed(
+        columns, _cut_by_entropy(columns, y, weights, sample.classes, count_candidates, room_to_sort(len(y)))
+    )
 
 
 def frequency_cuts(sample: Sample, indices: np.ndarray, bins: int) -> np.ndarray:
     columns = _columns(sample, indices)
-    return _packed(columns, _cut_by_frequency(columns, sample.row_weights.astype(np.float64), bins))
+    return _packed(
+        columns, _cut_by_frequency(columns, sample.row_weights.astype(np.float64), bins, room_to_sort(len(sample)))
+    )
 
 
 def width_cuts(sample: Sample, indices: np.ndarray, bins: int) -> np.ndarray:
@@ -39,26 +43,15 @@ def _packed(cuts: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 @kernel()
-def _sort_known(column: np.ndarray, values: np.ndarray, rows: np.ndarray) -> int:
-    """Reorders the rows by a column, and counts those that have a value. Their earlier order decides that of ties."""
-    known = 0
-    for place in range(len(rows)):
-        missing = np.isnan(column[rows[place]])
-        values[place] = LARGEST if missing else column[rows[place]]
-        known += not missing
-    sort_together(values, rows, len(column))
-    return known
-
-
-@kernel()
 def _cut_by_entropy(
-    columns: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int, count_candidates: bool
+    columns: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int, count_candidates: bool, room: np.ndarray
 ) -> np.ndarray:
     counts = np.zeros(len(columns), np.int64)
-    values, rows, waiting = np.empty(len(y)), np.arange(len(y)), np.empty(len(y) + 2, np.int64)
+    values, rows, waiting = np.empty(len(y)), np.arange(len(y), dtype=np.uint32), np.empty(len(y) + 2, np.int64)
     sides, best, whole = np.empty((2, classes)), np.empty((2, classes)), np.empty(classes)
     for at in range(len(columns) - 1, -1, -1):  # Weka's order, which decides the last bit of a sum of weights
-        waiting[0], waiting[1], top = 0, _sort_known(columns[at], values, rows), 1
+        sort_rows(columns[at], rows, values, room)
+        waiting[0], waiting[1], top = 0, known_among(columns[at], rows), 1
         while top > 0:  # the stretch between the two last entries is next
             first, end = waiting[top - 1], waiting[top]
             sides[:] = 0
@@ -105,12 +98,13 @@ def _present(counts: np.ndarray) -> int:
 
 
 @kernel()
-def _cut_by_frequency(columns: np.ndarray, weights: np.ndarray, bins: int) -> np.ndarray:
+def _cut_by_frequency(columns: np.ndarray, weights: np.ndarray, bins: int, room: np.ndarray) -> np.ndarray:
     counts = np.zeros(len(columns), np.int64)
     values = np.empty(len(weights))
     for at in range(len(columns)):
-        rows = np.arange(len(weights))
-        known, left = _sort_known(columns[at], values, rows), 0.0
+        rows = np.arange(len(weights), dtype=np.uint32)
+        sort_rows(columns[at], rows, values, room)
+        known, left = known_among(columns[at], rows), 0.0
         for place in range(known):
             left += weights[rows[place]]
         target, held, earlier, last, made = left / bins, 0.0, 0.0, -1, 0

@@ -7,12 +7,15 @@ import numpy as np
 from pydantic import Field
 
 from workbench.compiled import kernel
+from workbench.data.audit.concern import Concern, leave_out
 from workbench.data.sample import Sample
-from workbench.errors import WorkbenchError, counted
+from workbench.errors import Finding, WorkbenchError, counted
 from workbench.steps.step import Drawn
 from workbench.weka.filters.filter import numbers_in
 from workbench.weka.filters.subsamples import SHIFTED_RISKS, RowFilter, rows_by_class
 from workbench.weka.java_random import JavaRandom
+
+WORRYING_GAPS = 0.2  # of the class's rows
 
 
 class Smote(RowFilter):
@@ -32,6 +35,25 @@ class Smote(RowFilter):
                 f"SMOTE -C is {self.class_number}, but the outcome has {sample.classes} classes. "
                 "Count them from 1, or give 0 for the smallest."
             )
+
+    def findings(self, sample: Sample) -> list[Finding]:
+        rows, numbers, names = self._class_rows(sample), numbers_in(sample), sample.predictors.names
+        gaps = np.isnan(sample.predictors.values[np.ix_(rows, numbers)])
+        lacking, counts = int(gaps.any(axis=1).sum()), gaps.sum(axis=0)
+        if lacking < WORRYING_GAPS * len(rows) or len(rows) <= self.neighbours + 1:
+            return []
+        worst = [at for at in np.argsort(-counts, kind="stable") if counts[at]]
+        empty = tuple(names[numbers[at]] for at in worst if 2 * counts[at] > len(rows))
+        return Concern(
+            "smote-gaps",
+            "warning",
+            f"SMOTE cannot find the neighbours of {lacking:,} of the {len(rows):,} rows in the class that it enlarges, "
+            "since they lack a number",
+            {names[numbers[at]]: f"{counts[at]:,} missing" for at in worst},
+            "As in Weka, it pairs them all with the first rows of that class, so the new rows are much alike. Unless "
+            "you are repeating a paper, put ReplaceMissingValues before SMOTE, or leave out a mostly empty column.",
+            (lambda _: leave_out(empty)) if 0 < len(empty) < len(names) else None,
+        ).findings()
 
     def resample(self, sample: Sample, seed: int) -> Drawn:
         rows, random = self._class_rows(sample), JavaRandom(self.seed)

@@ -4,9 +4,9 @@ import numpy as np
 
 from workbench.compiled import INNER, as_int, kernel
 from workbench.learners.nodes import EACH_LABEL, UNDER
-from workbench.weka.entropy import LN2, SMALL, entropy_given_rows, x_log_x
+from workbench.weka.entropy import LN2, SMALL, entropy, entropy_given_rows, expect, falls_short, x_log_x
 from workbench.weka.java_random import next_below
-from workbench.weka.sorting import LARGEST, sort_in_room
+from workbench.weka.sorting import known_among, sort_rows
 from workbench.weka.trees.nursery import (
     FULL,
     Bench,
@@ -18,12 +18,13 @@ from workbench.weka.trees.nursery import (
     count_classes,
     count_labels,
     divide,
-    known_among,
     mark_branches,
     midway,
     take_up,
     total,
 )
+
+ROUNDING = 1e-8  # bits: far more than a gain's sums can be out by
 
 
 @kernel(_nrt=False)
@@ -71,11 +72,13 @@ def grow(
                 if len(pool.rows) == 1:
                     sort_rows(values, rows, bench.keys, bench.room)
                 known, branches = known_among(values, rows), 2
-                cut = _best_cut(values, table.y, rows[:known], pool.weight, bench.running, bench.tried)
+                cut = _best_cut(values, table.y, rows[:known], pool.weight, bench, best, weight)
+                if cut != cut:
+                    continue
             tried, shares = bench.tried[:branches], bench.sizes[:branches]
             _take_shares(tried, shares)
             if known < len(rows):
-                _add_missing(values, table.y, rows, pool.weight, tried, shares)
+                _add_missing(values, table.y, rows[0 if table.labels[column] else known :], pool.weight, tried, shares)
             gain = _entropy_before(tried) - entropy_given_rows(tried)
             if gain > best or (gain == best and column < chosen):
                 if nodes + branches > len(tree.cut):
@@ -98,33 +101,32 @@ def grow(
 
 
 @kernel(**INNER)
-def sort_rows(values: np.ndarray, rows: np.ndarray, keys: np.ndarray, room: np.ndarray) -> None:
-    for at in range(len(rows)):
-        value = values[rows[at]]
-        keys[at] = value if value == value else LARGEST
-    sort_in_room(keys, rows, room)
-
-
-@kernel(**INNER)
 def _best_cut(
-    values: np.ndarray, y: np.ndarray, rows: np.ndarray, weight: np.ndarray, running: np.ndarray, best: np.ndarray
+    values: np.ndarray, y: np.ndarray, rows: np.ndarray, weight: np.ndarray, bench: Bench, rival: float, whole: float
 ) -> float:
-    """The best cut among sorted rows, whose table is left in `best`. With no cut, that has them all on the right."""
-    left, right = running[0], running[1]
+    """The best cut among sorted rows, whose table is left in `bench.tried`. NaN if none can match the `rival` gain.
+
+    Sharing out the rest of the node's `whole` weight can only dilute a gain, since information is convex.
+    """
+    running, best, left, right = bench.running, bench.tried, bench.running[0], bench.running[1]
     clear(running, len(running))
     count_classes(y, rows, weight, right)
-    copy(left, best[0])
-    copy(right, best[1])
-    before, most, cut = _entropy_before(running), -np.inf, np.nan
+    known, below = expect(right, bench.expected), 0.0
+    before, most, cut = np.nan, -np.inf, np.nan
+    needed = (rival - ROUNDING) * whole * LN2 if known > 2 * SMALL else 0.0
     for at in range(len(rows) - 1):
         row = rows[at]
         left[y[row]] += weight[row]
         right[y[row]] -= weight[row]
-        if values[rows[at + 1]] == values[row]:
+        below += weight[row]
+        if falls_short(left, bench.expected, below, known, needed) or values[rows[at + 1]] == values[row]:
             continue
+        if before != before:
+            before = entropy(bench.expected[2])
         gain = before - entropy_given_rows(running)
         if gain > most:
             most, cut = gain, midway(values[row], values[rows[at + 1]], as_int(UNDER))
+            needed = max(needed, (gain - ROUNDING) * known * LN2)
             copy(left, best[0])
             copy(right, best[1])
     return cut

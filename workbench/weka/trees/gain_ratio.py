@@ -6,7 +6,8 @@ import numpy as np
 
 from workbench.compiled import INNER, as_int, kernel
 from workbench.learners.nodes import AT_MOST, EACH_LABEL, ONE_LABEL
-from workbench.weka.entropy import LN2, SMALL, x_log_x
+from workbench.weka.entropy import LN2, SMALL, expect, falls_short, x_log_x
+from workbench.weka.sorting import known_among
 from workbench.weka.trees.nursery import (
     FULL,
     MISSING,
@@ -18,7 +19,6 @@ from workbench.weka.trees.nursery import (
     count_classes,
     count_labels,
     divide,
-    known_among,
     mark_branches,
     midway,
     take_up,
@@ -129,13 +129,13 @@ def _best_cut(
     running, left, right = bench.running, bench.running[0], bench.running[1]
     clear(running, len(running))
     count_classes(y, rows, weights, right)
-    known = total(right)
+    known = expect(right, bench.expected)
     side = 0.1 * known / len(right)
     side = least if side - least < SMALL else min(side, 25.0)
     if 2 * side - len(rows) > SMALL:
         return NO_OFFER
     before, below, cuts = _before(running), 0.0, 0
-    best, best_below, cut = 0.0, 0.0, 0.0
+    best, best_below, cut, needed = 0.0, 0.0, 0.0, 0.0
     for at in range(len(rows) - 1):
         row = rows[at]
         left[y[row]] += weights[row]
@@ -143,9 +143,12 @@ def _best_cut(
         below += weights[row]
         if values[row] + 1e-5 < values[rows[at + 1]] and side - min(below, known - below) < SMALL:
             cuts += 1
+            if falls_short(left, bench.expected, below, known, needed):
+                continue
             gain = _gain(running, before, known, weight)
             if gain - best > SMALL:
                 best, best_below, cut = gain, below, midway(values[row], values[rows[at + 1]], as_int(AT_MOST))
+                needed = best * LN2 * weight - 1e-4 * len(left)  # more than `_f` can add by dropping tiny counts
     if corrected and cuts:
         best -= math.log(cuts) / LN2 / weight
     if best < SMALL:

@@ -14,6 +14,7 @@ from workbench.learners.nodes import AT_MOST
 from workbench.weka.entropy import SMALL
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import Seed
+from workbench.weka.sorting import clearly_most
 from workbench.weka.trees.gain_ratio import grow
 from workbench.weka.trees.grown import WekaTree, as_nodes, class_shares, cut_back, living, parents_of, totals
 from workbench.weka.trees.held_out import held_out_counts
@@ -44,6 +45,7 @@ class J48(TreeLearner):
         "-doNotMakeSplitPointActualValue": "midpoints",
     }
     idle_switches = (*TreeLearner.idle_switches, "-L")
+    tie_margin = SMALL
 
     confidence: float = Field(USUAL_CONFIDENCE, ge=1e-7, lt=1, description="The lower it is, the more is pruned.")
     leaf: int = Field(2, ge=0, lt=2**30, description="The fewest rows that two of a split's branches must each have.")
@@ -141,11 +143,7 @@ class J48(TreeLearner):
 
 def _tallies(tree: Sapling) -> tuple[np.ndarray, np.ndarray]:
     """Each node's majority, and its weight beside the part that this gets wrong. A later class must be clearly more."""
-    called, most = np.zeros(len(tree.counts), np.int64), np.zeros(len(tree.counts))
-    for each, counts in enumerate(tree.counts.T):
-        heavier = counts - most > SMALL
-        called[heavier], most[heavier] = each, counts[heavier]
-    weights = totals(tree.counts)
+    (called, most), weights = clearly_most(tree.counts, SMALL), totals(tree.counts)
     return np.where(weights < SMALL, called[parents_of(tree)], called), np.column_stack([weights, weights - most])
 
 

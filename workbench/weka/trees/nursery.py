@@ -58,6 +58,7 @@ class Bench(NamedTuple):
 
     tried: np.ndarray
     running: np.ndarray
+    expected: np.ndarray
     sizes: np.ndarray
     keys: np.ndarray
     room: np.ndarray
@@ -73,7 +74,7 @@ class Nursery:
         self.numeric = np.flatnonzero(labels == 0)
         self.lanes = np.cumsum(labels == 0) * (labels == 0)  # each numeric column's lane
         widest = int(labels.max(initial=3))
-        tables = np.empty((widest, self.classes)), np.empty((2, self.classes))
+        tables = np.empty((widest, self.classes)), np.empty((2, self.classes)), np.empty((3, self.classes))
         self.bench = Bench(*tables, np.empty(widest), np.empty(len(sample)), room_to_sort(len(sample)))
         self._room = 2 * len(sample) + 2 * widest
         self.tree, self.pool = self._sapling(), self._pool(1)
@@ -175,15 +176,6 @@ def count_labels(values: np.ndarray, y: np.ndarray, rows: np.ndarray, weight: np
 
 
 @kernel(**INNER)
-def known_among(values: np.ndarray, rows: np.ndarray) -> int:
-    """How many of some sorted rows have a value."""
-    known = len(rows)
-    while known and values[rows[known - 1]] != values[rows[known - 1]]:
-        known -= 1
-    return known
-
-
-@kernel(**INNER)
 def midway(lower: float, upper: float, test: int) -> float:
     """The cut between two values. Where no double lies between them, it is the one that still parts them."""
     cut = (lower + upper) / 2
@@ -228,12 +220,18 @@ def divide(pool: Pool, top: int, base: int, first: int, shares: np.ndarray, leas
         task, size = tasks[width - 1 - each], places[each] + (missing if shares[each] > least else 0)
         task[0], task[1], task[2], task[3] = first + each, base, base + size, depth + 1
         base += size
-    if base > len(pool.weights):
+    if base >= len(pool.weights):
         return FULL
     for lane in range(len(pool.rows)):
         rows, laid = pool.rows[lane, start:end], pool.rows[lane]
         for at in range(len(rows)):
             spare[at] = rows[at]
+        if lane and width == 2:
+            for each in range(1, -1, -1):
+                _lay(
+                    spare, branch, 1 - each, MISSING if shares[each] <= least else 1 - each, laid[tasks[1 - each, 1] :]
+                )
+            continue
         for each in range(width):
             places[each] = tasks[width - 1 - each, 1]
         for at in range(len(spare)):
@@ -252,3 +250,12 @@ def divide(pool: Pool, top: int, base: int, first: int, shares: np.ndarray, leas
                         pool.weights[places[each]] = shares[each] * pool.weight[row]
                     places[each] += 1
     return top + width
+
+
+@kernel(**INNER)
+def _lay(rows: np.ndarray, branch: np.ndarray, barred: int, also_barred: int, laid: np.ndarray) -> None:
+    """Lay the rows of any other branch. It writes one place too far, which spares the processor a guess for each."""
+    place = np.uint64(0)
+    for at in range(len(rows)):
+        laid[place] = row = rows[at]
+        place += np.uint64((branch[row] != barred) & (branch[row] != also_barred))

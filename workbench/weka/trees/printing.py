@@ -9,6 +9,7 @@ import numpy as np
 from workbench.data.sample import Column
 from workbench.fitted import Fitted
 from workbench.learners.nodes import AT_MOST, EACH_LABEL, ONE_LABEL, UNDER, Nodes
+from workbench.weka.entropy import SMALL
 from workbench.weka.numbers import java_spelled
 from workbench.weka.row_text import number_text, stored_number
 
@@ -80,7 +81,7 @@ def _tests(nodes: Nodes, node: int, column: Column, decimals: int | None) -> lis
 
 def _leaf(layout: Layout, label: str, tally: list[float]) -> str:
     if layout.scheme == "J48":
-        shown = tally if tally[1] > 1e-6 else tally[:1]
+        shown = tally if tally[1] > SMALL else tally[:1]
         return f": {label} ({'/'.join(java_spelled(int(each * 100 + 0.5) / 100) for each in shown)})"
     grown, wrong, *held_out = (number_text(each, 2) for each in tally)
     return f" : {label} ({grown}/{wrong})" + (f" [{'/'.join(held_out)}]" if held_out else "")
