@@ -26,7 +26,6 @@ from workbench.measures.estimate import ALPHA
 from workbench.measures.measure import measure
 from workbench.report.verdict import verdict
 from workbench.steps.step import Step, Transform
-from workbench.study.fold_models import first_folds
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan, make_study
 from workbench.study.result import Result
@@ -83,7 +82,7 @@ def compared(rows: int, learner: str, signal: float, rng: np.random.Generator) -
 def on_fresh_patients(plan: Plan, index: int, rng: np.random.Generator) -> dict[str, float]:
     """What the models of the first repeat score, on average, on patients drawn anew for each."""
     found = []
-    for fold in first_folds(plan):
+    for fold in plan.first_folds:
         values, ill = draw(FRESH_PATIENTS, 1, rng)
         model = plan.candidates[index].fit(plan.training(fold), plan.seed(fold))
         risks = model.predict(Predictors(values, plan.cohort.sample.predictors.columns))

@@ -40,7 +40,7 @@ def test_missing_values_are_counted_by_class_and_by_pattern():
 def test_a_table_with_no_outcome_to_guess_is_still_audited(ward):
     table = ward.rename(columns={"outcome": "result"}).assign(id=range(160))
     seen = wb.inspect(table)
-    assert (seen.study.target, seen.outcome_candidates()[0]) == (None, "result")
+    assert (seen.study.target, seen.answers[0].target) == (None, "result")
     assert "Choose the outcome" in seen.question
     assert [each.code for each in seen.findings] == ["identifier"]
     with pytest.raises(wb.WorkbenchError, match="Did you mean 'pulse'"):

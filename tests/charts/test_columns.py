@@ -26,7 +26,7 @@ def seen():
     ("draw", "text"),
     [
         (lambda seen: seen.distribution_chart(NAME), NAME),
-        (lambda seen: seen.distribution_chart("ward"), "(others)"),
+        (lambda seen: seen.distribution_chart("ward"), "(other)"),
         (lambda seen: seen.distribution_chart("admitted"), "2021-"),
         (lambda seen: seen.missing_chart(), NAME),
         (lambda seen: seen.missing_patterns_chart(), NAME),

@@ -140,4 +140,4 @@ def test_the_winners_correction_resamples_patients_and_is_repeatable():
 
 def test_a_clear_winner_loses_nothing():
     found = winner(invented(skills={"mlp": 0.3, "svm": 2}))
-    assert (found.name, found.corrected, found.wins) == ("svm", found.apparent, 1)
+    assert (found.name, found.corrected) == ("svm", found.apparent)

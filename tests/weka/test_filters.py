@@ -108,7 +108,8 @@ def test_a_view_refits_the_very_model_of_a_fold_that_has_rows_with_no_class(clin
     )
     (run,), fold = run_plan(plan).runs, plan.folds[0]
     np.testing.assert_array_equal(
-        fold_model(plan, run.name, fold).predict(plan.held_out(fold)), run.values[: len(fold.test)]
+        fold_model(plan, run.name, fold).predict(plan.scored.sample.predictors.take(fold.test)),
+        run.values[: len(fold.test)],
     )
 
 

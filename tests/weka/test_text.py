@@ -25,7 +25,7 @@ def test_repeats_are_averaged(clinic):
 def test_our_own_learners_are_printed_all_together_or_one_alone(ward):
     result = wb.compare(ward, learners=["logistic", "majority"], repeats=3).result
     assert weka_text(result).count("Total Number of Instances              160") == 2
-    assert weka_text(result, "majority").count("=== Confusion Matrix ===") == 1
+    assert weka_text(result).count("=== Confusion Matrix ===") == 2
     assert weka_notes(result) == []
 
 

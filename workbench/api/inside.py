@@ -111,7 +111,7 @@ def save_views(views: Mapping[str, Shown], folder: Path, ending: str, inputs: li
     """Write each view's table, and its figure or text if it has one."""
     make_folder(folder)
     for name, view in views.items():
-        for each in (ending, "csv") if view.draw else ("txt", "csv") if view.text else ("csv",):
+        for each in view.endings(ending):
             view.save(folder / f"{name}.{each}", inputs, overwrite=overwrite)
 
 

@@ -16,7 +16,6 @@ from workbench.data.audit.survey import Survey, take_survey
 from workbench.data.dataset import kind_of
 from workbench.data.matching import to_predictors
 from workbench.data.sample import Predictors, Sample
-from workbench.data.target import outcome_candidates
 from workbench.errors import Finding, Question, Remedy, WorkbenchError
 from workbench.study.cohort import Cohort
 from workbench.study.gather import gather, gather_without_outcome
@@ -48,9 +47,6 @@ class Inspection:
     @property
     def findings(self) -> tuple[Finding, ...]:
         return self.cohort.findings
-
-    def outcome_candidates(self) -> list[str]:
-        return outcome_candidates(self.cohort.dataset)
 
     def classes(self) -> pd.DataFrame:
         """class, rows and positive. It is empty where the outcome is a number or unknown."""

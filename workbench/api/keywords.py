@@ -62,10 +62,8 @@ def spelled_out(verb: Verb) -> Verb:
     signature = inspect.signature(verb)
     *named, rest = signature.parameters.values()
     [keywords] = get_args(rest.annotation)
-    options, doc = (
-        READING_OPTIONS | STUDY_OPTIONS | COUNT_OPTIONS | VECTOR_OPTIONS,
-        inspect.cleandoc(verb.__doc__ or ""),
-    )
+    options = READING_OPTIONS | STUDY_OPTIONS | COUNT_OPTIONS | VECTOR_OPTIONS
+    doc = inspect.cleandoc(verb.__doc__ or "")
     for name, annotation in keywords.__annotations__.items():
         default = None if type(None) in get_args(annotation) else options[name].default
         named.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation))

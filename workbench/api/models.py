@@ -17,6 +17,7 @@ from workbench.disk.outputs import MODEL
 from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
+from workbench.outcomes.outcome import outcome_of
 from workbench.registry import LEARNERS
 from workbench.steps.missing import Blanking
 from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read_model
@@ -35,7 +36,6 @@ from workbench.study.winner import contenders
 from workbench.study.withholding import Withheld, withheld
 from workbench.views.scores import scores
 
-CLASSES_NAMED = 3
 RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."
 HOLDS_PATIENTS = (
     "This model holds the predictor values of some training patients. Guard its file as you guard the table."
@@ -105,20 +105,8 @@ class TrainedModel:
         if pd.isna(row["predicted"]):
             return f"No prediction could be made: {row['flags']}."
         cautions = (each.text for each in self.trained.findings if each.code == OFF_ON_AVERAGE)
-        return " ".join([self._said(row), *cautions])
-
-    def _said(self, row: pd.Series) -> str:
-        trained = self.trained
-        if not trained.labels:
-            return f"Predicted {trained.study.target}: {row['predicted']:.4g}."
-        if trained.threshold is None:
-            likeliest = sorted(trained.labels, key=lambda label: -row[f"p_{label}"])[:CLASSES_NAMED]
-            return "The likeliest: " + ", ".join(f"'{each}' ({_percent(row[f'p_{each}'])})" for each in likeliest) + "."
-        risk, target = row[f"p_{trained.study.positive}"], trained.study.target
-        return (
-            f"Risk that {target} is '{trained.study.positive}': {_percent(risk)}. "
-            f"At the threshold of {trained.threshold:.1%}, the prediction is '{row['predicted']}'."
-        )
+        outcome = outcome_of(str(self.trained.study.target), self.trained.labels, self.trained.study.positive)
+        return " ".join([outcome.prediction(row, self.threshold), *cautions])
 
     def to_bytes(self) -> bytes:
         """The .wbmodel file. It is opened once here, so that one that would not open is never handed over."""
@@ -194,10 +182,6 @@ def saveable_learners(result: Result) -> list[str]:
     """The best first."""
     names = dict.fromkeys(run.name for run in (*contenders(result), *result.runs))
     return [name for name in names if not _unsaveable(candidate_in(result, name))]
-
-
-def _percent(probability: float) -> str:
-    return "under 0.1%" if probability < 0.001 else "over 99.9%" if probability > 0.999 else f"{probability:.1%}"
 
 
 def _unsaveable(candidate: Candidate) -> list[str]:

@@ -11,13 +11,13 @@ import pandas as pd
 from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, shortened, themed, tip
 from workbench.data.dataset import kind_of
 from workbench.data.matching import coded
+from workbench.data.sample import MISSING, OTHER
 from workbench.maps.images import png, spread_out
 from workbench.numerals import as_recorded
 
 MAP_WIDTH, MAP_HEIGHT = 620, 420
 REGION = "region"
 MOST_COLOURS = 12
-MISSING, OTHERS = "(missing)", "(others)"
 THUMBNAILS_ACROSS = 14
 THUMBNAIL_PIXELS = 20
 TRAINING_OPACITY = 0.3
@@ -78,8 +78,8 @@ class Drawing:
         if len(labels) > MOST_COLOURS:
             common = shades.value_counts().index[: MOST_COLOURS - 1]
             kept = [label for label in labels if label in common]
-            shades = shades.astype(object).where(shades.isin(kept) | shades.isna(), OTHERS)
-            labels = (*kept, OTHERS)
+            shades = shades.astype(object).where(shades.isin(kept) | shades.isna(), OTHER)
+            labels = (*kept, OTHER)
         return shades.astype(pd.CategoricalDtype(list(dict.fromkeys([*labels, MISSING])))).fillna(MISSING)
 
     def hover_texts(self) -> list[tuple[str, list[str]]]:

@@ -36,7 +36,6 @@ def inside(
     shown = {name: opened.view(name, **flags.get(name, {}) | options.get(name, {})) for name in options or opened.views}
     save_views(shown, out, ending, [file], overwrite)
     for name, view in shown.items():
-        endings = f"{ending} and .csv" if view.draw else "txt and .csv" if view.text else "csv"
-        say(f"{view.title}: {out / name}.{endings}")
+        say(f"{view.title}: {out / name}.{' and .'.join(view.endings(ending))}")
         paragraph(view.reading)
         say()

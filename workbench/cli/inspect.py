@@ -51,7 +51,8 @@ def _print_outcome(seen: "Inspection") -> None:
     if seen.study.target is None:
         return
     classes = [
-        f"{label} ({count:,}{', positive' * positive})" for label, count, positive in seen.classes().to_numpy().tolist()
+        f"{label} ({count:,}{', positive' if positive else ''})"
+        for label, count, positive in seen.classes().to_numpy().tolist()
     ]
     paragraph(f"Outcome: {seen.study.target}, " + (f"with the classes {', '.join(classes)}" if classes else "a number"))
 

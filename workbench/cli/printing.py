@@ -36,10 +36,10 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=1, allow_nan=False))
 
 
-def print_table(table: "pd.DataFrame", title: str = "", index: bool = False) -> None:
+def print_table(table: "pd.DataFrame", title: str = "") -> None:
     if title:
         say(f"\n{title}")
-    say(table.to_string(index=index, na_rep="-", float_format="{:.3f}".format) if len(table) else "(none)")
+    say(table.to_string(index=False, na_rep="-", float_format="{:.3f}".format) if len(table) else "(none)")
 
 
 def print_findings(findings: Iterable[Finding]) -> None:

@@ -10,6 +10,7 @@ from workbench.data.responses import Response, response_for
 from workbench.fitted import Fitted
 
 UNNAMED = "(withheld "
+MISSING, OTHER = "(missing)", "(other)"  # what tables and charts call the gaps, and the pooled rare labels
 
 
 @dataclass(frozen=True)

@@ -103,6 +103,10 @@ def widened(measures: str) -> str:
     return f"Those of {measures} were widened to the interval over patients where that reached further."
 
 
+def percent(probability: float) -> str:
+    return "under 0.1%" if probability < 0.001 else "over 99.9%" if probability > 0.999 else f"{probability:.1%}"
+
+
 def class_name(column: str, label: str) -> str:
     """A class in a sentence: `'malignant'`, or `died = 1` where the label says nothing without its column."""
     return f"{column} = {label}" if is_bare(label) else f"'{label}'"

@@ -1,15 +1,17 @@
 """An outcome of three classes or more. Each is scored against the rest, and the scores are averaged."""
 
 import numpy as np
+import pandas as pd
 
 from workbench.errors import listing
 from workbench.measures.counts import mcc
 from workbench.measures.held_out import HeldOut, Scheme
 from workbench.measures.losses import brier, log_loss
 from workbench.measures.patients import FEWEST_SHOWN, averaged_classes
-from workbench.outcomes.classes import Classes, widened
+from workbench.outcomes.classes import Classes, percent, widened
 
 TINY_CLASSES_NAMED = 5
+LIKELIEST_NAMED = 3
 
 
 class ManyClasses(Classes):
@@ -19,6 +21,10 @@ class ManyClasses(Classes):
     @classmethod
     def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
         return bool(labels) and positive is None
+
+    def prediction(self, row: pd.Series, threshold: float | None) -> str:
+        likeliest = sorted(self.labels, key=lambda label: -row[f"p_{label}"])[:LIKELIEST_NAMED]
+        return "The likeliest: " + ", ".join(f"'{each}' ({percent(row[f'p_{each}'])})" for each in likeliest) + "."
 
     def estimation(self, held_out: HeldOut, scheme: Scheme) -> list[str]:
         return [

@@ -77,6 +77,9 @@ class Number(Outcome):
     def in_brief(self, value: float) -> str:
         return f"predicts {plain(value)}"
 
+    def prediction(self, row: pd.Series, threshold: float | None) -> str:
+        return f"Predicted {self.column}: {row['predicted']:.4g}."
+
     def guess(self, scheme: Scheme) -> str:
         return "predicting the mean"
 

@@ -102,6 +102,10 @@ class Outcome:
         """A few words for a value of the `leading` column."""
         return f"risk {value:.0%}"
 
+    def prediction(self, row: pd.Series, threshold: float | None) -> str:
+        """One patient's row of a table of predictions."""
+        raise NotImplementedError
+
     def guess(self, scheme: Scheme) -> str:
         """The words for what `against_guess` sets a learner against."""
         raise NotImplementedError

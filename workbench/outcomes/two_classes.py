@@ -1,11 +1,12 @@
 """An outcome of two classes, one of which is positive. The file may declare others that no row has."""
 
 import numpy as np
+import pandas as pd
 
 from workbench.measures.counts import lr_negative, lr_positive, mcc
 from workbench.measures.held_out import Scheme
 from workbench.measures.losses import brier, log_loss
-from workbench.outcomes.classes import Classes, widened
+from workbench.outcomes.classes import Classes, percent, widened
 
 SHARES = "sensitivity, specificity and the predictive values"
 
@@ -25,6 +26,12 @@ class TwoClasses(Classes):
         focus, others = self.class_of(None), values.copy()
         others[:, focus] = -1
         return np.where(values[:, focus] >= threshold, focus, others.argmax(axis=1))
+
+    def prediction(self, row: pd.Series, threshold: float | None) -> str:
+        return (
+            f"Risk that {self.column} is '{self.positive}': {percent(row[f'p_{self.positive}'])}. "
+            f"At the threshold of {threshold:.1%}, the prediction is '{row['predicted']}'."
+        )
 
     def intervals(self, scheme: Scheme) -> list[str]:
         if scheme == "folds":

@@ -58,7 +58,8 @@ def _write_text(sheet: Any, document: Document, formats: dict[str, Any]) -> None
         lines += [("", "text", ""), (section.title, "heading", "")]
         for block in section.blocks:
             if isinstance(block, Paragraph):
-                pieces = re.findall(rf".{{1,{LONGEST_CELL}}}(?:\s|$)|.{{{LONGEST_CELL}}}", _whole(block), re.DOTALL)
+                whole = f"{block.lead} {block.text}".strip()
+                pieces = re.findall(rf".{{1,{LONGEST_CELL}}}(?:\s|$)|.{{{LONGEST_CELL}}}", whole, re.DOTALL)
                 lines += [(piece, "text", "") for piece in pieces]
             elif isinstance(block, Verbatim):
                 lines += [(line, "verbatim", "") for line in block.text.splitlines()]
@@ -72,10 +73,6 @@ def _write_text(sheet: Any, document: Document, formats: dict[str, Any]) -> None
         _write_string(sheet, row, 0, text, formats[style])
         if style == "text":
             sheet.set_row(row, LINE_HEIGHT * _lines(text) + 4)
-
-
-def _whole(paragraph: Paragraph) -> str:
-    return f"{paragraph.lead} {paragraph.text}".strip()
 
 
 def _write_exhibit(sheet: Any, exhibit: Exhibit, formats: dict[str, Any]) -> None:

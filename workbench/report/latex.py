@@ -83,7 +83,8 @@ def document_latex(document: Document) -> str:
         escaped(document.subtitle),
     ]
     for section in document.sections:
-        parts += [rf"\section*{{{escaped(section.title)}}}"] * bool(section.title)
+        if section.title:
+            parts.append(rf"\section*{{{escaped(section.title)}}}")
         parts += filter(None, map(_block, section.blocks))
     return "\n\n".join([*parts, "\\end{document}\n"])
 
@@ -95,7 +96,8 @@ def table_latex(table: Table) -> str:
     shown = panels(table)
     note = table.note and rf"\noindent{{\footnotesize\raggedright {escaped(table.note)}\par}}"
     for index, panel in enumerate(shown):
-        parts += [r"\addtocounter{table}{-1}"] * bool(index)
+        if index:
+            parts.append(r"\addtocounter{table}{-1}")
         parts += filter(None, _panel(table, panel, not index, note if panel is shown[-1] else ""))
     return "\n".join([*parts, "\\endgroup\n"])
 

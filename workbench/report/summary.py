@@ -43,11 +43,10 @@ def _winner(best: Winner) -> dict[str, Json]:
 
 def _learner(result: Result, run: Run) -> dict[str, Json]:
     estimates, classes = result.estimates(run), len(result.labels)
+    confusion = confusion_counts(result.held_out, result.scored(run).called, classes).tolist() if classes else None
     return {
         "name": run.name,
-        "confusion": confusion_counts(result.held_out, result.scored(run).called, classes).tolist()
-        if classes
-        else None,
+        "confusion": confusion,
         "scores": {key: _interval(each) for key, each in estimates.items()},
         "reasons": {key: each.reason for key, each in estimates.items() if each.reason},
         "seconds": run.seconds,

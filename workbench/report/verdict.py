@@ -3,7 +3,7 @@
 from functools import partial
 from math import isnan
 
-from workbench.errors import listing
+from workbench.errors import counted, listing
 from workbench.measures.auc import ONLY_CALLS, auc
 from workbench.measures.estimate import ALPHA
 from workbench.measures.measure import Measure
@@ -48,7 +48,7 @@ def headline(result: Result) -> str:
     best, measure, guess = runs[0], result.main_measure, result.outcome.guess(result.scheme)
     value = result.main_estimate(best).value
     score = f"{measure.in_sentence} {figure(value, decimals_for(measure, value))}"
-    if any(finding.level == "inflates" for finding in result.findings):
+    if result.inflating:
         return f"{best.called} has {score}, but that may be inflated."
     if not any(p_against_chance(result, run) < ALPHA for run in runs):
         if not runs[1:]:
@@ -65,11 +65,9 @@ def headline(result: Result) -> str:
 
 
 def _inflated(result: Result) -> list[str]:
-    findings = [finding for finding in result.findings if finding.level == "inflates"]
-    if not findings:
+    if not (findings := result.inflating):
         return []
-    more = len(findings) - 1
-    others = f" (and see {more} more {'finding' if more == 1 else 'findings'} of this kind)" if more else ""
+    others = f" (and see {counted(len(findings) - 1, 'more finding')} of this kind)" if findings[1:] else ""
     return [f"These scores may be inflated: {_clause(findings[0].seen, findings[0].columns)}{others}."]
 
 

@@ -14,12 +14,12 @@ from workbench.weka.text import classes_text, numeric_text, section
 PAGE_WIDTH = 100
 
 
-def weka_text(result: Result, learner: str | None = None, notes: bool = True, models: ViewTable | None = None) -> str:
-    """The text for one learner, or for each in turn. `notes` are those that also stand under the table of scores."""
-    suspect = [f"The scores may be inflated. {each.text}" for each in result.findings if each.level == "inflates"]
-    failed = [f"{failure.name} failed: {failure.reason}" for failure in result.failures if learner is None]
+def weka_text(result: Result, notes: bool = True, models: ViewTable | None = None) -> str:
+    """The text for each learner in turn. `notes` are those that also stand under the table of scores."""
+    suspect = [f"The scores may be inflated. {each.text}" for each in result.inflating]
+    failed = [f"{failure.name} failed: {failure.reason}" for failure in result.failures]
     parts, printed = [_paragraphs("Warnings", suspect + failed)], model_texts(models) if models else {}
-    for run in result.runs if learner is None else [result.run(learner)]:
+    for run in result.runs:
         parts.append(_run_information(result, run))
         if run.name in printed:
             parts.append(section("Classifier model (full training set)", [printed[run.name]]))

@@ -108,7 +108,7 @@ def _set_styles(styles: Any) -> None:
 
 
 def _field(instruction: str, shown: str, bold: bool = False) -> Any:
-    run = f"<w:r><w:rPr>{'<w:b/>' * bold}</w:rPr><w:t>{shown}</w:t></w:r>"
+    run = f"<w:r><w:rPr>{'<w:b/>' if bold else ''}</w:rPr><w:t>{shown}</w:t></w:r>"
     return parse_xml(f'<w:fldSimple {W} w:instr="{instruction}">{run}</w:fldSimple>')
 
 
@@ -157,12 +157,12 @@ def _table_xml(table: Table, panel: Panel) -> str:
         size = f'<w:sz w:val="{round(2 * panel.size)}"/><w:szCs w:val="{round(2 * panel.size)}"/>'
         return (
             f'<w:tc><w:tcPr><w:tcW w:w="{sum(widths[start : start + span])}" w:type="dxa"/>{spanned}{edge}</w:tcPr>'
-            f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{"<w:keepNext/>" * keep}<w:jc w:val="{align}"/>'
+            f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{"<w:keepNext/>" if keep else ""}<w:jc w:val="{align}"/>'
             f"<w:rPr>{size}</w:rPr></w:pPr><w:r><w:rPr>{face}{size}</w:rPr>{lines}</w:r></w:p></w:tc>"
         )
 
     def row(cells: list[str], header: bool = False) -> str:
-        return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * header}</w:trPr>{''.join(cells)}</w:tr>"
+        return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if header else ''}</w:trPr>{''.join(cells)}</w:tr>"
 
     rows = []
     if table.spanner:
@@ -173,9 +173,8 @@ def _table_xml(table: Table, panel: Panel) -> str:
         if len(texts) < across:
             rows.append(row([cell(texts[0], 0, across, "<w:b/><w:i/>")]))
         else:
-            rows.append(
-                row([cell(text, at, 1, "<w:b/>" * isinstance(text, Strong), short) for at, text in enumerate(texts)])
-            )
+            faces = ["<w:b/>" if isinstance(text, Strong) else "" for text in texts]
+            rows.append(row([cell(text, at, 1, faces[at], short) for at, text in enumerate(texts)]))
     margins = "".join(f'<w:{side} w:w="{round(PADDING * TWIPS)}" w:type="dxa"/>' for side in ("left", "right"))
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     return (

@@ -1,6 +1,6 @@
 """The patients whom a Study includes, ready for fitting."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset
 from workbench.data.matching import match
-from workbench.data.sample import Sample
+from workbench.data.sample import Predictors, Sample
 from workbench.errors import Finding, Question
 from workbench.learners.classless import Classless
 from workbench.outcomes.outcome import Outcome, outcome_of
@@ -53,6 +53,9 @@ class Cohort:
     @cached_property
     def outcome(self) -> Outcome:
         return outcome_of(self.study.target or "", self.labels, self.study.positive)
+
+    def with_predictors(self, predictors: Predictors) -> "Cohort":
+        return replace(self, sample=replace(self.sample, predictors=predictors))
 
 
 def classless_of(cohort: Cohort) -> Classless | None:

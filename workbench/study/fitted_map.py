@@ -89,7 +89,8 @@ class FittedMap:
 
     def within(self, x: Range, y: Range, training: bool = False) -> pd.DataFrame:
         """The patients in a rectangle, with all of their values."""
-        return self.vectors.values_of(self.vectors.rows[self.only(x, y).shown(training)])
+        rows = self.vectors.rows[self.only(x, y).shown(training)]
+        return with_columns({"row": rows}, self.vectors.listed(rows))
 
     def only(self, x: Range, y: Range) -> Self:
         """The same map, whose coordinates, charts and exports have only the patients in a rectangle."""

@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.learners.learner import Model
 from workbench.remembered import remembered
 from workbench.study.design import Fold
-from workbench.study.parts import first_repeat, restricted
+from workbench.study.parts import restricted
 from workbench.study.plan import Plan
 from workbench.study.result import Result
 from workbench.threads import as_ready
@@ -46,13 +46,10 @@ def chosen_learners(result: Result, plan: Plan, names: Sequence[str] | None) -> 
     return [run.name for run in runs]
 
 
-def first_folds(plan: Plan) -> list[Fold]:
-    return [fold for fold in plan.folds if fold.repeat == 1]
-
-
 def refitted_part(result: Result, plan: Plan) -> tuple[Result, list[Fold]]:
     """The folds that a view refits, and the Result for them: the first repeat, or five folds of a large table."""
-    whole, folds = first_repeat(result), first_folds(plan)
+    whole = result if result.held_out.repeats == 1 else restricted(result, result.held_out.repeat == 1)
+    folds = plan.first_folds
     # Sites differ from each other, so none can stand for the rest.
     if len(whole.held_out.y) <= LARGE_TABLE_ROWS or len(folds) <= LARGE_TABLE_FOLDS or folds[0].name:
         return whole, folds

@@ -150,11 +150,9 @@ def _grouped_as_written(dataset: Dataset, group: str | None) -> Dataset:
     if column is None or kind_of(column.dtype) != "number" or not (column % 1).any():
         return dataset
     text = dataset.written(str(group)).where(column.notna()).str.replace(r"[.,]0+$", "", regex=True)
-    return (
-        replace(dataset, frame=dataset.frame.assign(**{str(group): text}))
-        if text.nunique() > column.nunique()
-        else dataset
-    )
+    if text.nunique() > column.nunique():
+        return replace(dataset, frame=dataset.frame.assign(**{str(group): text}))
+    return dataset
 
 
 def _set_aside_by_file(dataset: Dataset, study: Study) -> Concern:

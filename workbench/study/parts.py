@@ -35,7 +35,3 @@ def restricted(result: Result, rows: np.ndarray) -> Result:
     # One site that was left out is an ordinary test set.
     scheme = "test-set" if len(facts) == 1 else result.scheme
     return replace(result, held_out=held_out, runs=runs, scheme=scheme)
-
-
-def first_repeat(result: Result) -> Result:
-    return result if result.held_out.repeats == 1 else restricted(result, result.held_out.repeat == 1)

@@ -58,11 +58,12 @@ class Plan:
     candidates: tuple[Candidate, ...]
     shared_steps: tuple[Step, ...] = ()
 
+    @property
+    def first_folds(self) -> list[Fold]:
+        return [fold for fold in self.folds if fold.repeat == 1]
+
     def training(self, fold: Fold) -> Sample:
         return self.cohort.sample.take(fold.training_rows(len(self.cohort.sample)))
-
-    def held_out(self, fold: Fold) -> Predictors:
-        return self.scored.sample.predictors.take(fold.test)
 
     def as_recorded(self, cohort: Cohort, names: Sequence[str] | None = None) -> Predictors:
         """The included rows' values in the file's units, without those that a step treats as missing.

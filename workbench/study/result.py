@@ -108,6 +108,11 @@ class Result:
         found = {name for each in self.findings if each.code in IDENTIFYING for name in each.columns}
         return found | {name for name, role in self.roles.items() if role == "patient"}
 
+    @property
+    def inflating(self) -> list[Finding]:
+        """The findings that may inflate the scores."""
+        return [each for each in self.findings if each.level == "inflates"]
+
     @cached_property
     def outcome(self) -> Outcome:
         return outcome_of(self.study.target or "", self.labels, self.study.positive)

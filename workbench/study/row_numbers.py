@@ -78,7 +78,7 @@ def _without_labels(cohort: Cohort) -> Cohort:
     learners = (" | ".join(steps.get(part, part) for part in split_line(line)) for line in study.learners)
     study = study.changed(steps=tuple(steps.get(line, line) for line in study.steps), learners=tuple(learners))
     predictors = with_stand_ins(cohort.sample.predictors, cohort.dataset, study)
-    return replace(cohort, study=study, sample=replace(cohort.sample, predictors=predictors))
+    return replace(cohort.with_predictors(predictors), study=study)
 
 
 def _stand_ins(cohort: Cohort, step: Missing, value: str) -> list[str]:

@@ -65,7 +65,7 @@ def run_plan(
     # Learners on one fold share their preprocessing, unless that would leave cores idle.
     batches = [to_fit] if len(plan.folds) >= thread_count(jobs) else [(candidate,) for candidate in to_fit]
     tasks = [Task(fold, plan.seed(fold), batch) for fold in plan.folds for batch in batches if batch]
-    first_folds = [fold for fold in plan.folds if fold.repeat == 1]
+    first_folds = plan.first_folds
     fits: Fits = {candidate.name: [] for candidate in to_fit}
     for done, answers in enumerate(_execute(plan, tasks, jobs, scheduler), 1):
         for answer in answers:

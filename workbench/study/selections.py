@@ -28,10 +28,8 @@ class Selection:
 
     @property
     def is_sound(self) -> bool:
-        shaped = self.chosen.shape == (len(self.names),) and self.ranks.shape == self.scores.shape == (
-            2,
-            len(self.names),
-        )
+        count = len(self.names)
+        shaped = self.chosen.shape == (count,) and self.ranks.shape == self.scores.shape == (2, count)
         typed = self.chosen.dtype.kind == "i" and self.ranks.dtype == self.scores.dtype == float
         return shaped and typed and self.runs > 0 and bool(np.all((self.chosen >= 0) & (self.chosen <= self.runs)))
 

@@ -92,10 +92,6 @@ class Vectors:
         """What the methods say of a search for neighbours or clusters among so many columns."""
         return [REDUCTION] if len(self.encoded.columns) > WIDEST else []
 
-    def values_of(self, rows: np.ndarray) -> pd.DataFrame:
-        """Those rows as the file has them, after their numbers."""
-        return with_columns({"row": rows}, self.listed(rows))
-
     def listed(self, rows: np.ndarray) -> pd.DataFrame:
         """Every column for those rows, with the identifiers as written."""
         table = self.dataset.frame.iloc[rows - 1].copy(deep=False)

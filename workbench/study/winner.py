@@ -14,14 +14,12 @@ RESAMPLES = 400
 
 @dataclass(frozen=True)
 class Winner:
-    """`corrected` is the score to expect of picking the best, and `wins` its share of the resamples."""
+    """`corrected` is the score to expect of picking the best."""
 
     name: str
     measure: Measure
     apparent: float
     corrected: float
-    wins: float
-    among: int
 
 
 def contenders(result: Result) -> list[Run]:
@@ -54,7 +52,7 @@ def winner(result: Result) -> Winner | None:
     people = patients(result.held_out)
     values = np.array([result.main_estimate(run).value for run in runs])
     if len(runs) == 1 or people.count < 2:
-        return Winner(runs[0].name, measure, float(values[0]), float(values[0]), 1.0, len(runs))
+        return Winner(runs[0].name, measure, float(values[0]), float(values[0]))
     count = people.batches
     assert measure.influence
     # Each patient's influence makes a resample's score a sum, which needs no new sort.
@@ -72,4 +70,4 @@ def winner(result: Result) -> Winner | None:
     shortfall = np.mean(outside[np.arange(RESAMPLES), picked] - outside[:, 0])
     shortfall = min(shortfall, 0) if measure.higher_is_better else max(shortfall, 0)
     corrected = float(np.clip(values[0] + shortfall, measure.low, measure.high))
-    return Winner(runs[0].name, measure, float(values[0]), corrected, float(np.mean(picked == 0)), len(runs))
+    return Winner(runs[0].name, measure, float(values[0]), corrected)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
@@ -84,7 +84,7 @@ def withheld(cohort: Cohort, blanking: Blanking) -> Withheld:
         values[:, at] = new
     safe = Predictors(values.take(kept, axis=1), tuple(columns[at] for at in kept))
     findings = _findings(renamed, rounded, dropped)
-    return Withheld(cohort, _with(cohort, safe), findings)
+    return Withheld(cohort, cohort.with_predictors(safe), findings)
 
 
 def unnamed(predictors: Predictors, identifiers: Collection[str]) -> Predictors:
@@ -97,11 +97,7 @@ def unnamed(predictors: Predictors, identifiers: Collection[str]) -> Predictors:
 
 
 def with_identifiers_unnamed(cohort: Cohort) -> Cohort:
-    return _with(cohort, unnamed(cohort.sample.predictors, cohort.identifiers))
-
-
-def _with(cohort: Cohort, predictors: Predictors) -> Cohort:
-    return replace(cohort, sample=replace(cohort.sample, predictors=predictors))
+    return cohort.with_predictors(unnamed(cohort.sample.predictors, cohort.identifiers))
 
 
 def _findings(renamed: dict[str, str], rounded: dict[str, str], dropped: dict[str, str]) -> tuple[Finding, ...]:

@@ -1,7 +1,5 @@
 """Calibration: whether, of the patients given a risk of 20%, about 20% have the outcome."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -12,10 +10,7 @@ from workbench.numerals import figure
 from workbench.study.result import Result
 from workbench.views.kit.bins import prediction_bins
 from workbench.views.kit.tables import cases_of, learner_rows
-from workbench.views.result_view import ClassView
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, ClassView
 
 
 class Calibration(ClassView):
@@ -37,7 +32,7 @@ class Calibration(ClassView):
                 rows.append((run.name, risk[inside].mean(), *observed.cells()[:3], inside.sum() / people.repeats, *fit))
         return learner_rows(result, rows, ["predicted", "observed", "low", "high", "rows", "slope", "intercept"])
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
 
         from workbench.charts.panels import panels, ranges

@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from workbench.data.folds import patients_by_stratum
-from workbench.data.sample import Column
+from workbench.data.sample import MISSING, Column
 from workbench.errors import WorkbenchError, listing
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients_of
 from workbench.outcomes.classes import is_bare
@@ -19,7 +19,7 @@ from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Table
-from workbench.views.kit.levels import MISSING, Levels, bands, categories, hidden, round_quantiles, value_text
+from workbench.views.kit.levels import Levels, bands, categories, commonest, hidden, round_quantiles, value_text
 from workbench.views.kit.printed import Printed
 from workbench.views.result_view import ResultView, Subject
 from workbench.views.view import Offer
@@ -65,7 +65,31 @@ class Characteristics(ResultView):
         return self if result.study.test else self.changed(test_file=False)
 
     def compute(self, on: Subject) -> ViewTable:
-        return characteristics(on.result, on.plan, self.columns, self.test_file, on.own_screen)
+        """A row a characteristic, level and outcome group, with the fields of `COLUMNS`. What is hidden is NaN.
+
+        `kind` is count, number or date (in days since 1970). By default it has the first 60 predictors of the table.
+        """
+        result, plan = on.result, on.plan
+        whole = plan.scored if self.test_file else plan.cohort
+        cohort = _one_row_each(whole)
+        people = patients_of(cohort.sample).seen(on.own_screen)
+        if people.count < FEWEST_SHOWN:
+            raise WorkbenchError(f"A table of characteristics needs at least {FEWEST_SHOWN} patients.")
+        described, width = list(_columns(result, plan, cohort, self.columns)), len(cohort.sample.predictors.columns)
+        for most in range(MOST_CLASSES, FEWEST_CLASSES - 1, -1):
+            groups = _outcome_groups(cohort, people, most)
+            table = _by_group(described, groups, people)
+            unseen = table["count"].isna() & table["median"].isna()
+            if len(groups.names) <= FEWEST_CLASSES + 1 or unseen.mean() <= HIDDEN_SHARE:
+                break
+        note = f"{NOTE} {HIDING_LATER if on.own_screen else HIDING}"
+        if OTHER_CLASSES in groups.names:
+            note += " The smaller classes are pooled."
+        if cohort is not whole:
+            note += f" {ONE_ROW_EACH}"
+        if not self.columns and width > MOST_COLUMNS:
+            note += f" The first {MOST_COLUMNS} of {width:,} predictors are shown."
+        return ViewTable(table, note)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         """As a paper prints it, with a column an outcome group."""
@@ -91,40 +115,9 @@ class Characteristics(ResultView):
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         cells = self.printed(result, found.frame).cells
-        key, header = (
-            "test-characteristics" if self.test_file else self.name,
-            [each.replace(" (n = ", "\n(n = ") for each in cells],
-        )
+        key = "test-characteristics" if self.test_file else self.name
+        header = [each.replace(" (n = ", "\n(n = ") for each in cells]
         yield Table(key, self.caption(result), header, cells.to_numpy().tolist(), found.frame, found.note)
-
-
-def characteristics(
-    result: Result, plan: Plan, columns: Sequence[str] | None = None, test_file: bool = False, own_screen: bool = False
-) -> ViewTable:
-    """A row a characteristic, level and outcome group, with the fields of `COLUMNS`. What is hidden is NaN.
-
-    `kind` is count, number or date (in days since 1970). By default it has the first 60 predictors of the table.
-    """
-    whole = plan.scored if test_file else plan.cohort
-    cohort = _one_row_each(whole)
-    people = patients_of(cohort.sample).seen(own_screen)
-    if people.count < FEWEST_SHOWN:
-        raise WorkbenchError(f"A table of characteristics needs at least {FEWEST_SHOWN} patients.")
-    described, width = list(_columns(result, plan, cohort, columns)), len(cohort.sample.predictors.columns)
-    for most in range(MOST_CLASSES, FEWEST_CLASSES - 1, -1):
-        groups = _outcome_groups(cohort, people, most)
-        table = _by_group(described, groups, people)
-        unseen = table["count"].isna() & table["median"].isna()
-        if len(groups.names) <= FEWEST_CLASSES + 1 or unseen.mean() <= HIDDEN_SHARE:
-            break
-    note = f"{NOTE} {HIDING_LATER if own_screen else HIDING}"
-    if OTHER_CLASSES in groups.names:
-        note += " The smaller classes are pooled."
-    if cohort is not whole:
-        note += f" {ONE_ROW_EACH}"
-    if not columns and width > MOST_COLUMNS:
-        note += f" The first {MOST_COLUMNS} of {width:,} predictors are shown."
-    return ViewTable(table, note)
 
 
 def _one_row_each(cohort: Cohort) -> Cohort:
@@ -169,7 +162,7 @@ def _outcome_groups(cohort: Cohort, people: Patients, most: int) -> Levels:
         halves = bands(sample.y, Column(""), round_quantiles(sample.y, np.array([0.5])).tolist())
         groups = Levels(halves.codes, tuple(f"{cohort.study.target} {name}" for name in halves.names))
     sizes = people.in_each(groups.codes, len(groups.names))
-    kept = [each for each in np.argsort(-sizes, kind="stable")[:most].tolist() if sizes[each] >= people.fewest]
+    kept = commonest(sizes, most, people.fewest).tolist()
     while 0 < people.among(~np.isin(groups.codes, kept)) < people.fewest:
         kept.pop()
     kept.sort()

@@ -1,7 +1,7 @@
 """Every class against the rest."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import pandas as pd
 
@@ -16,10 +16,7 @@ from workbench.views.kit.grouped import grouped, grouped_chart
 from workbench.views.kit.printed import Printed, printed_scores, wide
 from workbench.views.kit.tables import classes_to_pick, learner_rows
 from workbench.views.kit.wording import INTERVALS, scored_counts, sentences
-from workbench.views.result_view import ResultView
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, ResultView
 
 AT_A_GLANCE = ("auc", "sensitivity", "specificity", "ppv", "f1")
 
@@ -51,7 +48,7 @@ class EachClass(ResultView):
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         return printed_scores(table, ["label", "learner"])
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         return grouped_chart(table, "label")
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
@@ -60,10 +57,8 @@ class EachClass(ResultView):
         if len(shown):
             own, by = shown[shown["learner"] == best].rename(columns={"label": "class"}), ["class", "rows"]
             few = f"Classes of under {FEWEST_SHOWN} rows are too small to score alone" if len(shown) < len(long) else ""
-            caption, printed = (
-                f"Performance of {best} for each class against the rest.",
-                printed_scores(own, by, AT_A_GLANCE),
-            )
+            caption = f"Performance of {best} for each class against the rest."
+            printed = printed_scores(own, by, AT_A_GLANCE)
             yield Table.of_printed(self.name, caption, printed, wide(own, by), sentences(INTERVALS, few), 2)
         yield Supplement(
             self.name, "Each learner's performance for each class.", wide(long, ["learner", "label", "rows"])

@@ -1,17 +1,12 @@
 """The decision curve (Vickers and Elkin, 2006): the good done by acting on a learner's risks, at each threshold."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from workbench.measures.counts import benefit
 from workbench.study.result import Result, Run
 from workbench.views.kit.tables import cases_of, for_each_learner
-from workbench.views.result_view import ClassView
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, ClassView
 
 POINTS = 99
 THICK, THIN = 4.5, 1.4
@@ -46,7 +41,7 @@ class DecisionCurve(ClassView):
 
         return for_each_learner(result, curve)
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
 
         from workbench.charts.theme import GUIDE, HEIGHT, WIDTH, Series, themed, tips

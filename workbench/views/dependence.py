@@ -1,8 +1,7 @@
 """How the prediction moves with one predictor: Friedman's partial dependence."""
 
-from collections.abc import Sequence
 from itertools import product
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -11,17 +10,13 @@ from workbench.data.sample import Column, Predictors
 from workbench.errors import WorkbenchError, listing, unknown
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients_of
 from workbench.study.design import Fold
-from workbench.study.fold_models import Counted, chosen_learners, first_folds, fold_model, with_progress
-from workbench.study.plan import Plan
+from workbench.study.fold_models import chosen_learners, fold_model, with_progress
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
-from workbench.views.kit.levels import FEW_VALUES, MOST_LEVELS, round_quantiles, value_text
+from workbench.views.kit.levels import FEW_VALUES, MOST_LEVELS, commonest, round_quantiles, value_text
 from workbench.views.kit.tables import learner_rows
-from workbench.views.result_view import LearnerNames, NeededLabel, ResultView, Subject
+from workbench.views.result_view import Chart, LearnerNames, NeededLabel, ResultView, Subject
 from workbench.views.view import Offer
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
 
 MOST_MODELS, MOST_ROWS, POINTS = 5, 1000, 19
 
@@ -39,9 +34,54 @@ class Dependence(ResultView):
     label: NeededLabel = None
 
     def compute(self, on: Subject) -> ViewTable:
-        return dependence(on.result, on.plan, self.predictor, self.learners, self.label, on.jobs, on.progress)
+        """The mean prediction when every patient is given one value of a predictor, from its 5th to 95th percentile.
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+        Columns: learner, predictor, kind (number, date or category), at, level (`at` as text), outcome, prediction, and
+        low and high, which are the range over the folds' models.
+        """
+        result, plan, predictor = on.result, on.plan, self.predictor
+        names, sample = chosen_learners(result, plan, self.learners), plan.cohort.sample
+        if predictor not in sample.predictors.names:
+            raise unknown("predictor called", predictor, sample.predictors.names)
+        index, (outcome, focus) = sample.predictors.names.index(predictor), result.outcome.predicted(self.label)
+        column = sample.predictors.columns[index]
+        grid = _grid(plan.as_recorded(plan.cohort).values[:, index], column, patients_of(sample))
+        if len(grid) < 2:
+            raise WorkbenchError(
+                f"'{predictor}' lacks two values that enough patients have, so there is nothing to draw."
+            )
+        rows = np.random.default_rng(result.study.seed).permutation(len(sample))[:MOST_ROWS]
+        folds = plan.first_folds[:MOST_MODELS]
+
+        def curve(task: tuple[str, Fold]) -> list[float]:
+            model, means = fold_model(plan, *task), []
+            for value in grid:
+                values = sample.predictors.values[rows]
+                values[:, index] = value
+                means.append(model.predict(Predictors(values, sample.predictors.columns))[:, focus].mean())
+            return means
+
+        curves = np.reshape(
+            with_progress(curve, list(product(names, folds)), on.jobs, on.progress), (len(names), len(folds), -1)
+        )
+        kind = "category" if column.labels is not None else "date" if column.date else "number"
+        levels = [column.labels[int(value)] if column.labels else value_text(value, column, 12) for value in grid]
+        found = (
+            (name, predictor, kind, value, level, outcome, means.mean(), means.min(), means.max())
+            for name, of_learner in zip(names, curves, strict=True)
+            for value, level, means in zip(grid, levels, of_learner.T, strict=True)
+        )
+        table = learner_rows(
+            result, found, ["predictor", "kind", "at", "level", "outcome", "prediction", "low", "high"]
+        )
+        models = f", and over the models of {len(folds)} folds, whose range is shown" if len(folds) > 1 else ""
+        note = (
+            f"The mean over {len(rows):,} rows, each given the value in turn{models}. It describes the model, and not "
+            "what changing the predictor would do to a patient."
+        )
+        return ViewTable(table, note)
+
+    def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
 
         from workbench.charts.theme import HEIGHT, WIDTH, Series, shortened, themed, tips
@@ -80,56 +120,6 @@ class Dependence(ResultView):
         return ""
 
 
-def dependence(
-    result: Result,
-    plan: Plan,
-    predictor: str,
-    learners: Sequence[str] | None = None,
-    label: str | None = None,
-    jobs: int | None = None,
-    progress: Counted | None = None,
-) -> ViewTable:
-    """The mean prediction when every patient is given one value of a predictor, from its 5th to its 95th percentile.
-
-    Columns: learner, predictor, kind (number, date or category), at, level (`at` as text), outcome, prediction, and
-    low and high, which are the range over the folds' models.
-    """
-    names, sample = chosen_learners(result, plan, learners), plan.cohort.sample
-    if predictor not in sample.predictors.names:
-        raise unknown("predictor called", predictor, sample.predictors.names)
-    index, (outcome, focus) = sample.predictors.names.index(predictor), result.outcome.predicted(label)
-    column = sample.predictors.columns[index]
-    grid = _grid(plan.as_recorded(plan.cohort).values[:, index], column, patients_of(sample))
-    if len(grid) < 2:
-        raise WorkbenchError(f"'{predictor}' lacks two values that enough patients have, so there is nothing to draw.")
-    rows = np.random.default_rng(result.study.seed).permutation(len(sample))[:MOST_ROWS]
-    folds = first_folds(plan)[:MOST_MODELS]
-
-    def curve(task: tuple[str, Fold]) -> list[float]:
-        model, means = fold_model(plan, *task), []
-        for value in grid:
-            values = sample.predictors.values[rows]
-            values[:, index] = value
-            means.append(model.predict(Predictors(values, sample.predictors.columns))[:, focus].mean())
-        return means
-
-    curves = np.reshape(with_progress(curve, list(product(names, folds)), jobs, progress), (len(names), len(folds), -1))
-    kind = "category" if column.labels is not None else "date" if column.date else "number"
-    levels = [column.labels[int(value)] if column.labels else value_text(value, column, 12) for value in grid]
-    found = (
-        (name, predictor, kind, value, level, outcome, means.mean(), means.min(), means.max())
-        for name, of_learner in zip(names, curves, strict=True)
-        for value, level, means in zip(grid, levels, of_learner.T, strict=True)
-    )
-    table = learner_rows(result, found, ["predictor", "kind", "at", "level", "outcome", "prediction", "low", "high"])
-    models = f", and over the models of {len(folds)} folds, whose range is shown" if len(folds) > 1 else ""
-    note = (
-        f"The mean over {len(rows):,} rows, each given the value in turn{models}. It describes the model, and not "
-        "what changing the predictor would do to a patient."
-    )
-    return ViewTable(table, note)
-
-
 def _grid(values: np.ndarray, column: Column, people: Patients) -> np.ndarray:
     distinct, codes = np.unique(values, return_inverse=True)
     known = ~np.isnan(distinct)
@@ -137,5 +127,4 @@ def _grid(values: np.ndarray, column: Column, people: Patients) -> np.ndarray:
         # One row a patient, so that the ends of the grid are never one patient's many visits.
         return round_quantiles(values[np.unique(people.of_row, return_index=True)[1]], np.linspace(0.05, 0.95, POINTS))
     sizes = people.in_each(codes, len(distinct)) * known
-    commonest = np.argsort(-sizes, kind="stable")[:MOST_LEVELS]
-    return distinct[np.sort(commonest[sizes[commonest] >= FEWEST_SHOWN])]
+    return distinct[np.sort(commonest(sizes, MOST_LEVELS, FEWEST_SHOWN))]

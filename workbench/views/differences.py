@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import pandas as pd
 
@@ -17,10 +17,7 @@ from workbench.study.winner import leader
 from workbench.views.kit.blocks import Block, Figure, Supplement, Table
 from workbench.views.kit.printed import Notes, Printed
 from workbench.views.kit.wording import INTERVALS, sentences
-from workbench.views.result_view import MeasureKey, ResultView
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, MeasureKey, ResultView
 
 PAIRS_PRINTED = 45
 
@@ -65,7 +62,7 @@ class Differences(ResultView):
         cells = pd.DataFrame(rows, columns=["Pair", f"Difference in {chosen.in_sentence}", "p", "Test"])
         return Printed(cells, notes.lines()).noting(holm if len(rows) > 1 else "")
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
 
         from workbench.charts.forest import forest, of_measure

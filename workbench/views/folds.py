@@ -62,10 +62,8 @@ class ByFold(ResultView):
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         table, main = found.frame, result.main_measure
         if any(fold.name for fold in result.held_out.folds):
-            names, across = (
-                [run.name for run in result.runs],
-                table.pivot(index="fold", columns="learner", values=main.key),
-            )
+            names = [run.name for run in result.runs]
+            across = table.pivot(index="fold", columns="learner", values=main.key)
             facts = pd.DataFrame(table.drop_duplicates("fold")[["name", "rows"]].to_numpy(), columns=["Site", "Rows"])
             numbers = pd.concat([facts, across[names].reset_index(drop=True)], axis=1)
             rows = [

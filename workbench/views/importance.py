@@ -1,7 +1,7 @@
 """Which predictors matter: how much the held-out score suffers when one is shuffled among the patients."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
@@ -14,18 +14,15 @@ from workbench.measures.measure import Measure
 from workbench.measures.measure import measure as measure_called
 from workbench.numerals import decimals_to_show
 from workbench.study.design import Fold
-from workbench.study.fold_models import Counted, chosen_learners, fold_model, refitted_part, with_progress
+from workbench.study.fold_models import chosen_learners, fold_model, refitted_part, with_progress
 from workbench.study.parts import restricted
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.study.winner import contenders, leader
 from workbench.views.kit.tables import learner_rows
-from workbench.views.result_view import ResultView, Subject, best_learner, learner_names
+from workbench.views.result_view import Chart, ResultView, Subject, best_learner, learner_names
 from workbench.views.view import Offer
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
 
 MOST_ROWS, FEWEST_ROWS, MOST_SHUFFLES = 20_000, 2_000, 5
 # What one view may cost: rows put through the model, their cells, and the cells that a thread holds at once.
@@ -48,9 +45,47 @@ class Importance(ResultView):
         return self.changed(learner=run.alias or run.name)
 
     def compute(self, on: Subject) -> ViewTable:
-        return importance(on.result, on.plan, self.learner, on.jobs, on.progress)
+        """A row a predictor, weightiest first: learner, predictor, measure, value, low, high, reason.
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+        `value` is how much worse the score gets. The learner is by default the best. The note states any cap.
+        """
+        result, plan = on.result, on.plan
+        best = [run.name for run in contenders(result)[:1]]
+        name = chosen_learners(result, plan, [self.learner] if self.learner else best)[0]
+        whole, folds = refitted_part(result, plan)
+        predictors = plan.scored.sample.predictors
+        measure = result.outcome.sensitive(whole.scheme, coarse=len(predictors.columns) > len(whole.held_out.y))
+        effort = effort_for(len(whole.held_out.y), len(predictors.columns))
+        rng = np.random.default_rng(result.study.seed)
+        used = rng.permutation(len(whole.held_out.y)) < effort.rows
+        rows = np.concatenate([fold.test for fold in folds])[used]
+        folds = [fold for fold, span in zip(folds, whole.held_out.slices, strict=True) if used[span].any()]
+        part = restricted(replace(whole, runs=(whole.run(name),)), used)
+        run, spans = part.runs[0], part.held_out.slices
+        if not (before := measure.estimate(part.scored(run))).defined:
+            raise WorkbenchError(f"There is no score for a shuffle to spoil. {before.reason}")
+        # Values are swapped among all the held-out rows, since a fold of leave-one-out has nobody to swap with.
+        donors = np.array([rng.permutation(rows) for _ in range(effort.shuffles)])
+
+        def shuffle(task: tuple[Fold, slice]) -> dict[int, np.ndarray]:
+            fold, span = task
+            columns = _screened(plan, fold, effort.columns)
+            return _shuffled(fold_model(plan, name, fold), predictors, rows[span], donors[:, span], columns)
+
+        changed = with_progress(shuffle, list(zip(folds, spans, strict=True)), on.jobs, on.progress)
+        found = []
+        for column in sorted(set().union(*changed)):
+            values = np.repeat(run.values[None], effort.shuffles, axis=0)
+            for span, of_fold in zip(spans, changed, strict=True):
+                values[:, span] = of_fold.get(column, run.values[span])
+            harm = _harm(before, [measure.estimate(part.scored(replace(run, values=each))) for each in values], measure)
+            found.append((name, predictors.columns[column].name, measure.key, *harm.cells()))
+        table = learner_rows(result, found, ["predictor", "measure", *ESTIMATE_COLUMNS])
+        table = table.sort_values("value", ascending=False, kind="stable", ignore_index=True)
+        scored = len(result.held_out.y) // result.held_out.repeats
+        return ViewTable(table, _note(effort, scored, len(predictors.columns), measure))
+
+    def chart(self, table: pd.DataFrame) -> Chart:
         from workbench.charts.forest import forest
         from workbench.charts.theme import Series, shortened
 
@@ -83,49 +118,6 @@ def effort_for(rows: int, width: int) -> Effort:
     rows = min(rows, MOST_ROWS, max(FEWEST_ROWS, affordable // width))
     columns = min(width, max(FEWEST_COLUMNS, affordable // rows))
     return Effort(rows, columns, max(1, min(MOST_SHUFFLES, affordable // (rows * columns))))
-
-
-def importance(
-    result: Result, plan: Plan, learner: str | None = None, jobs: int | None = None, progress: Counted | None = None
-) -> ViewTable:
-    """A row a predictor, weightiest first: learner, predictor, measure, value, low, high, reason.
-
-    `value` is how much worse the score gets. The learner is by default the best. The note states any cap.
-    """
-    best = [run.name for run in contenders(result)[:1]]
-    name = chosen_learners(result, plan, [learner] if learner else best)[0]
-    whole, folds = refitted_part(result, plan)
-    predictors = plan.scored.sample.predictors
-    measure = result.outcome.sensitive(whole.scheme, coarse=len(predictors.columns) > len(whole.held_out.y))
-    effort = effort_for(len(whole.held_out.y), len(predictors.columns))
-    rng = np.random.default_rng(result.study.seed)
-    used = rng.permutation(len(whole.held_out.y)) < effort.rows
-    rows = np.concatenate([fold.test for fold in folds])[used]
-    folds = [fold for fold, span in zip(folds, whole.held_out.slices, strict=True) if used[span].any()]
-    part = restricted(replace(whole, runs=(whole.run(name),)), used)
-    run, spans = part.runs[0], part.held_out.slices
-    if not (before := measure.estimate(part.scored(run))).defined:
-        raise WorkbenchError(f"There is no score for a shuffle to spoil. {before.reason}")
-    # Values are swapped among all the held-out rows, since a fold of leave-one-out has nobody to swap with.
-    donors = np.array([rng.permutation(rows) for _ in range(effort.shuffles)])
-
-    def shuffle(task: tuple[Fold, slice]) -> dict[int, np.ndarray]:
-        fold, span = task
-        columns = _screened(plan, fold, effort.columns)
-        return _shuffled(fold_model(plan, name, fold), predictors, rows[span], donors[:, span], columns)
-
-    changed = with_progress(shuffle, list(zip(folds, spans, strict=True)), jobs, progress)
-    found = []
-    for column in sorted(set().union(*changed)):
-        values = np.repeat(run.values[None], effort.shuffles, axis=0)
-        for span, of_fold in zip(spans, changed, strict=True):
-            values[:, span] = of_fold.get(column, run.values[span])
-        harm = _harm(before, [measure.estimate(part.scored(replace(run, values=each))) for each in values], measure)
-        found.append((name, predictors.columns[column].name, measure.key, *harm.cells()))
-    table = learner_rows(result, found, ["predictor", "measure", *ESTIMATE_COLUMNS])
-    table = table.sort_values("value", ascending=False, kind="stable", ignore_index=True)
-    scored = len(result.held_out.y) // result.held_out.repeats
-    return ViewTable(table, _note(effort, scored, len(predictors.columns), measure))
 
 
 def _harm(before: Estimate, after: list[Estimate], measure: Measure) -> Estimate:

@@ -1,8 +1,6 @@
 """How the main score grows with the number of training patients."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,16 +11,13 @@ from workbench.measures.counts import accuracy
 from workbench.measures.estimate import ESTIMATE_COLUMNS, Estimate
 from workbench.measures.measure import measure
 from workbench.study.design import Fold
-from workbench.study.fold_models import Counted, chosen_learners, refitted_part
+from workbench.study.fold_models import chosen_learners, refitted_part
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.study.runner import run_plan
 from workbench.views.kit.tables import learner_rows
-from workbench.views.result_view import LearnerNames, ResultView, Subject
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, LearnerNames, ResultView, Subject
 
 SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
 FEWEST_ROWS = 12
@@ -41,9 +36,42 @@ class LearningCurve(ResultView):
         return result.main_measure is accuracy
 
     def compute(self, on: Subject) -> ViewTable:
-        return learning_curve(on.result, on.plan, self.learners, on.jobs, on.progress)
+        """Columns: learner, rows (in a training set), measure, value, low, high, reason.
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+        Each size is a stratified draw of patients from the first repeat's training sets, scored on its held-out rows.
+        The largest is taken from the Result, and needs no refit.
+        """
+        result, plan = on.result, on.plan
+        names = chosen_learners(result, plan, self.learners)
+        whole, folds = refitted_part(result, plan)
+        key, sample = result.main_measure.key, plan.cohort.sample
+        full = round(np.mean([len(fold.training_rows(len(sample))) for fold in folds]))
+        shares = [share for share in SHARES if share * full >= FEWEST_ROWS]
+        if not shares:
+            raise WorkbenchError(f"A learning curve needs {2 * FEWEST_ROWS} training rows, but there are {full}.")
+        # Only accuracy depends on the threshold, and choosing one by a rule would take five more fits a fold.
+        study = plan.study if key == "accuracy" else plan.study.changed(threshold="0.5")
+        smaller = replace(plan, study=study, candidates=tuple(each for each in plan.candidates if each.name in names))
+        patient, strata = patients_by_stratum(sample)
+        rows = []
+        for done, share in enumerate(shares, 1):
+            thinned = tuple(_thinned(plan, fold, share, patient, strata) for fold in folds)
+            size = round(np.mean([len(fold.training_rows(len(sample))) for fold in thinned]))
+            for name, estimate in _scores(whole, replace(smaller, folds=thinned), on.jobs).items():
+                rows.append((name, size, key, *estimate.cells()))
+            if on.progress:
+                on.progress(done, len(shares))
+        rows += [(name, full, key, *whole.main_estimate(whole.run(name)).cells()) for name in names]
+        table = learner_rows(result, rows, ["rows", "measure", *ESTIMATE_COLUMNS])
+        if table["value"].isna().all():
+            raise WorkbenchError(f"There is no learning curve to draw. {table['reason'].iloc[-1]}")
+        table = table.sort_values(["learner", "rows"], ignore_index=True)
+        sets = "the training set" if len(folds) == 1 else f"each of {len(folds):,} training sets"
+        return ViewTable(
+            table, f"Each size was drawn at random from {sets}, and scored on the rows held out from the same."
+        )
+
+    def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
 
         from workbench.charts.theme import HEIGHT, WIDTH, Series, themed, tips
@@ -71,48 +99,6 @@ class LearningCurve(ResultView):
 
     def legend(self, result: Result) -> str:
         return ""
-
-
-def learning_curve(
-    result: Result,
-    plan: Plan,
-    learners: Sequence[str] | None = None,
-    jobs: int | None = None,
-    progress: Counted | None = None,
-) -> ViewTable:
-    """Columns: learner, rows (in a training set), measure, value, low, high, reason.
-
-    Each size is a stratified draw of patients from the first repeat's training sets, scored on its held-out rows.
-    The largest is taken from the Result, and needs no refit.
-    """
-    names = chosen_learners(result, plan, learners)
-    whole, folds = refitted_part(result, plan)
-    key, sample = result.main_measure.key, plan.cohort.sample
-    full = round(np.mean([len(fold.training_rows(len(sample))) for fold in folds]))
-    shares = [share for share in SHARES if share * full >= FEWEST_ROWS]
-    if not shares:
-        raise WorkbenchError(f"A learning curve needs {2 * FEWEST_ROWS} training rows, but there are {full}.")
-    # Only accuracy depends on the threshold, and choosing one by a rule would take five more fits a fold.
-    study = plan.study if key == "accuracy" else plan.study.changed(threshold="0.5")
-    smaller = replace(plan, study=study, candidates=tuple(each for each in plan.candidates if each.name in names))
-    patient, strata = patients_by_stratum(sample)
-    rows = []
-    for done, share in enumerate(shares, 1):
-        thinned = tuple(_thinned(plan, fold, share, patient, strata) for fold in folds)
-        size = round(np.mean([len(fold.training_rows(len(sample))) for fold in thinned]))
-        for name, estimate in _scores(whole, replace(smaller, folds=thinned), jobs).items():
-            rows.append((name, size, key, *estimate.cells()))
-        if progress:
-            progress(done, len(shares))
-    rows += [(name, full, key, *whole.main_estimate(whole.run(name)).cells()) for name in names]
-    table = learner_rows(result, rows, ["rows", "measure", *ESTIMATE_COLUMNS])
-    if table["value"].isna().all():
-        raise WorkbenchError(f"There is no learning curve to draw. {table['reason'].iloc[-1]}")
-    table = table.sort_values(["learner", "rows"], ignore_index=True)
-    sets = "the training set" if len(folds) == 1 else f"each of {len(folds):,} training sets"
-    return ViewTable(
-        table, f"Each size was drawn at random from {sets}, and scored on the rows held out from the same."
-    )
 
 
 def _scores(whole: Result, plan: Plan, jobs: int | None) -> dict[str, Estimate]:

@@ -13,7 +13,3 @@ class ModelView(View):
     def show(self, model: FittedModel) -> Shown:
         """Its table, the sentences of its reading, and a function that draws its chart."""
         raise NotImplementedError
-
-
-def whose_score(model: FittedModel) -> str:
-    return f"'{model.outputs[0]}'" if len(model.outputs) == 1 else "each output"

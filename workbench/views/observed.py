@@ -1,16 +1,11 @@
 """A numeric outcome against its prediction."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from workbench.outcomes.number import Number
 from workbench.study.result import Result
 from workbench.views.kit.bins import banded
-from workbench.views.result_view import ResultView
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, ResultView
 
 
 class Observed(ResultView):
@@ -26,7 +21,7 @@ class Observed(ResultView):
     def table(self, result: Result) -> pd.DataFrame:
         return banded(result, "observed", lambda observed, _: observed)
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         from workbench.charts import panels, theme
 
         ends = panels.padded(table[["predicted", "observed", "lower_quartile", "upper_quartile"]])

@@ -1,16 +1,13 @@
 """Precision-recall curves."""
 
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from workbench.study.result import Result, Run
 from workbench.views.kit.tables import cases_of, for_each_learner
-from workbench.views.result_view import ClassView
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, ClassView
 
 POINTS = 200
 
@@ -49,7 +46,7 @@ class PrecisionRecall(ClassView):
 
         return for_each_learner(result, curve)
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         from workbench.charts.curves import square_curves
         from workbench.charts.theme import guide
 

@@ -1,16 +1,12 @@
 """The errors in a numeric outcome, against its prediction."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from workbench.study.result import Result
 from workbench.views.kit.bins import banded
 from workbench.views.observed import Observed
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart
 
 
 class Residuals(Observed):
@@ -21,7 +17,7 @@ class Residuals(Observed):
     def table(self, result: Result) -> pd.DataFrame:
         return banded(result, "residual", np.subtract)
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         from workbench.charts import panels, theme
 
         ends, reach = panels.padded(table[["predicted"]]), table[["residual", "lower_quartile", "upper_quartile"]].abs()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self, TypeAlias
 
 import pandas as pd
 from pydantic import Field
@@ -23,8 +23,9 @@ from workbench.views.kit.wording import sentences
 from workbench.views.view import Offer, Shown, View
 
 if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+    from workbench.charts import theme
 
+Chart: TypeAlias = "theme.Chart"  # by name, so that a view can declare its chart without importing Altair
 FIRST_SCREEN = ""  # the tab of a view that stands above the tabs
 
 
@@ -116,7 +117,7 @@ class ResultView(View):
         """The table as text for a reader. None where its numbers will do."""
         return None
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         """It imports Altair itself, since most commands draw nothing."""
         raise NotImplementedError
 

@@ -1,7 +1,6 @@
 """How the risks are spread among the patients with the outcome, and among those without."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,10 +8,7 @@ import pandas as pd
 from workbench.measures.patients import FEWEST_SHOWN, patients
 from workbench.study.result import Result
 from workbench.views.kit.tables import cases_of, learner_rows, scored_labels
-from workbench.views.result_view import ClassView
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, ClassView
 
 POINTS = 50
 NARROWEST = 0.015
@@ -39,7 +35,7 @@ class Risks(ClassView):
             rows += [(name, outcome, *point) for point in zip(grid, density, strict=True)]
         return learner_rows(result, rows, ["outcome", "risk", "density"])
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
 
         from workbench.charts.panels import panels

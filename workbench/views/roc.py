@@ -1,7 +1,5 @@
 """ROC curves, on a fixed grid whatever the number of rows."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -11,10 +9,7 @@ from workbench.measures.blocks import folds
 from workbench.measures.held_out import HeldOut
 from workbench.study.result import Result, Run
 from workbench.views.kit.tables import cases_of, for_each_learner
-from workbench.views.result_view import ClassView
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, ClassView
 
 POINTS = 200
 
@@ -49,7 +44,7 @@ class Roc(ClassView):
 
         return for_each_learner(result, curve)
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         from workbench.charts.curves import square_curves
         from workbench.charts.theme import guide
 

@@ -9,11 +9,10 @@ import pandas as pd
 from pydantic import Field
 
 from workbench.data.sample import Predictors
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, counted
 from workbench.measures.patients import patients, patients_of
 from workbench.outcomes.classes import Classes, class_name
 from workbench.outcomes.number import Number
-from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph, Table
@@ -41,7 +40,41 @@ class SampleSize(ResultView):
     label: Label = None
 
     def compute(self, on: Subject) -> ViewTable:
-        return sample_size(on.result, on.plan, self.explained, self.label)
+        """A row a criterion: criterion, needed, available, enough. The note gives the conclusion and assumptions.
+
+        `explained` is the R² that a model is expected to reach (Nagelkerke's, for classes). With many classes, the one
+        set against the rest is by default the rarest.
+        """
+        result, plan, explained, label = on.result, on.plan, self.explained, self.label
+        if not 0.001 <= explained <= 0.85:
+            raise WorkbenchError(f"The expected R² is {explained}, but it must be from 0.001 to 0.85.")
+        # Cross-validation stands for a model of all the patients, and a test set for one of the training patients.
+        tested = result.scheme == "test-set"
+        sample = plan.training(plan.folds[0]) if tested else plan.cohort.sample
+        parameters, available = _parameters(sample.predictors), patients_of(sample).count
+        assumed = f"{counted(parameters, 'parameter')} and an expected R² of {explained:g}"
+        if isinstance(result.outcome, Classes):
+            counts = np.bincount(sample.y, minlength=sample.classes)
+            rarest = int(np.where(counts > 0, counts, np.inf).argmin())
+            focus = rarest if label is None and result.positive is None else result.outcome.class_of(label)
+            if not 0 < (share := counts[focus] / len(sample)) < 1:
+                raise WorkbenchError(
+                    f"The class '{result.labels[focus]}' has no training rows to set against the rest."
+                )
+            needed = needed_for_classes(parameters, share, explained)
+            assumed = f"{share:.1%} in the class {class_name(result.outcome.column, result.labels[focus])}, {assumed}"
+        else:
+            needed = needed_for_numbers(parameters, explained)
+        table = pd.DataFrame({"criterion": list(needed), "needed": list(needed.values()), "available": available})
+        table["enough"] = table["needed"] <= available
+        meet = "meet" if table["enough"].all() else "fall short of"
+        who = "training patients" if tested else "patients"
+        note = (
+            f"The {available:,} {who} {meet} Riley's criteria, "
+            f"which ask for {table['needed'].max():,} with {assumed}. The criteria are for regression; a more flexible "
+            f"learner may need many more.{_small_test_set(result) if tested else ''}"
+        )
+        return ViewTable(table, note)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         rows = [
@@ -55,41 +88,6 @@ class SampleSize(ResultView):
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         yield Paragraph(found.note)
         yield Table.of_printed(self.name, self.caption(result), self.printed(result, found.frame), found.frame)
-
-
-def sample_size(result: Result, plan: Plan, explained: float = CAUTIOUS_SHARE, label: str | None = None) -> ViewTable:
-    """A row a criterion: criterion, needed, available, enough. The note gives the conclusion and assumptions.
-
-    `explained` is the R² that a model is expected to reach (Nagelkerke's, for classes). With many classes, the one
-    set against the rest is by default the rarest.
-    """
-    if not 0.001 <= explained <= 0.85:
-        raise WorkbenchError(f"The expected R² is {explained}, but it must be from 0.001 to 0.85.")
-    # Cross-validation stands for a model of all the patients, and a test set for one of the training patients.
-    tested = result.scheme == "test-set"
-    sample = plan.training(plan.folds[0]) if tested else plan.cohort.sample
-    parameters, available = _parameters(sample.predictors), patients_of(sample).count
-    assumed = f"{parameters:,} {'parameter' if parameters == 1 else 'parameters'} and an expected R² of {explained:g}"
-    if isinstance(result.outcome, Classes):
-        counts = np.bincount(sample.y, minlength=sample.classes)
-        rarest = int(np.where(counts > 0, counts, np.inf).argmin())
-        focus = rarest if label is None and result.positive is None else result.outcome.class_of(label)
-        if not 0 < (share := counts[focus] / len(sample)) < 1:
-            raise WorkbenchError(f"The class '{result.labels[focus]}' has no training rows to set against the rest.")
-        needed = needed_for_classes(parameters, share, explained)
-        assumed = f"{share:.1%} in the class {class_name(result.outcome.column, result.labels[focus])}, {assumed}"
-    else:
-        needed = needed_for_numbers(parameters, explained)
-    table = pd.DataFrame({"criterion": list(needed), "needed": list(needed.values()), "available": available})
-    table["enough"] = table["needed"] <= available
-    meet = "meet" if table["enough"].all() else "fall short of"
-    who = "training patients" if tested else "patients"
-    note = (
-        f"The {available:,} {who} {meet} Riley's criteria, "
-        f"which ask for {table['needed'].max():,} with {assumed}. The criteria are for regression; a more flexible "
-        f"learner may need many more.{_small_test_set(result) if tested else ''}"
-    )
-    return ViewTable(table, note)
 
 
 def _small_test_set(result: Result) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import pandas as pd
 
@@ -16,10 +16,7 @@ from workbench.views.kit.printed import Notes, Printed, printed_scores
 from workbench.views.kit.tables import classes_to_pick, learner_rows
 from workbench.views.kit.weka_notes import weka_notes
 from workbench.views.kit.wording import INTERVALS, positive_class, sentence, sentences, threshold
-from workbench.views.result_view import Label, MeasureKey, ResultView
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, Label, MeasureKey, ResultView
 
 MEANS = "AUC, sensitivity, specificity, PPV, NPV and F1 are means over the classes, each against the rest."
 
@@ -45,7 +42,7 @@ class Scores(ResultView):
         # Learners across and measures down, so that every measure fits with its interval.
         return comparative_table(result, list(table["measure"].unique()), self.label).turned("Measure")
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         from workbench.charts.forest import forest_chart
 
         return forest_chart(table, self.measure)

@@ -1,7 +1,6 @@
 """The ranking of the predictors by each selection, and how often each was chosen."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,7 @@ from workbench.study.result import Result
 from workbench.study.selections import Selection
 from workbench.views.kit.blocks import Block, Table
 from workbench.views.kit.printed import Printed
-from workbench.views.result_view import ResultView
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
+from workbench.views.result_view import Chart, ResultView
 
 MOST_DRAWN = 30
 
@@ -75,7 +71,7 @@ class SelectedPredictors(ResultView):
         more = f" The first {self.top:,} are listed." if offered > self.top else ""
         return f"The selection {name} chose {found}. Its score is {selection.measure}.{more}"
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
 
         from workbench.charts.forest import PLOT, ROW

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from workbench import numerals
+from workbench.data.sample import MISSING, OTHER
 from workbench.errors import WorkbenchError, listing
 from workbench.measures.calibration import intercept, slope
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients
@@ -21,16 +22,13 @@ from workbench.study.result import Result
 from workbench.study.winner import leader
 from workbench.views.kit.blocks import Block, Table
 from workbench.views.kit.grouped import grouped, grouped_chart
-from workbench.views.kit.levels import MISSING, MOST_LEVELS, OTHER, Levels, bands, categories, hidden, round_quantiles
+from workbench.views.kit.levels import MOST_LEVELS, Levels, bands, categories, hidden, round_quantiles
 from workbench.views.kit.printed import Printed, printed_scores
 from workbench.views.kit.tables import measure_rows
 from workbench.views.kit.wording import INTERVALS, positive_class, threshold
-from workbench.views.result_view import Label, ResultView, Subject
+from workbench.views.result_view import Chart, Label, ResultView, Subject
 from workbench.views.scores import scores
 from workbench.views.view import Offer
-
-if TYPE_CHECKING:
-    from workbench.charts.theme import Chart
 
 AT_A_GLANCE = ("auc", "sensitivity", "specificity", "intercept", "slope", "rmse", "mae", "r2")
 NOTE = "Subgroups were not tested against each other, and among many some will differ by chance."
@@ -60,7 +58,39 @@ class Subgroups(ResultView):
         return True
 
     def compute(self, on: Subject) -> ViewTable:
-        return ViewTable(subgroups(on.result, on.plan, self.column, self.cuts, self.label, on.own_screen), NOTE)
+        """`scores` and calibration within each group of any column: column, subgroup, rows, learner, measure, value…
+
+        A number is cut at `cuts`, or else near its quartiles. A group too small to score has NaN and a reason.
+        """
+        result, plan, column, label = on.result, on.plan, self.column, self.label
+        people = patients(result.held_out).seen(on.own_screen)
+        groups = _groups(result, plan, column, self.cuts, people)
+        kinds = len(groups.names)
+        against_rest = label is not None or result.positive is not None
+        if against_rest:
+            case = result.held_out.y == result.outcome.class_of(label)
+            small = people.in_each(groups.codes * 2 + case, 2 * kinds).reshape(kinds, 2).min(axis=1) < FEWEST_SHOWN
+            reason = f"Under {FEWEST_SHOWN} of its patients have the outcome, or under {FEWEST_SHOWN} are free of it."
+        else:
+            small = people.in_each(groups.codes, kinds) < 2 * FEWEST_SHOWN
+            reason = f"It has under {2 * FEWEST_SHOWN} patients."
+        if small.all():
+            raise WorkbenchError(f"No group of '{column}' is large enough to score. Try a column with fewer groups.")
+
+        def scored(code: int) -> pd.DataFrame:
+            part = restricted(result, groups.codes == code)
+            fits = measure_rows(part, (intercept, slope), partial(part.scored, label=label)) if against_rest else None
+            return pd.concat([scores(part, label), fits])
+
+        found = {code: scored(code) for code in np.flatnonzero(~small).tolist()}
+        blank = next(iter(found.values())).assign(value=np.nan, low=np.nan, high=np.nan, reason=reason)
+        sizes = np.bincount(groups.codes) / people.repeats
+        sizes[hidden(sizes, small & (not on.own_screen))] = np.nan
+        parts = [
+            found.get(code, blank).assign(column=column, subgroup=name, rows=sizes[code])
+            for code, name in enumerate(groups.names)
+        ]
+        return ViewTable(pd.concat(parts, ignore_index=True)[["column", "subgroup", "rows", *blank.columns]], NOTE)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         keys = [key for key in AT_A_GLANCE if key in set(table["measure"])]
@@ -69,7 +99,7 @@ class Subgroups(ResultView):
         printed.cells.columns = [self.column, *printed.cells.columns[1:]]
         return printed.noting(INTERVALS, positive_class(result, self.label), threshold(result))
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
+    def chart(self, table: pd.DataFrame) -> Chart:
         return grouped_chart(table, "subgroup")
 
     def caption(self, result: Result) -> str:
@@ -81,48 +111,6 @@ class Subgroups(ResultView):
         table, caption = found.frame, self.caption(result)
         yield Table.of_printed(self.name, caption, self.printed(result, table), table, found.note, 3).without_repeats(2)
         yield from grouped(self.name, table, "subgroup", caption.removeprefix("Performance ")[:-1], leader(result))
-
-
-def subgroups(
-    result: Result,
-    plan: Plan,
-    column: str,
-    cuts: Sequence[float] | None = None,
-    label: str | None = None,
-    own_screen: bool = False,
-) -> pd.DataFrame:
-    """`scores` and calibration within each group of any column: column, subgroup, rows, learner, measure, value…
-
-    A number is cut at `cuts`, or else near its quartiles. A group too small to score has NaN and a reason.
-    """
-    people = patients(result.held_out).seen(own_screen)
-    groups = _groups(result, plan, column, cuts, people)
-    kinds = len(groups.names)
-    against_rest = label is not None or result.positive is not None
-    if against_rest:
-        case = result.held_out.y == result.outcome.class_of(label)
-        small = people.in_each(groups.codes * 2 + case, 2 * kinds).reshape(kinds, 2).min(axis=1) < FEWEST_SHOWN
-        reason = f"Under {FEWEST_SHOWN} of its patients have the outcome, or under {FEWEST_SHOWN} are free of it."
-    else:
-        small = people.in_each(groups.codes, kinds) < 2 * FEWEST_SHOWN
-        reason = f"It has under {2 * FEWEST_SHOWN} patients."
-    if small.all():
-        raise WorkbenchError(f"No group of '{column}' is large enough to score. Try a column with fewer groups.")
-
-    def scored(code: int) -> pd.DataFrame:
-        part = restricted(result, groups.codes == code)
-        fits = measure_rows(part, (intercept, slope), partial(part.scored, label=label)) if against_rest else None
-        return pd.concat([scores(part, label), fits])
-
-    found = {code: scored(code) for code in np.flatnonzero(~small).tolist()}
-    blank = next(iter(found.values())).assign(value=np.nan, low=np.nan, high=np.nan, reason=reason)
-    sizes = np.bincount(groups.codes) / people.repeats
-    sizes[hidden(sizes, small & (not own_screen))] = np.nan
-    parts = [
-        found.get(code, blank).assign(column=column, subgroup=name, rows=sizes[code])
-        for code, name in enumerate(groups.names)
-    ]
-    return pd.concat(parts, ignore_index=True)[["column", "subgroup", "rows", *blank.columns]]
 
 
 def _groups(result: Result, plan: Plan, name: str, cuts: Sequence[float] | None, people: Patients) -> Levels:

@@ -74,6 +74,10 @@ class Shown:
             raise WorkbenchError(f"The view '{self.title}' is a table, and has no chart.")
         return self.draw()
 
+    def endings(self, picture: str) -> tuple[str, ...]:
+        """Those of its files: its figure or text if it has one, and its table."""
+        return (picture, "csv") if self.draw else ("txt", "csv") if self.text else ("csv",)
+
     def to_bytes(self, ending: str) -> bytes:
         """The table as csv, the chart as svg, png or pdf, or any text as txt."""
         from workbench.charts.picture import Picture

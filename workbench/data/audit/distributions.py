@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.audit.copies import fingerprints
-from workbench.data.sample import Column, Predictors
+from workbench.data.sample import MISSING, OTHER, Column, Predictors
 from workbench.data.summaries import quantiles
 from workbench.errors import unknown
 
@@ -18,7 +18,6 @@ BANDS = 20
 MOST_LABELS = 12
 MOST_PATTERNS = 12
 MOST_GAPPY_COLUMNS = 30
-MISSING, OTHERS = "(missing)", "(others)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +156,7 @@ def _labelled(column: Column, codes: np.ndarray) -> tuple[np.ndarray, list[str]]
     slots = np.nan_to_num(codes, nan=len(labels)).astype(np.intp)
     counts = np.bincount(slots, minlength=len(labels) + 1)
     shown = np.sort(np.argsort(-counts[:-1], kind="stable")[: min(np.count_nonzero(counts[:-1]), MOST_LABELS)])
-    names = [labels[at] for at in shown] + [OTHERS] * bool(counts[shown].sum() < counts[:-1].sum())
+    names = [labels[at] for at in shown] + [OTHER] * bool(counts[shown].sum() < counts[:-1].sum())
     place = np.full(len(counts), len(shown))
     place[shown], place[-1] = np.arange(len(shown)), len(names)
     return place[slots], names + [MISSING] * bool(counts[-1])

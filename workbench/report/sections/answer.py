@@ -30,8 +30,7 @@ def scored(result: Result) -> str:
 
 
 def _inflating(result: Result) -> list[Paragraph]:
-    texts = [finding.text for finding in result.findings if finding.level == "inflates"]
-    return [Paragraph(text, "These scores may be inflated.", "warning") for text in texts]
+    return [Paragraph(each.text, "These scores may be inflated.", "warning") for each in result.inflating]
 
 
 def warnings(result: Result) -> Iterator[Block]:

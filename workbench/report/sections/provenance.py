@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from workbench.errors import listing
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph, Table
@@ -18,13 +16,7 @@ def provenance(result: Result) -> Iterator[Block]:
     rows += [(title, text) for title, text in study.in_words("\n").items() if text]
     rows += [] if result.moved_threshold is None else [("Threshold, moved afterwards", f"{result.moved_threshold:g}")]
     rows += [("Run at", result.created), ("Versions", versions(result))]
-    yield Table(
-        "provenance",
-        "The data, settings and software behind this report.",
-        ("Item", "Value"),
-        rows,
-        pd.DataFrame(rows, columns=["Item", "Value"]),
-    )
+    yield Table("provenance", "The data, settings and software behind this report.", ("Item", "Value"), rows)
     yield Paragraph("This report comes from a research tool, which is not a medical device.", tone="small")
 
 

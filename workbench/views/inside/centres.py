@@ -5,11 +5,7 @@ from functools import partial
 import altair as alt
 import pandas as pd
 
-from workbench.charts.inside import (
-    INK,
-    LINE,
-    SHADES,
-)
+from workbench.charts.inside import INK, LINE, SHADES
 from workbench.charts.theme import GUIDE, Chart, shortened, themed
 from workbench.explain.centres import FEWEST_DRAWN, centre_tables
 from workbench.explain.fitted_model import FittedModel

@@ -5,14 +5,7 @@ from functools import partial
 import altair as alt
 import numpy as np
 
-from workbench.charts.inside import (
-    INK,
-    PLANE_HEIGHT,
-    WIDTH,
-    contours,
-    plane,
-    shaded_cells,
-)
+from workbench.charts.inside import INK, PLANE_HEIGHT, WIDTH, contours, plane, shaded_cells
 from workbench.charts.theme import COLOURS, HEAT, Chart, themed
 from workbench.explain.descent import Surface
 from workbench.explain.fitted_model import FittedModel

@@ -6,12 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from workbench.charts.inside import (
-    DASHED,
-    HEIGHT,
-    WIDTH,
-    rules,
-)
+from workbench.charts.inside import DASHED, HEIGHT, WIDTH, rules
 from workbench.charts.theme import Chart, Series, themed
 from workbench.explain.fitted_model import FittedModel
 from workbench.explain.margin import margins

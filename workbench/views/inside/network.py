@@ -6,11 +6,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from workbench.charts.inside import (
-    SIGNS,
-    WIDTH,
-    effect,
-)
+from workbench.charts.inside import SIGNS, WIDTH, effect
 from workbench.charts.theme import GUIDE, Chart, shortened, themed
 from workbench.explain.fitted_model import FittedModel
 from workbench.explain.weights import NetworkLayout, network_layout

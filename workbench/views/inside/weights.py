@@ -5,17 +5,11 @@ from functools import partial
 import altair as alt
 import pandas as pd
 
-from workbench.charts.inside import (
-    LINE,
-    PAPER,
-    SIGNS,
-    WIDTH,
-    effect,
-)
+from workbench.charts.inside import LINE, PAPER, SIGNS, WIDTH, effect
 from workbench.charts.theme import COLOURS, Chart, shortened, themed
 from workbench.explain.fitted_model import FittedModel
 from workbench.explain.weights import linear_weights
-from workbench.views.model_view import ModelView, whose_score
+from workbench.views.model_view import ModelView
 from workbench.views.view import Shown
 
 MOST_WEIGHTS = 20
@@ -33,8 +27,9 @@ class LinearWeights(ModelView):
 
     def show(self, model: FittedModel) -> Shown:
         table = linear_weights(model)
+        whose = f"'{model.outputs[0]}'" if len(model.outputs) == 1 else "each output"
         notes = [
-            f"The score for {whose_score(model)} is a weighted sum. Each weight is drawn per standard deviation of "
+            f"The score for {whose} is a weighted sum. Each weight is drawn per standard deviation of "
             "its predictor, so numbers and yes-or-no marks can be compared, and a mark that few patients have counts "
             "for little. Related predictors share their weight, and a weight does not show a cause."
         ]

@@ -1,7 +1,7 @@
 """The pieces that a report is made of. All of their text is plain: nothing in it is markup."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import pandas as pd
@@ -34,22 +34,32 @@ class Verbatim:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Numbered:
+    """What every exhibit has. The document numbers those of each kind."""
+
+    key: str
+    caption: str
+    number: int = field(default=0, kw_only=True)
+
+    @property
+    def label(self) -> str:
+        return f"{type(self).__name__} {self.number}"
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Numbered):
     """`rows` are as printed, and `data` has the same figures unrounded, for a spreadsheet.
 
     A row of one cell is a heading for the rows under it. The first `stubs` columns name the row, and `spanner`
     stands over the others.
     """
 
-    key: str
-    caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     data: pd.DataFrame | None = None
     note: str = ""
     stubs: int = 1
     spanner: str = ""
-    number: int = 0
 
     @classmethod
     def of_values(
@@ -79,46 +89,28 @@ class Table:
         ]
         return replace(self, rows=rows)
 
-    @property
-    def label(self) -> str:
-        return f"Table {self.number}"
-
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(list(self.rows), columns=list(self.header)) if self.data is None else self.data
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Figure(Numbered):
     """`draw` gives an Altair chart or SVG text. It is called only by a format that shows pictures."""
 
-    key: str
-    caption: str
     draw: Callable[[], Any]
     data: pd.DataFrame
     note: str = ""
-    number: int = 0
-
-    @property
-    def label(self) -> str:
-        return f"Figure {self.number}"
 
     def frame(self) -> pd.DataFrame:
         return self.data
 
 
 @dataclass(frozen=True, eq=False)
-class Supplement:
+class Supplement(Numbered):
     """A table too long for a page. The workbook and the bundle hold it."""
 
-    key: str
-    caption: str
     data: pd.DataFrame
     note: str = ""
-    number: int = 0
-
-    @property
-    def label(self) -> str:
-        return f"Supplement {self.number}"
 
     def frame(self) -> pd.DataFrame:
         return self.data

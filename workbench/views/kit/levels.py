@@ -6,13 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from workbench.data.sample import Column
+from workbench.data.sample import MISSING, OTHER, Column
 from workbench.measures.patients import FEWEST_SHOWN, Patients
 from workbench.numerals import plain
 
 MOST_LEVELS = 20
 FEW_VALUES = 5
-MISSING, OTHER = "(missing)", "(other)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +36,16 @@ def categories(values: np.ndarray, column: Column, people: Patients, most: int =
             return None
         names, codes = [value_text(each, column, 12) for each in distinct], np.searchsorted(distinct, values)
     codes = np.where(missing, len(names), codes).astype(np.intp)
-    sizes = people.in_each(codes, len(names) + 1)[:-1]
-    commonest = np.argsort(-sizes, kind="stable")[:most]
-    kept = np.sort(commonest[sizes[commonest] >= people.fewest])
+    kept = np.sort(commonest(people.in_each(codes, len(names) + 1)[:-1], most, people.fewest))
     places = np.full(len(names) + 1, len(kept))
     places[kept], places[-1] = np.arange(len(kept)), len(kept) + 1
     return _used(places[codes], [*(names[each] for each in kept), OTHER, MISSING])
+
+
+def commonest(sizes: np.ndarray, most: int, fewest: int) -> np.ndarray:
+    """The positions of the largest groups that have enough patients, largest first."""
+    largest = np.argsort(-sizes, kind="stable")[:most]
+    return largest[sizes[largest] >= fewest]
 
 
 def bands(values: np.ndarray, column: Column, cuts: Sequence[float]) -> Levels:
