@@ -53,7 +53,7 @@ made = app.session_state["workspace"].setup.study()
 print(json.dumps({
     "keywords": list(inspect.signature(wb.compare).parameters), "doc": wb.compare.__doc__,
     "command": saved.command_line(), "script": saved.python_script(),
-    "report": dict(next(provenance(saved.result)).data.to_numpy().tolist()),
+    "report": dict(next(provenance(saved.result)).rows),
     "runs": history.side_by_side(runs).settings.to_numpy().tolist(),
     "app": [made.horizon, made.clock, made.formulas],
 }))
