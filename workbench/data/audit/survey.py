@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.data.association import Association, associate, comparable, probe_rows
 from workbench.data.sample import Column, Predictors, Sample
-from workbench.threads import Answer, Item, in_threads
+from workbench.threads import Answer, Item, as_ready
 
 BLOCK_CELLS = 2**18
 ROWS_FOR_THREADS = 20_000
@@ -95,7 +95,7 @@ def take_survey(sample: Sample) -> Survey:
 
 def for_each(work: Callable[[Item], Answer], items: Sequence[Item], rows: int) -> list[Answer]:
     """Work on some columns at a time: on every core, where the table has rows enough to repay that."""
-    return in_threads(work, items) if rows >= ROWS_FOR_THREADS else list(map(work, items))
+    return list((as_ready if rows >= ROWS_FOR_THREADS else map)(work, items))
 
 
 def blocks(count: int, length: int) -> list[slice]:
