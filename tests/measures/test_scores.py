@@ -266,3 +266,13 @@ def test_one_function_and_one_line_add_a_measure(monkeypatch):
     share = (result.predictions().query("learner == 'svm'").predicted == "ill").mean()
     assert stated(result, "alerts")[0] == pytest.approx(share)
     assert f"{share:.3f}" in printed(result, Scores()).cells.set_index("Measure")["svm"]["Alerts"]
+
+
+def test_observed_over_expected_has_its_interval_on_the_log_scale():
+    rng = np.random.default_rng(0)
+    risk = rng.uniform(0.05, 0.6, 900)
+    y = (rng.random(900) < 0.7 * risk).astype(int)
+    result = result_of(y, {"svm": np.column_stack([1 - risk, risk])}, scheme="test-set")
+    ratio = y.sum() / risk.sum()
+    error = np.std(y / y.mean() - risk / risk.mean(), ddof=1) / np.sqrt(900)  # the delta method
+    assert stated(result, "oe_ratio") == pytest.approx(ratio * np.exp([0, -1.96 * error, 1.96 * error]), rel=1e-3)

@@ -1,10 +1,10 @@
-"""Calibration, by a logistic regression of the outcome on the log odds of the risk (Cox, 1958)."""
+"""Calibration: observed over expected, and a logistic regression of the outcome on the log odds (Cox, 1958)."""
 
 from math import inf
 
 import numpy as np
 
-from workbench.measures.blocks import over_samples
+from workbench.measures.blocks import Blocks, over_samples
 from workbench.measures.estimate import Estimate
 from workbench.measures.held_out import Predictions
 from workbench.measures.measure import Measure
@@ -12,6 +12,30 @@ from workbench.measures.measure import Measure
 NEAREST_CERTAIN = 1e-8
 MOST_STEPS, MOST_HALVINGS = 60, 40
 NO_RISKS = Estimate(reason="The learner gives only 0 and 1, which are not risks.")
+
+
+@Measure(
+    "oe_ratio",
+    "O/E ratio",
+    "The events observed over those that the risks lead one to expect. Ideally 1; under 1, the risks are too high.",
+    high=inf,
+    higher_is_better=None,
+    spelled_out="O/E, observed over expected events",
+    of_class=True,
+)
+def oe_ratio(of: Predictions) -> Estimate:
+    """Its interval is found on the log scale."""
+    if of.gives_no_risks:
+        return NO_RISKS
+    risk = of.values[:, of.focus].astype(float)
+
+    def log_ratio(parts: Blocks) -> np.ndarray:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.log(parts.total(of.case) / parts.total(risk))
+
+    found = over_samples(of, log_ratio, "No event was observed, or none was expected.")
+    value, low, high = np.exp(found.cells()[:3]).tolist()
+    return Estimate(value, low, high, found.reason)
 
 
 @Measure("intercept", "Calibration intercept", "Ideally 0; under 0, the risks are too high.", -inf, inf, None)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from workbench.measures.calibration import oe_ratio
 from workbench.measures.counts import lr_negative, lr_positive, mcc
 from workbench.measures.held_out import Scheme
 from workbench.measures.losses import brier, log_loss
@@ -13,7 +14,7 @@ SHARES = "sensitivity, specificity and the predictive values"
 
 class TwoClasses(Classes):
     kind = "two classes"
-    measures = (*Classes.headline, mcc, lr_positive, lr_negative, brier, log_loss)
+    measures = (*Classes.headline, mcc, lr_positive, lr_negative, brier, log_loss, oe_ratio)
 
     @classmethod
     def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
@@ -44,5 +45,5 @@ class TwoClasses(Classes):
             return [f"The 95% intervals are Wilson's for accuracy, {SHARES}; other measures have none."]
         return [
             f"The 95% intervals are DeLong's for AUC; Wilson's for accuracy, {SHARES}; on the log scale for "
-            "likelihood ratios; and jackknife t intervals for the rest."
+            "likelihood ratios and observed over expected events; and jackknife t intervals for the rest."
         ]
