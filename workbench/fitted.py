@@ -1,5 +1,7 @@
 """The base of everything that is learned from data and can be saved without pickling."""
 
+from collections.abc import Iterator
+from dataclasses import fields
 from typing import ClassVar
 
 
@@ -16,3 +18,12 @@ class Fitted:
         if kind is not None:
             cls.kind = kind
             Fitted.kinds[kind] = cls
+
+
+def parts(value: object) -> Iterator[Fitted]:
+    """Every Fitted object in a value, outermost first."""
+    if isinstance(value, Fitted):
+        yield value
+        value = [getattr(value, each.name) for each in fields(value)]  # type: ignore[arg-type]
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ():
+        yield from parts(item)

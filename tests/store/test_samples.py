@@ -10,9 +10,9 @@ import pytest
 import workbench as wb
 from tests.store.fuzzing import attempts
 from tests.store.write_samples import SAMPLES
-from workbench.fitted import Fitted
+from workbench.fitted import Fitted, parts
 from workbench.registry import LEARNERS, SCHEMES, STEPS
-from workbench.store.model_file import MODEL, UNCHECKED_KINDS, parts
+from workbench.store.model_file import MODEL, UNCHECKED_KINDS
 from workbench.store.study_file import STUDY, open_study
 from workbench.weka.schemes import parse_scheme
 

@@ -20,7 +20,7 @@ from workbench.numerals import with_interval
 from workbench.outcomes.outcome import outcome_of
 from workbench.registry import LEARNERS
 from workbench.steps.missing import Blanking
-from workbench.store.model_file import SCORE_COLUMNS, Trained, model_bytes, read_model
+from workbench.store.model_file import model_bytes, read_model
 from workbench.store.new_patients import Scored, scored
 from workbench.study.average_risk import OFF_ON_AVERAGE, off_on_average
 from workbench.study.cohort import Cohort
@@ -32,6 +32,7 @@ from workbench.study.refitting import candidate_in, candidate_of, cohort_of, ref
 from workbench.study.result import Result
 from workbench.study.row_numbers import without_identifiers
 from workbench.study.runner import Watcher, run_plan
+from workbench.study.trained import SCORE_COLUMNS, Trained
 from workbench.study.winner import contenders
 from workbench.study.withholding import Withheld, withheld
 from workbench.views.scores import scores

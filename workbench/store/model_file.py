@@ -1,26 +1,20 @@
 """The .wbmodel file: a fitted model as JSON and plain arrays, which proves its own predictions when it opens."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from workbench.data.conventions import Conventions
 from workbench.data.dataset import Reading
-from workbench.data.ranges import Ranges, probe_rows
-from workbench.data.sample import Column, Predictors
-from workbench.data.titles import Titles
+from workbench.data.ranges import probe_rows
+from workbench.data.sample import Predictors
 from workbench.disk.archive import Format, Saved, reading, require, write_archive
-from workbench.errors import Finding, WorkbenchError
-from workbench.fitted import Fitted
-from workbench.learners.learner import Model
-from workbench.outcomes.outcome import Outcome, outcome_of
-from workbench.steps.missing import Blanking
+from workbench.errors import WorkbenchError
+from workbench.fitted import parts
 from workbench.store.plain import checked, flattened, revived
-from workbench.study.reference import Reference
-from workbench.study.study import Study
+from workbench.study.trained import SCORE_COLUMNS, Trained
 
 MODEL = Format("model", 2)
 # Single-precision sums differ by about 1e-6 between processors, so this is well clear of rounding.
@@ -29,43 +23,6 @@ MOST_PROBES = 1000
 HIGHEST_DEGREE = 100
 # These hand their arrays to compiled loops, which check no index. Every other kind predicts with numpy alone.
 UNCHECKED_KINDS = ("space", "tsne", "umap")
-SCORE_COLUMNS = ["measure", "value", "low", "high"]
-
-
-@dataclass(frozen=True, eq=False)
-class Trained:
-    """A model fitted on all rows, with what is needed to use it and to judge it. Its Study has the one learner.
-
-    `labels` is empty for a numeric outcome, and `threshold` is None unless there are two classes.
-    `scores` come from the Study's design, so they describe the recipe and not this very fit.
-    """
-
-    name: str
-    study: Study
-    model: Model
-    columns: tuple[Column, ...]
-    ranges: Ranges
-    labels: tuple[str, ...]
-    identifiers: tuple[str, ...]
-    threshold: float | None
-    threshold_basis: str
-    rows: int
-    scores: pd.DataFrame
-    findings: tuple[Finding, ...]
-    methods: tuple[str, ...]
-    created: str
-    versions: Mapping[str, str]
-    conventions: Conventions = field(default_factory=Conventions)
-    blanking: Blanking = field(default_factory=Blanking)
-    titles: Titles = field(default_factory=Titles)
-
-    @property
-    def reference(self) -> Reference:
-        return Reference(self.columns, self.ranges, self.conventions, self.blanking)
-
-    @property
-    def outcome(self) -> Outcome:
-        return outcome_of(self.study.target or "", self.labels, self.study.positive)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,15 +62,6 @@ def read_model(saved: Saved, make_known: Callable[[str, tuple[str, ...]], object
         _check_parts(content.trained)
         _check_answers(content)
         return content.trained
-
-
-def parts(value: object) -> Iterator[Fitted]:
-    """Every Fitted object in a value, outermost first."""
-    if isinstance(value, Fitted):
-        yield value
-        value = [getattr(value, each.name) for each in fields(value)]  # type: ignore[arg-type]
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ():
-        yield from parts(item)
 
 
 def _from_version_1(trained: Trained) -> Trained:

@@ -12,9 +12,9 @@ from workbench.data.filters import parse_filter
 from workbench.data.patient_lists import beside_predictors, with_columns
 from workbench.data.sample import Predictors
 from workbench.errors import Finding, WorkbenchError
-from workbench.store.model_file import Trained
 from workbench.study.inclusion import DroppedRows
 from workbench.study.reference import NO_VALUES
+from workbench.study.trained import Trained
 from workbench.study.written_steps import sided
 from workbench.threads import as_ready
 

@@ -45,7 +45,7 @@ class Dependence(ResultView):
             raise unknown("predictor called", predictor, sample.predictors.names)
         index, (outcome, focus) = sample.predictors.names.index(predictor), result.outcome.predicted(self.label)
         column = sample.predictors.columns[index]
-        grid = _grid(plan.as_recorded(plan.cohort).values[:, index], column, patients_of(sample))
+        grid = value_grid(plan.as_recorded(plan.cohort).values[:, index], column, patients_of(sample))
         if len(grid) < 2:
             raise WorkbenchError(
                 f"'{predictor}' lacks two values that enough patients have, so there is nothing to draw."
@@ -120,7 +120,7 @@ class Dependence(ResultView):
         return ""
 
 
-def _grid(values: np.ndarray, column: Column, people: Patients) -> np.ndarray:
+def value_grid(values: np.ndarray, column: Column, people: Patients) -> np.ndarray:
     distinct, codes = np.unique(values, return_inverse=True)
     known = ~np.isnan(distinct)
     if column.labels is None and known.sum() > FEW_VALUES:
