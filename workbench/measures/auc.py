@@ -25,6 +25,7 @@ NO_PAIRS = "No held-out set has patients both with and without the outcome."
     chance=0.5,
     spelled_out="AUC, area under the ROC curve",
     test="DeLong",
+    rests_on="ranks",
     influence=lambda of: _discrimination(of)[1],
 )
 def auc(of: Predictions) -> Estimate:

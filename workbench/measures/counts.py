@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import exp, inf, sqrt
 
 import numpy as np
@@ -17,6 +18,7 @@ NO_CASES, NO_CONTROLS = "No patient has the outcome.", "Every patient has the ou
 NO_FALSE_POSITIVES = "There were no false positives to divide by."
 NO_TRUE_NEGATIVES = "There were no true negatives to divide by."
 quietly = np.errstate(divide="ignore", invalid="ignore")
+of_calls = partial(Measure, rests_on="calls")
 
 
 def confusion_counts(held_out: HeldOut, called: np.ndarray, classes: int) -> np.ndarray:
@@ -58,7 +60,7 @@ def _tally(of: Predictions) -> Tally:
     return Tally(parts.tally(y, classes, of.right), parts.tally(y, classes), parts.tally(called, classes))
 
 
-@Measure(
+@of_calls(
     "accuracy",
     "Accuracy",
     "The share of patients who are put in the right class.",
@@ -74,14 +76,14 @@ def accuracy(of: Predictions) -> Estimate:
     return blocks(of).estimate(_tally(of).hits.sum(axis=1) / _tally(of).rows[:, 0]).widened_to(share)
 
 
-@Measure(
+@of_calls(
     "sensitivity", "Sensitivity", "Of the patients with the outcome, the share who are called positive.", of_class=True
 )
 def sensitivity(of: Predictions) -> Estimate:
     return _macro(of, lambda n: n.hits / n.actual) if of.focus is None else _share(of, of.case, NO_CASES)
 
 
-@Measure(
+@of_calls(
     "specificity",
     "Specificity",
     "Of the patients without the outcome, the share who are called negative.",
@@ -93,7 +95,7 @@ def specificity(of: Predictions) -> Estimate:
     return _share(of, ~of.case, NO_CONTROLS)
 
 
-@Measure(
+@of_calls(
     "ppv",
     "PPV",
     "Of the patients who are called positive, the share who have the outcome.",
@@ -106,14 +108,16 @@ def ppv(of: Predictions) -> Estimate:
     return _share(of, of.positive, "No patient was called positive.")
 
 
-@Measure("npv", "NPV", "Of the patients who are called negative, the share who are free of the outcome.", of_class=True)
+@of_calls(
+    "npv", "NPV", "Of the patients who are called negative, the share who are free of the outcome.", of_class=True
+)
 def npv(of: Predictions) -> Estimate:
     if of.focus is None:
         return _macro(of, lambda n: n.rejected / (n.rows - n.called))
     return _share(of, ~of.positive, "No patient was called negative.")
 
 
-@Measure("f1", "F1", "The harmonic mean of sensitivity and PPV.", of_class=True)
+@of_calls("f1", "F1", "The harmonic mean of sensitivity and PPV.", of_class=True)
 @quietly
 def f1(of: Predictions) -> Estimate:
     if of.focus is None:
@@ -123,7 +127,7 @@ def f1(of: Predictions) -> Estimate:
     return over_samples(of, lambda parts: parts.total(found) / parts.total(either), undefined)
 
 
-@Measure("kappa", "Kappa", "Agreement with the truth beyond what guessing gives; 1 is perfect.", low=-1, chance=0)
+@of_calls("kappa", "Kappa", "Agreement with the truth beyond what guessing gives; 1 is perfect.", low=-1, chance=0)
 @quietly
 def kappa(of: Predictions) -> Estimate:
     """Cohen (1960)."""
@@ -132,7 +136,7 @@ def kappa(of: Predictions) -> Estimate:
     return blocks(of).estimate(n.excess / n.room(n.actual, n.called), undefined)
 
 
-@Measure(
+@of_calls(
     "mcc",
     "MCC",
     "The correlation between the predicted and the actual class.",
@@ -148,7 +152,7 @@ def mcc(of: Predictions) -> Estimate:
     return blocks(of).estimate(values, "All patients are in one class, or were all put in one.")
 
 
-@Measure(
+@of_calls(
     "lr_positive",
     "LR+",
     "What a positive call multiplies the odds of the outcome by.",
@@ -161,7 +165,7 @@ def lr_positive(of: Predictions) -> Estimate:
     return _likelihood_ratio(of, of.positive, NO_FALSE_POSITIVES)
 
 
-@Measure(
+@of_calls(
     "lr_negative", "LR-", "What a negative call multiplies the odds of the outcome by.", 0, inf, False, 1, of_class=True
 )
 def lr_negative(of: Predictions) -> Estimate:

@@ -71,6 +71,7 @@ class Predictions:
 
     `called` is each row's predicted class or number, and `threshold` the risk of `focus` from which it is called.
     With no `focus`, a measure of one class is the mean over the classes. `against_rest` pools the other classes.
+    With `ranks_only`, the values and the threshold put patients in order, but are no risks.
     """
 
     held_out: HeldOut
@@ -81,6 +82,7 @@ class Predictions:
     threshold: float | np.ndarray | None = None
     against_rest: bool = False
     ignores_predictors: bool = False
+    ranks_only: bool = False
 
     @property
     def classes(self) -> int:

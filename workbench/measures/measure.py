@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from workbench.measures.held_out import Predictions
 from workbench.remembered import remembered
 
 MEASURES: dict[str, "Measure"] = {}
+NO_RISKS = "The score ranks patients, but gives no risks. Calibrate it to have them."
+OWN_CUT = "The score gives no risks, so this is at the cut of its own that its methods describe."
 
 
 @dataclass(eq=False)
@@ -34,6 +36,7 @@ class Measure:
     in_units: bool = False  # of the outcome, so that three decimals may not show it
     test: str = "paired t"  # of a difference, where there are no folds
     influence: Callable[[Predictions], np.ndarray] | None = None
+    rests_on: Literal["values", "ranks", "calls"] = "values"
 
     def __call__(self, compute: Callable[[Predictions], Estimate]) -> Self:
         self._compute = remembered(compute)
@@ -41,7 +44,10 @@ class Measure:
         return self
 
     def estimate(self, predictions: Predictions) -> Estimate:
-        return self._compute(predictions).within(self.low, self.high)
+        if predictions.ranks_only and self.rests_on == "values":
+            return Estimate(reason=NO_RISKS)
+        found = self._compute(predictions).within(self.low, self.high)
+        return found.with_caution(OWN_CUT) if predictions.ranks_only and self.rests_on == "calls" else found
 
     @property
     def in_sentence(self) -> str:

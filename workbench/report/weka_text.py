@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.study.lines import split_line, without_name
 from workbench.study.report import ViewTable
 from workbench.study.result import Result, Run
 from workbench.views.kit.weka_notes import area_notes, weka_notes
@@ -20,6 +21,9 @@ def weka_text(result: Result, notes: bool = True, models: ViewTable | None = Non
     failed = [f"{failure.name} failed: {failure.reason}" for failure in result.failures]
     parts, printed = [_paragraphs("Warnings", suspect + failed)], model_texts(models) if models else {}
     for run in result.runs:
+        if run.ranks_only:
+            parts.append(_paragraphs(run.called, ["Weka's text needs risks, and this score only ranks patients."]))
+            continue
         parts.append(_run_information(result, run))
         if run.name in printed:
             parts.append(section("Classifier model (full training set)", [printed[run.name]]))
@@ -45,14 +49,14 @@ def _paragraphs(title: str, texts: Sequence[str]) -> str:
 
 def _run_information(result: Result, run: Run) -> str:
     study = result.study
-    own_steps, _, scheme = run.line.rpartition(" | ")
-    steps = " | ".join(filter(None, [*study.steps, own_steps]))
+    *own_steps, scheme = split_line(without_name(run.line)[0])
+    steps = " | ".join([*(() if run.is_score else study.steps), *own_steps])
     facts = {
         "Scheme": scheme,
         **({"Steps": steps} if steps else {}),
         "Relation": study.source.name,
         "Instances": result.included_rows,
-        "Attributes": len(result.predictors) + 1,
+        "Attributes": len(run.columns or result.predictors) + 1,
         "Test mode": result.methods[0],
         "Seed": study.seed,
     }

@@ -1,6 +1,7 @@
 """From the lines that an analyst types to learners, steps and designs."""
 
 import re
+import shlex
 from collections.abc import Sequence
 
 from workbench.errors import WorkbenchError
@@ -18,6 +19,8 @@ LearnerChoice = str | Estimator
 LONGEST_LINE = 1_000_000
 # Quoted text, or a bar outside it.
 QUOTED_OR_BAR = re.compile(r"""'[^']*+'|"(?:\\.|[^"\\])*+"|\|""")
+WORD = re.compile(r"""(?:'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|[^\s|])++""")
+LONGEST_NAME = 60
 
 
 def parse_step(line: str) -> Step:
@@ -60,6 +63,27 @@ def split_line(line: str) -> list[str]:
     _name(line)
     bars = [match.start() for match in QUOTED_OR_BAR.finditer(line) if match[0] == "|"]
     return [line[start + 1 : end].strip() for start, end in zip([-1, *bars], [*bars, len(line)], strict=True)]
+
+
+def without_name(line: str) -> tuple[str, str | None]:
+    """A learner's line less its `name=`, and the name. Weka's flags and quotes stay as they were typed."""
+    start = len(line.rstrip()) - len(split_line(line)[-1])
+    words = [word for word in WORD.finditer(line, start) if word[0].casefold().startswith("name=")]
+    if not words:
+        return line, None
+    if words[1:]:
+        raise WorkbenchError(f"In '{line}', name is set twice. Keep one.")
+    try:
+        name = " ".join("".join(shlex.split(words[0][0][len("name=") :])).split())
+    except ValueError:
+        raise WorkbenchError(f"In '{line}', put the name in double quotes: name=\"Doctor's model\".") from None
+    if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+        raise WorkbenchError(f"A learner's name must have from 1 to {LONGEST_NAME} printable characters.")
+    return f"{line[: words[0].start()].rstrip()}{line[words[0].end() :]}".strip(), name
+
+
+def with_name(line: str, name: str | None) -> str:
+    return line if name is None else f"{line} name={shlex.quote(name)}"
 
 
 def _name(line: str) -> str:

@@ -31,6 +31,8 @@ class Run:
     `values` follows HeldOut: a probability a class, or one column for a numeric outcome. `thresholds` has each
     fold's, where a rule chose it. `seconds` is the time spent fitting and predicting, added up over the folds.
     `name` is as it was typed, and `title` as a reader knows it. A `titled` run goes by that, with its name as `alias`.
+    `columns` are the ones that it was given, where they are not the Result's predictors. The values and thresholds of
+    an existing score that `ranks_only` are centiles, and no risks.
     """
 
     name: str
@@ -47,6 +49,14 @@ class Run:
     title: str = ""
     alias: str = ""
     selections: tuple[Selection, ...] = ()
+    columns: tuple[str, ...] = ()
+    is_score: bool = False
+    ranks_only: bool = False
+
+    @property
+    def risks(self) -> np.ndarray:
+        """Its values, where they may be shown as predictions."""
+        return np.full(self.values.shape, np.nan) if self.ranks_only else self.values
 
     @property
     def called(self) -> str:
@@ -151,7 +161,7 @@ class Result:
     def scored(self, run: Run, label: str | None = None) -> Predictions:
         """A run over these held-out rows, ready for any measure. `label` sets one class against the rest."""
         planned = self.study.rule.value if run.thresholds is None else None
-        fixed = planned if self.moved_threshold is None else self.moved_threshold
+        fixed = planned if self.moved_threshold is None or run.ranks_only else self.moved_threshold
         return _scored(run, self.held_out, self.scheme, self.outcome, fixed, label)
 
     def estimates(self, run: Run, label: str | None = None) -> dict[str, Estimate]:
@@ -179,7 +189,7 @@ class Result:
         table |= {key: np.tile(getattr(held_out, key)[order], count) for key in ("repeat", "fold", "row")}
         table["actual"] = outcome.spelled(np.tile(held_out.y[order], count))
         table["predicted"] = outcome.spelled(np.concatenate([self.scored(run).called[order] for run in self.runs]))
-        return pd.DataFrame(table | outcome.risks(np.concatenate([run.values[order] for run in self.runs])), copy=False)
+        return pd.DataFrame(table | outcome.risks(np.concatenate([run.risks[order] for run in self.runs])), copy=False)
 
 
 @remembered
@@ -193,4 +203,5 @@ def _scored(
         return replace(whole, focus=focus, threshold=cut, against_rest=True)
     threshold = held_out.per_row(run.thresholds) if fixed is None and run.thresholds is not None else fixed or 0.0
     called, cut = outcome.decide(run.values, threshold), None if outcome.focus is None else threshold
-    return Predictions(held_out, scheme, run.values, called, outcome.focus, cut, False, run.ignores_predictors)
+    whole = Predictions(held_out, scheme, run.values, called, outcome.focus, cut)
+    return replace(whole, ignores_predictors=run.ignores_predictors, ranks_only=run.ranks_only)

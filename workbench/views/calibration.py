@@ -18,7 +18,7 @@ class Calibration(ClassView):
     title = "Calibration"
     help = "Of the patients given a risk of 20%, about 20% should have the outcome. The diagonal is ideal."
     tab = "Calibration"
-    is_curve = True
+    is_curve = needs_risks = True
 
     def table(self, result: Result) -> pd.DataFrame:
         """A row a learner and band of risk, with Wilson's interval, and the learner's slope and intercept."""

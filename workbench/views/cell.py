@@ -34,12 +34,12 @@ class Cell(ResultView):
         `repeats` counts those in which the row fell in this cell. `probability` is that of the predicted class, and
         `risk` that of the positive class or, of many, the actual one. Both are averaged over those repeats.
         """
-        scored, held_out = result.scored(result.run(self.learner)), result.held_out
+        run, held_out = result.run(self.learner), result.held_out
         actual, called = map(result.outcome.class_of, (self.actual, self.called))
-        inside = (held_out.y == actual) & (scored.called == called)
+        inside = (held_out.y == actual) & (result.scored(run).called == called)
         rows, position, repeats = np.unique(held_out.row[inside], return_inverse=True, return_counts=True)
         columns = {"probability": called, "risk": actual if result.positive is None else result.positive}
-        means = {name: np.bincount(position, scored.values[inside, at]) / repeats for name, at in columns.items()}
+        means = {name: np.bincount(position, run.risks[inside, at]) / repeats for name, at in columns.items()}
         table = pd.DataFrame({"row": rows, "repeats": repeats, **means})
         return table.sort_values(["repeats", "probability"], ascending=False, kind="stable", ignore_index=True)
 

@@ -19,7 +19,7 @@ class DecisionCurve(ClassView):
         "A learner is of use at the thresholds where its net benefit is above that of treating all and treating none."
     )
     tab = "Threshold"
-    is_curve = True
+    is_curve = needs_risks = True
 
     def table(self, result: Result) -> pd.DataFrame:
         """Columns: learner, threshold, net_benefit, treat_all. Treating nobody has a net benefit of 0."""

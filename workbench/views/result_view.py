@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self, TypeAlias
 import pandas as pd
 from pydantic import Field
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, listing
 from workbench.outcomes.classes import Classes, class_name
 from workbench.outcomes.outcome import Outcome
 from workbench.study.fold_models import Counted, require_same_study
@@ -87,12 +87,14 @@ class ResultView(View):
     needs: ClassVar[Literal["predictions", "table", "refit"]] = "predictions"
     is_routine: ClassVar[bool] = False
     with_baselines: ClassVar[bool] = True  # whether it shows the learners that ignore the predictors
+    needs_risks: ClassVar[bool] = False  # it leaves out an existing score that only ranks patients
     wide: ClassVar[bool] = False  # its table goes under its chart, and not beside it
     is_curve: ClassVar[bool] = False  # its table is only the points of its chart, which nobody reads
 
     @classmethod
     def applies(cls, result: Result) -> bool:
-        return isinstance(result.outcome, cls.outcomes)
+        has_risks = any(not run.ranks_only for run in (result.runs if cls.with_baselines else result.rivals))
+        return isinstance(result.outcome, cls.outcomes) and (has_risks or not cls.needs_risks or not result.runs)
 
     @classmethod
     def routine(cls, result: Result) -> list[Self]:
@@ -149,6 +151,11 @@ class ResultView(View):
                 f"The view {self.name} needs {self.outcomes[0].needed}, and {outcome.column} {outcome.being}."
             )
         found = self.compute(on)
+        if self.needs_risks and (ranking := [run.called for run in on.result.runs if run.ranks_only]):
+            why = f"This needs risks, so it leaves out what only ranks patients: {listing(ranking)}."
+            if not self.applies(on.result):
+                raise WorkbenchError(f"{why} Calibrate the score, with calibrate=yes.")
+            found = replace(found, note=sentences(found.note, why))
         return replace(found, frame=self._of_learners(on.result, found.frame), threshold=on.result.moved_threshold)
 
     def _of_learners(self, result: Result, table: pd.DataFrame) -> pd.DataFrame:
@@ -156,7 +163,8 @@ class ResultView(View):
         if "learner" not in table or not isinstance(table["learner"].dtype, pd.CategoricalDtype):
             return table
         table = table.assign(learner=table["learner"].cat.rename_categories(lambda name: result.run(name).name))
-        shown = [run.name for run in (result.runs if self.with_baselines else result.rivals)]
+        runs = result.runs if self.with_baselines else result.rivals
+        shown = [run.name for run in runs if not (self.needs_risks and run.ranks_only)]
         return table[table["learner"].isin(shown)].reset_index(drop=True)
 
     def is_current(self, result: Result, found: ViewTable) -> bool:

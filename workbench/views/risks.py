@@ -19,7 +19,7 @@ class Risks(ClassView):
     title = "Risks by outcome"
     help = "The curves are smoothed. The less they overlap, the better the learner tells the outcomes apart."
     tab = "Calibration"
-    is_curve = True
+    is_curve = needs_risks = True
 
     def table(self, result: Result) -> pd.DataFrame:
         """Smoothed densities, so that no patient has a mark: learner, outcome, risk, density. The cases come first."""

@@ -61,7 +61,7 @@ class AtThreshold(ClassView):
 
     def cut(self, result: Result, run: Run) -> Predictions:
         own = result.scored(run, result.labels[result.outcome.class_of(self.label)])
-        if self.threshold is None:
+        if self.threshold is None or run.ranks_only:
             return own
         if not 0 <= self.threshold <= 1:
             raise WorkbenchError(f"The threshold is {self.threshold}, but it must be a risk from 0 to 1.")

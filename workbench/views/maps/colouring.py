@@ -30,7 +30,9 @@ def held_out_shade(result: Result, dataset: Dataset, shade: Shade, learner: str 
             f"That result scored the rows of {scored.name}, and {dataset.source.name} is another table or has changed "
             "since. Compare learners on this table first."
         )
-    run = result.runs[0] if learner is None else result.run(learner)
+    run = min(result.runs, key=lambda each: each.ranks_only) if learner is None else result.run(learner)
+    if run.ranks_only:
+        raise WorkbenchError(f"{run.called} gives no risks to colour by. Colour by its column, or by another learner.")
     values, y = run.values, result.held_out.y
 
     def by_row(each: np.ndarray, name: str) -> pd.Series:
