@@ -41,7 +41,16 @@ def plain(value: float, digits: int = 3) -> str:
 
 
 def p_value(p: float) -> str:
-    return "<0.001" if p < 0.001 else figure(p)
+    """As journals print it: three decimals under 0.1 and two above, and never 0 or 1."""
+    if p < 0.001 or p > 0.99:
+        return "<0.001" if p < 0.001 else ">0.99"
+    return figure(p, 3 if p < 0.1 else 2)
+
+
+def p_stated(p: float) -> str:
+    """For a sentence: `p = 0.36`, or `p < 0.001`."""
+    text = p_value(p)
+    return f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}"
 
 
 def count(value: float) -> str:

@@ -41,12 +41,12 @@ def oe_ratio(of: Predictions) -> Estimate:
 @Measure("intercept", "Calibration intercept", "Ideally 0; under 0, the risks are too high.", -inf, inf, None)
 def intercept(of: Predictions) -> Estimate:
     """With the slope held at 1."""
-    return NO_RISKS if of.gives_no_risks else _coefficient(of, np.ones((1, len(of.values))), _log_odds(of))
+    return NO_RISKS if of.gives_no_risks else _coefficient(of, np.ones((1, len(of.values))), log_odds(of))
 
 
 @Measure("slope", "Calibration slope", "Ideally 1; under 1, the risks are too extreme.", -inf, inf, None)
 def slope(of: Predictions) -> Estimate:
-    odds, case = _log_odds(of), of.case
+    odds, case = log_odds(of), of.case
     if of.gives_no_risks:
         return NO_RISKS
     if of.ignores_predictors or odds.min() == odds.max():
@@ -56,20 +56,20 @@ def slope(of: Predictions) -> Estimate:
     return _coefficient(of, np.vstack([odds - odds.mean(), np.ones(len(odds))]), 0)
 
 
-def _log_odds(of: Predictions) -> np.ndarray:
+def log_odds(of: Predictions) -> np.ndarray:
     risk = of.values[:, of.focus].astype(float).clip(NEAREST_CERTAIN, 1 - NEAREST_CERTAIN)
     return np.log(risk) - np.log1p(-risk)
 
 
 def _coefficient(of: Predictions, terms: np.ndarray, offset: np.ndarray | float) -> Estimate:
-    if (fit := _logistic(terms, offset, of.case)) is None:
+    if (fit := logistic_fit(terms, offset, of.case)) is None:
         return Estimate(reason="The calibration model did not converge.")
-    value, moves = fit
+    value, moves = float(fit[0][0]), fit[2][0]
     return over_samples(of, lambda parts: value + parts.total(moves))
 
 
-def _logistic(terms: np.ndarray, offset: np.ndarray | float, case: np.ndarray) -> tuple[float, np.ndarray] | None:
-    """The first coefficient by Newton's method, and how far each row moves it."""
+def logistic_fit(terms: np.ndarray, offset: np.ndarray | float, case: np.ndarray) -> tuple[np.ndarray, ...] | None:
+    """The coefficients by Newton's method, their covariance, and how far each row moves each of them."""
     from scipy.special import expit
 
     sign, weights = np.where(case, -1.0, 1.0), np.zeros(len(terms))
@@ -83,7 +83,7 @@ def _logistic(terms: np.ndarray, offset: np.ndarray | float, case: np.ndarray) -
         inverse = np.linalg.pinv((terms * (fitted * (1 - fitted))) @ terms.T)
         step = inverse @ (terms @ (case - fitted))
         if np.abs(step).max() < 1e-6:
-            return float(weights[0] + step[0]), (inverse[0] @ terms) * (case - fitted)
+            return weights + step, inverse, (inverse @ terms) * (case - fitted)
         for _ in range(MOST_HALVINGS):
             if (tried := loss(weights + step)) <= lowest * (1 + 1e-12):
                 break

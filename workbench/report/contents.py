@@ -9,10 +9,11 @@ from workbench.remembered import remembered
 from workbench.report.document import Document, in_reading_order, printable, reworded
 from workbench.report.methods import methods_paragraphs
 from workbench.report.privacy import publishable
+from workbench.report.references import with_references
 from workbench.report.sections import answer, data, provenance
 from workbench.report.sections.tripod import tripod
 from workbench.report.weka_text import weka_text
-from workbench.study.report import SECTIONS, Report
+from workbench.study.report import APPENDIX, SECTIONS, Report
 from workbench.study.result import Result
 from workbench.views.catalogue import report_views
 from workbench.views.kit.blocks import Block, Paragraph, Verbatim
@@ -64,13 +65,14 @@ def result_document(result: Result) -> Document:
     if not report.prints("answer"):
         document = document.with_section("warnings", "Read this first", answer.warnings(result))
     for key, heading in SECTIONS.items():
-        if report.prints(key):
+        if report.prints(key) and key != "references":
             blocks = [*tripod(result, document)] if key == "tripod" else [*OPENINGS.get(key, lambda _: ())(result)]
             blocks += [block for view in views if view.section == key for block in _blocks(view, result)]
-            document = document.with_section(key, heading, [reworded(each, in_reading_order) for each in blocks])
+            blocks = [reworded(each, in_reading_order) for each in blocks]
+            document = document.with_section(key, heading, blocks, key in APPENDIX)
         if key == "answer":
             document = with_notes(document, report)
-    return document.reworded(printable)
+    return (with_references(document) if report.prints("references") else document).reworded(printable)
 
 
 def opened(report: Report, title: str, about: str, created: str) -> Document:

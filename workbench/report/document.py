@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from workbench.views.kit.blocks import Block, Exhibit, Figure, Table
+from workbench.views.kit.blocks import Block, Exhibit, Figure, Paragraph, Supplement, Table
 
 # What XML cannot hold, and the marks that would turn the direction of the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -28,27 +28,49 @@ class Section:
     key: str
     title: str
     blocks: tuple[Block, ...]
+    appendix: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """Built a section at a time, which numbers its tables and figures."""
+    """Built a section at a time, which numbers its tables and figures. The appendix stays last, and counts from A1."""
 
     title: str
     subtitle: str
     created: str
     sections: tuple[Section, ...] = ()
 
-    def with_section(self, key: str, title: str, blocks: Iterable[Block]) -> "Document":
-        counts = Counter(type(exhibit) for exhibit in self.exhibits())
-        added = []
+    def with_section(self, key: str, title: str, blocks: Iterable[Block], appendix: bool = False) -> "Document":
+        """A section of the text, or of the `appendix`. An exhibit that is marked for the appendix leaves a pointer."""
+        counts = Counter((type(exhibit), exhibit.appendix) for exhibit in self.exhibits())
+        text: list[Block] = []
+        moved: list[Block] = []
         for block in blocks:
             if isinstance(block, Exhibit):
-                counts[type(block)] += 1
-                block = replace(block, number=counts[type(block)])
-            added.append(block)
-        sections = (*self.sections, Section(key, title, tuple(added))) if added else self.sections
-        return replace(self, sections=sections)
+                kind = type(block), (appendix or block.appendix) and not isinstance(block, Supplement)
+                counts[kind] += 1
+                block = replace(block, number=counts[kind], appendix=kind[1])
+                if block.appendix and not appendix:
+                    moved.append(block)
+                    block = Paragraph(block.caption, f"{block.label}, in the appendix:", "small")
+            (moved if appendix else text).append(block)
+        added = (
+            Section(key, title, tuple(text)),
+            Section(key if appendix else f"{key}-appendix", f"Appendix: {title}", tuple(moved), appendix=True),
+        )
+        sections = sorted((*self.sections, *(each for each in added if each.blocks)), key=lambda each: each.appendix)
+        return replace(self, sections=tuple(sections))
+
+    def texts(self, apart_from: str = "") -> list[str]:
+        """Every piece of its printed text, but for one section's."""
+        found: list[str] = []
+
+        def keep(text: str) -> str:
+            found.append(text)
+            return text
+
+        replace(self, sections=tuple(each for each in self.sections if each.key != apart_from)).reworded(keep)
+        return found
 
     def blocks(self) -> Iterator[Block]:
         return (block for section in self.sections for block in section.blocks)

@@ -72,7 +72,7 @@ def escaped(text: str) -> str:
 
 def file_stem(exhibit: Exhibit) -> str:
     """A name for its files, with none of the user's text in it."""
-    return f"{type(exhibit).__name__.lower()}-{exhibit.number:02}-{exhibit.key}"
+    return f"{type(exhibit).__name__.lower()}-{'a' if exhibit.appendix else ''}{exhibit.number:02}-{exhibit.key}"
 
 
 def document_latex(document: Document) -> str:
@@ -82,7 +82,13 @@ def document_latex(document: Document) -> str:
         rf"{{\LARGE\bfseries {escaped(document.title)}\par}}",
         escaped(document.subtitle),
     ]
+    appendix = next((section for section in document.sections if section.appendix), None)
     for section in document.sections:
+        if section is appendix:
+            parts += [
+                rf"\setcounter{{{kind}}}{{0}}\renewcommand{{\the{kind}}}{{A\arabic{{{kind}}}}}"
+                for kind in ("table", "figure")
+            ]
         if section.title:
             parts.append(rf"\section*{{{escaped(section.title)}}}")
         parts += filter(None, map(_block, section.blocks))

@@ -23,7 +23,7 @@ def pdf_bytes(document: Document) -> bytes:
         "main.typ": files("workbench.report").joinpath("templates/report.typ").read_bytes(),
         "document.json": content.encode(),
         # As PDF, since Typst would set an SVG in a font of its own; as numbers, since it takes only text from memory.
-        "figures.json": json.dumps([list(picture(figure).pdf) for figure in document.figures()]).encode(),
+        "figures.json": json.dumps({each.label: list(picture(each).pdf) for each in document.figures()}).encode(),
     }
     return typst.compile(project, font_paths=glyphs.typst_fonts())  # type: ignore[call-overload]
 
@@ -52,6 +52,6 @@ def _block(block: Block) -> dict[str, Any]:
             }
             return {"kind": "table", "label": block.label, "caption": block.caption, "note": block.note, **shape}
         case Figure():
-            shape = {"number": block.number, "width": picture(block).size[0]}
+            shape = {"width": picture(block).size[0]}
             return {"kind": "figure", "label": block.label, "caption": block.caption, "note": block.note, **shape}
     return {"kind": "supplement"}

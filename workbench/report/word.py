@@ -112,11 +112,12 @@ def _field(instruction: str, shown: str, bold: bool = False) -> Any:
     return parse_xml(f'<w:fldSimple {W} w:instr="{instruction}">{run}</w:fldSimple>')
 
 
-def _add_caption(word: Any, kind: str, number: int, text: str) -> Any:
+def _add_caption(word: Any, exhibit: Table | Figure, text: str) -> Any:
     """Its number is a field, so Word can list it, refer to it and renumber it."""
     caption = word.add_paragraph(style="Caption")
-    caption.add_run(f"{kind} ").bold = True
-    caption._p.append(_field(f"SEQ {kind} \\* ARABIC", str(number), bold=True))
+    caption.add_run(exhibit.label.removesuffix(str(exhibit.number))).bold = True
+    series = type(exhibit).__name__ + ("_A" if exhibit.appendix else "")
+    caption._p.append(_field(f"SEQ {series} \\* ARABIC", str(exhibit.number), bold=True))
     caption.add_run(". ").bold = True
     caption.add_run(text)
     return caption
@@ -126,7 +127,7 @@ def _add_figure(word: Any, figure: Figure) -> None:
     drawn = picture(figure)
     shape = word.add_paragraph(style="Picture").add_run().add_picture(io.BytesIO(drawn.png), Pt(drawn.size[0]))
     shape._inline.docPr.set("descr", figure.caption)
-    caption = _add_caption(word, "Figure", figure.number, f"{figure.caption} {figure.note}".strip())
+    caption = _add_caption(word, figure, f"{figure.caption} {figure.note}".strip())
     caption.paragraph_format.space_before, caption.paragraph_format.space_after = Pt(4), Pt(10)
 
 
@@ -136,7 +137,7 @@ def _add_table(word: Any, table: Table) -> None:
             caption = word.add_paragraph(style="Caption")
             caption.add_run(f"{table.label}, continued.").bold = True
         else:
-            caption = _add_caption(word, "Table", table.number, table.caption)
+            caption = _add_caption(word, table, table.caption)
         caption.paragraph_format.keep_with_next = True
         caption._p.addnext(parse_xml(_table_xml(table, panel)))
     word.add_paragraph(table.note, "Note")

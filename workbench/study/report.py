@@ -27,9 +27,11 @@ SECTIONS = {
     "sample-size": "Sample size",
     "options": "Options chosen in training",
     "weka": "Results in Weka's layout",
+    "references": "References",
     "provenance": "Reproducing this analysis",
     "tripod": "TRIPOD+AI items",
 }
+APPENDIX = ("findings", "options", "provenance", "tripod")
 
 
 class Report(Record):

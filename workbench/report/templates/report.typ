@@ -100,7 +100,7 @@
 }
 
 #let figured(it) = block(breakable: false, above: 1.5em, below: 1.5em, width: 100%, {
-  align(center, image(bytes(pictures.at(it.number - 1)), format: "pdf", width: it.width * 1pt, alt: it.caption))
+  align(center, image(bytes(pictures.at(it.label)), format: "pdf", width: it.width * 1pt, alt: it.caption))
   text(9.5pt, strong(it.label + ".") + " " + breakable(it.caption) + " " + text(fill: quiet, breakable(it.note)))
 })
 

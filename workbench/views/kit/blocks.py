@@ -35,15 +35,20 @@ class Verbatim:
 
 @dataclass(frozen=True, eq=False)
 class Numbered:
-    """What every exhibit has. The document numbers those of each kind."""
+    """What every exhibit has. The document numbers those of each kind, and moves those of the `appendix` there."""
 
     key: str
     caption: str
     number: int = field(default=0, kw_only=True)
+    appendix: bool = field(default=False, kw_only=True)
+
+    @property
+    def numeral(self) -> str:
+        return f"{'A' if self.appendix else ''}{self.number}"
 
     @property
     def label(self) -> str:
-        return f"{type(self).__name__} {self.number}"
+        return f"{type(self).__name__} {self.numeral}"
 
 
 @dataclass(frozen=True, eq=False)
