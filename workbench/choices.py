@@ -32,6 +32,7 @@ class Option:
     flag: str = ""  # where it is not the field's name, as when it names one of several values
     scoring: bool = False  # it bears on how learners are scored, so maps and clusters do not take it
     guessed: bool = False  # the readers work it out, and the app offers it only for a file to which it applies
+    prepares: bool = False  # it changes the table that was read, and the app has a place of its own for it
     least: float | None = None
     most: float | None = None
     # These come from the field itself.
@@ -86,6 +87,27 @@ class ReadingFields(Fields):
         dict[str, Kind],
         Option("Types of columns", "COL=TYPE", "Read a column as number, category, text or date.", flag="--type"),
     ] = {}  # noqa: RUF012 - each record gets a copy
+    codebook: Annotated[
+        str | None,
+        Option("Codebook", "FILE", "Labels, units and value labels: a table, or a REDCap dictionary.", prepares=True),
+    ] = None
+    one_row: Annotated[
+        str | None,
+        Option("One row a patient", "SPEC", "Fold repeated visits: 'on=id take=first order=visit'.", prepares=True),
+    ] = None
+    join: Annotated[
+        tuple[str, ...],
+        Option(
+            "Joins",
+            "SPEC",
+            "Add another file's columns: 'labs.csv on=id take=last order=taken until=admitted'.",
+            prepares=True,
+        ),
+    ] = ()
+    derive: Annotated[
+        tuple[str, ...],
+        Option("Derived columns", "FORMULA", "Add a column: 'bmi = weight / (height / 100) ^ 2'.", prepares=True),
+    ] = ()
 
 
 class StudyFields(Fields):
@@ -207,6 +229,7 @@ def _options_of(fields: type) -> dict[str, Option]:
 
 READING_OPTIONS, STUDY_OPTIONS = _options_of(ReadingFields), _options_of(StudyFields)
 COUNT_OPTIONS, VECTOR_OPTIONS = _options_of(_Counts), _options_of(_Vectors)
+PREPARING = [name for name, option in READING_OPTIONS.items() if option.prepares]
 # The fields that shape the table, which maps and clusters take too, and those among them that belong to one outcome.
 TABLE_CHOICES = [name for name, option in STUDY_OPTIONS.items() if not option.scoring]
 OUTCOME_CHOICES = [name for name, option in STUDY_OPTIONS.items() if option.tab == "Outcome"]

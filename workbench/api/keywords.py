@@ -2,11 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Literal, TypeAlias, TypedDict, TypeVar, get_args
 
 from workbench.choices import COLUMN as COLUMN
 from workbench.choices import COUNT_OPTIONS, READING_OPTIONS, STUDY_OPTIONS, VECTOR_OPTIONS, Kind
 from workbench.choices import OUTCOME_CHOICES as OUTCOME_CHOICES
+from workbench.choices import PREPARING as PREPARING
 from workbench.choices import TABLE_CHOICES as TABLE_CHOICES
 from workbench.choices import Option as Option
 from workbench.choices import Tab as Tab
@@ -24,6 +26,10 @@ class ReadingChoices(TypedDict, total=False):
     encoding: str | None
     beyond_limits: Literal["limit", "half", "missing"] | None
     kinds: Mapping[str, Kind]
+    codebook: str | Path | None
+    one_row: str | None
+    join: Texts
+    derive: Texts
 
 
 class CohortChoices(TypedDict, total=False):

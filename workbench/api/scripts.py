@@ -8,6 +8,7 @@ from typing import Any
 
 from workbench.choices import READING_OPTIONS, STUDY_OPTIONS
 from workbench.data.dataset import Source
+from workbench.data.prepare.other_files import with_paths
 from workbench.errors import Remedy, quoted
 from workbench.options import Record, spell
 from workbench.study.report import Report
@@ -26,7 +27,7 @@ REPORT_FLAGS = {
 def command_line(study: Study, report: Report, shell: str = "powershell" if os.name == "nt" else "posix") -> str:
     """The command, quoted for `posix` shells or for `powershell`."""
     quote: Callable[[str], str] = _powershell_quote if shell == "powershell" else shlex.quote
-    choices = _set_fields(study) | _set_fields(study.source.reading)
+    choices = _set_fields(study) | _set_fields(with_paths(study.source))
     if study.test:
         choices["test"] = _file(study.test)
     file = _file(study.source)
@@ -38,8 +39,7 @@ def command_line(study: Study, report: Report, shell: str = "powershell" if os.n
 
 def python_script(study: Study, report: Report) -> str:
     arguments = [_load(study.source), *([f"test={_load(study.test)}"] if study.test else [])]
-    for key, value in _set_fields(study).items():
-        arguments.append(f"{key}={list(value) if isinstance(value, tuple) else value!r}")
+    arguments += _keywords(study)
     body = "".join(f"    {argument},\n" for argument in arguments)
     lines = ["import workbench as wb", "", f"result = wb.compare(\n{body})"]
     if report.threshold is not None:
@@ -70,8 +70,12 @@ def _file(source: Source) -> str:
 
 
 def _load(source: Source) -> str:
-    reading = "".join(f", {key}={value!r}" for key, value in _set_fields(source.reading).items())
-    return f"wb.load({_file(source)!r}{reading})"
+    return f"wb.load({', '.join([repr(_file(source)), *_keywords(with_paths(source))])})"
+
+
+def _keywords(record: Record) -> list[str]:
+    fields = _set_fields(record).items()
+    return [f"{key}={list(value) if isinstance(value, tuple) else value!r}" for key, value in fields]
 
 
 def _option_words(choices: Mapping[str, Any], flags: Mapping[str, str]) -> Iterator[str]:

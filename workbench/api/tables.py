@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
@@ -12,6 +12,8 @@ import pandas as pd
 from workbench.api.keywords import ReadingChoices, spelled_out
 from workbench.data import read
 from workbench.data.dataset import Dataset, Reading
+from workbench.data.prepare.other_files import Files, Given
+from workbench.data.prepare.preparation import prepared
 from workbench.disk.outputs import TABLE
 from workbench.errors import Finding, WorkbenchError, listing
 
@@ -21,13 +23,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Upload:
-    """A file that is only in memory."""
+    """A file that is only in memory, with the `others` that its preparation may name. No path is ever opened."""
 
     name: str
     content: bytes
+    others: Mapping[str, Given] = field(default_factory=dict)
 
     def open(self, reading: Reading | None = None) -> Dataset:
-        return read.load_bytes(self.name, self.content, reading)
+        return read.load_bytes(self.name, self.content, reading, files=Files(self.others, on_disk=False))
+
+    def prepared(self, dataset: Dataset, reading: Reading) -> Dataset:
+        """What `open` would give, from what it gave for the same reading without its preparation."""
+        return prepared(dataset, reading, Files(self.others, on_disk=False, own=self.content))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +60,19 @@ NewTable: TypeAlias = Table | Upload | Mapping[str, object]
 
 
 @spelled_out
-def load(path: str | Path | pd.DataFrame, **reading: Unpack[ReadingChoices]) -> Dataset:
-    """Open a table. What is left out is worked out from the file.
+def load(
+    path: str | Path | pd.DataFrame, *, files: Mapping[str, Given] | None = None, **reading: Unpack[ReadingChoices]
+) -> Dataset:
+    """Open a table, and prepare it. What is left out is worked out from the file.
 
     path: A file, or a DataFrame.
+    files: DataFrames or paths, under the names that `join` and `codebook` call them.
     """
-    asked = Reading.checked(reading, "the reader")
+    asked, others = Reading.checked(reading, "the reader"), Files(files or {})
     if isinstance(path, pd.DataFrame):
-        dataset = read.from_frame(path, reading=asked)
+        dataset = read.from_frame(path, reading=asked, files=others)
     elif isinstance(path, str | os.PathLike):
-        dataset = read.load(Path(path), asked)
+        dataset = read.load(Path(path), asked, others)
     else:
         raise WorkbenchError(f"A table must be a file's path or a DataFrame, not a {type(path).__name__}.")
     read.check_kinds(dataset)

@@ -1,22 +1,23 @@
 """A table of patients, and where it came from."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 
-from workbench.choices import Kind, ReadingFields
+from workbench.choices import PREPARING, READING_OPTIONS, Kind, ReadingFields
 from workbench.data.codebook import Codebook
-from workbench.errors import Finding, listing, unknown
+from workbench.errors import Finding, Remedy, listing, unknown
 from workbench.options import Record
 
 
 class Reading(ReadingFields, Record):
-    """How to read a file. What is left as None is worked out from the file."""
+    """How to read and prepare a file. What is left as None is worked out from the file."""
 
     @field_validator("separator")
     @classmethod
@@ -24,6 +25,52 @@ class Reading(ReadingFields, Record):
         if separator is None or re.fullmatch(r"[\t !#-~]", separator):
             return separator
         raise ValueError("it must be one character, such as , or ; or a tab")
+
+    @field_validator("join", "derive", mode="before")
+    @classmethod
+    def _lines(cls, lines: object) -> object:
+        return () if lines is None else (lines,) if isinstance(lines, str) else lines
+
+    @field_validator("codebook", mode="before")
+    @classmethod
+    def _path(cls, file: object) -> object:
+        return os.fspath(file) if isinstance(file, os.PathLike) else file
+
+    @property
+    def preparation(self) -> dict[str, Any]:
+        """The fields that are set, of those that change the table once it has been read."""
+        return {name: value for name in PREPARING if (value := getattr(self, name))}
+
+    def unprepared(self) -> Self:
+        return self.changed(**{name: READING_OPTIONS[name].default for name in PREPARING})
+
+    def remedied(self, remedy: Remedy) -> Self:
+        """A remedy's join or formula is added to those that there are. Its other choices replace these."""
+        changes: dict[str, Any] = {"kinds": self.kinds | dict(remedy.kinds)}
+        for name, value in remedy.reading:
+            now = changes.get(name, getattr(self, name))
+            changes[name] = tuple(dict.fromkeys([*now, value])) if isinstance(now, tuple) else value
+        return self.changed(**changes)
+
+
+class OtherFile(Record):
+    """A file that was joined to a table, or its codebook."""
+
+    name: str
+    sha256: str
+    path: str | None = None
+
+
+class Change(Record):
+    """What one stage of a preparation did. It is saved and reported, so it holds no path and no patient's value."""
+
+    option: Literal["codebook", "one_row", "join", "derive"]
+    title: str = Field(description="A few words for a list or a box of the flow, such as 'Joined labs.csv'.")
+    method: str = Field(description="Whole sentences for the methods, with no counts.")
+    rows_before: int
+    rows_after: int
+    counts: dict[str, int] = Field({}, description="As in {'Patients with no row in labs.csv': 3}.")
+    made: dict[str, tuple[str, ...]] = Field({}, description="Each new column, and the table's that it came from.")
 
 
 class Source(Record):
@@ -34,6 +81,21 @@ class Source(Record):
     path: str | None = None
     reading: Reading = Field(default_factory=Reading, description="What the analyst asked for, not what was guessed.")
     edition: Literal[1, 2] = Field(1, description="The rules that read it. Files of format 1 do not say, and had 1.")
+    others: tuple[OtherFile, ...] = Field((), description="The files that its preparation names.")
+    changes: tuple[Change, ...] = Field((), description="What its preparation did, in the order of `PREPARING`.")
+
+    @property
+    def digests(self) -> tuple[str, ...]:
+        """The hashes of every file that the table is made from."""
+        return (self.sha256, *(each.sha256 for each in self.others))
+
+    @property
+    def row_changes(self) -> tuple[str, ...]:
+        """What has made its rows other than the file's."""
+        return tuple(filter(None, [self.reading.one_row]))
+
+    def without_paths(self) -> Self:
+        return self.changed(path=None, others=[each.changed(path=None) for each in self.others])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +103,7 @@ class Dataset:
     """Every column of a file as category, number, string or datetime, indexed from 0 in the file's order.
 
     Category labels are strings. `guessed` holds the reading that was really used, with None for what does not apply to
-    the file, and `findings` what was mended.
+    the file, and `findings` what was mended. `in_memory` has those of the source's other files that are on no disk.
     """
 
     frame: pd.DataFrame
@@ -52,6 +114,7 @@ class Dataset:
     guessed: Reading | None = None
     sheets: tuple[str, ...] = ()
     codebook: Codebook = field(default_factory=Codebook)
+    in_memory: Mapping[str, bytes | pd.DataFrame] = field(default_factory=dict, repr=False)
 
     def column(self, name: str) -> pd.Series:
         if name not in self.frame.columns:

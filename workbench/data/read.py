@@ -4,10 +4,11 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 import numpy as np
 import pandas as pd
@@ -21,22 +22,31 @@ from workbench.data.files.opened import Mends, Opened, PlacedError
 from workbench.data.written import spellings
 from workbench.errors import WorkbenchError
 
+if TYPE_CHECKING:
+    from workbench.data.prepare.other_files import Files
+
 EDITION: Final = 2
 
 
-def load(path: str | Path, reading: Reading | None = None) -> Dataset:
+def load(path: str | Path, reading: Reading | None = None, files: "Files | None" = None) -> Dataset:
+    """`files` finds the other files that a preparation names. By default those are paths."""
     path = Path(path)
+    return load_bytes(path.name, file_bytes(path), reading, str(path.resolve()), files)
+
+
+def file_bytes(path: Path) -> bytes:
     try:
         with _naming(path.name), path.open("rb") as file:
             size = path.stat().st_size
             limits.check_bytes(size)
-            content = file.read(size or limits.MAX_BYTES + 1)  # a pipe has no size
+            return file.read(size or limits.MAX_BYTES + 1)  # a pipe has no size
     except (OSError, ValueError) as error:
         raise WorkbenchError(f"Cannot open {path}: {_why_not(path, error)}") from None
-    return load_bytes(path.name, content, reading, str(path.resolve()))
 
 
-def load_bytes(name: str, content: bytes, reading: Reading | None = None, path: str | None = None) -> Dataset:
+def load_bytes(
+    name: str, content: bytes, reading: Reading | None = None, path: str | None = None, files: "Files | None" = None
+) -> Dataset:
     """An upload. `path` is where the same bytes lie on the disk, if they do."""
     reading = reading or Reading()
     with _naming(name):
@@ -45,10 +55,12 @@ def load_bytes(name: str, content: bytes, reading: Reading | None = None, path: 
         limits.check_shape(len(opened.places), len(opened.columns))
         frame = typed_frame(opened, reading)
     source = Source(name=name, sha256=hashlib.sha256(content).hexdigest(), path=path, reading=reading, edition=EDITION)
-    return _dataset(frame, opened, source, content)
+    return _prepared(_dataset(frame, opened, source, content), files, content)
 
 
-def from_frame(frame: pd.DataFrame, name: str = "table", reading: Reading | None = None) -> Dataset:
+def from_frame(
+    frame: pd.DataFrame, name: str = "table", reading: Reading | None = None, files: "Files | None" = None
+) -> Dataset:
     """A copy of a DataFrame. Its columns of strings are read as a file's would be."""
     from workbench.data.files.frames import open_frame
 
@@ -60,7 +72,8 @@ def from_frame(frame: pd.DataFrame, name: str = "table", reading: Reading | None
     earlier = typed.copy(deep=False)
     for column, values in opened.earlier.items():
         earlier[column] = values
-    return _dataset(typed, opened, Source(name=name, sha256=_digest(earlier), reading=reading, edition=EDITION))
+    source = Source(name=name, sha256=_digest(earlier), reading=reading, edition=EDITION)
+    return _prepared(_dataset(typed, opened, source), files)
 
 
 def check_kinds(dataset: Dataset) -> None:
@@ -79,6 +92,15 @@ def _dataset(frame: pd.DataFrame, opened: Opened, source: Source, content: bytes
         opened.entries, opened.value_labels, spelled, opened.beyond, opened.earlier, opened.earlier_names
     )
     return Dataset(frame, source, opened.weights, opened.relation, findings, guessed, opened.sheets, codebook)
+
+
+def _prepared(dataset: Dataset, files: "Files | None", content: bytes | None = None) -> Dataset:
+    if not dataset.source.reading.preparation:
+        return dataset
+    from workbench.data.prepare.other_files import Files
+    from workbench.data.prepare.preparation import prepared
+
+    return prepared(dataset, dataset.source.reading, replace(files or Files(), own=content))
 
 
 def _kinds(frame: pd.DataFrame) -> list:

@@ -45,8 +45,7 @@ class Entered:
         after = before.remedied(remedy)
         changes = {name: new for name in TABLE_CHOICES if (new := getattr(after, name)) != getattr(before, name)}
         if remedy.kinds or remedy.reading:
-            reading = self.dataset.source.reading
-            changes["reading"] = reading.changed(kinds=reading.kinds | dict(remedy.kinds), **dict(remedy.reading))
+            changes["reading"] = self.dataset.source.reading.remedied(remedy)
         return changes
 
     def remedy(self, remedy: Remedy) -> None:

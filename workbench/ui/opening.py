@@ -48,23 +48,34 @@ def _open(file: tuple[str, bytes]) -> None:
     carry_learners(old, start_afresh(file))
 
 
-def open_dataset(file: tuple[str, bytes]) -> Dataset:
-    """The workspace's table, read again only when the way to read it changes."""
-    space = workspace()
-    space.dataset = None
+def asked_reading(space: Workspace) -> Reading:
     asked = space.choices.get("reading", {})
-    reading = Reading.checked({key: value for key, value in asked.items() if value != ""}, "the reader")
-    space.dataset = dataset = space.memo("dataset", reading, lambda: Upload(*file).open(reading))
+    return Reading.checked({key: value for key, value in asked.items() if value != ""}, "the reader")
+
+
+def opened(space: Workspace, reading: Reading, others: dict[str, bytes]) -> Dataset:
+    """The workspace's file, read and prepared in this way. Another preparation does not read it again."""
+    assert space.file
+    upload, plain_reading = Upload(*space.file, others), reading.unprepared()
+    return upload.prepared(space.memo("unprepared", plain_reading, lambda: upload.open(plain_reading)), reading)
+
+
+def open_dataset(space: Workspace) -> Dataset:
+    """The workspace's table, made again only when the way to make it changes."""
+    space.dataset = None
+    how = asked_reading(space), dict(space.other_files)
+    space.dataset = dataset = space.memo("dataset", how, lambda: opened(space, *how))
     space.asked.update(space.setup.outdated())
     return dataset
 
 
 def read_again(space: Workspace, **changes: Any) -> None:
-    """Read the open table in another way. If that fails, it stays as it was."""
-    assert space.file and space.dataset
+    """Read or prepare the open table in another way. If that fails, it stays as it was."""
+    assert space.dataset
     reading = space.dataset.source.reading.changed(**changes)
     if reading != space.dataset.source.reading:
-        dataset = Upload(*space.file).open(reading)
-        space.dataset = space.memo("dataset", reading, lambda: dataset)
+        how = reading, dict(space.other_files)
+        dataset = opened(space, *how)
+        space.dataset = space.memo("dataset", how, lambda: dataset)
         space.choices["reading"] = dict(reading)
         space.asked.update(space.setup.outdated())

@@ -26,7 +26,7 @@ def apply_remedy(space: Workspace, remedy: Remedy) -> None:
     if before.preset != after.preset:  # the folds change, and the learners stay
         space.choices |= {"adopt-learners": True, "trial-steps": []}
     if remedy.kinds or remedy.reading:
-        read_again(space, kinds=before.source.reading.kinds | dict(remedy.kinds), **dict(remedy.reading))
+        read_again(space, **dict(before.source.reading.remedied(remedy)))
 
 
 def change_outcome(space: Workspace, changes: dict[str, Any]) -> None:

@@ -61,6 +61,7 @@ class Workspace:
 
     token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
     file: tuple[str, bytes] | None = None
+    other_files: dict[str, bytes] = field(default_factory=dict)  # the uploads that its preparation may name
     dataset: Dataset | None = None
     test: Dataset | None = None
     asked: dict[str, Any] = field(default_factory=dict)
@@ -82,7 +83,7 @@ class Workspace:
 
     def copied(self) -> "Workspace":
         """The same work under a new name, so that no two tabs change one study."""
-        own = ("asked", "choices", "typed", "looking", "jobs", "comparing", "mistakes", "_memos")
+        own = ("other_files", "asked", "choices", "typed", "looking", "jobs", "comparing", "mistakes", "_memos")
         copies = {name: _unshared(getattr(self, name)) for name in own}
         return replace(self, token=Workspace().token, shown={}, presses=set(), download=None, **copies)
 

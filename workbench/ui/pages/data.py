@@ -1,6 +1,7 @@
 """The first page: open a table, check it, and start the comparison."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import PurePath
 from typing import get_args
@@ -18,6 +19,7 @@ from workbench.ui.findings import ask, show_findings
 from workbench.ui.inputs import kept, number_box, removable, was_pressed
 from workbench.ui.navigation import go_to
 from workbench.ui.opening import choose_file, open_dataset
+from workbench.ui.prepare.place import listed_changes, prepare_place
 from workbench.ui.settings.declared import declared_form
 from workbench.ui.settings.design import design_form
 from workbench.ui.settings.filters import filters_form
@@ -45,9 +47,11 @@ def show() -> None:
         choose_file()
     try:
         with st.spinner("Reading the file"):
-            dataset = open_dataset(space.file)
+            dataset = open_dataset(space)
     except WorkbenchError as error:
         notice(without_flags(str(error)), "error")
+        with st.container(), suppress(WorkbenchError):
+            listed_changes(space, None)
         is_arff = PurePath(space.file[0]).suffix.lower() == ".arff"
         with st.expander("Say how to read it", expanded=not is_arff, key="how-to-read"):
             reading_form(space, None)
@@ -60,7 +64,7 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
     main, below = st.columns([3, 3, 3, 2], vertical_alignment="bottom"), st.container(gap="xsmall")
     with main[0]:
         target = _outcome(space, dataset)
-    unfinished = _options(space, dataset, target)
+    unfinished = prepare_place(space, dataset) + _options(space, dataset, target)
     refusal, plan, is_asking = below.container(), None, False
     with below:
         try:

@@ -19,7 +19,7 @@ def reading_form(space: Workspace, dataset: Dataset | None) -> None:
     asked = space.choices.setdefault("reading", {})
     guessed = dataset.guessed if dataset and dataset.guessed else Reading()
     sheets = dataset.sheets if dataset else ()
-    options = [option for name, option in READING_OPTIONS.items() if name != "kinds"]
+    options = [option for name, option in READING_OPTIONS.items() if name != "kinds" and not option.prepares]
     for cell, option in in_rows([each for each in options if _applies(each, asked, dataset)], 4):
         guess = getattr(guessed, option.name)
         extra: dict[str, Any] = (

@@ -1,0 +1,51 @@
+"""Preparing a table a change at a time, and seeing what each would do."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from workbench.choices import READING_OPTIONS
+from workbench.data.dataset import Change as Change
+from workbench.data.dataset import Dataset, Reading
+from workbench.data.prepare.other_files import with_file as with_file
+from workbench.errors import Finding
+
+ROWS_PREVIEWED = 5
+MOST_COLUMNS_PREVIEWED = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """One table, as it is and as it would be."""
+
+    before: Dataset
+    after: Dataset
+
+    @property
+    def changes(self) -> list[Change]:
+        return [each for each in self.after.source.changes if each not in self.before.source.changes]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [each for each in self.after.findings if each not in self.before.findings]
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """The first rows of the new columns, after those that they came from."""
+        made = [(name, sources) for change in self.changes for name, sources in change.made.items()]
+        names = dict.fromkeys([*(each for _, sources in made for each in sources), *(name for name, _ in made)])
+        frame = self.after.frame
+        shown = [name for name in names if name in frame.columns]
+        if not shown and len(frame) != len(self.before.frame):
+            shown = frame.columns.tolist()
+        return frame.head(ROWS_PREVIEWED)[shown[:MOST_COLUMNS_PREVIEWED]]
+
+
+def lines_of(reading: Reading, option: str) -> tuple[str, ...]:
+    value = getattr(reading, option)
+    return value if isinstance(value, tuple) else (value,) if value else ()
+
+
+def without_line(reading: Reading, option: str, line: str) -> Reading:
+    others = tuple(each for each in lines_of(reading, option) if each != line)
+    return reading.changed(**{option: others or READING_OPTIONS[option].default})

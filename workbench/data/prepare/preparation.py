@@ -1,0 +1,64 @@
+"""The order in which a table is prepared. Each patient's row depends on that patient alone, so it precedes the folds.
+
+1. The codebook labels the file's own columns, and after each later stage the columns that this added.
+2. Visits become one row a patient.
+3. Other files are joined, in the order given.
+4. Columns are derived, in the order given. A formula may use any column that is there by then.
+
+A stage takes a Dataset, and gives another with the `Change` that tells of it. It adds its findings to the Dataset's,
+gets other files from `Files`, and moves rows only through `pieces.py`, which keeps the Codebook true. The
+codebook's `applied(dataset, columns)` gives a Dataset, and its `finished(dataset)` the last one with the `Change`.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from workbench.data.dataset import Change, Dataset, Reading
+from workbench.data.prepare.other_files import Files, file_and_options, with_file
+
+Stage = Callable[[Dataset], tuple[Dataset, Change]]
+
+
+def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
+    """A table that is as its file has it, after the preparation that `reading` asks for."""
+    if not reading.preparation:
+        return dataset
+    files = files.for_table(dataset.source)
+    # From here on a line holds a file's name alone, so that no path reaches a report or a model.
+    joins = [with_file(files.name(file), options) for file, options in map(file_and_options, reading.join)]
+    reading = reading.changed(join=joins, codebook=reading.codebook and files.name(reading.codebook))
+    dataset = replace(dataset, source=dataset.source.changed(reading=reading))
+    dictionary = None
+    if reading.codebook:
+        from workbench.data.prepare.dictionary import read_dictionary
+
+        dictionary = read_dictionary(reading.codebook, files)
+        dataset = dictionary.applied(dataset, dataset.frame.columns.tolist())
+    changes = []
+    for stage in _stages(reading, files):
+        before = dataset.frame.columns
+        dataset, change = stage(dataset)
+        changes.append(change)
+        if dictionary:
+            dataset = dictionary.applied(dataset, dataset.frame.columns.difference(before, sort=False).tolist())
+    if dictionary:
+        dataset, change = dictionary.finished(dataset)
+        changes.insert(0, change)
+    source = dataset.source.changed(changes=changes, others=files.opened())
+    return replace(dataset, source=source, in_memory=files.in_memory())
+
+
+def _stages(reading: Reading, files: Files) -> Iterator[Stage]:
+    if reading.one_row:
+        from workbench.data.prepare.one_row import one_row
+
+        yield partial(one_row, line=reading.one_row)
+    for line in reading.join:
+        from workbench.data.prepare.join import joined
+
+        yield partial(joined, line=line, files=files)
+    for line in reading.derive:
+        from workbench.data.prepare.derive import derived
+
+        yield partial(derived, line=line)

@@ -1,0 +1,51 @@
+"""Showing what a change would do, before it is applied."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from workbench.api.preparing import Change, Preview
+from workbench.ui.display import notice, say, table
+from workbench.ui.inputs import forget, was_pressed
+from workbench.ui.opening import asked_reading, opened, read_again
+from workbench.ui.workspace import Workspace
+
+
+def offer(space: Workspace, form: str, label: str, files: Mapping[str, bytes] | None = None, **changes: Any) -> str:
+    """Preview the table with these fields of its Reading changed, above a button that applies that.
+
+    `files` are uploads that the change names, and the workspace then keeps. The form's keys start with `form`, and are
+    emptied afterwards. A change that cannot work raises its error. Gives what to say while it is not applied.
+    """
+    before, reading = space.dataset, asked_reading(space).changed(**changes)
+    assert before
+    others = space.other_files | dict(files or {})
+    with st.container():
+        with st.spinner("Trying it"):
+            preview = space.memo(
+                f"preview:{form}",
+                (before, reading, others),
+                lambda: Preview(before, opened(space, reading, others)),
+            )
+        for change in preview.changes:
+            say(f"{change.method} {in_figures(change)}")
+        for finding in preview.findings:
+            notice(finding.text, "note" if finding.level in ("note", "acted") else "warning")
+        if len(preview.rows.columns):
+            table(preview.rows)
+    with st.container(horizontal=True):
+        pressed = was_pressed(label, key=f"apply:{form}")
+        st.button("Discard it", key=f"discard:{form}", type="tertiary", on_click=forget, args=(space, form))
+    if pressed:
+        space.other_files = others
+        read_again(space, **changes)
+        forget(space, form)
+        st.rerun()
+    return f"The change is not applied yet. Press '{label}' or 'Discard it'."
+
+
+def in_figures(change: Change) -> str:
+    rows = {"Rows before": change.rows_before, "Rows after": change.rows_after}
+    counts = (rows if change.rows_before != change.rows_after else {}) | change.counts
+    return " ".join(f"{what}: {count:,}." for what, count in counts.items())
