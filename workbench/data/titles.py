@@ -1,5 +1,6 @@
 """What a reader knows the columns as."""
 
+import re
 from collections import Counter
 from typing import Self
 
@@ -33,3 +34,15 @@ class Titles(Record):
         label, unit = self.label(name), self.units.get(name)
         shown = unit_in(label)
         return label if not unit or (shown and same_unit(shown, unit)) else f"{label} ({unit})"
+
+    def term(self, name: str) -> str:
+        """For a column, or for a mark that was made of one: Sex at birth = male, or Body weight is missing."""
+        if name in self.labels or name in self.units:
+            return self.title(name)
+        ends = (mark.start() for mark in re.finditer(r" = | is missing$", name))
+        return next((self.labels[name[:end]] + name[end:] for end in ends if name[:end] in self.labels), name)
+
+    def with_name(self, name: str) -> str:
+        """For a list to pick from, where the column must also be found by its name: Body weight (kg) [wt]."""
+        title = self.title(name)
+        return title if self.label(name) == name or f" [{name}]" in title else f"{title} [{name}]"
