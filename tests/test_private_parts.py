@@ -43,7 +43,7 @@ def has(thing, names, user):
         assert hasattr(thing, name), f"{type(thing).__name__} has lost {name}, which {user} uses"
 
 
-@pytest.mark.parametrize("library", ["numba", "llvmlite", "python-docx", "starlette", "streamlit"])
+@pytest.mark.parametrize("library", ["numba", "llvmlite", "python-docx", "scikit-learn", "starlette", "streamlit"])
 def test_the_library_has_an_upper_bound(library):
     assert ",<" in REQUIRED[library]
 
@@ -92,6 +92,13 @@ def test_python_docx_shows_its_xml():
     has(paragraph, "_p", "report/word.py")
     has(shape, "_inline", "report/word.py")
     has(shape._inline, "docPr", "report/word.py")
+
+
+def test_scikit_learn_keeps_its_boosted_trees_where_we_read_them():
+    booster = resolve_name("sklearn.ensemble:HistGradientBoostingRegressor")(max_iter=1).fit([[0], [1]], [0, 1])
+    has(booster, "_baseline_prediction _predictors", "learners/solvers/scikit_learn.py")
+    read = {"value", "left", "right", "is_leaf", "feature_idx", "num_threshold", "count"}
+    assert read <= set(booster._predictors[0][0].nodes.dtype.names)
 
 
 def test_starlette_has_its_size_for_spooling():

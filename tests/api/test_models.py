@@ -114,7 +114,7 @@ def test_a_number_is_predicted_in_its_own_units():
     assert model.threshold is None
 
 
-@pytest.mark.parametrize(("line", "name"), [("forest", "forest"), ("knn k=3/5", "knn k=3/5"), ("umap | svm", "umap")])
+@pytest.mark.parametrize(("line", "name"), [("umap | svm", "umap"), ("umap | knn k=3/5", "umap")])
 def test_what_cannot_be_saved_is_refused_by_name_before_training(ward, monkeypatch, line, name):
     monkeypatch.delattr(models, "run_plan")
     with pytest.raises(WorkbenchError, match=f"with {name} cannot be saved"):

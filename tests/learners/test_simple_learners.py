@@ -1,8 +1,12 @@
 """What is particular to the perceptron, the trees, naive Bayes and knn. The suite for every learner has the rest."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from sklearn import ensemble
 from sklearn.linear_model import SGDClassifier
+from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
@@ -12,6 +16,7 @@ from workbench.learners.forest import Forest
 from workbench.learners.knn import Knn
 from workbench.learners.naive_bayes import NaiveBayes
 from workbench.learners.perceptron import Perceptron, correct_mistakes
+from workbench.learners.rows import all_rows
 from workbench.learners.training import Training
 from workbench.learners.tree import Tree
 
@@ -51,6 +56,55 @@ def test_the_tree_parts_the_rows_as_scikit_learn_does_on_gini_impurity(corner):
     np.testing.assert_array_equal(
         nodes.reached(x.astype(np.float32), np.arange(len(x)), np.zeros(len(x), int)), peer.apply(x)
     )
+
+
+def weighted(classes):
+    """A training set with weights, its encoded rows, and new patients both raw and encoded."""
+    rng = np.random.default_rng(1)
+    x = np.column_stack([rng.normal(size=(300, 3)).round(1), rng.integers(0, 2, (300, 2))])
+    level = x[:, 0] + x[:, 1] * x[:, 3] + rng.normal(size=300)
+    y = np.digitize(level, [0, 1][: classes - 1]) if classes else level
+    predictors = Predictors(x, tuple(Column(f"x{at}") for at in range(5)))
+    training = Training(Sample(predictors, y, classes, rng.uniform(0.5, 2, 300)).take(np.arange(200)))
+    return training, all_rows(training), predictors, training.encoded()[0].apply(predictors).values
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_the_forest_as_arrays_predicts_as_scikit_learn_does(classes):
+    training, rows, new, x = weighted(classes)
+    tried = "sqrt" if classes else 1 / 3
+    peer = ensemble.RandomForestRegressor(9, min_samples_leaf=2, max_features=tried, max_samples=200, random_state=1)
+    means = peer.fit(rows.x, rows.targets.T.squeeze(), rows.weights).predict(x).reshape(len(x), -1)
+    expected = (9 * means + rows.mean_targets) / 10 * rows.response.scale + rows.response.centre
+    np.testing.assert_allclose(Forest(trees=9).fit(training).predict(new)[:, -means.shape[1] :], expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_boosting_as_arrays_predicts_as_scikit_learn_does(classes):
+    training, rows, new, x = weighted(classes)
+    kind = ensemble.HistGradientBoostingClassifier if classes else ensemble.HistGradientBoostingRegressor
+    peer = kind(max_iter=15, max_depth=4, min_samples_leaf=10, l2_regularization=1).fit(rows.x, rows.y, rows.weights)
+    scale, centre = rows.response.scale, rows.response.centre
+    expected = peer.predict_proba(x) if classes else peer.predict(x)[:, None] * scale + centre
+    np.testing.assert_allclose(Boosting(rounds=15).fit(training).predict(new), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_naive_bayes_weighs_the_evidence_as_scikit_learn_does(classes):
+    training, rows, _, x = weighted(classes)
+    gaussian = GaussianNB(var_smoothing=0.01).fit(rows.x[:, :3], rows.y, rows.weights)
+    bernoulli = BernoulliNB(fit_prior=False).fit(rows.x[:, 3:], rows.y, rows.weights)
+    logs = gaussian.predict_joint_log_proba(x[:, :3]) + bernoulli.predict_joint_log_proba(x[:, 3:])
+    odds = logs[:, 1:] - logs[:, :1] if classes == 2 else logs - logs.max(axis=1, keepdims=True)
+    np.testing.assert_allclose(np.sinh(NaiveBayes().fit(training).model.scores(x)), odds, atol=1e-9)
+
+
+def test_equally_near_neighbours_are_settled_alike_for_a_patient_alone_and_in_a_file():
+    rng = np.random.default_rng(0)
+    training = training_on(rng.integers(0, 2, (200, 9)).astype(float), rng.integers(0, 2, 200))
+    model, new = Knn(k=5).fit(training), replace(training.sample.predictors, values=rng.integers(0, 2, (60, 9)) * 1.0)
+    alone = [model.predict(new.take(np.array([row])))[0] for row in range(60)]
+    np.testing.assert_allclose(alone, model.predict(new), atol=1e-12)
 
 
 def test_the_tree_grows_as_deep_as_the_truth(corner):

@@ -1,3 +1,6 @@
+import io
+import json
+import re
 import sys
 from dataclasses import replace
 
@@ -99,6 +102,28 @@ def test_a_tree_that_loops_cannot_hang():
     looped = replace(tree, nodes=replace(tree.nodes, children=np.zeros_like(tree.nodes.children)))
     crafted = replace(model.trained, model=replace(model.trained.model, model=looped))
     assert wb.open_model(model_bytes(crafted)).predict(patients("state"))["p_ill"].nunique() == 1
+
+
+@pytest.mark.parametrize("line", ["forest trees=3", "boosting rounds=3", "naive-bayes", "knn k=3"])
+def test_a_model_with_any_array_spoilt_is_refused_or_predicts(line):
+    parts, new, refused = members(wb.train(patients("state"), line, **QUICK).to_bytes()), patients("state"), 0
+    arrays = re.findall(r"arrays/\d+\.npy", json.dumps(core(json.loads(parts["content.json"]))))
+    for name in arrays:
+        array = np.load(io.BytesIO(parts[name]))
+        for spoilt in (array[:-1], array + 10**9, array - 10**9, array + 0.5, array[None], array.astype(bool)):
+            try:
+                scored = wb.open_model(zipped(parts | {name: npy_bytes(spoilt)})).predict(new)
+            except WorkbenchError as error:
+                refused += 1
+                assert re.search("damaged|no longer gives", str(error))
+            else:
+                assert scored["p_ill"].between(0, 1).all()
+    assert refused > 2 * len(arrays)
+
+
+def test_neighbours_say_that_they_hold_patients_and_leaves_only_if_made_for_one():
+    lines = {"knn": True, "forest trees=3 leaf=1": True, "forest trees=3": False, "naive-bayes": False}
+    assert {line: wb.train(patients("state"), line, **QUICK).holds_patients for line in lines} == lines
 
 
 def test_a_kernel_of_endless_degree_cannot_hang():

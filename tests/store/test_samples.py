@@ -72,13 +72,14 @@ def test_every_kind_that_can_be_saved_is_in_a_sample():
     assert ours - sampled <= set(UNCHECKED_KINDS)
 
 
-def test_a_new_process_opens_each_model_without_scikit_learn_or_a_compiled_loop():
-    """Compiled loops do not check their indices, so a file's arrays must never reach one."""
+def test_a_new_process_opens_each_model_without_scikit_learn_or_an_unchecked_loop():
+    """Most compiled loops do not check their indices, and a file's arrays must never reach one of those."""
     script = (
         "import gc, pathlib, sys, numba, workbench as wb\n"
         "for path in map(pathlib.Path, sys.argv[1:]): wb.open_model(path).predict(path.with_suffix('.csv'))\n"
         "kernels = [each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher]\n"
-        "print(bool(kernels), [each.__name__ for each in kernels if each.signatures], 'sklearn' in sys.modules)"
+        "unchecked = [each for each in kernels if not each.targetoptions.get('boundscheck')]\n"
+        "print(bool(unchecked), [each.__name__ for each in unchecked if each.signatures], 'sklearn' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script, *MODELS], capture_output=True, text=True, check=True)
     assert done.stdout.strip() == "True [] False"

@@ -1,6 +1,6 @@
-"""Gradient boosting, by scikit-learn."""
+"""Gradient boosting, fitted by scikit-learn and kept as plain arrays."""
 
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,29 @@ from pydantic import Field
 from workbench.data.responses import Response
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.link import plain_link
+from workbench.learners.nodes import Nodes, joined
 from workbench.learners.rows import EncodedRows, all_rows, inner_splits
-from workbench.learners.scoring import ScoringLearner
-from workbench.learners.solvers.scikit_learn import LibraryModel, as_columns, one_thread, scikit_learn
+from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.solvers.scikit_learn import boosted_trees, one_thread, scikit_learn
 from workbench.learners.training import Training
 
 MOST_ROUNDS, PATIENCE, STOPPING_FOLDS = 500, 10, 5
 LEAST_GAIN = 1e-3  # in mean loss, over PATIENCE rounds
+
+
+@dataclass(frozen=True, eq=False)
+class BoostedModel(ScoringModel, kind="boosting"):
+    """Each tree adds to the scores that everyone has at the `start`."""
+
+    nodes: Nodes
+    roots: np.ndarray
+    start: np.ndarray
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        return self.start + self.nodes.answers(x, self.roots)
+
+    def holds_patients(self) -> bool:
+        return self.nodes.holds_patients
 
 
 class Boosting(ScoringLearner):
@@ -23,7 +39,7 @@ class Boosting(ScoringLearner):
 
     name = "boosting"
     title = "Gradient boosting"
-    abilities = Abilities(CLASSES | NUMBER, saveable=False, encodes=True)
+    abilities = Abilities(CLASSES | NUMBER, encodes=True)
 
     rounds: int | None = Field(
         None, ge=1, le=10_000, description="How many trees are added. If unset, it stops when they stop helping."
@@ -31,14 +47,15 @@ class Boosting(ScoringLearner):
     learning_rate: float = Field(0.1, gt=0, le=1, description="How much of each tree's correction is taken.")
     depth: int = Field(4, ge=1, le=30, description="The depth of each tree.")
 
-    def fit_encoded(self, training: Training) -> LibraryModel:
+    def fit_encoded(self, training: Training) -> BoostedModel:
         rows = all_rows(training)
         with one_thread():
             rounds = self.rounds or self._best_rounds(training)
             booster = self._booster(rows, training.seed, max_iter=rounds, early_stopping=False)
             booster.fit(rows.x, rows.y, rows.weights)
-        scorer = partial(as_columns, booster.predict if rows.response.numeric else booster.decision_function)
-        return LibraryModel(plain_link(rows.response, len(rows)), self.open_options(rounds=rounds), scorer)
+        start, trees = boosted_trees(booster)
+        link = plain_link(rows.response, len(rows))
+        return BoostedModel(link, self.open_options(rounds=rounds), *joined(trees), start)
 
     def methods(self, rows: int, response: Response) -> str:
         stopped = (

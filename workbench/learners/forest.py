@@ -1,21 +1,37 @@
-"""A random forest, grown by scikit-learn."""
+"""A random forest, grown by scikit-learn and kept as plain arrays."""
 
-from functools import partial
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from pydantic import Field
 
-from workbench.data.responses import Response
+from workbench.data.responses import Response, response_for
 from workbench.learners.abilities import CLASSES, NUMBER, Abilities
 from workbench.learners.link import plain_link
+from workbench.learners.nodes import Nodes, joined
 from workbench.learners.rows import all_rows
-from workbench.learners.scoring import ScoringLearner
-from workbench.learners.solvers.scikit_learn import LibraryModel, as_columns, scikit_learn
+from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.solvers.scikit_learn import as_grown, nodes_of, scikit_learn
 from workbench.learners.training import Training
 
 ROWS_A_TREE = 20_000
 ROWS_A_LEAF = 1_000  # a forest's leaves grow by a row for so many that a tree draws
+
+
+@dataclass(frozen=True, eq=False)
+class ForestModel(ScoringModel, kind="forest"):
+    """The nodes' scores are mean targets. The `overall` means count as one more tree."""
+
+    nodes: Nodes
+    roots: np.ndarray
+    overall: np.ndarray
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        means = (self.nodes.answers(as_grown(x), self.roots) + self.overall) / (len(self.roots) + 1)
+        return response_for(self.link.classes, self.link.present).as_scores(means)
+
+    def holds_patients(self) -> bool:
+        return self.nodes.holds_patients
 
 
 class Forest(ScoringLearner):
@@ -23,14 +39,14 @@ class Forest(ScoringLearner):
 
     name = "forest"
     title = "Random forest"
-    abilities = Abilities(CLASSES | NUMBER, saveable=False, encodes=True)
+    abilities = Abilities(CLASSES | NUMBER, encodes=True)
 
     trees: int = Field(200, ge=1, le=5000, description="How many trees are averaged.")
     leaf: int | None = Field(
         None, ge=1, le=1_000_000, description="The fewest rows in a leaf. If unset, it grows with the table."
     )
 
-    def fit_encoded(self, training: Training) -> LibraryModel:
+    def fit_encoded(self, training: Training) -> ForestModel:
         rows = all_rows(training)
         leaf = self._leaf(len(rows))
         # As for the single tree, squared error on class indicators is the Gini impurity.
@@ -42,8 +58,9 @@ class Forest(ScoringLearner):
             random_state=training.seed,
         )
         forest.fit(rows.x, rows.targets[0] if len(rows.targets) == 1 else rows.targets.T, rows.weights)
-        scorer = partial(_forest_scores, forest, rows.mean_targets, rows.response)
-        return LibraryModel(plain_link(rows.response, len(rows)), self.open_options(leaf=leaf), scorer, leaf == 1)
+        nodes, roots = joined([nodes_of(tree) for tree in forest.estimators_])
+        link = plain_link(rows.response, len(rows))
+        return ForestModel(link, self.open_options(leaf=leaf), nodes, roots, rows.mean_targets)
 
     def methods(self, rows: int, response: Response) -> str:
         share = "a third" if response.numeric else "the square root"
@@ -56,8 +73,3 @@ class Forest(ScoringLearner):
 
     def _leaf(self, rows: int) -> int:
         return self.leaf or 2 + min(rows, ROWS_A_TREE) // ROWS_A_LEAF
-
-
-def _forest_scores(forest: Any, overall: np.ndarray, response: Response, x: np.ndarray) -> np.ndarray:
-    trees = forest.n_estimators
-    return response.as_scores((as_columns(forest.predict, x) * trees + overall) / (trees + 1))

@@ -1,5 +1,6 @@
 """The one form in which every tree is kept, and the one walk that answers from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -35,6 +36,11 @@ class Nodes(Fitted, kind="tree-nodes"):
         """Which nodes ask something. One that points back counts as a leaf, so no damaged file can make a walk loop."""
         return np.minimum(self.children[:, 0], self.children[:, 1]) > np.arange(len(self.children))
 
+    @property
+    def holds_patients(self) -> bool:
+        """Whether some leaf was made for one training row."""
+        return bool((self.rows == 1).any())
+
     def test_at(self, node: int) -> int:
         return AT_MOST if self.test is None else int(self.test[node])
 
@@ -49,23 +55,11 @@ class Nodes(Fitted, kind="tree-nodes"):
 
     def reached(self, x: np.ndarray, rows: np.ndarray, nodes: np.ndarray, steps: int = -1) -> np.ndarray:
         """Where rows get to from those nodes: a leaf, a question that they cannot answer, or so many `steps` down."""
-        nodes, cells, children = nodes.copy(), x.ravel(), self.children.ravel()
-        walking = np.flatnonzero(self.inner[nodes])
-        at, starts = nodes[walking], rows[walking] * x.shape[1]
-        if len(walking) and self._widest_column >= x.shape[1]:
-            raise IndexError("A tree asks about a column that is not there.")
-        while len(walking) and steps:
-            values, cut = cells[starts + self.column[at]], self._upper[at]
-            known = values == values
-            if self.test is None:
-                below = children[2 * at + (values > cut)]
-            else:
-                test = self.test[at]
-                each, last = test == EACH_LABEL, np.where(test == ONE_LABEL, values != cut, values > cut)
-                below = children[2 * at + (last & ~each)] + np.where(each & known, values, 0).astype(np.intp)
-            nodes[walking] = at = np.where(known, below, at)
-            going = np.flatnonzero(known & self.inner[at])
-            walking, at, starts, steps = walking[going], at[going], starts[going], steps - 1
+        from workbench.learners.solvers.tree_walk import walk_down  # numba takes long to import
+
+        nodes, x = nodes.astype(np.int64), np.ascontiguousarray(x, float)
+        if self.inner.any():
+            walk_down(x, rows.astype(np.int64, copy=False), nodes, steps, *self._questions)
         return nodes
 
     def answers(self, x: np.ndarray, roots: np.ndarray | None = None, downwards: bool = False) -> np.ndarray:
@@ -117,13 +111,25 @@ class Nodes(Fitted, kind="tree-nodes"):
         return found
 
     @cached_property
-    def _upper(self) -> np.ndarray:
-        """The cuts, with each UNDER turned into an AT_MOST."""
-        return np.where(self.test == UNDER, np.nextafter(self.cut, -np.inf), self.cut)
+    def _questions(self) -> tuple[np.ndarray, ...]:
+        """The columns, cuts, tests and children as the walk takes them. Each UNDER has become an AT_MOST."""
+        count, inner = len(self.children), self.inner
+        test = np.full(count, AT_MOST) if self.test is None else self.test
+        if {self.column.shape, self.cut.shape, test.shape, self.scores.shape[:1]} != {(count,)}:
+            raise ValueError("A tree's arrays differ in length.")
+        if self.children.shape != (count, 2) or self.children.max() >= count:
+            raise IndexError("A tree has a branch that leads nowhere.")
+        cut = np.where(test == UNDER, np.nextafter(self.cut, -np.inf), self.cut).astype(float)
+        children = np.where(inner[:, None], self.children, LEAF).astype(np.int64).ravel()
+        return (self.column * inner).astype(np.int64), cut, (test * inner).astype(np.int8), children
 
-    @cached_property
-    def _widest_column(self) -> int:
-        return int(self.column[self.inner].max())
+
+def joined(trees: Sequence[Nodes]) -> tuple[Nodes, np.ndarray]:
+    """Trees that ask only AT_MOST, end to end, and the root of each."""
+    roots = np.cumsum([0, *(len(tree.cut) for tree in trees[:-1])])
+    moved = [np.where(tree.inner[:, None], tree.children + root, LEAF) for tree, root in zip(trees, roots, strict=True)]
+    fields = ((tree.column, tree.cut, own, tree.rows, tree.scores) for tree, own in zip(trees, moved, strict=True))
+    return Nodes(*map(np.concatenate, zip(*fields, strict=True))), roots
 
 
 def spans(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

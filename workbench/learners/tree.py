@@ -1,6 +1,6 @@
 """A decision tree: grown by scikit-learn, and kept as plain arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import Field
@@ -13,7 +13,7 @@ from workbench.learners.nodes import LEAF, Nodes
 from workbench.learners.parts import ModelParts
 from workbench.learners.rows import EncodedRows, all_rows, tuning_text
 from workbench.learners.scoring import ScoringLearner, ScoringModel
-from workbench.learners.solvers.scikit_learn import scikit_learn
+from workbench.learners.solvers.scikit_learn import as_grown, nodes_of, scikit_learn
 from workbench.learners.training import Training
 
 DEEPEST = 30
@@ -26,10 +26,10 @@ class TreeModel(ScoringModel, kind="tree"):
     nodes: Nodes
 
     def scores(self, x: np.ndarray) -> np.ndarray:
-        return self.nodes.answers(_as_grown(x))
+        return self.nodes.answers(as_grown(x))
 
     def holds_patients(self) -> bool:
-        return bool((self.nodes.rows == 1).any())
+        return self.nodes.holds_patients
 
     def parts(self) -> ModelParts:
         return ModelParts(tree=self.nodes)
@@ -62,7 +62,7 @@ class Tree(ScoringLearner):
     def _best_depth(self, training: Training) -> int:
         def at_each_depth(rows: EncodedRows, x: np.ndarray) -> np.ndarray:
             nodes = self._grow(rows, DEEPEST_TRIED, training.seed)
-            x, everyone, path = _as_grown(x), np.arange(len(x)), [np.zeros(len(x), np.intp)]
+            x, everyone, path = as_grown(x), np.arange(len(x)), [np.zeros(len(x), np.intp)]
             for _ in range(DEEPEST_TRIED):
                 path.append(nodes.reached(x, everyone, path[-1], steps=1))
             return nodes.scores[np.stack(path[1:])]
@@ -73,17 +73,10 @@ class Tree(ScoringLearner):
         # The squared error of class indicators is the Gini impurity, so one kind of tree serves every outcome.
         grower = scikit_learn("tree").DecisionTreeRegressor
         grown = grower(max_depth=depth, min_samples_leaf=self.leaf, random_state=seed)
-        tree = grown.fit(rows.x, rows.targets.T, rows.weights).tree_
-        children = np.column_stack([tree.children_left, tree.children_right]).astype(np.int64)
-        means, sizes = tree.value[:, :, 0].copy(), tree.weighted_n_node_samples[:, None]
+        nodes = nodes_of(grown.fit(rows.x, rows.targets.T, rows.weights))
+        children, means, sizes = nodes.children, nodes.scores, grown.tree_.weighted_n_node_samples[:, None]
         parents = np.zeros(1, np.int64)
         while len(parents := parents[children[parents, 0] != LEAF]):
             above, parents = np.repeat(parents, 2), children[parents].ravel()
             means[parents] += (means[above] - means[parents]) * PARENT_ROWS / (sizes[parents] + PARENT_ROWS)
-        column, counts = np.maximum(tree.feature, 0).astype(np.int64), tree.n_node_samples.astype(np.int64)
-        return Nodes(column, tree.threshold.copy(), children, counts, rows.response.as_scores(means))
-
-
-def _as_grown(x: np.ndarray) -> np.ndarray:
-    """The tree was grown in single precision, which decides the side of a value that lies on a cut."""
-    return x.astype(np.float32, order="C")
+        return replace(nodes, scores=rows.response.as_scores(means))

@@ -21,7 +21,7 @@ MODEL = Format("model", 2)
 TOLERANCE = 1e-4
 MOST_PROBES = 1000
 HIGHEST_DEGREE = 100
-# These hand their arrays to compiled loops, which check no index. Every other kind predicts with numpy alone.
+# These hand their arrays to compiled loops, which check no index. Every other kind has its indices checked.
 UNCHECKED_KINDS = ("space", "tsne", "umap")
 
 
