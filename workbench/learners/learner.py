@@ -27,6 +27,10 @@ class Model(Fitted):
         """The options that were chosen from the training rows."""
         return {}
 
+    def parameters(self) -> int | None:
+        """How many coefficients a regression estimated, besides intercepts. Those that a lasso set to 0 count too."""
+        return None
+
     def holds_patients(self) -> bool:
         """Whether the values of single patients can be read from it."""
         return False
@@ -64,6 +68,9 @@ class Preprocessed(Model, kind="preprocessed"):
 
     def chosen(self) -> Mapping[str, float | str]:
         return self.model.chosen()
+
+    def parameters(self) -> int | None:
+        return self.model.parameters()
 
     def holds_patients(self) -> bool:
         return self.model.holds_patients()

@@ -161,7 +161,7 @@ def _split_then_resample(training: Training, folds: int, most_rows: int | None) 
     most_trained = most_rows - most_rows // folds if most_rows else None
     splits = []
     for flags in _dealt(raw.take(real), folds, rng):
-        chain, trained = Training(raw.take(real[~flags]), training.steps, training.seed).encoded()
+        chain, trained = replace(training, sample=raw.take(real[~flags]), classless=None).encoded()
         held = replace(raw.take(real[flags]), weights=weights[real[flags]] / weights[real].mean())
         trained, held = _at_most(trained, most_trained, rng), _at_most(held, most_held, rng)
         both = EncodedRows(

@@ -32,6 +32,9 @@ class Searched(Model, kind="searched"):
     def chosen(self) -> Mapping[str, float | str]:
         return {**self.model.chosen(), **self.winner}
 
+    def parameters(self) -> int | None:
+        return self.model.parameters()
+
     def holds_patients(self) -> bool:
         return self.model.holds_patients()
 
@@ -98,6 +101,9 @@ def parse_learner(kind: type[Learner], line: str) -> Learner:
 
 
 def _alternatives(kind: type[Learner], key: str, text: str) -> list[str]:
+    field = kind.model_fields.get(kind.field_name(key))
+    if field and field.annotation == tuple[str, ...]:  # columns, whose names may hold a slash or dots
+        return [text]
     low, dots, high = text.partition("..")
     if not dots:
         return text.split("/")

@@ -7,13 +7,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from workbench.data.folds import deal_folds
-from workbench.data.sample import Sample
+from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.classless import Classless
 from workbench.steps.encode import fit_encoding
-from workbench.steps.step import Chain, Step, fit_steps
+from workbench.steps.step import Chain, Step, Transform, fit_steps
 
 T = TypeVar("T")
+Encoder = Callable[[Predictors, np.ndarray | None], Transform]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class Training:
     steps: tuple[Step, ...] = ()
     seed: int = 1
     classless: Classless | None = None
+    encoder: Encoder = fit_encoding
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -52,6 +54,12 @@ class Training:
         """
         return self.shared("encoded", self._encode)
 
+    def encoded_by(self, encoder: Encoder) -> "Training":
+        """The same rows and fitted steps, for a learner that has an encoding of its own."""
+        other = self.shared(encoder, lambda: replace(self, encoder=encoder))
+        other.shared("prepared", self.prepared)
+        return other
+
     def _encode(self) -> tuple[Chain, Sample]:
         chain, sample = self.prepared()
         if sample.weights is not None:
@@ -60,7 +68,7 @@ class Training:
                 raise WorkbenchError("Every row of a training set has a weight of zero, so there is nothing to learn.")
             sample = replace(sample, weights=sample.weights / sample.weights[kept].mean())
             sample = sample.take(kept) if len(kept) < len(sample) else sample
-        encoding = fit_encoding(sample.predictors, sample.weights)
+        encoding = self.encoder(sample.predictors, sample.weights)
         return Chain((*chain.transforms, encoding)), replace(sample, predictors=encoding.apply(sample.predictors))
 
     def weights_if_held_out(self) -> np.ndarray:
@@ -84,4 +92,4 @@ class Training:
 
     def subset(self, rows: np.ndarray) -> "Training":
         """Some of the rows, on which the steps are fitted afresh."""
-        return Training(self.sample.take(rows), self.steps, self.seed)
+        return replace(self, sample=self.sample.take(rows), classless=None)
