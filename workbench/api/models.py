@@ -13,12 +13,17 @@ from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.tables import NewTable, Table, as_dataset, new_dataset, new_reading, with_test
 from workbench.data.dataset import Reading
 from workbench.disk.archive import Saved
-from workbench.disk.outputs import MODEL
+from workbench.disk.outputs import DOCUMENT, MODEL
 from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
 from workbench.outcomes.outcome import outcome_of
 from workbench.registry import LEARNERS
+from workbench.report.model.account import account_of, held_out_scores
+from workbench.report.model.contents import methods_paragraphs, model_document, model_summary
+from workbench.report.model.inputs import printed_inputs
+from workbench.report.summary import Json
+from workbench.report.write import check_ending, document_bytes
 from workbench.steps.missing import Blanking
 from workbench.store.model_file import model_bytes, read_model
 from workbench.store.new_patients import Scored, scored
@@ -29,13 +34,13 @@ from workbench.study.plan import Candidate
 from workbench.study.planning import plan_for
 from workbench.study.reference import Reference
 from workbench.study.refitting import candidate_in, candidate_of, cohort_of, refit, threshold_of
+from workbench.study.report import Report
 from workbench.study.result import Result
 from workbench.study.row_numbers import without_identifiers
 from workbench.study.runner import Watcher, run_plan
-from workbench.study.trained import SCORE_COLUMNS, Trained
+from workbench.study.trained import Trained
 from workbench.study.winner import contenders
 from workbench.study.withholding import Withheld, withheld
-from workbench.views.scores import scores
 
 RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."
 HOLDS_PATIENTS = (
@@ -87,6 +92,27 @@ class TrainedModel:
             if key in MEASURES
         ]
         return pd.DataFrame(rows, columns=["Measure", "Held-out score (95% interval)"])
+
+    def printed_inputs(self) -> pd.DataFrame:
+        """What it needs of each patient: units, categories, usual values, and what becomes of a gap."""
+        return printed_inputs(self.trained)
+
+    def methods(self) -> str:
+        """How it was made, in paragraphs to paste into a paper."""
+        return "\n\n".join(f"{heading}. {text}" for heading, text in methods_paragraphs(self.trained))
+
+    def summary(self) -> dict[str, Json]:
+        """What `show MODEL --json` prints."""
+        return model_summary(self.trained)
+
+    def report_bytes(self, ending: str, *, title: str | None = None, notes: str = "") -> bytes:
+        report = Report.checked({"title": title, "notes": notes}, "the report")
+        return document_bytes(model_document(self.trained, report), check_ending(ending))
+
+    def report(self, path: str | Path, *, overwrite: bool = False, title: str | None = None, notes: str = "") -> None:
+        """Write its own report, in the path's format. That needs no table."""
+        ending = check_ending(DOCUMENT.check(path, [self._table_path], overwrite))
+        DOCUMENT.write(path, self.report_bytes(ending, title=title, notes=notes), [self._table_path], overwrite)
 
     def describe(self) -> str:
         """What it predicts, from what, and at which threshold."""
@@ -203,8 +229,8 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
     safe = withheld(cohort, Blanking.fitted(candidate.steps, cohort.sample, study.seed))
     fit = refit(safe.cohort, replace(candidate, steps=tuple(map(safe.step_to_fit, candidate.steps))))
     reference = Reference.of(cohort.dataset, safe.cohort.sample.predictors, Blanking.of(fit.training.prepared()[0]))
-    own_scores = scores(result).loc[lambda table: table["learner"] == run.name, SCORE_COLUMNS]
-    told = _retelling(candidate, safe)
+    told, model = _retelling(candidate, safe), fit.model.for_new_patients()
+    account = account_of(result, run, safe.cohort, reference.blanking.apply(safe.cohort.sample.predictors), model)
     trained = Trained(
         name=told(candidate.name),
         study=study.changed(
@@ -215,7 +241,7 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
             steps=tuple(map(told, study.steps)),
             filters=without_identifiers(cohort).study.filters,
         ),
-        model=fit.model.for_new_patients(),
+        model=model,
         columns=reference.columns,
         ranges=reference.ranges.without(np.isin(safe.cohort.sample.predictors.names, cohort.identifiers)),
         labels=cohort.labels,
@@ -223,7 +249,7 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         threshold=threshold_of(fit, result.moved_threshold),
         threshold_basis=_threshold_basis(result),
         rows=len(cohort.sample),
-        scores=own_scores.astype(dict.fromkeys(SCORE_COLUMNS, float) | {"measure": "str"}).reset_index(drop=True),
+        scores=held_out_scores(result, run),
         findings=(*_travelling(result.findings), *safe.findings, *off_on_average(result, run)),
         methods=tuple(map(told, (*result.methods, run.methods))),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -231,6 +257,7 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         conventions=reference.conventions,
         blanking=reference.blanking,
         titles=result.titles,
+        account=replace(account, preprocessing=told(account.preprocessing)),
     )
     return TrainedModel(trained, cohort.dataset.source.path)
 

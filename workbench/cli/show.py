@@ -1,13 +1,52 @@
 """`workbench show`."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from workbench.api.outputs import MODEL
 from workbench.cli.arguments import Jobs
 from workbench.cli.outputs import OutputOptions
-from workbench.cli.run import Data, StudyFile, Test
+from workbench.cli.printing import paragraph, print_findings, print_json, print_table, say
+from workbench.cli.run import Data, Test
+from workbench.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench import TrainedModel
+
+Saved = Annotated[Path, Argument(metavar="STUDY|MODEL", help="A .wbstudy or a .wbmodel file.")]
 
 
-def show(study: StudyFile, outputs: OutputOptions, data: Data = None, test: Test = None, jobs: Jobs = None) -> None:
-    """Print or export a saved study without refitting. Some views need --data."""
-    from workbench.api.studies import open_study
+def show(saved: Saved, outputs: OutputOptions, data: Data = None, test: Test = None, jobs: Jobs = None) -> None:
+    """Print or export a saved study or model without refitting. Some views of a study need --data."""
+    outputs.check(saved, data, test)
+    if saved.suffix.casefold() not in MODEL.endings and not MODEL.is_archive(saved):
+        from workbench.api.studies import open_study
 
-    outputs.check(study, data, test)
-    outputs.deliver(open_study(study, data, test), jobs, new=False)
+        outputs.deliver(open_study(saved, data, test), jobs, new=False)
+        return
+    from workbench.api.models import open_model
+
+    own = OutputOptions(outputs.as_json, reports=outputs.reports, title=outputs.title, notes=outputs.notes)
+    if data or test or vars(outputs) | {"overwrite": False} != vars(own):
+        raise WorkbenchError(
+            f"{saved.name} is a model, which takes --json, --report, --title and --notes. The other options are for "
+            "a study. To score the model on a table, use `workbench validate`."
+        )
+    model = open_model(saved)
+    for path in outputs.reports or ():
+        model.report(path, overwrite=outputs.overwrite, title=outputs.title, notes=outputs.notes or "")
+    if outputs.as_json:
+        print_json(model.summary())
+    else:
+        print_model(model)
+        print_table(model.printed_inputs(), "What it needs")
+
+
+def print_model(model: "TrainedModel") -> None:
+    paragraph(model.describe())
+    say()
+    print_table(model.printed_scores())
+    say()
+    print_findings(model.trained.findings)

@@ -67,7 +67,7 @@ class Output:
                 return None
             if not path.is_file():
                 return "it is not an ordinary file"
-            if not path.stat().st_size or self._is_archive(path):
+            if not path.stat().st_size or self.is_archive(path):
                 return None
             receipt = _receipt(path)
         except OSError as error:
@@ -78,7 +78,7 @@ class Output:
             return None
         return "a file is there that the workbench has no record of writing, or that has been changed since"
 
-    def _is_archive(self, path: Path) -> bool:
+    def is_archive(self, path: Path) -> bool:
         if self.archive:
             from workbench.disk.archive import Format, reading
 

@@ -11,9 +11,10 @@ from workbench import Result
 from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, TrainedModel, open_model, saveable_learners, train_from
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
-from workbench.ui.display import download, explained, notice, plain, say, text_table
+from workbench.ui.display import download, explained, notice, plain, text_table
 from workbench.ui.inputs import kept, kept_files, was_pressed
 from workbench.ui.navigation import go_to
+from workbench.ui.result.export import report_download
 from workbench.ui.result_table import run_key, table_behind
 from workbench.ui.scoring import score_file, score_one
 from workbench.ui.workspace import workspace
@@ -91,11 +92,12 @@ def _open(content: bytes) -> Chosen:
 
 def _use(model: TrainedModel, key: str) -> None:
     trained = model.trained
-    text, button = st.columns([4, 1], vertical_alignment="center")
+    text, buttons = st.columns([1, 1], vertical_alignment="center")
     with text:
         notice(model.describe())
-    with button:
-        download("Download the model", model.to_bytes, f"{trained.study.target}.wbmodel", width="stretch")
+    with buttons.container(horizontal=True, horizontal_alignment="right"):
+        download("Download the model", model.to_bytes, f"{trained.study.target}.wbmodel")
+        report_download(model.report_bytes, f"{trained.study.target} model")
     if model.holds_patients:
         st.caption(HOLDS_PATIENTS)
     for finding in trained.findings:
@@ -112,6 +114,6 @@ def _use(model: TrainedModel, key: str) -> None:
             text_table(model.printed_scores())
             st.caption("These come from patients who were held out, so they say what to expect of new ones like them.")
         with methods:
-            say(f"Predictors: {listing((column.name for column in trained.columns), 60)}.")
-            for paragraph in (*trained.methods, *(finding.text for finding in trained.findings)):
+            text_table(model.printed_inputs())
+            for paragraph in (*model.methods().split("\n\n"), *(finding.text for finding in trained.findings)):
                 st.caption(plain(paragraph))

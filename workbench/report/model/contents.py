@@ -1,0 +1,233 @@
+"""Assembling the report of a saved model, and the same facts as plain data."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from math import isfinite
+from typing import Any
+
+import pandas as pd
+
+from workbench.errors import counted, listing
+from workbench.measures.measure import MEASURES
+from workbench.numerals import with_interval
+from workbench.report.contents import opened, with_notes
+from workbench.report.document import Document, in_reading_order, printable, reworded
+from workbench.report.model import wording
+from workbench.report.model.inputs import MOST_CATEGORIES, MOST_INPUTS, inputs, printed_inputs
+from workbench.report.references import citing, with_references
+from workbench.report.sections.data import LEVELS
+from workbench.report.summary import Json
+from workbench.study.report import APPENDIX, Report
+from workbench.study.trained import Trained
+from workbench.views.kit import profile
+from workbench.views.kit.blocks import Block, Figure, Paragraph, Supplement, Table
+from workbench.views.kit.wording import sentences
+
+LEADING = ("auc", "oe_ratio", "slope", "rmse", "r2")
+NOT_VALIDATED = (
+    "It has not been validated since: its fit to the cohort that it was recalibrated to says nothing of how it does "
+    "in other patients."
+)
+LACKING = (
+    "This model was saved by an earlier release, which kept neither the participants' characteristics nor its "
+    "dependence on each predictor. Train it again to have them here."
+)
+
+
+def summary(trained: Trained) -> Iterator[Block]:
+    outcome = trained.outcome
+    gives = wording.predicts(outcome, trained.titles.title(outcome.column))
+    scores = [
+        f"{MEASURES[key].in_sentence} {with_interval(*estimate, MEASURES[key])}"
+        for key, *estimate in _known_scores(trained).itertuples(index=False)
+        if key in LEADING
+    ]
+    before = "Before it was recalibrated, in" if trained.recalibrations else "In"
+    yield Paragraph(
+        sentences(
+            f"{wording.learner_title(trained)} predicts {gives} from {counted(len(trained.columns), 'predictor')}",
+            f"It was developed in {wording.developed_in(trained)}",
+            f"{before} held-out participants it had {listing(scores)}; 95% intervals are in brackets" if scores else "",
+            wording.threshold(trained),
+        ),
+        tone="answer",
+    )
+    if trained.recalibrations:
+        yield Paragraph(sentences(*_recalibrations(trained), NOT_VALIDATED), "Recalibrated.", "warning")
+    for finding in trained.findings:
+        if finding.level == "inflates":
+            yield Paragraph(finding.text, "Its scores may be inflated.", "warning")
+    if trained.account is None:
+        yield Paragraph(LACKING, tone="small")
+
+
+def participants(trained: Trained) -> Iterator[Block]:
+    study = trained.study
+    yield Paragraph(
+        sentences(
+            f"The model was fitted to {wording.developed_in(trained)} of '{study.source.name}'",
+            wording.eligibility(study),
+            wording.outcome_coding(study),
+            "It applies to patients like these, whose predictors are measured in the same way",
+        )
+    )
+    if account := trained.account:
+        rows = [(name, profile.cell(row)) for name, row in profile.lines(account.profile, trained.titles)]
+        note = sentences(
+            profile.NOTE,
+            profile.HIDING if any(text == "hidden" for _, text in rows) else "",
+            "Each participant counts once, by the first record" if account.patients < trained.rows else "",
+        )
+        header = ("Characteristic", f"All (n = {account.patients:,})")
+        yield Table("cohort", "Characteristics of the development cohort.", header, rows, account.profile, note)
+
+
+def performance(trained: Trained) -> Iterator[Block]:
+    scores, account = _known_scores(trained), trained.account
+    rows = [(MEASURES[key].title, with_interval(*each, MEASURES[key])) for key, *each in scores.itertuples(index=False)]
+    compared = account.compared if account else 1
+    note = sentences(
+        trained.methods[0],
+        "The scores describe the way in which the model was made, and come from participants whom it had not seen",
+        f"It was one of {compared} learners; if it was picked for its score, that is a little optimistic"
+        if compared > 1
+        else "",
+        "; ".join(filter(None, (MEASURES[key].spelled_out for key in scores["measure"]))),
+    )
+    when = ", before recalibration" if trained.recalibrations else ""
+    caption = f"Performance in held-out participants of the development cohort{when}."
+    yield Table("scores", caption, ("Measure", "Estimate (95% interval)"), rows, scores, note)
+
+
+def dependence(trained: Trained) -> Iterator[Block]:
+    if trained.account is None or (table := trained.account.dependence).empty:
+        return
+    drawn = table["predictor"].nunique()
+    which = "each predictor" if drawn == len(trained.columns) else "the predictors that move it most"
+    note = (
+        "Each panel has the mean prediction for participants who are all given one value, with all else unchanged, "
+        "from the 5th to the 95th centile. It describes the model, and not what a change would do to a patient."
+    )
+    yield Figure("dependence", f"How the prediction moves with {which}.", partial(_chart, trained, table), table, note)
+
+
+def needs(trained: Trained) -> Iterator[Block]:
+    table = pd.DataFrame(inputs(trained))
+    table["categories"] = [listing(each, MOST_CATEGORIES) for each in table["categories"]]
+    printed, caption = printed_inputs(trained), "What the model needs of each patient."
+    note = (
+        "Columns and categories are matched by name. A category that the model has not seen is taken as missing. What "
+        "fills a gap was learned in the development cohort."
+    )
+    if len(table) <= MOST_INPUTS:
+        yield Table("inputs", caption, list(printed), printed.to_numpy().tolist(), table, note)
+        return
+    first = f"The first {MOST_INPUTS} of the {len(table):,} predictors that the model needs."
+    note += " The Excel report and the .zip bundle list them all."
+    yield Table("inputs", first, list(printed), printed.to_numpy().tolist(), None, note)
+    yield Supplement("all inputs", caption, table)
+
+
+def methods(trained: Trained) -> Iterator[Block]:
+    return (Paragraph(text, f"{heading}.") for heading, text in methods_paragraphs(trained))
+
+
+def methods_paragraphs(trained: Trained) -> list[tuple[str, str]]:
+    design, *steps, learner = trained.methods
+    account, versions = trained.account, listing(f"{name} {version}" for name, version in trained.versions.items())
+    paragraphs = [
+        ("Preparation", sentences(*(change.method for change in trained.study.source.changes))),
+        ("Preprocessing", account.preprocessing if account else sentences(*steps)),
+        ("Model", sentences(learner, "The final model was fitted in the same way to all participants")),
+        ("Recalibration", sentences(*_recalibrations(trained))),
+        ("Threshold", wording.threshold(trained)),
+        ("Estimation of performance", sentences(design, account.statistics if account else "")),
+        ("Software", f"The model was made with {versions}. The random seed was {trained.study.seed}."),
+    ]
+    texts = citing(text for _, text in paragraphs)
+    return [(heading, text) for (heading, _), text in zip(paragraphs, texts, strict=True) if text]
+
+
+def findings(trained: Trained) -> Iterator[Block]:
+    if rows := [(LEVELS[each.level], each.text) for each in trained.findings]:
+        yield Table("findings", "What the checks of the development data found.", ("Kind", "Finding"), rows)
+
+
+def provenance(trained: Trained) -> Iterator[Block]:
+    source = trained.study.source
+    rows = [("Table", source.name), ("Table's SHA-256", source.sha256)]
+    rows += [(title, text) for title, text in trained.study.in_words("\n").items() if text]
+    rows += [("Trained at", trained.created)]
+    rows += [("Recalibrated to", f"{each.table}\n{each.sha256}") for each in trained.recalibrations]
+    yield Table("provenance", "The data and settings behind this model.", ("Item", "Value"), rows)
+    yield Paragraph("This report comes from a research tool, which is not a medical device.", tone="small")
+
+
+# In the order in which they are printed. One that has nothing to say of a model is left out.
+SECTIONS: dict[str, tuple[str, Callable[[Trained], Iterable[Block]]]] = {
+    "answer": ("Summary", summary),
+    "data": ("Whom it is for", participants),
+    "scores": ("Performance", performance),
+    "predictors": ("What the prediction depends on", dependence),
+    "inputs": ("What it needs as input", needs),
+    "methods": ("Methods", methods),
+    "findings": ("Checks of the data", findings),
+    "provenance": ("Reproducing this model", provenance),
+}
+
+
+def model_document(trained: Trained, report: Report) -> Document:
+    """Of the `report`, the title and the notes are used."""
+    title = f"A model that predicts {trained.titles.label(trained.outcome.column)}"
+    day = trained.recalibrations[-1].created if trained.recalibrations else trained.created
+    document = opened(report, title, f"{wording.learner_title(trained)} · {trained.study.source.name}", day)
+    for key, (heading, blocks) in SECTIONS.items():
+        ordered = [reworded(each, in_reading_order) for each in blocks(trained)]
+        document = document.with_section(key, heading, ordered, key in APPENDIX)
+        if key == "answer":
+            document = with_notes(document, report)
+    return with_references(document).reworded(printable)
+
+
+def model_summary(trained: Trained) -> dict[str, Json]:
+    """What `show MODEL --json` prints. What is undefined is None."""
+    study = trained.study
+    return {
+        "name": trained.name,
+        "target": study.target,
+        "positive": study.positive,
+        "labels": list(trained.labels),
+        "table": study.source.name,
+        "filters": list(study.filters),
+        "rows": trained.rows,
+        "patients": trained.account.patients if trained.account else None,
+        "created": trained.created,
+        "threshold": trained.threshold,
+        "scores": {
+            row.pop("measure"): {key: value if isfinite(value) else None for key, value in row.items()}
+            for row in trained.scores.to_dict("records")
+        },
+        "inputs": inputs(trained),
+        "recalibrations": [{**vars(each), "intercepts": list(each.intercepts)} for each in trained.recalibrations],
+        "findings": [
+            {"code": each.code, "level": each.level, "seen": each.seen, "done": each.done, "columns": [*each.columns]}
+            for each in trained.findings
+        ],
+        "methods": [f"{heading}. {text}" for heading, text in methods_paragraphs(trained)],
+    }
+
+
+def _known_scores(trained: Trained) -> pd.DataFrame:
+    return trained.scores[trained.scores["measure"].isin(list(MEASURES)) & trained.scores["value"].notna()]
+
+
+def _recalibrations(trained: Trained) -> list[str]:
+    return [wording.recalibrated(each, bool(trained.labels)) for each in trained.recalibrations]
+
+
+def _chart(trained: Trained, table: pd.DataFrame) -> Any:
+    from workbench.charts.dependence import dependence_panels
+
+    outcome = trained.outcome
+    predicted = "Predicted risk" if outcome.positive else "Probability" if outcome.labels else "Prediction"
+    return dependence_panels(table, trained.titles.title, predicted)
