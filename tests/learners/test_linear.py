@@ -1,16 +1,20 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Ridge
 
+from workbench.data.sample import Column, Predictors, Sample
+from workbench.errors import WorkbenchError
 from workbench.learners.linear import Linear
 from workbench.learners.logistic import Logistic
 from workbench.learners.solvers import penalised
 from workbench.learners.training import Training
+from workbench.steps.terms import Terms
+from workbench.study.lines import parse_candidate
 
 
 def encoded(sample):
-    return Training(sample).encoded()[1].predictors.values
+    return Training(sample).encoded_by(Terms(cap=True, reference=False)).encoded()[1].predictors.values
 
 
 @pytest.mark.parametrize(("rows", "columns", "classes"), [(150, 4, 2), (150, 4, 4), (30, 200, 2), (4500, 5, 3)])
@@ -24,9 +28,9 @@ def test_logistic_regression_matches_scikit_learn(rows, columns, classes, task):
 @pytest.mark.parametrize(("learner", "classes", "peer"), [(Logistic, 2, sm.Logit), (Linear, 0, sm.OLS)])
 def test_with_no_penalty_it_matches_statsmodels(learner, classes, peer, task):
     sample = task(classes=classes)
-    expected = peer(sample.y, sm.add_constant(encoded(sample))).fit(disp=False).predict()
+    expected = peer(sample.y, sm.add_constant(sample.predictors.values)).fit(disp=False).predict()
     ours = learner(penalty=0).fit(Training(sample)).predict(sample.predictors)[:, -1]
-    np.testing.assert_allclose(ours, expected, atol=5e-4)
+    np.testing.assert_allclose(ours, expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("most_axes", [1500, 0])
@@ -39,10 +43,11 @@ def test_linear_regression_matches_scikit_learn_with_or_without_principal_axes(m
     )
 
 
-def test_with_no_penalty_columns_that_repeat_each_other_get_modest_weights(sample_of):
+def test_with_no_penalty_columns_that_repeat_an_earlier_one_are_left_out(sample_of):
     x = np.random.default_rng(0).normal(size=(100, 3))
     model = Linear(penalty=0).fit(Training(sample_of(x[:, [0, 1, 1, 1]], x.sum(axis=1))))
-    np.testing.assert_allclose(model.model.weights[1:, 0], model.model.weights[1, 0], atol=1e-3)
+    assert model.model.inference.repeating == ("x2", "x3")
+    assert model.parameters() == 2 and not model.model.weights[2:].any()
 
 
 def test_a_column_that_marks_only_a_few_of_many_rows_still_counts(sample_of):
@@ -62,3 +67,64 @@ def test_noise_is_penalised_more_than_signal(task, sample_of):
     assert (
         Logistic().fit(Training(noise)).chosen()["penalty"] >= 30 * Logistic().fit(Training(signal)).chosen()["penalty"]
     )
+
+
+@pytest.fixture
+def mixed():
+    rng = np.random.default_rng(0)
+    values = np.column_stack([rng.normal(60, 10, 300), rng.normal(5, 1, 300), rng.integers(0, [2, 4], (300, 2))])
+    values[:20, 1] = np.nan
+    columns = (Column("age"), Column("urea (mmol/L)"), Column("sex", ("f", "m")), Column("site", tuple("abcd")))
+    return Sample(Predictors(values, columns), rng.integers(0, 2, 300), 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [("", 7), ("splines='age,urea (mmol/L)' knots=5", 13), ("splines=age interactions=age:site,sex*site,site:age", 21)],
+)
+@pytest.mark.parametrize("penalty", ["penalty=0", "penalty=1", "shrinkage=lasso"])
+def test_it_counts_the_parameters_that_it_fitted(options, count, penalty, mixed):
+    assert parse_candidate(f"logistic {penalty} {options}").fit(mixed, 1).parameters() == count
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("splines=aeg", "Did you mean 'age'"),
+        ("splines=sex", "sex holds categories"),
+        ("interactions=age", "two predictors with a colon"),
+        ("interactions=age:age", "names age twice"),
+        ("interactions=age:sex:site", "more than two"),
+        ("interactions=age:gender", "no predictor called 'gender'"),
+        ("penalty=lasso", "write shrinkage=lasso"),
+        ("mix=0.2", "Add shrinkage=elastic-net"),
+        ("knots=5", "knots is for splines"),
+    ],
+)
+def test_a_mistaken_option_is_refused_before_fitting(options, message, mixed):
+    with pytest.raises(WorkbenchError, match=message):
+        parse_candidate(f"logistic {options}").learner.check(mixed)
+
+
+def test_too_many_unpenalised_coefficients_are_refused(task):
+    with pytest.raises(WorkbenchError, match="1,200 coefficients"):
+        Logistic(penalty=0).fit(Training(task(20, 1200)))
+
+
+def test_by_default_a_wild_value_counts_as_one_at_the_cap(task):
+    sample = task()
+    far = Predictors(np.array([[500.0, 50, 50, 50], [5000, 50, 50, 50]]), sample.predictors.columns)
+    capped, free = (Logistic(cap=cap, penalty=500).fit(Training(sample)).predict(far)[:, 1] for cap in (None, False))
+    assert capped[0] == capped[1] > free[0] > free[1]
+
+
+def test_a_tuned_lasso_drops_noise_and_does_as_well_as_scikit_learn(task):
+    sample, new = task(200, 40), task(2000, 40, seed=1)
+    model = Logistic(shrinkage="lasso", cap=False).fit(Training(sample))
+    assert model.model.weights[:2].all() and np.count_nonzero(model.model.weights) < 15
+    peer = LogisticRegressionCV(
+        l1_ratios=[1], solver="saga", scoring="neg_log_loss", use_legacy_attributes=False, tol=1e-2
+    )
+    theirs = peer.fit((sample.predictors.values - 50) / 10, sample.y).predict_proba((new.predictors.values - 50) / 10)
+    ours, theirs = (new.response.losses(each, new.y).mean() for each in (model.predict(new.predictors), theirs))
+    assert ours < 1.02 * theirs

@@ -1,22 +1,35 @@
-"""Linear regression with a ridge penalty, and the model and recipe that it shares with logistic regression."""
+"""Linear regression, and the model and recipe that it shares with logistic regression."""
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from workbench.data.responses import Response
+from workbench.data.sample import Sample
+from workbench.errors import WorkbenchError, listing, unknown
+from workbench.fitted import Fitted
 from workbench.learners.abilities import NUMBER, Abilities
+from workbench.learners.learner import Model
 from workbench.learners.link import plain_link
 from workbench.learners.parts import Layers, ModelParts
-from workbench.learners.rows import all_rows, tuning_splits, tuning_text
+from workbench.learners.rows import EncodedRows, all_rows, tuning_splits, tuning_text
 from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.solvers import lasso, unpenalised
 from workbench.learners.solvers.penalised import Basis, Loss, try_penalties
 from workbench.learners.training import Training
 from workbench.learners.tuning import round_values
+from workbench.steps.columns import MADE_BY_A_STEP
+from workbench.steps.encode import MOST_INDICATOR_CELLS, MOST_LABELS, Encoding
+from workbench.steps.terms import JOINERS, Expanded, Terms, check_numbers, pair_in
 
 TOLERANCE = 1e-11  # the coefficients themselves are read, so they are found more exactly than predictions need
+MOST_UNPENALISED = 1_000
+FEWEST_CLUSTERS = 30
+PENALTIES = {"ridge": "a ridge penalty", "lasso": "a lasso penalty", "elastic-net": "an elastic net penalty"}
+Errors = Literal["model", "weights", "patients", "groups", "resampled"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,38 +46,195 @@ class LinearModel(ScoringModel, kind="linear"):
         return ModelParts(Layers((self.weights,)))
 
 
-class RidgeRegression(ScoringLearner):
-    """One weighted sum of the encoded predictors for each output."""
+@dataclass(frozen=True, eq=False)
+class Inference(Fitted, kind="inference"):
+    """What an unpenalised fit knows of its errors; see `unpenalised.Solution`.
 
-    abilities = Abilities(baseline=True, encodes=True)
+    `errors` says what the covariance allows for, among so many independent `units`. `repeating` names the encoded
+    columns that were left out. `selected` is whether a step chose or shaped the predictors by the outcome.
+    """
+
+    covariance: np.ndarray
+    drift: np.ndarray
+    errors: Errors
+    units: int
+    repeating: tuple[str, ...]
+    selected: bool
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionModel(LinearModel, kind="regression"):
+    """A penalised one has no `inference`."""
+
+    estimated: int
+    inference: Inference | None = None
+
+    def parameters(self) -> int:
+        return self.estimated
+
+
+class Regression(ScoringLearner):
+    """One weighted sum of the predictors' terms for each output."""
+
+    abilities = Abilities(baseline=True)
 
     penalty: float | None = Field(
-        None, ge=0, le=1e9, description="The ridge penalty. Larger values shrink the coefficients more; 0 is none."
+        None,
+        ge=0,
+        le=1e9,
+        description="Larger values shrink the coefficients more. 0 gives ordinary regression, with intervals.",
+    )
+    shrinkage: Literal["ridge", "lasso", "elastic-net"] = Field(
+        "ridge", description="The kind of penalty. The lasso and the elastic net can drop predictors."
+    )
+    mix: float = Field(0.5, ge=0.01, le=1, description="The lasso's share of an elastic net's penalty.")
+    splines: tuple[str, ...] = Field((), description="Numbers whose effect may bend, as restricted cubic splines.")
+    knots: int = Field(4, ge=3, le=7, description="The knots of each spline. More let it bend more.")
+    interactions: tuple[str, ...] = Field(
+        (), description="Pairs of predictors whose effects depend on each other, such as age:sex."
+    )
+    cap: bool | None = Field(
+        None, description="Whether wild values are held at limits. By default they are, unless the penalty is 0."
     )
 
-    def fit_encoded(self, training: Training) -> LinearModel:
-        rows, basis_of = all_rows(training), cache(Basis.of)
-        loss, penalty = Loss.usual(rows.response), self.penalty
+    @field_validator("penalty", mode="before")
+    @classmethod
+    def _is_a_size(cls, value: Any) -> Any:
+        if isinstance(value, str) and value in PENALTIES:
+            raise ValueError(f"it must be a number. For that kind of penalty, write shrinkage={value}")
+        return value
+
+    @model_validator(mode="after")
+    def _has_no_idle_option(self) -> Self:
+        if self.mix != 0.5 and self.shrinkage != "elastic-net":
+            raise ValueError("mix is for the elastic net. Add shrinkage=elastic-net, or leave mix out")
+        if self.knots != 4 and not self.splines:
+            raise ValueError("knots is for splines. Name their predictors, as in splines=age, or leave knots out")
+        return self
+
+    @property
+    def _caps(self) -> bool:
+        return self.penalty != 0 if self.cap is None else self.cap
+
+    def check(self, sample: Sample) -> None:
+        self._terms(sample)
+        check_numbers(self.splines, sample.predictors)
+
+    def fit(self, training: Training) -> Model:
+        if self.penalty == 0:
+            _check_size(training.prepared()[1])
+        return super().fit(training.encoded_by(self._terms(training.sample)))
+
+    def _terms(self, sample: Sample) -> Terms:
+        made = MADE_BY_A_STEP.findall(" ".join((*self.splines, *self.interactions)))
+        names = dict.fromkeys([*sample.predictors.names, *made] if self.splines or self.interactions else ())
+        for name in self.splines:
+            if name not in names:
+                raise unknown("predictor called", name, names)
+        pairs = (pair_in(each, names) for each in self.interactions)
+        once = {frozenset(pair): pair for pair in pairs}
+        return Terms(self._caps, self.penalty == 0, self.splines, self.knots, tuple(once.values()))
+
+    def fit_encoded(self, training: Training) -> RegressionModel:
+        rows, terms = all_rows(training), training.encoded()[0].transforms[-1]
+        encoding = terms.encoding if isinstance(terms, Expanded) else terms
+        assert isinstance(encoding, Encoding)
+        if self.penalty == 0:
+            return _unpenalised(training, encoding)
+        penalty, weights, intercepts = (self._ridge if self.shrinkage == "ridge" else self._lasso)(training, rows)
+        columns = len(weights) - int(encoding.indicators.redundant().sum()) if len(encoding.source) else 0
+        link, tuned = plain_link(rows.response, len(rows)), self.open_options(penalty=penalty)
+        return RegressionModel(link, tuned, weights, intercepts, columns * max(rows.response.outputs - 1, 1))
+
+    def _ridge(self, training: Training, rows: EncodedRows) -> tuple[float, np.ndarray, np.ndarray]:
+        loss, penalty, basis_of = Loss.usual(rows.response), self.penalty, cache(Basis.of)
         if penalty is None:
             splits = tuning_splits(training)
             path = round_values(rows.variance * 1e-3, len(splits[0].rows) * rows.variance)[::-1]
             penalty = try_penalties(splits, basis_of, loss, path).setting
-        weights, intercepts = basis_of(rows).solve(loss, penalty, TOLERANCE)
-        return LinearModel(
-            plain_link(rows.response, len(rows)), self.open_options(penalty=penalty), weights, intercepts
-        )
+        return penalty, *basis_of(rows).solve(loss, penalty, TOLERANCE)
+
+    def _lasso(self, training: Training, rows: EncodedRows) -> tuple[float, np.ndarray, np.ndarray]:
+        mix = 1.0 if self.shrinkage == "lasso" else self.mix
+        penalty = self.penalty or lasso.tuned_penalty(rows, tuning_splits(training), mix)
+        return penalty, *lasso.solve(rows, penalty, mix)
 
     def methods(self, rows: int, response: Response) -> str:
         kind = "Multinomial logistic regression" if response.classes > 2 else self.title
-        penalty = f"a ridge penalty of {self.penalty:g}" if self.penalty else "no penalty"
+        penalty = PENALTIES[self.shrinkage] + (f" of {self.penalty:g}" if self.penalty else "")
+        if self.shrinkage == "elastic-net":
+            penalty += f" (lasso share {self.mix:g})"
+        penalty += " on the standardised coefficients"
         if self.penalty is None:
-            penalty = f"a ridge penalty, chosen for the lowest {response.loss_name} in {tuning_text(rows)}"
-        return f"{kind} was fitted by {response.fitting_name} with {penalty}."
+            penalty += f", chosen for the lowest {response.loss_name} in {tuning_text(rows)}"
+        fitted = f"{kind} was fitted by {response.fitting_name} with {'no penalty' if self.penalty == 0 else penalty}."
+        return " ".join([fitted, *self._terms_text()])
+
+    def _terms_text(self) -> list[str]:
+        labels = "against a reference" if self.penalty == 0 else f"(at most the {MOST_LABELS} commonest)"
+        text = [
+            "Any missing number was replaced by the training median and marked by an indicator, and categories entered "
+            f"as indicators of their labels {labels}, with missing as a label."
+        ]
+        if self._caps:
+            text.append(
+                "Unless an earlier step had set their scale, numbers were capped at round limits, which lay beyond "
+                "the 5th and 95th centiles by about a quarter of the distance between them."
+            )
+        if self.splines:
+            text.append(
+                f"Restricted cubic splines with {self.knots} knots at Harrell's centiles were used for "
+                f"{listing(self.splines, len(self.splines))}."
+            )
+        if self.interactions:
+            pairs = [" × ".join(map(str.strip, JOINERS.split(each, maxsplit=1))) for each in self.interactions]
+            text.append(f"The model included the interaction{'s' if pairs[1:] else ''} {listing(pairs, len(pairs))}.")
+        return text
 
 
-class Linear(RidgeRegression):
+class Linear(Regression):
     """Least squares, for a numeric outcome."""
 
     name = "linear"
     title = "Linear regression"
-    abilities = Abilities(NUMBER, baseline=True, encodes=True)
+    abilities = Abilities(NUMBER, baseline=True)
+
+
+def _check_size(sample: Sample) -> None:
+    """Before the labels are spelled out, which is what takes the memory."""
+    predictors = sample.predictors
+    columns = sum(len(each.labels) - 1 if each.labels else 1 for each in predictors.columns)
+    columns += int(np.isnan(predictors.values).any(axis=0).sum())
+    count, most = columns * max(sample.classes - 1, 1), min(MOST_UNPENALISED, MOST_INDICATOR_CELLS // len(sample))
+    if count > most:
+        raise WorkbenchError(
+            f"With penalty=0 there would be {count:,} coefficients, and the limit for this table is {most:,}. "
+            "Leave the penalty to be tuned, or use fewer predictors or labels."
+        )
+
+
+def _unpenalised(training: Training, encoding: Encoding) -> RegressionModel:
+    rows, sample = all_rows(training), training.encoded()[1]
+    errors, clusters = _independent_units(sample)
+    order = np.append(np.argsort(encoding.source, kind="stable"), np.arange(len(encoding.source), rows.x.shape[1]))
+    found = unpenalised.solve(rows, order, clusters)
+    repeating = tuple(sample.predictors.names[at] for at in np.flatnonzero(~found.kept) if len(encoding.source))
+    units = len(rows) if clusters is None else int(clusters.max()) + 1
+    selected = any(step.supervised for step in training.steps)
+    inference = Inference(found.covariance, found.drift, errors, units, repeating, selected)
+    whole = np.zeros((rows.response.outputs, found.coefficients.shape[1]))
+    whole[-len(found.coefficients) :] = found.coefficients
+    link, estimated = plain_link(rows.response, len(rows)), int(found.kept.sum()) * len(found.coefficients)
+    return RegressionModel(link, {}, whole[:, 1:].T.copy(), whole[:, 0].copy(), estimated, inference)
+
+
+def _independent_units(sample: Sample) -> tuple[Errors, np.ndarray | None]:
+    """Rows of one patient or family are not independent. A few sites are too few to estimate a covariance from."""
+    if sample.origins is not None:
+        return "resampled", None
+    groups, patients = (np.unique(each, return_inverse=True)[1] for each in (sample.patients, sample.individuals))
+    if FEWEST_CLUSTERS <= groups.max() + 1 <= patients.max():
+        return "groups", groups
+    if patients.max() + 1 < len(sample):
+        return "patients", patients
+    return ("weights", patients) if np.ptp(sample.row_weights) > 1e-12 else ("model", None)

@@ -1,9 +1,9 @@
-"""Logistic regression with a ridge penalty."""
+"""Logistic regression."""
 
-from workbench.learners.linear import RidgeRegression
+from workbench.learners.linear import Regression
 
 
-class Logistic(RidgeRegression):
+class Logistic(Regression):
     """Maximum likelihood, for two classes or many. Its probabilities are the model's own."""
 
     name = "logistic"

@@ -1,5 +1,6 @@
 """The `columns` option that several steps share."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from typing import Annotated
@@ -11,6 +12,7 @@ from workbench.data.sample import Predictors
 from workbench.errors import WorkbenchError, listing
 from workbench.options import split_list
 
+MADE_BY_A_STEP = re.compile(r"(?:PC|UMAP)\d+")
 Columns = Annotated[tuple[str, ...], Field(description="The columns to work on. By default, all that it suits.")]
 
 

@@ -1,12 +1,15 @@
 """The last step before a learner: any predictors in, complete numbers on one scale out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from workbench.data.sample import Column, Predictors
 from workbench.fitted import Fitted
 from workbench.steps.step import Transform
+
+Wild = Literal["drawn in", "capped", "kept"]
 
 MOST_LABELS = 50
 MOST_INDICATOR_CELLS = 2**27
@@ -34,7 +37,10 @@ ENCODING_METHOD = (
 
 @dataclass(frozen=True, eq=False)
 class Numbers(Fitted, kind="encoded-numbers"):
-    """How each numeric column is completed, tamed and scaled. `low` and `high` are its fences, in spans."""
+    """How each numeric column is completed, tamed and scaled. `low` and `high` are its fences, in spans.
+
+    Values beyond them are drawn in or, unless it is `soft`, stopped there.
+    """
 
     source: np.ndarray
     median: np.ndarray
@@ -43,9 +49,10 @@ class Numbers(Fitted, kind="encoded-numbers"):
     high: np.ndarray
     gain: np.ndarray
     offset: np.ndarray
+    soft: bool = True
 
     def encode(self, values: np.ndarray) -> np.ndarray:
-        tamed = _tamed(_in_spans(values[:, self.source], self.median, self.span), self.low, self.high)
+        tamed = _tamed(_in_spans(values[:, self.source], self.median, self.span), self.low, self.high, self.soft)
         return tamed * self.gain + self.offset
 
     def restore(self, encoded: np.ndarray) -> np.ndarray:
@@ -59,7 +66,7 @@ class Numbers(Fitted, kind="encoded-numbers"):
 class Indicators(Fitted, kind="encoded-indicators"):
     """Columns that mark one label of a category, or a missing value. `share` is how many training rows had it.
 
-    Where a category has two labels only the rarer is marked, and `otherwise` is the other.
+    Where a category has two labels, or a reference, the commonest is not marked, and is named by `otherwise`.
     """
 
     source: np.ndarray
@@ -71,6 +78,13 @@ class Indicators(Fitted, kind="encoded-indicators"):
     def encode(self, values: np.ndarray) -> np.ndarray:
         picked = values[:, self.source]
         return (np.where(self.code == MISSING, np.isnan(picked), picked == self.code) - self.share) * self.gain
+
+    def redundant(self) -> np.ndarray:
+        """Flags one indicator of each category whose indicators cover every training row, so the others imply it."""
+        flags = np.zeros(len(self.source), dtype=bool)
+        for source in np.flatnonzero(np.bincount(self.source, self.share) > 1 - 1e-12):
+            flags[np.argmax(self.share * (self.source == source))] = True
+        return flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,13 +132,18 @@ class Encoding(Transform, kind="encoding"):
         return Predictors(values, self.inputs)
 
 
-def fit_encoding(predictors: Predictors, weights: np.ndarray | None = None) -> Encoding:
-    """Impute, mark what was missing, spell out categories, tame outliers and scale."""
+def fit_encoding(
+    predictors: Predictors, weights: np.ndarray | None = None, wild: Wild = "drawn in", reference: bool = False
+) -> Encoding:
+    """Impute, mark what was missing, spell out categories, tame outliers and scale.
+
+    With `reference`, every label of a category but the commonest is marked, however many there are.
+    """
     inputs, values = predictors.columns, predictors.values
     if weights is not None and not weights.all() and weights.any():
         values = values[weights > 0]
-    numbers = _fit_numbers(values, inputs)
-    indicators = _fit_indicators(values, predictors.is_category)
+    numbers = _fit_numbers(values, inputs, wild)
+    indicators = _fit_indicators(values, predictors.is_category, reference)
     names = [inputs[source].name for source in numbers.source.tolist()]
     for source, code in zip(indicators.source.tolist(), indicators.code.tolist(), strict=True):
         name, labels = inputs[source].name, inputs[source].labels or ()
@@ -141,25 +160,32 @@ def _in_spans(values: np.ndarray, median: np.ndarray, span: np.ndarray) -> np.nd
     return spans
 
 
-def _tamed(spans: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """Values beyond the fences keep their order, but grow only as a logarithm, and only so far."""
+def _tamed(spans: np.ndarray, low: np.ndarray, high: np.ndarray, soft: bool) -> np.ndarray:
+    """If `soft`, values beyond the fences keep their order, but grow only as a logarithm, and only so far."""
     inside = np.minimum(np.maximum(spans, low), high)
+    if not soft:
+        return inside
     wild = inside != spans
     beyond = spans[wild] - inside[wild]
     inside[wild] += np.copysign(np.minimum(SOFTNESS * np.log1p(np.abs(beyond) / SOFTNESS), FURTHEST), beyond)
     return inside
 
 
-def _fit_numbers(values: np.ndarray, inputs: tuple[Column, ...]) -> Numbers:
+def _fit_numbers(values: np.ndarray, inputs: tuple[Column, ...], wild: Wild) -> Numbers:
     numeric = np.array([at for at, column in enumerate(inputs) if column.labels is None], dtype=np.int64)
     scaled = np.array([column.scaled for column in inputs], dtype=bool)
     step = max(8, BLOCK_CELLS // len(values))
     blocks = [numeric[start : start + step] for start in range(0, max(len(numeric), 1), step)]
-    parts = [_describe_numbers(np.ascontiguousarray(values[:, block].T), block, scaled[block]) for block in blocks]
-    return Numbers(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+    parts = [
+        _describe_numbers(np.ascontiguousarray(values[:, block].T), block, scaled[block], wild) for block in blocks
+    ]
+    numbers = Numbers(*(np.concatenate(field) for field in zip(*parts, strict=True)))  # type: ignore[arg-type]
+    return replace(numbers, soft=wild == "drawn in")
 
 
-def _describe_numbers(columns: np.ndarray, source: np.ndarray, scaled: np.ndarray) -> tuple[np.ndarray, ...]:
+def _describe_numbers(
+    columns: np.ndarray, source: np.ndarray, scaled: np.ndarray, wild: Wild
+) -> tuple[np.ndarray, ...]:
     """The fields of Numbers for those of `columns`, which has a column a row, that vary."""
     ordered = np.sort(np.clip(columns, -LARGEST, LARGEST), axis=1)
     last = np.maximum((ordered == ordered).sum(axis=1, keepdims=True) - 1, 0)
@@ -174,10 +200,14 @@ def _describe_numbers(columns: np.ndarray, source: np.ndarray, scaled: np.ndarra
     whole_range = two_valued | (upper <= lower)
     lower[whole_range], upper[whole_range] = least[whole_range], most[whole_range]
     span = np.where(scaled, 1, upper - lower)
-    low = np.where(scaled, -LARGEST_SCALED, (lower - median) / span - FENCE)
-    high = np.where(scaled, LARGEST_SCALED, (upper - median) / span + FENCE)
+    low, high = (lower - median) / span - FENCE, (upper - median) / span + FENCE
+    if wild == "capped":
+        low, high = (_round_caps(lower, upper, two_valued, least < 0) - median) / span
+    free = scaled | (wild == "kept")
+    low, high = np.where(free, -LARGEST_SCALED, low), np.where(free, LARGEST_SCALED, high)
 
-    tamed = _tamed(_in_spans(ordered, median[:, None], span[:, None]), low[:, None], high[:, None])
+    spans = _in_spans(ordered, median[:, None], span[:, None])
+    tamed = _tamed(spans, low[:, None], high[:, None], wild == "drawn in")
     # A column that is nearly constant has a tiny SD, which would turn its few other values into outliers.
     spread = np.where(two_valued, 1 / TWO_VALUED_GAP, np.maximum(tamed.std(axis=1), 1 / 6))
     gain = np.where(scaled, 1, 1 / spread)
@@ -185,7 +215,15 @@ def _describe_numbers(columns: np.ndarray, source: np.ndarray, scaled: np.ndarra
     return source, median, span, low, high, gain, offset
 
 
-def _fit_indicators(values: np.ndarray, is_category: np.ndarray) -> Indicators:
+def _round_caps(lower: np.ndarray, upper: np.ndarray, two_valued: np.ndarray, signed: np.ndarray) -> np.ndarray:
+    """The fences, moved outwards to round numbers. An amount stops at 0, and a yes-or-no column at its two values."""
+    reach = np.where(two_valued, 0, FENCE * (upper - lower))
+    step = 10 ** np.floor(np.log10(np.maximum((upper - lower) / 3, 1 / LARGEST)))
+    low, high = np.floor(((lower - reach) / step).round(6)) * step, np.ceil(((upper + reach) / step).round(6)) * step
+    return np.array([np.where(signed, low, np.maximum(low, 0)), high])
+
+
+def _fit_indicators(values: np.ndarray, is_category: np.ndarray, reference: bool) -> Indicators:
     rows = len(values)
     missing = np.isnan(values).sum(axis=0)
     found: list[tuple[int, int, int, int, bool]] = []  # source, code, otherwise, count, two-valued
@@ -195,11 +233,11 @@ def _fit_indicators(values: np.ndarray, is_category: np.ndarray) -> Indicators:
                 found.append((source, MISSING, MISSING, missing[source], False))
             continue
         counts = np.bincount((np.fmax(values[:, source], MISSING) - MISSING).astype(np.int64))
-        seen = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_LABELS)].tolist()
-        if len(seen) == 2:
-            found.append((source, seen[1] + MISSING, seen[0] + MISSING, counts[seen[1]], True))
-        elif len(seen) > 2:
-            found += [(source, at + MISSING, MISSING, counts[at], False) for at in sorted(seen)]
+        seen = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+        if reference or len(seen) <= 2:
+            found += [(source, at + MISSING, seen[0] + MISSING, counts[at], len(seen) == 2) for at in sorted(seen[1:])]
+        else:
+            found += [(source, at + MISSING, MISSING, counts[at], False) for at in sorted(seen[:MOST_LABELS])]
     table = np.array(found, dtype=np.int64).reshape(-1, 5)
     commonest = np.argsort(-table[:, 3], kind="stable")[: MOST_INDICATOR_CELLS // rows]
     source_of, code, otherwise, count, two_valued = table[np.sort(commonest)].T.copy()

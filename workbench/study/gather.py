@@ -1,6 +1,5 @@
 """From a Dataset and a Study to the Cohort that is fitted."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,7 +24,7 @@ from workbench.data.sample import Predictors, Sample
 from workbench.data.target import BLANK, default_target, ticked_or_blank
 from workbench.errors import Finding, WorkbenchError, counted
 from workbench.outcomes.outcome import kind_for
-from workbench.steps.columns import named_columns
+from workbench.steps.columns import MADE_BY_A_STEP, named_columns
 from workbench.steps.missing import Blanking
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
@@ -40,7 +39,6 @@ from workbench.study.written_steps import sided
 # Weka's learners give each label a column of its own, and 8 bytes a cell.
 MOST_DECLARED_CELLS = 250_000_000
 ALL_ROWS = "all rows"
-MADE_BY_A_STEP = re.compile(r"(?:PC|UMAP)\d+")
 
 
 def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking: bool = True) -> Cohort:

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import streamlit as st
@@ -17,6 +18,7 @@ from workbench.ui.inputs import kept, mistyped, number_box, number_list
 
 T = TypeVar("T")
 FIELDS_IN_A_ROW = 3
+MOST_PAIRED = 80  # the pairs of more columns are too many to list, and are typed
 BETWEEN_SEARCHED = re.compile(r"(/|\.\.)")
 
 
@@ -83,7 +85,7 @@ def form_values(kind: type[Options], key: str, line: str) -> dict[str, Any] | No
             value = text.split("/")
             if not set(value) <= set(map(spell, get_args(annotation) or (True, False))):
                 return None
-        elif name == "columns":
+        elif name in ("columns", "splines", "interactions"):
             value = split_list(text)
         elif get_args(annotation) == (float, ...):
             value = numbers = split_list(text)
@@ -113,6 +115,8 @@ def _input(name: str, field: FieldInfo, key: str, columns: Sequence[str], search
     if name == "columns":
         shared["placeholder"] = "all that suit"
         return spell(tuple(kept(st.multiselect, label, columns, **shared)))
+    if name in ("splines", "interactions"):
+        return _terms(label, columns if name == "splines" else _pairs(columns), shared)
     if annotation is bool or get_origin(annotation) is Literal:
         choices = [spell(value) for value in get_args(annotation) or (True, False)]
         if search:
@@ -121,6 +125,17 @@ def _input(name: str, field: FieldInfo, key: str, columns: Sequence[str], search
     if search and annotation in (int, float):
         return _searched(label, annotation is int, shared)
     return typed_input(label, annotation, **shared)
+
+
+def _terms(label: str, offered: Sequence[str], keywords: dict[str, Any]) -> str:
+    """A regression's terms, picked or typed."""
+    return spell(
+        tuple(kept(st.multiselect, label, offered, accept_new_options=True, **keywords | {"placeholder": "none"}))
+    )
+
+
+def _pairs(columns: Sequence[str]) -> list[str]:
+    return [":".join(pair) for pair in combinations(columns, 2)] if len(columns) <= MOST_PAIRED else []
 
 
 def typed_input(label: str, annotation: Any, **keywords: Any) -> str:
