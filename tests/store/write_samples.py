@@ -23,6 +23,7 @@ LINES = {
     "mlp-grade": "balance | pca components=2 | mlp hidden=3",
     "rbf-state": "discretise | rbf centres=3/4",
     "logistic-state": "logistic",
+    "terms-state": "logistic penalty=0 splines=age knots=3 interactions=dose:unit",
     "tree-grade": "tree depth=2",
     "forest-grade": "forest trees=3",
     "boosting-state": "boosting rounds=3",
