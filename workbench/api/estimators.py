@@ -20,8 +20,12 @@ def estimator(line: str, task: Literal["classes", "number"] | None = None, seed:
     if task is not None and task not in TASKS:
         raise unknown("task called", task, TASKS)
     candidate = parse_candidate(line)
+    if candidate.is_score:
+        raise WorkbenchError("An existing score is a column of the table, and no estimator. Give its line to compare.")
     learner = candidate.learner
     numeric = not learner.abilities.outcomes & CLASSES if task is None else task == "number"
     if not learner.abilities.outcomes & (NUMBER if numeric else CLASSES):
         raise WorkbenchError(f"{learner.name} cannot predict {'a number' if numeric else 'classes'}. Choose another.")
-    return estimator_class(type(learner), numeric)(**dict(learner), preprocessing=candidate.steps, random_state=seed)
+    return estimator_class(type(learner), numeric)(
+        **dict(learner), preprocessing=(*candidate.only, *candidate.steps), random_state=seed
+    )

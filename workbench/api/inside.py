@@ -82,7 +82,7 @@ class Inside:
 def worth_opening(result: Result | None, others: bool = True) -> dict[str, str]:
     """Titles by name: a result's learners and then the `others`. Those that ignore the predictors are a last resort."""
     ranked = [*contenders(result), *result.runs] if result else []
-    able = {run.name: candidate_in(result, run.name).learner.abilities for run in ranked if result}
+    able = {run.name: candidate_in(result, run.name).learner.abilities for run in ranked if result and not run.is_score}
     titles = {run.name: run.called for run in result.runs} if result else {}
     if others:
         able |= {name: kind.abilities for name, kind in LEARNERS.classes().items() if name not in able}

@@ -20,7 +20,7 @@ from workbench.outcomes.outcome import Outcome
 from workbench.registry import LEARNERS, OUTCOMES, PRESET_LEARNERS, SCHEMES
 from workbench.study.cohort import Cohort
 from workbench.study.gather import gather, gather_without_outcome
-from workbench.study.lines import parse_candidate, parse_design, parse_step
+from workbench.study.lines import LONGEST_NAME, parse_candidate, parse_design, parse_step, with_name, without_name
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan, make_study
 from workbench.study.review import CODES
@@ -174,7 +174,7 @@ def short_line(line: str) -> str | None:
     """A learner's line under its name in `learners_for`, or None if it has steps of its own or cannot be read."""
     with suppress(WorkbenchError):
         candidate = parse_candidate(line)
-        if not candidate.steps:
+        if not (candidate.steps or candidate.columns):
             short = candidate.learner.label()
             return short if parse_candidate(short).line == candidate.line else None
     return None
@@ -184,7 +184,7 @@ def tasks_anywhere(line: str) -> set[str]:
     """The tasks that a learner's line suits on any table. It suits none if it names columns or cannot be read."""
     with suppress(WorkbenchError):
         candidate = parse_candidate(line)
-        if not _names_columns((*candidate.steps, candidate.learner)):
+        if not candidate.columns and not _names_columns((*candidate.steps, candidate.learner)):
             return {
                 each.task for each in OUTCOMES.classes().values() if each.kind in candidate.learner.abilities.outcomes
             }
@@ -206,9 +206,14 @@ def usual_learners(task: str, preset: str | None = None) -> tuple[str, ...]:
 
 
 def with_and_without(learners: Sequence[str], steps: Sequence[str]) -> list[str]:
-    """Each learner's line, and then the same behind the steps, unless it ignores the predictors."""
-    changed = [line for line in learners if steps and not parse_candidate(line).learner.abilities.ignores_predictors]
-    return [*learners, *(" | ".join([*steps, line]) for line in changed)]
+    """Each learner's line, and then the same behind the steps, unless it is a score or ignores the predictors."""
+    behind = []
+    for line in learners if steps else ():
+        candidate, (unnamed, name) = parse_candidate(line), without_name(line)
+        if not (candidate.is_score or candidate.learner.abilities.ignores_predictors):
+            after = " after the step" + "s" * (len(steps) > 1)
+            behind.append(with_name(" | ".join([*steps, unnamed]), name and name[: LONGEST_NAME - len(after)] + after))
+    return [*learners, *behind]
 
 
 def outline(plan: Plan) -> str:
@@ -216,12 +221,13 @@ def outline(plan: Plan) -> str:
     study, sample = plan.study, plan.cohort.sample
     counts = [f"{int((sample.y == index).sum()):,} '{label}'" for index, label in enumerate(plan.cohort.labels)]
     filters, dropped = filters_in_words(study.filters)
+    predictors = list(plan.cohort.roles.values()).count("predictor")
     steps = [parse_step(line).label() for line in study.steps]
     chosen = {"Left out": [*study.ignore, *dropped], "Only rows where": filters, "Steps": steps}
     return " ".join(
         [
             f"{len(sample):,} rows{f' ({listing(counts, 5)})' if counts else ''} and",
-            f"{len(sample.predictors.columns):,} predictors go to {listing(each.title for each in plan.candidates)}.",
+            f"{predictors:,} predictors go to {listing(each.title for each in plan.candidates)}.",
             *(f"{title}: {shorten(listing(lines), LONGEST_LIST)}." for title, lines in chosen.items() if lines),
             f"{plan.design.title}: {len(plan.folds):,} {'fit' if len(plan.folds) == 1 else 'fits'} each.",
         ]

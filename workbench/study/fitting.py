@@ -9,7 +9,7 @@ import numpy as np
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, explain
 from workbench.learners.training import Training
-from workbench.steps.select import Ranking
+from workbench.steps.select import Ranking, Selected
 from workbench.steps.step import Step
 from workbench.study.design import Fold
 from workbench.study.plan import Candidate
@@ -49,13 +49,15 @@ def fit_task(work: Work, task: Task) -> list[FoldFit | Failure]:
     """Fit each candidate on the fold's training rows, and predict its test rows. One that fails stops no other."""
     sample = work.sample.take(task.fold.training_rows(len(work.sample)))
     held_out = work.scored.take(task.fold.test)
-    trainings: dict[tuple[Step, ...], Training] = {}
+    trainings: dict[tuple[tuple[str, ...], tuple[Step, ...]], tuple[Selected, Training]] = {}
     fits: list[FoldFit | Failure] = []
     for candidate in task.candidates:
-        fresh = Training(sample, candidate.steps, task.seed, task.fold.classless)
-        training = trainings.setdefault(candidate.steps, fresh)
+        if (key := (candidate.columns, candidate.steps)) not in trainings:
+            trainings[key] = candidate.training(sample, task.seed, task.fold.classless)
+        picking, training = trainings[key]
         try:
-            fits.append(_fit(work, candidate, training, held_out))
+            own = held_out if training.sample is sample else picking.apply(held_out)
+            fits.append(_fit(work, candidate, training, own))
         except Exception as error:
             fits.append(Failure(candidate.name, explain(error)))
     return fits

@@ -36,9 +36,13 @@ def require_same_study(result: Result, plan: Plan) -> None:
 
 def chosen_learners(result: Result, plan: Plan, names: Sequence[str] | None) -> list[str]:
     """The named learners or else all that finished and use the predictors."""
-    runs = [result.run(name) for name in names or ()] or [run for run in result.runs if not run.ignores_predictors]
+    runs = [result.run(name) for name in names or ()] or [
+        run for run in result.runs if not (run.ignores_predictors or run.is_score)
+    ]
     planned = [candidate.name for candidate in plan.candidates]
     for run in runs:
+        if run.is_score:
+            raise WorkbenchError(f"{run.called} is not fitted to predictors, so this view has nothing to show of it.")
         if run.name not in planned:
             raise unknown("learner in this study called", run.name, planned)
     if not runs:

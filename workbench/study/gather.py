@@ -29,6 +29,7 @@ from workbench.steps.missing import Blanking
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
+from workbench.study.own_columns import OwnColumns, having_scores, scores_of
 from workbench.study.reference import Reference
 from workbench.study.review import check_accepted, review, settled
 from workbench.study.row_numbers import with_stand_ins
@@ -46,9 +47,12 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
 
     A doubt about patients or about stray classes is raised. What scores nothing need not be `asking`.
     """
-    target = study.target if study.target is not None else default_target(dataset, {*study.ignore, study.group or ""})
+    own = OwnColumns.of(study)
+    taken = {*study.ignore, study.group or "", *own.scores}
+    target = study.target if study.target is not None else default_target(dataset, taken)
     _check_names(dataset, study, target, reserved)
-    included = include(dataset, study, target)
+    aside = own.set_aside(dataset, study.changed(target=target))
+    included, lacking = having_scores(include(dataset, study, target), dataset, own.scores)
     column, file = _outcome_column(dataset, study, target), dataset.source.name
     if kind_of(column.dtype) == "date":
         raise WorkbenchError(f"{target} holds dates, which cannot be an outcome. Choose another column.")
@@ -61,7 +65,9 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     findings = _about_outcome(dataset, study, target, coding, included)
     study = study.changed(target=target, task=task, positive=coding.positive)
     y = coding.encode(column, included.rows, file)
-    cohort = _audited(dataset, study, reserved, included, coding, y, findings)
+    audited, findings = study.changed(ignore=aside), [*findings, *lacking]
+    cohort = _audited(dataset, audited, (*reserved, *own.scores), included, coding, y, findings, own == OwnColumns())
+    cohort = own.added_to(replace(cohort, study=study))
     if not (cohort.question or is_saved or study.as_declared or "rare-classes" in study.accept):
         cohort = replace(cohort, question=stray_classes(cohort.sample, target, coding, RARE_SHARE))
     if asking and cohort.question:
@@ -93,6 +99,7 @@ def _audited(
     coding: OutcomeCoding,
     y: np.ndarray,
     findings: list[Finding],
+    needs_predictors: bool = False,
 ) -> Cohort:
     dataset = _grouped_as_written(dataset, study.group)
     rows, role_of = included.rows, dict.fromkeys(dataset.frame.columns.tolist(), "ignored")
@@ -115,7 +122,7 @@ def _audited(
     if predictors.columns:
         _check_width(predictors, study)
         findings += review(survey, dataset, study, coding)
-    elif study.target is not None:
+    elif needs_predictors:
         raise no_predictor(dataset, acted, f"for {study.target}")
     role_of |= dict.fromkeys(survey.names, "predictor")
     patient = roles.linking if dataset.source.edition == 1 else roles.patient  # a saved result has these roles
@@ -168,7 +175,7 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     """A second table under the cohort's filters, outcome and predictors. Its findings are about that table alone."""
     study = cohort.study
     target = find_columns(test, [str(study.target)])[0]
-    included = include(test, study, target, is_test=True)
+    included, lacking = having_scores(include(test, study, target, is_test=True), test, scores_of(cohort))
     rows = included.rows
     reference = Reference.of(
         cohort.dataset, cohort.sample.predictors, Blanking.fitted(steps, cohort.sample, study.seed)
@@ -179,7 +186,7 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     sample = Sample(predictors, y, len(cohort.labels), _weights(test, rows))
     drop = partial(dropping_from_test, cohort.dataset, test, rows)
     of_file = (replace(finding, seen=f"In the test file: {finding.seen}") for finding in new.dataset.findings)
-    findings = [*new.findings, *shared_rows(cohort.sample, sample, partial(drop, "row")), *of_file]
+    findings = [*lacking, *new.findings, *shared_rows(cohort.sample, sample, partial(drop, "row")), *of_file]
     findings = or_left_out(findings, predictors.names, set(study.ignore) - filtered_columns(cohort.dataset, study))
     if patient := _patient_column(cohort, test):
         known = patient_labels(cohort.dataset.frame[patient[0]].iloc[cohort.rows], cohort.patient_parts)

@@ -3,11 +3,14 @@
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 
 from workbench.errors import WorkbenchError
-from workbench.learners.learner import Estimator
+from workbench.learners.learner import Estimator, Learner
+from workbench.learners.score import Score
 from workbench.learners.search import parse_learner
-from workbench.registry import DESIGNS, LEARNERS, STEPS, WEKA_DESIGNS
+from workbench.registry import DESIGNS, LEARNERS, STEPS, WEKA_DESIGNS, Registry
+from workbench.steps.only import Only
 from workbench.steps.step import Step
 from workbench.study.design import Design
 from workbench.study.plan import Candidate
@@ -25,6 +28,11 @@ LONGEST_NAME = 60
 
 def parse_step(line: str) -> Step:
     name = _name(line)
+    if name.casefold() == Only.name:
+        raise WorkbenchError(
+            "The step only belongs to one learner, as in 'only columns=a,b | logistic'. "
+            "To give every learner fewer predictors, ignore the others."
+        )
     return parse_filter(line) if is_filter(line) else STEPS.look_up(name).parse(line)
 
 
@@ -33,15 +41,27 @@ def parse_design(line: str, preset: str | None = None) -> Design:
 
 
 def parse_candidate(line: str, steps: Sequence[Step] = ()) -> Candidate:
-    """A learner, with any steps of its own before it (`select k=20 | svm`), behind the shared `steps`."""
+    """A learner, with any steps of its own before it (`select k=20 | svm`) and any name, behind the shared ones."""
     if _name(line) == "scikit-learn":
         from workbench.learners.adapter import Adapter
 
         return Candidate.of(Adapter.parse(line), shared=steps)
-    *step_lines, last = split_line(line)
-    own = tuple(map(parse_step, step_lines))
-    learner = parse_scheme(last) if is_scheme(last) else parse_learner(LEARNERS.look_up(_name(last)), last)
-    return Candidate.of(learner, own, steps)
+    unnamed, name = without_name(line)
+    *step_lines, last = split_line(unnamed)
+    own = [Only.parse(each) if _name(each).casefold() == Only.name else parse_step(each) for each in step_lines]
+    candidate = Candidate.of(_learner(last), own, steps)
+    if name is None:
+        return candidate
+    if name in LEARNERS and name != candidate.learner.name:
+        raise WorkbenchError(f"'{name}' is another kind of learner, so it cannot name this one. Choose another name.")
+    return replace(candidate, name=name, title=name, line=with_name(candidate.line, name), is_named=True)
+
+
+def _learner(line: str) -> Learner:
+    if is_scheme(line):
+        return parse_scheme(line)
+    kind = Registry(LEARNERS.noun, LEARNERS | {Score.name: "learners.score:Score"}).look_up(_name(line))
+    return Score.parse(line) if kind is Score else parse_learner(kind, line)  # a column's name may hold a slash
 
 
 def as_candidate(choice: LearnerChoice, steps: Sequence[Step] = ()) -> Candidate:

@@ -8,34 +8,72 @@ import pandas as pd
 
 from workbench.data.matching import to_predictors
 from workbench.data.sample import Predictors, Sample
-from workbench.errors import listing
+from workbench.errors import WorkbenchError, listing
 from workbench.learners.classless import Classless
-from workbench.learners.learner import Learner, Model
+from workbench.learners.learner import Learner, Model, Preprocessed
+from workbench.learners.score import Score
 from workbench.learners.training import Training
 from workbench.steps.missing import Blanking
+from workbench.steps.only import Only, narrowed
+from workbench.steps.select import Selected
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.design import Design, Fold
 from workbench.study.study import Study
 
+COLUMNS_IN_TITLE = 4
+
 
 @dataclass(frozen=True)
 class Candidate:
-    """A learner in a comparison. `steps` are the Study's and then its own; `line` spells its own and itself."""
+    """A learner in a comparison. `steps` are the Study's and then its own; `line` spells its own and itself.
+
+    Before any step, it is given only its own `columns` if it has any, and otherwise all but the `hidden` ones.
+    """
 
     name: str
     line: str
     steps: tuple[Step, ...]
     learner: Learner
     title: str = ""
+    columns: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    is_named: bool = False
 
     @classmethod
     def of(cls, learner: Learner, own: Sequence[Step] = (), shared: Sequence[Step] = ()) -> "Candidate":
-        before = [step.label() for step in own]
-        name = " | ".join([*before, learner.label()])
-        line = " | ".join([*(step.line() for step in own), learner.line()])
-        title = f"{learner.proper_name()} after {listing(before)}" if own else learner.proper_name()
-        return cls(name, line, (*shared, *own), learner, title)
+        if isinstance(learner, Score):
+            if own:
+                raise WorkbenchError("An existing score is taken as it stands, so no step may come before it.")
+            return cls(learner.label(), learner.line(), (), learner, learner.proper_name(), (learner.column,))
+        only, rest = [each for each in own if isinstance(each, Only)], [x for x in own if not isinstance(x, Only)]
+        if only[1:]:
+            raise WorkbenchError("A learner has the step only twice. Name all its predictors in one.")
+        columns = tuple(dict.fromkeys(only[0].columns)) if only else ()
+        name = " | ".join(part.label() for part in (*only, *rest, learner))
+        line = " | ".join(part.line() for part in (*only, *rest, learner))
+        title = learner.proper_name() + (f" on {listing(columns, COLUMNS_IN_TITLE)}" if only else "")
+        title += f" after {listing(step.label() for step in rest)}" if rest else ""
+        return cls(name, line, (*shared, *rest), learner, title, columns)
+
+    @property
+    def is_score(self) -> bool:
+        return isinstance(self.learner, Score)
+
+    @property
+    def only(self) -> tuple[Step, ...]:
+        """Its own predictors as a step, for where it is fitted outside a comparison."""
+        return (Only(columns=self.columns),) if self.columns else ()
+
+    def given(self, sample: Sample) -> tuple[Selected, Sample]:
+        """What picks its columns, and the sample with no others."""
+        return narrowed(sample, self.columns or set(sample.predictors.names).difference(self.hidden))
+
+    def training(self, sample: Sample, seed: int, classless: Classless | None = None) -> tuple[Selected, Training]:
+        picking, own = self.given(sample)
+        if classless is not None and own is not sample:
+            classless = replace(classless, values=classless.values.take(picking.columns, axis=1))
+        return picking, Training(own, self.steps, seed, classless)
 
     def taken_apart(self) -> "Candidate":
         """With any steps that its learner holds, such as a FilteredClassifier's, among its own."""
@@ -43,7 +81,10 @@ class Candidate:
         return replace(self, steps=(*self.steps, *within), learner=learner)
 
     def fit(self, sample: Sample, seed: int, classless: Classless | None = None) -> Model:
-        return self.learner.fit(Training(sample, self.steps, seed, classless))
+        """A model that takes all the sample's columns."""
+        picking, training = self.training(sample, seed, classless)
+        model = self.learner.fit(training)
+        return model if training.sample is sample else Preprocessed(picking, model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +114,9 @@ class Plan:
         blanked = Blanking.fitted(self.shared_steps, self.cohort.sample, self.study.seed).apply(
             cohort.sample.predictors
         )
+        for at, name in enumerate(blanked.names if blanked is not cohort.sample.predictors else ()):
+            if cohort.roles.get(name) == "score":  # which no step changes
+                blanked.values[:, at] = cohort.sample.predictors.values[:, at]
         if names is None:
             return blanked
         columns = pd.concat([cohort.dataset.column(name) for name in dict.fromkeys(names)], axis=1)

@@ -8,14 +8,17 @@ from typing import Any, get_origin
 import numpy as np
 
 from workbench.data.dataset import Dataset
-from workbench.errors import WorkbenchError, listing
+from workbench.errors import Finding, WorkbenchError, listing
 from workbench.learners.abilities import CLASSES
+from workbench.learners.score import EnteredScore, Score
 from workbench.registry import PRESET_LEARNERS
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.designs import External, KFold
+from workbench.study.entering import check_values, entered
 from workbench.study.gather import gather, gather_test
 from workbench.study.lines import LearnerChoice, as_candidate, parse_design, parse_step
+from workbench.study.own_columns import scores_of
 from workbench.study.plan import Candidate, Plan
 from workbench.study.review import settled
 from workbench.study.row_numbers import without_identifiers
@@ -84,7 +87,7 @@ def make_plan(
     reworded = dict(zip(study.learners, cohort.study.learners, strict=True))
     chosen = [reworded.get(each, each) if isinstance(each, str) else each for each in learners or study.learners]
     usual = PRESET_LEARNERS[study.preset] if study.preset else cohort.outcome.learners
-    candidates = _candidates(chosen or usual, steps, cohort)
+    candidates, of_scores = _with_scores_entered(_candidates(chosen or usual, steps, cohort), steps, cohort)
     design = design.settled(cohort)
     study = cohort.study.changed(
         learners=tuple(candidate.line for candidate in candidates),
@@ -93,36 +96,64 @@ def make_plan(
         threshold=rule.line(),
     )
     of_steps = step_findings(candidates, cohort.sample, study.seed)
-    cohort = replace(cohort, study=study, findings=settled([*cohort.findings, *of_steps], study))
+    cohort = replace(cohort, study=study, findings=settled([*cohort.findings, *of_scores, *of_steps], study))
     folds, scored = design.split(cohort), cohort
     if test is not None:
         scored = gather_test(cohort, test, steps)
+        for each in candidates:
+            if isinstance(each.learner, EnteredScore):
+                check_values(each.learner, scored)
         folds = [replace(fold, test=np.arange(len(scored.sample))) for fold in folds]
     return Plan(study, cohort, scored, design, tuple(folds), candidates, steps)
 
 
 def _candidates(learners: Iterable[LearnerChoice], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:
     candidates: list[Candidate] = []
-    seen = Counter[str]()
     for choice in learners:
         if len(candidates) == MOST_LEARNERS:
             raise WorkbenchError(f"A comparison takes at most {MOST_LEARNERS} learners.")
-        candidate = as_candidate(choice, steps)
+        candidate = replace(as_candidate(choice, steps), hidden=scores_of(cohort))
         # A study of format 1 may hold such twins, and keeps them.
         twin = any(candidate.line == each.line for each in candidates) and cohort.study.source.edition > 1
         if twin and candidate.learner.abilities.repeatable:
             continue
         _check_suits(candidate, cohort)
-        seen[candidate.name] += 1
-        count = seen[candidate.name]
-        if count > 1:
-            candidate = replace(candidate, name=f"{candidate.name} ({count})", title=f"{candidate.title} ({count})")
         candidates.append(candidate)
-    return tuple(candidates)
+    return _told_apart(candidates)
+
+
+def _told_apart(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
+    """Like learners are numbered. A name that the analyst gave must be nobody else's, in any letter case."""
+    names, titles, numbered = Counter[str](), Counter[str](), []
+    for each in candidates:
+        names[each.name] += 1
+        titles[each.title] += 1
+        name, title = (
+            text if n == 1 else f"{text} ({n})"
+            for text, n in [(each.name, names[each.name]), (each.title, titles[each.title])]
+        )
+        numbered.append(each if each.is_named else replace(each, name=name, title=title))
+    taken = Counter(text for each in numbered for text in {each.name.casefold(), each.title.casefold()})
+    for each in numbered:
+        if each.is_named and taken[each.name.casefold()] > 1:
+            raise WorkbenchError(f"Two learners are called '{each.name}'. Give each a name of its own.")
+    return tuple(numbered)
+
+
+def _with_scores_entered(
+    candidates: Sequence[Candidate], steps: tuple[Step, ...], cohort: Cohort
+) -> tuple[tuple[Candidate, ...], list[Finding]]:
+    settled_ones, findings = list(candidates), []
+    for at, each in enumerate(candidates):
+        if isinstance(each.learner, Score):
+            score, found = entered(each.learner, cohort, steps)
+            settled_ones[at] = replace(each, learner=score)
+            findings += found
+    return tuple(settled_ones), list(dict.fromkeys(findings))
 
 
 def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
-    learner, sample, target = candidate.learner, cohort.sample, cohort.study.target
+    learner, sample, target = candidate.learner, candidate.given(cohort.sample)[1], cohort.study.target
     able = learner.abilities.outcomes
     if sample.response.name not in able:
         if sample.response.numeric:
@@ -135,6 +166,8 @@ def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
             f"{learner.label()} predicts {listing(sorted(able))}, but '{target}' has {sample.classes} classes. "
             "Merge classes, or use another learner."
         )
+    if not (sample.predictors.columns or learner.abilities.ignores_predictors):
+        raise WorkbenchError(f"{candidate.title} has no predictor that varies. Give it other predictors.")
     for step in candidate.steps:
         step.check(sample)
         sample = replace(sample, weights=step.weigh(sample, cohort.study.seed))

@@ -11,6 +11,7 @@ from workbench.learners.training import Training
 from workbench.study.cohort import Cohort, classless_of
 from workbench.study.gather import gather
 from workbench.study.lines import parse_candidate, parse_design, parse_step
+from workbench.study.own_columns import given_to
 from workbench.study.plan import Candidate
 from workbench.study.result import Result
 from workbench.study.threshold import choose_threshold
@@ -51,6 +52,10 @@ def cohort_of(result: Result, dataset: Dataset) -> Cohort:
 
 
 def refit(cohort: Cohort, candidate: Candidate) -> Refit:
+    """The Refit's cohort has only the columns that the candidate is given."""
+    if candidate.is_score:
+        raise WorkbenchError(f"{candidate.title} is a column of the table, so it has no model to fit or open.")
+    cohort = given_to(cohort, candidate.columns)
     training = Training(cohort.sample, candidate.steps, cohort.study.seed, classless_of(cohort))
     with one_blas_thread():
         model = candidate.learner.fit(training)

@@ -32,7 +32,7 @@ class Run:
     fold's, where a rule chose it. `seconds` is the time spent fitting and predicting, added up over the folds.
     `name` is as it was typed, and `title` as a reader knows it. A `titled` run goes by that, with its name as `alias`.
     `columns` are the ones that it was given, where they are not the Result's predictors. The values and thresholds of
-    an existing score that `ranks_only` are centiles, and no risks.
+    an existing score that `ranks_only` are ranks, and no risks.
     """
 
     name: str

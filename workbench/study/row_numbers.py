@@ -15,6 +15,7 @@ from workbench.steps.missing import Missing
 from workbench.study.cohort import Cohort
 from workbench.study.inclusion import DroppedRows, include, table_mark
 from workbench.study.lines import split_line
+from workbench.study.own_columns import having_scores, scores_of
 from workbench.study.study import Study
 from workbench.study.withholding import is_number, secrets
 from workbench.study.written_steps import naming_steps
@@ -43,7 +44,9 @@ def without_identifiers(cohort: Cohort, test: Dataset | None = None) -> Cohort:
         replace(each, remedy=None) if each.remedy and gone.intersection(each.remedy.without) else each
         for each in cohort.findings
     )
-    exclusions = include(cohort.dataset, study, study.target).exclusions
+    exclusions = having_scores(include(cohort.dataset, study, study.target), cohort.dataset, scores_of(cohort))[
+        0
+    ].exclusions
     return replace(cohort, study=study, exclusions=exclusions, findings=findings)
 
 

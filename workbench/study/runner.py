@@ -13,6 +13,7 @@ import numpy as np
 from workbench.data.folds import patients_by_stratum
 from workbench.data.titles import Titles
 from workbench.errors import WorkbenchError
+from workbench.learners.score import EnteredScore, as_ranks
 from workbench.measures.held_out import FoldFacts, HeldOut
 from workbench.measures.patients import FEWEST_SHOWN
 from workbench.steps.encode import ENCODING_METHOD
@@ -94,6 +95,8 @@ def _reusable(plan: Plan, earlier: Result | None) -> dict[str, Run]:
         return {}
     if earlier.study.changed(learners=plan.study.learners, accept=plan.study.accept) != plan.study:
         return {}
+    if dict(earlier.roles) != plan.cohort.roles:  # a score takes its column, and the rows that lack it, from the rest
+        return {}
     repeatable = {each.line for each in plan.candidates if each.learner.abilities.repeatable}
     by_line = {run.line: run for run in earlier.runs if run.line in repeatable}
     return {
@@ -164,26 +167,34 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
     fits = [answer for answer in answers if isinstance(answer, FoldFit)]
     if len(fits) < len(answers):
         return replace(next(answer for answer in answers if isinstance(answer, Failure)), title=candidate.title)
-    learner = candidate.learner
-    own_steps = [step.describe() for step in candidate.steps[len(plan.shared_steps) :]]
+    learner, only = candidate.learner, () if candidate.is_score else candidate.only
+    own_steps = [step.describe() for step in (*only, *candidate.steps[len(plan.shared_steps) :])]
     sizes = sorted({fold.train_rows for fold in held_out.folds})
     # Folds on both sides of a size at which the recipe switches are each described.
     recipes = dict.fromkeys(learner.methods(rows, plan.cohort.sample.response) for rows in (sizes[0], sizes[-1]))
     rankings = (ranking for fit in fits for ranking in fit.rankings)
+    values = np.concatenate([fit.values for fit in fits])
+    thresholds = None if fits[0].threshold is None else np.array([fit.threshold for fit in fits])
+    ranks_only = False
+    if isinstance(learner, EnteredScore) and learner.ranks_only and thresholds is not None:
+        ranks_only, (values, thresholds) = True, as_ranks(learner, values, thresholds)
     return Run(
         name=candidate.name,
         line=candidate.line,
         family=learner.name,
         baseline=learner.abilities.baseline,
         methods=" ".join([*own_steps, " In the larger training sets: ".join(recipes)]),
-        values=np.concatenate([fit.values for fit in fits]),
+        values=values,
         seconds=sum(fit.seconds for fit in fits),
         chosen=tuple(fit.chosen for fit in fits),
-        thresholds=None if fits[0].threshold is None else np.array([fit.threshold for fit in fits]),
+        thresholds=thresholds,
         ignores_predictors=learner.abilities.ignores_predictors,
         title=candidate.title,
         encodes=learner.abilities.encodes,
         selections=() if learner.abilities.ignores_predictors else tallied(rankings),
+        columns=tuple(name for name in candidate.columns if plan.cohort.roles[name] != "ignored"),
+        is_score=candidate.is_score,
+        ranks_only=ranks_only,
     )
 
 

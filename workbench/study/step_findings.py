@@ -15,12 +15,13 @@ MOST_ROWS_FITTED = 2000  # the app plans afresh after every choice
 
 
 def step_findings(candidates: Iterable[Candidate], sample: Sample, seed: int) -> list[Finding]:
-    chains = [candidate.taken_apart().steps for candidate in candidates]
+    chains = [(each, each.taken_apart().steps) for each in candidates]
+    starts = {(each.columns, chain[: at + 1]): each for each, chain in chains for at in range(len(chain))}
     findings: list[Finding] = []
-    for *before, step in dict.fromkeys(chain[: at + 1] for chain in chains for at in range(len(chain))):
+    for (_, (*before, step)), candidate in starts.items():
         if type(step).findings is not Step.findings:
             with suppress(WorkbenchError):  # the folds will say so, and fail only the learners that it concerns
-                findings += _left_after(before, step, sample, seed)
+                findings += _left_after(before, step, candidate.given(sample)[1], seed)
     return list(dict.fromkeys(findings))
 
 

@@ -9,6 +9,7 @@ from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.inner_predictions import inner_predictions
 from workbench.learners.learner import Learner
+from workbench.learners.score import EnteredScore
 from workbench.learners.training import Training
 
 USUAL_THRESHOLD = 0.5
@@ -27,6 +28,8 @@ class Rule:
 
     def varies(self, learner: Learner) -> bool:
         """Whether the training rows decide this learner's threshold. Otherwise it is `value`."""
+        if isinstance(learner, EnteredScore) and learner.ranks_only:
+            return True
         return self.kind != "fixed" and not (self.kind == "prevalence" and learner.abilities.cuts_at_half)
 
     def describe(self) -> str:
@@ -76,13 +79,21 @@ def parse_rule(text: str) -> Rule:
 
 def choose_threshold(rule: Rule, learner: Learner, training: Training, positive: int) -> float:
     """The threshold that a rule gives for these training rows."""
-    if not rule.varies(learner):
+    if isinstance(learner, EnteredScore) and learner.ranks_only:
+        if learner.cut is not None or rule.kind in ("fixed", "prevalence"):
+            risk = _share(training, positive) if rule.kind == "prevalence" else rule.value
+            return learner.cut_at(risk, training.sample)
+    elif not rule.varies(learner):
         return rule.value
     if rule.kind == "prevalence":
-        seen = training.prepared()[1]
-        share = float(np.average(seen.y == positive, weights=seen.weights))
-        return share if 0 < share < 1 else USUAL_THRESHOLD
+        return _share(training, positive)
     return best_cut(rule, inner_predictions(learner, training)[:, positive], training.sample.y == positive)
+
+
+def _share(training: Training, positive: int) -> float:
+    seen = training.prepared()[1]
+    share = float(np.average(seen.y == positive, weights=seen.weights))
+    return share if 0 < share < 1 else USUAL_THRESHOLD
 
 
 def best_cut(rule: Rule, risk: np.ndarray, ill: np.ndarray) -> float:

@@ -30,8 +30,8 @@ def contenders(result: Result) -> list[Run]:
 
 
 def leader(result: Result) -> str:
-    """The learner to show where there is room for only one."""
-    return (contenders(result) or result.runs)[0].name
+    """The learner to show where there is room for only one: the best that was fitted."""
+    return min(contenders(result) or result.runs, key=lambda run: run.is_score).name
 
 
 def p_against_chance(result: Result, run: Run) -> float:

@@ -50,7 +50,7 @@ class Importance(ResultView):
         `value` is how much worse the score gets. The learner is by default the best. The note states any cap.
         """
         result, plan = on.result, on.plan
-        best = [run.name for run in contenders(result)[:1]]
+        best = [run.name for run in contenders(result) if not run.is_score][:1]
         name = chosen_learners(result, plan, [self.learner] if self.learner else best)[0]
         whole, folds = refitted_part(result, plan)
         predictors = plan.scored.sample.predictors

@@ -11,6 +11,7 @@ import pandas as pd
 from workbench.errors import WorkbenchError, counted
 from workbench.measures.measure import measure
 from workbench.numerals import with_interval
+from workbench.study.lines import split_line
 from workbench.study.plan import Candidate
 from workbench.study.report import ViewTable
 from workbench.study.result import Result, Run
@@ -55,7 +56,9 @@ class Published(ResultView):
 
     @classmethod
     def applies(cls, result: Result) -> bool:
-        has_own = any(" | " in run.line or run.family in HOLDING_A_FILTER for run in result.runs)
+        has_own = any(
+            len(split_line(run.line)) > 1 + bool(run.columns) or run.family in HOLDING_A_FILTER for run in result.runs
+        )
         return result.study.test is None and bool(result.study.steps or has_own)
 
     def rests_on_threshold(self, result: Result) -> bool:
@@ -71,7 +74,7 @@ class Published(ResultView):
         finished, by_steps = {run.name for run in result.rivals}, dict[tuple, list[Candidate]]()
         for candidate in map(Candidate.taken_apart, plan.candidates):
             if candidate.steps and candidate.name in finished:
-                by_steps.setdefault(candidate.steps, []).append(candidate)
+                by_steps.setdefault((candidate.columns, candidate.steps), []).append(candidate)
         if not by_steps:
             raise WorkbenchError(
                 "The view published needs a step, such as SMOTE or select. Give the paper's filter as a step, and "
