@@ -105,7 +105,7 @@ def test_no_format_names_a_patient_or_the_analysts_folder(result, ending, read_b
 def test_a_filter_on_a_common_value_is_printed_and_one_on_a_rare_unused_value_is_not():
     table = patients().assign(bed=[f"b{number // 2}" for number in range(200)])
     text = methods_text(compared(table, ignore=["unit", "bed"], filters=["unit != east", "bed not in b7,b8"]))
-    assert "unit != east" in text
+    assert "unit ≠ east" in text
     assert "bed not in [withheld]" in text
     assert "b7" not in text
 
@@ -194,9 +194,9 @@ def test_the_checklist_has_the_published_52_items_and_points_only_to_what_is_pri
 def test_the_methods_state_the_design_the_steps_the_missing_values_and_the_seed():
     result = compared(patients(), steps=["select k=2", "balance"], seed=41)
     text = methods_text(result)
-    for expected in ("4-fold", *result.methods[1:], "missing numbers", "Logistic regression", "seed was 41"):
+    for expected in ("4-fold", "selected afresh", "missing numbers", "Logistic regression", "seed was 41"):
         assert expected in text
-    assert "rebalanced in the training rows" in said(result, sections=("tripod",))
+    assert "rebalanced in the training data" in said(result, sections=("tripod",))
 
 
 def test_twenty_classes_get_whole_matrices_and_figures_for_the_classes_asked_for():
@@ -234,9 +234,9 @@ def test_leaving_sites_out_gives_each_sites_score():
 
 
 def test_a_split_and_a_test_file_say_which_rows_were_scored():
-    assert "fitted on 140 rows (70 positive) and scored on 60 rows (30" in said(compared(patients(), design="split"))
+    assert "on 140 participants (70 events) and evaluated on 60" in said(compared(patients(), design="split"))
     external = compared(patients(), test=patients(80, seed=1), design="external")
-    assert "fitted on 200 rows (100 positive) and scored on 80 rows (40" in said(external)
+    assert "fitted on 200 participants (100 events) and evaluated on 80 participants (40" in said(external)
 
 
 def test_the_weka_preset_adds_wekas_text_and_its_notes(result):
@@ -274,8 +274,8 @@ def test_several_tables_are_compared_on_the_measure_and_against_the_baseline_ask
     results = [wb.compare(patients(seed=seed), **QUICK | {"learners": ["logistic", "tree"]}).result for seed in (3, 4)]
     content = experiment_bytes(results, ".xlsx", measure="accuracy", baseline="tree")
     text = read_back(content, ".xlsx")
-    assert "By accuracy, logistic and tree had the best mean rank" in text
-    assert "against tree" in text
+    assert "By accuracy, Logistic regression and Decision tree had the best mean rank" in text
+    assert "against Decision tree" in text
 
 
 def test_captions_come_from_a_views_table_and_not_from_its_key():
@@ -293,8 +293,8 @@ def test_the_rows_left_out_of_a_test_file_are_counted():
     test = patients(60, seed=1).assign(patient_id=lambda table: "T" + table.patient_id)
     test.loc[:6, "outcome"] = None
     result = wb.compare(patients(), test=test, learners="logistic").result
-    assert "Of the 60 rows of the test file, 53 were scored and 7 left out" in methods_text(result)
-    assert "The scores rest on 53 rows" in said(result, sections=("answer",))
+    assert "Of the 60 participants in the test set, 53 were evaluated and 7 excluded" in methods_text(result)
+    assert "The scores rest on 53 participants" in said(result, sections=("answer",))
     assert exhibit(result, "flow").data["rows"].tolist()[-3:] == [60, 7, 53]
 
 

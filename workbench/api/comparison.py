@@ -14,7 +14,7 @@ from workbench.disk.outputs import CSV, DOCUMENT, STUDY
 from workbench.errors import Finding, WorkbenchError
 from workbench.remembered import remembered
 from workbench.report.summary import Json, summary
-from workbench.report.verdict import headline, verdict
+from workbench.report.verdict import headline, whole_answer
 from workbench.study.fold_models import Counted
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
@@ -67,8 +67,8 @@ class Comparison:
         return self.result.findings
 
     def answer(self) -> str:
-        """Which learner did best and how sure that is, in a few sentences."""
-        return verdict(self.result)
+        """Which learner did best, how sure that is, and how good its risks are, in a few sentences."""
+        return whole_answer(self.result)
 
     def headline(self) -> str:
         """The answer in one short sentence."""

@@ -56,6 +56,18 @@ def slope(of: Predictions) -> Estimate:
     return _coefficient(of, np.vstack([odds - odds.mean(), np.ones(len(odds))]), 0)
 
 
+def number_slope(of: Predictions) -> Estimate:
+    """The least-squares slope of a numeric outcome on its prediction."""
+    x, y = (each - each.mean() for each in (of.values[:, 0].astype(float), of.held_out.y))
+
+    def slopes(parts: Blocks) -> np.ndarray:
+        rows, across = parts.total(), parts.total(x)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return (parts.total(x * y) - across * parts.total(y) / rows) / (parts.total(x * x) - across**2 / rows)
+
+    return over_samples(of, slopes, "The learner predicts the same for every patient.")
+
+
 def log_odds(of: Predictions) -> np.ndarray:
     risk = of.values[:, of.focus].astype(float).clip(NEAREST_CERTAIN, 1 - NEAREST_CERTAIN)
     return np.log(risk) - np.log1p(-risk)

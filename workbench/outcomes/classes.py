@@ -88,9 +88,10 @@ class Classes(Outcome):
 
     def assessment(self) -> list[str]:
         return [
-            "Calibration was assessed in bands of predicted risk, and by the intercept and slope of a logistic "
-            "regression of the outcome on the log odds of that risk. Clinical usefulness was assessed by decision "
-            "curves."
+            "Calibration was assessed by the ratio of observed to expected events, by the intercept and slope of a "
+            "logistic regression of the outcome on the log odds of the predicted risk (Cox, 1958), in bands of that "
+            "risk and, where the events sufficed, by a smooth curve (Van Calster et al., 2016) from a restricted cubic "
+            "spline of its log odds. Clinical usefulness was assessed as net benefit, in decision curves."
         ]
 
     def tests(self, scheme: Scheme) -> str:

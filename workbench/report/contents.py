@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
+from typing import TypeGuard
 
 from workbench.errors import WorkbenchError, listing
 from workbench.remembered import remembered
 from workbench.report.document import Document, in_reading_order, printable, reworded
+from workbench.report.journal import in_journal_words
 from workbench.report.methods import methods_paragraphs
 from workbench.report.privacy import publishable
 from workbench.report.references import with_references
@@ -16,10 +19,13 @@ from workbench.report.weka_text import weka_text
 from workbench.study.report import APPENDIX, SECTIONS, Report
 from workbench.study.result import Result
 from workbench.views.catalogue import report_views
-from workbench.views.kit.blocks import Block, Paragraph, Verbatim
+from workbench.views.kit.blocks import Block, Paragraph, Table, Verbatim
+from workbench.views.kit.names import learner_in_sentence, outcome_called, users_names
 from workbench.views.kit.tables import classes_drawn, classes_to_pick
 from workbench.views.kit.wording import quoted
 from workbench.views.result_view import ResultView, Subject
+
+LONGEST_IN_TEXT = 50  # a table of more rows goes to the appendix
 
 
 def _methods(result: Result) -> Iterator[Block]:
@@ -56,11 +62,9 @@ OPENINGS: dict[str, Callable[[Result], Iterable[Block]]] = {
 def result_document(result: Result) -> Document:
     """Kept with the Result, so that another format finds its figures already drawn."""
     result, report, views = publishable(result).titled, result.report, report_views(result)
-    title = f"Predicting {result.study.target}: " + (
-        f"a comparison of {len(result.runs)} learners"
-        if len(result.runs) > 1
-        else f"an evaluation of {result.runs[0].name}"
-    )
+    compared = f"a comparison of {len(result.rivals)} learners"
+    alone = f"an evaluation of {learner_in_sentence(result.rivals[0])}"
+    title = f"Predicting {outcome_called(result)}: {compared if result.rivals[1:] else alone}"
     document = opened(report, title, result.study.source.name, result.created)
     if not report.prints("answer"):
         document = document.with_section("warnings", "Read this first", answer.warnings(result))
@@ -72,6 +76,12 @@ def result_document(result: Result) -> Document:
             document = document.with_section(key, heading, blocks, key in APPENDIX)
         if key == "answer":
             document = with_notes(document, report)
+    return finished(document, report, users_names(result))
+
+
+def finished(document: Document, report: Report, names: Iterable[str]) -> Document:
+    """In a journal's words, and with its references. `names` are the analyst's own, which stay as they are."""
+    document = in_journal_words(document, names)
     return (with_references(document) if report.prints("references") else document).reworded(printable)
 
 
@@ -97,4 +107,9 @@ def _blocks(view: ResultView, result: Result) -> list[Block]:
         return [
             Paragraph("There are too few patients to show this without single ones.", view.caption(result), "small")
         ]
-    return list(view.blocks(*view.as_made(result, found)))
+    blocks = view.blocks(*view.as_made(result, found))
+    return [replace(each, appendix=True) if _is_long(each) else each for each in blocks]
+
+
+def _is_long(block: Block) -> TypeGuard[Table]:
+    return isinstance(block, Table) and len(block.rows) > LONGEST_IN_TEXT

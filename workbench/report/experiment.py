@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from workbench import numerals
 from workbench.errors import counted, listing
 from workbench.measures.measure import measure
-from workbench.report.contents import opened, with_notes
-from workbench.report.document import Document, in_reading_order, printable, reworded
+from workbench.report.contents import finished, opened, with_notes
+from workbench.report.document import Document, in_reading_order, reworded
 from workbench.report.experiment_table import experiment_table
 from workbench.report.methods import preprocessing
 from workbench.report.privacy import publishable
@@ -16,10 +16,11 @@ from workbench.report.sections.provenance import versions
 from workbench.report.statistics import statistical_methods
 from workbench.report.verdict import verdict
 from workbench.study.experiment import Results, experiment, friedman, ranking
-from workbench.study.report import SECTIONS, Report
+from workbench.study.report import APPENDIX, SECTIONS, Report
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph, Table
 from workbench.views.kit.grouped import grouped
+from workbench.views.kit.names import outcome_called, users_names
 from workbench.views.kit.wording import listed_predictors, sentences
 
 Named = Mapping[str, Result]
@@ -31,7 +32,8 @@ def experiment_document(
     report = report or Report()
     given = list(results.values() if isinstance(results, Mapping) else results)
     names = experiment(results, key)["dataset"].unique()
-    named = dict(zip(names, map(publishable, given), strict=True))
+    named = dict(zip(names, (publishable(each).titled for each in given), strict=True))
+    baseline = next((run.called for each in given for run in each.runs if run.name == baseline), baseline)
     long = experiment(named, key, baseline)
     key = str(long["measure"].iloc[0])
     title = f"A comparison of {counted(long['learner'].nunique(), 'learner')} on {counted(len(named), 'table')}"
@@ -41,16 +43,16 @@ def experiment_document(
     document = with_notes(document.with_section("answer", heading, [*_warnings(named), *answer]), report)
     parts = {
         "data": _data(named),
-        "findings": _findings(named),
-        "methods": _methods(named),
         "scores": _scores(named, key, baseline),
+        "methods": _methods(named),
+        "findings": _findings(named),
         "provenance": _provenance(named),
     }
     for section, blocks in parts.items():
         if report.prints(section):
             ordered = [reworded(block, in_reading_order) for block in blocks]
-            document = document.with_section(section, SECTIONS[section], ordered)
-    return document.reworded(printable)
+            document = document.with_section(section, SECTIONS[section], ordered, section in APPENDIX)
+    return finished(document, report, [*named, *(name for result in given for name in users_names(result))])
 
 
 def _warnings(named: Named) -> Iterator[Block]:
@@ -67,7 +69,7 @@ def _answer(named: Named, key: str) -> Iterator[Block]:
         said = (
             f"By {measure(key).in_sentence}, {first} had the best mean rank of the {len(ranked)} learners ({best:.2f})"
         )
-        tested = f"Friedman's test that the learners' ranks differ gives a p of {numerals.p_value(p)}"
+        tested = f"Friedman's test that the learners' ranks differ gives {numerals.p_stated(p)}"
         yield Paragraph(sentences(said, tested if p >= 0 else "The ranks were not tested"), tone="answer")
     elif ranked.empty:
         yield Paragraph("The learners are not ranked, because no table has a score for every one of them.")
@@ -76,12 +78,12 @@ def _answer(named: Named, key: str) -> Iterator[Block]:
 
 
 def _data(named: Named) -> Iterator[Block]:
-    header = ["Table", "Outcome", "Positive class", "Rows", "Left out", "Classes", "Predictors"]
+    header = ["Table", "Outcome", "Positive class", "Records", "Excluded", "Classes", "Predictors"]
     records = []
     for name, result in named.items():
         sizes = result.included_rows, result.file_rows - result.included_rows, len(result.labels)
         records.append(
-            [name, result.study.target, result.study.positive or numerals.DASH, *sizes, len(result.predictors)]
+            [name, outcome_called(result), result.study.positive or numerals.DASH, *sizes, len(result.predictors)]
         )
     yield Table.of_values("tables", "The tables that were analysed.", header, records)
     for name, result in named.items():

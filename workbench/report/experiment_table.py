@@ -44,5 +44,5 @@ def experiment_table(results: Results, key: str | None = None, baseline: str | N
     if not tested:
         said.append("Set the others against another learner to see their wins and losses.")
     if not isnan(p := friedman(long)):
-        said.append(f"Friedman's test that the ranks differ gives a p of {numerals.p_value(p)}.")
+        said.append(f"Friedman's test that the ranks differ gives {numerals.p_stated(p)}.")
     return Printed(pd.DataFrame(cells, columns=["Table", *learners]), (*notes.lines(), *said))

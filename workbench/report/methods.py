@@ -2,11 +2,14 @@
 
 from workbench.errors import counted, listing
 from workbench.report.document import printable
+from workbench.report.journal import journal_words
 from workbench.report.privacy import publishable
-from workbench.report.sections.data import fold_sizes, inclusion, outcome, test_inclusion
+from workbench.report.references import cited_in, citing
+from workbench.report.sections.data import as_criterion, fold_sizes, inclusion, outcome, test_inclusion
 from workbench.report.sections.provenance import versions
 from workbench.report.statistics import statistical_methods
 from workbench.study.result import Result
+from workbench.views.kit.names import labelled_method, learner_in_sentence, row_noun, users_names
 from workbench.views.kit.wording import grouping, quoted, sentences
 
 PREDICTORS_IN_METHODS = 20
@@ -14,19 +17,24 @@ PREDICTORS_IN_METHODS = 20
 
 def methods_text(result: Result) -> str:
     """Plain paragraphs to paste into a paper, each after its heading, with an empty line between them."""
-    return "\n\n".join(f"{heading}. {text}" for heading, text in methods_paragraphs(result))
+    reworded = journal_words(users_names(result))
+    paragraphs = [f"{heading}. {reworded(text)}" for heading, text in methods_paragraphs(result)]
+    sources = cited_in(paragraphs)
+    return "\n\n".join([*paragraphs, *(["\n".join(["References.", *sources])] if sources else [])])
 
 
 def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
     """Each paragraph's heading and text."""
     result = publishable(result).titled
+    described = [preprocessing(result), *(run.methods for run in result.runs), statistical_methods(result)]
+    steps, *learners, statistics = citing(labelled_method(result, text) for text in described)
     paragraphs = [
         ("Data", _data(result)),
         ("Validation", _validation(result)),
-        ("Preprocessing", preprocessing(result)),
+        ("Preprocessing", steps),
         ("Learners", _learners(result)),
-        *((run.name, run.methods) for run in result.runs),
-        ("Statistical analysis", statistical_methods(result)),
+        *zip((run.name for run in result.runs), learners, strict=True),
+        ("Statistical analysis", statistics),
         ("Software", f"The analysis was run with {versions(result)}. The random seed was {result.study.seed}."),
     ]
     return [(heading, printable(text)) for heading, text in paragraphs if text]
@@ -36,7 +44,7 @@ def preprocessing(result: Result) -> str:
     """The shared steps, and then the encoding that our own learners do for themselves."""
     steps, encoding = result.methods[1:], result.encoding
     fitted = [run for run in result.runs if not run.ignores_predictors]
-    ours = [run.name for run in fitted if run.encodes and encoding not in run.methods]
+    ours = [learner_in_sentence(run) for run in fitted if run.encodes and encoding not in run.methods]
     if not ours or encoding in steps:
         return sentences(*steps)
     whose = "" if len(ours) == len(fitted) else f"The following was done for {listing(ours, len(ours))}"
@@ -44,12 +52,14 @@ def preprocessing(result: Result) -> str:
 
 
 def _data(result: Result) -> str:
-    names = result.predictors
+    names = list(map(result.titles.title, result.predictors))
     named = f": {listing(names, PREDICTORS_IN_METHODS)}" if 0 < len(names) <= PREDICTORS_IN_METHODS else ""
-    filters = result.study.filters
-    accepted = result.study.accept
+    filters = [as_criterion(result, line) for line in result.study.filters]
+    accepted = list(map(result.titles.label, result.study.accept))
     return sentences(
-        f"Rows were eligible if they met {listing(quoted(filters), len(filters))}" if filters else "",
+        f"{row_noun(result).capitalize()}s were eligible if they met {listing(quoted(filters), len(filters))}"
+        if filters
+        else "",
         inclusion(result),
         outcome(result),
         f"The learners were given {counted(len(names), 'predictor')}{named}",
@@ -61,17 +71,17 @@ def _data(result: Result) -> str:
 
 def _validation(result: Result) -> str:
     return sentences(
-        result.methods[0],
+        labelled_method(result, result.methods[0]),
         test_inclusion(result),
         grouping(result),
         fold_sizes(result),
-        "Preprocessing and any tuning or calibration were learned from the training rows alone",
+        "Preprocessing and any tuning or calibration were learned from the training data alone",
     )
 
 
 def _learners(result: Result) -> str:
     count = len(result.runs)
-    names = listing((run.name for run in result.runs), count)
+    names = listing(map(learner_in_sentence, result.runs), count)
     failed = listing(failure.name for failure in result.failures)
     return sentences(
         f"We compared {count} learners: {names}" if count > 1 else f"We evaluated one learner, {names}",

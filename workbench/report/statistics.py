@@ -3,12 +3,13 @@
 from workbench.measures.patients import patients
 from workbench.study.result import Result
 from workbench.study.winner import RESAMPLES, contenders
+from workbench.views.kit.names import row_noun
 
 
 def statistical_methods(result: Result) -> str:
     """One paragraph that says only what was done for this Result."""
     said = [
-        "All scores come from held-out predictions, and every learner was scored on the same rows.",
+        f"All scores come from held-out predictions, and every learner was evaluated on the same {row_noun(result)}s.",
         *result.outcome.estimation(result.held_out, result.scheme),
         *_threshold(result),
         *result.outcome.assessment(),
@@ -16,6 +17,7 @@ def statistical_methods(result: Result) -> str:
         *result.outcome.intervals(result.scheme),
         *_patients(result),
         *_tests(result),
+        *_sample_size(result),
     ]
     return " ".join(filter(None, said))
 
@@ -35,7 +37,7 @@ def _corrected_t(result: Result) -> list[str]:
     if result.scheme != "folds":
         return []
     said = [
-        "The 95% intervals are Nadeau and Bengio's corrected t intervals, which allow for the overlap of the "
+        "The 95% intervals are corrected t intervals (Nadeau and Bengio, 2003), which allow for the overlap of the "
         "training sets; for a pooled measure, a fold's score was its jackknife pseudo-value."
     ]
     if result.held_out.repeats > 1 and len(result.held_out.folds) > result.held_out.repeats:
@@ -54,6 +56,13 @@ def _patients(result: Result) -> list[str]:
     ]
 
 
+def _sample_size(result: Result) -> list[str]:
+    if not (result.report.prints("sample-size") and any(line.startswith("sample-size") for line in result.kept)):
+        return []
+    part = "II" if result.labels else "I"
+    return [f"The sample size was set against the criteria for developing a model (Riley et al., 2019, part {part})."]
+
+
 def _tests(result: Result) -> list[str]:
     count, title = len(result.rivals), result.main_measure.in_sentence
     if count < 2:
@@ -70,6 +79,6 @@ def _tests(result: Result) -> list[str]:
     if len(contenders(result)) > 1:
         said.append(
             f"The best learner's {title} was also corrected for its selection, by {RESAMPLES} bootstrap resamples of "
-            "the patients' held-out predictions (Tsamardinos and others, 2018)."
+            "the patients' held-out predictions (Tsamardinos et al., 2018)."
         )
     return said

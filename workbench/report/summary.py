@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from workbench.measures.counts import confusion_counts
 from workbench.measures.estimate import Estimate
-from workbench.report.verdict import verdict
+from workbench.report.verdict import whole_answer
 from workbench.study.differences import paired
 from workbench.study.result import Result, Run
 from workbench.study.winner import Winner, winner
@@ -21,7 +21,7 @@ def summary(result: Result) -> dict[str, Json]:
         "target": result.study.target,
         "positive": result.study.positive,
         "labels": list(result.labels),
-        "verdict": verdict(result),
+        "verdict": whole_answer(result),
         "winner": _winner(best) if best else None,
         "findings": [
             {"code": each.code, "level": each.level, "seen": each.seen, "done": each.done, "columns": [*each.columns]}

@@ -7,14 +7,21 @@ from workbench.errors import counted, listing
 from workbench.measures.auc import ONLY_CALLS, auc
 from workbench.measures.estimate import ALPHA
 from workbench.measures.measure import Measure
-from workbench.numerals import decimals_for, figure
+from workbench.numerals import decimals_for, figure, p_stated
+from workbench.report.usefulness import REGRESSIONS, calibration, prints_alike, simplest, usefulness
 from workbench.study.differences import Difference, paired
 from workbench.study.result import Result, Run
 from workbench.study.winner import contenders, p_against_chance, winner
+from workbench.views.kit.names import labelled_finding, learner_in_sentence, with_labels
 from workbench.views.kit.tables import classes_to_pick
 
-REGRESSIONS = ("logistic", "linear")
 NAMES_LISTED = 5
+
+
+def whole_answer(result: Result) -> str:
+    """The whole answer: the ranking, calibration and net benefit, and the question that only the analyst can answer."""
+    strongest = [labelled_finding(result, finding) for finding in result.findings if finding.code == "strongest"]
+    return " ".join(filter(None, [verdict(result), calibration(result), usefulness(result), *strongest]))
 
 
 def verdict(result: Result) -> str:
@@ -28,9 +35,8 @@ def verdict(result: Result) -> str:
         said = [f"The learners cannot be ranked, because there is no {measure.in_sentence}: {reason}."]
     else:
         said = [_best(result, runs), f"{_standing(result, runs)}{_handicap(result, runs)}."]
-    strongest = [finding.text for finding in result.findings if finding.code == "strongest"]
     means = result.outcome.means(result.held_out)
-    return " ".join(filter(None, [*_inflated(result), *said, means, _published(result), *strongest]))
+    return " ".join(filter(None, [*_inflated(result), *said, simplest(result), means, _published(result)]))
 
 
 def _published(result: Result) -> str:
@@ -56,6 +62,8 @@ def headline(result: Result) -> str:
         return f"The best has {score}, but allowing for {len(runs)} tries, none is shown to do better than {guess}."
     if len(runs) == 1:
         return f"{best.called} does better than {guess}, with {score}."
+    if level := [run.called for run in runs[1:] if prints_alike(result, best, run)]:
+        return f"{listing([best.called, *level], 3)} are level, with {score}."
     tests = [each.p < ALPHA for each in paired(result, measure) if best.name in (each.a, each.b)]
     if all(tests):
         return f"{best.called} does best, with {score}."
@@ -68,7 +76,8 @@ def _inflated(result: Result) -> list[str]:
     if not (findings := result.inflating):
         return []
     others = f" (and see {counted(len(findings) - 1, 'more finding')} of this kind)" if findings[1:] else ""
-    return [f"These scores may be inflated: {_clause(findings[0].seen, findings[0].columns)}{others}."]
+    seen = with_labels(result, _clause(findings[0].seen, findings[0].columns), findings[0].columns)
+    return [f"These scores may be inflated: {seen}{others}."]
 
 
 def _clause(sentence: str, names: tuple[str, ...] = ()) -> str:
@@ -88,12 +97,12 @@ def _best(result: Result, runs: list[Run]) -> str:
     score = shown(estimate.value) + (f" ({'; '.join(details)})" if details else "")
     if measure is auc and classes_to_pick(result):
         title = "mean AUC over the classes"
-    level = [run.called for run in runs if result.main_estimate(run).value == estimate.value]
+    level = [learner_in_sentence(run) for run in runs if prints_alike(result, runs[0], run)]
     if len(runs) == 1:
-        text = f"The {title} of {runs[0].called} was {score}"
+        text = f"The {title} of {level[0]} was {score}"
     else:
         best = "highest" if measure.higher_is_better else "lowest"
-        text = f"The {best} {title} was {score}, from {listing(level, NAMES_LISTED)}"
+        text = f"The {best} {title} was {score}, {'shared by' if level[1:] else 'from'} {listing(level, NAMES_LISTED)}"
     if result.partial:
         text = f"So far, with repeats still running, {_clause(text)}"
     if result.failures:
@@ -116,19 +125,20 @@ def _standing(result: Result, runs: list[Run]) -> str:
         for each in paired(result, measure)
         if best.name in (each.a, each.b)
     }
-    beaten = [run for run in runs[1:] if against[run.name].p < ALPHA]
+    beaten = [run for run in runs[1:] if against[run.name].p < ALPHA and not prints_alike(result, best, run)]
     level = [run for run in runs[1:] if run not in beaten]
     # The gap to quote is the one to the plain regression, where it is not settled, and otherwise the narrowest.
     rival = next((run for run in level if run.family.endswith(REGRESSIONS)), (level or beaten)[0])
     gap = _gap(against[rival.name], measure, best, rival)
+    name = learner_in_sentence(best)
     if not level:
-        return f"The data shows {best.called} to be better than {_names(beaten)} {gap}"
-    unsettled = f"cannot tell {best.called} from {_names(level, 'or')} {gap}"
+        return f"The data shows {name} to be better than {_names(beaten)} {gap}"
+    unsettled = f"cannot tell {name} from {_names(level, 'or')} {gap}"
     if chances[0] >= ALPHA:
         shown = _names([run for run, p in zip(runs, chances, strict=True) if p < ALPHA])
         return f"The data shows only {shown} to do better than {guess}, and {unsettled}"
     if beaten:
-        return f"The data shows {best.called} to be better than {_names(beaten)}, but {unsettled}"
+        return f"The data shows {name} to be better than {_names(beaten)}, but {unsettled}"
     return f"That is better than {guess}, but the data {unsettled}"
 
 
@@ -141,7 +151,7 @@ def _handicap(result: Result, runs: list[Run]) -> str:
 def _names(runs: list[Run], word: str = "and") -> str:
     if len(runs) > NAMES_LISTED:  # the plain regression is the one that a reader looks for
         runs = sorted(runs, key=lambda run: not run.family.endswith(REGRESSIONS))
-    *others, last = listing([run.called for run in runs], NAMES_LISTED).rsplit(" and ", len(runs) > 1)
+    *others, last = listing(map(learner_in_sentence, runs), NAMES_LISTED).rsplit(" and ", len(runs) > 1)
     return f" {word} ".join([*others, last])
 
 
@@ -150,10 +160,10 @@ def _gap(difference: Difference, measure: Measure, best: Run, rival: Run) -> str
     if difference.a != best.name:
         value, low, high = -value, -high, -low
     shown = partial(figure, decimals=decimals_for(measure, max(abs(value), abs(low), abs(high))))
-    text = f"difference from {rival.called} {shown(value)}"
+    text = f"difference from {learner_in_sentence(rival)} {shown(value)}"
     if isnan(low):
         return f"({text})"
     # An interval that leaves out 0 beside "cannot tell" would read as a contradiction without the corrected p.
     contradicts = low * high > 0 and difference.p >= ALPHA
-    corrected = f"; p = {figure(difference.p)} after correcting for all the pairs" if contradicts else ""
+    corrected = f"; {p_stated(difference.p)} after correcting for all the pairs" if contradicts else ""
     return f"({text}, 95% interval {shown(low)} to {shown(high)}{corrected})"

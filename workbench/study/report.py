@@ -14,24 +14,24 @@ LONGEST_TITLE = 300
 # In the order in which they are printed. One that has nothing to say about a result is left out.
 SECTIONS = {
     "answer": "Summary",
-    "data": "Data",
-    "findings": "Checks of the data",
-    "methods": "Methods",
+    "data": "Participants",
     "scores": "Performance",
-    "differences": "Differences between learners",
     "confusion": "Confusion matrices",
     "figures": "Performance in detail",
+    "differences": "Differences between learners",
     "thresholds": "At other thresholds and prevalences",
     "subgroups": "Subgroups",
     "predictors": "What the predictions depend on",
     "sample-size": "Sample size",
+    "methods": "Methods",
+    "references": "References",
+    "findings": "Checks of the data",
     "options": "Options chosen in training",
     "weka": "Results in Weka's layout",
-    "references": "References",
     "provenance": "Reproducing this analysis",
     "tripod": "TRIPOD+AI items",
 }
-APPENDIX = ("findings", "options", "provenance", "tripod")
+APPENDIX = ("findings", "options", "weka", "provenance", "tripod")
 
 
 class Report(Record):

@@ -4,33 +4,46 @@ from collections.abc import Iterator
 
 from workbench.errors import counted
 from workbench.measures.patients import patients
+from workbench.report.usefulness import calibration, usefulness
 from workbench.report.verdict import verdict
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph
-from workbench.views.kit.wording import group_noun, positive_class, scored_counts, scored_rows, sentences, threshold
+from workbench.views.kit.names import class_called, labelled_finding, labelled_method, outcome_in_sentence, row_noun
+from workbench.views.kit.wording import group_noun, is_guessed, scored_counts, scored_rows, sentences, threshold
 
 
 def answer(result: Result) -> Iterator[Block]:
-    yield Paragraph(verdict(result), tone="answer")
+    lead = "" if result.inflating else "Discrimination." if result.labels else "Accuracy."
+    yield Paragraph(verdict(result), lead, "answer")
     yield from _inflating(result)[1:]  # the verdict opens with the first
-    task = f"The outcome was '{result.study.target}'"
-    given = f"The learners were given {counted(len(result.predictors), 'predictor')}"
-    yield Paragraph(sentences(task, positive_class(result), given, result.methods[0], scored(result)))
+    for lead, text in (("Calibration.", calibration(result)), ("Net benefit.", usefulness(result))):
+        if text:
+            yield Paragraph(text, lead, "answer")
+    task = (
+        f"The outcome, {outcome_in_sentence(result)}, was predicted from {counted(len(result.predictors), 'variable')}"
+    )
+    guess = "Which class counts as the event was guessed" if is_guessed(result) else ""
+    design = labelled_method(result, result.methods[0])
+    yield Paragraph(sentences(task, design, scored(result), guess), "Design.")
     if result.moved_threshold is not None:
         yield Paragraph(threshold(result), tone="warning")
 
 
 def scored(result: Result) -> str:
-    people = patients(result.held_out)
+    people, rows = patients(result.held_out), scored_rows(result).stop
     whose = f" from {counted(people.count, group_noun(result))}" if people.grouped else ""
-    events = (
-        "" if result.positive is None else f"; {scored_counts(result)[result.positive]:,} of the rows were positive"
-    )
-    return f"The scores rest on {counted(scored_rows(result).stop, 'row')}{whose}{events}"
+    said = f"The scores rest on {counted(rows, row_noun(result))}{whose}"
+    if result.positive is None:
+        return said
+    events, event = scored_counts(result)[result.positive], class_called(result, result.labels[result.positive])
+    return f"{said}, with {counted(events, 'event')} ({event}; {events / rows:.1%}{' of the records' if whose else ''})"
 
 
 def _inflating(result: Result) -> list[Paragraph]:
-    return [Paragraph(each.text, "These scores may be inflated.", "warning") for each in result.inflating]
+    return [
+        Paragraph(labelled_finding(result, each), "These scores may be inflated.", "warning")
+        for each in result.inflating
+    ]
 
 
 def warnings(result: Result) -> Iterator[Block]:

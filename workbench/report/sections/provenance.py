@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from workbench.choices import STUDY_OPTIONS
 from workbench.errors import listing
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph, Table
@@ -13,7 +14,11 @@ def provenance(result: Result) -> Iterator[Block]:
     for title, source in (("Table", study.source), ("Test file", study.test)):
         if source:
             rows += [(title, source.name), (f"{title}'s SHA-256", source.sha256)]
-    rows += [(title, text) for title, text in study.in_words("\n").items() if text]
+    settings = study.in_words("\n")
+    # A title says all that a bare name does.
+    learners = (run.called + (f": {run.line}" if " " in run.line else "") for run in result.runs)
+    settings[STUDY_OPTIONS["learners"].title] = "\n".join([*learners, *(each.name for each in result.failures)])
+    rows += [(title, text) for title, text in settings.items() if text]
     rows += [] if result.moved_threshold is None else [("Threshold, moved afterwards", f"{result.moved_threshold:g}")]
     rows += [("Run at", result.created), ("Versions", versions(result))]
     yield Table("provenance", "The data, settings and software behind this report.", ("Item", "Value"), rows)

@@ -8,9 +8,10 @@ from workbench.errors import counted, listing
 from workbench.outcomes.classes import Classes
 from workbench.report.document import Document
 from workbench.report.sections.answer import scored
-from workbench.report.sections.data import fold_sizes, inclusion, outcome, test_inclusion
+from workbench.report.sections.data import as_criterion, fold_sizes, inclusion, outcome, test_inclusion
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph, Table
+from workbench.views.kit.names import labelled_method, row_noun
 from workbench.views.kit.wording import grouping, quoted, sentences, threshold
 
 ITEMS = {
@@ -60,7 +61,7 @@ ITEMS = {
         "18e": "Whether and how others can get the data",
         "18f": "Whether and how others can get the analysis code",
     },
-    "Patients and the public": {"19": "What part patients or the public took in the study, if any"},
+    "Public involvement": {"19": "What part service users or the public took in the study, if any"},
     "Results": {
         "20a": "How many were included and left out, and how many had the outcome",
         "20b": "The patients' characteristics, with the amount of missing data",
@@ -85,7 +86,7 @@ AUTHORS = "For the author to write."
 def tripod(result: Result, document: Document) -> Iterator[Block]:
     """`document` is the report so far: an answer points only to what is really in it."""
     yield Paragraph(
-        "TRIPOD+AI (Collins and others, BMJ 2024;385:e078378) lists what a paper on a prediction model should report. "
+        "TRIPOD+AI (Collins et al., 2024) lists what a paper on a prediction model should report. "
         "Its items are paraphrased below, with what this analysis can supply. The rest is for the author to write, "
         "and only the finished paper can be judged against the published checklist."
     )
@@ -119,18 +120,20 @@ def _answers(result: Result, document: Document) -> dict[str, tuple[str, str]]:
         places = [known[key] for key in keys if key in known]
         return f"See {listing(places)}" if places else ""
 
-    study, design, methods = result.study, result.methods[0], see("methods")
+    study, design, methods = result.study, labelled_method(result, result.methods[0]), see("methods")
     by_site = any(fold.name for fold in result.held_out.folds)
     apart = study.test is not None or by_site or study.design.split()[0] == "time"
     included = sentences(inclusion(result), test_inclusion(result))
     moved = "" if result.moved_threshold is None else threshold(result)
-    fitted_here = "Each prediction came from a model that was fitted in this analysis, without that row"
+    fitted_here = f"Each prediction came from a model that was fitted in this analysis, without that {row_noun(result)}"
     return {
         "6b": (
-            f"Rows had to meet {listing(quoted(study.filters))}" if study.filters else "",
+            f"They had to meet {listing(quoted(as_criterion(result, each) for each in study.filters))}"
+            if study.filters
+            else "",
             "the study's own criteria",
         ),
-        "7": (see("findings", "methods"), "what was done to the table before it was opened here"),
+        "7": (see("findings", "methods"), "what was done to the data before it was opened here"),
         "8a": (outcome(result), "how and when it was established"),
         "9a": (
             sentences(f"The learners were given {counted(len(result.predictors), 'predictor')}", see("data")),
@@ -143,7 +146,7 @@ def _answers(result: Result, document: Document) -> dict[str, tuple[str, str]]:
         "12c": (see("methods", "options"), "why these learners"),
         "12d": (design if by_site else "", "how the variation between sites was judged"),
         "12e": (methods, "why these measures"),
-        "12f": (sentences("No model was refitted or recalibrated on the rows that it was scored on", moved), ""),
+        "12f": (sentences("No model was refitted or recalibrated on the data that it was evaluated on", moved), ""),
         "12g": (fitted_here, ""),
         "13": _imbalance(result),
         "14": (see("subgroups") and f"Performance was examined in subgroups. {see('subgroups')}", "what followed"),
@@ -153,9 +156,9 @@ def _answers(result: Result, document: Document) -> dict[str, tuple[str, str]]:
         ),
         "16": (design, "how setting, eligibility, outcome and predictors differ")
         if apart
-        else ("Training and test rows were drawn from the same table", ""),
+        else ("Training and test data came from the same data set", ""),
         "18f": (see("provenance") and f"{see('provenance')} for the software and settings", "where to get them"),
-        "20a": (sentences(included, see("flow")), "any follow-up, and who never reached the table"),
+        "20a": (sentences(included, see("flow")), "any follow-up, and who never reached the data set"),
         "20b": (see("characteristics"), "key dates, treatments and follow-up"),
         "20c": (see("test-characteristics") and see("characteristics", "test-characteristics"), ""),
         "21": (fold_sizes(result), ""),
@@ -177,6 +180,6 @@ def _imbalance(result: Result) -> tuple[str, str]:
     lines = [*result.study.steps, *(step for run in result.runs for step in run.line.split("|")[:-1])]
     balancing = dict.fromkeys(line.strip() for line in lines if line.split()[:1] == ["balance"])
     if balancing:
-        return f"Classes were rebalanced in the training rows, by {listing(quoted(balancing))}", "why"
+        return f"Classes were rebalanced in the training data, by {listing(quoted(balancing))}", "why"
     said = "No step of this analysis rebalanced the classes. The methods name any learner that weights them"
-    return said, "anything of the kind that was done to the table before"
+    return said, "anything of the kind that was done to the data before"

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from workbench.errors import WorkbenchError, counted, listing
 from workbench.measures.patients import patients
-from workbench.outcomes.classes import class_name
 from workbench.study.inclusion import DroppedRows
 from workbench.study.lines import parse_step
 from workbench.study.result import Result
+from workbench.views.kit.names import class_called, classes_called, row_noun
 
 INTERVALS = "95% intervals are in brackets."
 WHOLE_ROW = "row"  # in place of a column, where rows of a test file were left out as copies
@@ -51,18 +51,22 @@ def included_counts(result: Result) -> list[int]:
 
 
 def by_class(result: Result, counts: Sequence[int]) -> list[str]:
-    """A phrase a class, such as `268 (34.9%) 'ill'`, or one for all where the classes are many."""
+    """A phrase a class, such as `268 (34.9%) with 'ill'`, or one for all where the classes are many."""
     present = {label: count for label, count in zip(result.labels, counts, strict=True) if count}
     if len(present) > CLASSES_NAMED:
         fewest, most = min(present.values()), max(present.values())
-        return [f"{len(present):,} classes of {span(fewest, most)} rows"]
+        return [f"{len(present):,} classes of {span(fewest, most)} {row_noun(result)}s"]
     order = sorted(present, key=lambda label: label != result.study.positive)
-    return [f"{present[label]:,} ({present[label] / sum(counts):.1%}) '{label}'" for label in order]
+    answers = {"Yes": "with the outcome", "No": "without it"} if result.positive is not None else {}
+    shown = classes_called(result)
+    answers = answers if shown.get(str(result.study.positive)) == "Yes" else {}
+    named = {label: answers.get(shown[label]) or f"with {class_called(result, label)}" for label in order}
+    return [f"{present[label]:,} ({present[label] / sum(counts):.1%}) {name}" for label, name in named.items()]
 
 
 def listed_predictors(result: Result) -> str:
     """All of them or, of thousands, the first few and the last."""
-    names = result.predictors
+    names = list(map(result.titles.title, result.predictors))
     if len(names) > PREDICTORS_NAMED:
         return f"{listing(names, PREDICTORS_SAMPLED + 1)}, ending with {names[-1]}."
     return sentence(listing(names, PREDICTORS_NAMED) or "None")
@@ -77,8 +81,9 @@ def grouping(result: Result) -> str:
     if result.held_out.patient is None:
         return ""
     columns = [name for name, role in result.roles.items() if role == "patient"]
-    whose = f"Rows of one patient (column '{columns[0]}')" if columns else "Rows that belong together"
-    return f"{whose} were never parted between training and testing."
+    whose = "The records of one participant" if columns else "Records that belong together"
+    whose += f" (by '{result.titles.label(columns[0])}')" if columns else ""
+    return f"{whose} were never split between training and testing."
 
 
 def threshold(result: Result) -> str:
@@ -96,10 +101,10 @@ def threshold(result: Result) -> str:
 def positive_class(result: Result, label: str | None = None) -> str:
     """Whom sensitivity and its kin are about. It stands beside every table that has one of them."""
     if label is not None:
-        return f"The positive class is {class_name(result.outcome.column, label)}, against the rest."
+        return f"The positive class is {class_called(result, label)}, against the rest."
     if result.study.positive is None:
         return ""
-    return f"The positive class is {class_name(result.outcome.column, result.study.positive)}{_guess(result)}."
+    return f"The positive class is {class_called(result, result.study.positive)}{_guess(result)}."
 
 
 def group_noun(result: Result) -> str:
@@ -115,14 +120,14 @@ def about(result: Result) -> str:
     counts = scored_counts(result)
     facts = [f"{who} held out for testing" if result.scheme == "test-set" else who]
     if result.positive is not None:
-        named, events = class_name(result.outcome.column, str(study.positive)), counts[result.positive]
+        named, events = class_called(result, str(study.positive)), counts[result.positive]
         facts.append(f"{events:,} ({events / rows:.0%}) with {named}{_guess(result)}")
     elif counts:
         facts.append(f"{sum(map(bool, counts))} classes")
     facts.append(counted(len(result.predictors), "predictor"))
     conditions, dropped = filters_in_words(study.filters)
     steps = dict.fromkeys(step_in_words(line)[0] for line in study.steps)
-    lists = {"only where": conditions, "without": [*dropped, *study.ignore], "steps:": steps}
+    lists = {"only where": conditions, "without": [*dropped, *map(result.titles.label, study.ignore)], "steps:": steps}
     return " · ".join([*facts, *(f"{words} {listing(lines, 3)}" for words, lines in lists.items() if lines)])
 
 
@@ -147,6 +152,10 @@ def step_in_words(line: str) -> tuple[str, str]:
     return step.title, step.label().partition(" ")[2]
 
 
+def is_guessed(result: Result) -> bool:
+    """Whether nothing in the table said which class is the positive one."""
+    return any(each.code == "guessed-positive" and each.level == "warning" for each in result.findings)
+
+
 def _guess(result: Result) -> str:
-    guessed = any(each.code == "guessed-positive" and each.level == "warning" for each in result.findings)
-    return ", which is a guess" if guessed else ""
+    return ", which is a guess" if is_guessed(result) else ""

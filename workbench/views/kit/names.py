@@ -1,0 +1,98 @@
+"""What a reader knows things as: learners, columns, classes, and the rows that are counted."""
+
+import re
+from collections.abc import Iterable
+
+from workbench.errors import Finding
+from workbench.measures.patients import patients
+from workbench.outcomes.classes import is_bare
+from workbench.study.result import Result, Run
+
+YES_AND_NO = (("1", "0"), ("1.0", "0.0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"))
+NO_YES_OR_NO = re.compile(r"(?<![a-z])(sex|sexe|sexo|gender|geschlecht|side|arm|group|type)(?![a-z])", re.IGNORECASE)
+TAKES_AN_ARTICLE = re.compile(r"[\w ]*?\b(machine|perceptron|network|forest|tree|class|outcome)\b")
+
+
+def row_noun(result: Result) -> str:
+    """What one row of the table is: a participant or, where some have several, a record."""
+    repeated = any(each.code == "patients" and each.level != "note" for each in result.findings)
+    return "record" if repeated or patients(result.held_out).grouped else "participant"
+
+
+def learner_in_sentence(run: Run) -> str:
+    """`the support vector machine`, or `logistic regression`. A name that the analyst gave stays as it is."""
+    title = run.called
+    if title == (run.alias or run.name) or run.is_score or title.startswith(("Weka", "Cox")):
+        return title
+    lowered = title[0].lower() + title[1:] if title[1:2].islower() else title
+    return f"the {lowered}" if TAKES_AN_ARTICLE.match(lowered.partition(" after ")[0]) else lowered
+
+
+def users_names(result: Result) -> list[str]:
+    """The analyst's own words that a report prints unquoted."""
+    study, titles, identifiers = result.study, result.titles, result.identifiers
+    columns = [name for name in result.roles if name not in identifiers]
+    files = [source.name for source in (study.source, study.test) if source]
+    learners = [run.called for run in result.runs]
+    return [*columns, *titles.labels.values(), *titles.units.values(), *files, *learners, *study.filters]
+
+
+def outcome_called(result: Result) -> str:
+    """The outcome by its label, with its unit where it is a number."""
+    column = result.outcome.column
+    return result.titles.label(column) if result.labels else result.titles.title(column)
+
+
+def outcome_in_sentence(result: Result) -> str:
+    """A column's own name is quoted, and its label is not."""
+    called = outcome_called(result)
+    return called if result.outcome.column in result.titles.labels else f"'{called}'"
+
+
+def yes_or_no(levels: Iterable[str], column: str) -> dict[str, str]:
+    """`Yes` and `No` for the levels of a column that has no others. It is empty for any other column.
+
+    In a column such as sex, 1 is a code for one of two groups, and no yes.
+    """
+    levels = list(levels)
+    for yes, no in YES_AND_NO:
+        if levels and all(level.casefold() in (yes, no) for level in levels):
+            is_code = yes[0].isdigit() and NO_YES_OR_NO.search(column)
+            return {} if is_code else {level: "Yes" if level.casefold() == yes else "No" for level in levels}
+    return {}
+
+
+def classes_called(result: Result) -> dict[str, str]:
+    """Each class as it stands under the outcome's name. Only a labelled outcome is known to be a yes or a no."""
+    labelled = result.outcome.column in result.titles.labels
+    answers = yes_or_no(result.labels, outcome_called(result)) if labelled else {}
+    return {label: answers.get(label, label) for label in result.labels}
+
+
+def class_called(result: Result, label: str) -> str:
+    """A class in a sentence: `'malignant'`, `Death in hospital`, or `died = 1` where nothing more is known."""
+    shown, outcome = classes_called(result).get(label, label), outcome_called(result)
+    if result.outcome.column in result.titles.labels and shown in ("Yes", "No"):
+        return outcome if shown == "Yes" else f"absence of {outcome}"
+    return f"{outcome} = {label}" if is_bare(label) else f"'{label}'"
+
+
+def with_labels(result: Result, text: str, columns: Iterable[str]) -> str:
+    """A sentence of ours that names these columns, with their labels. `the time` is a word, and no column."""
+    labels = {name: result.titles.labels[name] for name in columns if name in result.titles.labels and name in text}
+    names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    not_after = "".join(f"(?<!\\b{word} )" for word in ("a", "the", "The", "each", "its", "--group", "--ignore"))
+    return re.sub(rf"(?<![\w-]){not_after}(?:{names})(?![\w-])", lambda at: labels[at[0]], text) if names else text
+
+
+def labelled_method(result: Result, text: str) -> str:
+    """The description of a filter, step, learner or design, with the labels of the columns that the study names."""
+    study = result.study
+    typed = " ".join([*study.filters, *study.steps, *study.learners, study.design])
+    named = (name for name in result.titles.labels if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", typed))
+    return with_labels(result, text, named)
+
+
+def labelled_finding(result: Result, finding: Finding) -> str:
+    outcome = [result.outcome.column] if finding.seen.startswith(result.outcome.column) else []
+    return f"{with_labels(result, finding.seen, (*finding.columns, *outcome))} {finding.done}".strip()
