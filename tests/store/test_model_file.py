@@ -21,7 +21,7 @@ STEP_OPTIONS = {"missing": " columns=dose values=0", "select": " k=2"}
 SCHEME_OPTIONS = {"Vote": " -B J48 -B NaiveBayes", "CostSensitiveClassifier": ' -cost-matrix "[0 1; 5 0]" -W J48'}
 THREE_COSTS = ("0 1; 5 0", "0 1 1; 5 0 1; 2 1 0")
 SCHEME_LINES = [name + SCHEME_OPTIONS.get(name.rpartition(".")[2], "") for name in SCHEMES]
-LINES = [*LEARNERS, *SCHEME_LINES, "svm kernel=linear", "svm C=1/4"]
+LINES = [*LEARNERS, *SCHEME_LINES, "svm kernel=linear", "svm C=1/4", "impute method=chained | logistic"]
 LINES += [f"{step}{STEP_OPTIONS.get(step, '')} | tree depth=2" for step in STEPS]
 
 

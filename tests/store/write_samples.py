@@ -29,6 +29,7 @@ LINES = {
     "boosting-state": "boosting rounds=3",
     "evidence-grade": "naive-bayes",
     "knn-level": "knn k=3",
+    "chained-state": "impute method=chained | logistic",
     "majority-state": "majority",
     "smo-grade": "SMO -M",
     "multilayer-state": "MultilayerPerceptron -N 20",

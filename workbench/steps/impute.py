@@ -8,8 +8,9 @@ from pydantic import Field
 
 from workbench.data.sample import Predictors, Sample
 from workbench.data.summaries import means, quantiles, training_columns
+from workbench.steps.chained import MOST_INPUTS, ROUNDS, fit_chained
 from workbench.steps.columns import Columns, chosen, described
-from workbench.steps.step import Step, Transform
+from workbench.steps.step import Chain, Step, Transform
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +27,23 @@ class Impute(Step):
     name = "impute"
     title = "Fill in missing values"
 
-    method: Literal["median", "mean"] = Field(
-        "median", description="What fills a missing number. A category gets its commonest label."
+    method: Literal["median", "mean", "chained"] = Field(
+        "median",
+        description="What fills a missing number; a category gets its commonest label. Chained predicts both from "
+        "the patient's other values.",
     )
     columns: Columns = ()
 
-    def fit(self, sample: Sample, seed: int) -> Filled:
+    def fit(self, sample: Sample, seed: int) -> Transform:
         indices = chosen(sample.predictors, self.columns)
+        if self.method != "chained":
+            return self._typical(sample, indices)
+        chained = fit_chained(sample, indices, seed)
+        # A predictor that never varies has no equation.
+        constant = self._typical(sample, np.setdiff1d(indices, chained.terms.source) if chained else indices)
+        return Chain((chained, constant)) if chained else constant
+
+    def _typical(self, sample: Sample, indices: np.ndarray) -> Filled:
         columns, weights = training_columns(sample, indices)
         is_category = sample.predictors.is_category[indices]
         fill = np.zeros(len(indices))
@@ -48,6 +59,15 @@ class Impute(Step):
         return Filled(indices[known], fill[known])
 
     def describe(self) -> str:
+        if self.method == "chained":
+            return (
+                f"Missing values in {described(self.columns, 'all predictors')} were imputed once by chained "
+                f"equations, in {ROUNDS} rounds: ridge regression for numbers and linear discriminant analysis for "
+                f"categories, each on the other predictors (at most the {MOST_INPUTS} terms most correlated with it). "
+                "The equations were fitted to the training set without the outcome, and applied unchanged to other "
+                "patients. Each gap got its expected value or likeliest label, with no random draw and no indicator "
+                "of what had been missing."
+            )
         return (
             f"Missing values in {described(self.columns, 'all predictors')} were replaced by the training set's "
             f"{self.method}, or its commonest label for a category, with no indicator of what had been missing."
