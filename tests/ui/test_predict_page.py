@@ -1,5 +1,8 @@
 import html
+import io
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import workbench as wb
@@ -41,3 +44,16 @@ def test_a_model_and_its_patient_never_show_under_another_learner_or_run(trained
     trained.space.show(wb.compare(ward_csv, learners="logistic", ignore="unit", **QUICK))
     assert not trained.run().app.text_input
     assert trained.press("Train the model").finish().find("text_input", "pulse").value == ""
+
+
+def test_the_patient_and_the_file_get_their_reasons(trained, ward_csv):
+    model = wb.open_model(trained.download("Download the model"))
+    reasons = model.reasons({"pulse": 97, "temperature": None, "unit": None})
+    trained.set("text_input", "pulse", "97")
+    assert trained.app.get("vega_lite_chart")
+    assert any(f"{reasons.base:.1%} on average" in each.value.replace("\\", "") for each in trained.app.caption)
+    trained.app.file_uploader[0].set_value(("new.csv", ward_csv.read_bytes(), "text/csv"))
+    assert b"why_pulse" not in trained.run().download("Download the predictions")
+    trained.set("toggle", "Give each patient's reasons", True).finish()
+    scored = pd.read_csv(io.BytesIO(trained.download("Download the predictions")))
+    np.testing.assert_allclose(scored["why_pulse"], model.predict(ward_csv, explain=True)["why_pulse"], atol=1e-12)

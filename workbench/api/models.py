@@ -10,11 +10,14 @@ import numpy as np
 import pandas as pd
 
 from workbench.api.keywords import StudyChoices, spelled_out
+from workbench.api.reasons import PatientReasons
 from workbench.api.tables import NewTable, Table, as_dataset, new_dataset, new_reading, with_test
 from workbench.data.dataset import Reading
 from workbench.disk.archive import Saved
 from workbench.disk.outputs import DOCUMENT, MODEL
 from workbench.errors import Finding, WorkbenchError, counted, listing
+from workbench.explain.background import background_of
+from workbench.explain.shapley import Progress
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
 from workbench.outcomes.outcome import outcome_of
@@ -72,14 +75,32 @@ class TrainedModel:
         """How to read new patients, so that their labels and lab values are taken as the training table's were."""
         return new_reading(self.trained.reference, asked)
 
-    def predict(self, data: NewTable, carry: Sequence[str] = ()) -> pd.DataFrame:
-        """Score a file, a Dataset, a DataFrame, or one patient as a dict. `carry` names predictors to copy over too."""
-        return self.score(data, carry).table
+    def predict(self, data: NewTable, carry: Sequence[str] = (), *, explain: bool | str = False) -> pd.DataFrame:
+        """Score a file, a Dataset, a DataFrame, or one patient as a dict. `carry` names predictors to copy over too.
 
-    def score(self, data: NewTable, carry: Sequence[str] = (), reading: Reading | None = None) -> Scored:
+        `explain` adds `base` and a `why_` for each predictor, which add up to the risk. It may name the class.
+        """
+        return self.score(data, carry, explain=explain).table
+
+    def score(
+        self,
+        data: NewTable,
+        carry: Sequence[str] = (),
+        reading: Reading | None = None,
+        *,
+        explain: bool | str = False,
+        progress: Progress | None = None,
+    ) -> Scored:
         """The table of `predict`, with the findings about the new table as a whole."""
         dataset = new_dataset(data, self.trained.reference, reading)
-        return scored(self.trained, dataset, [carry] if isinstance(carry, str) else carry)
+        return scored(self.trained, dataset, [carry] if isinstance(carry, str) else carry, explain, progress)
+
+    def reasons(self, patient: NewTable, of_class: str | None = None) -> PatientReasons:
+        """Why one patient gets their prediction, with a table, a chart and a caption."""
+        dataset = new_dataset(patient, self.trained.reference, None)
+        if len(dataset.frame) > 1:
+            raise WorkbenchError("This takes one patient. For a table of them, use predict with explain=True.")
+        return PatientReasons.of(self.trained, scored(self.trained, dataset, explain=of_class or True))
 
     def scores(self) -> pd.DataFrame:
         """The held-out scores of the study that it came from: measure, value, low, high."""
@@ -230,7 +251,8 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
     fit = refit(safe.cohort, replace(candidate, steps=tuple(map(safe.step_to_fit, candidate.steps))))
     reference = Reference.of(cohort.dataset, safe.cohort.sample.predictors, Blanking.of(fit.training.prepared()[0]))
     told, model = _retelling(candidate, safe), fit.model.for_new_patients()
-    account = account_of(result, run, safe.cohort, reference.blanking.apply(safe.cohort.sample.predictors), model)
+    measured = reference.blanking.apply(safe.cohort.sample.predictors)
+    account = account_of(result, run, safe.cohort, measured, model)
     trained = Trained(
         name=told(candidate.name),
         study=study.changed(
@@ -258,6 +280,7 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         blanking=reference.blanking,
         titles=result.titles,
         account=replace(account, preprocessing=told(account.preprocessing)),
+        background=background_of(model, safe.cohort.sample, measured, study.seed),
     )
     return TrainedModel(trained, cohort.dataset.source.path)
 

@@ -16,18 +16,28 @@ def predict(
     reading: ReadingOptions,
     out: Annotated[Path, Option(metavar="OUT.csv", help="Where to write the predictions.")],
     carry: Annotated[Texts, Option(metavar="COL", help="A predictor to copy over, besides the other columns.")] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Add `base` and a `why_` for each predictor, which add up to the risk.")
+    ] = False,
+    explain_class: Annotated[
+        str | None, Option(metavar="LABEL", help="Explain this class's risk, not the positive or the likeliest one's.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Score new patients with a saved model."""
     from workbench import Reading
     from workbench.api.models import RESEARCH_ONLY, flag_summary, open_model
+    from workbench.api.reasons import NOT_CAUSES
 
     CSV.check(out, [model, file], overwrite)
     opened = open_model(model)
-    scored = opened.score(file, carry or (), Reading.checked(reading.fields(), "the reader"))
+    asked = Reading.checked(reading.fields(), "the reader")
+    scored = opened.score(file, carry or (), asked, explain=explain if explain_class is None else explain_class)
     table = scored.table
     save_csv(table, out, overwrite)
     paragraph(opened.describe())
     print_findings([*(each for each in opened.trained.findings if each.level == "inflates"), *scored.findings])
     paragraph(f"{flag_summary(table)} Saved {out}.")
+    if scored.reasons:
+        paragraph(f"In each row, 'base' and the columns 'why_…' add up to the prediction. {NOT_CAUSES}")
     paragraph(RESEARCH_ONLY)

@@ -90,6 +90,12 @@ def _check_description(trained: Trained) -> None:
     require(ranges.rows.min() >= 0 and set(ranges.codes) <= set(range(len(columns))), "its ranges are impossible")
     for column, seen in zip(columns, ranges.seen, strict=True):
         require(all(0 <= code < len(column.labels or ()) for code in seen), "it has seen a label that it lacks")
+    if (invented := trained.background) is not None:
+        fits = invented.dtype == float and invented.shape[1:] == (len(columns),) and 0 < len(invented) <= MOST_PROBES
+        require(fits, "its summary of the training rows does not match its predictors")
+        for column, values in zip(columns, invented.T, strict=True):
+            codes = values[~np.isnan(values)] if column.labels else []
+            require(np.isin(codes, range(len(column.labels or ()))).all(), "its summary has a label that it lacks")
     require(list(scores.columns) == SCORE_COLUMNS and (scores.dtypes.iloc[1:] == np.float64).all(), "it has no scores")
     require(scores["measure"].dtype == "str" and scores["measure"].notna().all(), "its scores have no names")
 

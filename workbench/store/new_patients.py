@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,10 @@ import pandas as pd
 from workbench.data.dataset import Dataset
 from workbench.data.filters import parse_filter
 from workbench.data.patient_lists import beside_predictors, with_columns
-from workbench.data.sample import Predictors
+from workbench.data.sample import Column, Predictors
 from workbench.errors import Finding, WorkbenchError
+from workbench.explain.shapley import Progress
+from workbench.store.reasons import Reasons, no_reasons, reasons_for
 from workbench.study.inclusion import DroppedRows
 from workbench.study.reference import NO_VALUES
 from workbench.study.trained import Trained
@@ -27,15 +30,30 @@ class Scored:
 
     table: pd.DataFrame
     findings: tuple[Finding, ...]
+    reasons: Reasons | None = None
 
 
-def scored(trained: Trained, dataset: Dataset, carry: Sequence[str] = ()) -> Scored:
-    """row, every column that is no predictor, predicted, a column p_<label> a class, and flags."""
+def scored(
+    trained: Trained,
+    dataset: Dataset,
+    carry: Sequence[str] = (),
+    explain: bool | str = False,
+    progress: Progress | None = None,
+) -> Scored:
+    """row, every column that is no predictor, predicted, a column p_<label> a class, flags, and any reasons.
+
+    `explain` asks for the reasons, and may name the class whose risk they are to explain.
+    """
+    if explain and (why_not := no_reasons(trained)):
+        raise WorkbenchError(why_not)
     for name in carry:
         dataset.column(name)
     reference, outcome = trained.reference, trained.outcome
     new = reference.read(dataset.as_read_for(trained.study.source))
-    values = _predicted(trained, sided(new.matched.predictors, new.dataset, slice(None), trained.study))
+    patients = sided(new.matched.predictors, new.dataset, slice(None), trained.study)
+    predict, step = partial(_predicted, trained, patients.columns), max(1, BLOCK_CELLS // len(patients.columns))
+    blocks = (patients.values[start : start + step] for start in range(0, len(patients), step))
+    values = np.concatenate(list(as_ready(predict, blocks)))
     failed = ~np.isfinite(values).all(axis=1) & ~new.empty
     values[failed | new.empty] = np.nan
     predicted = outcome.spelled(outcome.decide(values, trained.threshold or 0))
@@ -45,21 +63,23 @@ def scored(trained: Trained, dataset: Dataset, carry: Sequence[str] = ()) -> Sco
         f"{NO_VALUES}, so there is no prediction": new.empty,
         **_filtered_out(trained, new.dataset),
     }
+    reasons = None
+    if explain:
+        reasons = reasons_for(
+            trained, predict, patients, values, explain if isinstance(explain, str) else None, progress
+        )
+        whole_rows["its values are too extreme to explain"] = np.isnan(reasons.base) & ~failed & ~new.empty
     results = {"predicted": predicted, **outcome.risks(values), "flags": reference.flags(new, whole_rows)}
+    results |= reasons.columns(trained) if reasons else {}
     carried = beside_predictors(dataset, new.matched.predictors.names, [*trained.identifiers, *carry])
     table = with_columns({"row": np.arange(1, len(values) + 1)}, carried, results)
-    return Scored(table, (*new.findings, *new.dataset.findings))
+    return Scored(table, (*new.findings, *new.dataset.findings), reasons)
 
 
-def _predicted(trained: Trained, predictors: Predictors) -> np.ndarray:
-    step = max(1, BLOCK_CELLS // len(predictors.columns))
-
-    def block(start: int) -> np.ndarray:
-        with np.errstate(all="ignore"):
-            return trained.model.predict(Predictors(predictors.values[start : start + step], predictors.columns))
-
+def _predicted(trained: Trained, columns: tuple[Column, ...], values: np.ndarray) -> np.ndarray:
     try:
-        return np.concatenate(list(as_ready(block, range(0, len(predictors), step))), dtype=float)
+        with np.errstate(all="ignore"):
+            return np.asarray(trained.model.predict(Predictors(values, columns)), dtype=float)
     except (LookupError, ValueError, TypeError) as error:  # in a part that the probe rows did not reach
         raise WorkbenchError("This model is damaged: its parts do not fit together. Train it again.") from error
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from workbench.data.conventions import Conventions
@@ -48,6 +49,7 @@ class Trained:
     titles: Titles = field(default_factory=Titles)
     account: Account | None = None  # models of format 1 have none
     recalibrations: tuple[Recalibration, ...] = ()
+    background: np.ndarray | None = None  # invented patients, against whom reasons are found
 
     @property
     def reference(self) -> Reference:

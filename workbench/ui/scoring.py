@@ -10,8 +10,10 @@ import streamlit as st
 from workbench import Reading
 from workbench.api.models import TrainedModel, flag_summary
 from workbench.api.outputs import as_csv
+from workbench.api.reasons import NOT_CAUSES, Scored, no_reasons
 from workbench.api.tables import Upload
-from workbench.ui.display import download, explained, notice, plain, table
+from workbench.ui.background import show_job, start_job
+from workbench.ui.display import download, explained, footnote, notice, plain, table, wide_chart
 from workbench.ui.findings import show_findings
 from workbench.ui.inputs import kept, kept_files, number_box
 from workbench.ui.workspace import workspace
@@ -19,6 +21,7 @@ from workbench.ui.workspace import workspace
 MOST_FIELDS = 200
 FIELDS_IN_A_ROW = 4
 COLUMNS_FIRST = 3
+REASONS = "reasons"  # the job
 
 
 def score_one(model: TrainedModel, key: str) -> None:
@@ -27,7 +30,7 @@ def score_one(model: TrainedModel, key: str) -> None:
     if len(trained.columns) > MOST_FIELDS:
         notice(f"{len(trained.columns):,} predictors are too many to type. Score a file instead.")
         return
-    fields, answer = st.columns([3, 1], gap="medium")
+    fields, answer = st.columns([5, 3], gap="medium")
     patient = {}
     # Every field stands outside a form, so that the answer can never be for other values than those on show.
     for start in range(0, len(trained.columns), FIELDS_IN_A_ROW):
@@ -49,12 +52,19 @@ def score_one(model: TrainedModel, key: str) -> None:
             notice(f"{blank} of {len(patient)} values left empty. {filled} treated as missing.", "warning")
         if flags := scored["flags"].iloc[0]:
             notice(f"Take care: {flags}.", "warning")
+        if why_not := no_reasons(trained):
+            footnote(why_not)
+            return
+        reasons = model.reasons(patient)
+        wide_chart(reasons.chart(), "How far each predictor moves this patient's prediction")
+        footnote(reasons.caption())
 
 
 def _field(model: TrainedModel, at: int, key: str) -> Any:
     column, seen = model.trained.columns[at], model.trained.ranges.seen[at]
     unit = model.trained.conventions.unit(column.name)
-    label = plain(f"{column.name} ({unit})" if unit not in column.name else column.name)
+    name = model.trained.titles.label(column.name)
+    label = plain(f"{name} ({unit})" if unit not in name else name)
     if column.labels is not None:
         named = set(column.named_labels)
         offered = [column.labels[code] for code in seen if column.labels[code] in named]
@@ -81,7 +91,7 @@ def score_file(model: TrainedModel, key: str) -> None:
     [file] = files
     with st.spinner("Scoring"):
         found = space.memo("scored", (file, reading, model), lambda: model.score(Upload(*file), reading=reading))
-    scored = found.table
+    scored = (_with_reasons(model, key, file, reading) or found).table
     flagged = scored["flags"] != ""
     with st.container(horizontal=True, vertical_alignment="center"):
         notice(flag_summary(scored), "warning" if flagged.any() else "answer")
@@ -93,6 +103,27 @@ def score_file(model: TrainedModel, key: str) -> None:
     answers = list(scored.columns[scored.columns.get_loc("predicted") :])
     shown = scored[list(dict.fromkeys([*scored.columns[:COLUMNS_FIRST], *answers, *scored.columns]))]
     table(shown[flagged] if only_flagged else shown)
+
+
+def _with_reasons(model: TrainedModel, key: str, file: tuple[str, bytes], reading: Reading) -> Scored | None:
+    """The file scored with its reasons, once they have been asked for and worked out."""
+    why_not, outcome = no_reasons(model.trained), model.trained.outcome
+    tip = why_not or f"Adds 'base' and a 'why_' for each predictor, which add up to the prediction. {NOT_CAUSES}"
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        options: dict[str, Any] = {"default": False, "help": plain(tip), "disabled": bool(why_not)}
+        if not kept(st.toggle, "Give each patient's reasons", key=f"reasons:{key}", **options):
+            if (job := workspace().jobs.get(REASONS)) and job.state != "done":
+                workspace().jobs.pop(REASONS).cancel()
+            return None
+        label = None
+        if outcome.leading is None:
+            options = {"placeholder": "each patient's likeliest", "width": 260}
+            label = kept(st.selectbox, "For the risk of", outcome.labels, key=f"reasons:{key}:class", **options)
+    settings, job = (key, model.trained.created, file, reading, label), workspace().jobs.get(REASONS)
+    if job is None or job.settings != settings:
+        title = "Working out the reasons"
+        start_job(REASONS, title, settings, model.score, Upload(*file), reading=reading, explain=label or True)
+    return show_job(REASONS)
 
 
 def _reading(key: str) -> Reading:
