@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench.data.spelling import without_accents
 
@@ -130,6 +131,18 @@ def iso_moments(words: Sequence[str | None]) -> np.ndarray | None:
     except pa.ArrowInvalid:
         return None
     return moments.cast(pa.int64()).to_numpy(zero_copy_only=False).astype(float)
+
+
+def time_stamps(text: pa.Array) -> np.ndarray | None:
+    """The quick way through a column of ISO 8601 dates with times, in which nearly every cell is different."""
+    if not pa.types.is_large_string(text.type) or not any(":" in (cell or "") for cell in text[:20].to_pylist()):
+        return None
+    try:
+        text[:20].filter(pc.not_equal(text[:20], "")).cast(pa.timestamp("us"))  # a long cast is slow to fail
+        moments = pc.if_else(pc.equal(text, ""), None, text).cast(pa.timestamp("us"))
+    except pa.ArrowInvalid:
+        return None
+    return moments.to_numpy(zero_copy_only=False)
 
 
 def microseconds(moment: datetime) -> float:

@@ -16,7 +16,7 @@ from workbench.data.dataset import Kind, Reading, kind_of
 from workbench.data.files import labels
 from workbench.data.files.cells import TEXT, Cells, Distinct, as_text
 from workbench.data.files.counted_dates import convert_counted_dates
-from workbench.data.files.dates import as_datetimes
+from workbench.data.files.dates import as_datetimes, time_stamps
 from workbench.data.files.drafts import Draft, Drafter
 from workbench.data.files.opened import Mend, Mends, Opened
 from workbench.data.files.plain_numbers import Plain, plain_numbers
@@ -108,7 +108,13 @@ def _typed(spelled: dict[str, Cells], opened: Opened, reading: Reading) -> dict[
     ends = list(plain)[:END_COLUMNS] + list(plain)[-END_COLUMNS:]
     for name in {name for name in ends if _may_identify(name, plain[name], spelled[name])}:
         del plain[name]
-    columns = {name: drafted(name) for name in spelled if name not in plain}
+    stamps = {
+        name: time_stamps(cells.text)
+        for name, cells in spelled.items()
+        if name not in plain and cells.kind in (None, "date")
+    }
+    columns: dict[str, Any] = {name: each for name, each in stamps.items() if each is not None}
+    columns |= {name: drafted(name) for name in spelled if name not in plain and name not in columns}
 
     shown = {name: {found.mark} for name, found in plain.items() if found.sure}
     shown |= {name: draft.evidence for name, draft in columns.items() if isinstance(draft, Draft)}
