@@ -8,7 +8,8 @@ from pathlib import Path
 import workbench
 
 BENCHMARKS = [
-    "comparison", "growth", "weka", "readers", "audit", "scoring", "views", "reports", "saved_files", "maps", "app",
+    "comparison", "growth", "weka", "readers", "prepare", "audit", "scoring", "views", "reports", "saved_files",
+    "maps", "app",
 ]  # fmt: skip
 
 

@@ -1,0 +1,59 @@
+"""What a preparation left open. The table can be seen and converted, but nothing is scored before an answer."""
+
+from collections.abc import Collection
+
+from workbench.data.dataset import Dataset, kind_of
+from workbench.errors import Question, Remedy, listing
+
+ASKED = ("redcap-baseline", "redcap-repeats", "later-rows")
+ANSWERS = 4
+
+
+def open_question(dataset: Dataset, target: str | None, accepted: Collection[str]) -> Question | None:
+    for finding in dataset.findings:
+        if finding.code in accepted:
+            continue
+        if finding.code in ASKED:
+            return Question(finding.text, finding.remedies)
+        if target in finding.columns and finding.code == "varying":
+            return _which_row(dataset, target)
+        if target in finding.columns and finding.code == "redcap-events":
+            return _which_event(dataset, target)
+    return None
+
+
+def _which_row(dataset: Dataset, target: str) -> Question:
+    """The first visit's outcome, or the mean of 0 and 1, is seldom what is meant."""
+    from workbench.data.prepare.one_row import OneRow
+
+    options = OneRow.parse(dataset.source.reading.one_row or "")
+    fields = (name for each in dataset.findings if each.code == "redcap-events" for name in each.columns)
+    name = max((each for each in fields if f"{target}_".startswith(f"{each}_")), key=len, default=target)
+    column, outcome = dataset.frame[target], (*options.outcome, name)
+    takes = {"last": "The last that was recorded", "first": "The first"}
+    if kind_of(column.dtype) == "number":
+        takes["max"] = "The highest"
+    elif column.nunique() <= 2:
+        takes["any"] = "Yes, if any row says so"
+    return Question(
+        f"The outcome {name} is not the same in all of a patient's rows. Which counts? Add outcome={name} for the "
+        f"last, and with it first={name}, max={name} or any={name} for another ({options.name}).",
+        [
+            options.remedy(label, outcome=outcome, **{take: (*getattr(options, take), name)})
+            for take, label in takes.items()
+        ],
+    )
+
+
+def _which_event(dataset: Dataset, target: str) -> Question:
+    later = [name for name in dataset.frame.columns.tolist()[::-1] if name.startswith(f"{target}_")]
+    later = [name for name in later if dataset.codebook.entry(name).role == "later"] or later
+    return Question(
+        f"Which event's outcome is meant? {target} is that of the first to record it, and later ones have "
+        f"{listing(later)}. "
+        f"To predict one of those, use --target {later[0]}; for this one, use --accept redcap-events.",
+        [
+            *(Remedy(f"Predict {name}", target=name) for name in later[: ANSWERS - 1]),
+            Remedy(f"Predict {target}, of the first", accept=("redcap-events",)),
+        ],
+    )

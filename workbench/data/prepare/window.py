@@ -1,0 +1,137 @@
+"""When each row was recorded, and which rows came early enough to count."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.audit.names import words
+from workbench.data.dataset import Dataset, kind_of
+from workbench.data.prepare.entries import Entries, comparable
+from workbench.data.prepare.pieces import Piece
+from workbench.data.prepare.taking import NONE, Taking
+from workbench.errors import Finding, WorkbenchError, counted, listing
+
+DAY = 86_400e6
+NUMBERED_LABEL = re.compile(r"(\D*?)(-?\d+)(\D*)")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+VISIT = re.compile(r"\b(?:visit\w*|time ?point|wave|cycle|session|(?:day|week|month|time)s?)\b")
+JUDGED, ANSWERS = 10_000, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """A column of dates, in microseconds, or of numbers such as a visit's."""
+
+    name: str
+    values: np.ndarray
+    is_dated: bool
+
+    @classmethod
+    def of(cls, table: Dataset, name: str) -> "Times":
+        column = table.column(name)
+        kind = kind_of(column.dtype)
+        if kind in ("number", "date"):
+            return cls(name, comparable(column), kind == "date")
+        codes, labels = pd.factorize(column)
+        parts = [NUMBERED_LABEL.fullmatch(str(label)) for label in labels]
+        if all(parts) and len({part.group(1, 3) for part in parts if part}) < 2:  # V1, V2 and V10
+            return cls(name, np.array([*(float(part[2]) for part in parts if part), np.nan])[codes], False)
+        unsure = any(each.code == "ambiguous-dates" and name in each.columns for each in table.findings)
+        raise WorkbenchError(
+            f"{name} of {table.source.name} cannot put rows in order, since "
+            + (
+                "its dates could have the day or the month first. Set the dates to day-first or month-first (--dates)."
+                if unsure
+                else "it holds neither dates nor numbers. Name another column, or set its type (--type)."
+            )
+        )
+
+    @classmethod
+    def limit(cls, table: Dataset, until: str) -> "Times":
+        """A column of the table, or else one date or number for all its rows."""
+        if until not in table.frame.columns:
+            if NUMBER.fullmatch(until):
+                return cls(until, np.full(len(table.frame), float(until)), False)
+            if ISO_DATE.fullmatch(until) and pd.notna(moment := pd.to_datetime(until, errors="coerce")):
+                return cls(until, comparable(pd.Series([moment])).repeat(len(table.frame)), True)
+        return cls.of(table, until)
+
+    @property
+    def has_hours(self) -> bool:
+        """Whether most have a time of day. An export that has none may still write 00:00."""
+        some = self.values[:: len(self.values) // JUDGED + 1]
+        return self.is_dated and 2 * np.count_nonzero(some % DAY > 0) > np.count_nonzero(~np.isnan(some))
+
+
+def date_columns(table: Dataset) -> list[str]:
+    return [str(name) for name, dtype in table.frame.dtypes.items() if kind_of(dtype) == "date"]
+
+
+def up_to(entries: Entries, order: Times, limits: Times, taking: Taking, file: str) -> tuple[Entries, list[Finding]]:
+    """The entries that lie in their slot's window. `limits` has a value for each slot."""
+    if order.is_dated != limits.is_dated:
+        dated, other = (order, limits) if order.is_dated else (limits, order)
+        raise WorkbenchError(
+            f"{dated.name} is a date and {other.name} is a number, so one cannot be compared with the other. "
+            "Name two dates or two numbers as order and until, or set a column's type (--type)."
+        )
+    assert entries.time is not None
+    time, ends, findings = entries.time, limits.values, []
+    hours = [each.name for each in (order, limits) if each.has_hours]
+    by_day = order.is_dated and len(hours) < 2
+    if by_day:
+        time, ends = np.floor(time / DAY), np.floor(ends / DAY)
+    before = ends[entries.slot] - time
+    # With no times at all, "up to admission" takes in its day. With some, what is not known to be earlier stays out.
+    same_day = not by_day or (not hours if taking.same_day is None else taking.same_day)
+    counts = before >= 0 if same_day else before > 0
+    if taking.within is not None:
+        counts &= before <= taking.within * (DAY if order.is_dated and not by_day else 1)
+    if by_day and taking.same_day is None and (doubtful := np.count_nonzero(before == 0)):
+        lacking = listing(each.name for each in (order, limits) if each.name not in hours)
+        seen = f"In {file}, the very day of {limits.name} has {counted(doubtful, 'row')}, with no times in {lacking}."
+        done = "They were used, though some may have come later." if same_day else "They were left out, to be safe."
+        remedies = [taking.remedy("Leave that day out", same_day=False), taking.remedy("Use that day", same_day=True)]
+        findings.append(Finding("same-day", "warning", seen, done).offering(*remedies))
+    if undated := np.count_nonzero(np.isnan(time)):
+        seen = f"In {file}, {order.name} is missing in {counted(undated, 'row')}."
+        findings.append(Finding("undated-rows", "warning", seen, "They may have come later, so they were not used."))
+    if endless := np.count_nonzero(entries.known & np.isnan(ends)):
+        seen = f"{limits.name} is missing for {counted(endless, 'patient')}."
+        done = f"No row of {file} is known to come before it, so their values from there are missing."
+        findings.append(Finding("no-until", "warning", seen, done))
+    return replace(entries.where(counts), known=entries.known & ~np.isnan(ends)), findings
+
+
+def later_rows(entries: Entries, order: Times, limits: list[Times], taking: Taking, file: str) -> list[Finding]:
+    """For dated rows that are reduced with no `until`. `limits` are the dates that might have served, by slot."""
+    assert entries.time is not None
+    days = np.floor(entries.time / DAY)
+    later = {each.name: np.count_nonzero(days > np.floor(each.values / DAY)[entries.slot]) for each in limits}
+    # Every row comes after a date of birth.
+    usable = [each.name for each in limits if later[each.name] < np.count_nonzero(~np.isnan(each.values[entries.slot]))]
+    if usable and not any(later[name] for name in usable):
+        return []
+    offered = sorted(usable, key=lambda name: -later[name])[:ANSWERS]
+    risk = "What was recorded after the moment of prediction would flatter every score."
+    everything = taking.remedy("All were known in time", until=NONE)
+    if not offered:
+        seen = f"Rows of {file} were used whatever their {order.name}. {risk}"
+        done = "Add until=COL, naming a date such as that of admission; or until=none, if all were known in time."
+        return [Finding("any-date", "warning", seen, done, remedy=everything)]
+    after = listing(f"{later[name]:,} after {name}" for name in offered)
+    seen = f"Up to which date do the rows of {file} count? By {order.name}, there are {after}. {risk}"
+    done = f"Add until={offered[0]}, or until=none if all were known in time ({taking.name})."
+    remedies = [taking.remedy(f"Only up to {name}", until=name, order=order.name) for name in offered]
+    return [Finding("later-rows", "warning", seen, done).offering(*remedies, everything)]
+
+
+def likely_order(table: Dataset, entries: Entries, key: str) -> str | None:
+    """The first date that differs between a patient's rows, or else a number that is named like a visit's."""
+    numbers = [name for name in table.frame.select_dtypes("number").columns if VISIT.search(words(name))]
+    firsts, dates = entries.end(last=False), [name for name in date_columns(table) if name != key]
+    differing = (name for name in (*dates, *numbers) if entries.differing(Piece.of(table, name), firsts))
+    return next(differing, dates[0] if dates and entries.counts.max(initial=0) < 2 else None)
