@@ -1,5 +1,7 @@
 from workbench.api.clusters import PatientClusters as PatientClusters
 from workbench.api.clusters import cluster as cluster
+from workbench.api.codebooks import TableCodebook as TableCodebook
+from workbench.api.codebooks import codebook as codebook
 from workbench.api.compare import compare as compare
 from workbench.api.comparison import Comparison as Comparison
 from workbench.api.estimators import estimator as estimator

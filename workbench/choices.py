@@ -91,6 +91,15 @@ class ReadingFields(Fields):
         str | None,
         Option("Codebook", "FILE", "Labels, units and value labels: a table, or a REDCap dictionary.", prepares=True),
     ] = None
+    describe: Annotated[
+        tuple[str, ...],
+        Option(
+            "Descriptions",
+            "SPEC",
+            "Change a column's entry in the codebook: \"sex label='Sex at birth' values='1=male|2=female'\".",
+            prepares=True,
+        ),
+    ] = ()
     one_row: Annotated[
         str | None,
         Option("One row a patient", "SPEC", "Fold repeated visits: 'on=id take=first order=visit'.", prepares=True),

@@ -16,6 +16,7 @@ from workbench.data.audit.survey import Survey, take_survey
 from workbench.data.dataset import kind_of
 from workbench.data.matching import to_predictors
 from workbench.data.sample import Predictors, Sample
+from workbench.data.titles import Titles
 from workbench.errors import Finding, Question, Remedy, WorkbenchError
 from workbench.study.cohort import Cohort
 from workbench.study.gather import gather, gather_without_outcome
@@ -48,6 +49,10 @@ class Inspection:
     def findings(self) -> tuple[Finding, ...]:
         return self.cohort.findings
 
+    @cached_property
+    def titles(self) -> Titles:
+        return Titles.of(self.cohort.dataset)
+
     def classes(self) -> pd.DataFrame:
         """class, rows and positive. It is empty where the outcome is a number or unknown."""
         labels = () if self.study.target is None else self.cohort.labels
@@ -56,13 +61,20 @@ class Inspection:
         return pd.DataFrame({"class": labels, "rows": counts, "positive": positive})
 
     def columns(self) -> pd.DataFrame:
-        """column, type, role, missing, distinct and values, for every column. Identifiers show no values."""
+        """column, type, role, missing, distinct and values, for every column. Identifiers show no values.
+
+        Where the codebook has any, the label and the unit come after the column.
+        """
         table = distributions.describe_columns(self._survey.sample.predictors, self._withheld)
         dtypes = self.cohort.dataset.frame.dtypes
         kinds = ["category" if name in self.study.categories else kind_of(dtype) for name, dtype in dtypes.items()]
         table.insert(1, "type", kinds)
         table.insert(2, "role", list(self.cohort.roles.values()))
         table.insert(4, "distinct", self._survey.distinct)
+        if self.titles.labels or self.titles.units:
+            entries = list(map(self.cohort.dataset.codebook.entry, table["column"]))
+            table.insert(1, "label", [entry.label for entry in entries])
+            table.insert(2, "unit", [entry.unit for entry in entries])
         return table
 
     def shown_columns(self) -> list[str]:
@@ -88,17 +100,17 @@ class Inspection:
     def distribution_chart(self, column: str) -> "Chart":
         from workbench.charts.columns import distribution_chart
 
-        return distribution_chart(self.distribution(column), column)
+        return distribution_chart(self.distribution(column), self.titles.title(column))
 
     def missing_chart(self) -> "Chart":
         from workbench.charts.columns import missing_chart
 
-        return missing_chart(self.missing())
+        return missing_chart(self.titles.worded(self.missing(), "column"))
 
     def missing_patterns_chart(self) -> "Chart":
         from workbench.charts.columns import missing_patterns_chart
 
-        return missing_patterns_chart(self.missing_patterns())
+        return missing_patterns_chart(self.titles.worded(self.missing_patterns(), "column"))
 
     def summary(self) -> dict[str, "Json"]:
         """What `inspect --json` prints."""
@@ -117,6 +129,7 @@ class Inspection:
             "exclusions": [asdict(exclusion) for exclusion in cohort.exclusions],
             "findings": [asdict(finding) for finding in self.findings],
             "columns": self.columns().to_dict("records"),
+            "value_labels": {name: dict(each) for name, each in cohort.dataset.codebook.value_labels.items()},
         }
 
     @cached_property

@@ -27,6 +27,7 @@ class ReadingChoices(TypedDict, total=False):
     beyond_limits: Literal["limit", "half", "missing"] | None
     kinds: Mapping[str, Kind]
     codebook: str | Path | None
+    describe: Texts
     one_row: str | None
     join: Texts
     derive: Texts

@@ -1,9 +1,12 @@
 """`workbench inspect`."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 import workbench as wb
-from workbench.cli.arguments import AsJson, File, PresetOption, ReadingOptions, TableOptions
+from workbench.cli.arguments import AsJson, File, Overwrite, PresetOption, ReadingOptions, TableOptions
 from workbench.cli.printing import paragraph, print_findings, print_json, say
 
 if TYPE_CHECKING:
@@ -22,11 +25,17 @@ def inspect(
     reading: ReadingOptions,
     preset: PresetOption,
     as_json: AsJson = False,
+    save_codebook: Annotated[
+        Path | None, Option(metavar="OUT", help="Save the labels, units and value labels: .csv or .xlsx.")
+    ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Show a table's columns, its outcome, and what could spoil a result."""
     from workbench.api.scripts import remedy_arguments
 
     seen = wb.inspect(reading.load(file), **preset.fields(), **table.fields())
+    if save_codebook:
+        wb.codebook(seen.cohort.dataset).save(save_codebook, overwrite=overwrite)
     if as_json:
         print_json(seen.summary())
         return
@@ -38,6 +47,8 @@ def inspect(
         print_findings([finding])
         for remedy in finding.remedies:
             say(f"  {remedy.label}: {remedy_arguments(remedy)}")
+    if save_codebook:
+        say(f"\nWrote {save_codebook}.")
 
 
 def _print_outcome(seen: "Inspection") -> None:
@@ -54,15 +65,22 @@ def _print_outcome(seen: "Inspection") -> None:
         f"{label} ({count:,}{', positive' if positive else ''})"
         for label, count, positive in seen.classes().to_numpy().tolist()
     ]
-    paragraph(f"Outcome: {seen.study.target}, " + (f"with the classes {', '.join(classes)}" if classes else "a number"))
+    paragraph(
+        f"Outcome: {seen.titles.with_name(seen.study.target)}, "
+        + (f"with the classes {', '.join(classes)}" if classes else "a number")
+    )
 
 
 def _print_columns(seen: "Inspection") -> None:
     columns = seen.columns()
-    _print(columns.head(COLUMNS_PRINTED), "Columns, with median (quartiles) or commonest labels")
+    _print(
+        columns.head(COLUMNS_PRINTED).drop(columns=["label", "unit"], errors="ignore"),
+        "Columns, with median (quartiles) or commonest labels",
+    )
     if len(columns) > COLUMNS_PRINTED:
         say(f"and {len(columns) - COLUMNS_PRINTED:,} more, which --json lists")
-    long = seen.by_outcome(COLUMNS_PRINTED)
+    _print_codebook(seen)
+    long = seen.titles.worded(seen.by_outcome(COLUMNS_PRINTED), "column")
     classes = long["outcome"].unique().tolist()
     if 1 < len(classes) <= CLASSES_PRINTED:
         wide = long[["column", "label"]][:: len(classes)].copy()
@@ -75,6 +93,17 @@ def _print_columns(seen: "Inspection") -> None:
         for _, pattern in patterns.groupby("pattern"):
             names = ", ".join(pattern["column"][pattern["missing"]]) or "(none missing)"
             paragraph(f"{pattern['rows'].iloc[0]:>9,}  {names}", indent=" " * 11)
+
+
+def _print_codebook(seen: "Inspection") -> None:
+    book = seen.cohort.dataset.codebook
+    if not (seen.titles.labels or seen.titles.units or book.value_labels):
+        return
+    entries = wb.codebook(seen.cohort.dataset).table()[["name", "label", "unit", "values"]]
+    entries = entries[(entries.iloc[:, 1:] != "").any(axis=1)]
+    _print(entries.head(COLUMNS_PRINTED), "Codebook")
+    if len(entries) > COLUMNS_PRINTED:
+        say(f"and {len(entries) - COLUMNS_PRINTED:,} more, which --save-codebook writes")
 
 
 def _print(table: "pd.DataFrame", title: str) -> None:

@@ -2,12 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from workbench.options import Record
+
+if TYPE_CHECKING:
+    from workbench.data.labelling.description import Description
+
+# What keeps the books tells of the record and not of the patient, as the state of a form does.
+Role = Literal["outcome", "ignored", "identifier", "bookkeeping"]
 
 
 class Entry(Record):
@@ -20,7 +26,8 @@ class Entry(Record):
     unit: str = Field("", description="The unit of its numbers, such as mg/L or %.")
     stored_as_fraction: bool = Field(False, description="Whether the sheet stored as 0.1 what is read as 10%.")
     stored_bytes: int | None = Field(None, description="To how many bytes, of 8, SAS cut its numbers short.")
-    role: Literal["outcome", "ignored"] | None = Field(None, description="What the file itself says it is for.")
+    sas_format: str = Field("", description="Its format, under which a SAS catalogue has its value labels.")
+    role: Role | None = Field(None, description="What the file or its codebook says it is for.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +50,8 @@ class Codebook:
     """Readers fill it. A column of which nothing more is known has no entry.
 
     Only `entries` may be saved; the rest tells of single patients. `value_labels` gives each code's label, `spelled`
-    serves `Dataset.written`, and `beyond` serves `Dataset.compared`.
+    serves `Dataset.written`, and `beyond` serves `Dataset.compared`. `described` is what a codebook's file and the
+    analyst said of each column.
 
     Studies and models of format 1 were made under the first edition of the rules for reading, in which a sheet's 10%
     was 0.1, `pos` and `+` were two labels, and fewer dates were dates. `earlier` holds the columns that those rules
@@ -57,6 +65,7 @@ class Codebook:
     beyond: Mapping[str, Beyond] = field(default_factory=dict, repr=False)
     earlier: Mapping[str, Any] = field(default_factory=dict, repr=False)
     earlier_names: Mapping[str, str] = field(default_factory=dict, repr=False)  # where a header has several rows
+    described: Mapping[str, "Description"] = field(default_factory=dict, repr=False)
 
     def renamed(self, names: Mapping[str, str]) -> "Codebook":
         parts = (self.entries, self.value_labels, self.spelled, self.beyond)

@@ -1,6 +1,6 @@
 """How an outcome's column becomes `y`. Each kind of outcome has its own way."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +20,7 @@ class Recoding:
     merge: Mapping[str, str] = field(default_factory=dict)
     cut: float | None = None
     as_declared: bool = False
+    codes: Mapping[str, str] = field(default_factory=dict)  # what each label stands for, where it replaced a code
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class OutcomeCoding:
     renamed: Mapping[str, str] = field(default_factory=dict)
     rest: str | None = None
     other: str | None = None
+    codes: Mapping[str, str] = field(default_factory=dict)
+
+    def codes_of(self, labels: Sequence[str]) -> list[str]:
+        """What these classes stand for, if each replaced a code."""
+        return [self.codes[label] for label in labels] if self.codes.keys() >= set(labels) else []
 
     def encode(self, column: pd.Series, rows: np.ndarray, file: str) -> np.ndarray:
         """The outcome of rows that have one: a position in `labels`, or the number."""

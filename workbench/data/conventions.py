@@ -1,6 +1,5 @@
 """Reading a new table as the training table was read: in its units, and by its rules for dates and limits."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -11,13 +10,13 @@ from pydantic import Field
 
 from workbench.data.codebook import Entry
 from workbench.data.dataset import Dataset, Reading
-from workbench.data.files.cells import MISSING_AMONG_NUMBERS, Cells, Distinct, as_text
+from workbench.data.files.cells import MISSING, MISSING_AMONG_NUMBERS, Cells, Distinct, as_text
 from workbench.data.files.dates import NOT_A_DATE, parse_counted_date
 from workbench.data.files.numbers import NOT_A_NUMBER, ParsedNumber, flagged_numbers, parse_number
-from workbench.data.matching import find_columns, positions
+from workbench.data.matching import coded, find_columns, positions
 from workbench.data.read import from_frame
 from workbench.data.sample import Column
-from workbench.data.spelling import NO_ANSWER, label_key
+from workbench.data.spelling import NO_ANSWER, code_key, label_key
 from workbench.data.units import name_and_unit, same_unit, unit_in
 from workbench.errors import Finding, WorkbenchError, listing
 from workbench.options import Record
@@ -80,7 +79,7 @@ class Conventions(Record):
             for at, (column, name) in enumerate(zip(columns, found, strict=True))
             if column.labels is None and (name in worded or (name in mended and dataset.frame[name].hasnans))
         }
-        coded = {
+        with_codes = {
             at: _Words.of(dataset, name, date=False)
             for at, (column, name) in enumerate(zip(columns, found, strict=True))
             if column.labels
@@ -89,13 +88,13 @@ class Conventions(Record):
         }
         entries = enumerate(map(dataset.codebook.entries.get, found))
         units = {at: {entry.unit or unit_in(entry.label)} for at, entry in entries if entry}
-        for at, words in (doubted | coded).items():
+        for at, words in (doubted | with_codes).items():
             units[at] = units.get(at, set()) | words.units
         self._check_units(dataset, {columns[at].name: named for at, named in units.items()})
-        if coded:
+        if with_codes:
             labelled = {
                 found[at]: words.labels(columns[at], dataset.frame[found[at]], self.value_labels.get(columns[at].name))
-                for at, words in coded.items()
+                for at, words in with_codes.items()
             }
             dataset = replace(dataset, frame=dataset.frame.assign(**labelled))
         again = {
@@ -158,6 +157,10 @@ def _meanings(declared: Mapping[str, str], column: Column) -> dict[str, str]:
     return {} if any(label in declared and label != code for code, label in meanings.items()) else meanings
 
 
+def _strange(cell: str) -> str | None:
+    return None if cell in MISSING else cell if isinstance(code_key(cell), str) else f"code {cell}"
+
+
 @dataclass(frozen=True, eq=False)
 class _Words:
     """A column as it was written. `numbers` has what each different word says as a number."""
@@ -167,17 +170,20 @@ class _Words:
     numbers: list[ParsedNumber]
     readable: np.ndarray
     stored: frozenset[str]
+    written: pd.Series
 
     @classmethod
     def of(cls, dataset: Dataset, name: str, date: bool) -> Self:
-        cells = Distinct.of(as_text(dataset.written(name)))
+        written = dataset.written(name)
+        cells = Distinct.of(as_text(written))
         numbers = [NOT_A_NUMBER if date else parse_number(word) for word in cells.words]
         for at, number in ({} if date else flagged_numbers(cells.words, numbers)).items():
             numbers[at] = number
         dates = [date and parse_counted_date(word) is not NOT_A_DATE for word in cells.words]
         readable = np.array([each is not NOT_A_NUMBER for each in numbers], bool) | np.array(dates, bool)
         spelled = dataset.codebook.spelled.get(name)
-        return cls(cells, date, numbers, readable, spelled.exact if isinstance(spelled, Cells) else frozenset())
+        stored = spelled.exact if isinstance(spelled, Cells) else frozenset()
+        return cls(cells, date, numbers, readable, stored, written)
 
     @property
     def units(self) -> set[str]:
@@ -205,10 +211,11 @@ class _Words:
         """For a category that had codes, or whose labels pass for numbers, here (`>2`) or in training (`10 mg`)."""
         if meanings:
             # Where 1 and 2 meant yes and no, a 0 is another coding, and must not pass for a way to say no.
-            bare = [re.sub(r"[.,]0+$", "", word) for word in self.cells.words]
-            strange = {word: f"code {word}" for word in bare if word.isdecimal() and word not in (column.labels or ())}
-            said = list(map((strange | dict(meanings)).get, bare, self.cells.words))
-            return pd.Series(self.cells.spread(np.array(said, object), None), read.index, dtype="str")
+            known = {code_key(label): label for label in column.labels or ()}
+            known |= {code_key(code): label for code, label in meanings.items()}
+            rows, cells = coded(self.written)
+            said = [meanings.get(cell) or known.get(code_key(cell)) or _strange(cell) for cell in cells]
+            return pd.Series(np.array([*said, None], object)[rows], read.index, dtype="str")
         codes = np.full(len(read), -1)
         for words in (self.without_units(), self):
             known = self.cells.spread(positions(words.cells.words, column.labels or ()), -1)

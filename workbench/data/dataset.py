@@ -26,7 +26,7 @@ class Reading(ReadingFields, Record):
             return separator
         raise ValueError("it must be one character, such as , or ; or a tab")
 
-    @field_validator("join", "derive", mode="before")
+    @field_validator("join", "derive", "describe", mode="before")
     @classmethod
     def _lines(cls, lines: object) -> object:
         return () if lines is None else (lines,) if isinstance(lines, str) else lines
@@ -121,6 +121,16 @@ class Dataset:
             raise unknown(f"column of {self.source.name} called", name, self.frame.columns)
         return self.frame[name]
 
+    def codes(self, name: str) -> dict[str, str]:
+        """The code that each of a column's categories stands for. It is empty where no label replaced a code."""
+        meanings = self.codebook.value_labels.get(name)
+        if not meanings or kind_of(self.frame[name].dtype) != "category":
+            return {}
+        known = {label.strip(): code for code, label in meanings.items()}
+        known |= {f"{label.strip()} ({code})": code for code, label in meanings.items()}
+        labels = self.frame[name].cat.categories.tolist()
+        return {label: known.get(label, label) for label in labels} if known.keys() & set(labels) else {}
+
     def compared(self, name: str, limits: Sequence[float], operator: str = ">=") -> pd.Series:
         """A column for comparing with these numbers, as a filter or a cut does.
 
@@ -151,7 +161,9 @@ class Dataset:
             done = "They were read by those rules again, to give the same answers. A new study uses the present ones."
             others = (each for each in findings if not each.columns or not set(each.columns) <= set(earlier))
             findings = (*others, Finding("earlier-reading", "warning", seen, done, tuple(earlier)))
-        entries = {name: entry for name, entry in book.entries.items() if name not in earlier}
+        entries = {
+            name: each for name, each in book.entries.items() if name not in earlier and each.role != "bookkeeping"
+        }
         codebook, source = replace(book, entries=entries, earlier={}), self.source.changed(edition=saved.edition)
         if book.earlier_names:
             frame, codebook = frame.rename(columns=book.earlier_names), codebook.renamed(book.earlier_names)

@@ -3,13 +3,14 @@
 import operator
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from workbench.data.dataset import Dataset, kind_of
-from workbench.data.matching import as_days, as_numbers, coded, days, find_columns, positions
+from workbench.data.matching import as_days, as_label, as_numbers, coded, days, find_columns, positions
+from workbench.data.spelling import code_key
 from workbench.errors import WorkbenchError, unknown
 from workbench.options import spell, split_list
 
@@ -39,14 +40,14 @@ class Filter:
         present = column.notna().to_numpy()
         if not self.values:
             return ~present if self.operator == "is missing" else present
-        kind = kind_of(column.dtype)
+        kind, asked = kind_of(column.dtype), self._in_terms_of(dataset, column)
         if kind in ("number", "date") or self.operator in ORDERINGS:
-            cells, wanted = self._on_a_scale(dataset, column)
+            cells, wanted = asked._on_a_scale(dataset, column)
             if self.operator in ORDERINGS:
                 return ORDERINGS[self.operator](cells, wanted[0])
         else:
             cells, labels = coded(column)
-            wanted = positions(self.values, labels)
+            wanted = positions(asked.values, labels)
             if not is_new and (wanted < 0).any():
                 raise unknown(f"value of {self.column} called", self.values[int(wanted.argmin())], labels)
         return present & (np.isin(cells, wanted) == (self.operator in ("=", "in")))
@@ -56,8 +57,18 @@ class Filter:
         column = dataset.column(self.column)
         if not self.values or self.operator in ORDERINGS or kind_of(column.dtype) not in ("number", "date"):
             return 0
-        cells, wanted = self._on_a_scale(dataset, column)
+        cells, wanted = self._in_terms_of(dataset, column)._on_a_scale(dataset, column)
         return int((~np.isin(wanted, cells)).sum())
+
+    def _in_terms_of(self, dataset: Dataset, column: pd.Series) -> "Filter":
+        """A value may be given by its code or its label. Categories go by their labels, and scales by their codes."""
+        name = str(column.name)
+        codes = dataset.codes(name)
+        if codes and self.operator not in ORDERINGS:
+            return replace(self, values=tuple(as_label(value, codes) for value in self.values))
+        codes = codes or {label: code for code, label in dataset.codebook.value_labels.get(name, {}).items()}
+        worded = {code_key(label): code for label, code in codes.items() if isinstance(code_key(label), str)}
+        return replace(self, values=tuple(worded.get(code_key(value), value) for value in self.values))
 
     def _on_a_scale(self, dataset: Dataset, column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         file = dataset.source.name

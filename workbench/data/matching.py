@@ -1,6 +1,6 @@
 """From a table's columns to plain arrays, and from a new table to the columns that a model knows."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
@@ -13,7 +13,7 @@ import pandas as pd
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.files.counted_dates import counted_moments
 from workbench.data.sample import Column, Predictors
-from workbench.data.spelling import answers, initials, label_key
+from workbench.data.spelling import answers, code_key, initials, label_key
 from workbench.errors import WorkbenchError, listing
 from workbench.options import spell
 
@@ -120,6 +120,13 @@ def positions(given: Iterable[str], known: Sequence[str]) -> np.ndarray:
             if keys[index] in says:
                 places[index] = holders[says[keys[index]]][0]
     return places
+
+
+def as_label(typed: str, codes: Mapping[str, str]) -> str:
+    """The label for what may be a code. `codes` has each label's, and what is itself a label stays."""
+    if not codes or _alike([typed], list(codes))[0] >= 0:
+        return typed
+    return next((label for label, code in codes.items() if code_key(code) == code_key(typed)), typed)
 
 
 def _alike(given: Iterable[str], known: Sequence[str]) -> np.ndarray:

@@ -37,23 +37,48 @@ PAIRS = {
 }
 
 
-def default_positive(labels: Sequence[str], counts: Sequence[int]) -> str:
-    """Of two labels, the one that says disease and is not negated; failing that the rarer, or the second."""
-    first, second = (without_accents(label.strip().casefold()) for label in labels)
-    lean = _lean(second, first) - _lean(first, second)
+def default_positive(labels: Sequence[str], counts: Sequence[int], codes: Sequence[str] = ()) -> str:
+    """Of two labels, the one that says disease and is not negated; failing that the rarer, or the second.
+
+    Where their `codes` settle it, as 0 and 1 do, only a word for disease or health overrules them. A negation alone
+    does not, since `1=non-union` and `1=unplanned` are conditions.
+    """
+    first, second = _folded(labels)
+    lean = _leaning(labels)
+    if by_code := _leaning(codes):
+        coded, other = (second, first) if by_code > 0 else (first, second)
+        says_health = _lean(coded, other) < 0 and any(map(HEALTH.fullmatch, re.findall(r"[^\W_]+", coded)))
+        if not (says_health or _lean(other, coded) > 0) or not lean:
+            lean = by_code
     if lean == 0:
         return labels[0] if counts[0] < counts[1] else labels[1]
     return labels[1] if lean > 0 else labels[0]
 
 
-def why_guessed(column: str, positive: str, other: str) -> str:
-    """Why the default positive class is no more than a guess, if it is."""
-    chosen, rest = (without_accents(label.strip().casefold()) for label in (positive, other))
-    if _lean(chosen, rest) == _lean(rest, chosen):
+def why_guessed(column: str, positive: str, other: str, codes: Sequence[str] = ()) -> str:
+    """Why the default positive class is no more than a guess, if it is. `codes` are those of the two, in this order."""
+    if not (by_label := _leaning((positive, other))) and _leaning(codes):
+        return why_guessed(column, codes[0], codes[1])
+    if not by_label:
         return "neither label says which class has the condition"
+    if by_label > 0:
+        return "only its code says so, and not its label"
+    [chosen] = _folded([positive])
     if re.fullmatch(rf"{YES}|\+?1(?:\.0)?|[ytjs]", chosen) and _lean(name_words(column), "") == -2:
         return "by the column's name that is the good outcome, not the condition"
     return ""
+
+
+def _folded(labels: Sequence[str]) -> list[str]:
+    return [without_accents(label.strip().casefold()) for label in labels]
+
+
+def _leaning(pair: Sequence[str]) -> int:
+    """Above 0 where the second of two says disease more than the first does."""
+    if not pair:
+        return 0
+    first, second = _folded(pair)
+    return _lean(second, first) - _lean(first, second)
 
 
 def _lean(label: str, other: str) -> int:

@@ -19,6 +19,7 @@ from workbench.data.files import limits
 from workbench.data.files.formats import open_file
 from workbench.data.files.kinds import typed_frame
 from workbench.data.files.opened import Mends, Opened, PlacedError
+from workbench.data.files.redcap_export import note_redcap
 from workbench.data.written import spellings
 from workbench.errors import WorkbenchError
 
@@ -87,6 +88,7 @@ def check_kinds(dataset: Dataset) -> None:
 
 def _dataset(frame: pd.DataFrame, opened: Opened, source: Source, content: bytes | None = None) -> Dataset:
     guessed = Reading(**opened.guessed, kinds=dict(zip(frame.columns, _kinds(frame), strict=True)))
+    note_redcap(frame, opened)
     findings, spelled = opened.mends.findings(), spellings(opened, source, content)
     codebook = Codebook(
         opened.entries, opened.value_labels, spelled, opened.beyond, opened.earlier, opened.earlier_names

@@ -8,7 +8,7 @@ import pandas as pd
 from workbench.data.codebook import Beyond
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.files.numbers import parse_number
-from workbench.errors import WorkbenchError, counted
+from workbench.errors import WorkbenchError, counted, listing
 from workbench.options import spell
 
 SINGLE_DIGITS = range(8, 18)  # to how many digits programs print a single that they have widened
@@ -25,7 +25,7 @@ def compared(dataset: Dataset, name: str, limits: Sequence[float], operator: str
     elif graded := _graded(column, dataset.source.reading.beyond_limits):
         values, beyond = graded
     else:
-        return column
+        return by_code(dataset, name, limits)
     for limit in limits:
         values[_stand_for(values, limit, dataset.codebook.entry(name).stored_bytes)] = limit
     if beyond is not None and len(beyond.side) == len(values):
@@ -42,6 +42,18 @@ def compared(dataset: Dataset, name: str, limits: Sequence[float], operator: str
             (values == beyond.limit)[strict], np.nextafter(values[strict], beyond.side[strict] * np.inf), values[strict]
         )
     return pd.Series(values, index=column.index, name=name)
+
+
+def by_code(dataset: Dataset, name: str, limits: Sequence[float] = ()) -> pd.Series:
+    """Labelled numbers keep their order, so that a stage can be cut. Labels that are numbers count first."""
+    column, codes = dataset.column(name), dataset.codes(name)
+    numbers = pd.to_numeric(pd.Series(codes, dtype="str"), errors="coerce").astype(float)
+    if not codes or numbers.hasnans or not np.isnan(pd.to_numeric(numbers.index, errors="coerce")).any():
+        return column
+    if any(not numbers.min() <= limit <= numbers.max() for limit in limits):
+        pairs = listing(f"{code}={label}" for label, code in codes.items())
+        raise WorkbenchError(f"{name} holds categories, which are ordered by their codes: {pairs}. Use one of those.")
+    return pd.Series(np.append(numbers, np.nan)[column.cat.codes], index=column.index, name=name)
 
 
 def _stand_for(values: np.ndarray, limit: float, stored_bytes: int | None) -> np.ndarray:

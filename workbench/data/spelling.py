@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from decimal import Decimal
 
 TYPED_FORMS = str.maketrans("‘’“”–—", "''\"\"--", " \t\n")
 INITIALS = ({"y": "yes", "n": "no"}, {"m": "male", "f": "female"})
@@ -20,6 +21,10 @@ MOST_OTHER_ANSWERS = 3
 NO_ANSWER = frozenset(
     ("unknown", "unk", "notknown", "missing", "notrecorded", "notavailable", "notdone", "pending", "losttofollow-up")
 )
+ALSO_NO_ANSWER = re.compile(
+    r"refus|declin|don'?tknow|donotknow|dk$|n/?a$|not(?:applicable|asked|answered|stated|measured|reported|assessed)"
+    r"|no(?:answer|data|information|response$)|unknown|missing|unbekannt|fehlend|inconnu|manquant|desconocido"
+)
 
 
 def label_key(word: str) -> str:
@@ -27,6 +32,18 @@ def label_key(word: str) -> str:
     # A space between digits stays: '1 2' is not '12'.
     folded = re.sub(r"(?<=\d)\s+(?=\d)", "_", unicodedata.normalize("NFKC", word).casefold())
     return folded.translate(TYPED_FORMS).removesuffix(".")
+
+
+def code_key(word: str) -> str | Decimal:
+    """The same for a code, of which 1, 01 and 1.0 are one."""
+    text = word.strip().replace("−", "-")
+    return Decimal(text.replace(",", ".")) if re.fullmatch(r"-?\d{1,30}(?:[.,]\d{1,30})?", text) else label_key(word)
+
+
+def says_no_answer(label: str) -> bool:
+    """For a value label, which says why there is no value in more ways than a cell does."""
+    key = label_key(label)
+    return key in NO_ANSWER or bool(ALSO_NO_ANSWER.match(key))
 
 
 def initials(keys: Collection[object]) -> dict[str, str]:

@@ -23,7 +23,7 @@ def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
     if not free:
         raise WorkbenchError(f"Every column of {dataset.source.name} is set aside, so none can be the outcome.")
     roles = {name: entry.role for name, entry in dataset.codebook.entries.items() if entry.role}
-    free = [name for name in free if roles.get(name) != "ignored"] or free
+    free = [name for name in free if roles.get(name, "outcome") == "outcome"] or free
     marked = [name for name in free if roles.get(name) == "outcome"] or (
         free[-1:] if dataset.relation is not None else []
     )
@@ -76,7 +76,8 @@ def two_class_columns(dataset: Dataset, taken: Collection[str]) -> list[str]:
 
 def _offered(dataset: Dataset, taken: Collection[str]) -> list[str]:
     """A wide table offers its two ends."""
-    names = [name for name in dataset.frame.columns.tolist() if name not in taken]
+    aside = {name for name, entry in dataset.codebook.entries.items() if entry.role in ("identifier", "bookkeeping")}
+    names = [name for name in dataset.frame.columns.tolist() if name not in taken and name not in aside]
     return names if len(names) <= COLUMNS_OFFERED else names[: COLUMNS_OFFERED // 2] + names[-COLUMNS_OFFERED // 2 :]
 
 

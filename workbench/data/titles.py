@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import Self
 
+import pandas as pd
 from pydantic import Field
 
 from workbench.data.dataset import Dataset
@@ -41,6 +42,12 @@ class Titles(Record):
             return self.title(name)
         ends = (mark.start() for mark in re.finditer(r" = | is missing$", name))
         return next((self.labels[name[:end]] + name[end:] for end in ends if name[:end] in self.labels), name)
+
+    def worded(self, table: pd.DataFrame, key: str) -> pd.DataFrame:
+        """A table whose column `key` names columns or their marks, with those in words."""
+        if not (self.labels or self.units):
+            return table
+        return table.assign(**{key: table[key].map({name: self.term(name) for name in table[key].unique()})})
 
     def with_name(self, name: str) -> str:
         """For a list to pick from, where the column must also be found by its name: Body weight (kg) [wt]."""

@@ -12,14 +12,34 @@ from workbench.errors import Finding, WorkbenchError, listing
 
 def _excel_pieces(dataset: Dataset) -> list[bytes]:
     from workbench.data.files.excel_writer import excel_bytes
+    from workbench.data.files.workbook import CODEBOOK_SHEET
 
-    return [excel_bytes(dataset.frame)]
+    sheets = {"Patients": dataset.frame}
+    if _described(dataset):
+        from workbench.data.labelling.tables import codebook_frame, descriptions
+
+        sheets[CODEBOOK_SHEET] = codebook_frame(descriptions(dataset))
+    return [excel_bytes(sheets)]
+
+
+def _described(dataset: Dataset) -> list[str]:
+    book = dataset.codebook
+    worded = {*book.value_labels, *(name for name, entry in book.entries.items() if entry.label or entry.unit)}
+    return [name for name in dataset.frame.columns.tolist() if name in worded]
 
 
 WRITERS: dict[str, Callable[[Dataset], Iterable[bytes]]] = {
     ".arff": arff_pieces,
     ".csv": lambda dataset: [csv_bytes(dataset.frame)],
     ".xlsx": _excel_pieces,
+}
+
+
+SAVE_THEM = "To use them again, save the codebook, and give it with the new file."
+WHERE_LABELS_ARE = {
+    ".arff": f"Labels and units stand in comments above the columns. {SAVE_THEM}",
+    ".csv": SAVE_THEM,
+    ".xlsx": "They are on its sheet Codebook. To use them again, give the workbook as its own codebook.",
 }
 
 
@@ -54,4 +74,7 @@ def losses(dataset: Dataset, ending: str) -> tuple[Finding, ...]:
         lost.append(
             Finding("limits-lost", "warning", seen, "Cut or filter those columns in the original file.", bounded)
         )
+    if described := _described(dataset):
+        seen = f"The new file's columns do not hold the labels, units or codes of {listing(described, 5)}."
+        lost.append(Finding("codebook-apart", "note", seen, WHERE_LABELS_ARE[known_ending(ending)], tuple(described)))
     return tuple(lost)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.coding import MOST_CLASSES, OutcomeCoding, Recoding
-from workbench.data.matching import as_numbers, coded, positions, recode
+from workbench.data.matching import as_label, as_numbers, coded, positions, recode
 from workbench.data.positive import default_positive
 from workbench.errors import WorkbenchError, listing, unknown
 from workbench.options import spell
@@ -33,23 +33,25 @@ class ClassCoding(OutcomeCoding):
 def class_coding(column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> ClassCoding:
     name, positive, cut = column.name, asked.positive, asked.cut
     codes, given = _classes(column, rows, cut, file)
+    stand_for = asked.codes if cut is None else {}
     renamed = dict(zip(given, given, strict=True))
     for old, new in asked.merge.items():
         if not new.strip():
             raise WorkbenchError(f"The class '{old}' of {name} is to be merged, but its new name is empty.")
-        renamed[_label(old, given, name)] = new
+        renamed[_label(as_label(old, stand_for), given, name)] = new
     counts = dict.fromkeys(renamed.values(), 0)
     for label, count in zip(given, np.bincount(codes, minlength=len(given)).tolist(), strict=True):
         counts[renamed[label]] += count
     used = tuple(label for label, count in counts.items() if count)
     _check_classes(used, name, len(rows), cut, against_rest=positive is not None)
-    coding = ClassCoding(tuple(counts) if asked.as_declared else used, None, cut, renamed)
+    coding = ClassCoding(tuple(counts) if asked.as_declared else used, None, cut, renamed, codes=stand_for)
     if positive is None:
         if len(used) > 2:
             return coding
         upper = renamed[given[1]] if cut is not None else None
-        positive = upper or default_positive(used, [counts[label] for label in used])
+        positive = upper or default_positive(used, [counts[label] for label in used], coding.codes_of(used))
         return replace(coding, positive=positive, other=used[1 - used.index(positive)])
+    positive = positive if positive in used else as_label(positive, stand_for)
     positive = _label(positive if positive in used else renamed.get(positive, positive), used, name)
     if len(used) == 2:
         return replace(coding, positive=positive)

@@ -1,6 +1,6 @@
 """From a Dataset and a Study to the Cohort that is fitted."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import dropwhile
@@ -19,8 +19,10 @@ from workbench.data.audit.sizes import stray_classes
 from workbench.data.audit.survey import take_survey
 from workbench.data.coding import OutcomeCoding, Recoding, default_task
 from workbench.data.dataset import Dataset, kind_of
+from workbench.data.labelling.value_labels import labelled_like, value_labels_of
 from workbench.data.matching import coded, find_columns, to_predictors
 from workbench.data.sample import Predictors, Sample
+from workbench.data.sides import by_code
 from workbench.data.target import BLANK, default_target, ticked_or_blank
 from workbench.errors import Finding, WorkbenchError, counted
 from workbench.outcomes.outcome import kind_for
@@ -40,6 +42,11 @@ from workbench.study.written_steps import sided
 # Weka's learners give each label a column of its own, and 8 bytes a cell.
 MOST_DECLARED_CELLS = 250_000_000
 ALL_ROWS = "all rows"
+SET_ASIDE = (
+    ("file-roles", ("outcome", "ignored"), "The file itself marks these as no predictors"),
+    ("marked-identifier", ("identifier",), "The codebook marks these as identifiers"),
+    ("bookkeeping", ("bookkeeping",), "These tell of the record and its forms, not of the patient"),
+)
 
 
 def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking: bool = True) -> Cohort:
@@ -60,7 +67,7 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
         raise blank
     is_saved = study.task is not None and study.threshold is not None
     task = study.task or ("classes" if target in study.categories or study.cut is not None else default_task(column))
-    asked = Recoding(study.positive, study.merge, study.cut, study.as_declared)
+    asked = Recoding(study.positive, study.merge, study.cut, study.as_declared, dataset.codes(target))
     coding = kind_for(task).coding(column, included.rows, file, asked)
     findings = _about_outcome(dataset, study, target, coding, included)
     study = study.changed(target=target, task=task, positive=coding.positive)
@@ -112,12 +119,12 @@ def _audited(
     survey = take_survey(Sample(table, y, len(coding.labels), _weights(dataset, rows)))
     text = {name for name, dtype in frame.dtypes.items() if kind_of(dtype) == "text"} if study.as_declared else ()
     by_file = _set_aside_by_file(dataset, study)
-    aside = {*study.ignore, *by_file.details}
+    aside = {*study.ignore, *(name for each in by_file for name in each.details)}
     roles = assign_roles(survey, Wishes(study.group, aside, set(study.keep), text, study.as_declared, reserved))
     survey = survey.pick(roles.predictors)
     survey = replace(survey, sample=replace(survey.sample, groups=roles.groups, people=roles.people))
     predictors = survey.sample.predictors
-    acted = [*by_file.findings(), *roles.findings]
+    acted = [*(finding for each in by_file for finding in each.findings()), *roles.findings]
     findings = [*findings, *acted]
     if predictors.columns:
         _check_width(predictors, study)
@@ -143,7 +150,7 @@ def _audited(
         settled(findings, study),
         coding,
         roles.parts,
-        roles.identifiers,
+        tuple(dict.fromkeys([*roles.identifiers, *_with_role(dataset, "identifier", {study.target})])),
         None if "patients" in study.accept else roles.question,
         roles.linking,
     )
@@ -160,20 +167,31 @@ def _grouped_as_written(dataset: Dataset, group: str | None) -> Dataset:
     return dataset
 
 
-def _set_aside_by_file(dataset: Dataset, study: Study) -> Concern:
-    spoken_for = {study.target, study.group, *study.keep, *study.ignore}
-    roles = {name: entry.role for name, entry in dataset.codebook.entries.items() if entry.role}
-    details = {
-        name: "an outcome" if role == "outcome" else ""
-        for name, role in roles.items()
-        if name in dataset.frame.columns and name not in spoken_for
-    }
-    return Concern("file-roles", "acted", "The file itself marks these as no predictors", details, "Left out.", keep)
+def _set_aside_by_file(dataset: Dataset, study: Study) -> list[Concern]:
+    spoken_for, concerns = {study.target, study.group, *study.keep, *study.ignore}, []
+    for code, roles, seen in SET_ASIDE:
+        # What keeps the books is our own guess, and a preset takes the table as it stands.
+        if not (code == "bookkeeping" and study.as_declared):
+            named = ((name, role) for role in roles for name in _with_role(dataset, role, spoken_for))
+            details = {name: "an outcome" if role == "outcome" else "" for name, role in named}
+            concerns.append(Concern(code, "acted", seen, details, "Left out.", keep))
+    return concerns
+
+
+def _with_role(dataset: Dataset, role: str, but: Collection[str | None]) -> list[str]:
+    marked = {name for name, entry in dataset.codebook.entries.items() if entry.role == role}.difference(but)
+    return [name for name in dataset.frame.columns.tolist() if name in marked] if marked else []
+
+
+def deciding_columns(cohort: Cohort) -> set[str]:
+    """Those that say which rows take part, and how they fared."""
+    return {str(cohort.study.target), *filtered_columns(cohort.dataset, cohort.study)}
 
 
 def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Cohort:
     """A second table under the cohort's filters, outcome and predictors. Its findings are about that table alone."""
     study = cohort.study
+    test = labelled_like(test, value_labels_of(cohort.dataset, deciding_columns(cohort)))
     target = find_columns(test, [str(study.target)])[0]
     included, lacking = having_scores(include(test, study, target, is_test=True), test, scores_of(cohort))
     rows = included.rows
@@ -211,6 +229,8 @@ def _outcome_column(dataset: Dataset, study: Study, target: str) -> pd.Series:
     if BLANK in study.merge:
         codes, labels = coded(dataset.column(target))
         return pd.Series(pd.Categorical.from_codes(codes + 1, (BLANK, *labels)), name=target)
+    if study.task == "number":
+        return by_code(dataset, target)
     return dataset.compared(target, () if study.cut is None else (study.cut,))
 
 

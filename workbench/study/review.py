@@ -75,9 +75,9 @@ def _calm_class(survey: Survey, target: str, coding: OutcomeCoding) -> int | Non
     used = [coding.labels[at] for at in np.flatnonzero(counts)]
     if len(used) != 2:
         return None
-    ill = default_positive(used, counts[counts > 0].tolist())
+    ill = default_positive(used, counts[counts > 0].tolist(), coding.codes_of(used))
     well = used[1 - used.index(ill)]
-    return None if why_guessed(target, ill, well) else coding.labels.index(well)
+    return None if why_guessed(target, ill, well, coding.codes_of([ill, well])) else coding.labels.index(well)
 
 
 def _step_name(line: str) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from math import isfinite
 
-from workbench.data.audit.concern import briefly, leave_out
+from workbench.data.audit.concern import briefly, leave_out, step_line
 from workbench.data.dataset import Dataset
 from workbench.data.files.draft_mends import BEYOND_LIMITS, MIXED
 from workbench.data.files.numbers import parse_number
+from workbench.data.spelling import code_key, says_no_answer
 from workbench.errors import Finding, Remedy
 
 ABOUT_ROWS = ("hidden-rows", "notes-beside")  # leaving out the columns that these name would mend nothing
@@ -17,7 +18,9 @@ VALUES_JUDGED = 200
 def with_remedies(dataset: Dataset, predictors: Collection[str], unused: Collection[str]) -> list[Finding]:
     """The table's own findings. A warning has another way to read it, or else its columns can be left out."""
     findings = (
-        each.offering(*each.remedies or _other_readings(dataset, each)) if each.level == "warning" else each
+        each.offering(*each.remedies or _other_readings(dataset, each) or _blankings(dataset, each, predictors))
+        if each.level == "warning"
+        else each
         for each in dataset.findings
     )
     return or_left_out(findings, predictors, unused)
@@ -58,6 +61,17 @@ def _other_readings(dataset: Dataset, finding: Finding) -> list[Remedy]:
         kinds = tuple((name, "number" if _has_numbers(dataset, name) else "date") for name in names)
         return [Remedy("Read the other values as missing", kinds=kinds)]
     return []
+
+
+def _blankings(dataset: Dataset, finding: Finding, predictors: Collection[str]) -> list[Remedy]:
+    """For a measurement that has codes such as 99=unknown."""
+    steps = []
+    for name in finding.columns if finding.code == "partly-labelled" else ():
+        meanings = dataset.codebook.value_labels.get(name, {}) if name in predictors else {}
+        codes = (code for code, label in meanings.items() if says_no_answer(label))
+        if numbers := tuple(code for code in codes if not isinstance(code_key(code), str)):
+            steps.append(step_line("missing", values=numbers, columns=(name,)))
+    return [Remedy("Treat the codes for no answer as missing", steps=tuple(steps))] if steps else []
 
 
 def _has_numbers(dataset: Dataset, name: str) -> bool:

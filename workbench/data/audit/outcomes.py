@@ -41,7 +41,8 @@ def doubt_positive(target: str, coding: OutcomeCoding) -> list[Finding]:
     """For a positive class that the analyst did not name."""
     if coding.positive is None or coding.other is None:
         return []
-    if not (why := why_guessed(target, coding.positive, coding.other)):
+    codes = coding.codes_of([coding.positive, coding.other])
+    if not (why := why_guessed(target, coding.positive, coding.other, codes)):
         return []
     seen = f"The positive class of {target} was taken to be '{coding.positive}', but {why}."
     done = f"If '{coding.other}' is the one to be found, choose it: sensitivity and specificity then change places."

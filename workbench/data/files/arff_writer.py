@@ -11,6 +11,7 @@ from workbench.data.dataset import Dataset, kind_of
 from workbench.data.files.arff_syntax import quoted
 from workbench.data.files.cells import TEXT, as_text, encoded
 from workbench.data.files.dates import iso_text, iso_unit
+from workbench.data.titles import Titles
 
 CELLS_AT_ONCE = 1 << 22
 PATTERNS = {"D": "yyyy-MM-dd", "s": "yyyy-MM-dd'T'HH:mm:ss", "ms": "yyyy-MM-dd'T'HH:mm:ss.SSS"}
@@ -21,8 +22,11 @@ def arff_pieces(dataset: Dataset) -> Iterator[bytes]:
     # Java keeps milliseconds at most.
     units = {name: iso_unit(frame[name].to_numpy(), finest="ms") for name in frame.select_dtypes("datetime")}
     relation = dataset.relation or PurePath(dataset.source.name).stem
+    titles = Titles.of(dataset)
+    notes = {name: f"% {' '.join(titles.title(name).split())}\n" for name in (*titles.labels, *titles.units)}
     attributes = (
-        f"@attribute {quoted(name)} {_type(dtype, units.get(name))}\n" for name, dtype in frame.dtypes.items()
+        f"{notes.get(name, '')}@attribute {quoted(name)} {_type(dtype, units.get(name))}\n"
+        for name, dtype in frame.dtypes.items()
     )
     yield f"@relation {quoted(relation)}\n\n{''.join(attributes)}\n@data\n".encode()
     step = max(CELLS_AT_ONCE // frame.shape[1], 1000)

@@ -1,7 +1,7 @@
 """Reading the table on a sheet, with each number as the sheet shows it."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any
@@ -22,6 +22,7 @@ from workbench.data.files.opened import Mend, Mends, Opened
 from workbench.data.files.sheet_state import Format, SheetState
 from workbench.data.files.workbook import Chosen, choose_sheet
 from workbench.data.units import same_unit
+from workbench.errors import WorkbenchError
 
 NUMBERS = {float, int}
 EMPTY = type(None)
@@ -91,6 +92,16 @@ def read_excel(content: bytes, reading: Reading, mends: Mends) -> Opened:
                 opened.note(name, unit="%", stored_as_fraction=True)
     _follow_formats(state, grid, body, opened)
     return follow_header(opened, header, body)
+
+
+def sheets_as_text(content: bytes) -> Iterator[Iterator[Row]]:
+    """The rows of every sheet that has any, with nothing guessed about them."""
+    for name in choose_sheet(content, None, Mends()).among:
+        try:
+            grid = _grid(choose_sheet(content, name, Mends()))
+        except WorkbenchError:
+            continue  # it is empty
+        yield map(Row, grid.places.tolist(), (list(map(_spelled, cells)) for cells in grid.cells))
 
 
 def _follow_formats(state: SheetState, grid: _Grid, body: Body, opened: Opened) -> None:

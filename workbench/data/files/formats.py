@@ -14,6 +14,7 @@ STATISTICAL = {
     "por": rb".{0,500}SPSSPORT|.{0,200}SPSS PORT FILE",
     "dta": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
     "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
+    "sas7bcat": rb"\x00{12}\xc2\xea\x81\x63",
     "xport": rb"HEADER RECORD\*{7}LIB",
 }
 OTHER_TEXT = {
@@ -38,15 +39,18 @@ def open_file(name: str, content: bytes, reading: Reading, path: str | None) -> 
         from workbench.data.files.frames import read_parquet
 
         return read_parquet(content, reading, mends)
-    for form, start in STATISTICAL.items():
-        if re.match(start, content, re.DOTALL):
-            from workbench.data.files.statistical import read_statistical
+    if form := statistical_form(content):
+        from workbench.data.files.statistical import read_statistical
 
-            return read_statistical(content, form, reading, mends, path)
+        return read_statistical(content, form, reading, mends, path)
     text, encoding = as_utf8(content, reading.encoding, mends)
     opened = _open_text(name, text, reading, mends)
     opened.guessed["encoding"] = encoding
     return opened
+
+
+def statistical_form(content: bytes) -> str | None:
+    return next((form for form, start in STATISTICAL.items() if re.match(start, content, re.DOTALL)), None)
 
 
 def _open_text(name: str, text: bytes, reading: Reading, mends: Mends) -> Opened:

@@ -14,12 +14,22 @@ import pyreadstat
 
 
 def answer(
-    content: bytes, form: str, encoding: str | None, catalogue: str | None, most_rows: int, most_cells: int
+    content: bytes, form: str, encoding: str | None, catalogue: str | None, rows: bool, most_rows: int, most_cells: int
 ) -> tuple[dict[str, Any], list[np.ndarray]]:
     read = getattr(pyreadstat, f"read_{form}")
     options: dict[str, Any] = {"output_format": "dict"} | ({"encoding": encoding} if encoding and form != "por" else {})
+    if form == "sas7bcat":
+        formats = read(io.BytesIO(content), **options)[1].value_labels
+        return {"titles": {}, "labels": {name: list(pairs.items()) for name, pairs in formats.items()}}, []
     declared = {"user_missing": True} if form == "sav" else {}
     about = read(io.BytesIO(content), metadataonly=True, **declared, **options)[1]
+    if not rows:
+        spans = about.missing_ranges.items()
+        return {
+            "titles": about.column_names_to_labels,
+            "labels": {name: list(pairs.items()) for name, pairs in about.variable_value_labels.items()},
+            "missing_codes": {name: [each["lo"] for each in own if each["lo"] == each["hi"]] for name, own in spans},
+        }, []
     most_rows = min(most_rows, most_cells // max(about.number_columns, 1))
     if (about.number_rows or 0) > most_rows:
         return {"shape": [about.number_rows, about.number_columns]}, []
@@ -41,6 +51,7 @@ def answer(
         },
         "titles": details.column_names_to_labels,
         "formats": details.original_variable_types,
+        "sas_formats": details.variable_to_label,
         "widths": details.variable_storage_width,
         "declared_missing": list(about.missing_ranges),
     }

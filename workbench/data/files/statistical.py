@@ -24,7 +24,7 @@ from workbench.data.files.stored_times import read_times
 from workbench.errors import WorkbenchError
 from workbench.options import spell
 
-PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
+PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "sas7bcat": "SAS", "xport": "SAS"}
 ZERO_PADDED = re.compile(r"[NZ](\d\d?)(?:\.0?)?")  # the formats that show 7 as 007
 DECLARED_MISSING = Mend(
     "declared-missing", "acted", "The file declares some codes of {columns} to mean missing", "They were read so."
@@ -36,7 +36,9 @@ PARTLY_LABELLED = Mend(
 
 
 def read_statistical(content: bytes, form: str, reading: Reading, mends: Mends, path: str | None) -> Opened:
-    said, floats = _ask_readstat(
+    if form == "sas7bcat":
+        raise WorkbenchError("it is a SAS catalogue, which holds no patients. Give it as a table's codebook.")
+    said, floats = ask_readstat(
         content, form, reading.encoding, _catalogue(Path(path)) if path and form == "sas7bdat" else None
     )
     limits.check_shape(*said["shape"])
@@ -56,6 +58,8 @@ def read_statistical(content: bytes, form: str, reading: Reading, mends: Mends, 
     for given, name in zip(columns, list(opened.columns), strict=True):
         if title := (said["titles"].get(given) or "").strip():
             opened.note(name, label=title)
+        if PROGRAMS[form] == "SAS" and (used := said["sas_formats"].get(given)):
+            opened.note(name, sas_format=used)
         if meanings := said["labels"].get(given):
             opened.value_labels[name] = {spell(code): label for code, label in meanings}
         if isinstance(opened.columns[name], np.ndarray):
@@ -68,8 +72,10 @@ def read_statistical(content: bytes, form: str, reading: Reading, mends: Mends, 
     return opened
 
 
-def _ask_readstat(content: bytes, form: str, encoding: str | None, catalogue: str | None) -> tuple[Any, bytes]:
-    asked = {"form": form, "encoding": encoding, "catalogue": catalogue}
+def ask_readstat(
+    content: bytes, form: str, encoding: str | None = None, catalogue: str | None = None, rows: bool = True
+) -> tuple[Any, bytes]:
+    asked = {"form": form, "encoding": encoding, "catalogue": catalogue, "rows": rows}
     most = {"most_rows": limits.MAX_ROWS, "most_cells": limits.MAX_CELLS}
     # -P keeps the program's folder off the import path, where numbers.py would hide Python's own.
     command = [sys.executable, "-P", str(Path(__file__).with_name("readstat_process.py")), json.dumps(asked | most)]

@@ -23,6 +23,7 @@ UNKNOWN_STATE = Mend(
     "unread-formats", "warning", "The sheet's formats could not be read",
     "A cell shown as 10% was read as 0.1, and hidden rows and columns were read like the rest. Save it again as xlsx.",
 )  # fmt: skip
+CODEBOOK_SHEET = "Codebook"  # of a converted table
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,8 @@ def choose_sheet(content: bytes, asked: str | None, mends: Mends) -> Chosen:
     sizes = {sheet: sheet.height * sheet.width for sheet in sheets if sheet.height}
     if not sizes:
         raise WorkbenchError(NO_ROWS)
-    chosen = next(sheet for sheet, size in sizes.items() if 2 * size >= max(sizes.values()))
+    largest = max((size for sheet, size in sizes.items() if sheet.name != CODEBOOK_SHEET), default=0)
+    chosen = next(sheet for sheet, size in sizes.items() if 2 * size >= largest)
     if len(sizes) > 1:
         done = f"Only '{chosen.name}' was read. Another can be chosen."
         mends.add(Mend("several-sheets", "note", f"The workbook has {len(sizes)} sheets with something on them", done))

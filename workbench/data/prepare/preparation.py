@@ -30,10 +30,10 @@ def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
     reading = reading.changed(join=joins, codebook=reading.codebook and files.name(reading.codebook))
     dataset = replace(dataset, source=dataset.source.changed(reading=reading))
     dictionary = None
-    if reading.codebook:
+    if reading.codebook or reading.describe:
         from workbench.data.prepare.dictionary import read_dictionary
 
-        dictionary = read_dictionary(reading.codebook, files)
+        dictionary = read_dictionary(reading, files)
         dataset = dictionary.applied(dataset, dataset.frame.columns.tolist())
     changes = []
     for stage in _stages(reading, files):

@@ -1,0 +1,213 @@
+"""Giving a table's columns what a codebook and the analyst's own descriptions say of them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from workbench.data import read
+from workbench.data.codebook import Entry
+from workbench.data.dataset import Change, Dataset, Reading, kind_of
+from workbench.data.files.kinds import asked_kinds
+from workbench.data.files.opened import Mend, Mends
+from workbench.data.files.statistical import PARTLY_LABELLED
+from workbench.data.labelling.description import Described, Description
+from workbench.data.labelling.tables import read_codebook
+from workbench.data.labelling.value_labels import labelled
+from workbench.data.prepare.other_files import Files
+from workbench.data.prepare.pieces import Piece, with_pieces
+from workbench.data.spelling import says_no_answer
+from workbench.data.units import name_and_unit, same_unit
+from workbench.errors import Finding, WorkbenchError, listing
+
+UNLABELLED = Mend(
+    "unlabelled-codes", "warning", "Some codes of {columns} have no label in the codebook",
+    "Each is a category of its own, under its code. Label it, or correct it if it is a slip.",
+)  # fmt: skip
+OTHER_CODING = Mend(
+    "other-coding", "warning", "No value of {columns} is among the codes or labels that the codebook lists",
+    "They were left as they are. Check that the codebook belongs to this table.",
+)  # fmt: skip
+SHARED = Mend(
+    "shared-labels", "note", "Two codes of {columns} have one label", "They stay apart, each with its code in brackets."
+)
+OTHER_UNIT = Mend(
+    "other-unit", "warning", "The codebook gives {columns} another unit than the table itself does",
+    "The table's own was kept, and nothing was converted. Correct the one that is wrong.",
+)  # fmt: skip
+DATES = Mend(
+    "codebook-dates", "acted", "The dates in {columns} do not show whether the day or the month comes first",
+    "They were read as the codebook has them. If a spreadsheet has saved the table since, check that.",
+)  # fmt: skip
+NO_COLUMN = Mend(
+    "codebook-unused",
+    "note",
+    "The codebook describes columns that the table lacks: {columns}",
+    "They were passed over.",
+)
+NOT_DESCRIBED = Mend(
+    "described-unused", "warning", "The table has no column for the description of {columns}", "It was passed over."
+)
+UNREAD = Mend(
+    "codebook-values", "warning", "The codebook's values of {columns} are not codes with labels",
+    "They were passed over. If they are meant as labels, write them as 1=male|2=female.",
+)  # fmt: skip
+BARRED = Mend(
+    "codebook-bars", "note", "In the codebook's values of {columns}, a bar is not followed by a code",
+    "It was taken as part of the label before it.",
+)  # fmt: skip
+# What a reader said of a column before the codebook settled how to read it.
+SETTLED = ("partly-labelled", "mixed-column", "beyond-limits", "ambiguous-dates", "units")
+
+
+@dataclass(frozen=True, eq=False)
+class Dictionary:
+    """The `edits` count before the `file`. It notes what it has used, and so serves one table."""
+
+    name: str | None
+    file: Described
+    edits: Mapping[str, Description]
+    used: dict[str, str] = field(default_factory=dict)  # each column's entry in the file
+    mends: Mends = field(default_factory=Mends)
+
+    def applied(self, dataset: Dataset, columns: Sequence[str]) -> Dataset:
+        self.used.update(self._entries(dataset, columns))
+        kinds = asked_kinds(dataset.source.reading, columns)
+        pieces, described = {}, {}
+        for name in (name for name in columns if name in self.used or name in self.edits):
+            said = self.file.columns.get(self.used.get(name, ""), Description())
+            described[name] = said = said.then(self.edits.get(name, Description()))
+            piece = replace(Piece.of(dataset, name), entry=self._entry(dataset, name, said))
+            pieces[name] = self._values(dataset, name, piece, said, kinds.get(name))
+        retyped = {name for name, piece in pieces.items() if piece.spell is None}
+        findings = (
+            each for each in dataset.findings if each.code not in SETTLED or not retyped.issuperset(each.columns)
+        )
+        after = with_pieces(dataset, pieces)
+        codebook = replace(after.codebook, described={**dataset.codebook.described, **described})
+        return replace(after, findings=tuple(findings), codebook=codebook)
+
+    def finished(self, dataset: Dataset) -> tuple[Dataset, Change]:
+        used, names = set(self.used.values()), set(dataset.frame.columns.tolist())
+        lacking = [name for name in self.file.columns if name not in used and name not in self.file.optional]
+        if lacking and not used - self.file.optional:
+            raise WorkbenchError(
+                f"The codebook {self.name} describes none of the columns of {dataset.source.name}. It has "
+                f"{listing(lacking, 5)}, and the table has {listing(dataset.frame.columns, 5)}. Check that they "
+                "belong together."
+            )
+        for mend, columns in (
+            (NOT_DESCRIBED, [name for name in self.edits if name not in names]),
+            (UNREAD, [name for name, entry in self.used.items() if entry in self.file.unread]),
+            (BARRED, [name for name, entry in self.used.items() if entry in self.file.barred]),
+            (NO_COLUMN, lacking),
+        ):
+            if columns:
+                self.mends.add(mend, *columns)
+        findings = (_about(each, names) for each in self.mends.findings())
+        return replace(dataset, findings=(*dataset.findings, *findings)), self._change(dataset, len(lacking))
+
+    def _change(self, dataset: Dataset, lacking: int) -> Change:
+        book, rows = dataset.codebook, len(dataset.frame)
+        described = [name for name in dataset.frame.columns.tolist() if name in book.described]
+        counts = {
+            "Columns described": len(described),
+            "With labels for their codes": sum(bool(dataset.codes(name)) for name in described),
+            "Entries with no column": lacking,
+        }
+        whence = [*([f"taken from {self.name}"] if self.name else []), *(["set by the analyst"] if self.edits else [])]
+        return Change(
+            option="codebook",
+            title=f"Labelled from {self.name}" if self.name else "Labelled by the analyst",
+            method=f"Labels, units and the meanings of codes were {' or '.join(whence)}.",
+            rows_before=rows,
+            rows_after=rows,
+            counts={what: count for what, count in counts.items() if count},
+        )
+
+    def _entries(self, dataset: Dataset, columns: Sequence[str]) -> dict[str, str]:
+        """By name, or else in another spelling, by a SAS format, or by the label that an export has for a heading."""
+        entries = self.file.columns
+        found = {name: name for name in columns if name in entries}
+        taken = {*self.used.values(), *found}
+        by_name = _unique((_loosely(name), name) for name in entries if name not in taken)
+        by_label = _unique((_loosely(said.label or ""), name) for name, said in entries.items() if name not in taken)
+        for name in (name for name in columns if name not in found):
+            known = dataset.codebook.entry(name)
+            if entry := (
+                (known.sas_format if known.sas_format in entries else None)
+                or by_name.get(_loosely(name))
+                or by_name.get(_loosely(name_and_unit(name)[0]))
+                or by_label.get(_loosely(known.label or name))
+            ):
+                found[name] = entry
+        return found
+
+    def _entry(self, dataset: Dataset, name: str, said: Description) -> Entry | None:
+        entry = dataset.codebook.entry(name)
+        changes = {key: value for key in ("label", "unit") if (value := getattr(said, key)) is not None}
+        if own := entry.unit or name_and_unit(name)[1]:
+            if said.unit and not same_unit(own, said.unit):
+                self.mends.add(OTHER_UNIT, name)
+            changes["unit"] = own if said.label or entry.unit else ""
+        entry = entry.changed(**changes, role=entry.role if said.role is None else said.role or None)
+        return None if entry == Entry() else entry
+
+    def _values(self, dataset: Dataset, name: str, piece: Piece, said: Description, asked: str | None) -> Piece:
+        """The piece with its codes labelled. If it is then of another type, the file's spelling no longer tells it."""
+        kind = kind_of(piece.values.dtype)
+        if said.type in ("day-first", "month-first"):
+            is_open = any(each.code == "ambiguous-dates" and name in each.columns for each in dataset.findings)
+            return self._dated(piece, Reading(dates=said.type)) if is_open and not asked else piece
+        meanings = piece.value_labels if said.values is None else said.values
+        wanted = asked or said.type
+        if meanings is None or kind == "date" or wanted in ("text", "date"):
+            return piece
+        if meanings == piece.value_labels and wanted in (None, kind):
+            return piece
+        found = labelled(dataset, name, meanings, None if wanted is None else wanted == "category")
+        is_category = found.values is not None and kind_of(found.values.dtype) == "category"
+        no_answers = any(map(says_no_answer, meanings.values()))
+        if not found.labelled:
+            if found.unlabelled and meanings and (wanted == "category" or kind != "number" or not no_answers):
+                self.mends.add(OTHER_CODING, name)
+        elif found.unlabelled and is_category:
+            self.mends.add(UNLABELLED, name)
+        elif kind == "number" and not is_category and (no_answers or wanted is None):
+            self.mends.add(PARTLY_LABELLED, name)
+        if found.shared:
+            self.mends.add(SHARED, name)
+        if found.values is None:
+            return replace(piece, value_labels=meanings if kind == "number" and meanings else None)
+        return Piece(found.values, piece.entry, meanings or None)
+
+    def _dated(self, piece: Piece, reading: Reading) -> Piece:
+        self.mends.add(DATES, str(piece.values.name))
+        dates = read.from_frame(pd.DataFrame({"date": piece.values}), reading=reading).frame["date"]
+        return Piece(dates, piece.entry)
+
+
+def read_dictionary(reading: Reading, files: Files) -> Dictionary:
+    edits: dict[str, Description] = {}
+    for name, said in map(Description.parse, reading.describe):
+        edits[name] = edits.get(name, Description()).then(said)
+    name = reading.codebook
+    return Dictionary(name, read_codebook(name, files.content(name)) if name else Described(), edits)
+
+
+def _about(finding: Finding, names: set[str]) -> Finding:
+    return replace(finding, columns=tuple(name for name in finding.columns if name in names))
+
+
+def _loosely(name: str) -> str:
+    """Without what programs change in a name: case, and the marks between words. A checkbox keeps its three."""
+    return re.sub(r"[\s_.:?$-]", "", name.casefold().replace("____", "/~").replace("___", "/"))
+
+
+def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Each key's value, or nothing where it has two."""
+    found: dict[str, str] = {}
+    for key, value in pairs:
+        found[key] = "" if key in found or not key else value
+    return found
