@@ -28,6 +28,7 @@ class Entry(Record):
     stored_bytes: int | None = Field(None, description="To how many bytes, of 8, SAS cut its numbers short.")
     sas_format: str = Field("", description="Its format, under which a SAS catalogue has its value labels.")
     role: Role | None = Field(None, description="What the file or its codebook says it is for.")
+    is_later: bool = Field(False, description="Whether it may have been recorded after the moment of prediction.")
 
 
 @dataclass(frozen=True, eq=False)

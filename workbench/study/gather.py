@@ -21,6 +21,7 @@ from workbench.data.coding import OutcomeCoding, Recoding, default_task
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.labelling.value_labels import labelled_like, value_labels_of
 from workbench.data.matching import coded, find_columns, to_predictors
+from workbench.data.prepare.questions import offering_one_row, open_question
 from workbench.data.sample import Predictors, Sample
 from workbench.data.sides import by_code
 from workbench.data.target import BLANK, default_target, ticked_or_blank
@@ -56,8 +57,12 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     """
     own = OwnColumns.of(study)
     taken = {*study.ignore, study.group or "", *own.scores}
+    if asking and (question := open_question(dataset, None, study.accept)):
+        raise question
     target = study.target if study.target is not None else default_target(dataset, taken)
     _check_names(dataset, study, target, reserved)
+    if asking and (question := open_question(dataset, target, study.accept)):
+        raise question
     aside = own.set_aside(dataset, study.changed(target=target))
     included, lacking = having_scores(include(dataset, study, target), dataset, own.scores)
     column, file = _outcome_column(dataset, study, target), dataset.source.name
@@ -124,7 +129,10 @@ def _audited(
     survey = survey.pick(roles.predictors)
     survey = replace(survey, sample=replace(survey.sample, groups=roles.groups, people=roles.people))
     predictors = survey.sample.predictors
-    acted = [*(finding for each in by_file for finding in each.findings()), *roles.findings]
+    acted = [
+        *(finding for each in by_file for finding in each.findings()),
+        *offering_one_row(roles.findings, dataset, None if roles.parts else roles.patient),
+    ]
     findings = [*findings, *acted]
     if predictors.columns:
         _check_width(predictors, study)
@@ -175,7 +183,12 @@ def _set_aside_by_file(dataset: Dataset, study: Study) -> list[Concern]:
             named = ((name, role) for role in roles for name in _with_role(dataset, role, spoken_for))
             details = {name: "an outcome" if role == "outcome" else "" for name, role in named}
             concerns.append(Concern(code, "acted", seen, details, "Left out.", keep))
-    return concerns
+    marked = {
+        name for name, entry in dataset.codebook.entries.items() if entry.is_later and not entry.role
+    } - spoken_for
+    later = [name for name in dataset.frame.columns.tolist() if name in marked] if marked else []
+    seen = "These may have been recorded after the moment of prediction"
+    return [*concerns, Concern("recorded-later", "acted", seen, dict.fromkeys(later, ""), "Left out.", keep)]
 
 
 def _with_role(dataset: Dataset, role: str, but: Collection[str | None]) -> list[str]:

@@ -1,5 +1,6 @@
 """One row a patient, from a table of visits."""
 
+import re
 from dataclasses import replace
 from typing import ClassVar, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from workbench.data.audit.names import names_patient
+from workbench.data.audit.names import names_patient, words
 from workbench.data.dataset import Change, Dataset
 from workbench.data.prepare.entries import Entries
 from workbench.data.prepare.keys import Key, first_rows, numbered
@@ -19,6 +20,8 @@ from workbench.data.prepare.window import Times, date_columns, later_rows, up_to
 from workbench.errors import Finding, Question, counted, listing
 
 TITLE = "One row a patient"
+VISIT = re.compile(r"\b(?:visit\w*|time ?point|wave|cycle|session|(?:day|week|month|time)s?)\b")
+ROWS_JUDGED = 50_000
 
 
 class OneRow(Taking):
@@ -111,6 +114,14 @@ def patients_of(dataset: Dataset, options: OneRow) -> tuple[Entries, list[Findin
         findings.append(Finding("no-key", "warning", seen, "Each stays a row of its own, as if it were a patient."))
     slots = pd.factorize(np.where(patients < 0, -1 - rows, patients))[0]
     return Entries(rows, slots, None, np.ones(slots.max() + 1, dtype=bool)), findings
+
+
+def likely_order(table: Dataset, key: str) -> str | None:
+    """The first date that differs between a patient's rows, or else a number that is named like a visit's."""
+    frame, dates = table.frame.head(ROWS_JUDGED), [name for name in date_columns(table) if name != key]
+    visits = [name for name in frame.columns.tolist() if VISIT.search(words(name)) and frame[name].dtype.kind == "f"]
+    differing = (name for name in (*dates, *visits) if (frame[name].groupby(frame[key]).nunique() > 1).any())
+    return next(differing, None if frame[key].duplicated().any() else next(iter(dates), None))
 
 
 def earliest(times: Times, everyone: Entries) -> Times:

@@ -1,7 +1,7 @@
 """The order in which a table is prepared. Each patient's row depends on that patient alone, so it precedes the folds.
 
 1. The codebook labels the file's own columns, and after each later stage the columns that this added.
-2. Visits become one row a patient.
+2. Visits, or a REDCap export's events and forms, become one row a patient.
 3. Other files are joined, in the order given.
 4. Columns are derived, in the order given. A formula may use any column that is there by then.
 
@@ -16,12 +16,17 @@ from functools import partial
 
 from workbench.data.dataset import Change, Dataset, Reading
 from workbench.data.prepare.other_files import Files, file_and_options, with_file
+from workbench.data.prepare.redcap_layout import EVERY_ROW, folding_line
 
 Stage = Callable[[Dataset], tuple[Dataset, Change]]
+IF_REDCAP = "auto"
 
 
 def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
     """A table that is as its file has it, after the preparation that `reading` asks for."""
+    if reading.one_row == IF_REDCAP:
+        reading = reading.changed(one_row=folding_line(dataset))
+        dataset = replace(dataset, source=dataset.source.changed(reading=reading))
     if not reading.preparation:
         return dataset
     files = files.for_table(dataset.source)
@@ -39,6 +44,7 @@ def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
     for stage in _stages(reading, files):
         before = dataset.frame.columns
         dataset, change = stage(dataset)
+        dataset = _later_too(dataset, change)
         changes.append(change)
         if dictionary:
             dataset = dictionary.applied(dataset, dataset.frame.columns.difference(before, sort=False).tolist())
@@ -49,8 +55,21 @@ def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
     return replace(dataset, source=source, in_memory=files.in_memory())
 
 
+def folding_redcap(reading: Reading) -> Reading:
+    """For a table that the analyst opens. A saved study, a joined file and a codebook are read as they say."""
+    return reading if reading.one_row else reading.changed(one_row=IF_REDCAP)
+
+
+def _later_too(dataset: Dataset, change: Change) -> Dataset:
+    """What is made of something later is later."""
+    book = dataset.codebook
+    later = [name for name, sources in change.made.items() if any(book.entry(each).is_later for each in sources)]
+    entries = {**book.entries, **{name: book.entry(name).changed(is_later=True) for name in later}}
+    return replace(dataset, codebook=replace(book, entries=entries))
+
+
 def _stages(reading: Reading, files: Files) -> Iterator[Stage]:
-    if reading.one_row:
+    if reading.one_row and reading.one_row != EVERY_ROW:
         from workbench.data.prepare.one_row import one_row
 
         yield partial(one_row, line=reading.one_row)

@@ -1,25 +1,44 @@
 """What a preparation left open. The table can be seen and converted, but nothing is scored before an answer."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 
 from workbench.data.dataset import Dataset, kind_of
-from workbench.errors import Question, Remedy, listing
+from workbench.errors import Finding, Question, Remedy, listing
 
 ASKED = ("redcap-baseline", "redcap-repeats", "later-rows")
 ANSWERS = 4
 
 
 def open_question(dataset: Dataset, target: str | None, accepted: Collection[str]) -> Question | None:
+    """With no `target`, only the questions that do not depend on one."""
     for finding in dataset.findings:
         if finding.code in accepted:
             continue
         if finding.code in ASKED:
             return Question(finding.text, finding.remedies)
-        if target in finding.columns and finding.code == "varying":
+        if target and target in finding.columns and finding.code == "varying":
             return _which_row(dataset, target)
-        if target in finding.columns and finding.code == "redcap-events":
+        if target and target in finding.columns and finding.code == "redcap-events":
             return _which_event(dataset, target)
     return None
+
+
+def offering_one_row(findings: Iterable[Finding], dataset: Dataset, patient: str | None) -> Iterator[Finding]:
+    """Where the audit saw a patient's rows repeat, the other honest way is to keep one of each."""
+    for finding in findings:
+        if finding.code == "patients" and finding.level != "note" and finding.columns == (patient,):
+            assert patient
+            finding = finding.offering(*finding.remedies, *_first_row(dataset, patient))
+        yield finding
+
+
+def _first_row(dataset: Dataset, patient: str) -> list[Remedy]:
+    from workbench.data.prepare.one_row import OneRow, likely_order
+
+    if dataset.source.reading.one_row:
+        return []
+    options = OneRow(on=(patient,), take=("first",), order=likely_order(dataset, patient))
+    return [options.remedy("Keep each patient's first row")]
 
 
 def _which_row(dataset: Dataset, target: str) -> Question:

@@ -1,11 +1,14 @@
 """The columns by which a REDCap export tells a patient's rows apart, in raw exports and in those with labels."""
 
 import re
+import shlex
 from dataclasses import dataclass
 from typing import Self
 
 from workbench.data.dataset import Dataset
+from workbench.options import spell
 
+EVERY_ROW = "no"  # as the line for one row a patient
 RAW = ("redcap_event_name", "redcap_repeat_instrument", "redcap_repeat_instance")
 LABELLED = ("Event Name", "Repeat Instrument", "Repeat Instance")
 LEADING = 6  # they follow the record's number, with perhaps a data access group or a survey identifier among them
@@ -38,6 +41,11 @@ class Layout:
     def columns(self) -> list[str]:
         return list(filter(None, (self.record, self.event, self.form, self.instance)))
 
-    def needs_folding(self, dataset: Dataset) -> bool:
+
+def folding_line(dataset: Dataset) -> str | None:
+    """The line for one row a patient, if this is such an export and a patient's values stand in several rows."""
+    if layout := Layout.of(dataset):
         frame = dataset.frame
-        return bool((self.instance and frame[self.instance].count()) or frame[self.record].dropna().duplicated().any())
+        if (layout.instance and frame[layout.instance].count()) or frame[layout.record].dropna().duplicated().any():
+            return f"on={shlex.quote(spell((layout.record,)))}"
+    return None

@@ -14,7 +14,7 @@ from workbench.data.prepare.entries import Entries, comparable
 from workbench.data.prepare.keys import first_rows
 from workbench.data.prepare.one_row import OneRow, earliest, patients_of, varying
 from workbench.data.prepare.pieces import Piece, from_pieces
-from workbench.data.prepare.redcap_layout import ARM, Layout
+from workbench.data.prepare.redcap_layout import ARM, EVERY_ROW, Layout
 from workbench.data.prepare.reduction import ManyRows, Reduction, as_later, offered_takes, unused_name
 from workbench.data.prepare.taking import NONE
 from workbench.data.prepare.window import Times, date_columns, later_rows, up_to
@@ -103,7 +103,7 @@ def folded(dataset: Dataset, options: OneRow, layout: Layout) -> tuple[Dataset, 
         f"This REDCap export has {counted(rows, 'row')} for {counted(len(firsts), 'patient')}{has and f', with {has}'}."
     )
     done = "Each patient now has one row." + (f" Only {listing(baseline)} gives predictors." if later else "")
-    undo = Remedy("Keep every row", reading=(("one_row", "no"),))
+    undo = Remedy("Keep every row", reading=(("one_row", EVERY_ROW),))
     findings.insert(0, Finding("redcap-rows", "acted", seen, done, remedy=undo))
     change = Change(
         option="one_row", title="Folded the REDCap export", method=method, rows_before=rows, rows_after=len(firsts)

@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from workbench.data.audit.names import words
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.prepare.entries import Entries, comparable
-from workbench.data.prepare.pieces import Piece
 from workbench.data.prepare.taking import NONE, Taking
 from workbench.errors import Finding, WorkbenchError, counted, listing
 
@@ -17,7 +15,6 @@ DAY = 86_400e6
 NUMBERED_LABEL = re.compile(r"(\D*?)(-?\d+)(\D*)")
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-VISIT = re.compile(r"\b(?:visit\w*|time ?point|wave|cycle|session|(?:day|week|month|time)s?)\b")
 JUDGED, ANSWERS = 10_000, 4
 
 
@@ -127,11 +124,3 @@ def later_rows(entries: Entries, order: Times, limits: list[Times], taking: Taki
     done = f"Add until={offered[0]}, or until=none if all were known in time ({taking.name})."
     remedies = [taking.remedy(f"Only up to {name}", until=name, order=order.name) for name in offered]
     return [Finding("later-rows", "warning", seen, done).offering(*remedies, everything)]
-
-
-def likely_order(table: Dataset, entries: Entries, key: str) -> str | None:
-    """The first date that differs between a patient's rows, or else a number that is named like a visit's."""
-    numbers = [name for name in table.frame.select_dtypes("number").columns if VISIT.search(words(name))]
-    firsts, dates = entries.end(last=False), [name for name in date_columns(table) if name != key]
-    differing = (name for name in (*dates, *numbers) if entries.differing(Piece.of(table, name), firsts))
-    return next(differing, dates[0] if dates and entries.counts.max(initial=0) < 2 else None)
