@@ -56,8 +56,14 @@ def asked_reading(space: Workspace) -> Reading:
 def opened(space: Workspace, reading: Reading, others: dict[str, bytes]) -> Dataset:
     """The workspace's file, read and prepared in this way. Another preparation does not read it again."""
     assert space.file
-    upload, plain_reading = Upload(*space.file, others), reading.unprepared()
-    return upload.prepared(space.memo("unprepared", plain_reading, lambda: upload.open(plain_reading)), reading)
+    return Upload(*space.file, others).prepared(as_filed(space, reading), reading)
+
+
+def as_filed(space: Workspace, reading: Reading | None = None) -> Dataset:
+    """The workspace's table before any preparation."""
+    assert space.file
+    upload, plain_reading = Upload(*space.file), (reading or asked_reading(space)).unprepared()
+    return space.memo("unprepared", plain_reading, lambda: upload.open(plain_reading))
 
 
 def open_dataset(space: Workspace) -> Dataset:

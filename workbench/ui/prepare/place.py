@@ -11,11 +11,16 @@ from workbench.errors import counted
 from workbench.ui.display import explained, footnote
 from workbench.ui.inputs import was_pressed
 from workbench.ui.opening import asked_reading, read_again
+from workbench.ui.prepare.join import join_form
+from workbench.ui.prepare.one_row import one_row_form
 from workbench.ui.prepare.preview import in_figures
 from workbench.ui.workspace import Workspace
 
 # Each form ends in `preview.offer`, and gives what to say about a change that is begun and not yet applied.
-FORMS: dict[str, Callable[[Workspace, Dataset], str | None]] = {}
+FORMS: dict[str, Callable[[Workspace, Dataset], str | None]] = {
+    "Join": join_form,
+    "One row a patient": one_row_form,
+}
 
 
 def prepare_place(space: Workspace, dataset: Dataset) -> list[str]:
