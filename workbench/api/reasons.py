@@ -63,12 +63,14 @@ class PatientReasons:
         weights = bars["reason"] * (100 if self.is_risk else 1)
         decimals = int(np.clip(1 - np.floor(np.log10(weights.abs().max() or 1)), 1 if self.is_risk else 0, 6))
         texts = [f"{weight:+z,.{decimals}f}".replace("-", "−") for weight in weights]
-        axis = "Change in risk, percentage points" if self.is_risk else "Change in the prediction"
+        axis = f"{'Points' if self.is_risk else 'Change'} from the average of {self._worded(self.base)}"
         return reasons_chart(bars.assign(weight=weights, text=texts), axis)
 
     def caption(self) -> str:
-        base, own = (percent(each) if self.is_risk else plain(each, 4) for each in (self.base, self.prediction))
         return (
-            f"{self.what}: {base} on average for patients like those in training. This patient's values move it to "
-            f"{own}. {NOT_CAUSES}"
+            f"{self.what}: {self._worded(self.base)} on average for patients like those in training. This patient's "
+            f"values move it to {self._worded(self.prediction)}. {NOT_CAUSES}"
         )
+
+    def _worded(self, value: float) -> str:
+        return percent(value) if self.is_risk else plain(value, 4)

@@ -20,7 +20,7 @@ def reasons_chart(bars: pd.DataFrame, axis: str) -> Chart:
     low, high = min(table["weight"].min(), 0), max(table["weight"].max(), 0)
     room = ROOM_FOR_TEXT * (high - low or 1)
     scale = alt.Scale(domain=[low - room if low < 0 else 0, high + room], nice=False)
-    x = alt.X("weight:Q", scale=scale, axis=alt.Axis(title=shortened([axis])[axis], tickCount=4, grid=False))
+    x = alt.X("weight:Q", scale=scale, axis=alt.Axis(title=axis, tickCount=4, grid=False))
     y = alt.Y(
         "label:N", sort=None, scale=alt.Scale(domain=labels), axis=alt.Axis(title=None, ticks=False, domain=False)
     )
