@@ -59,7 +59,7 @@ def test_the_views_are_drawn_with_a_users_column_names(ward):
     ward = ward.rename(columns={"pulse": AWKWARD})
     comparison = wb.compare(ward, target="outcome", keep="admitted", learners="logistic", repeats=1)
     assert AWKWARD in words(comparison.chart("importance"))
-    assert "Training rows" in words(comparison.chart("learning-curve"))
+    assert "Size of the training set" in words(comparison.chart("learning-curve"))
     assert "icu" in words(comparison.chart("subgroups", column="unit"))
     for predictor, text in ((AWKWARD, AWKWARD), ("unit", "icu"), ("admitted", "Mar")):
         assert text in words(comparison.chart("dependence", predictor=predictor))

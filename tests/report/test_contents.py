@@ -6,7 +6,6 @@ import re
 import weakref
 from dataclasses import replace
 
-import docx
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -20,7 +19,7 @@ from workbench.report.methods import methods_text
 from workbench.report.write import FORMATS, experiment_bytes, report_bytes
 from workbench.study.report import SECTIONS, Report
 from workbench.study.result import Failure
-from workbench.views.kit.blocks import Paragraph, Table
+from workbench.views.kit.blocks import Figure, Paragraph
 
 QUICK = {"learners": ["logistic", "majority"], "folds": 4, "repeats": 1}
 ESSENTIALS = {"roc", "calibration", "decision", "risks"}
@@ -126,27 +125,24 @@ def test_excel_has_the_unrounded_auc(result):
     assert first[1] == pytest.approx(mean_auc(result), abs=1e-12)
 
 
-def test_words_confusion_matrix_is_scikit_learns(result):
+def test_the_drawn_confusion_matrix_is_scikit_learns_and_follows_the_scores(result):
     rows = result.predictions().query("learner == 'logistic'")
     expected = confusion_matrix(rows.actual, rows.predicted, labels=result.labels)
-    tables = docx.Document(io.BytesIO(report_bytes(result, ".docx"))).tables
-    table = next(table for table in tables if table.cell(0, 2 % len(table.columns)).text == "Predicted class")
-    assert [[int(cell.text.split()[0]) for cell in row.cells[2:]] for row in table.rows[2:4]] == expected.tolist()
+    [drawn] = exhibit(result, "confusion").draw().to_dict()["datasets"].values()
+    assert [int(cell["count"]) for cell in drawn] == expected.ravel().tolist()
+    assert figure_keys(result)[:2] == ["flow", "confusion"]
 
 
-def test_two_classes_get_the_four_essential_figures_and_the_forest_plot():
-    assert set(figure_keys(compared(patients(), learners=["logistic", "tree"]))) >= {
-        *ESSENTIALS,
-        "forest",
-        "differences",
-        "flow",
-    }
+def test_two_classes_get_the_four_essential_figures_and_one_that_repeats_a_table_only_if_asked():
+    result = compared(patients(), learners=["logistic", "tree"])
+    assert set(figure_keys(result)) == {*ESSENTIALS, "flow", "confusion", "precision-recall"}
+    assert {"forest", "differences"} <= set(figure_keys(result, views=("scores", "differences")))
 
 
 def test_the_analyst_sets_the_title_the_sections_and_the_notes(result):
     document = document_of(result, title="Our ward", sections=("scores", "answer"), notes="First.\r\n\r\nSecond.")
     assert document.title == "Our ward"
-    assert [section.key for section in document.sections] == ["answer", "notes", "scores"]
+    assert [section.key for section in document.sections] == ["answer", "notes", "scores", "scores-appendix"]
     assert [block.text for block in document.sections[1].blocks] == ["First.", "Second."]
     assert document.exhibits()[0].label == "Table 1"
 
@@ -194,7 +190,7 @@ def test_the_checklist_has_the_published_52_items_and_points_only_to_what_is_pri
 def test_the_methods_state_the_design_the_steps_the_missing_values_and_the_seed():
     result = compared(patients(), steps=["select k=2", "balance"], seed=41)
     text = methods_text(result)
-    for expected in ("4-fold", "selected afresh", "missing numbers", "Logistic regression", "seed was 41"):
+    for expected in ("4-fold", "selected afresh", "missing number", "Logistic regression", "seed was 41"):
         assert expected in text
     assert "rebalanced in the training data" in said(result, sections=("tripod",))
 
@@ -203,9 +199,9 @@ def test_twenty_classes_get_whole_matrices_and_figures_for_the_classes_asked_for
     labels = [f"a long name for the tumour of type {number}" for number in range(20)]
     result = compared(patients(400, labels))
     matrix = exhibit(result, "confusion")
-    assert isinstance(matrix, Table)
+    assert isinstance(matrix, Figure)
     assert matrix.data.iloc[:, 1:].to_numpy().sum() == 400
-    assert np.shape(matrix.rows) == (20, 21)
+    assert matrix.data.shape == (20, 21)
     assert figure_keys(result).count("roc") == 3
     assert f"ROC curves for '{labels[17]}'" in said(result, classes=(labels[17],))
     with pytest.raises(WorkbenchError, match="no class called 'lung'"):
@@ -285,7 +281,7 @@ def test_captions_come_from_a_views_table_and_not_from_its_key():
     comparison.view("importance", learner="logistic")
     text = said(comparison.completed())
     assert "Performance by 'age', cut at 50 and 70." in text
-    assert text.count("The predictors that Logistic regression relies on") == 1
+    assert text.count("The predictors that logistic regression relies on") == 1
     assert "ROC curves for outcome = 1." in text and "outcome = 0 (n = 100)" in text
 
 
@@ -298,7 +294,8 @@ def test_the_rows_left_out_of_a_test_file_are_counted():
     assert exhibit(result, "flow").data["rows"].tolist()[-3:] == [60, 7, 53]
 
 
-def test_the_methods_give_the_encoding_that_the_study_was_run_with(result):
+def test_the_methods_give_the_encoding_that_the_study_was_run_with():
+    result = compared(patients(), learners=["rbf"])
     assert "As it was done then." in methods_text(replace(result, encoding="As it was done then."))
 
 

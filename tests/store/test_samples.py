@@ -51,7 +51,7 @@ def test_a_study_of_format_1_brings_its_threshold_and_its_views_into_its_report(
     assert [run.ignores_predictors for run in opened.result.runs] == [False, True]
     assert set(opened.view("subgroups", column="age", cuts=[60]).subgroup) == {"under 60", "60 and over"}
     page = opened.report_bytes(".html").decode()
-    for words in ("Characteristics of the patients", "Riley", "when a predictor is shuffled", "Learning curves"):
+    for words in ("Characteristics of the participants", "Riley", "when a predictor is shuffled", "Learning curves"):
         assert words in page
 
 

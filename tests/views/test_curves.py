@@ -82,6 +82,8 @@ def test_calibration_slope_and_intercept_match_statsmodels(stretch, shift):
     slope = sm.GLM(y, sm.add_constant(odds), sm.families.Binomial()).fit(cov_type="HC0")
     intercept = sm.GLM(y, np.ones(600), sm.families.Binomial(), offset=odds).fit(cov_type="HC0")
     found = viewed(result_of(y, {"svm": expit(odds)}), "calibration-scores")
+    assert found["value"][2] == pytest.approx(y.sum() / expit(odds).sum())
+    found = found[:2]
     np.testing.assert_allclose(found["value"], [intercept.params[0], slope.params[1]], atol=1e-5)
     np.testing.assert_allclose((found["high"] - found["low"]) / 3.92, [intercept.bse[0], slope.bse[1]], rtol=0.01)
 
@@ -104,7 +106,14 @@ def test_net_benefit_follows_from_the_counts_at_each_threshold():
 
 
 def test_a_rare_outcome_gets_low_thresholds():
-    assert viewed(invented(2000, shares=(0.985, 0.015)), "decision")["threshold"].max() < 0.25
+    assert viewed(invented(2000, shares=(0.985, 0.015)), "decision")["threshold"].max() < 0.1
+
+
+def test_the_decision_curve_reaches_a_threshold_that_was_chosen_and_any_that_is_asked_for():
+    result = invented(2000, shares=(0.95, 0.05))
+    assert 0.2 < viewed(result, "decision")["threshold"].max() < 0.3
+    assert viewed(result.at_threshold(0.45), "decision")["threshold"].max() > 0.45
+    assert viewed(result, "decision", up_to=0.1)["threshold"].max() == 0.099
 
 
 def test_risks_by_outcome_are_densities_with_the_risks_own_mean():

@@ -46,6 +46,8 @@ def test_it_is_in_the_report_unasked_and_opens_from_a_saved_study(genes, tmp_pat
     saved = wb.open_study(tmp_path / "a.wbstudy")
     pd.testing.assert_frame_equal(saved.view("selected"), comparison.view("selected"))
     assert list(exhibits(saved.result)["ranking"].rows[0][:2]) == ["gene0", "8 of 8"]
+    assert "selected" not in exhibits(saved.result)
+    saved.add_to_report("selected")
     assert "selected" in exhibits(saved.result)
 
 

@@ -124,7 +124,9 @@ def test_characteristics_hide_small_counts_and_all_that_would_reveal_them(study)
         assert rest == 0 or (rest >= 5 and cells["count"].isna().sum() > 1)
     printed = Characteristics().printed(study[0], found).cells.set_index("Characteristic")
     assert "burns" not in printed.to_string()
-    assert printed.loc["height: (missing)"].iloc[0] == "hidden" and printed.loc["admitted"].iloc[0].startswith("2021-")
+    assert printed.loc["\N{EM SPACE}Missing"].iloc[0] == "hidden" and printed.loc["admitted"].iloc[0].startswith(
+        "2021-"
+    )
 
 
 def test_one_patients_many_visits_are_a_small_count():
@@ -258,7 +260,7 @@ def test_many_small_classes_are_pooled_until_the_characteristics_can_be_shown():
     frame["outcome"] = rng.choice([f"type {number}" for number in range(22)], len(frame), p=[0.3, 0.3, *[0.02] * 20])
     study = compared(frame, repeats=1, folds=3)
     printed = Characteristics().printed(study[0], made(Characteristics(), study).frame).cells
-    assert (printed == "hidden").to_numpy().mean() < 0.15 and printed.columns[-1].startswith("Other classes")
+    assert (printed == "hidden").to_numpy().mean() < 0.15 and printed.columns[-2].startswith("Other classes")
 
 
 def test_a_column_of_many_rare_categories_shows_its_totals_alone():

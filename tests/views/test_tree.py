@@ -39,7 +39,7 @@ def test_small_leaves_are_whole_on_the_screen_and_hidden_in_the_saved_report(war
     assert small.any() and kept.loc[small, ["rows", "value"]].isna().all(axis=None)
     assert kept[["answer", "called"]].equals(whole[["answer", "called"]])
     assert (kept["rows"] == whole["rows"])[whole["leaf"] & ~small].all()
-    assert "under 5 rows" in opened.show(view).to_bytes("svg").decode()
+    assert "n &lt; 5" in opened.show(view).to_bytes("svg").decode()
     assert "The tree of" in opened.report_bytes(".html").decode()
 
 

@@ -11,7 +11,8 @@ from workbench import numerals
 from workbench.charts.theme import HEAT, Chart, shortened, themed, title_lines
 
 WIDEST = 520
-ROW, AXIS, LETTER = 1230, 62, 6.2  # pixels across a page, beside a matrix without its labels, and for one letter
+ROW, AXIS, LETTER = 1230, 62, 6.2  # pixels across a screen, beside a matrix without its labels, and for one letter
+PAGE = 730  # pixels across a printed page
 CELL, LOW_CELL = (72, 44), (34, 26)  # width and height
 IN_A_ROW, ROW_HEIGHT = 4, 180  # what a first screen has room for
 LONGEST_LABEL, LONGEST_TITLE = 28, 60
@@ -19,7 +20,7 @@ MOST_WITH_FIGURES, MOST_WITH_BOTH = 30, 12
 
 
 def confusion_chart(
-    counts: pd.DataFrame, shares: bool = False, title: str = "", among: int = 1, first: bool = True
+    counts: pd.DataFrame, shares: bool = False, title: str = "", among: int = 1, first: bool = True, row: int = ROW
 ) -> Chart:
     """From a matrix of counts, or of `shares` of the actual class. Each cell has its place as `down` and `across`.
 
@@ -28,7 +29,7 @@ def confusion_chart(
     """
     labels, classes = list(shortened(counts.index, LONGEST_LABEL).values()), len(counts)
     longest = max(map(len, labels)) * LETTER
-    cell, height = _cell(classes, among, longest)
+    cell, height = _cell(classes, among, longest, row)
     rows = columns = labels
     if among > 1 and classes > 2 and longest > cell:
         columns = [str(number) for number in range(1, classes + 1)]
@@ -45,12 +46,12 @@ def confusion_chart(
             "down": down,
             "across": across,
             "share": share[down, across],
-            "rows": [numerals.count(value) for value in values[down, across]],
+            "count": [numerals.count(value) for value in values[down, across]],
         }
     )
     percentages = [_percentage(value, classes) for value in table["share"]]
     table["percent"] = np.where(values.any(axis=1)[down], percentages, numerals.DASH)
-    table["text"] = table["percent" if shares else "rows"]
+    table["text"] = table["percent" if shares else "count"]
     both, is_low = not shares and classes <= MOST_WITH_BOTH, height < 36
     upright = columns is labels and longest > cell
     font = float(np.clip(cell * 1.15 / max(3, table["text"].str.len().max()), 7, 13))
@@ -64,7 +65,7 @@ def confusion_chart(
             axis=alt.Axis(labelAngle=-45 * upright, **axis),
         ),
         alt.Y("row:N", title="Actual", scale=alt.Scale(domain=rows), axis=alt.Axis(**axis)),
-        tooltip=["actual:N", "predicted:N", *([] if shares else ["rows:N"]), alt.Tooltip("share:Q", format=".1%")],
+        tooltip=["actual:N", "predicted:N", *([] if shares else ["count:N"]), alt.Tooltip("share:Q", format=".1%")],
     )
     shade = alt.Fill("share:Q", scale=alt.Scale(domain=[0, 1], range=list(HEAT), interpolate="rgb"), legend=None)
     layers = [base.mark_rect().encode(shade)]
@@ -79,24 +80,25 @@ def confusion_chart(
     return themed(chart.properties(title=alt.Title(lines, frame="group")) if title else chart)
 
 
-def side_by_side(counts: Mapping[str, pd.DataFrame], shares: bool = False) -> Chart:
-    """A matrix for each learner."""
+def side_by_side(counts: Mapping[str, pd.DataFrame], shares: bool = False, row: int = ROW) -> Chart:
+    """A matrix for each learner, in rows of so many pixels."""
     titles = shortened(counts, LONGEST_TITLE).items()
     matrices = [
-        confusion_chart(counts[name], shares, title, len(counts), not at) for at, (name, title) in enumerate(titles)
+        confusion_chart(counts[name], shares, title, len(counts), not at, row)
+        for at, (name, title) in enumerate(titles)
     ]
     for each in matrices:
         each.config = alt.Undefined  # only the outermost chart may have a theme
-    return themed(alt.concat(*matrices, columns=max(1, int(ROW // (matrices[0].width + AXIS)))))
+    return themed(alt.concat(*matrices, columns=max(1, int(row // (matrices[0].width + AXIS)))))
 
 
-def _cell(classes: int, among: int, longest: float) -> tuple[float, float]:
+def _cell(classes: int, among: int, longest: float, row: int) -> tuple[float, float]:
     """Its width and height. The `longest` label takes its room from the row once."""
     width = min(CELL[0], WIDEST / classes)
     height = min(CELL[1], width)
     if among == 1:
         return width, height
-    room = (ROW - longest) / min(among, IN_A_ROW) - AXIS
+    room = (row - longest) / min(among, IN_A_ROW) - AXIS
     return min(width, max(room // classes, LOW_CELL[0])), min(height, max(ROW_HEIGHT // classes, LOW_CELL[1]))
 
 

@@ -18,7 +18,7 @@ def forest_chart(scores: pd.DataFrame, key: str | None = None) -> Chart:
     rows, shown = of_measure(scores, key)
     series = Series(rows)
     table = series.table.assign(name=series.table["learner"])
-    return forest(table, f"{shown.title} (95% interval)", None, series.points(legend=False))
+    return forest(table, f"{shown.title} (95% CI)", None, series.points(legend=False))
 
 
 def grouped_chart(table: pd.DataFrame, by: str) -> Chart:
@@ -31,7 +31,7 @@ def grouped_chart(table: pd.DataFrame, by: str) -> Chart:
         _rows(list(groups.values()), paddingInner=0.25, paddingOuter=0.12),
         alt.YOffset("learner:N", scale=alt.Scale(domain=series.labels)),
     )
-    marks = _intervals(base, f"{shown.title} (95% interval)", series.points(), 34)
+    marks = _intervals(base, f"{shown.title} (95% CI)", series.points(), 34)
     return themed(alt.layer(*marks).properties(width=PLOT + 60, height=band * len(groups)))
 
 

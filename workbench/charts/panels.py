@@ -5,7 +5,7 @@ import pandas as pd
 
 from workbench.charts.theme import Chart, Series, themed, tips, title_lines
 
-PANEL, PANELS_ACROSS = 165, 3
+PANEL, NARROW_PANEL, PANELS_ACROSS = 165, 132, 3
 
 
 def padded(values: pd.DataFrame) -> list[float]:
@@ -41,15 +41,16 @@ def panels(
     if not series.labels:
         words = alt.Chart(pd.DataFrame({"text": ["There are too few patients to draw this without showing one."]}))
         return themed(words.mark_text().encode(text="text:N").properties(width=2 * PANEL, height=40))
+    # Four stand in one row, which leaves no gap beside them on a page.
+    across, width = (4, NARROW_PANEL) if len(series.labels) == 4 else (PANELS_ACROSS, PANEL)
     panels = [
         alt.layer(*guides, *marks, data=series.table[series.table["learner"] == label]).properties(
-            width=PANEL,
-            height=height,
+            width=width,
+            height=min(height, width),
             title=alt.Title(
-                title_lines(label, PANEL + 25), subtitle=(remarks or {}).get(label, ""), frame="group", limit=2 * PANEL
+                title_lines(label, width + 25), subtitle=(remarks or {}).get(label, ""), frame="group", limit=2 * PANEL
             ),
         )
         for label in series.labels
     ]
-    across = 2 if len(panels) == 4 else PANELS_ACROSS
     return themed(alt.concat(*panels, columns=across, spacing=18))

@@ -4,7 +4,7 @@ from typing import Any
 
 Spec = dict[str, Any]
 CELL = "cell"
-HEIGHT = 380
+HEIGHT, LOWEST = 380, 165
 
 
 def panels_of(spec: Spec) -> list[Spec]:
@@ -16,7 +16,8 @@ def panels_of(spec: Spec) -> list[Spec]:
 def filling(spec: Spec, alone: bool) -> Spec:
     """As wide as its place on the page. A curve names its nearest point wherever the pointer is."""
     curves = [layer for layer in spec.get("layer", ()) if _mark(layer) == "line" and "tooltip" in layer["encoding"]]
-    wide = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
+    wide: Spec = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
+    wide |= {"height": max(LOWEST, spec["height"])} if spec.get("width", LOWEST) < LOWEST else {}
     if not curves:
         return spec | wide
     taller = {"height": max(HEIGHT, spec.get("height", 0))} if alone else {}

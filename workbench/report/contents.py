@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
-from typing import TypeGuard
 
 from workbench.errors import WorkbenchError, listing
 from workbench.remembered import remembered
@@ -19,7 +18,7 @@ from workbench.report.weka_text import weka_text
 from workbench.study.report import APPENDIX, SECTIONS, Report
 from workbench.study.result import Result
 from workbench.views.catalogue import report_views
-from workbench.views.kit.blocks import Block, Paragraph, Table, Verbatim
+from workbench.views.kit.blocks import Block, Exhibit, Paragraph, Table, Verbatim
 from workbench.views.kit.names import learner_in_sentence, outcome_called, users_names
 from workbench.views.kit.tables import classes_drawn, classes_to_pick
 from workbench.views.kit.wording import quoted
@@ -107,9 +106,13 @@ def _blocks(view: ResultView, result: Result) -> list[Block]:
         return [
             Paragraph("There are too few patients to show this without single ones.", view.caption(result), "small")
         ]
+    aside = view.in_appendix(result) and view.line() not in result.report.views
     blocks = view.blocks(*view.as_made(result, found))
-    return [replace(each, appendix=True) if _is_long(each) else each for each in blocks]
+    return [
+        replace(each, appendix=True) if isinstance(each, Exhibit) and (aside or _is_long(each)) else each
+        for each in blocks
+    ]
 
 
-def _is_long(block: Block) -> TypeGuard[Table]:
-    return isinstance(block, Table) and len(block.rows) > LONGEST_IN_TEXT
+def _is_long(exhibit: Exhibit) -> bool:
+    return isinstance(exhibit, Table) and len(exhibit.rows) > LONGEST_IN_TEXT

@@ -8,6 +8,7 @@ from typing import Any
 
 from workbench.views.kit.blocks import Block, Exhibit, Figure, Paragraph, Supplement, Table
 
+CAPTIONS_REPEATED = 3
 # What XML cannot hold, and the marks that would turn the direction of the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 _END_OF_RIGHT_TO_LEFT = re.compile("(?<=[\u0590-\u08ff])(?=[',;:]| [\\d(])")
@@ -50,10 +51,9 @@ class Document:
                 kind = type(block), (appendix or block.appendix) and not isinstance(block, Supplement)
                 counts[kind] += 1
                 block = replace(block, number=counts[kind], appendix=kind[1])
-                if block.appendix and not appendix:
-                    moved.append(block)
-                    block = Paragraph(block.caption, f"{block.label}, in the appendix:", "small")
-            (moved if appendix else text).append(block)
+            (moved if appendix or getattr(block, "appendix", False) else text).append(block)
+        if moved and not appendix:
+            text.append(_pointer([each for each in moved if isinstance(each, Exhibit)]))
         added = (
             Section(key, title, tuple(text)),
             Section(key if appendix else f"{key}-appendix", f"Appendix: {title}", tuple(moved), appendix=True),
@@ -88,6 +88,14 @@ class Document:
             for section in self.sections
         )
         return replace(self, title=change(self.title), subtitle=change(self.subtitle), sections=sections)
+
+
+def _pointer(moved: list[Exhibit]) -> Paragraph:
+    if len(moved) <= CAPTIONS_REPEATED:
+        return Paragraph(" ".join(f"{each.label}: {each.caption}" for each in moved), "In the appendix.", "small")
+    kinds = ([each for each in moved if isinstance(each, kind)] for kind in (Table, Figure))
+    spans = (" to ".join(dict.fromkeys([some[0].label, some[-1].label])) for some in kinds if some)
+    return Paragraph(f"{', and '.join(spans)}.", "In the appendix.", "small")
 
 
 def reworded(block: Block, change: Callable[[str], str]) -> Block:

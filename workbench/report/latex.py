@@ -22,6 +22,7 @@ _COMMANDS = {
     "`": r"\textasciigrave{}",
     "-": "-{}",
     "\xa0": "~",
+    "\N{EM SPACE}": r"\hspace*{1em}",
     "\u200e": "",
     "\n": r"\leavevmode\linebreak{}",
     "−": "$-$",

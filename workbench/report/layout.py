@@ -18,7 +18,7 @@ TABLE_SIZES = (9.0, 8.0, 7.0)
 LONGEST_WORD = 24  # a longer run of letters may be broken anywhere
 COMFORTABLE_EMS = 11.0  # text is not squeezed into a narrower column than this
 NARROWEST_TABLE = 0.6 * TEXT_WIDTH
-LINES_KEPT_TOGETHER = 30
+LINES_KEPT_TOGETHER = 18  # more, moved whole to the next page, would leave much of this one empty
 TYPEWRITER_EM = 0.605
 
 Align = Literal["left", "center", "right"]
@@ -103,7 +103,7 @@ def _letter_ems(letter: str) -> float:
         return 0.28
     if letter in "()[]-/ftr":
         return 0.37
-    if letter in "mwMW%@—&" or unicodedata.east_asian_width(letter) in "WF":
+    if letter in "mwMW%@—&\N{EM SPACE}" or unicodedata.east_asian_width(letter) in "WF":
         return 1.0
     if letter.isupper():
         return 0.75

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import combinations
 from math import isnan, nan
 from typing import Annotated, Self
 
@@ -12,16 +14,29 @@ from pydantic import Field
 from workbench.data.folds import patients_by_stratum
 from workbench.data.sample import MISSING, Column
 from workbench.errors import WorkbenchError, listing
+from workbench.measures import standardised
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients_of
-from workbench.outcomes.classes import is_bare
+from workbench.numerals import figure, plain, predictor_value
 from workbench.study.cohort import Cohort
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Table
-from workbench.views.kit.levels import Levels, bands, categories, commonest, hidden, round_quantiles, value_text
+from workbench.views.kit.levels import (
+    FEW_VALUES,
+    POOLED,
+    Levels,
+    bands,
+    categories,
+    commonest,
+    hidden,
+    round_quantiles,
+    value_text,
+)
+from workbench.views.kit.names import classes_called, outcome_called, outcome_in_sentence, yes_or_no
 from workbench.views.kit.printed import Printed
-from workbench.views.result_view import ResultView, Subject
+from workbench.views.kit.wording import sentences
+from workbench.views.result_view import ResultView, SmallCounts, Subject
 from workbench.views.view import Offer
 
 MOST_COLUMNS = 60
@@ -30,8 +45,12 @@ MOST_CLASSES, FEWEST_CLASSES = 6, 2
 HIDDEN_SHARE = 0.15  # past this, a table with fewer and larger groups says more
 ALL, OTHER_CLASSES = "(all)", "(other classes)"
 QUARTILES = ["lower_quartile", "median", "upper_quartile"]
-COLUMNS = ["characteristic", "level", "kind", "group", "group_rows", "count", "share", *QUARTILES]
-NOTE = "Numbers are medians with quartiles, and categories are counts of patients."
+COLUMNS = ["characteristic", "level", "kind", "group", "group_rows", "count", "share", *QUARTILES, "smd"]
+NOTE = "Values are medians (lower to upper quartile) or counts (percentage of all in the column)."
+SMD = (
+    "SMD, absolute standardised mean difference between groups (Austin, 2009; Yang and Dalton, 2012), of known values."
+)
+INDENT = "\N{EM SPACE}"
 HIDING = f"What rests on under {FEWEST_SHOWN} patients is hidden, with any other count that would give it away."
 HIDING_LATER = f"In the report, what rests on under {FEWEST_SHOWN} patients is hidden."
 ONE_ROW_EACH = (
@@ -40,6 +59,8 @@ ONE_ROW_EACH = (
 
 # A group, its count, and three quartiles.
 Cell = tuple[str, float, float, float, float]
+Line = tuple[str, str, list[Cell]]  # a level, its kind, and its cells
+Described = tuple[Column, np.ndarray]
 
 
 class Characteristics(ResultView):
@@ -56,10 +77,12 @@ class Characteristics(ResultView):
     test_file: Annotated[bool, Offer(lambda on: ["no", "yes"] if on.result.study.test else [], lambda _: "no")] = Field(
         False, title="Of the test file"
     )
+    small_counts: SmallCounts = False
 
     @classmethod
     def routine(cls, result: Result) -> list[Self]:
-        return [cls(), cls(test_file=True)] if result.study.test else [cls()]
+        usual = [cls(), cls(test_file=True)] if result.study.test else [cls()]
+        return [each for each in usual if each.changed(small_counts=True).line() not in result.report.views]
 
     def reported(self, result: Result) -> Self:
         return self if result.study.test else self.changed(test_file=False)
@@ -68,21 +91,28 @@ class Characteristics(ResultView):
         """A row a characteristic, level and outcome group, with the fields of `COLUMNS`. What is hidden is NaN.
 
         `kind` is count, number or date (in days since 1970). By default it has the first 60 predictors of the table.
+        `smd` is the characteristic's, between the groups. A test file's table also has `smd_from_development`.
         """
         result, plan = on.result, on.plan
         whole = plan.scored if self.test_file else plan.cohort
         cohort = _one_row_each(whole)
-        people = patients_of(cohort.sample).seen(on.own_screen)
+        people = patients_of(cohort.sample).seen(on.own_screen or self.small_counts)
+        fewest = 1 if on.own_screen else FEWEST_SHOWN  # the quartiles of fewer are their own values
         if people.count < FEWEST_SHOWN:
             raise WorkbenchError(f"A table of characteristics needs at least {FEWEST_SHOWN} patients.")
         described, width = list(_columns(result, plan, cohort, self.columns)), len(cohort.sample.predictors.columns)
         for most in range(MOST_CLASSES, FEWEST_CLASSES - 1, -1):
-            groups = _outcome_groups(cohort, people, most)
-            table = _by_group(described, groups, people)
+            groups = _outcome_groups(cohort, replace(people, fewest=fewest), most)
+            table = _by_group(described, groups, people, fewest)
             unseen = table["count"].isna() & table["median"].isna()
             if len(groups.names) <= FEWEST_CLASSES + 1 or unseen.mean() <= HIDDEN_SHARE:
                 break
-        note = f"{NOTE} {HIDING_LATER if on.own_screen else HIDING}"
+        if self.test_file:
+            earlier = _columns(result, plan, _one_row_each(plan.cohort), self.columns)
+            shifts = {new[0].name: _shift(old, new, people.fewest) for old, new in zip(earlier, described, strict=True)}
+            table["smd_from_development"] = table["characteristic"].map(shifts).abs()
+        hiding = HIDING_LATER if on.own_screen and not self.small_counts else HIDING if unseen.any() else ""
+        note = sentences(NOTE, hiding)
         if OTHER_CLASSES in groups.names:
             note += " The smaller classes are pooled."
         if cohort is not whole:
@@ -92,32 +122,62 @@ class Characteristics(ResultView):
         return ViewTable(table, note)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
-        """As a paper prints it, with a column an outcome group."""
-        rows: dict[str, dict[str, str]] = {}
-        for row in table.to_dict("records"):
-            if row["kind"] == "count":
-                text = "hidden" if isnan(row["count"]) else f"{row['count']:,.0f} ({row['share']:.1%})"
-            elif isnan(row["median"]):
-                text = "hidden"
-            else:
-                low, middle, high = (value_text(row[key], Column("", date=row["kind"] == "date")) for key in QUARTILES)
-                text = f"{middle} ({low} to {high})"
-            name = f"{row['characteristic']}: {row['level']}" if row["level"] else row["characteristic"]
-            group = {ALL: "All", OTHER_CLASSES: "Other classes"}.get(row["group"], row["group"])
-            if is_bare(group):
-                group = f"{result.outcome.column} = {group}"
-            rows.setdefault(name, {"Characteristic": name})[f"{group} (n = {row['group_rows']:,})"] = text
-        return Printed(pd.DataFrame(list(rows.values())), ())
+        """As a paper prints it, with a column an outcome group. A yes-or-no variable has one row."""
+        sizes = dict(zip(table["group"], table["group_rows"], strict=True))
+        groups = [f"{_group_called(result, group)} (n = {size:,})" for group, size in sizes.items()]
+        titles = {"smd": "SMD" if len(sizes) <= 3 else "Largest SMD", "smd_from_development": "SMD from development"}
+        titles = {key: title for key, title in titles.items() if key in table and (key != "smd" or len(sizes) > 1)}
+        rows, coded = [], False
+        for name, lines in table.groupby("characteristic", sort=False):
+            cells = {str(level): _texts(each) for level, each in lines.groupby("level", sort=False)}
+            title, differences = result.titles.title(str(name)), [lines[key].iloc[0] for key in titles]
+            answers = yes_or_no(cells.keys() - {MISSING}, title)
+            own = next((level for level, answer in answers.items() if answer == "Yes"), "")
+            coded |= own.startswith("1")
+            rows.append([title, *cells.get(own, [""] * len(groups)), *(figure(each, 2) for each in differences)])
+            rows += [
+                [INDENT + (POOLED | answers).get(level, level), *texts, *[""] * len(titles)]
+                for level, texts in cells.items()
+                if level and not (own and level in answers)
+            ]
+        notes = ["A variable that is coded 0 and 1 is counted where it is 1."] if coded else []
+        notes += [SMD] if titles else []
+        return Printed(pd.DataFrame(rows, columns=["Characteristic", *groups, *titles.values()]), tuple(notes))
 
     def caption(self, result: Result) -> str:
-        where = "" if not result.study.test else " in the test file" if self.test_file else " in the training table"
-        return f"Characteristics of the patients{where}{f': {listing(self.columns)}' if self.columns else ''}."
+        where = "" if not result.study.test else " in the test set" if self.test_file else " in the development set"
+        some = f": {listing(map(result.titles.label, self.columns))}" if self.columns else ""
+        return f"Characteristics of the patients{where}, by {outcome_in_sentence(result)}{some}."
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
-        cells = self.printed(result, found.frame).cells
-        key = "test-characteristics" if self.test_file else self.name
-        header = [each.replace(" (n = ", "\n(n = ") for each in cells]
-        yield Table(key, self.caption(result), header, cells.to_numpy().tolist(), found.frame, found.note)
+        printed = self.printed(result, found.frame)
+        key, note = "test-characteristics" if self.test_file else self.name, sentences(found.note, *printed.notes)
+        header = [each.replace(" (n = ", "\n(n = ") for each in printed.cells]
+        yield Table(key, self.caption(result), header, printed.cells.to_numpy().tolist(), found.frame, note)
+
+
+def _group_called(result: Result, group: str) -> str:
+    if not result.labels and group not in (ALL, OTHER_CLASSES):
+        return group.removeprefix(f"{result.study.target} ").capitalize()
+    shown = ({ALL: "All", OTHER_CLASSES: "Other classes"} | classes_called(result)).get(group, group)
+    return f"{outcome_called(result)} = {group}" if shown == group and not any(map(str.isalpha, group)) else shown
+
+
+def _texts(cells: pd.DataFrame) -> list[str]:
+    """One line of the table. Its numbers all have the same decimals."""
+    if cells["kind"].iloc[0] == "count":
+        return [
+            "hidden" if isnan(n) else f"{n:,.0f} ({share:.1%})" for n, share in cells[["count", "share"]].to_numpy()
+        ]
+    values = cells[QUARTILES].to_numpy()
+    decimals = max((len(plain(each).partition(".")[2]) for each in values[~np.isnan(values)]), default=0)
+
+    def text(value: float) -> str:
+        return (
+            value_text(value, Column("", date=True)) if cells["kind"].iloc[0] == "date" else f"{value:z,.{decimals}f}"
+        )
+
+    return ["hidden" if isnan(mid) else f"{text(mid)} ({text(low)} to {text(high)})" for low, mid, high in values]
 
 
 def _one_row_each(cohort: Cohort) -> Cohort:
@@ -132,20 +192,49 @@ def _one_row_each(cohort: Cohort) -> Cohort:
     return replace(cohort, sample=first, rows=cohort.rows[firsts])
 
 
-def _by_group(described: list[tuple[Column, np.ndarray]], groups: Levels, people: Patients) -> pd.DataFrame:
+def _by_group(described: list[Described], groups: Levels, people: Patients, fewest: int) -> pd.DataFrame:
     sizes = dict(zip(groups.names, np.bincount(groups.codes).tolist(), strict=True)) | {ALL: len(groups.codes)}
-    rows = [
-        (column.name, level, kind, group, sizes[group], count, count / sizes[group], *quartiles)
-        for column, values in described
-        for level, kind, cells in _describe(column, values, groups, people)
-        for group, count, *quartiles in cells
-    ]
+    rows = []
+    for column, values in described:
+        lines = list(_describe(column, values, groups, people, fewest))
+        smd = _largest_difference(lines, values, groups)
+        rows += [
+            (column.name, level, kind, group, sizes[group], count, count / sizes[group], *quartiles, smd)
+            for level, kind, cells in lines
+            for group, count, *quartiles in cells
+        ]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _columns(
-    result: Result, plan: Plan, cohort: Cohort, names: Sequence[str] | None
-) -> Iterator[tuple[Column, np.ndarray]]:
+def _largest_difference(lines: list[Line], values: np.ndarray, groups: Levels) -> float:
+    """Of any two groups. It rests only on what the table shows."""
+    known = [(kind, cells[1:]) for level, kind, cells in lines if level != MISSING]
+    pairs = list(combinations(range(len(groups.names)), 2))
+    if not known or not pairs:
+        return nan
+    if known[0][0] == "count":
+        counts = np.array([[cell[1] for cell in cells] for _, cells in known]).T
+        found = [nan] if np.isnan(counts).any() else [standardised.of_counts(counts[b], counts[a]) for a, b in pairs]
+    else:
+        shown = [values[(groups.codes == at) & (not isnan(cell[3]))] for at, cell in enumerate(known[0][1])]
+        found = [standardised.of_numbers(shown[b], shown[a]) for a, b in pairs]
+    return max((abs(each) for each in found if not isnan(each)), default=nan)
+
+
+def _shift(old: Described, new: Described, fewest: int) -> float:
+    """Between the two files. It is withheld where it would give a small count away."""
+    if old[0].labels is None and new[0].labels is None:
+        counts = [np.unique(values[~np.isnan(values)], return_counts=True)[1] for _, values in (old, new)]
+        if max(map(len, counts)) > FEW_VALUES:
+            return standardised.of_numbers(new[1], old[1]) if min(map(np.sum, counts)) >= FEWEST_SHOWN else nan
+    tallies = [
+        pd.Series(values).dropna().map(partial(predictor_value, column)).value_counts() for column, values in (new, old)
+    ]
+    both = pd.concat(tallies, axis=1).fillna(0).sort_index().to_numpy().T
+    return nan if len(both[0]) <= FEW_VALUES and ((both > 0) & (both < fewest)).any() else standardised.of_counts(*both)
+
+
+def _columns(result: Result, plan: Plan, cohort: Cohort, names: Sequence[str] | None) -> Iterator[Described]:
     for name in result.identifiers.intersection(names or ()):
         raise WorkbenchError(f"'{name}' tells single patients apart, so it is no characteristic.")
     predictors = plan.as_recorded(cohort, names or None)
@@ -172,9 +261,7 @@ def _outcome_groups(cohort: Cohort, people: Patients, most: int) -> Levels:
     return Levels(codes, (*(groups.names[each] for each in kept), OTHER_CLASSES)[: codes.max() + 1])
 
 
-def _describe(
-    column: Column, values: np.ndarray, groups: Levels, people: Patients
-) -> Iterator[tuple[str, str, list[Cell]]]:
+def _describe(column: Column, values: np.ndarray, groups: Levels, people: Patients, fewest: int) -> Iterator[Line]:
     levels = categories(values, column, people, MOST_CATEGORIES)
     if levels is not None:
         for name, cells in zip(levels.names, _counts(levels, groups, people), strict=True):
@@ -184,7 +271,7 @@ def _describe(
     members = {ALL: known} | {name: known & (groups.codes == code) for code, name in enumerate(groups.names)}
     cells = []
     for name, rows in members.items():
-        shown = people.among(rows) >= people.fewest
+        shown = people.among(rows) >= fewest
         low, middle, high = np.quantile(values[rows], [0.25, 0.5, 0.75]) if shown else (nan, nan, nan)
         cells.append((name, nan, low, middle, high))
     yield "", "date" if column.date else "number", cells if len(groups.names) > 1 else cells[:1]

@@ -45,7 +45,7 @@ class ChosenOptions(ResultView):
         )
 
     def caption(self, result: Result) -> str:
-        return "The values that were chosen from the training rows."
+        return "The values that were chosen from the training data."
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         rows = (

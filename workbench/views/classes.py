@@ -13,6 +13,7 @@ from workbench.study.result import Result
 from workbench.study.winner import leader
 from workbench.views.kit.blocks import Block, Supplement, Table
 from workbench.views.kit.grouped import grouped, grouped_chart
+from workbench.views.kit.names import learner_in_sentence, row_noun
 from workbench.views.kit.printed import Printed, printed_scores, wide
 from workbench.views.kit.tables import classes_to_pick, learner_rows
 from workbench.views.kit.wording import INTERVALS, scored_counts, sentences
@@ -52,15 +53,18 @@ class EachClass(ResultView):
         return grouped_chart(table, "label")
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
-        long, best = found.frame, leader(result)
+        long, best, noun = found.frame, leader(result), f"{row_noun(result)}s"
         shown = long[long["rows"] >= FEWEST_SHOWN]
         if len(shown):
             own, by = shown[shown["learner"] == best].rename(columns={"label": "class"}), ["class", "rows"]
-            few = f"Classes of under {FEWEST_SHOWN} rows are too small to score alone" if len(shown) < len(long) else ""
-            caption = f"Performance of {best} for each class against the rest."
-            printed = printed_scores(own, by, AT_A_GLANCE)
+            few = (
+                f"Classes of under {FEWEST_SHOWN} {noun} are too small to score alone" if len(shown) < len(long) else ""
+            )
+            caption = f"Performance of {learner_in_sentence(result.run(best))} for each class against the rest."
+            printed = printed_scores(own.rename(columns={"rows": noun}), ["class", noun], AT_A_GLANCE)
             yield Table.of_printed(self.name, caption, printed, wide(own, by), sentences(INTERVALS, few), 2)
         yield Supplement(
             self.name, "Each learner's performance for each class.", wide(long, ["learner", "label", "rows"])
         )
-        yield from grouped(self.name, shown, "label", "for each class against the rest", best)
+        if len(result.rivals) > 1:  # of one learner, it would repeat the table
+            yield from grouped(self.name, shown, "label", "for each class against the rest", best)

@@ -1,6 +1,8 @@
 """Confusion matrices."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
@@ -12,7 +14,9 @@ from workbench.measures.counts import confusion_counts
 from workbench.outcomes.classes import Classes
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
-from workbench.views.kit.blocks import Block, Strong, Supplement, Table
+from workbench.study.winner import leader
+from workbench.views.kit.blocks import Block, Figure, Strong, Supplement, Table
+from workbench.views.kit.names import classes_called, learner_in_sentence, outcome_in_sentence, row_noun
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.wording import sentences, threshold
 from workbench.views.result_view import FIRST_SCREEN, ResultView, Subject, learner_names
@@ -21,7 +25,8 @@ from workbench.views.view import Offer, Shown
 if TYPE_CHECKING:
     from workbench.charts.theme import Chart
 
-CLASSES_WITH_SHARES = 5
+CLASSES_SIDE_BY_SIDE, MOST_SIDE_BY_SIDE = 6, 6
+CLASSES_DRAWN = 30
 CLASSES_PRINTED = 40
 MISTAKES_PRINTED = 15
 
@@ -50,7 +55,7 @@ class Confusion(ResultView):
 
     def compute(self, on: Subject) -> ViewTable:
         repeats = on.result.held_out.repeats
-        rounded = f"Counts are means over the {repeats} repeats, rounded so that each row adds up."
+        rounded = f"Counts are means over the {repeats} repeats, rounded so that each class adds up."
         return ViewTable(self.table(on.result), rounded if repeats > 1 and not self.shares else "")
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
@@ -60,30 +65,42 @@ class Confusion(ResultView):
         names = [str(name).capitalize() for name in table.index.names]
         return Printed(cells.reset_index(names=names, allow_duplicates=True), ())
 
-    def chart(self, table: pd.DataFrame) -> "Chart":
-        from workbench.charts.confusion import confusion_chart, side_by_side
+    def for_chart(self, result: Result, table: pd.DataFrame) -> pd.DataFrame:
+        shown = classes_called(result)
+        return table.rename(columns=shown).rename(index=shown, level="actual")
+
+    def chart(self, table: pd.DataFrame, for_a_page: bool = False) -> "Chart":
+        from workbench.charts.confusion import PAGE, ROW, confusion_chart, side_by_side
 
         table = table if self.shares else whole(table)
         if self.learner is not None:
             return confusion_chart(table, self.shares, self.learner)
-        return side_by_side({name: table.loc[name] for name in table.index.unique(0)}, self.shares)
+        matrices = {name: table.loc[name] for name in table.index.unique(0)}
+        return side_by_side(matrices, self.shares, PAGE if for_a_page else ROW)
 
     def shown(self, result: Result, found: ViewTable) -> Shown:
         named = self if self.learner is None else self.changed(learner=result.run(self.learner).called)
         return ResultView.shown(named, result, found)
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
-        note = sentences(found.note, threshold(result))
-        if len(result.labels) <= CLASSES_WITH_SHARES:
-            yield _all_in_one(result, note)
+        """Small matrices stand side by side. Of large ones, the best learner's is in the text."""
+        note, classes = sentences(found.note, threshold(result)), len(result.labels)
+        reading = f"Each cell counts {row_noun(result)}s, and is shaded by its share of the actual class"
+        if classes <= CLASSES_SIDE_BY_SIDE and len(result.rivals) <= MOST_SIDE_BY_SIDE:
+            caption = f"Actual against predicted classes of {outcome_in_sentence(result)}, for each learner."
+            draw = partial(self.chart, self.for_chart(result, found.frame), for_a_page=True)
+            yield Figure(self.name, caption, draw, _numbers(found.frame), sentences(reading, note))
             return
-        for run in result.rivals:
-            counts = confusion(result, run.name)
-            caption = f"Confusion matrix of {run.name}."
-            if len(result.labels) <= CLASSES_PRINTED:
-                yield _numbered(counts, caption, note)
+        for run in sorted(result.rivals, key=lambda run: run.name != leader(result)):
+            counts, name = confusion(result, run.name), learner_in_sentence(run)
+            caption, aside = f"Confusion matrix of {name}.", run.name != leader(result)
+            if classes <= CLASSES_DRAWN:
+                draw = self.changed(learner=run.name).drawing(result, counts)
+                yield Figure(self.name, caption, draw, _numbers(counts), sentences(reading, note), appendix=aside)
+            elif classes <= CLASSES_PRINTED:
+                yield replace(_numbered(counts, caption, note), appendix=aside)
             else:
-                yield _commonest_mistakes(counts, run.name, note)
+                yield replace(_commonest_mistakes(counts, name, note), appendix=aside)
                 yield Supplement("confusion", caption, _numbers(counts), note)
 
 
@@ -105,30 +122,6 @@ def whole(counts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(down + (ranks < short[:, None]), counts.index, counts.columns)
 
 
-def _all_in_one(result: Result, note: str) -> Table:
-    rows, numbers = [], []
-    for run in result.rivals:
-        counts = confusion(result, run.name)
-        patients = whole(counts)
-        shares = patients.div(patients.sum(axis=1), axis=0)
-        for place, label in enumerate(result.labels):
-            cells = zip(patients.iloc[place], shares.iloc[place], strict=True)
-            shown = [numerals.count(count) + ("" if np.isnan(share) else f" ({share:.1%})") for count, share in cells]
-            rows.append(["" if place else run.name, label, *_right_in_bold(shown, place)])
-        numbers.append(_numbers(counts))
-        numbers[-1].insert(0, "Learner", run.name)
-    return Table(
-        "confusion",
-        "Confusion matrix of each learner.",
-        ["Learner", "Actual class", *result.labels],
-        rows,
-        pd.concat(numbers, ignore_index=True),
-        sentences("Right calls are in bold, and percentages are of the actual class", note),
-        stubs=2,
-        spanner="Predicted class",
-    )
-
-
 def _numbered(counts: pd.DataFrame, caption: str, note: str) -> Table:
     """The columns go by the numbers of the rows, as twenty names would not fit across a page."""
     rows = [
@@ -136,7 +129,9 @@ def _numbered(counts: pd.DataFrame, caption: str, note: str) -> Table:
         for number, (label, cells) in enumerate(zip(counts.index, whole(counts).to_numpy(), strict=True), 1)
     ]
     header = ["Actual class", *map(str, range(1, len(counts) + 1))]
-    note = sentences("Columns are numbered as the rows are. Right calls are in bold, and a dot stands for none", note)
+    note = sentences(
+        "The classes have the same numbers across as down. Correct ones are in bold, and a dot is none", note
+    )
     return Table("confusion", caption, header, rows, _numbers(counts), note, spanner="Predicted class")
 
 
@@ -146,7 +141,7 @@ def _commonest_mistakes(counts: pd.DataFrame, learner: str, note: str) -> Table:
     return Table(
         "mistakes",
         f"The commonest mistakes of {learner}.",
-        ["Actual class", "Predicted class", "Rows"],
+        ["Actual class", "Predicted class", "Count"],
         [[actual, called, numerals.count(rows)] for actual, called, rows in wrong.itertuples(index=False)],
         wrong,
         sentences("The Excel report and the .zip bundle hold the whole matrix", note),
@@ -159,4 +154,5 @@ def _right_in_bold(cells: list[str], right: int) -> list[str]:
 
 
 def _numbers(counts: pd.DataFrame) -> pd.DataFrame:
-    return counts.add_prefix("Predicted ").rename_axis(index="Actual class", columns=None).reset_index()
+    names = {"learner": "Learner", "actual": "Actual class"}
+    return counts.add_prefix("Predicted ").rename_axis(columns=None).reset_index().rename(columns=names)

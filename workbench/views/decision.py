@@ -2,13 +2,17 @@
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from workbench.measures.counts import benefit
 from workbench.study.result import Result, Run
+from workbench.study.threshold import USUAL_THRESHOLD
 from workbench.views.kit.tables import cases_of, for_each_learner
 from workbench.views.result_view import Chart, ClassView
 
 POINTS = 99
+ODDS_SPANNED = 5
+ROUND_THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 THICK, THIN = 4.5, 1.4
 
 
@@ -21,11 +25,14 @@ class DecisionCurve(ClassView):
     tab = "Threshold"
     is_curve = needs_risks = True
 
+    up_to: float | None = Field(
+        None, gt=0, le=1, title="Highest threshold", description="By default, five times the odds of the outcome."
+    )
+
     def table(self, result: Result) -> pd.DataFrame:
         """Columns: learner, threshold, net_benefit, treat_all. Treating nobody has a net benefit of 0."""
         focus, case = cases_of(result, self.label)
-        # A rare outcome is acted on at low risks, so its thresholds stop sooner and lie closer together.
-        top = next(top for top in (0.1, 0.2, 0.5, 1) if top >= min(10 * case.mean(), 1))
+        top = self.up_to or self._highest(result, case.mean())
         thresholds = (np.arange(1, POINTS + 1) * top / (POINTS + 1)).round(6)
 
         def called(risk: np.ndarray) -> np.ndarray:
@@ -41,6 +48,15 @@ class DecisionCurve(ClassView):
 
         return for_each_learner(result, curve)
 
+    def _highest(self, result: Result, prevalence: float) -> float:
+        """Nobody waits for a risk far beyond the usual one before acting. A threshold that was chosen is shown."""
+        usual = ODDS_SPANNED * prevalence / (1 + (ODDS_SPANNED - 1) * prevalence)
+        cuts = (result.scored(run, self.label).threshold for run in result.rivals if not run.ranks_only)
+        reach = max(
+            [usual, *(1.05 * float(np.mean(cut)) for cut in cuts if cut is not None and np.any(cut != USUAL_THRESHOLD))]
+        )
+        return next((top for top in ROUND_THRESHOLDS if top >= reach), 1)
+
     def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
 
@@ -50,7 +66,8 @@ class DecisionCurve(ClassView):
         everyone = table.drop_duplicates("threshold")
         top = max(table["net_benefit"].max(), everyone["treat_all"].max(), 0.001) * 1.05
         end, floor = round(table["threshold"].max() + table["threshold"].min(), 6), -0.15 * top
-        x = alt.X("threshold:Q", title="Threshold of risk", scale=alt.Scale(domain=[0, end]))
+        ticks = alt.Axis(format="~g", tickCount=8, labelFlush=False)
+        x = alt.X("threshold:Q", title="Threshold probability", scale=alt.Scale(domain=[0, end]), axis=ticks)
         y = alt.Y("net_benefit:Q", title="Net benefit", scale=alt.Scale(domain=[floor, top], nice=False))
         tooltip = tips("learner", threshold="Threshold", net_benefit="Net benefit")
         lines = alt.Chart(series.table).mark_line(clip=True).encode(x, y, tooltip=tooltip, **series.lines())

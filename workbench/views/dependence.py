@@ -14,6 +14,14 @@ from workbench.study.fold_models import chosen_learners, fold_model, with_progre
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.views.kit.levels import FEW_VALUES, MOST_LEVELS, commonest, round_quantiles, value_text
+from workbench.views.kit.names import (
+    class_called,
+    column_in_sentence,
+    learner_in_sentence,
+    outcome_called,
+    row_noun,
+    yes_or_no,
+)
 from workbench.views.kit.tables import learner_rows
 from workbench.views.result_view import Chart, LearnerNames, NeededLabel, ResultView, Subject
 from workbench.views.view import Offer
@@ -76,10 +84,18 @@ class Dependence(ResultView):
         )
         models = f", and over the models of {len(folds)} folds, whose range is shown" if len(folds) > 1 else ""
         note = (
-            f"The mean over {len(rows):,} rows, each given the value in turn{models}. It describes the model, and not "
-            "what changing the predictor would do to a patient."
+            f"The mean over {len(rows):,} {row_noun(result)}s, each given the value in turn{models}. It describes the "
+            "model, and not what changing the predictor would do to a patient."
         )
         return ViewTable(table, note)
+
+    def for_chart(self, result: Result, table: pd.DataFrame) -> pd.DataFrame:
+        outcome, answers = result.outcome, yes_or_no(table["level"], result.titles.label(self.predictor))
+        table = table.assign(level=table["level"].map(answers), kind="category") if answers else table
+        if not result.labels:
+            return super().for_chart(result, table).assign(outcome=f"Predicted {outcome_called(result)}")
+        risk = f"Risk of {class_called(result, outcome.labels[outcome.class_of(self.label)])}"
+        return super().for_chart(result, table).assign(outcome=risk)
 
     def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
@@ -113,8 +129,10 @@ class Dependence(ResultView):
         return themed(alt.layer(marks, spread).properties(width=WIDTH, height=HEIGHT))
 
     def caption(self, result: Result) -> str:
-        whose = f" of {listing(result.run(name).called for name in self.learners)}" if self.learners else ""
-        return f"How the predictions{whose} move with '{self.predictor}'."
+        whose = (
+            f" of {listing(learner_in_sentence(result.run(name)) for name in self.learners)}" if self.learners else ""
+        )
+        return f"How the predictions{whose} move with {column_in_sentence(result, self.predictor)}."
 
     def legend(self, result: Result) -> str:
         return ""

@@ -72,9 +72,9 @@ class Differences(ResultView):
         short = shortened([*rows["a"], *rows["b"]], 24)
         named = rows.assign(
             name=[f"{short[a]} − {short[b]}" for a, b in zip(rows["a"], rows["b"], strict=True)],
-            remark=[f", p {'' if p < 0.001 else '= '}{numerals.p_value(p).replace('<', '< ')}" for p in rows["p"]],
+            remark=[f", {numerals.p_stated(p)}" for p in rows["p"]],
         )
-        return forest(named, f"Difference in {shown.in_sentence} (95% interval)", 0, {"color": alt.value(COLOURS[0])})
+        return forest(named, f"Difference in {shown.in_sentence} (95% CI)", 0, {"color": alt.value(COLOURS[0])})
 
     def caption(self, result: Result) -> str:
         return f"Paired differences in {self._chosen(result).in_sentence}."
@@ -91,7 +91,7 @@ class Differences(ResultView):
         yield Table.of_printed(self.name, f"{caption}.", cells, numbers, note)
         if self.measure is None and len(numbers) < len(everything):
             yield Supplement(self.name, "Paired differences in every measure that was tested.", everything)
-        if numbers["value"].notna().any():
+        if self.line() in result.report.views and numbers["value"].notna().any():  # unasked, it repeats the table
             draw = partial(self.chart, numbers)
             yield Figure(
                 self.name, f"{caption}, with 95% intervals.", draw, numbers, "The grey line marks no difference."

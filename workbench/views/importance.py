@@ -20,6 +20,7 @@ from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.study.winner import contenders, leader
+from workbench.views.kit.names import learner_in_sentence, row_noun
 from workbench.views.kit.tables import learner_rows
 from workbench.views.result_view import Chart, ResultView, Subject, best_learner, learner_names
 from workbench.views.view import Offer
@@ -83,7 +84,7 @@ class Importance(ResultView):
         table = learner_rows(result, found, ["predictor", "measure", *ESTIMATE_COLUMNS])
         table = table.sort_values("value", ascending=False, kind="stable", ignore_index=True)
         scored = len(result.held_out.y) // result.held_out.repeats
-        return ViewTable(table, _note(effort, scored, len(predictors.columns), measure))
+        return ViewTable(table, _note(effort, scored, len(predictors.columns), measure, row_noun(result)))
 
     def chart(self, table: pd.DataFrame) -> Chart:
         from workbench.charts.forest import forest
@@ -91,13 +92,13 @@ class Importance(ResultView):
 
         series, shown = Series(table.head(PREDICTORS_DRAWN)), measure_called(table["measure"].iloc[0])
         names = series.table["predictor"]
-        title = f"{'Fall' if shown.higher_is_better else 'Rise'} in {shown.in_sentence} when shuffled (95% interval)"
+        title = f"{'Fall' if shown.higher_is_better else 'Rise'} in {shown.in_sentence} when shuffled (95% CI)"
         named = series.table.assign(name=names.map(shortened(names)))
         decimals = decimals_to_show(table["value"].max())
         return forest(named, title, 0, series.points(legend=False), decimals)
 
     def caption(self, result: Result) -> str:
-        learner = result.run(self.learner or leader(result)).called
+        learner = learner_in_sentence(result.run(self.learner or leader(result)))
         return f"The predictors that {learner} relies on, by permutation importance."
 
     def legend(self, result: Result) -> str:
@@ -163,13 +164,13 @@ def _unit(values: np.ndarray) -> np.ndarray:
     return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
 
 
-def _note(effort: Effort, rows: int, width: int, measure: Measure) -> str:
+def _note(effort: Effort, rows: int, width: int, measure: Measure, noun: str) -> str:
     times = "once" if effort.shuffles == 1 else f"{effort.shuffles} times"
     which = f"{effort.rows:,} of the {rows:,}" if effort.rows < rows else "the"
-    note = f"The change in {measure.in_sentence} when a predictor is shuffled {times} among {which} held-out rows."
+    note = f"The change in {measure.in_sentence} when a predictor is shuffled {times} among {which} held-out {noun}s."
     if effort.columns < width:
         note += (
             f" In each fold, only the {effort.columns:,} of {width:,} predictors most correlated with the outcome in "
-            "its training rows were shuffled; the others count as no change."
+            "its training data were shuffled; the others count as no change."
         )
     return f"{note} Predictors that say the same thing hide each other, and none is shown to be a cause."

@@ -67,9 +67,7 @@ class LearningCurve(ResultView):
             raise WorkbenchError(f"There is no learning curve to draw. {table['reason'].iloc[-1]}")
         table = table.sort_values(["learner", "rows"], ignore_index=True)
         sets = "the training set" if len(folds) == 1 else f"each of {len(folds):,} training sets"
-        return ViewTable(
-            table, f"Each size was drawn at random from {sets}, and scored on the rows held out from the same."
-        )
+        return ViewTable(table, f"Each size was drawn at random from {sets}, and scored on the data held out from it.")
 
     def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
@@ -81,7 +79,12 @@ class LearningCurve(ResultView):
         sizes = sorted(table["rows"].unique().tolist())
         axis = alt.Axis(values=sizes, format=",d", labelOverlap=True)
         base = alt.Chart(series.table).encode(
-            alt.X("rows:Q", title="Training rows", scale=alt.Scale(type="log", nice=False, padding=12), axis=axis)
+            alt.X(
+                "rows:Q",
+                title="Size of the training set",
+                scale=alt.Scale(type="log", nice=False, padding=12),
+                axis=axis,
+            )
         )
         y = alt.Y("value:Q", title=f"Held-out {title}", scale=alt.Scale(zero=False))
         bands = base.mark_area(opacity=0.09).encode(y="low:Q", y2="high:Q", color=series.colour(legend=False))
@@ -95,7 +98,9 @@ class LearningCurve(ResultView):
         )
 
     def caption(self, result: Result) -> str:
-        return f"Learning curves: {result.main_measure.in_sentence} by the number of training rows, with 95% intervals."
+        return (
+            f"Learning curves: {result.main_measure.in_sentence} by the size of the training set, with 95% intervals."
+        )
 
     def legend(self, result: Result) -> str:
         return ""

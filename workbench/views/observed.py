@@ -5,6 +5,7 @@ import pandas as pd
 from workbench.outcomes.number import Number
 from workbench.study.result import Result
 from workbench.views.kit.bins import banded
+from workbench.views.kit.names import outcome_in_sentence
 from workbench.views.result_view import Chart, ResultView
 
 
@@ -28,7 +29,7 @@ class Observed(ResultView):
         return panels.banded(table, "observed", "Observed", ends, ends, theme.guide(ends, ends))
 
     def caption(self, result: Result) -> str:
-        return f"{self.name.capitalize()} against predicted '{result.study.target}'."
+        return f"{self.name.capitalize()} against predicted values of {outcome_in_sentence(result)}."
 
     def legend(self, result: Result) -> str:
         return "Each point is the mean of a band of patients with similar predictions. Its bar spans their quartiles."

@@ -15,7 +15,7 @@ POINTS = 200
 class PrecisionRecall(ClassView):
     name = "precision-recall"
     title = "Precision-recall curves"
-    help = "How many positive calls are right, as more of the cases are found. The grey line is guessing."
+    help = "The PPV, as more of the cases are found. The grey line is guessing."
     tab = "ROC"
     is_curve = True
 
@@ -54,5 +54,8 @@ class PrecisionRecall(ClassView):
         chance = guide([0, 1], [table["prevalence"].max()] * 2)
         return square_curves(table, axes, "average_precision", "average precision", chance)
 
+    def in_appendix(self, result: Result) -> bool:
+        return True
+
     def legend(self, result: Result) -> str:
-        return "The grey line is the share of rows with the outcome, which is the PPV of a guess."
+        return "The grey line is the share of patients with the outcome, which is the PPV of a guess."

@@ -123,7 +123,7 @@ class Published(ResultView):
             "color": alt.Color("learner:N", scale=kinds(range=list(COLOURS[:2])), legend=None),
             "shape": alt.Shape("learner:N", scale=kinds(range=["circle", "triangle-up"]), legend=None),
         }
-        return forest(drawn, f"{measure(main['measure'].iloc[0]).title} (95% interval)", None, looks)
+        return forest(drawn, f"{measure(main['measure'].iloc[0]).title} (95% CI)", None, looks)
 
     def caption(self, result: Result) -> str:
         return "The honest scores, beside the inflated ones that come from applying the steps before the folds."

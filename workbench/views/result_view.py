@@ -1,6 +1,6 @@
 """The contract of a view of a Result."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self, TypeAlias
@@ -9,7 +9,8 @@ import pandas as pd
 from pydantic import Field
 
 from workbench.errors import WorkbenchError, listing
-from workbench.outcomes.classes import Classes, class_name
+from workbench.measures.patients import FEWEST_SHOWN
+from workbench.outcomes.classes import Classes
 from workbench.outcomes.outcome import Outcome
 from workbench.study.fold_models import Counted, require_same_study
 from workbench.study.plan import Plan
@@ -17,6 +18,7 @@ from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.study.winner import leader
 from workbench.views.kit.blocks import Block, Figure, Table
+from workbench.views.kit.names import class_called
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.tables import classes_drawn, classes_to_pick
 from workbench.views.kit.wording import sentences
@@ -74,6 +76,13 @@ MeasureKey = Annotated[
     ),
     Field(description="The measure to draw. By default, the one that ranks the learners."),
 ]
+SmallCounts = Annotated[
+    bool,
+    Field(
+        title="Small counts in the report",
+        description=f"Report and save counts of under {FEWEST_SHOWN} patients, which are otherwise hidden there.",
+    ),
+]
 
 
 class ResultView(View):
@@ -119,6 +128,18 @@ class ResultView(View):
         """The table as text for a reader. None where its numbers will do."""
         return None
 
+    def for_chart(self, result: Result, table: pd.DataFrame) -> pd.DataFrame:
+        """The table as its chart needs it. Above all, columns go by their labels there, and by their names here."""
+        return table.assign(predictor=table["predictor"].map(result.titles.term)) if "predictor" in table else table
+
+    def drawing(self, result: Result, table: pd.DataFrame) -> Callable[[], Chart]:
+        """What draws the chart later. It does not hold the Result, which keeps its report."""
+        return partial(self.chart, self.for_chart(result, table))
+
+    def in_appendix(self, result: Result) -> bool:
+        """Whether a report has it there, unless the analyst asked for it."""
+        return False
+
     def chart(self, table: pd.DataFrame) -> Chart:
         """It imports Altair itself, since most commands draw nothing."""
         raise NotImplementedError
@@ -134,7 +155,7 @@ class ResultView(View):
         """Its part of a report: the chart or, if it has none, the table."""
         table, caption, note = found.frame, self.caption(result), sentences(self.legend(result), found.note)
         if self.is_drawn():
-            yield Figure(self.name, caption, partial(self.chart, table), table, note)
+            yield Figure(self.name, caption, self.drawing(result, table), table, note)
         elif printed := self.printed(result, table):
             yield Table.of_printed(self.name, caption, printed, table, note)
         else:
@@ -182,7 +203,7 @@ class ResultView(View):
         result, found = self.as_made(result, found)
         printed = None if found.frame.empty else self.printed(result, found.frame)
         notes = tuple(filter(None, [found.note, *(printed.notes if printed else ())]))
-        draw = partial(self.chart, found.frame) if self.is_drawn() else None
+        draw = (lambda: self.drawing(result, found.frame)()) if self.is_drawn() else None
         return Shown(self.title, found.frame, notes, draw, printed)
 
 
@@ -203,10 +224,13 @@ class ClassView(ResultView):
     def reported(self, result: Result) -> Self:
         return self.changed(label=None) if self.label == result.study.positive else self
 
+    def in_appendix(self, result: Result) -> bool:
+        return self.label is not None and not result.report.classes
+
     def caption(self, result: Result) -> str:
         return f"{self.title} {self.of_class(result)}."
 
     def of_class(self, result: Result) -> str:
         outcome = result.outcome
-        named = f"for {class_name(outcome.column, outcome.labels[outcome.class_of(self.label)])}"
+        named = f"for {class_called(result, outcome.labels[outcome.class_of(self.label)])}"
         return named if self.label is None else f"{named} against the rest"

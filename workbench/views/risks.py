@@ -7,6 +7,7 @@ import pandas as pd
 
 from workbench.measures.patients import FEWEST_SHOWN, patients
 from workbench.study.result import Result
+from workbench.views.kit.names import classes_called
 from workbench.views.kit.tables import cases_of, learner_rows, scored_labels
 from workbench.views.result_view import Chart, ClassView
 
@@ -23,17 +24,23 @@ class Risks(ClassView):
 
     def table(self, result: Result) -> pd.DataFrame:
         """Smoothed densities, so that no patient has a mark: learner, outcome, risk, density. The cases come first."""
-        grid = np.linspace(0, 1, POINTS + 1)
-        fine = (np.arange(10 * POINTS) + 0.5) / (10 * POINTS)
-        rows = []
-        for name, outcome, risk, count in _groups(result, self.label):
+        groups, rows = list(_groups(result, self.label)), []
+        # The risks of a rare outcome would all lie against the axis.
+        reach = max((np.quantile(risk, 0.99) + risk.std() for _, _, risk, _ in groups), default=1)
+        top = next((top for top in (0.05, 0.1, 0.25, 0.5) if reach <= top), 1)
+        grid = np.linspace(0, top, POINTS + 1)
+        fine = (np.arange(40 * POINTS) + 0.5) / (40 * POINTS)
+        for name, outcome, risk, count in groups:
             shares = np.histogram(risk, len(fine), (0, 1))[0] / len(risk)
             # Silverman's bandwidth, with what would spill past 0 or 1 folded back.
-            width = max(0.9 * risk.std() * count**-0.2, NARROWEST)
+            width = max(0.9 * risk.std() * count**-0.2, NARROWEST * top)
             bumps = sum(np.exp(-0.5 * np.square((grid[:, None] - at) / width)) for at in (fine, -fine, 2 - fine))
             density = (bumps @ shares / (width * np.sqrt(2 * np.pi))).round(4)
             rows += [(name, outcome, *point) for point in zip(grid, density, strict=True)]
         return learner_rows(result, rows, ["outcome", "risk", "density"])
+
+    def for_chart(self, result: Result, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(outcome=table["outcome"].replace(classes_called(result)))
 
     def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
@@ -46,7 +53,7 @@ class Risks(ClassView):
         outcomes = Series(series.table, "outcome", "Outcome")
         series.table = outcomes.table
         base = alt.Chart().encode(
-            alt.X("risk:Q", title="Predicted risk", **share_axis()),
+            alt.X("risk:Q", title="Predicted risk", **share_axis(table["risk"].max() if len(table) else 1)),
             alt.Y("density:Q", title="Density", stack=None, axis=alt.Axis(labels=False, ticks=False, grid=False)),
         )
         looks = outcomes.lines()

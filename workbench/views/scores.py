@@ -1,6 +1,7 @@
 """Each learner's scores with their 95% intervals: the comparative table, and the forest plot."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -12,6 +13,7 @@ from workbench.measures.measure import measure
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Figure, Paragraph, Table
+from workbench.views.kit.names import class_called, row_noun
 from workbench.views.kit.printed import Notes, Printed, printed_scores
 from workbench.views.kit.tables import classes_to_pick, learner_rows
 from workbench.views.kit.weka_notes import weka_notes
@@ -19,6 +21,8 @@ from workbench.views.kit.wording import INTERVALS, positive_class, sentence, sen
 from workbench.views.result_view import Chart, Label, MeasureKey, ResultView
 
 MEANS = "AUC, sensitivity, specificity, PPV, NPV and F1 are means over the classes, each against the rest."
+FURTHER = ("f1", "kappa", "mcc", "lr_positive", "lr_negative", "log_loss", "oe_ratio")  # a report's appendix has these
+MOST_LEARNERS_ACROSS = 6
 
 
 class Scores(ResultView):
@@ -48,26 +52,36 @@ class Scores(ResultView):
         return forest_chart(table, self.measure)
 
     def caption(self, result: Result) -> str:
-        whose = "" if self.label is None else f", for '{self.label}' against the rest"
+        whose = "" if self.label is None else f", for {class_called(result, self.label)} against the rest"
         if self.measure:
             return f"The {measure(self.measure).in_sentence} of each learner{whose}, with its 95% interval."
-        return f"Performance of each learner on held-out rows{whose}."
+        return f"Performance of each learner in held-out {row_noun(result)}s{whose}."
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         long, drawn = found.frame, self.changed(measure=self.measure or result.main_measure.key)
         if self.measure is None:
-            glossary = "; ".join(filter(None, (measure(key).spelled_out for key in long["measure"].unique())))
-            note = sentences(INTERVALS, threshold(result), glossary, "Time is the total spent fitting and predicting")
-            yield Table.of_printed(
-                "scores", self.caption(result), self.printed(result, long), _across(result, long), note
-            )
+            keys = list(long["measure"].unique())
+            yield self._table(result, long, "scores", self.caption(result), [key for key in keys if key not in FURTHER])
+            if further := [key for key in keys if key in FURTHER]:
+                caption = self.caption(result).replace("Performance", "Further measures", 1)
+                yield replace(self._table(result, long, "further-measures", caption, further), appendix=True)
         if self == Scores():
             yield from map(Paragraph, weka_notes(result))
             for failure in result.failures:
                 yield Paragraph(sentence(failure.reason), f"{failure.name} could not be fitted.", "warning")
         rows = long[long["measure"] == drawn.measure]
-        if rows["value"].notna().any():
+        if self.line() in result.report.views and rows["value"].notna().any():  # unasked, it only repeats the table
             yield Figure("forest", drawn.caption(result), partial(drawn.chart, rows), rows)
+
+    def _table(self, result: Result, long: pd.DataFrame, key: str, caption: str, keys: list[str]) -> Table:
+        printed = comparative_table(result, keys, self.label)
+        printed = replace(printed, cells=printed.cells.drop(columns="Time"))
+        glossary = [measure(each).spelled_out for each in keys]
+        glossary += ["RBF, radial basis function"] if any(run.family == "rbf" for run in result.runs) else []
+        note = sentences(INTERVALS, threshold(result), "; ".join(filter(None, glossary)))
+        across = len(printed.cells) <= MOST_LEARNERS_ACROSS
+        numbers = _across(result, long[long["measure"].isin(keys)])
+        return Table.of_printed(key, caption, printed.turned("Measure") if across else printed, numbers, note)
 
 
 def scores(result: Result, label: str | None = None) -> pd.DataFrame:
@@ -111,11 +125,9 @@ def _best_cells(result: Result, keys: Sequence[str], label: str | None) -> froze
 
 def _across(result: Result, long: pd.DataFrame) -> pd.DataFrame:
     """The comparative table's numbers, laid out as a report prints it."""
-    columns = [
-        pd.Series([*(measure(key).title for key in long["measure"].unique()), "Time in seconds"], name="Measure")
-    ]
+    columns = [pd.Series([measure(key).title for key in long["measure"].unique()], name="Measure")]
     for run in result.runs:
         own = long[long["learner"] == run.name]
-        columns.append(pd.Series([*own["value"], run.seconds], name=run.name))
+        columns.append(pd.Series(own["value"].to_numpy(), name=run.name))
         columns += [pd.Series(own[end].to_numpy(), name=f"{run.name} {end}") for end in ("low", "high")]
     return pd.concat(columns, axis=1)

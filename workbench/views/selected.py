@@ -47,7 +47,7 @@ class SelectedPredictors(ResultView):
             [
                 (
                     row.selection,
-                    row.predictor,
+                    result.titles.term(str(row.predictor)),
                     f"{row.chosen:,} of {row.of:,}",
                     _with_spread(row.rank, row.rank_sd, 1, row.of),
                     _with_spread(row.score, row.score_sd, decimals[row.selection], row.of),
@@ -104,7 +104,8 @@ class SelectedPredictors(ResultView):
         stubs = list(printed.cells).index("Predictor") + 1
         table = Table.of_printed("ranking", self.caption(result), printed, found.frame, stubs=stubs)
         yield table.without_repeats(1) if stubs > 1 else table
-        yield from super().blocks(result, found)
+        if self.line() in result.report.views:  # the chart repeats the table
+            yield from super().blocks(result, found)
 
 
 def _distinct(result: Result) -> dict[str, Selection]:

@@ -1,6 +1,7 @@
 """The scores within subgroups, such as sex, site or bands of age."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -11,26 +12,25 @@ from pydantic import Field
 from workbench import numerals
 from workbench.data.sample import MISSING, OTHER
 from workbench.errors import WorkbenchError, listing
-from workbench.measures.calibration import intercept, slope
+from workbench.measures.calibration import intercept, oe_ratio, slope
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients
 from workbench.options import spell
-from workbench.outcomes.classes import class_name
 from workbench.study.parts import restricted
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
-from workbench.study.winner import leader
 from workbench.views.kit.blocks import Block, Table
-from workbench.views.kit.grouped import grouped, grouped_chart
-from workbench.views.kit.levels import MOST_LEVELS, Levels, bands, categories, hidden, round_quantiles
+from workbench.views.kit.grouped import grouped_chart
+from workbench.views.kit.levels import MOST_LEVELS, POOLED, Levels, bands, categories, hidden, round_quantiles
+from workbench.views.kit.names import class_called, column_in_sentence, row_noun, yes_or_no
 from workbench.views.kit.printed import Printed, printed_scores
 from workbench.views.kit.tables import measure_rows
-from workbench.views.kit.wording import INTERVALS, positive_class, threshold
-from workbench.views.result_view import Chart, Label, ResultView, Subject
+from workbench.views.kit.wording import INTERVALS, positive_class, sentence, threshold
+from workbench.views.result_view import Chart, Label, ResultView, SmallCounts, Subject
 from workbench.views.scores import scores
 from workbench.views.view import Offer
 
-AT_A_GLANCE = ("auc", "sensitivity", "specificity", "intercept", "slope", "rmse", "mae", "r2")
+AT_A_GLANCE = ("auc", "sensitivity", "specificity", "oe_ratio", "slope", "rmse", "mae", "r2")
 NOTE = "Subgroups were not tested against each other, and among many some will differ by chance."
 
 
@@ -53,17 +53,19 @@ class Subgroups(ResultView):
         None, title="Cut at", description="For a number: where its groups part. By default, near its quartiles."
     )
     label: Label = None
+    small_counts: SmallCounts = False
 
     def rests_on_threshold(self, result: Result) -> bool:
         return True
 
     def compute(self, on: Subject) -> ViewTable:
-        """`scores` and calibration within each group of any column: column, subgroup, rows, learner, measure, value…
+        """`scores` and calibration within each group of any column: column, subgroup, rows, events, learner…
 
         A number is cut at `cuts`, or else near its quartiles. A group too small to score has NaN and a reason.
         """
         result, plan, column, label = on.result, on.plan, self.column, self.label
-        people = patients(result.held_out).seen(on.own_screen)
+        in_full = on.own_screen or self.small_counts
+        people = patients(result.held_out).seen(in_full)
         groups = _groups(result, plan, column, self.cuts, people)
         kinds = len(groups.names)
         against_rest = label is not None or result.positive is not None
@@ -85,32 +87,54 @@ class Subgroups(ResultView):
         found = {code: scored(code) for code in np.flatnonzero(~small).tolist()}
         blank = next(iter(found.values())).assign(value=np.nan, low=np.nan, high=np.nan, reason=reason)
         sizes = np.bincount(groups.codes) / people.repeats
-        sizes[hidden(sizes, small & (not on.own_screen))] = np.nan
+        events = np.bincount(groups.codes, case) / people.repeats if against_rest else np.full(kinds, np.nan)
+        if not in_full:
+            sides = (sizes, events, sizes - events) if against_rest else (sizes,)
+            unseen = [hidden(each, small) for each in sides]
+            sizes[unseen[0]], events[np.any(unseen, axis=0)] = np.nan, np.nan
         parts = [
-            found.get(code, blank).assign(column=column, subgroup=name, rows=sizes[code])
+            found.get(code, blank).assign(column=column, subgroup=name, rows=sizes[code], events=events[code])
             for code, name in enumerate(groups.names)
         ]
-        return ViewTable(pd.concat(parts, ignore_index=True)[["column", "subgroup", "rows", *blank.columns]], NOTE)
+        facts = ["column", "subgroup", "rows", *(["events"] if against_rest else [])]
+        return ViewTable(pd.concat(parts, ignore_index=True)[[*facts, *blank.columns]], NOTE)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         keys = [key for key in AT_A_GLANCE if key in set(table["measure"])]
-        sizes = table["rows"].map(lambda rows: "hidden" if np.isnan(rows) else numerals.count(rows))
-        printed = printed_scores(table.assign(rows=sizes), ["subgroup", "rows", "learner"], keys)
-        printed.cells.columns = [self.column, *printed.cells.columns[1:]]
-        return printed.noting(INTERVALS, positive_class(result, self.label), threshold(result))
+        counts = table.filter(["rows", "events"]).map(lambda n: "hidden" if np.isnan(n) else numerals.count(n))
+        table = self.for_chart(result, table).assign(**dict(counts.items()))
+        printed = printed_scores(table, ["subgroup", *counts, "learner"], keys)
+        named = [result.titles.title(self.column), f"{row_noun(result).capitalize()}s"]
+        printed.cells.columns = [*named, *printed.cells.columns[2:]]
+        glossary = oe_ratio.spelled_out if oe_ratio.key in keys else ""
+        return printed.noting(INTERVALS, positive_class(result, self.label), threshold(result), sentence(glossary))
+
+    def for_chart(self, result: Result, table: pd.DataFrame) -> pd.DataFrame:
+        answers = yes_or_no(set(table["subgroup"]) - {MISSING}, result.titles.label(self.column))
+        return table.assign(subgroup=table["subgroup"].replace(POOLED | answers))
 
     def chart(self, table: pd.DataFrame) -> Chart:
         return grouped_chart(table, "subgroup")
 
     def caption(self, result: Result) -> str:
         cut = f", cut at {listing(map(spell, self.cuts))}" if self.cuts else ""
-        whose = f", for {class_name(result.outcome.column, self.label)} against the rest" if self.label else ""
-        return f"Performance by '{self.column}'{cut}{whose}."
+        whose = f", for {class_called(result, self.label)} against the rest" if self.label else ""
+        return f"Performance by {column_in_sentence(result, self.column)}{cut}{whose}."
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
-        table, caption = found.frame, self.caption(result)
-        yield Table.of_printed(self.name, caption, self.printed(result, table), table, found.note, 3).without_repeats(2)
-        yield from grouped(self.name, table, "subgroup", caption.removeprefix("Performance ")[:-1], leader(result))
+        """Each subgroup heads its learners, with its size and its events."""
+        printed = self.printed(result, found.frame)
+        column, noun, *_ = printed.cells
+        facts, note = 3 if "events" in found.frame else 2, found.note
+        table = Table.of_printed(
+            self.name, self.caption(result), replace(printed, cells=printed.cells.iloc[:, facts:]), found.frame, note
+        )
+        rows: list[Sequence[str]] = []
+        for (name, size, *events), cells in zip(printed.cells.iloc[:, :facts].to_numpy(), table.rows, strict=True):
+            counts = [f"{noun.lower()}: {size}", *(f"events: {each}" for each in events)]
+            heading = [f"{column}: {name} ({'; '.join(counts)})"]
+            rows += [cells] if heading in rows else [heading, cells]
+        yield replace(table, rows=rows)
 
 
 def _groups(result: Result, plan: Plan, name: str, cuts: Sequence[float] | None, people: Patients) -> Levels:

@@ -11,6 +11,7 @@ from workbench.measures.patients import FEWEST_SHOWN
 from workbench.study.refitting import Refit
 from workbench.study.report import Hiding, ViewTable
 from workbench.study.result import Result, Run
+from workbench.views.kit.names import classes_called
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.two_fits import two_fits
 from workbench.views.kit.wording import sentences
@@ -42,7 +43,7 @@ def _titles(on: Subject) -> list[str]:
 class TreePicture(ResultView):
     name = "tree"
     title = "Tree"
-    help = "The tree's questions, with the rows and the prediction at each node. It is fitted on all rows."
+    help = "The tree's questions, with the count and the prediction at each node. It is fitted on all the data."
     tab, section = "Predictors", "predictors"
     needs = "refit"
     is_curve = True
@@ -88,11 +89,17 @@ class TreePicture(ResultView):
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         from workbench.views.kit.tree_boxes import facts
 
+        table = self.for_chart(result, table)
         numbers = {node: str(at) for at, node in enumerate(table["node"], 1)}
         places = {"Box": table["node"].map(numbers), "After": table["parent"].map(numbers).fillna("")}
         return Printed(
-            pd.DataFrame(places | {"Answer": table["answer"], "Rows": facts(table), "Class": table["called"]}), ()
+            pd.DataFrame(places | {"Answer": table["answer"], "Records": facts(table), "Class": table["called"]}), ()
         )
+
+    def for_chart(self, result: Result, table: pd.DataFrame) -> pd.DataFrame:
+        from workbench.views.kit.tree_boxes import labelled
+
+        return labelled(table, result.titles).assign(called=table["called"].replace(classes_called(result)))
 
     def chart(self, table: pd.DataFrame) -> "Chart":
         from workbench.views.kit.tree_boxes import tree_chart

@@ -12,6 +12,7 @@ from workbench.numerals import plain
 
 MOST_LEVELS = 20
 FEW_VALUES = 5
+POOLED = {OTHER: "Other", MISSING: "Missing"}  # as a table prints them
 
 
 @dataclass(frozen=True, eq=False)

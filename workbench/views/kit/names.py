@@ -43,8 +43,12 @@ def outcome_called(result: Result) -> str:
     return result.titles.label(column) if result.labels else result.titles.title(column)
 
 
-def outcome_in_sentence(result: Result) -> str:
+def column_in_sentence(result: Result, name: str) -> str:
     """A column's own name is quoted, and its label is not."""
+    return result.titles.title(name) if name in result.titles.labels else f"'{result.titles.title(name)}'"
+
+
+def outcome_in_sentence(result: Result) -> str:
     called = outcome_called(result)
     return called if result.outcome.column in result.titles.labels else f"'{called}'"
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from workbench.charts.inside import INK, SHADES
 from workbench.charts.theme import GUIDE, Chart, shortened, themed
+from workbench.data.titles import Titles
 from workbench.explain.fitted_model import FittedModel
 from workbench.explain.tree import branches, follows_steps, laid_out
 from workbench.measures.patients import FEWEST_SHOWN
@@ -30,12 +31,23 @@ def boxes_of(model: FittedModel, table: pd.DataFrame, depth: int | None) -> pd.D
     return nodes.assign(called=_called(model, nodes), kind=kind)
 
 
+def labelled(nodes: pd.DataFrame, titles: Titles) -> pd.DataFrame:
+    """With the column that starts each answer under its label and unit."""
+
+    def worded(answer: str) -> str:
+        ends = (mark.start() for mark in re.finditer(r" (?:[=≠≤<>≥]|is) ", answer))
+        end = next((end for end in ends if titles.title(answer[:end]) != answer[:end]), None)
+        return answer if end is None else titles.title(answer[:end]) + answer[end:]
+
+    return nodes.assign(answer=nodes["answer"].map(worded))
+
+
 def reading(model: FittedModel, table: pd.DataFrame, nodes: pd.DataFrame) -> list[str]:
     notes = ["Start at the left, and follow the answers that fit the patient."]
     if model.core:
         notes.append("A missing number counts as the median.")
     elif not (table["answer"].str.endswith(" is missing").any() or len(table) == 1):
-        notes.append("A patient who lacks the answer is shared among the branches, so rows can be fractions.")
+        notes.append("A patient who lacks the answer is shared among the branches, so counts can be fractions.")
     if (nodes["rows"] == 0).any():
         notes.append("A branch with no rows answers as the box before it does.")
     if model.outcome.positive is not None:
@@ -51,10 +63,8 @@ def facts(nodes: pd.DataFrame) -> list[str]:
     """Each box's rows and value, unless those are hidden."""
     labels, lines = shortened(nodes["about"], 14), []
     for rows, value, about, kind, leaf in nodes[["rows", "value", "about", "kind", "leaf"]].to_numpy():
-        if np.isnan(rows):
-            parts = [f"under {FEWEST_SHOWN} rows"] if leaf else []
-        else:
-            parts = ["1 row" if count(rows) == "1" else f"{count(rows)} rows"]
+        few = [f"n < {FEWEST_SHOWN}"] if leaf else []
+        parts = few if np.isnan(rows) else [f"n = {count(rows)}"]
         if not np.isnan(value):
             parts.append(FORMS[kind].format(value=value, about=labels[about]))
         elif kind == "class":
