@@ -165,6 +165,17 @@ class StudyFields(Fields):
         tuple[str, ...],
         Option("Learners", "SPEC", "'svm C=1', or a line from Weka.", "Learners", "--learner", scoring=True),
     ] = ()
+    reference: Annotated[
+        str | None,
+        Option(
+            "Reference learner",
+            "NAME",
+            "The learner that the others are set against. By default an existing score, or else the one with the "
+            "fewest predictors of its own.",
+            "Learners",
+            scoring=True,
+        ),
+    ] = None
     steps: Annotated[
         tuple[str, ...], Option("Steps", "SPEC", "A preprocessing step: 'select k=20'.", "Preprocessing", "--step")
     ] = ()

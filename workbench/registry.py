@@ -145,6 +145,9 @@ VIEWS = Registry(
     "view",
     {
         "scores": "views.scores:Scores",
+        "sites": "views.sites:Sites",
+        "added-value": "views.added_value:AddedValue",
+        "added-benefit": "views.added_value:AddedBenefit",
         "differences": "views.differences:Differences",
         "confusion": "views.confusion:Confusion",
         "roc": "views.roc:Roc",

@@ -240,3 +240,27 @@ def test_what_cannot_work_is_refused_with_its_cause(choices, cause):
     table = cohort().assign(patient_id=np.arange(240) + 1000, grade=["low", "medium", "high"] * 80)
     with pytest.raises(WorkbenchError, match=cause):
         wb.compare(table, **QUICK | choices)
+
+
+@pytest.mark.parametrize(("line", "asked"), [(1, ["age", "smoker"]), (2, ["age", "marker", "smoker", "noise"])])
+def test_a_saved_model_asks_only_for_its_own_predictors(line, asked):
+    table, lines = cohort(), [OLD, "only columns=smoker,age | logistic name=Bedside", "logistic"]
+    result = wb.compare(table, learners=lines, reference="old", **QUICK).result
+    model = wb.open_model(wb.train_from(result, table, result.runs[line].name).to_bytes())
+    alone = wb.train(table[[*asked, "outcome"]], "logistic", **QUICK)
+    assert [column.name for column in model.trained.columns] == asked
+    assert model.predict(table[asked]).equals(alone.predict(table[asked]))
+    with pytest.raises(WorkbenchError, match="no model to save"):
+        wb.train_from(result, table, OLD)
+
+
+def test_adding_a_score_refits_the_learners_that_had_its_column():
+    from workbench.study.planning import plan_for
+    from workbench.study.runner import run_plan
+
+    dataset = wb.load(cohort())
+    before, plan = (
+        run_plan(plan_for(dataset, learners="logistic", **QUICK)),
+        plan_for(dataset, learners=["logistic", OLD], **QUICK),
+    )
+    np.testing.assert_array_equal(run_plan(plan, reuse=before).runs[0].values, run_plan(plan).runs[0].values)

@@ -24,13 +24,14 @@ STUDIES = {
     "weka-model": {"learners": "Logistic"},
     "tree": {"learners": "tree"},
     "published": {"steps": "select k=1"},
+    "sites": {"design": "site column=unit", "folds": None, "repeats": None},
 }
 FOR_NUMBERS = ("observed", "residuals")
 
 
 def compared(table, name):
     choices = {"target": "pulse", "learners": "linear"} if name in FOR_NUMBERS else {"learners": ["logistic", "rbf"]}
-    return wb.compare(table, folds=3, repeats=1, **choices | STUDIES.get(name, {})), view_called(
+    return wb.compare(table, **{"folds": 3, "repeats": 1} | choices | STUDIES.get(name, {})), view_called(
         name, OPTIONS.get(name, {})
     )
 

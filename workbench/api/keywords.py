@@ -50,6 +50,7 @@ class CohortChoices(TypedDict, total=False):
 
 class ScoringChoices(CohortChoices, total=False):
     preset: Literal["weka"] | None
+    reference: str | None
     design: str | None
     folds: int | None
     repeats: int | None

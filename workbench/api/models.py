@@ -33,6 +33,7 @@ from workbench.store.new_patients import Scored, scored
 from workbench.study.average_risk import OFF_ON_AVERAGE, off_on_average
 from workbench.study.cohort import Cohort
 from workbench.study.lines import LearnerChoice
+from workbench.study.own_columns import bearing_on, given_to
 from workbench.study.plan import Candidate
 from workbench.study.planning import plan_for
 from workbench.study.reference import Reference
@@ -238,6 +239,11 @@ def _unsaveable(candidate: Candidate) -> list[str]:
 
 
 def _require_saveable(candidate: Candidate) -> None:
+    if candidate.is_score:
+        raise WorkbenchError(
+            "An existing score is a column of the table, so it has no model to save. For one that turns it into a "
+            f"risk, train: {candidate.only[0].line()} | logistic"
+        )
     if names := _unsaveable(candidate):
         raise WorkbenchError(
             f"A model with {listing(names)} cannot be saved, because it would need another library's objects or a "
@@ -246,7 +252,8 @@ def _require_saveable(candidate: Candidate) -> None:
 
 
 def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedModel:
-    study, run = result.study, result.run(candidate.name)
+    whole, cohort = cohort, given_to(cohort, candidate.columns)
+    study, run = result.study.changed(ignore=cohort.study.ignore, reference=None), result.run(candidate.name)
     safe = withheld(cohort, Blanking.fitted(candidate.steps, cohort.sample, study.seed))
     fit = refit(safe.cohort, replace(candidate, steps=tuple(map(safe.step_to_fit, candidate.steps))))
     reference = Reference.of(cohort.dataset, safe.cohort.sample.predictors, Blanking.of(fit.training.prepared()[0]))
@@ -272,7 +279,11 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         threshold_basis=_threshold_basis(result),
         rows=len(cohort.sample),
         scores=held_out_scores(result, run),
-        findings=(*_travelling(result.findings), *safe.findings, *off_on_average(result, run)),
+        findings=(
+            *_travelling(bearing_on(result.findings, whole, cohort)),
+            *safe.findings,
+            *off_on_average(result, run),
+        ),
         methods=tuple(map(told, (*result.methods, run.methods))),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         versions=result.versions,

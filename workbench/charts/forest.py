@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.measures.measure import Measure, measure
 from workbench.numerals import with_interval
 
-ROW, PLOT = 22, 280
+ROW, PLOT, SIDE_BY_SIDE = 22, 280, 480
 
 
 def forest_chart(scores: pd.DataFrame, key: str | None = None) -> Chart:
@@ -35,6 +35,27 @@ def grouped_chart(table: pd.DataFrame, by: str) -> Chart:
     return themed(alt.layer(*marks).properties(width=PLOT + 60, height=band * len(groups)))
 
 
+def measures_by_group(table: pd.DataFrame, by: str, ideals: dict[str, float]) -> Chart:
+    """A panel for each measure that is defined, side by side, with a line at its ideal value if it has one."""
+    of_measure(table, None)
+    series, groups = Series(table), shortened(table[by], 24)
+    worded = _worded(series.table.assign(name=series.table[by].map(groups)))
+    keys, band = worded["measure"][worded["value"].notna()].unique(), 8 * len(series.labels) + 10
+    panels = []
+    for key in keys:
+        rows = _rows(list(groups.values()), labels=not panels, paddingInner=0.25, paddingOuter=0.12)
+        own = worded.loc[worded["measure"] == key, ["name", "learner", "value", "low", "high", "text"]]
+        base = alt.Chart(own).encode(rows, alt.YOffset("learner:N", scale=alt.Scale(domain=series.labels)))
+        marks = _intervals(base, measure(key).title, series.points(), 34)
+        marks = [_line(ideals[key]), *marks] if key in ideals else marks
+        panels.append(alt.layer(*marks).properties(width=SIDE_BY_SIDE // max(len(keys), 2), height=band * len(groups)))
+    return themed(alt.hconcat(*panels, spacing=14)).configure_legend(orient="bottom", columns=2)
+
+
+def _line(at: float) -> alt.Chart:
+    return alt.Chart(pd.DataFrame({"value": [at]})).mark_rule(color=GUIDE).encode(x="value:Q")
+
+
 def of_measure(table: pd.DataFrame, key: str | None) -> tuple[pd.DataFrame, Measure]:
     defined = table["measure"][table["value"].notna()]
     if defined.empty or (key is not None and key not in set(defined)):
@@ -49,8 +70,10 @@ def _worded(table: pd.DataFrame, decimals: int | None = None) -> pd.DataFrame:
     return table.assign(text=text + table["remark"] if "remark" in table else text)
 
 
-def _rows(names: list[str], **padding: Any) -> alt.Y:
-    axis = alt.Axis(ticks=False, domain=False, labelPadding=8, labelLimit=400, grid=bool(padding), tickBand="extent")
+def _rows(names: list[str], labels: bool = True, **padding: Any) -> alt.Y:
+    axis = alt.Axis(
+        labels=labels, ticks=False, domain=False, labelPadding=8, labelLimit=400, grid=bool(padding), tickBand="extent"
+    )
     return alt.Y("name:N", title=None, scale=alt.Scale(domain=names, **padding), axis=axis)
 
 
@@ -71,6 +94,6 @@ def forest(table: pd.DataFrame, title: str, line: float | None, looks: dict, dec
     base = alt.Chart(table).encode(_rows(table["name"].tolist()))
     marks = _intervals(base, title, looks, 60)
     if line is not None:
-        marks.insert(0, alt.Chart(pd.DataFrame({"value": [line]})).mark_rule(color=GUIDE).encode(x="value:Q"))
+        marks.insert(0, _line(line))
     figures = base.mark_text(align="left", dx=12).encode(x=alt.value("width"), text="text:N")
     return themed(alt.layer(*marks, figures).properties(width=PLOT, height=ROW * len(table)))

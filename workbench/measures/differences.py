@@ -4,6 +4,8 @@ from math import nan, sqrt
 
 import numpy as np
 
+from workbench.measures.blocks import blocks
+from workbench.measures.counts import benefit
 from workbench.measures.estimate import ROUNDING, Estimate, Z, around
 from workbench.measures.held_out import Predictions, Scheme
 from workbench.measures.measure import Measure
@@ -46,3 +48,16 @@ def mcnemar(people: Patients, first: np.ndarray, second: np.ndarray) -> tuple[Es
     up, down = (won / effect + 1) / rows, (lost / effect + 1) / rows
     margin = Z * sqrt((up + down - (up - down) ** 2) / rows)
     return Estimate(float(gain.mean()), max(float(up - down - margin), -1.0), min(float(up - down + margin), 1.0)), p
+
+
+def benefit_differences(a: Predictions, b: Predictions, thresholds: np.ndarray) -> list[Estimate]:
+    """The first's net benefit minus the second's at each of some rising thresholds, in one pass over the rows."""
+    parts, bins = blocks(a), len(thresholds) + 1
+
+    def called(of: Predictions, rows: np.ndarray) -> np.ndarray:
+        reached = np.searchsorted(thresholds, of.values[:, of.focus], side="right")
+        return parts.tally(reached, bins, rows)[:, :0:-1].cumsum(axis=1)[:, ::-1]
+
+    found, alarms = (called(a, rows) - called(b, rows) for rows in (a.case, ~a.case))
+    gains = benefit(found, alarms, thresholds) / np.maximum(parts.total(), 1)[:, None]
+    return [parts.estimate(each) for each in gains.T]

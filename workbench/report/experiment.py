@@ -15,7 +15,7 @@ from workbench.report.sections.data import findings_table
 from workbench.report.sections.provenance import versions
 from workbench.report.statistics import statistical_methods
 from workbench.report.verdict import verdict
-from workbench.study.experiment import Results, experiment, friedman, ranking
+from workbench.study.experiment import Results, experiment, friedman, ranking, rivals
 from workbench.study.report import APPENDIX, SECTIONS, Report
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph, Table
@@ -36,7 +36,7 @@ def experiment_document(
     baseline = next((run.called for each in given for run in each.runs if run.name == baseline), baseline)
     long = experiment(named, key, baseline)
     key = str(long["measure"].iloc[0])
-    title = f"A comparison of {counted(long['learner'].nunique(), 'learner')} on {counted(len(named), 'table')}"
+    title = f"A comparison of {counted(len(rivals(named)), 'learner')} on {counted(len(named), 'table')}"
     document = opened(report, title, listing(named, 4), max(result.created for result in given))
     heading = SECTIONS["answer"] if report.prints("answer") else "Read this first"
     answer = _answer(named, key) if report.prints("answer") else ()

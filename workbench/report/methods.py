@@ -43,7 +43,7 @@ def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
 def preprocessing(result: Result) -> str:
     """The shared steps, and then the encoding that our own learners do for themselves."""
     steps, encoding = result.methods[1:], result.encoding
-    fitted = [run for run in result.runs if not run.ignores_predictors]
+    fitted = [run for run in result.runs if not (run.ignores_predictors or run.is_score)]
     ours = [learner_in_sentence(run) for run in fitted if run.encodes and encoding not in run.methods]
     if not ours or encoding in steps:
         return sentences(*steps)
@@ -55,6 +55,7 @@ def _data(result: Result) -> str:
     names = list(map(result.titles.title, result.predictors))
     named = f": {listing(names, PREDICTORS_IN_METHODS)}" if 0 < len(names) <= PREDICTORS_IN_METHODS else ""
     filters = [as_criterion(result, line) for line in result.study.filters]
+    has_own = any(run.columns and not run.is_score for run in result.runs)
     accepted = list(map(result.titles.label, result.study.accept))
     return sentences(
         f"{row_noun(result).capitalize()}s were eligible if they met {listing(quoted(filters), len(filters))}"
@@ -62,7 +63,8 @@ def _data(result: Result) -> str:
         else "",
         inclusion(result),
         outcome(result),
-        f"The learners were given {counted(len(names), 'predictor')}{named}",
+        f"The learners were given {counted(len(names), 'predictor')}{named}" if names else "",
+        "Where a learner's description names its own, it was given only those" if has_own else "",
         f"A warning that the scores might be inflated was reviewed and set aside for {listing(quoted(accepted))}"
         if accepted
         else "",
@@ -80,10 +82,12 @@ def _validation(result: Result) -> str:
 
 
 def _learners(result: Result) -> str:
-    count = len(result.runs)
-    names = listing(map(learner_in_sentence, result.runs), count)
+    count = len(result.rivals)
+    names = listing(map(learner_in_sentence, result.rivals), count)
+    blind = listing(learner_in_sentence(run) for run in result.runs if run not in result.rivals)
     failed = listing(failure.name for failure in result.failures)
     return sentences(
         f"We compared {count} learners: {names}" if count > 1 else f"We evaluated one learner, {names}",
+        blind and f"As a baseline that ignores the predictors, {blind} is shown but not counted among them",
         failed and f"No results are given for {failed}, which could not be fitted",
     )

@@ -1,6 +1,7 @@
 """The statistical methods of a Result, worded for a paper."""
 
 from workbench.measures.patients import patients
+from workbench.report.added_value import added_value_methods
 from workbench.study.result import Result
 from workbench.study.winner import RESAMPLES, contenders
 from workbench.views.kit.names import row_noun
@@ -17,6 +18,7 @@ def statistical_methods(result: Result) -> str:
         *result.outcome.intervals(result.scheme),
         *_patients(result),
         *_tests(result),
+        *added_value_methods(result),
         *_sample_size(result),
     ]
     return " ".join(filter(None, said))

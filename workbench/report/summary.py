@@ -7,6 +7,7 @@ from typing import TypeAlias
 from workbench.measures.counts import confusion_counts
 from workbench.measures.estimate import Estimate
 from workbench.report.verdict import whole_answer
+from workbench.study.added_value import Gain, gains, reference_of
 from workbench.study.differences import paired
 from workbench.study.result import Result, Run
 from workbench.study.winner import Winner, winner
@@ -16,7 +17,7 @@ Json: TypeAlias = "str | float | bool | Sequence[Json] | Mapping[str, Json] | No
 
 def summary(result: Result) -> dict[str, Json]:
     """Only what JSON can hold. What is undefined is None, and a learner's `reasons` say why."""
-    best = winner(result)
+    best, reference = winner(result), reference_of(result)
     return {
         "target": result.study.target,
         "positive": result.study.positive,
@@ -29,6 +30,8 @@ def summary(result: Result) -> dict[str, Json]:
         ],
         "learners": [_learner(result, run) for run in result.runs],
         "failures": [{"name": each.name, "reason": each.reason} for each in result.failures],
+        "reference": reference and reference.name,
+        "added_value": [_gain(each) for each in gains(result, reference.name)] if reference else [],
         "differences": [
             {"a": each.a, "b": each.b, "measure": measure.key, **_interval(each.estimate), "p": _number(each.p)}
             for measure in result.outcome.compared(result.scheme)
@@ -39,6 +42,11 @@ def summary(result: Result) -> dict[str, Json]:
 
 def _winner(best: Winner) -> dict[str, Json]:
     return {"name": best.name, "measure": best.measure.key, "value": best.apparent, "corrected": best.corrected}
+
+
+def _gain(gain: Gain) -> dict[str, Json]:
+    benefit = gain.benefit and _interval(gain.benefit)
+    return {"name": gain.run.name, **_interval(gain.main), "p": _number(gain.p), "net_benefit": benefit}
 
 
 def _learner(result: Result, run: Run) -> dict[str, Json]:

@@ -8,6 +8,7 @@ from workbench.measures.auc import ONLY_CALLS, auc
 from workbench.measures.estimate import ALPHA
 from workbench.measures.measure import Measure
 from workbench.numerals import decimals_for, figure, p_stated
+from workbench.report.added_value import added_in_brief, added_value
 from workbench.report.usefulness import REGRESSIONS, calibration, prints_alike, simplest, usefulness
 from workbench.study.differences import Difference, paired
 from workbench.study.result import Result, Run
@@ -21,7 +22,9 @@ NAMES_LISTED = 5
 def whole_answer(result: Result) -> str:
     """The whole answer: the ranking, calibration and net benefit, and the question that only the analyst can answer."""
     strongest = [labelled_finding(result, finding) for finding in result.findings if finding.code == "strongest"]
-    return " ".join(filter(None, [verdict(result), calibration(result), usefulness(result), *strongest]))
+    return " ".join(
+        filter(None, [verdict(result), added_value(result), calibration(result), usefulness(result), *strongest])
+    )
 
 
 def verdict(result: Result) -> str:
@@ -62,6 +65,8 @@ def headline(result: Result) -> str:
         return f"The best has {score}, but allowing for {len(runs)} tries, none is shown to do better than {guess}."
     if len(runs) == 1:
         return f"{best.called} does better than {guess}, with {score}."
+    if against := added_in_brief(result):
+        return against
     if level := [run.called for run in runs[1:] if prints_alike(result, best, run)]:
         return f"{listing([best.called, *level], 3)} are level, with {score}."
     tests = [each.p < ALPHA for each in paired(result, measure) if best.name in (each.a, each.b)]

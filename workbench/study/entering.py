@@ -82,7 +82,7 @@ def _with_order(score: Score, cohort: Cohort) -> Score:
         )
     raise WorkbenchError(
         f"The score {name} holds the categories {listing(used, MOST_LABELS)}, and the file does not give their order. "
-        "List them from the lowest risk to the highest, as in order=low,medium,high."
+        "Give it one, from the lowest risk to the highest: order=low,medium,high."
     )
 
 

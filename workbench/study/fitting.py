@@ -43,6 +43,7 @@ class FoldFit:
     chosen: Mapping[str, float | str]
     threshold: float | None
     rankings: tuple[Ranking, ...] = ()
+    parameters: int | None = None
 
 
 def fit_task(work: Work, task: Task) -> list[FoldFit | Failure]:
@@ -73,4 +74,6 @@ def _fit(work: Work, candidate: Candidate, training: Training, held_out: Predict
     if work.positive is not None and work.rule.varies(candidate.learner):
         threshold = choose_threshold(work.rule, candidate.learner, training, work.positive)
     seconds = time.perf_counter() - start
-    return FoldFit(candidate.name, values, seconds, dict(model.chosen()), threshold, tuple(rankings_in(model)))
+    return FoldFit(
+        candidate.name, values, seconds, dict(model.chosen()), threshold, tuple(rankings_in(model)), model.parameters()
+    )

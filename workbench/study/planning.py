@@ -8,7 +8,7 @@ from typing import Any, get_origin
 import numpy as np
 
 from workbench.data.dataset import Dataset
-from workbench.errors import Finding, WorkbenchError, listing
+from workbench.errors import Finding, WorkbenchError, listing, unknown
 from workbench.learners.abilities import CLASSES
 from workbench.learners.score import EnteredScore, Score
 from workbench.registry import PRESET_LEARNERS
@@ -94,6 +94,7 @@ def make_plan(
         steps=tuple(step.line() for step in steps),
         design=design.line(),
         threshold=rule.line(),
+        reference=study.reference and _reference(study.reference, candidates),
     )
     of_steps = step_findings(candidates, cohort.sample, study.seed)
     cohort = replace(cohort, study=study, findings=settled([*cohort.findings, *of_scores, *of_steps], study))
@@ -138,6 +139,17 @@ def _told_apart(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
         if each.is_named and taken[each.name.casefold()] > 1:
             raise WorkbenchError(f"Two learners are called '{each.name}'. Give each a name of its own.")
     return tuple(numbered)
+
+
+def _reference(asked: str, candidates: Sequence[Candidate]) -> str:
+    """The name of the learner that is meant, which may be given by its title, its line or a score's column."""
+    able = [each for each in candidates if not each.learner.abilities.ignores_predictors]
+    names = {each.columns[0]: each.name for each in reversed(able) if each.is_score}
+    names |= {text: each.name for each in able for text in (each.line, each.title)}
+    names |= {each.name: each.name for each in able}
+    if asked not in names:
+        raise unknown("learner to be the reference called", asked, [each.name for each in able])
+    return names[asked]
 
 
 def _with_scores_entered(

@@ -52,6 +52,7 @@ class Run:
     columns: tuple[str, ...] = ()
     is_score: bool = False
     ranks_only: bool = False
+    parameters: int | None = None  # the most that a regression estimated in any fold
 
     @property
     def risks(self) -> np.ndarray:

@@ -93,7 +93,10 @@ def _execute(
 def _reusable(plan: Plan, earlier: Result | None) -> dict[str, Run]:
     if earlier is None or earlier.partial or earlier.versions.get("workbench") != VERSION:
         return {}
-    if earlier.study.changed(learners=plan.study.learners, accept=plan.study.accept) != plan.study:
+    if (
+        earlier.study.changed(**{key: getattr(plan.study, key) for key in ("learners", "accept", "reference")})
+        != plan.study
+    ):
         return {}
     if dict(earlier.roles) != plan.cohort.roles:  # a score takes its column, and the rows that lack it, from the rest
         return {}
@@ -195,6 +198,7 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
         columns=tuple(name for name in candidate.columns if plan.cohort.roles[name] != "ignored"),
         is_score=candidate.is_score,
         ranks_only=ranks_only,
+        parameters=max((fit.parameters for fit in fits if fit.parameters is not None), default=None),
     )
 
 

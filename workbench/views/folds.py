@@ -1,4 +1,4 @@
-"""Each learner's scores in each fold, or at each site."""
+"""Each learner's scores in each fold."""
 
 from collections.abc import Iterator
 from math import nan
@@ -10,10 +10,9 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.measures.blocks import folds
 from workbench.measures.patients import FEWEST_SHOWN, patients
-from workbench.numerals import with_interval
 from workbench.study.report import ViewTable
 from workbench.study.result import UNNAMED_SITE, Result, Run
-from workbench.views.kit.blocks import Block, Supplement, Table
+from workbench.views.kit.blocks import Block, Supplement
 from workbench.views.kit.tables import for_each_learner
 from workbench.views.result_view import Label, ResultView
 
@@ -60,19 +59,7 @@ class ByFold(ResultView):
         return for_each_learner(result, scores)
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
-        table, main = found.frame, result.main_measure
-        if any(fold.name for fold in result.held_out.folds):
-            names = [run.name for run in result.runs]
-            across = table.pivot(index="fold", columns="learner", values=main.key)
-            facts = pd.DataFrame(table.drop_duplicates("fold")[["name", "rows"]].to_numpy(), columns=["Site", "Rows"])
-            numbers = pd.concat([facts, across[names].reset_index(drop=True)], axis=1)
-            rows = [
-                [site, f"{size:,}", *(with_interval(value, nan, nan, main) for value in values)]
-                for site, size, *values in numbers.to_numpy()
-            ]
-            caption = f"The {main.in_sentence} at each site, from models fitted on the other sites."
-            yield Table("sites", caption, ["Site", "Rows", *names], rows, numbers)
-        elif self.line() in result.report.views:
+        if self.line() in result.report.views:
             yield from super().blocks(result, found)
-            return
-        yield Supplement(self.name, "Each learner's scores in each fold.", table)
+        else:
+            yield Supplement(self.name, "Each learner's scores in each fold.", found.frame)

@@ -8,14 +8,18 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from workbench.data.sample import Predictors
+from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, counted
 from workbench.measures.patients import patients, patients_of
-from workbench.outcomes.classes import Classes, class_name
+from workbench.outcomes.classes import Classes
 from workbench.outcomes.number import Number
+from workbench.steps.impute import Impute
+from workbench.steps.missing import Blanking
+from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph, Table
+from workbench.views.kit.names import class_called, learner_in_sentence
 from workbench.views.kit.printed import Printed
 from workbench.views.result_view import Label, ResultView, Subject
 
@@ -39,6 +43,10 @@ class SampleSize(ResultView):
     explained: float = Field(CAUTIOUS_SHARE, title="Expected R²", description="Nagelkerke's, for classes.")
     label: Label = None
 
+    @classmethod
+    def applies(cls, result: Result) -> bool:
+        return super().applies(result) and not all(run.is_score for run in result.rivals)
+
     def compute(self, on: Subject) -> ViewTable:
         """A row a criterion: criterion, needed, available, enough. The note gives the conclusion and assumptions.
 
@@ -51,8 +59,8 @@ class SampleSize(ResultView):
         # Cross-validation stands for a model of all the patients, and a test set for one of the training patients.
         tested = result.scheme == "test-set"
         sample = plan.training(plan.folds[0]) if tested else plan.cohort.sample
-        parameters, available = _parameters(sample.predictors), patients_of(sample).count
-        assumed = f"{counted(parameters, 'parameter')} and an expected R² of {explained:g}"
+        (parameters, whose), available = _parameters(result, plan, sample), patients_of(sample).count
+        size = f"{counted(parameters, 'parameter')} ({whose}, counting every term but the intercept)"
         if isinstance(result.outcome, Classes):
             counts = np.bincount(sample.y, minlength=sample.classes)
             rarest = int(np.where(counts > 0, counts, np.inf).argmin())
@@ -62,17 +70,21 @@ class SampleSize(ResultView):
                     f"The class '{result.labels[focus]}' has no training rows to set against the rest."
                 )
             needed = needed_for_classes(parameters, share, explained)
-            assumed = f"{share:.1%} in the class {class_name(result.outcome.column, result.labels[focus])}, {assumed}"
+            size = f"a prevalence of {share:.1%} ({class_called(result, result.labels[focus])}) and {size}"
+            cox_snell = explained * _highest_cox_snell(share)
+            assumed = f"a Nagelkerke R² of {explained:g}, which is a Cox–Snell R² of {cox_snell:.3f}"
         else:
-            needed = needed_for_numbers(parameters, explained)
+            needed, assumed = needed_for_numbers(parameters, explained), f"an R² of {explained:g}"
         table = pd.DataFrame({"criterion": list(needed), "needed": list(needed.values()), "available": available})
         table["enough"] = table["needed"] <= available
         meet = "meet" if table["enough"].all() else "fall short of"
-        who = "training patients" if tested else "patients"
+        who = "participants who were trained on" if tested else "participants"
+        basis = "a cautious default" if explained == CAUTIOUS_SHARE else "the value that the analyst gave"
         note = (
-            f"The {available:,} {who} {meet} Riley's criteria, "
-            f"which ask for {table['needed'].max():,} with {assumed}. The criteria are for regression; a more flexible "
-            f"learner may need many more.{_small_test_set(result) if tested else ''}"
+            f"The {available:,} {who} {meet} the criteria of Riley et al. (2019), which ask for "
+            f"{table['needed'].max():,} with {size}. This assumes {assumed}: {basis}, and not one estimated from these "
+            "data. The criteria are for regression; a more flexible learner may need many more."
+            f"{_small_test_set(result) if tested else ''}"
         )
         return ViewTable(table, note)
 
@@ -83,7 +95,7 @@ class SampleSize(ResultView):
         return Printed(pd.DataFrame(rows, columns=["Criterion", "Needed", "Available", "Met"]), ())
 
     def caption(self, result: Result) -> str:
-        return f"The patients needed by the criteria of Riley and others, at an expected R² of {self.explained:g}."
+        return f"The participants needed by the criteria of Riley et al., at an assumed R² of {self.explained:g}."
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         yield Paragraph(found.note)
@@ -98,14 +110,17 @@ def _small_test_set(result: Result) -> str:
     if min(cases, others) >= EVENTS_TO_VALIDATE:
         return ""
     return (
-        f" Of the patients who were scored, {cases:,} had the outcome and {others:,} did not; at least "
-        f"{EVENTS_TO_VALIDATE} of each are advised for testing a model (Vergouwe and others, 2005)."
+        f" Of the participants who were scored, {cases:,} had the outcome and {others:,} did not; at least "
+        f"{EVENTS_TO_VALIDATE} of each are advised for testing a model (Vergouwe et al., 2005)."
     )
 
 
+def _highest_cox_snell(prevalence: float) -> float:
+    return 1 - exp(2 * (prevalence * log(prevalence) + (1 - prevalence) * log(1 - prevalence)))
+
+
 def needed_for_classes(parameters: int, prevalence: float, explained: float) -> dict[str, int]:
-    ceiling = 1 - exp(2 * (prevalence * log(prevalence) + (1 - prevalence) * log(1 - prevalence)))
-    cox_snell = explained * ceiling
+    cox_snell = explained * _highest_cox_snell(prevalence)
 
     def for_shrinkage(shrinkage: float) -> int:
         return ceil(parameters / ((shrinkage - 1) * log(1 - cox_snell / shrinkage)))
@@ -133,7 +148,33 @@ def needed_for_numbers(parameters: int, explained: float) -> dict[str, int]:
     }
 
 
-def _parameters(predictors: Predictors) -> int:
-    """One for a number, and one fewer than its categories for a category. Selection does not lower the count."""
+def _parameters(result: Result, plan: Plan, sample: Sample) -> tuple[int, str]:
+    """The most that any learner asks of the data, and the words for whose they are.
+
+    A regression counts its own. Another learner counts as a plain regression on its predictors would, and so does one
+    behind a selection, since Riley's criteria count candidates.
+    """
+    candidates = {each.name: each.taken_apart() for each in plan.candidates}
+    runs = [(run, candidates[run.alias or run.name]) for run in result.rivals if not run.is_score]
+    counted_already = {each.columns for run, each in runs if run.parameters is not None}
+    # With many classes there is an equation for each but one, and the criteria are for one of them.
+    equations = max(len(np.unique(sample.y)) - 1, 1) if sample.classes else 1
+    found = []
+    for run, candidate in runs:
+        if run.parameters is not None:
+            found.append((run.parameters // equations, f"as fitted by {learner_in_sentence(run)}"))
+        selects = any(step.supervised for step in candidate.steps)
+        if selects or candidate.columns not in counted_already:
+            own = candidate.given(sample)[1]
+            recorded = Blanking.fitted(candidate.steps, own, result.study.seed).apply(own.predictors)
+            whose = "among the candidates for selection" if selects else "as a regression on the predictors would have"
+            found.append((_terms(recorded, any(isinstance(step, Impute) for step in candidate.steps)), whose))
+    count, whose = max(found, key=lambda pair: pair[0], default=(1, "as the least that a model has"))
+    return max(count, 1), whose
+
+
+def _terms(predictors: Predictors, are_filled: bool) -> int:
+    """One for a number and one fewer than its labels for a category, and one more for each that has gaps."""
     kinds = (pd.Series(predictors.values[:, index]).nunique() for index in np.flatnonzero(predictors.is_category))
-    return max(1, int((~predictors.is_category).sum()) + sum(max(count - 1, 0) for count in kinds))
+    gaps = 0 if are_filled else np.isnan(predictors.values).any(axis=0).sum()
+    return int((~predictors.is_category).sum() + gaps) + sum(max(count - 1, 0) for count in kinds)

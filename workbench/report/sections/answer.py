@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from workbench.errors import counted
 from workbench.measures.patients import patients
+from workbench.report.added_value import added_value
 from workbench.report.usefulness import calibration, usefulness
 from workbench.report.verdict import verdict
 from workbench.study.result import Result
@@ -16,8 +17,8 @@ def answer(result: Result) -> Iterator[Block]:
     lead = "" if result.inflating else "Discrimination." if result.labels else "Accuracy."
     yield Paragraph(verdict(result), lead, "answer")
     yield from _inflating(result)[1:]  # the verdict opens with the first
-    for lead, text in (("Calibration.", calibration(result)), ("Net benefit.", usefulness(result))):
-        if text:
+    for lead, say in (("Added value.", added_value), ("Calibration.", calibration), ("Net benefit.", usefulness)):
+        if text := say(result):
             yield Paragraph(text, lead, "answer")
     task = (
         f"The outcome, {outcome_in_sentence(result)}, was predicted from {counted(len(result.predictors), 'variable')}"

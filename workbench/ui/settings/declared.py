@@ -8,7 +8,7 @@ from workbench.ui.workspace import Workspace
 OWN_FORM = {
     *("target", "positive", "task", "merge", "cut", "filters", "accept"),
     *("group", "ignore", "keep", "categories"),
-    *("learners", "steps", "design", "threshold", "preset"),
+    *("learners", "reference", "steps", "design", "threshold", "preset"),
 }
 
 

@@ -7,21 +7,26 @@ from functools import partial
 import streamlit as st
 
 from workbench import Dataset
-from workbench.api.declarations import Options, parse_candidate
+from workbench.api.declarations import Options
 from workbench.api.setup import (
     COLUMN_FIELDS,
-    flags_of,
     learners_for,
-    short_line,
     tasks_anywhere,
     usual_learners,
     with_and_without,
 )
 from workbench.errors import WorkbenchError, listing
 from workbench.ui.display import footnote, plain
-from workbench.ui.forms import form_values, line_form
-from workbench.ui.inputs import forget, kept, mistyped
-from workbench.ui.settings.flags import flags_form
+from workbench.ui.inputs import forget, kept
+from workbench.ui.settings.added_learners import (
+    ADDED,
+    added_learners,
+    adopt_added,
+    checked,
+    options_line,
+    options_values,
+    reference_form,
+)
 from workbench.ui.workspace import Workspace
 
 ACROSS = 4
@@ -38,8 +43,10 @@ def learners_form(space: Workspace, dataset: Dataset, task: str) -> None:
         _adopt(space, key, suited)
     ticked = space.choices.setdefault(key, list(usual_learners(task, preset)))
     _tick_list(ticked, suited)
+    added, columns = added_learners(space, dataset, task, suited), list(dataset.frame.columns)
     with st.container():
-        lines = [_line(name, suited[name], dataset) for name in ticked if name in suited]
+        forms = ((name, suited[name]) for name in ticked if name in suited)
+        lines = [*(checked(options_line(name, kind, columns, "learner"), kind.title) for name, kind in forms), *added]
     typed = kept(
         st.text_area,
         PASTED,
@@ -53,11 +60,12 @@ def learners_form(space: Workspace, dataset: Dataset, task: str) -> None:
     unsuited = [line for line in pasted if task not in carried.get(line, TASKS)]
     with st.container():
         footnote(f"Not run, since it does not suit this outcome: {listing(unsuited)}." if unsuited else "")
-        lines += [_checked(line, PASTED) for line in pasted if line not in unsuited]
+        lines += [checked(line, PASTED) for line in pasted if line not in unsuited]
     space.asked["learners"] = lines
     if not lines:
         raise WorkbenchError("Tick at least one learner.")
     space.asked["learners"] = with_and_without(lines, space.choices.get("trial-steps", ()))
+    reference_form(space, space.asked["learners"])
 
 
 def carry_learners(old: Workspace, new: Workspace) -> None:
@@ -114,36 +122,19 @@ def _tick_list(ticked: list[str], suited: Mapping[str, type[Options]]) -> None:
     )
 
 
-def _line(name: str, kind: type[Options], dataset: Dataset) -> str:
-    if not kind.model_fields:
-        return name
-    with st.expander(plain(f"Options of {kind.title}"), key=f"options-of:{name}"):
-        if flags_of(kind) is None:
-            return _checked(line_form(kind, "learner", list(dataset.frame.columns), search=True), kind.title)
-        return _checked(flags_form(kind, name, f"learner:{name}"), kind.title)
-
-
-def _checked(line: str, label: str) -> str:
-    try:
-        parse_candidate(line)
-    except WorkbenchError as error:
-        mistyped(label, str(error))
-    return line
-
-
 def _adopt(space: Workspace, key: str, suited: Mapping[str, type[Options]]) -> None:
-    """Lines become ticks for as long as the forms can spell them. The rest are pasted, since the order must hold."""
-    lines, ticked = space.asked["learners"], list[str]()
+    """Lines become ticks and then added learners, for as long as the forms can spell them.
+
+    The rest are pasted, since the order must hold.
+    """
+    lines, ticked = list(space.asked["learners"]), list[str]()
     forget(space, "learner:")
-    for line in lines:
-        short = short_line(line) or ""
-        name, _, flags = short.partition(" ")
-        if name not in suited or name in ticked:
-            break
-        is_ours = flags_of(suited[name]) is None
-        values = form_values(suited[name], "learner", short) if is_ours else {f"learner:{name}": flags}
-        if values is None:
-            break
-        space.choices |= values
-        ticked.append(name)
-    space.choices |= {key: ticked, "typed": "\n".join(lines[len(ticked) :])}
+    forget(space, "added:")
+    space.choices[ADDED] = []
+    while lines and (found := options_values(lines[0], suited, "learner")) and found[0] not in ticked:
+        space.choices |= found[1]
+        ticked.append(found[0])
+        del lines[0]
+    while lines and adopt_added(space, lines[0], suited):
+        del lines[0]
+    space.choices |= {key: ticked, "typed": "\n".join(lines)}

@@ -10,7 +10,7 @@ from workbench.study.result import Result, Run
 
 YES_AND_NO = (("1", "0"), ("1.0", "0.0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"))
 NO_YES_OR_NO = re.compile(r"(?<![a-z])(sex|sexe|sexo|gender|geschlecht|side|arm|group|type)(?![a-z])", re.IGNORECASE)
-TAKES_AN_ARTICLE = re.compile(r"[\w ]*?\b(machine|perceptron|network|forest|tree|class|outcome)\b")
+TAKES_AN_ARTICLE = re.compile(r"[\w ]*?\b(machine|perceptron|network|forest|tree|class|outcome|score)\b")
 
 
 def row_noun(result: Result) -> str:
@@ -22,10 +22,10 @@ def row_noun(result: Result) -> str:
 def learner_in_sentence(run: Run) -> str:
     """`the support vector machine`, or `logistic regression`. A name that the analyst gave stays as it is."""
     title = run.called
-    if title == (run.alias or run.name) or run.is_score or title.startswith(("Weka", "Cox")):
+    if title == (run.alias or run.name) or title.startswith(("Weka", "Cox")):
         return title
     lowered = title[0].lower() + title[1:] if title[1:2].islower() else title
-    return f"the {lowered}" if TAKES_AN_ARTICLE.match(lowered.partition(" after ")[0]) else lowered
+    return f"the {lowered}" if TAKES_AN_ARTICLE.match(re.split(" after | on ", lowered)[0]) else lowered
 
 
 def users_names(result: Result) -> list[str]:
