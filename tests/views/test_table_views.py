@@ -161,7 +161,7 @@ def test_sample_sizes_match_pmsampsize():
 
 def test_sample_size_counts_parameters_and_patients(study):
     found = made(SampleSize(), study).frame
-    assert set(found["available"]) == {400} and "5 parameters" in made(SampleSize(), study).note
+    assert set(found["available"]) == {400} and "6 parameters" in made(SampleSize(), study).note
     assert made(SampleSize(), compared(table(), design="split train=50")).frame["available"][0] == pytest.approx(
         200, abs=1
     )
