@@ -73,7 +73,7 @@ def likely_patient(dataset: Dataset) -> str | None:
 def redcap_events(dataset: Dataset) -> list[str] | None:
     """None for a table that is no REDCap export with events or repeating forms."""
     layout = Layout.of(dataset)
-    return layout and event_names(dataset, layout)
+    return event_names(dataset, layout) if layout else None
 
 
 def line_of(words: Mapping[str, object], more: str = "", file: str = "") -> str:

@@ -57,6 +57,7 @@ def remedy_arguments(remedy: Remedy) -> str:
     choices = {key: value for key, value in vars(remedy).items() if key in FLAGS and value is not None}
     choices |= {"merge": dict(remedy.merge), "kinds": dict(remedy.kinds), **dict(remedy.reading)}
     dropped = [word for key, value in remedy.without for word in ("without", FLAGS[key], value)]
+    dropped += ["without", FLAGS["join"], remedy.instead_of] if remedy.instead_of else []
     return " ".join(map(quoted, [*_option_words(choices, FLAGS), *dropped]))
 
 

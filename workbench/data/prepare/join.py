@@ -103,7 +103,7 @@ def join_tables(dataset: Dataset, other: Dataset, join: Join) -> tuple[Dataset, 
         entries, seen = up_to(entries, reduction.order, replace(limit, values=limit.values[firsts]), join, file)
         findings += seen
     unused = _reduce(reduction, names, entries, join)
-    if reduction.has_reduced and not join.until and reduction.order:
+    if (reduction.has_reduced or reduction.form or join.take) and not join.until and reduction.order:
         dates = [Times.of(dataset, name) for name in date_columns(dataset) if reduction.order.is_dated]
         limits = [replace(each, values=each.values[firsts]) for each in dates]
         findings += later_rows(entries, reduction.order, limits, join, file)

@@ -28,6 +28,9 @@ TEST_NAME = re.compile(
 VALUE_NAME = re.compile(r"\b(?:value(?:num)?|val|result(?:at|ado)?|conc\w*|wert|valeur|valor|ergebnis|aval|lborres)\b")
 UNIT_NAME = re.compile(r"\b(?:units?|(?:value)?uom|einheit|unite|unidad|lborresu)\b")
 NOT_A_RESULT = re.compile(r"\b(?:ref\w*|range|low\w*|high|upper|normal|flag|status|comment)\b")
+OCCASION = re.compile(
+    r"\b(?:visit|time ?point|phase|event|baseline|pre|post|follow ?up|day|week|month|[vt](?=\d))\d*\b"
+)
 LOST_CELLS = ("unreadable-values", "mixed-column", "some-units", "merged-labels", "merged-answers")
 
 
@@ -50,15 +53,20 @@ def long_form(
     """Which of these columns make a long table, if any do. What the analyst has named stands."""
     for name in filter(None, (tests, value, unit)):
         table.column(name)
-    if not tests and len(names) > MOST_COLUMNS:
+    if not len(entries.row) or (not tests and len(names) > MOST_COLUMNS):
         return None
     # Whole patients, so that the sample shows whether one has several tests.
-    sample = entries.where(entries.slot % max(1, len(entries.row) // SAMPLED) == 0)
+    step = len(entries.row) // SAMPLED + 1
+    sample = entries.where(entries.slot % step == entries.slot[0] % step)
     frame = table.frame[list(dict.fromkeys([*names, *filter(None, (tests, value, unit))]))].iloc[sample.row]
     free = [name for name in frame.columns if kind_of(frame[name].dtype) != "date" and name not in (tests, value)]
     unit = unit or next((name for name in free if _holds_units(frame[name])), None)
     free = [name for name in free if name != unit]
-    labels = [tests] if tests else [name for name in free if _could_name_tests(frame[name], sample.slot)]
+    labels = (
+        [tests]
+        if tests
+        else [name for name in free if _could_name_tests(frame[name], sample.slot, len(free) <= 2 or unit is not None)]
+    )
     results = {name: _numbers(frame[name]) for name in ([value] if value else free)}
     results = {name: numbers for name, numbers in results.items() if value or _could_be_results(name, numbers)}
     found = []
@@ -86,13 +94,18 @@ def _holds_units(column: pd.Series) -> bool:
     return bool(share > 0.5 or UNIT_NAME.search(words(str(column.name))))
 
 
-def _could_name_tests(column: pd.Series, patients: np.ndarray) -> bool:
+def _could_name_tests(column: pd.Series, patients: np.ndarray, is_narrow: bool) -> bool:
+    """A patient has several tests, unless the table has little else, as that of a few new patients may."""
     named = TEST_NAME.search(words(str(column.name)))
+    if not named and any(OCCASION.search(words(str(each))) for each in [column.name, *column.unique()[:FEWEST_ROWS]]):
+        return False  # a column for each would let a later occasion predict
     if kind_of(column.dtype) == "number" and not (named and not (column.dropna() % 1).any()):
         return False
     if column.count() < 0.9 * len(column) or column.nunique() > max(FEWEST_ROWS, len(column) / 2):
         return False
-    return bool(named and kind_of(column.dtype) != "number") or bool((column.groupby(patients).nunique() > 1).any())
+    return bool(named and is_narrow and kind_of(column.dtype) != "number") or bool(
+        (column.groupby(patients).nunique() > 1).any()
+    )
 
 
 def _numbers(column: pd.Series) -> pd.Series:

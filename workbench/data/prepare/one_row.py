@@ -63,8 +63,8 @@ def one_row(dataset: Dataset, line: str) -> tuple[Dataset, Change]:
     reduction.check_names(own)
     form, order = reduction.form, reduction.order
     if options.limit and order:
-        entries, seen = up_to(entries, order, earliest(Times.limit(dataset, options.limit), everyone), options, file)
-        findings += seen
+        entries, noticed = up_to(entries, order, earliest(Times.limit(dataset, options.limit), everyone), options, file)
+        findings += noticed
     for name, column in columns.items():
         if form and name in form.columns:
             if name == form.value:

@@ -42,6 +42,8 @@ class Part:
 
 def folded(dataset: Dataset, options: OneRow, layout: Layout) -> tuple[Dataset, Change]:
     everyone, findings = patients_of(dataset, options)
+    for name in filter(None, {options.order, options.tests, options.value, options.unit} - {NONE}):
+        dataset.column(name)
     firsts, rows = first_rows(everyone.slot), len(everyone.row)
     events, arms = _events(dataset, layout)
     in_order = _in_order(events, everyone)
@@ -52,15 +54,15 @@ def folded(dataset: Dataset, options: OneRow, layout: Layout) -> tuple[Dataset, 
     if arms.nunique() > 1:
         pieces["redcap_arm"] = Piece(arms.iloc[firsts].reset_index(drop=True).astype("category"))
     made: dict[str, list[tuple[Part, str, Piece]]] = {}
-    unsettled, differing, known, methods = [], set(), set(layout.columns), {}
+    unsettled, differing, known, methods = [], set(), set(layout.columns), dict[str, None]()
     for part in parts:
         is_early = part.event in baseline
         try:
-            reduction, is_early = _reduced(dataset, options, part, everyone, is_early, findings)
+            reduction, is_early = _reduced(dataset, layout, options, part, everyone, is_early, findings)
         except ManyRows:
             unsettled += [part] if is_early else []
             for_now = options.changed(take=("first" if is_early else "last",))
-            reduction, is_early = _reduced(dataset, for_now, part, everyone, False, findings)
+            reduction, is_early = _reduced(dataset, layout, for_now, part, everyone, False, findings)
         known |= set(reduction.of.values())
         differing |= {(part, name) for name in reduction.varying}
         if is_early and reduction.has_reduced:
@@ -189,11 +191,17 @@ def _parts(dataset: Dataset, layout: Layout, everyone: Entries, events: pd.Serie
             filled[name] = is_set
     rows_of = frame.groupby(groups).indices
     keys = sorted(rows_of, key=lambda key: (in_order.index(key[0]), key[1] != "", rows_of[key][0]))
-    return [Part(*key, everyone.where(rows_of[key]), frame.columns[filled.loc[key]].tolist()) for key in keys]
+    return [Part(key[0], key[1], everyone.where(rows_of[key]), frame.columns[filled.loc[key]].tolist()) for key in keys]
 
 
 def _reduced(
-    dataset: Dataset, options: OneRow, part: Part, everyone: Entries, is_early: bool, findings: list[Finding]
+    dataset: Dataset,
+    layout: Layout,
+    options: OneRow,
+    part: Part,
+    everyone: Entries,
+    is_early: bool,
+    findings: list[Finding],
 ) -> tuple[Reduction, bool]:
     """A part's columns, and whether they can predict. What the line says of rows applies to the parts that repeat."""
     repeats = bool(part.form) or part.entries.counts.max() > 1
@@ -210,10 +218,10 @@ def _reduced(
         for name in part.columns:
             reduction.keep(name, name, Piece.of(dataset, name).at(part.entries.first[0]))
         return reduction, is_early
-    # With several dates and no limit, the entries' own numbers, by which REDCap sorts them, give the order.
-    entries = whole = reduction.timed(part.entries, dates if taking.limit or len(dates) == 1 else [])
+    numbers = [name for name in [layout.instance] if name]  # of the entries, which serve where no one date does
+    entries = whole = reduction.timed(part.entries, dates if taking.limit or len(dates) == 1 else numbers)
     reduction.find_tests([name for name in part.columns if name not in options.outcome], entries)
-    seen, order = [], reduction.order
+    seen, order = list[Finding](), reduction.order
     if taking.limit and order:
         entries, seen = up_to(
             entries, order, earliest(Times.limit(dataset, taking.limit), everyone), options, part.title
@@ -225,9 +233,9 @@ def _reduced(
             reduction.add(name, Piece.of(dataset, name), whole, ["last"])
         elif not reduction.form or name in options.by_column:
             reduction.add(name, Piece.of(dataset, name), entries)
-    if is_early and reduction.has_reduced and not options.until and options.uses_later_rows:
+    if is_early and order and reduction.has_reduced and not options.until and options.uses_later_rows:
         limits = [earliest(Times.of(dataset, name), everyone) for name in date_columns(dataset) if name not in dates]
-        seen += later_rows(entries, order, limits if order and order.is_dated else [], options, part.title)
+        seen += later_rows(entries, order, limits if order.is_dated else [], options, part.title)
     findings += [
         *seen,
         *(each for each in reduction.findings() if each.code != "file-order" and (is_early or each.columns)),

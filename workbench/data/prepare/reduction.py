@@ -170,7 +170,7 @@ class Reduction:
     def method(self) -> str:
         tests = f"Each test in {self.form.tests} became a column. " if self.form else ""
         order = self.order
-        return tests + self.taking.method(order and order.name, bool(order and order.is_dated))
+        return tests + self.taking.method(order.name if order else None, bool(order and order.is_dated))
 
     @property
     def _line(self) -> Taking:

@@ -60,7 +60,7 @@ class Times:
     def has_hours(self) -> bool:
         """Whether most have a time of day. An export that has none may still write 00:00."""
         some = self.values[:: len(self.values) // JUDGED + 1]
-        return self.is_dated and 2 * np.count_nonzero(some % DAY > 0) > np.count_nonzero(~np.isnan(some))
+        return self.is_dated and bool(2 * np.count_nonzero(some % DAY > 0) > np.count_nonzero(~np.isnan(some)))
 
 
 def date_columns(table: Dataset) -> list[str]:
@@ -87,16 +87,16 @@ def up_to(entries: Entries, order: Times, limits: Times, taking: Taking, file: s
     counts = before >= 0 if same_day else before > 0
     if taking.within is not None:
         counts &= before <= taking.within * (DAY if order.is_dated and not by_day else 1)
-    if by_day and taking.same_day is None and (doubtful := np.count_nonzero(before == 0)):
+    if by_day and taking.same_day is None and (doubtful := int((before == 0).sum())):
         lacking = listing(each.name for each in (order, limits) if each.name not in hours)
         seen = f"In {file}, the very day of {limits.name} has {counted(doubtful, 'row')}, with no times in {lacking}."
         done = "They were used, though some may have come later." if same_day else "They were left out, to be safe."
         remedies = [taking.remedy("Leave that day out", same_day=False), taking.remedy("Use that day", same_day=True)]
         findings.append(Finding("same-day", "warning", seen, done).offering(*remedies))
-    if undated := np.count_nonzero(np.isnan(time)):
+    if undated := int(np.isnan(time).sum()):
         seen = f"In {file}, {order.name} is missing in {counted(undated, 'row')}."
         findings.append(Finding("undated-rows", "warning", seen, "They may have come later, so they were not used."))
-    if endless := np.count_nonzero(entries.known & np.isnan(ends)):
+    if endless := int(np.isnan(ends[entries.known]).sum()):
         seen = f"{limits.name} is missing for {counted(endless, 'patient')}."
         done = f"No row of {file} is known to come before it, so their values from there are missing."
         findings.append(Finding("no-until", "warning", seen, done))

@@ -79,7 +79,11 @@ def _keys(space: Workspace, dataset: Dataset, other: Dataset, key: str) -> dict[
     sides = (("on", "The patient's number here", dataset), ("key", "And in the joined table", other))
     for cell, (option, label, table), guess in zip(cells, sides, guessed, strict=False):
         with cell:
-            shared = {"key": f"{key}:{option}", "default": [guess] if guess else [], "placeholder": "choose a column"}
+            shared: dict[str, Any] = {
+                "key": f"{key}:{option}",
+                "default": [guess] if guess else [],
+                "placeholder": "choose a column",
+            }
             words[option] = list(kept(st.multiselect, label, list(table.frame.columns), **shared))
     with cells[2]:
         shared = {"key": f"{key}:loose", "help": tip("loose"), "placeholder": "nothing"}

@@ -14,8 +14,10 @@ from workbench.ui.forms import in_rows
 from workbench.ui.inputs import kept, number_box
 
 NO_LIMIT, NO_TESTS = "no limit: all were known in time", "none: a row is not a test"
-ANSWERS = {"Use it": True, "Leave it out": False}
-GAPS = {"Pass over them": "skip", "Keep them": "keep"}
+SELDOM: dict[str, tuple[str, dict[str, object]]] = {
+    "same_day": ("That very day", {"Use it": True, "Leave it out": False}),
+    "gaps": ("Gaps", {"Pass over them": "skip", "Keep them": "keep"}),
+}
 
 
 def tip(option: str) -> str:
@@ -29,7 +31,7 @@ def taking_inputs(
     words: dict[str, Any] = {}
 
     def pick(label: str, option: str, offered: Sequence[str], default: str | None, **keywords: Any) -> None:
-        shared = {"key": f"{key}:{option}", "help": tip(option), "placeholder": "automatic"} | keywords
+        shared: dict[str, Any] = {"key": f"{key}:{option}", "help": tip(option), "placeholder": "automatic", **keywords}
         words[option] = kept(st.selectbox, label, offered, default=default, **shared)
 
     cells = st.columns(4)
@@ -48,14 +50,14 @@ def taking_inputs(
             words["within"] = number_box(label, key=f"{key}:within", least=0, placeholder=unset, help=tip("within"))
     cells, form = st.columns(4), guess.form
     with cells[0]:
-        pick("Tests are named in", "tests", [*columns, NO_TESTS], form and form.tests)
+        pick("Tests are named in", "tests", [*columns, NO_TESTS], form.tests if form else None)
     if words["tests"] == NO_TESTS:
         words["tests"] = NONE
     elif words["tests"]:
         with cells[1]:
-            pick("Their results are in", "value", columns, form and form.value)
+            pick("Their results are in", "value", columns, form.value if form else None)
         with cells[2]:
-            pick("Their units are in", "unit", columns, form and form.unit)
+            pick("Their units are in", "unit", columns, form.unit if form else None)
     return words
 
 
@@ -64,9 +66,9 @@ def finer_inputs(key: str, guess: Guess) -> dict[str, Any]:
     words: dict[str, Any] = {}
     for cell, take in in_rows(TAKES, 4):
         with cell:
-            shared = {"key": f"{key}:by:{take}", "help": tip(take), "placeholder": "none"}
+            shared: dict[str, Any] = {"key": f"{key}:by:{take}", "help": tip(take), "placeholder": "none"}
             words[take] = kept(st.multiselect, f"Take {take} of", guess.names, **shared)
-    for cell, (label, option, answers) in in_rows([("That very day", "same_day", ANSWERS), ("Gaps", "gaps", GAPS)], 4):
+    for cell, (option, (label, answers)) in in_rows(list(SELDOM.items()), 4):
         with cell:
             shared = {"key": f"{key}:{option}", "help": tip(option), "placeholder": "automatic"}
             words[option] = answers.get(kept(st.selectbox, label, list(answers), **shared))
