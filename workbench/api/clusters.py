@@ -64,7 +64,9 @@ class PatientClusters(FittedClusters):
 
         if name == "against_classes":
             crossed, outcome = self.against_classes(), self.vectors.outcome
-            return charts.classes_chart(crossed, "" if outcome is None else str(outcome.name))
+            return charts.classes_chart(
+                crossed, "" if outcome is None else self.vectors.titles.title(str(outcome.name))
+            )
         drawn = {
             "profiles": charts.profile_chart,
             "silhouettes": charts.silhouette_chart,
@@ -72,7 +74,8 @@ class PatientClusters(FittedClusters):
         }
         if name not in drawn:
             raise unknown("chart of clusters called", name, [*drawn, "against_classes"])
-        return drawn[name](getattr(self, name)())
+        table = getattr(self, name)()
+        return drawn[name](self.vectors.titles.worded(table, "trait") if name == "profiles" else table)
 
     def save_dendrogram(self, path: str | Path, *, overwrite: bool = False) -> tuple[Finding, ...]:
         return save_chart(self.chart("dendrogram"), path, 2, self.vectors.dataset.source.path, overwrite)

@@ -13,7 +13,7 @@ from workbench.data.filters import filter_line, parse_filter
 from workbench.data.labelling.description import Description, checked_values
 from workbench.data.labelling.tables import codebook_frame, descriptions
 from workbench.data.result_csv import csv_bytes
-from workbench.data.titles import Titles as Titles
+from workbench.data.titles import Titles
 from workbench.disk.outputs import Output
 from workbench.options import spell
 from workbench.study.inclusion import DroppedRows
@@ -79,6 +79,12 @@ def codebook(data: Table) -> TableCodebook:
     data: A Dataset, a DataFrame or a file.
     """
     return TableCodebook(as_dataset(data))
+
+
+def column_titles(dataset: Dataset) -> dict[str, str]:
+    """Each column's label and unit, with its name, for a list to pick from."""
+    titles = Titles.of(dataset)
+    return {name: titles.with_name(name) for name in dataset.frame.columns.tolist()}
 
 
 def reworded(choices: Mapping[str, Any], target: str | None, before: Dataset, after: Dataset) -> dict[str, Any]:

@@ -138,7 +138,8 @@ class PatientMap(FittedMap):
 
         variance = variance_chart(self.explained_variance())
         assert isinstance(self.projection, Pca)  # any other has just been refused
-        return variance, loadings_chart(self.loadings(), [f"PC{number}" for number in self.projection.chosen])
+        loadings = self.vectors.titles.worded(self.loadings(), "predictor")
+        return variance, loadings_chart(loadings, [f"PC{number}" for number in self.projection.chosen])
 
     def chart(
         self,

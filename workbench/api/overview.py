@@ -13,6 +13,7 @@ from workbench.data.audit.distributions import MISSING, MOST_LABELS, Strata, dis
 from workbench.data.dataset import Dataset, Kind, kind_of
 from workbench.data.matching import to_predictors
 from workbench.data.sample import Predictors
+from workbench.data.titles import Titles
 from workbench.errors import WorkbenchError
 from workbench.steps.missing import Blanking
 from workbench.study.cohort import Cohort
@@ -59,14 +60,19 @@ class Overview:
             roles[self.target] = "outcome"
         return roles
 
+    @cached_property
+    def titles(self) -> Titles:
+        return Titles.of(self.dataset)
+
     @property
     def classes(self) -> tuple[str, ...]:
         return self._strata.labels
 
     def matching(self, text: str) -> list[str]:
-        """The columns with this text in their name, or with this role."""
+        """The columns with this text in their name or label, or with this role."""
         wanted = text.strip().casefold()
-        return [name for name, role in self.roles.items() if wanted in name.casefold() or wanted == role]
+        texts = ((name, role, f"{name}\n{self.titles.label(name)}".casefold()) for name, role in self.roles.items())
+        return [name for name, role, text in texts if wanted in text or wanted == role]
 
     def glances(self, names: Sequence[str]) -> list[Glance]:
         """Only the columns that are asked for are looked at, so the table's width costs nothing."""

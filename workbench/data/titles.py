@@ -40,7 +40,7 @@ class Titles(Record):
         """For a column, or for a mark that was made of one: Sex at birth = male, or Body weight is missing."""
         if name in self.labels or name in self.units:
             return self.title(name)
-        ends = (mark.start() for mark in re.finditer(r" = | is missing$", name))
+        ends = (mark.start() for mark in re.finditer(r" = | is (?:missing|known)$", name))
         return next((self.labels[name[:end]] + name[end:] for end in ends if name[:end] in self.labels), name)
 
     def worded(self, table: pd.DataFrame, key: str) -> pd.DataFrame:

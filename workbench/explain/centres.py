@@ -58,7 +58,7 @@ def centre_tables(model: FittedModel, centres: Centres) -> CentreTables:
     portraits = [
         (
             f"Centre {at + 1}: {texts[at]}, {counted(sizes[at], noun)}",
-            raw.columns[index].name,
+            model.titles.title(raw.columns[index].name),
             predictor_value(raw.columns[index], typical[at, index]),
             0.5 if raw.columns[index].labels is not None else centiles[place, index],
         )

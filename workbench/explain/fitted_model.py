@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.data.sample import Column, Predictors, Sample
+from workbench.data.titles import Titles
 from workbench.explain.descent import Surface, error_surface
 from workbench.learners.learner import Model, Preprocessed
 from workbench.learners.parts import Contrast, ModelParts
@@ -42,6 +43,7 @@ class FittedModel:
     total: int
     outcome: Outcome
     threshold: float | None
+    titles: Titles
 
     @classmethod
     def of(cls, fit: Refit, moved_threshold: float | None = None) -> "FittedModel":
@@ -63,6 +65,7 @@ class FittedModel:
             len(sample),
             cohort.outcome,
             threshold_of(fit, moved_threshold),
+            Titles.of(cohort.dataset),
         )
         _ = opened.telling_pair  # many predictions, which belong in the app's worker and not in its page
         return opened

@@ -1,7 +1,7 @@
 """A model's predictions over a plane: two predictors, or the first two principal components."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -52,7 +52,8 @@ def over_predictors(model: FittedModel, x: str, y: str) -> Regions:
         raw = Predictors(rows, predictors.columns)
         return model.chain.apply(raw) if model.core else raw
 
-    return _regions(model, axes[0], axes[1], np.column_stack(places), rows_at)
+    across, up = (replace(axis, title=model.titles.title(axis.title)) for axis in axes)
+    return _regions(model, across, up, np.column_stack(places), rows_at)
 
 
 def over_components(model: FittedModel) -> Regions:

@@ -103,7 +103,7 @@ class FittedClusters:
         names = [f"Cluster {number}" for number in self.sizes()["cluster"]]
         firsts = long.iloc[:: len(names)]
         table = pd.DataFrame(np.reshape(cells, (-1, len(names))), columns=names)
-        table.insert(0, "Trait", firsts["trait"].to_numpy())
+        table.insert(0, "Trait", firsts["trait"].map(self.vectors.titles.term).to_numpy())
         return table.assign(Everyone=[_cell(*each) for each in zip(firsts["kind"], firsts["overall"], strict=True)])
 
     def against_classes(self) -> pd.DataFrame:

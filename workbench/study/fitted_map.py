@@ -66,7 +66,9 @@ class FittedMap:
                 f"{text} The outcome shaped this map, so only the {len(vectors.shown()):,} rows that were held out of "
                 "it can be judged: its training rows would come apart even on noise."
             )
-        return text if vectors.outcome is None else f"{text} The outcome ({vectors.outcome.name}) played no part in it."
+        if vectors.outcome is None:
+            return text
+        return f"{text} The outcome ({vectors.titles.label(str(vectors.outcome.name))}) played no part in it."
 
     def methods(self) -> str:
         vectors = self.vectors

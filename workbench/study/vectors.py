@@ -15,6 +15,7 @@ from workbench.data.matching import match
 from workbench.data.patient_lists import as_written, with_columns
 from workbench.data.ranges import ranges_of
 from workbench.data.sample import Column, Predictors, Sample
+from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, unknown
 from workbench.learners.learner import Preprocessed
 from workbench.learners.mlp import Mlp, MlpModel
@@ -116,6 +117,10 @@ class Vectors:
     def images(self, rows: np.ndarray) -> np.ndarray | None:
         """Those rows as pictures, where the predictors are pixels."""
         return self.pixels.images(self.dataset.frame, rows - 1) if self.pixels else None
+
+    @cached_property
+    def titles(self) -> Titles:
+        return Titles.of(self.dataset)
 
     @cached_property
     def reference(self) -> Reference:

@@ -63,14 +63,16 @@ def find_columns(space: Workspace, overview: Overview) -> list[str]:
 
 def column_grid(space: Workspace, overview: Overview, names: list[str]) -> None:
     if not names:
-        notice("No column has that in its name.")
+        notice("No column has that in its name or its label.")
         return
     colours = _colours(overview)
     keys = (
         f'<span><i style="background:{colour}"></i>{html.escape(label)}</span>'
         for label, colour in zip(overview.classes[:MOST_IN_LEGEND], colours, strict=False)
     )
-    title = f"<b>{html.escape(overview.target)}</b>" if overview.target and len(colours) > 1 else ""
+    title = (
+        f"<b>{html.escape(overview.titles.label(overview.target))}</b>" if overview.target and len(colours) > 1 else ""
+    )
     st.html(f'<div class="legend">{title}{"".join(keys)}</div>')
     for cell, glance in in_rows(space.memo("glances", (overview, names), lambda: overview.glances(names)), ACROSS):
         with cell.container(border=True, gap="xsmall"):
@@ -79,7 +81,7 @@ def column_grid(space: Workspace, overview: Overview, names: list[str]) -> None:
 
 def _card(space: Workspace, overview: Overview, glance: Glance, colours: Sequence[str]) -> None:
     name, role = glance.name, overview.roles[glance.name]
-    st.html(_picture(glance, role, overview.classes, colours))
+    st.html(_picture(glance, overview.titles.title(name), role, overview.classes, colours))
     left, right = st.columns([6, 5], gap="xsmall")
     with left:
         kept(
@@ -136,9 +138,9 @@ def _colours(overview: Overview) -> list[str]:
     return [f"var(--class-{place % COLOURS})" for place in places]
 
 
-def _picture(glance: Glance, role: Role, classes: Sequence[str], colours: Sequence[str]) -> str:
+def _picture(glance: Glance, title: str, role: Role, classes: Sequence[str], colours: Sequence[str]) -> str:
     """Plain boxes, which cost a page far less than a chart each would."""
-    name, bands = html.escape(glance.name), [html.escape(band) for band in glance.bands]
+    name, bands = html.escape(title), [html.escape(band) for band in glance.bands]
     tallest, bars = glance.counts.sum(axis=1).max(initial=1), []
     for band, counts in zip(bands, glance.counts.tolist(), strict=True):
         used = [each for each in zip(classes, colours, counts, strict=True) if each[2]]
@@ -150,11 +152,12 @@ def _picture(glance: Glance, role: Role, classes: Sequence[str], colours: Sequen
         ticks, spread = [bands[0].partition(" to under ")[0], bands[-1].rpartition(" to under ")[2]], "ends"
     elif len(bands) > MOST_NAMED_BARS:
         ticks, spread = [bands[0], bands[-1]], "ends"
+    own = "" if title.partition(" (")[0] == glance.name or title == glance.name else html.escape(glance.name)
     gaps = f"{glance.missing:,} missing" if glance.missing else ""
     body = "".join(bars) or f"<p>{counted(glance.distinct, 'different value')}</p>"
     return (
         f'<div class="glance {role.replace(" ", "-")}"><header><b title="{name}">{name}</b><small>{gaps}</small>'
-        f'</header><div class="bars{"" if glance.on_a_scale else " apart"}" role="img" '
+        f'</header>{own and f"<code>{own}</code>"}<div class="bars{"" if glance.on_a_scale else " apart"}" role="img" '
         f'aria-label="{name} by outcome">{body}</div>'
         f'<div class="ticks {spread}">{"".join(f"<span>{tick}</span>" for tick in ticks)}</div></div>'
     )

@@ -66,12 +66,18 @@ def explained() -> Iterator[None]:
 
 
 def table(frame: pd.DataFrame, name: str | None = None, index: bool = False, **options: Any) -> Any:
-    """A table, cut to what a page can bear. With a `name`, the whole of it can be downloaded."""
+    """A table, cut to what a page can bear. With a `name`, the whole of it can be downloaded.
+
+    The option `headings` has what to show above columns in place of their names.
+    """
     shown = frame.iloc[:MOST_ROWS_SHOWN, :MOST_COLUMNS_SHOWN]
     height = min(len(shown) + 1, 12) * ROW_PIXELS + 3
     options = {"hide_index": not index, "placeholder": "–", "row_height": ROW_PIXELS, "height": height, **options}
     given = options.pop("column_config", {})
-    event = st.dataframe(shown, column_config=_in_full(shown) | given, **options)
+    config, headings = _in_full(shown) | given, options.pop("headings", {})
+    for column in (each for each in shown.columns if headings.get(each, each) != each):
+        config[column] = config.get(column, {}) | {"label": headings[column]}
+    event = st.dataframe(shown, column_config=config, **options)
     _under_table(frame, shown.shape, name, index)
     return event
 

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from workbench import Dataset, Plan
+from workbench.api.codebooks import column_titles
 from workbench.api.keywords import OUTCOME_CHOICES, TABLE_CHOICES
 from workbench.api.setup import Setup, without_flags
 from workbench.api.tables import Upload
@@ -104,10 +105,10 @@ def _planned(setup: Setup) -> Plan | Obstacle:
 
 
 def _boxes(table: Entered, setup: Setup, plan: Plan | None, cells: list[Any]) -> None:
-    columns = list(table.dataset.frame.columns)
+    columns = column_titles(table.dataset)
     with cells[0]:
         likely = plan.study.target if plan else None
-        target = table.box(st.selectbox, "Outcome", "target", columns, default=likely)
+        target = table.box(st.selectbox, "Outcome", "target", columns, default=likely, format_func=columns.get)
     if target and (plan is None or plan.cohort.labels):
         with cells[1]:
             labels = list(plan.cohort.labels) if plan else setup.classes(target)
@@ -117,7 +118,7 @@ def _boxes(table: Entered, setup: Setup, plan: Plan | None, cells: list[Any]) ->
             )
     with cells[2]:
         others = [column for column in columns if column != target]
-        table.box(st.multiselect, "Leave out", "ignore", others, placeholder="none")
+        table.box(st.multiselect, "Leave out", "ignore", others, placeholder="none", format_func=columns.get)
 
 
 def _changes(table: Entered) -> None:

@@ -22,12 +22,14 @@ MOST_PAIRED = 80  # the pairs of more columns are too many to list, and are type
 BETWEEN_SEARCHED = re.compile(r"(/|\.\.)")
 
 
-def option_input(option: Option, store: dict[str, Any], offered: Sequence[str] = (), **keywords: Any) -> None:
+def option_input(option: Option, store: dict[str, Any], offered: Collection[str] = (), **keywords: Any) -> None:
     """The widget for a field of a Study or a Reading, chosen by its type. `offered` are values to pick from."""
     origin = get_origin(option.type)
     offered = get_args(option.type) if origin is Literal else offered
     shared: dict[str, Any] = {"key": option.name, "store": store, "help": plain(option.help)}
-    unset: dict[str, Any] = shared | {"placeholder": "none" if origin in (tuple, dict) else "automatic"} | keywords
+    unset: dict[str, Any] = (
+        shared | {"placeholder": "none" if origin in (tuple, dict) else "automatic"} | _worded(offered) | keywords
+    )
     if option.type is bool:
         kept(st.toggle, option.title, default=option.default, **shared)
     elif offered and origin is tuple:
@@ -51,6 +53,11 @@ def option_input(option: Option, store: dict[str, Any], offered: Sequence[str] =
         kept(st.text_input, option.title, default=option.default or "", **unset)
 
 
+def _worded(offered: Collection[str]) -> dict[str, Any]:
+    """Columns may come with their words, as those of `Workspace.columns` do."""
+    return {"format_func": offered.get} if isinstance(offered, dict) else {}
+
+
 def in_rows(items: Sequence[T], width: int = FIELDS_IN_A_ROW) -> Iterator[tuple[DeltaGenerator, T]]:
     """Each item with its cell of a grid."""
     for start in range(0, len(items), width):
@@ -58,7 +65,7 @@ def in_rows(items: Sequence[T], width: int = FIELDS_IN_A_ROW) -> Iterator[tuple[
 
 
 def line_form(
-    kind: type[Options], key: str, columns: Sequence[str] = (), skip: Collection[str] = (), search: bool = False
+    kind: type[Options], key: str, columns: Collection[str] = (), skip: Collection[str] = (), search: bool = False
 ) -> str:
     """The line that a form spells. With `search`, an option can be given several values."""
     fields = [(name, field) for name, field in kind.model_fields.items() if name not in skip]
@@ -102,7 +109,7 @@ def label_of(name: str, field: FieldInfo) -> str:
     return field.title or (name if len(name) == 1 else name.replace("_", " ").capitalize())
 
 
-def _input(name: str, field: FieldInfo, key: str, columns: Sequence[str], search: bool) -> str:
+def _input(name: str, field: FieldInfo, key: str, columns: Collection[str], search: bool) -> str:
     """One option's value as typed, or nothing where it is left alone."""
     label = label_of(name, field)
     unset = (
@@ -110,6 +117,8 @@ def _input(name: str, field: FieldInfo, key: str, columns: Sequence[str], search
     )
     shared: dict[str, Any] = {"key": key, "help": plain(field.description or ""), "placeholder": unset}
     annotation = value_type(field.annotation)
+    if name in ("column", "columns"):
+        shared |= _worded(columns)
     if name == "column":
         return kept(st.selectbox, label, columns, **shared) or ""
     if name == "columns":

@@ -72,6 +72,10 @@ class SelectBox(Radio):
 
 
 class Several(Input):
+    def on_screen(self, value: Any) -> Any:
+        worded = self.keywords.get("format_func", str)
+        return copy(value), [worded(each) for each in value if each in self.options]
+
     def usable(self, held: Any) -> Any:
         wanted = super().usable(held) or ()
         return [each for each in wanted if each in self.options or self.keywords.get("accept_new_options")]

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from workbench import Dataset, Reading, examples
+from workbench.api.codebooks import reworded
 from workbench.api.tables import Upload
 from workbench.ui.display import plain
 from workbench.ui.inputs import given
@@ -82,6 +83,7 @@ def read_again(space: Workspace, **changes: Any) -> None:
     if reading != space.dataset.source.reading:
         how = reading, dict(space.other_files)
         dataset = opened(space, *how)
+        space.asked.update(reworded(space.asked, space.setup.target(), space.dataset, dataset))
         space.dataset = space.memo("dataset", how, lambda: dataset)
         space.choices["reading"] = dict(reading)
         space.asked.update(space.setup.outdated())

@@ -5,9 +5,11 @@ from pathlib import PurePath
 import streamlit as st
 
 from workbench import Dataset
+from workbench.api.codebooks import TableCodebook
 from workbench.api.inspection import Inspection
 from workbench.api.overview import Overview
 from workbench.api.tables import Conversion
+from workbench.ui.codebook_editor import codebook_editor
 from workbench.ui.column_grid import column_grid, find_columns
 from workbench.ui.display import chart, download, explained, figures, notice, plain, table
 from workbench.ui.inputs import kept
@@ -19,16 +21,18 @@ COLUMNS_SUMMARISED = 60
 
 def show_table(space: Workspace, overview: Overview) -> None:
     dataset, cohort = overview.dataset, overview.cohort
-    views = ["Columns", "Rows", *(["Summary", "Missing values"] if cohort else []), "Convert"]
+    views = ["Columns", "Rows", *(["Summary", "Missing values"] if cohort else []), "Codebook", "Convert"]
     with st.container(horizontal=True, vertical_alignment="center"):
         view = kept(st.segmented_control, "Look at", views, key="look", default="Columns", label_visibility="collapsed")
-        names = find_columns(space, overview) if view == "Columns" else []
+        names = find_columns(space, overview) if view in ("Columns", "Codebook") else []
     if view == "Columns":
         column_grid(space, overview, names)
+    elif view == "Codebook":
+        codebook_editor(space, TableCodebook(dataset), names)
     elif view == "Convert":
         _convert(space, dataset)
     elif cohort is None or view == "Rows":
-        table(dataset.frame.set_axis(dataset.frame.index + 1), index=True)
+        table(dataset.frame.set_axis(dataset.frame.index + 1), index=True, headings=space.columns)
     else:
         inspection = space.memo("inspection", cohort, lambda: Inspection(cohort))
         (_summary if view == "Summary" else _missing)(space, inspection)
@@ -39,10 +43,14 @@ def _summary(space: Workspace, inspection: Inspection) -> None:
     names = inspection.shown_columns()
     left, right = st.columns(2, gap="medium")
     with left:
-        if name := kept(st.selectbox, "Column", names, key="distribution", default=next(iter(names), None), width=320):
+        first, worded = next(iter(names), None), space.columns.get
+        if name := kept(
+            st.selectbox, "Column", names, key="distribution", default=first, format_func=worded, width=320
+        ):
             chart(inspection.distribution_chart(name), alt="The column's distribution by outcome")
     with right:
-        table(space.memo("by-outcome", inspection, lambda: inspection.by_outcome(COLUMNS_SUMMARISED)), "by outcome")
+        summaries = space.memo("by-outcome", inspection, lambda: inspection.by_outcome(COLUMNS_SUMMARISED))
+        table(inspection.titles.worded(summaries, "column"), "by outcome")
 
 
 def _missing(space: Workspace, inspection: Inspection) -> None:
@@ -55,7 +63,7 @@ def _missing(space: Workspace, inspection: Inspection) -> None:
         st.caption("The share that is missing, by outcome")
         chart(space.memo("missing-chart", inspection, inspection.missing_chart))
     with right:
-        figures(missing, "missing values")
+        figures(inspection.titles.worded(missing, "column"), "missing values")
     st.caption("The commonest patterns. A dark cell is a column that those rows lack.")
     chart(space.memo("patterns-chart", inspection, inspection.missing_patterns_chart))
 

@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from workbench import Dataset
+from workbench.api.codebooks import column_titles
 from workbench.api.comparison import Comparison
 from workbench.api.keywords import TABLE_CHOICES
 from workbench.api.setup import Setup
@@ -100,6 +101,12 @@ class Workspace:
         """The open table with the Study's choices as they stand."""
         assert self.dataset
         return Setup(self.dataset, self.asked, self.test)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The open table's columns, each with its words for a list."""
+        dataset = self.setup.dataset
+        return self.memo("column-titles", dataset, lambda: column_titles(dataset))
 
     def table_choices(self) -> dict[str, Any]:
         """The chosen outcome, rows, columns, steps and seed, as keywords for the library's verbs."""

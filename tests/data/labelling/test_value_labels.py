@@ -127,3 +127,22 @@ def test_a_saved_study_runs_again_with_its_edits(coded_csv, book, tmp_path):
     wb.compare(table, learners=["logistic"], repeats=1, folds=2).save(tmp_path / "s.wbstudy")
     again = wb.run(tmp_path / "s.wbstudy").result
     assert (again.titles.title("wt"), again.labels) == ("Dry weight (kg)", ("no", "yes"))
+
+
+def test_joined_and_derived_columns_are_labelled(coded, written):
+    book = written(
+        "book.csv",
+        "name,label,unit,values\nsex,,,1=male|2=female\nheavy,Heavy,,0=light|1=heavy\ncrp,CRP,mg/L,\n"
+        "smokes,Smoking,,1=never|2=now\n",
+    )
+    files = {
+        "visits": pd.DataFrame({"sex": [1, 1, 2], "smokes": [1, 2, 1]}),
+        "labs": pd.DataFrame({"sex": [1, 1, 2], "test": "crp", "value": [3.0, 8.0, 5.0]}),
+    }
+    joins = ["visits on=sex take=mean", "labs on=sex take=max,count tests=test value=value"]
+    table = wb.load(coded, files=files, codebook=book, join=joins, derive="heavy = if(wt > 80 and sex = 1, 1, 0)")
+    frame, titles = table.frame, wb.inspect(table, target="surgery").titles
+    assert frame["smokes"].tolist() == coded["sex"].map({1: "now", 2: "never"}).tolist()
+    assert (frame["heavy"] == "heavy").equals((coded["wt"] > 80) & (coded["sex"] == 1))
+    assert list(map(titles.title, ["crp_max", "crp_count", "heavy"])) == ["CRP (max) (mg/L)", "CRP (count)", "Heavy"]
+    assert not {"codebook-unused", "unlabelled-codes"} & {each.code for each in table.findings}

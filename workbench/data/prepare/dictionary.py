@@ -17,6 +17,7 @@ from workbench.data.labelling.tables import read_codebook
 from workbench.data.labelling.value_labels import labelled
 from workbench.data.prepare.other_files import Files
 from workbench.data.prepare.pieces import Piece, with_pieces
+from workbench.data.prepare.taking import TAKES
 from workbench.data.spelling import says_no_answer
 from workbench.data.units import name_and_unit, same_unit
 from workbench.errors import Finding, WorkbenchError, listing
@@ -70,13 +71,17 @@ class Dictionary:
     edits: Mapping[str, Description]
     used: dict[str, str] = field(default_factory=dict)  # each column's entry in the file
     mends: Mends = field(default_factory=Mends)
+    told: set[tuple[Mend, str]] = field(default_factory=set)
 
-    def applied(self, dataset: Dataset, columns: Sequence[str]) -> Dataset:
+    def applied(self, dataset: Dataset, columns: Sequence[str] | None = None) -> Dataset:
+        """To a file's table, or to the `columns` that a stage has added to one."""
+        summaries = self._summaries(dataset, columns or ())
+        columns = dataset.frame.columns.tolist() if columns is None else columns
         self.used.update(self._entries(dataset, columns))
         kinds = asked_kinds(dataset.source.reading, columns)
         pieces, described = {}, {}
-        for name in (name for name in columns if name in self.used or name in self.edits):
-            said = self.file.columns.get(self.used.get(name, ""), Description())
+        for name in (name for name in columns if name in self.used or name in self.edits or name in summaries):
+            said = self.file.columns.get(self.used.get(name, "")) or summaries.get(name) or Description()
             described[name] = said = said.then(self.edits.get(name, Description()))
             piece = replace(Piece.of(dataset, name), entry=self._entry(dataset, name, said))
             pieces[name] = self._values(dataset, name, piece, said, kinds.get(name))
@@ -87,6 +92,12 @@ class Dictionary:
         after = with_pieces(dataset, pieces)
         codebook = replace(after.codebook, described={**dataset.codebook.described, **described})
         return replace(after, findings=tuple(findings), codebook=codebook)
+
+    def _tell(self, mend: Mend, name: str) -> None:
+        """Once, though a joined column is met both in its own file and in the table."""
+        if (mend, name) not in self.told:
+            self.told.add((mend, name))
+            self.mends.add(mend, name)
 
     def finished(self, dataset: Dataset) -> tuple[Dataset, Change]:
         used, names = set(self.used.values()), set(dataset.frame.columns.tolist())
@@ -144,12 +155,27 @@ class Dictionary:
                 found[name] = entry
         return found
 
+    def _summaries(self, dataset: Dataset, columns: Sequence[str]) -> dict[str, Description]:
+        """For crp_max and the like, where crp was a test in a long table and so had no column to be labelled."""
+        found = {}
+        for name in (
+            name for name in columns if name not in self.file.columns and not dataset.codebook.entry(name).label
+        ):
+            test, _, take = name.rpartition("_")
+            if take in TAKES and (said := self.file.columns.get(test)):
+                is_counted = take in ("count", "any")
+                found[name] = Description(
+                    label=said.label and f"{said.label} ({take})", unit=None if is_counted else said.unit
+                )
+                self.used[test] = test
+        return found
+
     def _entry(self, dataset: Dataset, name: str, said: Description) -> Entry | None:
         entry = dataset.codebook.entry(name)
         changes = {key: value for key in ("label", "unit") if (value := getattr(said, key)) is not None}
         if own := entry.unit or name_and_unit(name)[1]:
             if said.unit and not same_unit(own, said.unit):
-                self.mends.add(OTHER_UNIT, name)
+                self._tell(OTHER_UNIT, name)
             changes["unit"] = own if said.label or entry.unit else ""
         entry = entry.changed(**changes, role=entry.role if said.role is None else said.role or None)
         return None if entry == Entry() else entry
@@ -171,13 +197,13 @@ class Dictionary:
         no_answers = any(map(says_no_answer, meanings.values()))
         if not found.labelled:
             if found.unlabelled and meanings and (wanted == "category" or kind != "number" or not no_answers):
-                self.mends.add(OTHER_CODING, name)
+                self._tell(OTHER_CODING, name)
         elif found.unlabelled and is_category:
-            self.mends.add(UNLABELLED, name)
+            self._tell(UNLABELLED, name)
         elif kind == "number" and not is_category and (no_answers or wanted is None):
-            self.mends.add(PARTLY_LABELLED, name)
+            self._tell(PARTLY_LABELLED, name)
         if found.shared:
-            self.mends.add(SHARED, name)
+            self._tell(SHARED, name)
         if found.values is None:
             return replace(piece, value_labels=meanings if kind == "number" and meanings else None)
         return Piece(found.values, piece.entry, meanings or None)

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import Self, TypeAlias
@@ -55,6 +55,7 @@ class Files:
     given: Mapping[str, Given] = field(default_factory=dict)
     on_disk: bool = True
     own: bytes | None = None
+    labelling: Callable[[Dataset], Dataset] | None = None  # so that its keys and codes are as the table's own
     _table: Source | None = None
     _named: dict[str, bytes | pd.DataFrame | Path] = field(default_factory=dict)
     _opened: dict[str, OtherFile] = field(default_factory=dict)
@@ -91,7 +92,7 @@ class Files:
         else:
             dataset = read.load_bytes(name or self._own().name, found, reading)
         self._note(name, dataset.source.sha256, found)
-        return dataset
+        return self.labelling(dataset) if self.labelling else dataset
 
     def content(self, name: str) -> bytes:
         """A file's bytes, for one that is not read as a table. A DataFrame's are those of a CSV file."""

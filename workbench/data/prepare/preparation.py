@@ -1,6 +1,6 @@
 """The order in which a table is prepared. Each patient's row depends on that patient alone, so it precedes the folds.
 
-1. The codebook labels the file's own columns, and after each later stage the columns that this added.
+1. The codebook labels each file's own columns, and after each later stage the columns that this added.
 2. Visits, or a REDCap export's events and forms, become one row a patient.
 3. Other files are joined, in the order given.
 4. Columns are derived, in the order given. A formula may use any column that is there by then.
@@ -39,7 +39,7 @@ def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
         from workbench.data.prepare.dictionary import read_dictionary
 
         dictionary = read_dictionary(reading, files)
-        dataset = dictionary.applied(dataset, dataset.frame.columns.tolist())
+        dataset, files = dictionary.applied(dataset), replace(files, labelling=dictionary.applied)
     changes = []
     for stage in _stages(reading, files):
         before = dataset.frame.columns

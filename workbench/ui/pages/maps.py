@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from workbench.api.codebooks import column_titles
 from workbench.api.declarations import MAPS
 from workbench.api.maps import PatientMap, divergence_chart
 from workbench.api.outputs import as_csv
@@ -94,11 +95,11 @@ def _show(made: PatientMap) -> None:
             inside = made.within(*region, looks["training"])
             right.caption(f"{len(inside):,} selected. They are listed under the map.")
             st.subheader(f"{len(inside):,} in the selected region", anchor=False)
-            table(inside, "selected patients")
+            table(inside, "selected patients", headings=column_titles(made.vectors.dataset))
         if neighbours is not None:
             st.subheader(f"Row {row} and its nearest neighbours", anchor=False)
             st.caption("The distance is over all that was mapped, so a neighbour may lie some way off on the map.")
-            table(neighbours, "neighbours")
+            table(neighbours, "neighbours", headings=column_titles(made.vectors.dataset))
     with about:
         _explain(made)
     with export:
@@ -113,7 +114,7 @@ def _looks(made: PatientMap) -> dict[str, Any]:
         colours,
         key="map:colour",
         default=next(iter(colours)),
-        format_func=lambda pair: pair[1],
+        format_func=lambda pair: pair[1] if pair[0] == "found" else made.vectors.titles.with_name(pair[1]),
     )
     training = made.supervised and kept(st.checkbox, "Show the training rows too", key="map:training", default=False)
     pictured = made.vectors.pixels is not None and made.projection.dimensions == 2
@@ -162,7 +163,7 @@ def _explain(made: PatientMap) -> None:
         with right:
             st.subheader("Loadings", anchor=False, help="How much each predictor counts in a component, and which way.")
             chart(loadings)
-            figures(made.loadings(), "loadings")
+            figures(made.vectors.titles.worded(made.loadings(), "predictor"), "loadings")
     elif made.projection.name == "tsne":
         st.subheader("KL divergence", anchor=False)
         st.caption(

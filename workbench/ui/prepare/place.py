@@ -11,6 +11,7 @@ from workbench.errors import counted
 from workbench.ui.display import explained, footnote
 from workbench.ui.inputs import was_pressed
 from workbench.ui.opening import asked_reading, read_again
+from workbench.ui.prepare.codebook import codebook_form
 from workbench.ui.prepare.join import join_form
 from workbench.ui.prepare.one_row import one_row_form
 from workbench.ui.prepare.preview import in_figures
@@ -20,6 +21,7 @@ from workbench.ui.workspace import Workspace
 FORMS: dict[str, Callable[[Workspace, Dataset], str | None]] = {
     "Join": join_form,
     "One row a patient": one_row_form,
+    "Codebook": codebook_form,
 }
 
 

@@ -14,6 +14,7 @@ from workbench.ui.workspace import workspace
 AS_SCORED = "as in the table of scores"
 RISKS = [AS_SCORED, *(f"{step / 100:g}" for step in range(101))]
 WIDTH = 300
+OF_COLUMNS = ("column", "columns", "predictor", "x", "y")  # the options that name some
 
 V = TypeVar("V", bound=View)
 
@@ -45,7 +46,7 @@ def option_key(view: str, name: str) -> str:
     return f"view:{view}:{name}"
 
 
-def _input(name: str, field: FieldInfo, on: object, earlier: dict, key: str, store: dict[str, Any]) -> str:
+def _input(name: str, field: FieldInfo, on: Any, earlier: dict, key: str, store: dict[str, Any]) -> str:
     label, annotation = label_of(name, field), value_type(field.annotation)
     shared: dict[str, Any] = {"key": key, "store": store, "help": plain(field.description or "")}
     for mark in field.metadata:
@@ -60,6 +61,8 @@ def _input(name: str, field: FieldInfo, on: object, earlier: dict, key: str, sto
             if not (values := [each for each in mark.values(on) if each != earlier.get(mark.apart_from)]):
                 return ""
             shared |= {"width": WIDTH, "placeholder": "choose one" if field.is_required() else "automatic"}
+            if name in OF_COLUMNS:
+                shared["format_func"] = (on.result if isinstance(on, Subject) else on).titles.with_name
             if get_origin(annotation) is tuple:
                 return spell(tuple(kept(st.multiselect, label, values, **shared)))
             if name == "learner" and isinstance(on, Subject):

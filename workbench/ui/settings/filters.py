@@ -19,7 +19,7 @@ def filters_form(space: Workspace, dataset: Dataset) -> str | None:
         removable(space.asked.setdefault("filters", []), "filters")
     cells = st.columns([3, 2, 3, 4])
     with cells[0]:
-        name = kept(st.selectbox, "Column", list(dataset.frame.columns), key="filter:column")
+        name = kept(st.selectbox, "Column", space.columns, key="filter:column", format_func=space.columns.get)
     if name is None:
         return None
     with cells[1]:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from workbench import Dataset
+from workbench.api.codebooks import column_titles
 from workbench.api.declarations import STEPS, parse_step
 from workbench.api.setup import flags_of
 from workbench.ui.display import explained, figures, footnote, table
@@ -43,7 +44,7 @@ def _line(name: str, dataset: Dataset) -> str:
         return kept(st.text_input, "The step's line", key="step:line", default="", placeholder=example).strip()
     kind = STEPS.look_up(name)
     if flags_of(kind) is None:
-        return line_form(kind, "step", list(dataset.frame.columns))
+        return line_form(kind, "step", column_titles(dataset))
     return flags_form(kind, name, f"step:{name}")
 
 

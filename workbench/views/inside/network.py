@@ -1,5 +1,6 @@
 """The units and weights of a network."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -31,7 +32,8 @@ class NetworkDiagram(ModelView):
             "Each line is a weight: the thicker, the larger within its layer. Where a layer has many units, the most "
             "strongly linked are drawn."
         )
-        return Shown(self.title, found.weights, notes, partial(_chart, found))
+        units, links = model.titles.worded(found.units, "name"), model.titles.worded(found.links, "from")
+        return Shown(self.title, found.weights, notes, partial(_chart, replace(found, units=units, links=links)))
 
 
 def _chart(network: NetworkLayout) -> Chart:

@@ -74,7 +74,10 @@ class DecisionRegions(ModelView):
             "A patient's own prediction depends on all their values, so it can differ from the shade beneath them."
         )
         return Shown(
-            self.title, found.cells, notes, partial(_chart, found, model.outcome.column, model.outcome.positive)
+            self.title,
+            found.cells,
+            notes,
+            partial(_chart, found, model.titles.title(model.outcome.column), model.outcome.positive),
         )
 
 

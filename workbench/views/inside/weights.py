@@ -27,7 +27,11 @@ class LinearWeights(ModelView):
 
     def show(self, model: FittedModel) -> Shown:
         table = linear_weights(model)
-        whose = f"'{model.outputs[0]}'" if len(model.outputs) == 1 else "each output"
+        whose = (
+            f"'{model.titles.label(model.outputs[0]) if model.outcome.in_units else model.outputs[0]}'"
+            if len(model.outputs) == 1
+            else "each output"
+        )
         notes = [
             f"The score for {whose} is a weighted sum. Each weight is drawn per standard deviation of "
             "its predictor, so numbers and yes-or-no marks can be compared, and a mark that few patients have counts "
@@ -37,7 +41,8 @@ class LinearWeights(ModelView):
             notes.append(f"The strongest {MOST_WEIGHTS} are drawn.")
         if len(model.outputs) > MOST_WEIGHTS:
             notes.append(f"Only the first {MOST_WEIGHTS} outputs are drawn.")
-        return Shown(self.title, table, notes, partial(_chart, table.assign(weight=table["per SD"])))
+        drawn = model.titles.worded(table, "predictor").assign(weight=table["per SD"])
+        return Shown(self.title, table, notes, partial(_chart, drawn))
 
 
 def _chart(weights: pd.DataFrame) -> Chart:

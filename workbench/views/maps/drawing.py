@@ -41,8 +41,10 @@ def drawing_of(
     return Drawing(
         table.reset_index(drop=True),
         made.axis_titles(),
-        None if shade is None else shade.reindex(rows),
-        vectors.drawn(rows, _telling(vectors, MOST_HOVERED)) if hover else None,
+        None
+        if shade is None
+        else shade.reindex(rows).rename(vectors.titles.title(str(shade.name)) if shade.name else None),
+        vectors.drawn(rows, _telling(vectors, MOST_HOVERED)).rename(columns=vectors.titles.title) if hover else None,
         vectors.images(rows) if images else None,
         len(lots),
         placed,
