@@ -244,7 +244,7 @@ def test_several_tables_are_ranked(app, ward, ward_csv, tmp_path):
     ward[:120].to_csv(fewer := tmp_path / "fewer.csv", index=False)
     page = app.visit(app.settle(app.tab()), "Several tables")
     page.locator("input[type=file]").set_input_files([ward_csv, fewer])
-    type_in(app, page, "More learners, one a line", "logistic\nmajority")
+    type_in(app, page, "More learners, one a line", "logistic\nrbf")
     page.get_by_role("button", name="Run them all").click()
     expect(page.locator(".printed").first).to_contain_text(re.compile(r"ward\.csv.*fewer\.csv.*rank", re.S | re.I))
     expect(page.get_by_role("columnheader", name="Losses")).to_be_visible()

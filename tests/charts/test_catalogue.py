@@ -45,7 +45,7 @@ def named(request):
     outcome = np.where(pulse + rng.normal(size=120) > 0, name, "well")
     table = pd.DataFrame({name: pulse, "unit": rng.choice([name, "icu"], 120), "outcome": outcome})
     quick = {"folds": 3, "repeats": 1}
-    choices = {"learners": ["logistic", "rbf", "majority"], "steps": "select k=2"}
+    choices = {"learners": ["logistic", "rbf", "tree", "majority"], "steps": "select k=2"}
     classes = wb.compare(table, target="outcome", positive=name, **choices, **quick)
     return name, classes, wb.compare(table, target=name, learners="linear", **quick)
 
@@ -55,7 +55,7 @@ def test_a_name_is_drawn_and_never_evaluated(named, view):
     name, classes, numbers = named
     options = {"confusion": {"learner": "logistic"}, "subgroups": {"column": "unit"}, "dependence": {"predictor": name}}
     shown, evaluated = drawn((numbers if view in FOR_NUMBERS else classes).chart(view, **options.get(view, {})))
-    assert "logistic" in shown.lower() or "Linear" in shown or view in ("importance", "selected")
+    assert "logistic" in shown.lower() or "Linear" in shown or view in ("importance", "selected", "tree")
     assert MARK not in evaluated
     if view in ("classes", "confusion", "risks", "subgroups", "importance", "dependence"):
         assert name in shown

@@ -3,6 +3,10 @@ import pytest
 import workbench as wb
 
 
+def name_of(run):
+    return {each.id: each.name for each in wb.History().entries()}[run]
+
+
 def keep(path, **choices):
     return wb.History().add(wb.compare(path, **{"learners": "logistic", "folds": 2, "repeats": 1} | choices).result)
 
@@ -23,7 +27,7 @@ def test_a_typed_name_is_kept_and_an_empty_one_refused(page_test, ward_csv):
     tab = page_test("history", choices={"history:ticked": [run]}).set("text_input", "Name", "First try")
     assert tab.visit("data").visit("history").find("text_input", "Name").value == "First try"
     assert "name needs" in tab.set("text_input", "Name", " ").html("notice error")
-    assert {each.id: each.name for each in wb.History().entries()}[run] == "First try"
+    assert name_of(run) == "First try"
 
 
 def test_a_saved_study_opens_once(page_test, ward_csv):
@@ -50,10 +54,10 @@ def test_a_saved_study_opens_once(page_test, ward_csv):
 )
 def test_a_default_name_is_in_an_analysts_words(ward_csv, first, second, said):
     keep(ward_csv, **first)
-    assert wb.History().entry(keep(ward_csv, **second)).name == f"outcome in ward.csv ({said})"
+    assert name_of(keep(ward_csv, **second)) == f"outcome in ward.csv ({said})"
 
 
 def test_a_changed_file_is_another_version(ward, ward_csv):
     keep(ward_csv)
     ward[:150].to_csv(ward_csv, index=False)
-    assert wb.History().entry(keep(ward_csv)).name == "outcome in ward.csv (version 2 of the file)"
+    assert name_of(keep(ward_csv)) == "outcome in ward.csv (version 2 of the file)"
