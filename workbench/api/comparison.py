@@ -266,7 +266,7 @@ class Comparison:
     def inputs(self) -> Iterable[str | None]:
         """The study's tables, which no output may replace."""
         studies = [self.result.study, *([self.plan.study] if self.plan else [])]
-        return [source.path for study in studies for source in (study.source, study.test) if source]
+        return [path for study in studies for source in (study.source, study.test) if source for path in source.paths]
 
 
 @remembered

@@ -103,7 +103,7 @@ class Experiment:
         """Write the report in the path's format. `settings` are those of a comparison's report."""
         from workbench.report.write import check_ending
 
-        inputs = [result.study.source.path for result in self.results.values()]
+        inputs = [path for result in self.results.values() for path in result.study.source.paths]
         ending = check_ending(DOCUMENT.check(path, inputs, overwrite))
         DOCUMENT.write(path, self.report_bytes(ending, measure, baseline, **settings), inputs, overwrite)
 

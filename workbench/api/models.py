@@ -11,7 +11,7 @@ import pandas as pd
 
 from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.reasons import PatientReasons
-from workbench.api.tables import NewTable, Table, as_dataset, new_dataset, new_reading, with_test
+from workbench.api.tables import NewTable, Table, as_studied, new_dataset, new_reading, with_test
 from workbench.data.dataset import Reading
 from workbench.disk.archive import Saved
 from workbench.disk.outputs import DOCUMENT, MODEL
@@ -144,6 +144,7 @@ class TrainedModel:
             f"{title} predicts {study.target} from {counted(count, 'predictor')}. "
             f"It was trained on {trained.rows:,} rows of {study.source.name} on {trained.created[:10]}."
         )
+        text = f"{text} {trained.conventions.recipe.needs(each.name for each in trained.columns)}".strip()
         if trained.threshold is None:
             return text
         return f"{text} It says '{study.positive}' from a risk of {trained.threshold:.3g}, {trained.threshold_basis}."
@@ -213,7 +214,7 @@ def train_from(result: Result, data: Table, learner: str) -> TrainedModel:
         raise WorkbenchError("This comparison has not finished. Wait for its last repeat.")
     candidate = candidate_in(result, learner)
     _require_saveable(candidate)
-    return _fitted(result, cohort_of(result, as_dataset(data)), candidate)
+    return _fitted(result, cohort_of(result, as_studied(data, result.study.source)), candidate)
 
 
 def flag_summary(predictions: pd.DataFrame) -> str:
@@ -264,8 +265,8 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         name=told(candidate.name),
         study=study.changed(
             # A model travels, and a path can name the analyst or the ward.
-            source=study.source.changed(path=None),
-            test=study.test and study.test.changed(path=None),
+            source=study.source.without_paths(),
+            test=study.test and study.test.without_paths(),
             learners=(told(candidate.line),),
             steps=tuple(map(told, study.steps)),
             filters=without_identifiers(cohort).study.filters,

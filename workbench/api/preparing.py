@@ -7,11 +7,22 @@ import pandas as pd
 from workbench.choices import READING_OPTIONS
 from workbench.data.dataset import Change as Change
 from workbench.data.dataset import Dataset, Reading
+from workbench.data.prepare.formula import in_formula as in_formula
+from workbench.data.prepare.functions import FUNCTIONS
 from workbench.data.prepare.other_files import with_file as with_file
 from workbench.errors import Finding
 
 ROWS_PREVIEWED = 5
 MOST_COLUMNS_PREVIEWED = 30
+FORMULA_HELP = [
+    ("+  -  *  /  ^", "Arithmetic. A decimal has a point."),
+    ("=  !=  <  <=  >  >=", "A comparison, which gives yes or no. In a sum, yes counts as 1."),
+    ("and, or, not", "Conditions together."),
+    ('site in ("a", "b")', "Whether it is one of these."),
+    ("[serum sodium]", "A column whose name has spaces or signs."),
+    ('"male", "2024-01-31", missing', "A text, a date, and no value."),
+    *((function.written, function.help) for function in FUNCTIONS.values()),
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +50,11 @@ class Preview:
         if not shown and len(frame) != len(self.before.frame):
             shown = frame.columns.tolist()
         return frame.head(ROWS_PREVIEWED)[shown[:MOST_COLUMNS_PREVIEWED]]
+
+
+def formula_line(name: str, formula: str) -> str:
+    """The line of a derived column. An = before the formula, as a spreadsheet has it, is dropped."""
+    return f"{in_formula(name)} = {formula.strip().removeprefix('=').lstrip()}"
 
 
 def lines_of(reading: Reading, option: str) -> tuple[str, ...]:

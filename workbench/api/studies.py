@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.api.comparison import Comparison
-from workbench.api.tables import Table, as_dataset
-from workbench.data.dataset import Dataset, Source
-from workbench.data.read import load
+from workbench.api.tables import Table, as_studied, with_derived
+from workbench.data.dataset import Dataset, OtherFile, Source
+from workbench.data.prepare.other_files import place_of
 from workbench.disk.archive import Saved
 from workbench.errors import Finding, WorkbenchError
 from workbench.store import study_file
@@ -64,30 +64,34 @@ def plan_again(
     folder: Path | None = None,
 ) -> Plan:
     dataset = _table(study.source, data, allow_changed, folder, "--data")
-    test_set = _table(study.test, test, allow_changed, folder, "--test") if study.test else None
+    test_set = with_derived(dataset, _table(study.test, test, allow_changed, folder, "--test")) if study.test else None
     return make_plan(dataset, study.changed(source=dataset.source, test=test_set and test_set.source), test_set)
 
 
-def _digests(study: Study) -> list[str]:
-    return [source.sha256 for source in (study.source, study.test) if source]
+def _digests(study: Study) -> list[tuple[str, ...]]:
+    return [source.digests for source in (study.source, study.test) if source]
 
 
 def _table(source: Source, given: Table | None, allow_changed: bool, folder: Path | None, option: str) -> Dataset:
-    if given is None:
-        given = _find(source, folder, option)
-    dataset = load(given, source.reading) if isinstance(given, str | Path) else as_dataset(given)
-    if dataset.source.sha256 != source.sha256 and not allow_changed:
+    folders = [folder] if folder else []
+    if given is None and (given := place_of(source, folders)) is None:
         raise WorkbenchError(
-            f"{dataset.source.name} has changed since the study was made from {source.name}, so the result would "
-            "differ. Give the original file, or run it with --allow-changed."
+            f"Cannot find the study's table {source.path or source.name}. Say where it is with {option}."
         )
+    dataset = as_studied(given, source, folders)
+    if not allow_changed:
+        _check_unchanged(source, dataset.source)
     return dataset.as_read_for(source)
 
 
-def _find(source: Source, folder: Path | None, option: str) -> Path:
-    # A study may come from anyone, and merely looking at a \\server\share path would contact that server.
-    places = [Path(source.path)] if source.path and not source.path.replace("\\", "/").startswith("//") else []
-    for place in [*places, *([folder / Path(source.name).name] if folder else [])]:
-        if place.is_file():
-            return place
-    raise WorkbenchError(f"Cannot find the study's table {source.path or source.name}. Say where it is with {option}.")
+def _check_unchanged(saved: Source, now: Source) -> None:
+    files: list[tuple[Source | OtherFile, Source | OtherFile]] = [
+        (saved, now),
+        *zip(saved.others, now.others, strict=False),
+    ]
+    for was, found in files:
+        if found.sha256 != was.sha256:
+            raise WorkbenchError(
+                f"{found.name} has changed since the study was made from {was.name}, so the result would "
+                "differ. Give the original file, or run it with --allow-changed."
+            )

@@ -1,7 +1,7 @@
 """Opening and converting tables."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -11,13 +11,14 @@ import pandas as pd
 
 from workbench.api.keywords import ReadingChoices, spelled_out
 from workbench.data import read
-from workbench.data.dataset import Dataset, Reading
+from workbench.data.dataset import Dataset, Reading, Source
 from workbench.data.prepare.other_files import Files, Given
 from workbench.data.prepare.preparation import prepared
 from workbench.disk.outputs import TABLE
 from workbench.errors import Finding, WorkbenchError, listing
 
 if TYPE_CHECKING:
+    from workbench.data.conventions import Conventions
     from workbench.study.reference import Reference
 
 
@@ -79,13 +80,36 @@ def load(
     return dataset
 
 
-def as_dataset(data: Table, reading: Reading | None = None) -> Dataset:
-    """A Dataset as it is, and anything else opened with `reading`, whose types may name columns that it lacks."""
+def as_dataset(data: Table, reading: Reading | None = None, files: Files | None = None) -> Dataset:
+    """A table opened with `reading`, whose types may name columns that it lacks. A Dataset is only prepared by it."""
     if isinstance(data, Dataset):
-        return data
+        return data if reading is None or not reading.preparation else _prepared(data, reading, files or Files())
     if reading is None:
         return load(data)
-    return read.from_frame(data, reading=reading) if isinstance(data, pd.DataFrame) else read.load(data, reading)
+    if isinstance(data, pd.DataFrame):
+        return read.from_frame(data, reading=reading, files=files)
+    return read.load(data, reading, files)
+
+
+def _prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
+    done = dataset.source.reading
+    if done.preparation == reading.preparation:
+        return dataset
+    if done.preparation:
+        raise WorkbenchError(
+            f"{dataset.source.name} has been prepared already, in another way. Give its file, or load it afresh."
+        )
+    return prepared(dataset, done.changed(**reading.preparation), files)
+
+
+def as_studied(data: Table, source: Source, folders: Iterable[Path] = ()) -> Dataset:
+    """A table read and prepared as a study's was. Its other files are where they were, beside it, or in `folders`."""
+    is_file = isinstance(data, str | os.PathLike)
+    if not (is_file or source.reading.preparation):
+        return as_dataset(data)
+    path = data.source.path if isinstance(data, Dataset) else data
+    beside = [Path(path).parent] if isinstance(path, str | os.PathLike) else []
+    return as_dataset(data, source.reading, Files.of(source, [*beside, *folders]))
 
 
 def with_categories(reading: Reading, names: Iterable[str]) -> Reading:
@@ -100,25 +124,58 @@ def new_reading(reference: "Reference", asked: Reading | None = None) -> Reading
 
 
 def new_dataset(data: NewTable, reference: "Reference", asked: Reading | None = None) -> Dataset:
-    """New patients for a model or a map. One patient may be given as a dict."""
-    reading = new_reading(reference, asked)
+    """New patients for a model or a map, with its derived columns. One patient may be given as a dict."""
+    opener: Callable[[Reading], Dataset]
     if isinstance(data, Mapping):
-        return reference.conventions.opened(partial(read.from_frame, pd.DataFrame([data]), "The patient"), reading)
-    if isinstance(data, Upload):
-        return reference.conventions.opened(data.open, reading)
-    return reference.conventions.opened(partial(as_dataset, data), reading)
+        opener = partial(read.from_frame, pd.DataFrame([data]), "The patient")
+    else:
+        opener = data.open if isinstance(data, Upload) else partial(as_dataset, data)
+    dataset = reference.conventions.opened(opener, new_reading(reference, asked))
+    return _derived_like(dataset, reference.conventions, [column.name for column in reference.columns])
+
+
+def _derived_like(dataset: Dataset, conventions: "Conventions", needed: Sequence[str]) -> Dataset:
+    if not conventions.recipe.prepares or not len(dataset.frame):
+        return dataset
+    from workbench.data.prepare.new_tables import derived_like
+
+    return derived_like(dataset, conventions, needed)
 
 
 def shared_reading(dataset: Dataset) -> Reading:
     """How to read a test file: with this table's conventions for values, but a layout of its own."""
     asked = dataset.source.reading
     shared = Reading(decimal=asked.decimal, dates=asked.dates, beyond_limits=asked.beyond_limits)
-    return with_categories(shared, dataset.frame.select_dtypes("category").columns)
+    categories = dataset.frame.select_dtypes("category").columns
+    return with_categories(shared, (name for name in categories if name not in dataset.source.derived))
+
+
+def as_test(dataset: Dataset, test: Table | Upload) -> Dataset:
+    """A test file, prepared as the table was. What it has been through already is not done again."""
+    source, reading = dataset.source, shared_reading(dataset)
+    opened = test.open(reading) if isinstance(test, Upload) else as_dataset(test, reading)
+    if not opened.source.reading.preparation:
+        present = set(opened.frame.columns.tolist())
+        joins = zip(source.reading.join, (each for each in source.changes if each.option == "join"), strict=True)
+        wanted = [line for line, change in joins if not present.issuperset(change.made)]
+        files = Files.of(source, in_memory=dataset.in_memory)
+        same = opened.source.reading.changed(**source.reading.preparation | {"join": wanted, "derive": ()})
+        opened = prepared(opened, same, replace(files, own=test.content if isinstance(test, Upload) else None))
+    return with_derived(dataset, opened)
+
+
+def with_derived(dataset: Dataset, test: Dataset) -> Dataset:
+    """A test file with the table's derived columns, as a model would derive them."""
+    if not dataset.source.derived:
+        return test
+    from workbench.data.conventions import Conventions
+
+    return _derived_like(test, Conventions.of(dataset, ()), list(dataset.source.derived))
 
 
 def with_test(data: Table, test: Table | None) -> tuple[Dataset, Dataset | None]:
     dataset = as_dataset(data)
-    return dataset, None if test is None else as_dataset(test, shared_reading(dataset))
+    return dataset, None if test is None else as_test(dataset, test)
 
 
 @spelled_out
@@ -146,7 +203,9 @@ def convert(
     ending = known_ending(Path(out).name)
     origin = source.source.path if isinstance(source, Dataset) else source
     with TABLE.guarding(out, [origin] if isinstance(origin, str | Path) else [], overwrite):
-        dataset = source if isinstance(source, Dataset) else load(source, **reading)
+        is_open = isinstance(source, Dataset)
+        dataset = as_dataset(source, Reading.checked(reading, "the reader")) if is_open else load(source, **reading)  # type: ignore[arg-type]
+        TABLE.check(out, dataset.source.paths, overwrite)
         written = _stepped(dataset, ending, steps=steps, target=target, ignore=ignore) if steps else dataset
         write_table(written, out)
     return (*written.findings, *losses(replace(written, codebook=dataset.codebook), ending))

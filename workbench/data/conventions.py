@@ -14,6 +14,7 @@ from workbench.data.files.cells import MISSING, MISSING_AMONG_NUMBERS, Cells, Di
 from workbench.data.files.dates import NOT_A_DATE, parse_counted_date
 from workbench.data.files.numbers import NOT_A_NUMBER, ParsedNumber, flagged_numbers, parse_number
 from workbench.data.matching import coded, find_columns, positions
+from workbench.data.prepare.recipe import Recipe
 from workbench.data.read import from_frame
 from workbench.data.sample import Column
 from workbench.data.spelling import NO_ANSWER, code_key, label_key
@@ -36,17 +37,21 @@ class Conformed:
 class Conventions(Record):
     """How the training table was read. It tells of no single patient."""
 
-    entries: dict[str, Entry] = Field({}, description="The Codebook's entries for the predictors.")
+    entries: dict[str, Entry] = Field({}, description="The Codebook's entries for the predictors and their sources.")
     value_labels: dict[str, dict[str, str]] = Field({}, description="For each predictor, the label of each code.")
     used: Reading = Field(default_factory=Reading, description="Its decimal mark, order of dates and rule for limits.")
     knows_units: bool = Field(True, description="Whether units were noted, which models of format 1 did not do.")
+    recipe: Recipe = Field(default_factory=Recipe, description="How it was prepared.")
 
     @classmethod
     def of(cls, dataset: Dataset, columns: Sequence[Column]) -> Self:
         used, book = dataset.guessed or dataset.source.reading, dataset.codebook
         labelled = (each for each in columns if each.labels and each.name in book.value_labels)
+        recipe = Recipe.of(dataset)
+        names = [*(each.name for each in columns), *recipe.columns]
         return cls(
-            entries={each.name: book.entries[each.name] for each in columns if each.name in book.entries},
+            recipe=recipe,
+            entries={name: book.entries[name] for name in names if name in book.entries},
             value_labels={each.name: _meanings(book.value_labels[each.name], each) for each in labelled},
             used=Reading(decimal=used.decimal, dates=used.dates, beyond_limits=used.beyond_limits),
         )

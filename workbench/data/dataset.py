@@ -90,9 +90,26 @@ class Source(Record):
         return (self.sha256, *(each.sha256 for each in self.others))
 
     @property
+    def mark(self) -> str:
+        """The start of each of those, which is enough to tell versions apart."""
+        return ", ".join(digest[:8] for digest in self.digests)
+
+    @property
     def row_changes(self) -> tuple[str, ...]:
         """What has made its rows other than the file's."""
         return tuple(filter(None, [self.reading.one_row]))
+
+    @property
+    def derived(self) -> dict[str, tuple[str, ...]]:
+        """Each derived column, in the order of the formulas, with the columns that its formula names."""
+        return {
+            name: sources for each in self.changes if each.option == "derive" for name, sources in each.made.items()
+        }
+
+    @property
+    def paths(self) -> list[str]:
+        """Of every file that the table is made from, and that lies on a disk."""
+        return [each.path for each in (self, *self.others) if each.path]
 
     def without_paths(self) -> Self:
         return self.changed(path=None, others=[each.changed(path=None) for each in self.others])

@@ -31,7 +31,7 @@ def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
     named = marked or [by_name[word] for word in OUTCOME_NAMES if word in by_name]
     faults = [_unfit(dataset.frame[name]) or ("" if marked else _keeps_books(dataset.frame[name])) for name in named]
     if not named:
-        free = _before_joins(dataset, free)
+        free = _before_additions(dataset, free)
         named, faults = free[-1:], [_unfit(dataset.frame[free[-1]]) or _unlikely(dataset, free)]
     if not all(faults):
         return named[faults.index("")]
@@ -48,11 +48,12 @@ def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
     )
 
 
-def _before_joins(dataset: Dataset, free: list[str]) -> list[str]:
-    """A joined column is last only because it was added, so it must also be named like an outcome."""
-    joined = {name for change in dataset.source.changes if change.option == "join" for name in change.made}
-    own = [name for name in free if name not in joined]
-    events = [name for name in free if name in joined and names_event(name) and _could_be(dataset.frame[name])]
+def _before_additions(dataset: Dataset, free: list[str]) -> list[str]:
+    """A joined or derived column is last only because it was added, so it must also be named like an outcome."""
+    stages = (change for change in dataset.source.changes if change.option in ("join", "derive"))
+    added = {name for change in stages for name in change.made}
+    own = [name for name in free if name not in added]
+    events = [name for name in free if name in added and names_event(name) and _could_be(dataset.frame[name])]
     return own if own and names_event(own[-1]) else [*own, *events] or free
 
 

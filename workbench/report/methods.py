@@ -6,6 +6,7 @@ from workbench.report.journal import journal_words
 from workbench.report.privacy import publishable
 from workbench.report.references import cited_in, citing
 from workbench.report.sections.data import as_criterion, fold_sizes, inclusion, outcome, test_inclusion
+from workbench.report.sections.preparation import preparation
 from workbench.report.sections.provenance import versions
 from workbench.report.statistics import statistical_methods
 from workbench.study.result import Result
@@ -29,6 +30,7 @@ def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
     described = [preprocessing(result), *(run.methods for run in result.runs), statistical_methods(result)]
     steps, *learners, statistics = citing(labelled_method(result, text) for text in described)
     paragraphs = [
+        ("Preparation", preparation(result.study)),
         ("Data", _data(result)),
         ("Validation", _validation(result)),
         ("Preprocessing", steps),

@@ -38,7 +38,7 @@ def _changed(result: Result) -> Result | None:
 
 
 def _folders(result: Result) -> dict[str, str]:
-    paths = [source.path for source in (result.study.source, result.study.test) if source and source.path]
+    paths = [path for source in (result.study.source, result.study.test) if source for path in source.paths]
     folders = [(PureWindowsPath if "\\" in path else PurePosixPath)(path).parent for path in paths]
     return {
         f"{folder}{end}": "" for folder in (*folders, Path.home()) if folder.anchor and folder.name for end in "/\\"

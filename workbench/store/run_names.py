@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from workbench.choices import READING_OPTIONS, STUDY_OPTIONS
+from workbench.choices import PREPARING, READING_OPTIONS, STUDY_OPTIONS
 from workbench.errors import WorkbenchError, counted, listing
 from workbench.options import spell
 from workbench.store.study_file import Outline
@@ -86,6 +86,11 @@ def _setting(title: str, now: str, before: str) -> Iterator[str]:
         yield from _steps(now.split("; "), before.split("; ")) if now else ["no preprocessing"]
     elif field == "filters":
         yield from _filters(now.split("; "), before.split("; ")) if now else ["all rows"]
+    elif field in PREPARING:
+        added, gone = (_prepared(field, lines) for lines in _changes(now.split("; "), before.split("; ")))
+        yield from (
+            f"{word} {listing(names, MOST_NAMED)}" for word, names in (("with", added), ("without", gone)) if names
+        )
     elif field == "design":
         yield _design(now, before)
     elif field not in ("learners", "File"):
@@ -96,6 +101,11 @@ def _setting(title: str, now: str, before: str) -> Iterator[str]:
 def _changes(now: Sequence[str], before: Sequence[str]) -> tuple[list[str], list[str]]:
     """What was added, and what has gone."""
     return [each for each in now if each and each not in before], [each for each in before if each and each not in now]
+
+
+def _prepared(field: str, lines: list[str]) -> list[str]:
+    words = {"join": "{} joined", "one_row": "one row a patient, {}", "codebook": "the codebook {}"}
+    return [words.get(field, "{}").format(line) for line in lines]
 
 
 def _steps(now: list[str], before: list[str]) -> Iterator[str]:

@@ -52,8 +52,8 @@ def side_by_side(runs: Sequence[tuple[str, Result]]) -> SideBySide:
 def _settings(result: Result, shared_predictors: set[str]) -> dict[str, str]:
     study, moved = result.study, result.moved_threshold
     settings = {
-        "Table": f"{study.source.name} ({study.source.sha256[:8]})",
-        "Test table": study.test and f"{study.test.name} ({study.test.sha256[:8]})",
+        "Table": f"{study.source.name} ({study.source.mark})",
+        "Test table": study.test and f"{study.test.name} ({study.test.mark})",
         "Rows": f"{result.included_rows:,}",
         "Classes": listing(result.labels),
         "Extra predictors": listing(name for name in result.predictors if name not in shared_predictors),
@@ -83,6 +83,9 @@ def _cautions(named: dict[str, Result]) -> tuple[str, ...]:
 
 
 def _same_folds(a: Result, b: Result) -> bool:
-    tables = [(study.source.sha256, study.test and study.test.sha256) for study in (a.study, b.study)]
+    tables = [
+        (study.source.sha256, study.source.row_changes, study.test and study.test.sha256)
+        for study in (a.study, b.study)
+    ]
     arrays = (np.array_equal(getattr(a.held_out, key), getattr(b.held_out, key)) for key in ("row", "fold", "y"))
     return tables[0] == tables[1] and all(arrays)

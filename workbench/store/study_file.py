@@ -42,7 +42,7 @@ def study_bytes(result: Result) -> bytes:
 
 
 def save_study(result: Result, path: str | Path) -> None:
-    tables = [source.path for source in (result.study.source, result.study.test) if source]
+    tables = [path for source in (result.study.source, result.study.test) if source for path in source.paths]
     with replacing(path, tables) as file:
         _write(result, file)
 
@@ -69,7 +69,7 @@ def read_outline(saved: Saved) -> Outline:
 
 def _write(result: Result, file: BinaryIO) -> None:
     study, learners = result.study, tuple(run.called for run in result.runs)
-    words = study.in_words() | {"File": study.source.sha256[:8], "Test file": study.test.name if study.test else ""}
+    words = study.in_words() | {"File": study.source.mark, "Test file": study.test.name if study.test else ""}
     settings = {title: text[:LONGEST_SETTING] for title, text in words.items() if text}
     outline = Outline(result.created, study.source.name, study.target or "", result.included_rows, learners, settings)
     write_archive(file, STUDY, flattened(outline)[0], *flattened(result))

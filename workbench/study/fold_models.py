@@ -24,7 +24,7 @@ LARGE_TABLE_ROWS, LARGE_TABLE_FOLDS = 20_000, 5
 def require_same_study(result: Result, plan: Plan) -> None:
     """A view joins the Result's rows to the Plan's table, so the two must have the same table and folds."""
     ours, theirs = (
-        (study.source.sha256, study.test and study.test.sha256, study.target, study.design, study.seed)
+        (study.source.digests, study.test and study.test.digests, study.target, study.design, study.seed)
         for study in (result.study, plan.study)
     )
     rows = np.concatenate([plan.scored.rows[fold.test] + 1 for fold in plan.folds[: len(result.held_out.folds)]])

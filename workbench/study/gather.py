@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.audit.concern import Concern, keep
+from workbench.data.audit.derivable import derivable
 from workbench.data.audit.file_remedies import or_left_out, with_remedies
+from workbench.data.audit.lineage import check_no_patient_named, lineage_findings, sources_of, tied_to_outcome
 from workbench.data.audit.names import mentions_person, names_patient
 from workbench.data.audit.outcomes import doubt_guess, doubt_positive, unknown_outcomes
 from workbench.data.audit.overlap import shared_patients, shared_rows
@@ -31,6 +33,7 @@ from workbench.steps.columns import MADE_BY_A_STEP, named_columns
 from workbench.steps.missing import Blanking
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
+from workbench.study.derived_columns import derived_too_early
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
 from workbench.study.own_columns import OwnColumns, having_scores, scores_of
 from workbench.study.reference import Reference
@@ -124,13 +127,19 @@ def _audited(
     survey = take_survey(Sample(table, y, len(coding.labels), _weights(dataset, rows)))
     text = {name for name, dtype in frame.dtypes.items() if kind_of(dtype) == "text"} if study.as_declared else ()
     by_file = _set_aside_by_file(dataset, study)
+    tied = tied_to_outcome(dataset, study.target)
     aside = {*study.ignore, *(name for each in by_file for name in each.details)}
+    of_formulas = lineage_findings(tied, study.keep, {*aside, *reserved, study.group}, study.accept)
+    aside |= tied.keys() - set(study.keep)
+    whole = survey.sample
     roles = assign_roles(survey, Wishes(study.group, aside, set(study.keep), text, study.as_declared, reserved))
+    check_no_patient_named(dataset, {*roles.identifiers, *_with_role(dataset, "identifier", ())})
     survey = survey.pick(roles.predictors)
     survey = replace(survey, sample=replace(survey.sample, groups=roles.groups, people=roles.people))
     predictors = survey.sample.predictors
     acted = [
         *(finding for each in by_file for finding in each.findings()),
+        *of_formulas,
         *offering_one_row(roles.findings, dataset, None if roles.parts else roles.patient),
     ]
     findings = [*findings, *acted]
@@ -143,6 +152,10 @@ def _audited(
     patient = roles.linking if dataset.source.edition == 1 else roles.patient  # a saved result has these roles
     role_of |= {name: role for name, role in ((study.target, "outcome"), (patient, "patient")) if name is not None}
     unused = set(study.ignore).difference(reserved, filtered_columns(dataset, study), [study.target, roles.linking])
+    used = {*survey.names, str(study.target)}
+    unused -= sources_of(dataset.source.derived, used)
+    findings += derived_too_early(dataset, study, whole, rows, used)
+    findings += [] if study.as_declared else derivable(dataset, {*aside, *tied, str(study.target)})
     findings += [*unmatched_values(dataset, study), *with_remedies(dataset, survey.names, unused)]
     in_rows = Predictors(np.ascontiguousarray(predictors.values), predictors.columns)
     after_outcome = list(dropwhile(lambda role: role != "outcome", role_of.values())).count("predictor")

@@ -149,5 +149,5 @@ def _written(dataset: Dataset, study: Study) -> list[tuple[str, Filter]]:
 def table_mark(dataset: Dataset) -> str:
     """Tells apart tables whose rows are numbered differently: other bytes, or another sheet or header of the same."""
     read = dataset.guessed or dataset.source.reading
-    facts = dataset.source.sha256, read.sheet, read.header_row, len(dataset.frame)
+    facts = dataset.source.sha256, read.sheet, read.header_row, len(dataset.frame), *dataset.source.row_changes
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]

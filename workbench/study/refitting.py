@@ -39,7 +39,7 @@ def candidate_in(result: Result, name: str) -> Candidate:
 def cohort_of(result: Result, dataset: Dataset) -> Cohort:
     """A result's patients, from the very table that it was made on."""
     study = result.study
-    if dataset.source.sha256 != study.source.sha256:
+    if dataset.source.digests != study.source.digests:
         raise WorkbenchError(
             f"This result was made from {study.source.name}, and the table given differs from it. "
             "Open that table, or compare again on this one."

@@ -28,7 +28,7 @@ CODES = (
     *("zeros", "missing-codes", "impossible", "outliers", "coded-categories", "rare-classes", "few-events"),
     *("identifier", "free-text", "date", "patients", "copies", "test-patients", "test-rows", "unseen-labels"),
     *("one-sided", "formula", "guessed-outcome", "guessed-positive", "unknown-outcome", "test-values"),
-    *("unmatched-filter", "smote-gaps", "score", "score-codes", "no-score"),
+    *("unmatched-filter", "smote-gaps", "score", "score-codes", "no-score", "derivable", "derived-first"),
 )
 
 

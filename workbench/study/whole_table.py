@@ -40,7 +40,13 @@ def stepped_table(dataset: Dataset, study: Study) -> Dataset:
     untouched = _untouched(whole.predictors.take(sample.origins), sample.predictors)
     as_they_were = [name for name, role in cohort.roles.items() if role != "predictor" or name in untouched]
     frame = _frame(cohort, dataset.frame[as_they_were].iloc[rows].reset_index(drop=True), sample.predictors)
-    recipe = repr((dataset.source.sha256, cohort.study.model_dump(exclude={"source", "test", "learners"})))
+    recipe = repr(
+        (
+            *dataset.source.digests,
+            *dataset.source.reading.preparation.values(),
+            cohort.study.model_dump(exclude={"source", "test", "learners"}),
+        )
+    )
     return replace(
         dataset,
         frame=frame,

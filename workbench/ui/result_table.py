@@ -1,5 +1,7 @@
 """The table behind a result. A result from the history or a file does not hold it, so it may have to be asked for."""
 
+import hashlib
+
 import streamlit as st
 
 from workbench import Dataset, Result, Source, Study
@@ -34,7 +36,7 @@ def is_open(space: Workspace, study: Study) -> bool:
 
 
 def _identity(source: Source) -> object:
-    return source.sha256, source.reading
+    return source.digests, source.reading
 
 
 def table_behind(purpose: str) -> Dataset | None:
@@ -52,26 +54,28 @@ def ask_for_table(space: Workspace) -> None:
     assert space.comparison
     result = space.comparison.result
     sources = [source for source in (result.study.source, result.study.test) if source]
+    wanted = [*sources, *{each.name: each for source in sources for each in source.others}.values()]
     files = [
-        file for n, each in enumerate(sources) for file in kept_files(plain(each.name), key=f"behind:{n}:{each.sha256}")
+        file for n, each in enumerate(wanted) for file in kept_files(plain(each.name), key=f"behind:{n}:{each.sha256}")
     ]
-    if len(files) < len(sources):
+    if len(files) < len(wanted):
         return
     with explained():
-        dataset, *others = map(_checked, files, sources)
-        test = others[0] if others else None
+        for file, each in zip(files, wanted, strict=True):
+            _check(file, each.name, each.sha256)
+        others = {each.name: file[1] for each, file in list(zip(wanted, files, strict=True))[len(sources) :]}
+        dataset, *tests = (Upload(*file, others).open(each.reading) for file, each in zip(files, sources, strict=False))
+        test = tests[0] if tests else None
         plan, new = plan_again(result.study, dataset, test), start_afresh(files[0])
         adopt(new, result.study)
-        new.dataset, new.test = dataset, test
-        new.choices |= {"test-file": files[1:]} if test else {}
+        new.dataset, new.test, new.other_files = dataset, test and plan.scored.dataset, others
+        new.choices |= {"test-file": files[1:2]} if test else {}
         new.show(Comparison(result, plan), space.run)
         st.rerun()
 
 
-def _checked(file: tuple[str, bytes], source: Source) -> Dataset:
-    dataset = Upload(*file).open(source.reading)
-    if dataset.source.sha256 != source.sha256:
+def _check(file: tuple[str, bytes], name: str, sha256: str) -> None:
+    if hashlib.sha256(file[1]).hexdigest() != sha256:
         raise WorkbenchError(
-            f"{file[0]} is not {source.name}, or it has been changed since. Press Remove, and choose that one."
+            f"{file[0]} is not {name}, or it has been changed since. Press Remove, and choose that one."
         )
-    return dataset

@@ -27,16 +27,18 @@ REASONS = "reasons"  # the job
 def score_one(model: TrainedModel, key: str) -> None:
     """`key` names the model, and so what is typed for it."""
     trained = model.trained
-    if len(trained.columns) > MOST_FIELDS:
-        notice(f"{len(trained.columns):,} predictors are too many to type. Score a file instead.")
+    places = {column.name: at for at, column in enumerate(trained.columns)}
+    names = trained.conventions.recipe.raw(places)
+    if len(names) > MOST_FIELDS:
+        notice(f"{len(names):,} predictors are too many to type. Score a file instead.")
         return
     fields, answer = st.columns([5, 3], gap="medium")
     patient = {}
     # Every field stands outside a form, so that the answer can never be for other values than those on show.
-    for start in range(0, len(trained.columns), FIELDS_IN_A_ROW):
-        for cell, at in zip(fields.columns(FIELDS_IN_A_ROW), range(start, len(trained.columns)), strict=False):
+    for start in range(0, len(names), FIELDS_IN_A_ROW):
+        for cell, (at, name) in zip(fields.columns(FIELDS_IN_A_ROW), enumerate(names[start:], start), strict=False):
             with cell:
-                patient[trained.columns[at].name] = _field(model, at, f"patient:{key}:{at}")
+                patient[name] = _field(model, name, places.get(name), f"patient:{key}:{at}")
     with answer, explained():
         workspace().check()
         blank = sum(value is None for value in patient.values())
@@ -60,17 +62,25 @@ def score_one(model: TrainedModel, key: str) -> None:
         footnote(reasons.caption())
 
 
-def _field(model: TrainedModel, at: int, key: str) -> Any:
-    column, seen = model.trained.columns[at], model.trained.ranges.seen[at]
-    unit = model.trained.conventions.unit(column.name)
-    name = model.trained.titles.label(column.name)
-    label = plain(f"{name} ({unit})" if unit not in name else name)
-    if column.labels is not None:
+def _field(model: TrainedModel, name: str, at: int | None, key: str) -> Any:
+    """`at` is its place among the predictors. A column that only a formula uses has none."""
+    trained, usual = model.trained, ""
+    unit, title = trained.conventions.unit(name), trained.titles.label(name)
+    label = plain(f"{title} ({unit})" if unit not in title else title)
+    if at is None:
+        raw = trained.conventions.recipe.columns[name]
+        kind, offered = raw.kind, list(raw.labels)
+        if kind == "category":
+            return kept(st.selectbox, label, offered, key=key, placeholder="unknown", accept_new_options=raw.has_others)
+    elif (column := trained.columns[at]).labels is not None:
         named = set(column.named_labels)
-        offered = [column.labels[code] for code in seen if column.labels[code] in named]
+        offered = [column.labels[code] for code in trained.ranges.seen[at] if column.labels[code] in named]
         return kept(st.selectbox, label, offered, key=key, placeholder="unknown")
-    usual = model.trained.reference.usual(at)
-    if column.date:
+    else:
+        kind, usual = "date" if column.date else "number", trained.reference.usual(at)
+    if kind == "text":
+        return kept(st.text_input, label, key=key, default="", autocomplete="off").strip() or None
+    if kind == "date":
         day = kept(
             st.date_input, label, key=key, min_value=date(1850, 1, 1), max_value=date(2200, 1, 1), format="YYYY-MM-DD"
         )

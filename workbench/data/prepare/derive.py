@@ -37,7 +37,7 @@ def derived(dataset: Dataset, line: str) -> tuple[Dataset, Change]:
     change = Change(
         option="derive",
         title=f"Derived {name}",
-        method=f"The column '{name}' was derived as {formula.expression}{natural}.",
+        method=f"The column '{name}' was derived as '{formula.expression}'{natural}.",
         rows_before=rows,
         rows_after=rows,
         counts=counts,

@@ -27,7 +27,7 @@ from workbench.data.prepare.values import (
     label_numbers,
     seconds,
 )
-from workbench.errors import WorkbenchError, unknown
+from workbench.errors import WorkbenchError, counted, unknown
 from workbench.options import spell
 
 Part = tuple[Node, Value]
@@ -174,8 +174,21 @@ class Evaluation:
         plain, others = (self._as("number", value, node).cells for node, value in (left, right))
         limit = float(right[0].word) if right[0].form == "number" and not left[1].codes else None
         cells, sided = self._sided(left[0], plain, limit, sign), self._sided(right[0], others, None, sign)
+        self._check_decided(left[0], right[0], others)
+        self._check_decided(right[0], left[0], plain)
         near = (np.abs(cells - sided) <= SAME_WITHIN * np.abs(sided)) & ((cells % 1 != 0) | (sided % 1 != 0))
         return np.where(near & (cells == plain) & (sided == others), sided, cells), sided
+
+    def _check_decided(self, node: Node, other: Node, others: np.ndarray) -> None:
+        """`<5` may or may not lie under another column's 4."""
+        beyond = self.dataset.codebook.beyond.get(self.columns[node.word]) if node.form == "column" else None
+        if beyond is None or other.form == "number" or self.dataset.source.reading.beyond_limits:
+            return
+        if count := int(((beyond.side * (others - beyond.limit) > 0) & (others > 0)).sum()):
+            cause = (
+                f"it is only given as below or above a limit in {counted(count, 'row')}, and may lie on either side."
+            )
+            raise self.formula.fault(node, f"{cause} Say how to read lab values beyond a limit (--beyond-limits).")
 
     def _sided(self, node: Node, cells: np.ndarray, limit: float | None, sign: str) -> np.ndarray:
         """Against a typed `limit`, a column is taken exactly as a filter takes it."""

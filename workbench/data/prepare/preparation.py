@@ -34,7 +34,7 @@ def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
     joins = [with_file(files.name(file), options) for file, options in map(file_and_options, reading.join)]
     reading = reading.changed(join=joins, codebook=reading.codebook and files.name(reading.codebook))
     dataset = replace(dataset, source=dataset.source.changed(reading=reading))
-    dictionary = None
+    dictionary, last = None, dataset.frame.columns[-1]
     if reading.codebook or reading.describe:
         from workbench.data.prepare.dictionary import read_dictionary
 
@@ -51,6 +51,8 @@ def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
     if dictionary:
         dataset, change = dictionary.finished(dataset)
         changes.insert(0, change)
+    if dataset.relation is not None and last in dataset.frame.columns:  # an ARFF file's class stays its last column
+        dataset = replace(dataset, frame=dataset.frame[[*dataset.frame.columns.drop(last), last]])
     source = dataset.source.changed(changes=changes, others=files.opened())
     return replace(dataset, source=source, in_memory=files.in_memory())
 

@@ -119,6 +119,7 @@ def needs(trained: Trained) -> Iterator[Block]:
         "Columns and categories are matched by name. A category that the model has not seen is taken as missing. What "
         "fills a gap was learned in the development cohort."
     )
+    note = f"{note} {trained.conventions.recipe.needs(each.name for each in trained.columns)}".strip()
     if len(table) <= MOST_INPUTS:
         yield Table("inputs", caption, list(printed), printed.to_numpy().tolist(), table, note)
         return

@@ -8,6 +8,7 @@ import pandas as pd
 from workbench.errors import counted, listing
 from workbench.outcomes.classes import Classes
 from workbench.report.flow import Box, flow_svg
+from workbench.report.sections.preparation import first_boxes, flow_counts
 from workbench.study.cohort import Exclusion
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Figure, Paragraph, Supplement, Table
@@ -144,12 +145,12 @@ def _flow(result: Result) -> list[Box]:
     study, folds = result.study, result.held_out.folds
     classes, aside = partial(by_class, result), partial(_aside, result)
     some, scored = partial(counted, noun=row_noun(result)), scored_rows(result).stop
-    boxes = [Box(f"{some(result.file_rows)} in the data set", [study.source.name]), *aside(result.exclusions)]
+    boxes = [*first_boxes(study.source, f"{some(result.file_rows)} in the data set"), *aside(result.exclusions)]
     analysed = f"{some(result.included_rows)} {'to develop the models' if study.test else 'analysed'}"
     if study.test:
-        start = Box(f"{some(result.test_file_rows)} in the test set", [study.test.name], starts=True)
+        start = first_boxes(study.test, f"{some(result.test_file_rows)} in the test set")
         end = Box(f"{some(scored)} evaluated", classes(scored_counts(result)))
-        return [*boxes, Box(analysed, classes(included_counts(result))), start, *aside(result.test_exclusions), end]
+        return [*boxes, Box(analysed, classes(included_counts(result))), *start, *aside(result.test_exclusions), end]
     if result.scheme == "test-set":
         training = Box(f"{folds[0].train_rows:,} to develop the models", classes(list(folds[0].train_counts)), True)
         end = Box(f"{some(scored)} held out and evaluated", classes(scored_counts(result)))
@@ -165,6 +166,7 @@ def _aside(result: Result, exclusions: Sequence[Exclusion]) -> list[Box]:
 
 def _flow_numbers(result: Result) -> pd.DataFrame:
     stages = [
+        *flow_counts(result.study.source),
         ("in the table", result.file_rows),
         *((f"left out: {reason}", rows) for reason, rows in _left_out(result, result.exclusions)),
         ("analysed", result.included_rows),
@@ -172,6 +174,7 @@ def _flow_numbers(result: Result) -> pd.DataFrame:
             (f"analysed, of the class {label}", n)
             for label, n in zip(result.labels, included_counts(result), strict=True)
         ),
+        *(flow_counts(result.study.test, "test file, ") if result.study.test else []),
         *([("in the test file", result.test_file_rows)] if result.study.test else []),
         *((f"left out of the test file: {reason}", rows) for reason, rows in _left_out(result, result.test_exclusions)),
         ("scored", scored_rows(result).stop),

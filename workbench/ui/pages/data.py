@@ -31,7 +31,7 @@ from workbench.ui.setup import change_outcome, current_plan
 from workbench.ui.table_views import show_table
 from workbench.ui.workspace import Workspace, workspace
 
-NOTES_IN_VIEW = ("guessed-outcome", "strongest")
+NOTES_IN_VIEW = ("guessed-outcome", "strongest", "derivable")
 
 
 def show() -> None:

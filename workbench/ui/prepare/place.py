@@ -12,6 +12,7 @@ from workbench.ui.display import explained, footnote
 from workbench.ui.inputs import was_pressed
 from workbench.ui.opening import asked_reading, read_again
 from workbench.ui.prepare.codebook import codebook_form
+from workbench.ui.prepare.derive import derive_form
 from workbench.ui.prepare.join import join_form
 from workbench.ui.prepare.one_row import one_row_form
 from workbench.ui.prepare.preview import in_figures
@@ -19,6 +20,7 @@ from workbench.ui.workspace import Workspace
 
 # Each form ends in `preview.offer`, and gives what to say about a change that is begun and not yet applied.
 FORMS: dict[str, Callable[[Workspace, Dataset], str | None]] = {
+    "Derived column": derive_form,
     "Join": join_form,
     "One row a patient": one_row_form,
     "Codebook": codebook_form,
@@ -31,12 +33,11 @@ def prepare_place(space: Workspace, dataset: Dataset) -> list[str]:
     with st.expander("Prepare the table: joins, one row a patient, derived columns, a codebook", key="prepare"):
         with st.container(gap="xsmall"):
             listed_changes(space, dataset)
-        for (name, form), tab in zip(
-            FORMS.items(), st.tabs(list(FORMS), key="prepare-tabs") if FORMS else (), strict=True
-        ):
+        for (name, form), tab in zip(FORMS.items(), st.tabs(list(FORMS), key="prepare-tabs"), strict=True):
+            begun: str | None = "The change cannot be made as it stands. Mend it, or press 'Discard it'."
             with tab, explained():
-                if begun := form(space, dataset):
-                    unfinished.append(f"Under Prepare the table, {name}: {begun}")
+                begun = form(space, dataset)
+            unfinished += [f"Under Prepare the table, {name}: {begun}"] if begun else []
     with st.container():
         if changes:
             footnote(f"Prepared by {counted(len(changes), 'change')}: {'; '.join(each.title for each in changes)}.")

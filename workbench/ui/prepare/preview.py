@@ -21,7 +21,10 @@ def offer(space: Workspace, form: str, label: str, files: Mapping[str, bytes] | 
     before, reading = space.dataset, asked_reading(space).changed(**changes)
     assert before
     others = space.other_files | dict(files or {})
-    with st.container():
+    shown, buttons = st.container(), st.container(horizontal=True)
+    first = buttons.container(width="content")
+    buttons.button("Discard it", key=f"discard:{form}", type="tertiary", on_click=forget, args=(space, form))
+    with shown:
         with st.spinner("Trying it"):
             preview = space.memo(
                 f"preview:{form}",
@@ -34,9 +37,8 @@ def offer(space: Workspace, form: str, label: str, files: Mapping[str, bytes] | 
             notice(finding.text, "note" if finding.level in ("note", "acted") else "warning")
         if len(preview.rows.columns):
             table(preview.rows)
-    with st.container(horizontal=True):
+    with first:
         pressed = was_pressed(label, key=f"apply:{form}")
-        st.button("Discard it", key=f"discard:{form}", type="tertiary", on_click=forget, args=(space, form))
     if pressed:
         space.other_files = others
         read_again(space, **changes)

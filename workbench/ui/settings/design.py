@@ -4,7 +4,7 @@ import streamlit as st
 
 from workbench import Dataset
 from workbench.api.declarations import DESIGNS, USUAL_THRESHOLD, WEKA_DESIGNS, Rule, settings
-from workbench.api.tables import Upload, shared_reading
+from workbench.api.tables import Upload, as_test
 from workbench.errors import WorkbenchError
 from workbench.ui.display import say
 from workbench.ui.forms import line_form
@@ -76,8 +76,7 @@ def _test_file(space: Workspace, dataset: Dataset) -> Dataset:
     if not (files := kept_files("Test file", key="test-file", help="Its columns and labels are matched by name.")):
         raise WorkbenchError("Add the test file, or choose another design.")
     name, content = files[0]
-    reading = shared_reading(dataset)
-    test = space.memo("test", (name, content, reading), lambda: Upload(name, content).open(reading))
+    test = space.memo("test", (name, content, dataset.source), lambda: as_test(dataset, Upload(name, content)))
     say(f"{len(test.frame):,} rows")
     return test
 

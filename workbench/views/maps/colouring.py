@@ -17,7 +17,7 @@ Shade = Literal["prediction", "error"]
 def scores_table(result: Result, dataset: Dataset) -> bool:
     """Whether the result's held-out rows are rows of this table."""
     scored, source = result.study.test or result.study.source, dataset.source
-    parts = ("sheet", "header_row")
+    parts = ("sheet", "header_row", "one_row")
     same_rows = all(getattr(scored.reading, part) == getattr(source.reading, part) for part in parts)
     return scored.sha256 == source.sha256 and same_rows
 

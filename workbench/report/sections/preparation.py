@@ -1,0 +1,48 @@
+"""How the table was made from its files: in words, in the flow of rows, and by its files' hashes."""
+
+from workbench.data.dataset import Change, Source
+from workbench.errors import counted
+from workbench.report.flow import Box
+from workbench.study.study import Study
+from workbench.views.kit.wording import sentences
+
+
+def preparation(study: Study) -> str:
+    methods = [change.method for change in study.source.changes]
+    return sentences(*methods, "The test set was prepared in the same way" if methods and study.test else "")
+
+
+def first_boxes(source: Source, title: str) -> list[Box]:
+    """The boxes from the file to the table. The last has this `title`, and says what was added on the way."""
+    stages = _row_stages(source)
+    made = f"{counted(len(source.derived), 'column')} derived"
+    table = Box(title, [made] if source.derived else [])
+    if not stages:
+        return [Box(title, [source.name, *table.lines], starts=True)]
+    file = Box(f"{counted(stages[0].rows_before, 'record')} in the file", [source.name], starts=True)
+    return [file, *(Box(each.title, _lines(each)) for each in stages), table]
+
+
+def flow_counts(source: Source, of: str = "") -> list[tuple[str, int]]:
+    stages = _row_stages(source)
+    counts = [(f"{of}{each.title}: {_lower(what)}", count) for each in stages for what, count in each.counts.items()]
+    return [(f"{of}in the file", stages[0].rows_before), *counts] if stages else []
+
+
+def hashes(source: Source, title: str) -> list[tuple[str, str]]:
+    rows = [(title, source.name), (f"{title}'s SHA-256", source.sha256)]
+    return rows + [(f"{title}: SHA-256 of {each.name}", each.sha256) for each in source.others]
+
+
+def _row_stages(source: Source) -> list[Change]:
+    return [change for change in source.changes if change.option in ("one_row", "join")]
+
+
+def _lines(change: Change) -> list[str]:
+    folded = [f"{change.rows_before:,} records became {change.rows_after:,}"]
+    counts = [f"{_lower(what)} (n\xa0=\xa0{count:,})" for what, count in change.counts.items()]
+    return (folded if change.rows_before != change.rows_after else []) + counts
+
+
+def _lower(text: str) -> str:
+    return text[:1].lower() + text[1:]
