@@ -1,6 +1,8 @@
 """Whatever is in the registry reaches Python, the commands, the app and the reports."""
 
 import json
+import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -68,6 +70,28 @@ def test_every_view_goes_from_a_command_to_the_saved_report_unless_it_shows_pati
     printed = exhibits(saved)
     saved.remove_from_report(view)
     assert len(exhibits(saved)) < len(printed)
+
+
+@pytest.mark.parametrize("name", [name for name, kind in VIEWS.classes().items() if not kind.shows_patients])
+def test_every_view_names_columns_and_learners_as_a_reader_knows_them(ward, tmp_path, name):
+    labels = ["pulse,Heart rate,/min", "temperature,Core heat,°C", "unit,Setting,", "died_30d,Death,"]
+    (tmp_path / "codebook.csv").write_text("\n".join(["name,label,unit", *labels]), encoding="utf-8")
+    ward["died_30d"] = (ward.pop("outcome") == "ill").astype(int)
+    ward.to_csv(tmp_path / "a.csv", index=False)
+    comparison, view = compared(wb.load(tmp_path / "a.csv", codebook=tmp_path / "codebook.csv"), name)
+    comparison.add_to_report(view)
+    comparison.edit_report(sections=[view.section])
+    shown = comparison.show(view)
+    texts = [
+        view.caption(comparison.result.titled),
+        *shown.notes,
+        shown.printed.cells.to_csv() if shown.printed else "",
+    ]
+    texts += ElementTree.fromstring(shown.to_bytes("svg")).itertext() if shown.draw else []
+    texts += [] if shown.text else result_document(comparison.result).texts()
+    assert not re.findall(r".{0,40}(?:pulse|temperature|died_30d|'unit'|unit [=:]|\brbf\b).{0,20}", "\n".join(texts))
+    if name in ("importance", "dependence", "characteristics", "tree", "selected", "observed"):
+        assert "Heart rate (/min)" in " ".join(texts)
 
 
 def result_page():

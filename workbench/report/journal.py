@@ -14,6 +14,10 @@ WORDS = {
     "called negative": "classified as negative",
     "95% interval": "95% confidence interval",
     "and others,": "et al.,",
+    "test file": "test set",
+    "whole table": "whole data set",
+    "data shows": "data show",
+    "data was": "data were",
 }
 OURS = "|".join(f"[{word[0]}{word[0].upper()}]{word[1:]}" for word in WORDS)
 # Quoted text is the analyst's, an option is typed as it stands, and a matrix has rows.

@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from math import ceil
 from typing import Literal
 
 from workbench.charts.picture import POINTS_A_PIXEL
-from workbench.views.kit.blocks import Strong, Table
+from workbench.views.kit.blocks import INDENT, Strong, Table
 
 TEXT_WIDTH = 482.0  # A4 less two margins of 20 mm
 FIGURE_HEIGHT = 620.0  # leaves room on the page for a heading and a caption
@@ -45,6 +46,12 @@ class Panel:
             for row in self.rows
         )
         return lines <= LINES_KEPT_TOGETHER
+
+    @property
+    def parents(self) -> list[int]:
+        """The rows that head indented ones, and so are not left alone at the foot of a page."""
+        indented = [row[0].startswith(INDENT) for row in self.rows]
+        return [at for at, (this, following) in enumerate(pairwise(indented)) if following and not this]
 
     @property
     def strong(self) -> list[tuple[int, int]]:

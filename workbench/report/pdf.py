@@ -46,7 +46,10 @@ def _block(block: Block) -> dict[str, Any]:
             return {"kind": "verbatim", "text": block.text, "size": verbatim_size(block.text)}
         case Table():
             shape = {
-                "panels": [{**vars(panel), "strong": panel.strong, "short": panel.short} for panel in panels(block)],
+                "panels": [
+                    {**vars(panel), "strong": panel.strong, "short": panel.short, "parents": panel.parents}
+                    for panel in panels(block)
+                ],
                 "stubs": block.stubs,
                 "spanner": block.spanner,
             }

@@ -37,6 +37,8 @@ def _unbeaten_regression(result: Result) -> tuple[Run, float] | None:
     flexible = {run.name: run for run in runs if not run.family.endswith(REGRESSIONS) and not run.is_score}
     if plain is None or not flexible or result.inflating or not p_against_chance(result, plain) < ALPHA:
         return None
+    if result.labels and any(result.scored(run).gives_no_risks for run in flexible.values()):
+        return None  # its AUC understates it
     gains = []
     for each in paired(result, measure):
         other = flexible.get(each.b if each.a == plain.name else each.a)
@@ -58,8 +60,8 @@ def simplest(result: Result) -> str:
     name, size = learner_in_sentence(plain), result.main_estimate(plain).value
     shown = figure(gain, decimals_for(measure, size))
     if gain <= NEGLIGIBLE * (size if measure.in_units else 1):
-        most = f" by more than {shown}" if float(shown) > 0 else ""
-        return f"The simplest model, {name}, will do: the intervals rule out a better {measure.in_sentence}{most}."
+        most = f"a gain in {measure.in_sentence} of more than {shown}" if float(shown) > 0 else "any gain"
+        return f"The simplest model, {name}, will do: the intervals rule out {most} from a more complex one."
     return (
         f"No more complex model is shown to improve on {name}, although a gain in {measure.in_sentence} of up to "
         f"{shown} is not ruled out."

@@ -170,12 +170,13 @@ def _table_xml(table: Table, panel: Panel) -> str:
         over = cell(table.spanner, table.stubs, across - table.stubs, "<w:b/>", edge=under)
         rows.append(row([cell("", 0, table.stubs), over], header=True))
     rows.append(row([cell(text, at, face="<w:b/>", edge=under) for at, text in enumerate(panel.header)], header=True))
-    for texts in panel.rows:
+    parents = set(panel.parents)
+    for place, texts in enumerate(panel.rows):
         if len(texts) < across:
             rows.append(row([cell(texts[0], 0, across, "<w:b/><w:i/>")]))
         else:
             faces = ["<w:b/>" if isinstance(text, Strong) else "" for text in texts]
-            rows.append(row([cell(text, at, 1, faces[at], short) for at, text in enumerate(texts)]))
+            rows.append(row([cell(text, at, 1, faces[at], short or place in parents) for at, text in enumerate(texts)]))
     margins = "".join(f'<w:{side} w:w="{round(PADDING * TWIPS)}" w:type="dxa"/>' for side in ("left", "right"))
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     return (

@@ -21,7 +21,7 @@ from workbench.study.cohort import Cohort
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
-from workbench.views.kit.blocks import Block, Table
+from workbench.views.kit.blocks import INDENT, Block, Table
 from workbench.views.kit.levels import (
     FEW_VALUES,
     POOLED,
@@ -50,7 +50,7 @@ NOTE = "Values are medians (lower to upper quartile) or counts (percentage of al
 SMD = (
     "SMD, absolute standardised mean difference between groups (Austin, 2009; Yang and Dalton, 2012), of known values."
 )
-INDENT = "\N{EM SPACE}"
+NO_SMD = "A dash stands for an SMD that is undefined, or would give a hidden count away."
 HIDING = f"What rests on under {FEWEST_SHOWN} patients is hidden, with any other count that would give it away."
 HIDING_LATER = f"In the report, what rests on under {FEWEST_SHOWN} patients is hidden."
 ONE_ROW_EACH = (
@@ -101,19 +101,20 @@ class Characteristics(ResultView):
         if people.count < FEWEST_SHOWN:
             raise WorkbenchError(f"A table of characteristics needs at least {FEWEST_SHOWN} patients.")
         described, width = list(_columns(result, plan, cohort, self.columns)), len(cohort.sample.predictors.columns)
-        for most in range(MOST_CLASSES, FEWEST_CLASSES - 1, -1):
-            groups = _outcome_groups(cohort, replace(people, fewest=fewest), most)
-            table = _by_group(described, groups, people, fewest)
-            unseen = table["count"].isna() & table["median"].isna()
-            if len(groups.names) <= FEWEST_CLASSES + 1 or unseen.mean() <= HIDDEN_SHARE:
-                break
+        table = _table(cohort, described, people, fewest)
         if self.test_file:
-            earlier = _columns(result, plan, _one_row_each(plan.cohort), self.columns)
-            shifts = {new[0].name: _shift(old, new, people.fewest) for old, new in zip(earlier, described, strict=True)}
-            table["smd_from_development"] = table["characteristic"].map(shifts).abs()
-        hiding = HIDING_LATER if on.own_screen and not self.small_counts else HIDING if unseen.any() else ""
+            earlier = _one_row_each(plan.cohort)
+            old = list(_columns(result, plan, earlier, self.columns))
+            # With the other file's counts, a difference would give a hidden one away.
+            both = pd.concat(
+                [table, _table(earlier, old, replace(patients_of(earlier.sample), fewest=people.fewest), fewest)]
+            )
+            withheld = set(both["characteristic"][_unseen(both) & (both["level"] != MISSING)])
+            shifts = {new[0].name: abs(_shift(before, new)) for before, new in zip(old, described, strict=True)}
+            table["smd_from_development"] = table["characteristic"].map(shifts | dict.fromkeys(withheld, nan))
+        hiding = HIDING_LATER if on.own_screen and not self.small_counts else HIDING if _unseen(table).any() else ""
         note = sentences(NOTE, hiding)
-        if OTHER_CLASSES in groups.names:
+        if OTHER_CLASSES in set(table["group"]):
             note += " The smaller classes are pooled."
         if cohort is not whole:
             note += f" {ONE_ROW_EACH}"
@@ -142,6 +143,7 @@ class Characteristics(ResultView):
             ]
         notes = ["A variable that is coded 0 and 1 is counted where it is 1."] if coded else []
         notes += [SMD] if titles else []
+        notes += [NO_SMD] if table[list(titles)].isna().any(axis=None) else []
         return Printed(pd.DataFrame(rows, columns=["Characteristic", *groups, *titles.values()]), tuple(notes))
 
     def caption(self, result: Result) -> str:
@@ -192,6 +194,20 @@ def _one_row_each(cohort: Cohort) -> Cohort:
     return replace(cohort, sample=first, rows=cohort.rows[firsts])
 
 
+def _table(cohort: Cohort, described: list[Described], people: Patients, fewest: int) -> pd.DataFrame:
+    """By as many classes as leave little hidden."""
+    for most in range(MOST_CLASSES, FEWEST_CLASSES - 1, -1):
+        groups = _outcome_groups(cohort, replace(people, fewest=fewest), most)
+        table = _by_group(described, groups, people, fewest)
+        if len(groups.names) <= FEWEST_CLASSES + 1 or _unseen(table).mean() <= HIDDEN_SHARE:
+            break
+    return table
+
+
+def _unseen(table: pd.DataFrame) -> pd.Series:
+    return table["count"].isna() & table["median"].isna()
+
+
 def _by_group(described: list[Described], groups: Levels, people: Patients, fewest: int) -> pd.DataFrame:
     sizes = dict(zip(groups.names, np.bincount(groups.codes).tolist(), strict=True)) | {ALL: len(groups.codes)}
     rows = []
@@ -221,17 +237,19 @@ def _largest_difference(lines: list[Line], values: np.ndarray, groups: Levels) -
     return max((abs(each) for each in found if not isnan(each)), default=nan)
 
 
-def _shift(old: Described, new: Described, fewest: int) -> float:
-    """Between the two files. It is withheld where it would give a small count away."""
-    if old[0].labels is None and new[0].labels is None:
-        counts = [np.unique(values[~np.isnan(values)], return_counts=True)[1] for _, values in (old, new)]
-        if max(map(len, counts)) > FEW_VALUES:
-            return standardised.of_numbers(new[1], old[1]) if min(map(np.sum, counts)) >= FEWEST_SHOWN else nan
+def _shift(old: Described, new: Described) -> float:
+    """The standardised difference between the two files, whose categories are matched by name."""
+    if (
+        old[0].labels is None
+        and new[0].labels is None
+        and max(pd.Series(each[1]).nunique() for each in (old, new)) > FEW_VALUES
+    ):
+        return standardised.of_numbers(new[1], old[1])
     tallies = [
-        pd.Series(values).dropna().map(partial(predictor_value, column)).value_counts() for column, values in (new, old)
+        pd.Series(values).dropna().value_counts().rename(partial(predictor_value, column))
+        for column, values in (new, old)
     ]
-    both = pd.concat(tallies, axis=1).fillna(0).sort_index().to_numpy().T
-    return nan if len(both[0]) <= FEW_VALUES and ((both > 0) & (both < fewest)).any() else standardised.of_counts(*both)
+    return standardised.of_counts(*pd.concat(tallies, axis=1).fillna(0).to_numpy().T)
 
 
 def _columns(result: Result, plan: Plan, cohort: Cohort, names: Sequence[str] | None) -> Iterator[Described]:

@@ -12,7 +12,7 @@ from workbench.learners.learner import Model
 from workbench.measures.estimate import ESTIMATE_COLUMNS, Estimate, Spread, around
 from workbench.measures.measure import Measure
 from workbench.measures.measure import measure as measure_called
-from workbench.numerals import decimals_to_show
+from workbench.numerals import decimals_to_show, with_interval
 from workbench.study.design import Fold
 from workbench.study.fold_models import chosen_learners, fold_model, refitted_part, with_progress
 from workbench.study.parts import restricted
@@ -21,7 +21,9 @@ from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.study.winner import contenders, leader
 from workbench.views.kit.names import learner_in_sentence, row_noun
+from workbench.views.kit.printed import Printed
 from workbench.views.kit.tables import learner_rows
+from workbench.views.kit.wording import INTERVALS
 from workbench.views.result_view import Chart, ResultView, Subject, best_learner, learner_names
 from workbench.views.view import Offer
 
@@ -86,13 +88,19 @@ class Importance(ResultView):
         scored = len(result.held_out.y) // result.held_out.repeats
         return ViewTable(table, _note(effort, scored, len(predictors.columns), measure, row_noun(result)))
 
+    def printed(self, result: Result, table: pd.DataFrame) -> Printed:
+        decimals, shown = decimals_to_show(table["value"].max()), measure_called(table["measure"].iloc[0])
+        changes = [with_interval(*each, shown, decimals) for each in table[["value", "low", "high"]].to_numpy()]
+        cells = {"Predictor": self.for_chart(result, table)["predictor"], _change(shown): changes}
+        return Printed(pd.DataFrame(cells), (INTERVALS, *dict.fromkeys(filter(None, table["reason"]))))
+
     def chart(self, table: pd.DataFrame) -> Chart:
         from workbench.charts.forest import forest
         from workbench.charts.theme import Series, shortened
 
         series, shown = Series(table.head(PREDICTORS_DRAWN)), measure_called(table["measure"].iloc[0])
         names = series.table["predictor"]
-        title = f"{'Fall' if shown.higher_is_better else 'Rise'} in {shown.in_sentence} when shuffled (95% CI)"
+        title = f"{_change(shown)} (95% CI)"
         named = series.table.assign(name=names.map(shortened(names)))
         decimals = decimals_to_show(table["value"].max())
         return forest(named, title, 0, series.points(legend=False), decimals)
@@ -103,6 +111,10 @@ class Importance(ResultView):
 
     def legend(self, result: Result) -> str:
         return f"The first {PREDICTORS_DRAWN} are drawn." if len(result.predictors) > PREDICTORS_DRAWN else ""
+
+
+def _change(measure: Measure) -> str:
+    return f"{'Fall' if measure.higher_is_better else 'Rise'} in {measure.in_sentence} when shuffled"
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,8 @@ class Risks(ClassView):
         """Smoothed densities, so that no patient has a mark: learner, outcome, risk, density. The cases come first."""
         groups, rows = list(_groups(result, self.label)), []
         # The risks of a rare outcome would all lie against the axis.
-        reach = max((np.quantile(risk, 0.99) + risk.std() for _, _, risk, _ in groups), default=1)
-        top = next((top for top in (0.05, 0.1, 0.25, 0.5) if reach <= top), 1)
+        reach = max((np.quantile(risk, 0.95) for _, _, risk, _ in groups), default=1)
+        top = next((top for top in (0.05, 0.1, 0.25, 0.5) if 1.1 * reach <= top), 1)
         grid = np.linspace(0, top, POINTS + 1)
         fine = (np.arange(40 * POINTS) + 0.5) / (40 * POINTS)
         for name, outcome, risk, count in groups:

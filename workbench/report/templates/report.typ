@@ -40,7 +40,7 @@
     breakable(it.text)
   }
   if it.tone == "answer" {
-    block(fill: rgb("f1f4f8"), inset: 10pt, width: 100%, par(body))
+    block(fill: rgb("f1f4f8"), inset: (x: 10pt, y: 8pt), width: 100%, spacing: 0.5em, par(body))
   } else if it.tone == "warning" {
     block(fill: rgb("fdf6e9"), stroke: (left: 2pt + rgb("b3600a")), inset: (x: 10pt, y: 8pt), width: 100%, par(body))
   } else if it.tone == "small" {
@@ -64,7 +64,8 @@
     let words = table.cell(colspan: across, inset: (top: 6pt), strong(emph(breakable(row.first()))))
     table.header(level: 2, repeat: false, words)
   } else {
-    row.enumerate().map(((x, cell)) => if (y, x) in panel.strong { strong(cell) } else { breakable(cell) })
+    let shown = row.enumerate().map(((x, cell)) => if (y, x) in panel.strong { strong(cell) } else { breakable(cell) })
+    if y in panel.parents { table.header(level: 2, repeat: false, ..shown) } else { shown }
   }
   set text(panel.size * 1pt)
   set par(leading: 0.42em)

@@ -11,6 +11,7 @@ from workbench.views.kit.printed import Printed
 from workbench.views.kit.wording import sentences
 
 ESTIMATES_ON_ONE_LINE = 4
+INDENT = "\N{EM SPACE}"  # starts a row that belongs to the one above it
 
 
 class Strong(str):

@@ -34,7 +34,15 @@ def users_names(result: Result) -> list[str]:
     columns = [name for name in result.roles if name not in identifiers]
     files = [source.name for source in (study.source, study.test) if source]
     learners = [run.called for run in result.runs]
-    return [*columns, *titles.labels.values(), *titles.units.values(), *files, *learners, *study.filters]
+    return [
+        *columns,
+        *result.labels,
+        *titles.labels.values(),
+        *titles.units.values(),
+        *files,
+        *learners,
+        *study.filters,
+    ]
 
 
 def outcome_called(result: Result) -> str:
