@@ -136,6 +136,20 @@ def rscript():
     return program
 
 
+@pytest.fixture(scope="session")
+def r_regression(rscript):
+    if subprocess.run(
+        [rscript, "-e", "stopifnot(nzchar(find.package(c('rms', 'glmnet'))))"], capture_output=True
+    ).returncode:
+        pytest.skip("needs R with rms and glmnet: Debian's packages r-cran-rms and r-cran-glmnet")
+    return rscript
+
+
+@pytest.fixture(scope="session")
+def soffice():
+    return shutil.which("soffice") or pytest.skip("needs LibreOffice: Debian's package libreoffice-calc")
+
+
 @pytest.fixture
 def ward():
     """160 patients. Pulse and unit bear on the outcome, and temperature has gaps."""

@@ -9,12 +9,12 @@ from workbench.learners.linear import Linear
 from workbench.learners.logistic import Logistic
 from workbench.learners.solvers import penalised
 from workbench.learners.training import Training
-from workbench.steps.terms import Terms
+from workbench.steps.terms import TermEncoder
 from workbench.study.lines import parse_candidate
 
 
 def encoded(sample):
-    return Training(sample).encoded_by(Terms(cap=True, reference=False)).encoded()[1].predictors.values
+    return Training(sample).encoded_by(TermEncoder(cap=True, reference=False)).encoded()[1].predictors.values
 
 
 @pytest.mark.parametrize(("rows", "columns", "classes"), [(150, 4, 2), (150, 4, 4), (30, 200, 2), (4500, 5, 3)])

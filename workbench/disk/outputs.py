@@ -92,6 +92,7 @@ TEXT = Output("plain text", (".txt", ".log", ".out"))
 SCRIPT = Output("a Python script", (".py",))
 STUDY = Output("a saved study", (".wbstudy",), archive="study")
 MODEL = Output("a saved model", (".wbmodel",), archive="model")
+WORKBOOK = Output("an Excel workbook", (".xlsx",))
 DOCUMENT = Output("a report, a figure or the projector's files")
 TABLE = Output("a table of patients", is_data=True)
 

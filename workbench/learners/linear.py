@@ -23,7 +23,7 @@ from workbench.learners.training import Training
 from workbench.learners.tuning import round_values
 from workbench.steps.columns import MADE_BY_A_STEP
 from workbench.steps.encode import MOST_INDICATOR_CELLS, MOST_LABELS, Encoding
-from workbench.steps.terms import JOINERS, Expanded, Terms, check_numbers, pair_in
+from workbench.steps.terms import JOINERS, Expanded, TermEncoder, check_numbers, pair_in
 
 TOLERANCE = 1e-11  # the coefficients themselves are read, so they are found more exactly than predictions need
 MOST_UNPENALISED = 1_000
@@ -125,7 +125,7 @@ class Regression(ScoringLearner):
             _check_size(training.prepared()[1])
         return super().fit(training.encoded_by(self._terms(training.sample)))
 
-    def _terms(self, sample: Sample) -> Terms:
+    def _terms(self, sample: Sample) -> TermEncoder:
         made = MADE_BY_A_STEP.findall(" ".join((*self.splines, *self.interactions)))
         names = dict.fromkeys([*sample.predictors.names, *made] if self.splines or self.interactions else ())
         for name in self.splines:
@@ -133,7 +133,7 @@ class Regression(ScoringLearner):
                 raise unknown("predictor called", name, names)
         pairs = (pair_in(each, names) for each in self.interactions)
         once = {frozenset(pair): pair for pair in pairs}
-        return Terms(self._caps, self.penalty == 0, self.splines, self.knots, tuple(once.values()))
+        return TermEncoder(self._caps, self.penalty == 0, self.splines, self.knots, tuple(once.values()))
 
     def fit_encoded(self, training: Training) -> RegressionModel:
         rows, terms = all_rows(training), training.encoded()[0].transforms[-1]

@@ -5,9 +5,10 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from workbench.data.result_csv import csv_bytes
 from workbench.report.document import Document
+from workbench.report.excel import workbook_bytes
 from workbench.report.latex import document_latex, file_stem, table_latex
 from workbench.report.pictures import picture, with_font_notice
-from workbench.views.kit.blocks import Figure, Table
+from workbench.views.kit.blocks import Figure, Supplement, Table
 
 
 def bundle_bytes(document: Document) -> bytes:
@@ -24,4 +25,6 @@ def bundle_bytes(document: Document) -> bytes:
                 archive.writestr(f"figures/{stem}.svg", drawn.svg)
                 archive.writestr(f"figures/{stem}.pdf", drawn.pdf)
                 archive.writestr(f"figures/{stem}.png", drawn.png, ZIP_STORED)
+            elif isinstance(exhibit, Supplement) and exhibit.sheets:
+                archive.writestr(f"{stem}.xlsx", workbook_bytes(exhibit.sheets))
     return out.getvalue()

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from collections.abc import Callable
 from numbers import Real
 from textwrap import wrap
 from typing import Any
@@ -12,7 +13,7 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from workbench.report.document import Document, printable
-from workbench.views.kit.blocks import Exhibit, Paragraph, Verbatim
+from workbench.views.kit.blocks import Exhibit, Paragraph, Supplement, Verbatim
 
 TEXT_COLUMN = 100  # widths are in characters
 WIDEST_COLUMN = 60
@@ -37,14 +38,23 @@ FORMATS: dict[str, dict[str, Any]] = {
 
 
 def excel_bytes(document: Document) -> bytes:
-    out = io.BytesIO()
-    # In memory, so that no draft is left in a shared temporary folder.
-    with Workbook(out, {"in_memory": True}) as book:
+    def write(book: Any) -> None:
         book.set_properties({"title": document.title[:255]})
         formats = {name: book.add_format(style) for name, style in FORMATS.items()}
         _write_text(book.add_worksheet("Report"), document, formats)
         for exhibit in document.exhibits():
             _write_exhibit(book.add_worksheet(_sheet_name(exhibit)), exhibit, formats)
+            if isinstance(exhibit, Supplement) and exhibit.sheets:
+                exhibit.sheets(book)
+
+    return workbook_bytes(write)
+
+
+def workbook_bytes(write: Callable[[Any], None]) -> bytes:
+    out = io.BytesIO()
+    # In memory, so that no draft is left in a shared temporary folder.
+    with Workbook(out, {"in_memory": True}) as book:
+        write(book)
     return out.getvalue()
 
 
@@ -70,7 +80,7 @@ def _write_text(sheet: Any, document: Document, formats: dict[str, Any]) -> None
     for row, (text, style, target) in enumerate(lines):
         if target:
             sheet.write_url(row, 0, f"internal:'{target}'!A1", formats[style], "")
-        _write_string(sheet, row, 0, text, formats[style])
+        write_string(sheet, row, 0, text, formats[style])
         if style == "text":
             sheet.set_row(row, LINE_HEIGHT * _lines(text) + 4)
 
@@ -78,21 +88,21 @@ def _write_text(sheet: Any, document: Document, formats: dict[str, Any]) -> None
 def _write_exhibit(sheet: Any, exhibit: Exhibit, formats: dict[str, Any]) -> None:
     frame = exhibit.frame()
     _set_page(sheet)
-    _write_string(sheet, 0, 0, f"{exhibit.label}. {exhibit.caption}", formats["caption"])
-    _write_string(sheet, 1, 0, exhibit.note, formats["note"])
+    write_string(sheet, 0, 0, f"{exhibit.label}. {exhibit.caption}", formats["caption"])
+    write_string(sheet, 1, 0, exhibit.note, formats["note"])
     for column, (name, series) in enumerate(frame.items()):
         numeric = pd.api.types.is_numeric_dtype(series) and not pd.api.types.is_bool_dtype(series)
         values = series.astype(object).where(series.notna(), None).tolist()
         numbers = [value for value in values if _is_number(value)]
         style = formats["whole" if all(value == round(value) for value in numbers) else "decimal"]
-        _write_string(sheet, HEADER_ROW, column, str(name), formats["number header" if numeric else "text header"])
+        write_string(sheet, HEADER_ROW, column, str(name), formats["number header" if numeric else "text header"])
         for row, value in enumerate(values, HEADER_ROW + 1):
             if _is_number(value):
                 sheet.write_number(row, column, value, formats["tiny"] if 0 < abs(value) < 0.0005 else style)
             elif isinstance(value, bool | np.bool_):
-                _write_string(sheet, row, column, "yes" if value else "no", formats["text"])
+                write_string(sheet, row, column, "yes" if value else "no", formats["text"])
             elif value is not None:
-                _write_string(sheet, row, column, str(value), formats["text"])
+                write_string(sheet, row, column, str(value), formats["text"])
         longest = 0 if numeric else max((len(str(value)) for value in values if value is not None), default=0)
         sheet.set_column(column, column, min(WIDEST_COLUMN, max(9, longest, min(len(str(name)), 22)) + 2))
     sheet.freeze_panes(HEADER_ROW + 1, 1)
@@ -103,7 +113,7 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def _write_string(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+def write_string(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
     """Always as a string: `write` would make a formula of `=1+1`, and a link of an address."""
     text = printable(text)
     # XlsxWriter takes a string of this shape for ready-made XML.

@@ -53,7 +53,7 @@ class Expanded(Transform, kind="expanded"):
 
 
 @dataclass(frozen=True)
-class Terms:
+class TermEncoder:
     """Fits the encoding. A named predictor that a step has taken away is passed over."""
 
     cap: bool

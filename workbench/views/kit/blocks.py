@@ -113,10 +113,14 @@ class Figure(Numbered):
 
 @dataclass(frozen=True, eq=False)
 class Supplement(Numbered):
-    """A table too long for a page. The workbook and the bundle hold it."""
+    """A table too long for a page. The workbook and the bundle hold it.
+
+    One that has live formulas adds its own `sheets` to an XlsxWriter workbook.
+    """
 
     data: pd.DataFrame
     note: str = ""
+    sheets: Callable[[Any], None] | None = None
 
     def frame(self) -> pd.DataFrame:
         return self.data

@@ -1,0 +1,64 @@
+"""A nomogram: a ruler for the points, a scale a predictor, and the rulers from total points to the prediction."""
+
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from workbench.charts.theme import GUIDE, Chart, shortened, themed
+
+WIDTH, LINE, LANE, LETTER, GAP = 470, 33, 12, 5.6, 5  # pixels
+LONGEST_NAME, LONGEST_VALUE = 38, 26
+
+
+def nomogram_chart(table: pd.DataFrame) -> Chart:
+    """From the table of `explain.equation.nomogram`."""
+    names, values = (
+        shortened([*table["scale"], *table["where"]], LONGEST_NAME),
+        shortened(table["value"], LONGEST_VALUE),
+    )
+    rules, labels, titles, y = list[tuple[float, ...]](), [], [], 0.0
+    for line, rows in table.groupby("line"):
+        y += LINE + (LANE if line in (1, table["line"].max() - 1) else 0)
+        along = rows["position"][rows["kind"] != "missing"] * WIDTH
+        rules.append((along.min(), along.max(), y, y))
+        placed = _placed(rows.assign(value=rows["value"].map(values)))
+        for x, text, lane in placed:
+            rules.append((x, x, y, y + (4 + LANE * (lane - 1) if lane else -4)))
+            labels.append((x, y + (LANE * lane if lane else -LANE + 2), text))
+        scale, where = rows[["scale", "where"]].iloc[0]
+        titles += [(y - LANE, names[scale], True), (y, names[where], False)] if where else [(y, names[scale], True)]
+        y += LANE * max([0, *(lane for *_, lane in placed)])
+    left = min(x - LETTER * len(text) / 2 for x, _, text in labels) - 12
+
+    def drawn(records: list[Any], *columns: str) -> alt.Chart:
+        places = {"x": alt.X("x:Q", scale=None), "y": alt.Y("y:Q", scale=None)}
+        return alt.Chart(pd.DataFrame(records, columns=list(columns))).encode(**places)
+
+    layers = [
+        drawn(rules, "x", "x2", "y", "y2").mark_rule(color=GUIDE, strokeWidth=1.2).encode(x2="x2:Q", y2="y2:Q"),
+        drawn(labels, "x", "y", "text").mark_text(fontSize=10).encode(text="text:N"),
+    ]
+    for is_name, look in ((True, {"fontWeight": "bold"}), (False, {"fontSize": 10})):
+        own = [(left, at, text) for at, text, kind in titles if kind == is_name]
+        if own:
+            layers.append(drawn(own, "x", "y", "text").mark_text(align="right", **look).encode(text="text:N"))  # type: ignore[arg-type]
+    return themed(alt.layer(*layers).properties(width=WIDTH, height=y + LANE))
+
+
+def _placed(rows: pd.DataFrame) -> list[tuple[float, str, int]]:
+    """Each label's place and lane: 0 is above the scale, and the others below.
+
+    A number that finds no room is left out, with the outermost placed first. A word goes down until it finds some.
+    """
+    ticks = rows[rows["kind"] != "end"].sort_values("position", kind="stable")
+    order = [0, *range(len(ticks))[1:][-1:], *range(1, len(ticks) - 1)] if len(ticks) else []
+    placed: list[tuple[float, str, int]] = []
+    for position, text, kind in ticks[["position", "value", "kind"]].iloc[order].itertuples(index=False):
+        x, lane = position * WIDTH, int(kind == "missing")
+        taken = {at for other, said, at in placed if abs(x - other) < LETTER * len(text + said) / 2 + GAP}
+        while lane in taken:
+            lane += 1
+        if kind != "number" or lane == 0 or len(placed) == 1:
+            placed.append((x, text, lane))
+    return placed

@@ -1,0 +1,1 @@
+"""A regression written out in the file's own units."""
