@@ -13,7 +13,7 @@ from workbench.api.keywords import ReadingChoices, spelled_out
 from workbench.data import read
 from workbench.data.dataset import Dataset, Reading, Source
 from workbench.data.prepare.other_files import Files, Given
-from workbench.data.prepare.preparation import prepared
+from workbench.data.prepare.preparation import folding_redcap, prepared
 from workbench.disk.outputs import TABLE
 from workbench.errors import Finding, WorkbenchError, listing
 
@@ -33,9 +33,13 @@ class Upload:
     def open(self, reading: Reading | None = None) -> Dataset:
         return read.load_bytes(self.name, self.content, reading, files=Files(self.others, on_disk=False))
 
+    def load(self, reading: Reading | None = None) -> Dataset:
+        """As a table for a new study."""
+        return self.open(folding_redcap(reading or Reading()))
+
     def prepared(self, dataset: Dataset, reading: Reading) -> Dataset:
-        """What `open` would give, from what it gave for the same reading without its preparation."""
-        return prepared(dataset, reading, Files(self.others, on_disk=False, own=self.content))
+        """What `load` would give, from what `open` gave for the same reading without its preparation."""
+        return prepared(dataset, folding_redcap(reading), Files(self.others, on_disk=False, own=self.content))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +73,7 @@ def load(
     path: A file, or a DataFrame.
     files: DataFrames or paths, under the names that `join` and `codebook` call them.
     """
-    asked, others = Reading.checked(reading, "the reader"), Files(files or {})
+    asked, others = folding_redcap(Reading.checked(reading, "the reader")), Files(files or {})
     if isinstance(path, pd.DataFrame):
         dataset = read.from_frame(path, reading=asked, files=others)
     elif isinstance(path, str | os.PathLike):
@@ -130,7 +134,10 @@ def new_dataset(data: NewTable, reference: "Reference", asked: Reading | None = 
         opener = partial(read.from_frame, pd.DataFrame([data]), "The patient")
     else:
         opener = data.open if isinstance(data, Upload) else partial(as_dataset, data)
-    dataset = reference.conventions.opened(opener, new_reading(reference, asked))
+    reading, folded_by = new_reading(reference, asked), reference.conventions.recipe.one_row
+    if folded_by and not isinstance(data, Dataset):
+        reading = folding_redcap(reading, folded_by)
+    dataset = reference.conventions.opened(opener, reading)
     return _derived_like(dataset, reference.conventions, [column.name for column in reference.columns])
 
 

@@ -45,10 +45,12 @@ class Reading(ReadingFields, Record):
         return self.changed(**{name: READING_OPTIONS[name].default for name in PREPARING})
 
     def remedied(self, remedy: Remedy) -> Self:
-        """A remedy's join or formula is added to those that there are. Its other choices replace these."""
+        """A remedy's join or formula is added to those that there are, or takes one's place. Others replace these."""
         changes: dict[str, Any] = {"kinds": self.kinds | dict(remedy.kinds)}
         for name, value in remedy.reading:
             now = changes.get(name, getattr(self, name))
+            if isinstance(now, tuple):
+                now = tuple(value if each == remedy.instead_of else each for each in now)
             changes[name] = tuple(dict.fromkeys([*now, value])) if isinstance(now, tuple) else value
         return self.changed(**changes)
 
@@ -97,7 +99,7 @@ class Source(Record):
     @property
     def row_changes(self) -> tuple[str, ...]:
         """What has made its rows other than the file's."""
-        return tuple(filter(None, [self.reading.one_row]))
+        return tuple(self.reading.one_row or "" for each in self.changes if each.option == "one_row")
 
     @property
     def derived(self) -> dict[str, tuple[str, ...]]:

@@ -74,6 +74,11 @@ class Join(Taking):
         name = self._file if not own.sheet else f"the sheet {own.sheet}" + (f" of {self._file}" if self._file else "")
         return replace(other, source=other.source.changed(name=name))
 
+    def their_keys(self, other: Dataset) -> list[str]:
+        """Two exports often differ in the letter case of a heading."""
+        spelled = {name.casefold(): name for name in other.frame.columns.tolist()}
+        return [name if name in other.frame else spelled.get(name.casefold(), name) for name in self.key or self.on]
+
     @property
     def stem(self) -> str:
         return re.sub(r"\W+", "_", self._reading.sheet or PurePath(self._file).stem).strip("_") or "joined"
@@ -85,7 +90,7 @@ def joined(dataset: Dataset, line: str, files: Files) -> tuple[Dataset, Change]:
 
 
 def join_tables(dataset: Dataset, other: Dataset, join: Join) -> tuple[Dataset, Change]:
-    file, keys = other.source.name, join.key or join.on
+    file, keys = other.source.name, join.their_keys(other)
     ours, theirs, findings = _matched(dataset, other, join)
     limit = Times.limit(dataset, join.limit) if join.limit else None
     # Rows with one key and one limit get the same values. A row with no key has a slot of its own, with no entry.
@@ -153,7 +158,7 @@ def _matched(dataset: Dataset, other: Dataset, join: Join) -> tuple[np.ndarray, 
         raise WorkbenchError(f"{join.name}: on names {counted(len(join.on), 'column')}, so key must name as many.")
     keys = [[Key.of(dataset, name) for name in join.on]]
     try:
-        keys.append([Key.of(other, name) for name in join.key or join.on])
+        keys.append([Key.of(other, name) for name in join.their_keys(other)])
     except WorkbenchError as error:
         raise WorkbenchError(f"{error} Where the two names differ, write on={join.on[0]} key=COL.") from None
     ours, theirs = numbered(keys, join.loose)

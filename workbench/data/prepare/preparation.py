@@ -19,13 +19,13 @@ from workbench.data.prepare.other_files import Files, file_and_options, with_fil
 from workbench.data.prepare.redcap_layout import EVERY_ROW, folding_line
 
 Stage = Callable[[Dataset], tuple[Dataset, Change]]
-IF_REDCAP = "auto"
+IF_REDCAP = "if REDCap: "
 
 
 def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
     """A table that is as its file has it, after the preparation that `reading` asks for."""
-    if reading.one_row == IF_REDCAP:
-        reading = reading.changed(one_row=folding_line(dataset))
+    if reading.one_row and reading.one_row.startswith(IF_REDCAP):
+        reading = reading.changed(one_row=folding_line(dataset, reading.one_row.removeprefix(IF_REDCAP)))
         dataset = replace(dataset, source=dataset.source.changed(reading=reading))
     if not reading.preparation:
         return dataset
@@ -57,9 +57,9 @@ def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
     return replace(dataset, source=source, in_memory=files.in_memory())
 
 
-def folding_redcap(reading: Reading) -> Reading:
-    """For a table that the analyst opens. A saved study, a joined file and a codebook are read as they say."""
-    return reading if reading.one_row else reading.changed(one_row=IF_REDCAP)
+def folding_redcap(reading: Reading, line: str = "") -> Reading:
+    """The reading that folds a REDCap export unasked, by a model's `line` if there is one, and leaves other tables."""
+    return reading if reading.one_row else reading.changed(one_row=IF_REDCAP + line)
 
 
 def _later_too(dataset: Dataset, change: Change) -> Dataset:

@@ -51,7 +51,7 @@ def folded(dataset: Dataset, options: OneRow, layout: Layout) -> tuple[Dataset, 
     parts = _parts(dataset, layout, everyone, events, sorted(in_order, key=lambda event: event not in baseline))
 
     pieces = {layout.record: Piece.of(dataset, layout.record).at(firsts)}
-    if arms.nunique() > 1:
+    if arms.count():
         pieces["redcap_arm"] = Piece(arms.iloc[firsts].reset_index(drop=True).astype("category"))
     made: dict[str, list[tuple[Part, str, Piece]]] = {}
     unsettled, differing, known, methods = [], set(), set(layout.columns), dict[str, None]()
@@ -80,6 +80,9 @@ def folded(dataset: Dataset, options: OneRow, layout: Layout) -> tuple[Dataset, 
             for of, _, piece in each
             if of is part
         }
+    # New patients must have a model's columns, though nobody has filled them in.
+    empty = [name for name in dataset.frame.columns[dataset.frame.count() == 0].tolist() if name not in layout.columns]
+    pieces = {**{name: Piece.of(dataset, name).at(firsts) for name in (layout.record, *empty)}, **pieces}
     findings += varying([name for key, name in names.items() if key in differing])
     again = tuple(name for name, each in made.items() if len(each) > 1 and name in pieces)
     if again:
