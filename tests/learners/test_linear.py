@@ -98,6 +98,9 @@ def test_it_counts_the_parameters_that_it_fitted(options, count, penalty, mixed)
         ("interactions=age:gender", "no predictor called 'gender'"),
         ("penalty=lasso", "write shrinkage=lasso"),
         ("mix=0.2", "Add shrinkage=elastic-net"),
+        ("reference=sex:x", "no label of sex called 'x'"),
+        ("reference=age:50", "age holds numbers"),
+        ("reference=f", "a predictor and its label"),
         ("knots=5", "knots is for splines"),
     ],
 )

@@ -1,6 +1,6 @@
 """Linear regression, and the model and recipe that it shares with logistic regression."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, Self
 
@@ -64,10 +64,11 @@ class Inference(Fitted, kind="inference"):
 
 @dataclass(frozen=True, eq=False)
 class RegressionModel(LinearModel, kind="regression"):
-    """A penalised one has no `inference`."""
+    """A penalised one has no `inference`. `references` has a label for some categories, and changes no prediction."""
 
     estimated: int
     inference: Inference | None = None
+    references: dict[str, str] = field(default_factory=dict)
 
     def parameters(self) -> int:
         return self.estimated
@@ -92,6 +93,9 @@ class Regression(ScoringLearner):
     knots: int = Field(4, ge=3, le=7, description="The knots of each spline. More let it bend more.")
     interactions: tuple[str, ...] = Field(
         (), description="Pairs of predictors whose effects depend on each other, such as age:sex."
+    )
+    reference: tuple[str, ...] = Field(
+        (), description="The labels that the equation sets others against, such as smoker:never. By default, the first."
     )
     cap: bool | None = Field(
         None, description="Whether wild values are held at limits. By default they are, unless the penalty is 0."
@@ -119,6 +123,23 @@ class Regression(ScoringLearner):
     def check(self, sample: Sample) -> None:
         self._terms(sample)
         check_numbers(self.splines, sample.predictors)
+        columns = {column.name: column for column in sample.predictors.columns}
+        for name, label in self._references(sample).items():
+            if (labels := columns[name].labels) is None:
+                raise WorkbenchError(f"A reference is a label, but {name} holds numbers. Make it a category first.")
+            if label not in labels:
+                raise unknown(f"label of {name} called", label, labels)
+
+    def _references(self, sample: Sample) -> dict[str, str]:
+        found, names = {}, sample.predictors.names
+        for each in self.reference:
+            name = max((name for name in names if each.startswith(f"{name}:")), key=len, default=None)
+            if name is None and ":" in each:
+                raise unknown("predictor called", each.partition(":")[0], names)
+            if name is None:
+                raise WorkbenchError(f"Write the reference '{each}' as a predictor and its label: smoker:never")
+            found[name] = each[len(name) + 1 :].strip()
+        return found
 
     def fit(self, training: Training) -> Model:
         if self.penalty == 0:
@@ -136,11 +157,14 @@ class Regression(ScoringLearner):
         return TermEncoder(self._caps, self.penalty == 0, self.splines, self.knots, tuple(once.values()))
 
     def fit_encoded(self, training: Training) -> RegressionModel:
-        rows, terms = all_rows(training), training.encoded()[0].transforms[-1]
+        terms = training.encoded()[0].transforms[-1]
         encoding = terms.encoding if isinstance(terms, Expanded) else terms
         assert isinstance(encoding, Encoding)
-        if self.penalty == 0:
-            return _unpenalised(training, encoding)
+        model = _unpenalised(training, encoding) if self.penalty == 0 else self._penalised(training, encoding)
+        return replace(model, references=self._references(training.sample))
+
+    def _penalised(self, training: Training, encoding: Encoding) -> RegressionModel:
+        rows = all_rows(training)
         penalty, weights, intercepts = (self._ridge if self.shrinkage == "ridge" else self._lasso)(training, rows)
         columns = len(weights) - int(encoding.indicators.redundant().sum()) if len(encoding.source) else 0
         link, tuned = plain_link(rows.response, len(rows)), self.open_options(penalty=penalty)

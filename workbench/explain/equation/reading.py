@@ -35,7 +35,7 @@ SHRUNKEN = (
 def equation_of(trained: Trained) -> Equation:
     """Raises NoEquationError, with the reason, for a model that has none."""
     core = _core(trained.model)
-    tracer = Tracer(trained.columns, trained.ranges)
+    tracer = Tracer(trained.columns, trained.ranges, core.references if isinstance(core, RegressionModel) else {})
     for wrapper in _wrappers(trained.model):
         if isinstance(wrapper, Preprocessed):
             tracer.follow(wrapper.transform)

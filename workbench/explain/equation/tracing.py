@@ -1,7 +1,7 @@
 """Following each predictor through a model's steps and encoding, so that its columns are sums of readable terms."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -113,7 +113,8 @@ class Track:
 class Tracer:
     """Takes transforms in turn. After the one that makes numbers of everything, `sums` has each of its columns."""
 
-    def __init__(self, columns: Sequence[Column], ranges: Ranges) -> None:
+    def __init__(self, columns: Sequence[Column], ranges: Ranges, references: Mapping[str, str]) -> None:
+        self.references = references
         self.ranges, self.tracks = ranges, [Track(source, column) for source, column in enumerate(columns)]
         self.variables: dict[int, Variable] = {}
         self.sums: list[Sum] = []
@@ -219,14 +220,15 @@ class Tracer:
         return {((track.source, VALUE),): track.gain, (): track.shift}
 
     def _category(self, track: Track, marked: Iterable[int], otherwise: int) -> dict[int, Sum]:
-        """The indicator of each marked code, against the first label. Unmarked codes all count as `otherwise`."""
+        """The indicator of each marked code, against the reference. Unmarked codes all count as `otherwise`."""
         labels, marked = track.labels or (), set(marked)
         rest = len(labels) if otherwise == MISSING and MISSING in marked else otherwise
         codes = np.nan_to_num(track.codes, nan=MISSING).astype(int).tolist()
         heads = [code if code in marked else rest for code in codes]
         known = [not (track.estimated and code == MISSING) for code in codes]
         reached = {head for head, is_known in zip(heads, known, strict=True) if is_known}
-        levels = sorted(reached, key=lambda head: (head in (MISSING, len(labels)), head))
+        wanted = [code for code, label in enumerate(labels) if label == self.references.get(track.column.name)]
+        levels = sorted(reached, key=lambda head: (head not in wanted, head in (MISSING, len(labels)), head))
         names = {code: f"= {label}" for code, label in enumerate(labels)} | {MISSING: MISSING_LEVEL}
         if len(marked) > 1 and any(head == rest == MISSING != code for head, code in zip(heads, codes, strict=True)):
             del names[MISSING]

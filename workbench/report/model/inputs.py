@@ -69,8 +69,8 @@ def _gaps(trained: Trained) -> dict[str, str]:
                 text = "Taken as the median" + (", and marked as missing" if is_marked else "")
             elif is_marked or (own.sum() == 1 and marks.otherwise[own][0] == MISSING):
                 text = "A category of its own"
-            elif own.sum() == 1:
-                text = "Taken as the commoner category"
+            elif (marks.otherwise[own] != MISSING).any():
+                text = f"Taken as the {'commoner' if own.sum() == 1 else 'commonest'} category"
             else:
                 text = "Taken as none of the categories" if own.any() else "No matter: the model does not use it"
             said.setdefault(column.name, text)
