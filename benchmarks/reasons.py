@@ -1,6 +1,5 @@
 """A thousand patients' reasons, beside shap's permutation explainer on the same model, background and budget.
 
-pip install shap
 python benchmarks/reasons.py
 """
 
@@ -15,7 +14,7 @@ import workbench as wb
 from workbench.data.sample import Predictors
 
 LEARNERS = ("logistic", "svm", "forest")
-NEW, PEER_NEW, CHECKED = 1000, 100, 3
+NEW, PEER_NEW, CHECKED = 1000, 100, 10
 
 
 def measure(line: str) -> None:
@@ -31,15 +30,13 @@ def measure(line: str) -> None:
     one_pair = {"max_evals": 2 * x.shape[1] + 1, "silent": True}
     theirs = peer(x[:CHECKED], **one_pair).values
     exact = shap.ExactExplainer(risk, trained.background)(x[:CHECKED], silent=True).values
-    errors = " against ".join(
-        f"{np.abs(each - exact).mean():.4f}" for each in (scored.reasons.shares[:CHECKED], theirs)
-    )
+    errors = [f"{np.abs(each - exact).mean():.4f}" for each in (scored.reasons.shares[:CHECKED], theirs)]
     show(
         f"reasons for {NEW:,} patients × 12, {line}",
         seconds(lambda: model.predict(new, explain=True)),
         f"shap, from {PEER_NEW} patients",
         seconds(lambda: peer(x, **one_pair)) * NEW / PEER_NEW,
-        f"mean error {errors}",
+        f"mean error {' against '.join(errors)}",
     )
 
 
