@@ -54,16 +54,17 @@ def ask_for_table(space: Workspace) -> None:
     assert space.comparison
     result = space.comparison.result
     sources = [source for source in (result.study.source, result.study.test) if source]
-    wanted = [*sources, *{each.name: each for source in sources for each in source.others}.values()]
+    joined = {each.name: each.sha256 for source in sources for each in source.others}
+    wanted = [*((each.name, each.sha256) for each in sources), *joined.items()]
     files = [
-        file for n, each in enumerate(wanted) for file in kept_files(plain(each.name), key=f"behind:{n}:{each.sha256}")
+        file for n, (name, sha256) in enumerate(wanted) for file in kept_files(plain(name), key=f"behind:{n}:{sha256}")
     ]
     if len(files) < len(wanted):
         return
     with explained():
         for file, each in zip(files, wanted, strict=True):
-            _check(file, each.name, each.sha256)
-        others = {each.name: file[1] for each, file in list(zip(wanted, files, strict=True))[len(sources) :]}
+            _check(file, *each)
+        others = {name: file[1] for name, file in zip(joined, files[len(sources) :], strict=True)}
         dataset, *tests = (Upload(*file, others).open(each.reading) for file, each in zip(files, sources, strict=False))
         test = tests[0] if tests else None
         plan, new = plan_again(result.study, dataset, test), start_afresh(files[0])

@@ -252,8 +252,8 @@ class Evaluation:
             return Value.of_text(np.where(known, places, -1), [spell(number + 0) for number in numbers.tolist()])
         cells = np.full(len(known), nan)
         if value.sort == "text":
-            read = {"number": self._numbers, "condition": label_answers, "date": label_dates}[sort]
-            cells = value.by_label(read(value))  # type: ignore[operator]
+            read = self._numbers if sort == "number" else label_answers if sort == "condition" else label_dates
+            cells = value.by_label(read(value))
         elif (value.sort, sort) == ("number", "condition") and np.isin(value.cells[known], (0, 1)).all():
             cells = value.cells
         if np.isnan(cells).all() and not (self.is_new and value.sort == "text" and node.form != "text"):

@@ -43,7 +43,8 @@ def _numeric(written: str, says: str, compute: Callable[..., np.ndarray], takes:
 
 
 def _dated(written: str, says: str, compute: Callable[..., np.ndarray], takes: int = 2) -> Function:
-    return Function(written, says, ("date",) * takes, _on_cells("number", compute))
+    date: Takes = "date"
+    return Function(written, says, (date,) * takes, _on_cells("number", compute))
 
 
 def _log(x: np.ndarray, base: np.ndarray | None = None) -> np.ndarray:
