@@ -9,7 +9,11 @@ from distributed import Client, LocalCluster
 import workbench as wb
 from workbench.study.cluster import says_how
 
-CHOICES = {"learners": ["rbf", "logistic"], "folds": 5, "repeats": 8}
+CHOICES = {
+    "learners": ["rbf", "only columns=unit | logistic", "score column=pulse calibrate=yes"],
+    "folds": 5,
+    "repeats": 8,
+}
 
 
 def local_cluster(workers):

@@ -41,7 +41,7 @@ def measures_by_group(table: pd.DataFrame, by: str, ideals: dict[str, float]) ->
     series, groups = Series(table), shortened(table[by], 24)
     worded = _worded(series.table.assign(name=series.table[by].map(groups)))
     keys, band = worded["measure"][worded["value"].notna()].unique(), 8 * len(series.labels) + 10
-    panels = []
+    panels: list[Any] = []
     for key in keys:
         rows = _rows(list(groups.values()), labels=not panels, paddingInner=0.25, paddingOuter=0.12)
         own = worded.loc[worded["measure"] == key, ["name", "learner", "value", "low", "high", "text"]]

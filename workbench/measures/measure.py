@@ -12,8 +12,8 @@ from workbench.measures.held_out import Predictions
 from workbench.remembered import remembered
 
 MEASURES: dict[str, "Measure"] = {}
-NO_RISKS = "The score ranks patients, but gives no risks. Calibrate it to have them."
-OWN_CUT = "The score gives no risks, so this is at the cut of its own that its methods describe."
+NO_RISKS = "The score gives a ranking but no risks, and was not calibrated."
+OWN_CUT = "At the score's own cut, which the methods describe, since it gives no risks."
 
 
 @dataclass(eq=False)

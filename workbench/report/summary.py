@@ -30,7 +30,7 @@ def summary(result: Result) -> dict[str, Json]:
         ],
         "learners": [_learner(result, run) for run in result.runs],
         "failures": [{"name": each.name, "reason": each.reason} for each in result.failures],
-        "reference": reference and reference.name,
+        "reference": reference.name if reference else None,
         "added_value": [_gain(each) for each in gains(result, reference.name)] if reference else [],
         "differences": [
             {"a": each.a, "b": each.b, "measure": measure.key, **_interval(each.estimate), "p": _number(each.p)}
@@ -45,7 +45,7 @@ def _winner(best: Winner) -> dict[str, Json]:
 
 
 def _gain(gain: Gain) -> dict[str, Json]:
-    benefit = gain.benefit and _interval(gain.benefit)
+    benefit = _interval(gain.benefit) if gain.benefit else None
     return {"name": gain.run.name, **_interval(gain.main), "p": _number(gain.p), "net_benefit": benefit}
 
 

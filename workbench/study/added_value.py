@@ -66,7 +66,7 @@ def gains(result: Result, name: str, threshold: float | None = None) -> tuple[Ga
             run,
             difference(measure, result.scored(run), result.scored(reference))[0],
             p[frozenset((run.name, reference.name))],
-            usual and difference(net_benefit, treating(run), usual)[0],
+            difference(net_benefit, treating(run), usual)[0] if usual else None,
         )
         for run in result.rivals
         if run is not reference

@@ -96,7 +96,7 @@ def having_scores(included: Inclusion, dataset: Dataset, scores: Sequence[str]) 
 
     A filled-in score would rank patients worse than the real one, and so flatter the learners that are set against it.
     """
-    rows, exclusions, findings, file = included.rows, included.exclusions, [], dataset.source.name
+    rows, exclusions, findings, file = included.rows, included.exclusions, list[Finding](), dataset.source.name
     for name in find_columns(dataset, scores) if scores else ():
         has = has_outcome(dataset.column(name))[rows]
         if not has.any():

@@ -8,6 +8,7 @@ import pandas as pd
 
 from workbench.data.matching import to_predictors
 from workbench.data.sample import Predictors, Sample
+from workbench.data.titles import Titles
 from workbench.errors import WorkbenchError, listing
 from workbench.learners.classless import Classless
 from workbench.learners.learner import Learner, Model, Preprocessed
@@ -50,7 +51,7 @@ class Candidate:
         if only[1:]:
             raise WorkbenchError("A learner has the step only twice. Name all its predictors in one.")
         columns = tuple(dict.fromkeys(only[0].columns)) if only else ()
-        name = " | ".join(part.label() for part in (*only, *rest, learner))
+        name = " | ".join([*(step.label() for step in (*only, *rest)), learner.label()])
         line = " | ".join(part.line() for part in (*only, *rest, learner))
         title = learner.proper_name() + (f" on {listing(columns, COLUMNS_IN_TITLE)}" if only else "")
         title += f" after {listing(step.label() for step in rest)}" if rest else ""
@@ -64,6 +65,14 @@ class Candidate:
     def only(self) -> tuple[Step, ...]:
         """Its own predictors as a step, for where it is fitted outside a comparison."""
         return (Only(columns=self.columns),) if self.columns else ()
+
+    def labelled(self, titles: Titles) -> "Candidate":
+        """With its columns' labels in its title, unless the analyst named it."""
+        if self.is_named or not self.columns:
+            return self
+        names, labels = (listing(each, COLUMNS_IN_TITLE) for each in (self.columns, map(titles.label, self.columns)))
+        before = "(" if self.is_score else " on "
+        return replace(self, title=self.title.replace(before + names, before + labels, 1))
 
     def given(self, sample: Sample) -> tuple[Selected, Sample]:
         """What picks its columns, and the sample with no others."""

@@ -8,6 +8,7 @@ from typing import Any, get_origin
 import numpy as np
 
 from workbench.data.dataset import Dataset
+from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, listing, unknown
 from workbench.learners.abilities import CLASSES
 from workbench.learners.score import EnteredScore, Score
@@ -110,10 +111,11 @@ def make_plan(
 
 def _candidates(learners: Iterable[LearnerChoice], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:
     candidates: list[Candidate] = []
+    scores, titles = scores_of(cohort), Titles.of(cohort.dataset)
     for choice in learners:
         if len(candidates) == MOST_LEARNERS:
             raise WorkbenchError(f"A comparison takes at most {MOST_LEARNERS} learners.")
-        candidate = replace(as_candidate(choice, steps), hidden=scores_of(cohort))
+        candidate = replace(as_candidate(choice, steps), hidden=scores).labelled(titles)
         # A study of format 1 may hold such twins, and keeps them.
         twin = any(candidate.line == each.line for each in candidates) and cohort.study.source.edition > 1
         if twin and candidate.learner.abilities.repeatable:

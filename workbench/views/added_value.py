@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from workbench import numerals
 from workbench.errors import WorkbenchError
@@ -66,8 +66,12 @@ class AddedValue(AgainstReference):
     help = "What each learner adds to an existing score, or to a model with fewer predictors, in the same patients."
     wide = True
 
-    threshold: Annotated[float | None, Share()] = Field(
-        None, gt=0, lt=1, title="Threshold for net benefit", description="A risk. By default, the study's."
+    threshold: Annotated[float | None, BeforeValidator(Share.read), Share()] = Field(
+        None,
+        gt=0,
+        lt=1,
+        title="Threshold for net benefit",
+        description="A risk, as 0.1 or 10%. By default, the study's.",
     )
 
     def table(self, result: Result) -> pd.DataFrame:
@@ -79,7 +83,7 @@ class AddedValue(AgainstReference):
             names = gain.run.name, reference.name
             rows.append((*names, result.main_measure.key, *gain.main.cells(), gain.p, nan))
             if gain.benefit is not None:
-                threshold = self.threshold or np.mean(shared_threshold(result))
+                threshold = self.threshold or float(np.mean(shared_threshold(result)))
                 rows.append((*names, net_benefit.key, *gain.benefit.cells(), nan, threshold))
         return learner_rows(result, rows, ["reference", "measure", *ESTIMATE_COLUMNS, "p", "threshold"])
 
@@ -155,7 +159,7 @@ class AddedBenefit(AgainstReference):
         # Where no patient is treated differently there is no interval, and the band closes on the line.
         closed = table.fillna({"low": table["value"], "high": table["value"]})
         series, top = Series(closed.drop(columns="reference")), float(table["threshold"].max())
-        x = alt.X("threshold:Q", title="Threshold of risk", scale=alt.Scale(domain=[0, top]), axis=alt.Axis(format="%"))
+        x = alt.X("threshold:Q", title="Threshold probability", scale=alt.Scale(domain=[0, top]))
         scale = alt.Scale(domain=padded(closed[["low", "high"]].assign(zero=0.0)), nice=False)
         y = alt.Y("value:Q", title="Difference in net benefit", scale=scale)
         base = alt.Chart().encode(x, color=series.colour(legend=False))

@@ -1,6 +1,7 @@
 """Paired differences between learners, with their tests."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -10,6 +11,7 @@ from workbench import numerals
 from workbench.errors import unknown
 from workbench.measures.estimate import ESTIMATE_COLUMNS
 from workbench.measures.measure import Measure
+from workbench.study.added_value import reference_of
 from workbench.study.differences import paired
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
@@ -88,7 +90,8 @@ class Differences(ResultView):
         favours = f"A {'positive' if chosen.higher_is_better else 'negative'} difference favours the first learner"
         note = sentences(favours, INTERVALS, f"The p values are from the {numbers['test'].iloc[0]} test")
         cells = Printed(printed.cells[shown].drop(columns="Test"), printed.notes)
-        yield Table.of_printed(self.name, f"{caption}.", cells, numbers, note)
+        table = Table.of_printed(self.name, f"{caption}.", cells, numbers, note)
+        yield replace(table, appendix=self.measure is None and reference_of(result) is not None)
         if self.measure is None and len(numbers) < len(everything):
             yield Supplement(self.name, "Paired differences in every measure that was tested.", everything)
         if self.line() in result.report.views and numbers["value"].notna().any():  # unasked, it repeats the table

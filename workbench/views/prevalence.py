@@ -16,18 +16,12 @@ from workbench.views.threshold import AtThreshold
 from workbench.views.view import Share
 
 
-def _share(given: object) -> object:
-    if isinstance(given, str) and given.strip().endswith("%"):
-        return f"{given.strip().removesuffix('%').strip()}e-2"
-    return given
-
-
 class AtPrevalence(AtThreshold):
     name = "prevalence"
     title = "At another prevalence"
     help = "PPV and NPV depend on how common the outcome is. Sensitivity and specificity are taken to carry over."
 
-    prevalence: Annotated[float, BeforeValidator(_share), Share()] = Field(
+    prevalence: Annotated[float, BeforeValidator(Share.read), Share()] = Field(
         description="The share of patients with the outcome where the model would be used: 0.05 or 5%."
     )
 

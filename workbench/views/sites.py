@@ -14,6 +14,7 @@ from workbench.measures.auc import auc
 from workbench.measures.blocks import folds
 from workbench.measures.calibration import oe_ratio, slope
 from workbench.measures.estimate import ESTIMATE_COLUMNS, Estimate
+from workbench.measures.measure import Measure
 from workbench.measures.patients import FEWEST_SHOWN, patients
 from workbench.study.parts import restricted
 from workbench.study.report import ViewTable
@@ -58,6 +59,7 @@ class Sites(ResultView):
         held_out, people = result.held_out, patients(result.held_out)
         site, count = folds(held_out).of_row, len(held_out.folds)
         sizes, events = np.bincount(site), np.full(count + 1, nan)
+        measures: tuple[Measure, ...]
         if self.label is not None or result.positive is not None:
             measures, case = (auc, oe_ratio, slope), held_out.y == result.outcome.class_of(self.label)
             small = people.in_each(site * 2 + case, 2 * count).reshape(count, 2).min(axis=1) < FEWEST_SHOWN

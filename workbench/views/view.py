@@ -47,6 +47,12 @@ class Switch:
 class Share:
     """Marks an option that is typed as a share or a percentage: 0.05 or 5%."""
 
+    @staticmethod
+    def read(given: object) -> object:
+        if isinstance(given, str) and given.strip().endswith("%"):
+            return f"{given.strip().removesuffix('%').strip()}e-2"
+        return given
+
 
 class Slider:
     """Marks an option that the app offers as a slider from 0 to 1."""

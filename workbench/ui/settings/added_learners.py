@@ -1,13 +1,14 @@
 """Learners beyond the ticked ones: existing scores, and copies with a name and predictors of their own."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from workbench import Dataset
+from workbench.api.codebooks import column_titles
 from workbench.api.declarations import Options, Score, parse_candidate, spell, typed_number, with_name
 from workbench.api.keywords import STUDY_OPTIONS
 from workbench.api.setup import flags_of, short_line
@@ -36,7 +37,8 @@ BUTTONS = {
 def added_learners(space: Workspace, dataset: Dataset, task: str, suited: Kinds) -> list[str]:
     """The lines of those that are complete."""
     keys, lines = space.choices.setdefault(ADDED, []), []
-    columns = [name for name in dataset.frame.columns.tolist() if name != space.setup.target()]
+    target = space.setup.target()
+    columns = {name: title for name, title in column_titles(dataset).items() if name != target}
 
     def remove(key: str) -> None:
         keys[:] = [each for each in keys if each != key]
@@ -66,7 +68,7 @@ def _add(space: Workspace, key: str) -> None:
         space.choices.setdefault(ADDED, []).append(key)
 
 
-def _score(space: Workspace, key: str, columns: Sequence[str], task: str) -> str:
+def _score(space: Workspace, key: str, columns: Mapping[str, str], task: str) -> str:
     def box(field: str, **more: Any) -> dict[str, Any]:
         return {"key": f"{key}:{field}", "help": plain(Score.model_fields[field].description or ""), **more}
 
@@ -75,7 +77,7 @@ def _score(space: Workspace, key: str, columns: Sequence[str], task: str) -> str
 
     first, second, third = st.columns(3)
     with first:
-        column = kept(st.selectbox, "Column of the existing score", columns, **box("column"))
+        column = kept(st.selectbox, "Column of the existing score", columns, format_func=columns.get, **box("column"))
     with second:
         name = _name(key, "Name of the score")
     if column is None:
@@ -99,7 +101,7 @@ def _score(space: Workspace, key: str, columns: Sequence[str], task: str) -> str
         with next(cells):
             label, cut = "Call positive from (points only)", box("cut", placeholder="automatic")
             if labels:
-                words["cut"] = kept(st.selectbox, label, labels, **cut | {"key": f"{key}:cut-label"})
+                words["cut"] = kept(st.selectbox, label, labels, **dict(cut, key=f"{key}:cut-label"))
             else:
                 words["cut"] = number_box(label, **cut)
     words["calibrate"] = calibrate == "yes" or None
@@ -107,9 +109,9 @@ def _score(space: Workspace, key: str, columns: Sequence[str], task: str) -> str
     return checked(with_name(" ".join([Score.name, *options]), name), Score.title)
 
 
-def _copy(key: str, columns: Sequence[str], suited: Kinds) -> str:
+def _copy(key: str, columns: Mapping[str, str], suited: Kinds) -> str:
     titles = {name: kind.title for name, kind in suited.items()}
-    usual = next(name for name, kind in suited.items() if kind.abilities.baseline)
+    usual = next(name for name in suited if name in ("logistic", "linear"))
     first, second, third = st.columns(3)
     with first:
         kind = kept(st.selectbox, "Learner", list(titles), key=f"{key}:kind", default=usual, format_func=titles.get)
@@ -117,7 +119,15 @@ def _copy(key: str, columns: Sequence[str], suited: Kinds) -> str:
         name = _name(key, "Name of the learner")
     with third:
         tip = "It is given only these. An existing score can be among them."
-        own = kept(st.multiselect, "Its predictors", columns, key=f"{key}:columns", placeholder="all", help=tip)
+        own = kept(
+            st.multiselect,
+            "Its predictors",
+            columns,
+            key=f"{key}:columns",
+            format_func=columns.get,
+            placeholder="all",
+            help=tip,
+        )
     line = options_line(kind, suited[kind], columns, key)
     return checked(
         with_name(f"only columns={shlex.quote(spell(tuple(own)))} | {line}" if own else line, name), titles[kind]
@@ -129,7 +139,7 @@ def _name(key: str, label: str) -> str | None:
     return kept(st.text_input, label, key=f"{key}:name", default="", placeholder="optional", help=tip).strip() or None
 
 
-def options_line(name: str, kind: type[Options], columns: Sequence[str], key: str) -> str:
+def options_line(name: str, kind: type[Options], columns: Collection[str], key: str) -> str:
     """A learner's line, from the form of its options."""
     if not kind.model_fields:
         return name
