@@ -17,11 +17,11 @@ ADDED_NAMED = 4
 
 
 def _lead(result: Result) -> tuple[Run, list[Gain]] | None:
-    """The reference and the gains over it: first that of the same learner with more predictors, or else the best."""
+    """The reference and the gains over it: first the same learner with more predictors, or the best fitted one."""
     if (reference := reference_of(result)) is None:
         return None
     found, sign = [each for each in gains(result, reference.name) if each.main.defined], result.main_measure.sign
-    found.sort(key=lambda each: (not _added(result, each.run, reference), -sign * each.main.value))
+    found.sort(key=lambda each: (not _added(result, each.run, reference), each.run.is_score, -sign * each.main.value))
     return (reference, found) if found else None
 
 
