@@ -226,7 +226,8 @@ def test_leave_one_out_says_why_it_has_no_roc_curve():
 def test_leaving_sites_out_gives_each_sites_score():
     table = patients()
     sites = exhibit(compared(table, design="site column=unit"), "sites").data
-    assert dict(zip(sites["Site"], sites["Rows"], strict=True)) == table.unit.value_counts().to_dict()
+    sizes = table.unit.value_counts().to_dict() | {"All sites": len(table)}
+    assert dict(zip(sites["site"], sites["rows"], strict=True)) == sizes
 
 
 def test_a_split_and_a_test_file_say_which_rows_were_scored():
