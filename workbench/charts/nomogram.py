@@ -32,17 +32,16 @@ def nomogram_chart(table: pd.DataFrame) -> Chart:
     left = min(x - LETTER * len(text) / 2 for x, _, text in labels) - 12
 
     def drawn(records: list[Any], *columns: str) -> alt.Chart:
-        places = {"x": alt.X("x:Q", scale=None), "y": alt.Y("y:Q", scale=None)}
-        return alt.Chart(pd.DataFrame(records, columns=list(columns))).encode(**places)
+        data = pd.DataFrame(records, columns=list(columns))
+        return alt.Chart(data).encode(alt.X("x:Q", scale=None), alt.Y("y:Q", scale=None))
 
     layers = [
         drawn(rules, "x", "x2", "y", "y2").mark_rule(color=GUIDE, strokeWidth=1.2).encode(x2="x2:Q", y2="y2:Q"),
         drawn(labels, "x", "y", "text").mark_text(fontSize=10).encode(text="text:N"),
     ]
-    for is_name, look in ((True, {"fontWeight": "bold"}), (False, {"fontSize": 10})):
-        own = [(left, at, text) for at, text, kind in titles if kind == is_name]
-        if own:
-            layers.append(drawn(own, "x", "y", "text").mark_text(align="right", **look).encode(text="text:N"))  # type: ignore[arg-type]
+    named, settings = ([(left, at, text) for at, text, is_name in titles if is_name == kind] for kind in (True, False))
+    layers.append(drawn(named, "x", "y", "text").mark_text(align="right", fontWeight="bold").encode(text="text:N"))
+    layers.append(drawn(settings, "x", "y", "text").mark_text(align="right", fontSize=10).encode(text="text:N"))
     return themed(alt.layer(*layers).properties(width=WIDTH, height=y + LANE))
 
 

@@ -136,7 +136,7 @@ def _members(encoding: Encoding) -> dict[str, list[int]]:
 def _curve(column: int, values: np.ndarray, knots: np.ndarray) -> Curve | None:
     if not len(knots):
         return None
-    upper = np.linalg.qr(_basis(values, knots) / np.sqrt(len(values)), mode="r")
+    upper = np.linalg.qr(_basis(values, knots) / np.sqrt(len(values))).R
     return Curve(column, knots, np.linalg.inv(upper * np.sign(upper.diagonal())[:, None])[:, 2:])
 
 

@@ -151,6 +151,7 @@ def _predictions(is_risk: bool, least: float, most: float) -> list[Tick]:
         return [Tick(f"{value:zg}", "number", value) for value in round_values(least, most, TICKS)]
     risks = RISKS[(least <= LOG_ODDS) & (most >= LOG_ODDS)]
     if len(risks) < 4:
-        risks = round_values(*(1 / (1 + np.exp(-np.clip([least, most], -30, 30)))), TICKS // 2).clip(1e-13, 1 - 1e-13)
+        low, high = 1 / (1 + np.exp(-np.clip([least, most], -30, 30)))
+        risks = round_values(low, high, TICKS // 2).clip(1e-13, 1 - 1e-13)
     ticks = (Tick(f"{100 * risk:.6g}%", "number", np.log(risk / (1 - risk))) for risk in risks)
     return [tick for tick in ticks if least - 1e-6 <= tick.score <= most + 1e-6]

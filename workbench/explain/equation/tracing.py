@@ -181,7 +181,7 @@ class Tracer:
             placed = [track.back(median + span * (knot - offset) / gain, size) for knot in knots.get(at, ())]
             value = self._number(track, finish, np.array(placed))
             self.sums.append(combined([value, ONE], [gain / span, offset - median * gain / span]))
-        marked = {}
+        marked: dict[int, dict[int, Sum]] = {}
         for source in np.unique(marks.source).tolist():
             own, track = marks.source == source, self.tracks[source]
             if track.labels is None:

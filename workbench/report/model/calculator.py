@@ -223,9 +223,9 @@ def _write_equation(sheet: Any, equation: Equation, styles: dict[str, Any]) -> N
 def _write_one(sheet: Any, equation: Equation, answers: list[str], styles: dict[str, Any]) -> None:
     how = "Fill in the shaded cells. Leave one empty if the value is not known."
     _write_top(sheet, f"Calculator for {equation.titles.label(equation.target)}", [how, NO_DEVICE], styles)
-    for column, (heading, width) in enumerate({"Predictor": 44, "Value": 20, "Usual values": 30}.items()):
-        write_string(sheet, FIRST - 2, column, heading, styles["number header" if column == 1 else "text header"])
-        sheet.set_column(column, column, width)
+    for at, (heading, width) in enumerate({"Predictor": 44, "Value": 20, "Usual values": 30}.items()):
+        write_string(sheet, FIRST - 2, at, heading, styles["number header" if at == 1 else "text header"])
+        sheet.set_column(at, at, width)
     for at, variable in enumerate(equation.variables.values()):
         row, column = FIRST - 1 + at, variable.column
         write_string(sheet, row, 0, equation.titles.title(column.name), styles["text"])
