@@ -181,7 +181,7 @@ class Tracer:
             placed = [track.back(median + span * (knot - offset) / gain, size) for knot in knots.get(at, ())]
             value = self._number(track, finish, np.array(placed))
             self.sums.append(combined([value, ONE], [gain / span, offset - median * gain / span]))
-        marked: dict[int, dict[int, Sum]] = {}
+        marked, redundant = dict[int, dict[int, Sum]](), marks.redundant()
         for source in np.unique(marks.source).tolist():
             own, track = marks.source == source, self.tracks[source]
             if track.labels is None:
@@ -189,7 +189,8 @@ class Tracer:
                     self._number(track, track.filling(track.shift))
                 marked[source] = {MISSING: {((track.source, IS_MISSING),): 1.0}}
             else:
-                marked[source] = self._category(track, marks.code[own].tolist(), int(marks.otherwise[own][0]))
+                otherwise, covered = int(marks.otherwise[own][0]), bool(redundant[own].any())
+                marked[source] = self._category(track, marks.code[own].tolist(), otherwise, covered)
         for source, code, share, gain in zip(marks.source, marks.code, marks.share, marks.gain, strict=True):
             self.sums.append(combined([marked[source].get(code, {}), ONE], [gain, -share * gain]))
         self.sums = self.sums or [{}]
@@ -210,7 +211,7 @@ class Tracer:
                 inputs.append({MISSING: self._number(track, track.filling(fill))})
             else:
                 track.fill(fill)
-                marks = self._category(track, range(len(track.labels)), MISSING)
+                marks = self._category(track, range(len(track.labels)), MISSING, True)
                 inputs.append(marks | {MISSING: marks.get(1, {})})  # two labels are one input, which marks the second
         for source, label, shift, scale in zip(coding.source, coding.label, coding.shift, coding.scale, strict=True):
             self.sums.append(combined([inputs[source].get(label, {}), ONE], [scale, -shift * scale]))
@@ -219,8 +220,11 @@ class Tracer:
         self._add(track, finish=tuple(finish), knots=np.zeros(0) if knots is None else knots)
         return {((track.source, VALUE),): track.gain, (): track.shift}
 
-    def _category(self, track: Track, marked: Iterable[int], otherwise: int) -> dict[int, Sum]:
-        """The indicator of each marked code, against the reference. Unmarked codes all count as `otherwise`."""
+    def _category(self, track: Track, marked: Iterable[int], otherwise: int, covered: bool) -> dict[int, Sum]:
+        """The indicator of each marked code, against the reference. Unmarked codes all count as `otherwise`.
+
+        If the marks `covered` the training rows, only a new patient can have that.
+        """
         labels, marked = track.labels or (), set(marked)
         rest = len(labels) if otherwise == MISSING and MISSING in marked else otherwise
         codes = np.nan_to_num(track.codes, nan=MISSING).astype(int).tolist()
@@ -234,8 +238,8 @@ class Tracer:
             del names[MISSING]
         place = {head: level for level, head in enumerate(levels)}
         level_of = np.where(known, [place.get(head, 0) for head in heads], np.nan)
-        named = (names.get(head, OTHER_LEVEL) for head in levels)
-        self._add(track, levels=tuple(OTHER_LEVEL if UNNAMED in name else name for name in named), level_of=level_of)
+        named = tuple(OTHER_LEVEL if UNNAMED in names.get(head, UNNAMED) else names[head] for head in levels)
+        self._add(track, levels=named, level_of=level_of, untrained=place.get(rest) if covered else None)
         others: dict[int, Sum] = {head: {((track.source, place[head]),): 1.0} for head in levels[1:]}
         return others | {head: combined([ONE, *others.values()], [1, *[-1] * len(others)]) for head in levels[:1]}
 

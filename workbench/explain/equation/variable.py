@@ -35,6 +35,7 @@ class Variable:
     knots: np.ndarray = field(default_factory=lambda: np.zeros(0))
     levels: tuple[str, ...] = ()
     level_of: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    untrained: int | None = None  # a level that no training row had, of which a penalty takes the average
 
     def state(self, values: np.ndarray) -> np.ndarray:
         values = _through(self.rules, values)
@@ -73,9 +74,9 @@ class Variable:
         return bool(np.isnan(self.part(self.state(np.full(1, np.nan)), VALUE))[0])
 
     def settings(self, count: int) -> list[tuple[float, str]]:
-        """States to show, with their names: every level, or up to so many round values in the usual range."""
+        """States to show, with their names: every level seen, or up to so many round values in the usual range."""
         if self.levels:
-            return [(level, self.level_name(level)) for level in range(len(self.levels))]
+            return [(level, self.level_name(level)) for level in range(len(self.levels)) if level != self.untrained]
         values = np.array(self.codes) if 0 < len(self.codes) <= count else round_values(*self.usual, count)
         named = zip(self.state(values).tolist(), values.tolist(), strict=True)
         return [(state, predictor_value(self.column, value)) for state, value in named if state == state]
