@@ -24,6 +24,8 @@ from workbench.api.studies import open_study as open_study
 from workbench.api.studies import run as run
 from workbench.api.tables import convert as convert
 from workbench.api.tables import load as load
+from workbench.api.validation import recalibrate as recalibrate
+from workbench.api.validation import validate as validate
 from workbench.data.dataset import Dataset as Dataset
 from workbench.data.dataset import Reading as Reading
 from workbench.data.dataset import Source as Source

@@ -144,6 +144,7 @@ OUTCOMES = Registry(
 VIEWS = Registry(
     "view",
     {
+        "development": "views.development:BesideDevelopment",
         "scores": "views.scores:Scores",
         "sites": "views.sites:Sites",
         "added-value": "views.added_value:AddedValue",
@@ -165,6 +166,7 @@ VIEWS = Registry(
         "tree": "views.tree:TreePicture",
         "importance": "views.importance:Importance",
         "dependence": "views.dependence:Dependence",
+        "cohorts": "views.cohorts:Cohorts",
         "characteristics": "views.characteristics:Characteristics",
         "sample-size": "views.sample_size:SampleSize",
         "learning-curve": "views.learning_curve:LearningCurve",

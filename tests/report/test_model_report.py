@@ -40,7 +40,7 @@ def page(model):
 
 def test_the_report_says_what_is_predicted_for_whom_and_from_what(model, clinic):
     text, eligible = page(model), clinic[clinic["age"] >= 35]
-    for words in ("risk of 'ill'", "age >= 35", f"{len(eligible)} participants", "Calibration slope", "north"):
+    for words in ("risk of 'ill'", "age ≥ 35", f"{len(eligible)} participants", "Calibration slope", "north"):
         assert words in text
     assert f"{(eligible['smoker'] == 'yes').sum()} ({(eligible['smoker'] == 'yes').mean():.1%})" in text
 
@@ -79,7 +79,7 @@ def test_a_gap_is_treated_as_the_report_says(clinic, steps, column, said, fill):
     np.testing.assert_allclose(gap, filled, atol=1e-6)
 
 
-@pytest.mark.parametrize(("target", "words"), [("ward", "each class of ward"), ("age", "RMSE")])
+@pytest.mark.parametrize(("target", "words"), [("ward", "probability of each class"), ("age", "RMSE")])
 def test_many_classes_and_a_number_have_a_report(clinic, target, words):
     assert words in page(wb.train(clinic[clinic["ward"] != "annex"], "rbf", target=target, **QUICK))
 

@@ -30,6 +30,7 @@ LINES = {
     "evidence-grade": "naive-bayes",
     "knn-level": "knn k=3",
     "chained-state": "impute method=chained | logistic",
+    "recalibrated-state": "rbf",
     "majority-state": "majority",
     "smo-grade": "SMO -M",
     "multilayer-state": "MultilayerPerceptron -N 20",
@@ -79,6 +80,8 @@ def main():
         if not (path := models / f"{name}.wbmodel").exists():
             table = patients(name.partition("-")[2])
             model = wb.train(table, line, **QUICK)
+            if name.startswith("recalibrated"):
+                model = wb.recalibrate(model, wb.validate(model, patients("state", 96)), slope=True)
             model.save(path)
             scored = model.predict(table.iloc[:4, :3]).drop(columns=["row", "flags"])
             pd.concat([table.iloc[:4, :3], scored], axis=1).to_csv(path.with_suffix(".csv"), index=False)

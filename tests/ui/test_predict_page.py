@@ -57,3 +57,29 @@ def test_the_patient_and_the_file_get_their_reasons(trained, ward_csv):
     trained.set("toggle", "Give each patient's reasons", True).finish()
     scored = pd.read_csv(io.BytesIO(trained.download("Download the predictions")))
     np.testing.assert_allclose(scored["why_pulse"], model.predict(ward_csv, explain=True)["why_pulse"], atol=1e-12)
+
+
+def other_ward(ward, **changes):
+    table = ward[:120].assign(pulse=ward["pulse"][:120] + 1.5, **changes)
+    return "later.csv", table.to_csv(index=False).encode(), "text/csv"
+
+
+def test_a_model_is_validated_recalibrated_and_still_at_hand_under_its_validation(trained, ward):
+    trained.app.file_uploader[1].set_value(other_ward(ward))
+    assert "In development its AUC was" in answer(trained.run().finish())
+    assert len(wb.open_model(trained.download("Download the recalibrated model")).trained.recalibrations) == 1
+    assert b"Validation: Performance" in trained.download("Download joint report")
+    [entry] = wb.History().entries()
+    trained.press("See the whole result")
+    assert trained.space.run == entry.id and "Validating a model" in trained.visit("result").app.title[0].value
+    assert "In development its AUC was" in answer(trained.visit("predict")) and len(wb.History().entries()) == 1
+
+
+def test_a_doubt_about_units_and_a_strange_label_are_answered_on_the_page(trained, ward):
+    outcome = ward["outcome"].astype(str).replace("ill", "sick")
+    trained.app.file_uploader[1].set_value(
+        other_ward(ward, temperature=ward["temperature"] * 1.8 + 32, outcome=outcome)
+    )
+    assert "sick" in trained.run().finish().html("notice error")
+    assert "other units" in trained.set("selectbox", "'sick' counts as", "ill").finish().html("notice warning")
+    assert "In development" in answer(trained.press("The units and codes are the same").finish())

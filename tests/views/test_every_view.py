@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -32,6 +33,10 @@ FOR_NUMBERS = ("observed", "residuals")
 
 
 def compared(table, name):
+    if "comparison" not in VIEWS.look_up(name).suits:
+        first = table if isinstance(table, wb.Dataset) else wb.load(table)
+        first = replace(first, frame=first.frame[:100], source=first.source.changed(sha256="0" * 64))
+        return wb.validate(wb.train(first, "logistic", folds=2, repeats=1), table), view_called(name, {})
     choices = {"target": "pulse", "learners": "linear"} if name in FOR_NUMBERS else {"learners": ["logistic", "rbf"]}
     return wb.compare(table, **{"folds": 3, "repeats": 1} | choices | STUDIES.get(name, {})), view_called(
         name, OPTIONS.get(name, {})

@@ -228,16 +228,18 @@ class Comparison:
         from workbench.report.weka_text import weka_text
         from workbench.views.weka_model import WekaModel
 
+        if self.result.development:
+            raise WorkbenchError("Weka's text needs the training rows, which a validation lacks.")
         models = self.known(WekaModel())
         return weka_text(self.result, models=models and models.seen(own_screen))
 
     def command_line(self) -> str:
         """The command that gives this study and its report again."""
-        return scripts.command_line(self.result.study, self.result.report)
+        return scripts.command_line(self.result.study, self.result.report, model=self.result.development)
 
     def python_script(self) -> str:
         """The same as a Python script."""
-        return scripts.python_script(self.result.study, self.result.report)
+        return scripts.python_script(self.result.study, self.result.report, self.result.development)
 
     def report_bytes(self, ending: str, **settings: Unpack[ReportSettings]) -> bytes:
         from workbench.report.write import report_bytes

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import compress
 from pathlib import Path
 from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from workbench.api.comparison import Comparison
 from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.reasons import PatientReasons
 from workbench.api.tables import NewTable, Table, as_studied, new_dataset, new_reading, with_test
 from workbench.data.dataset import Reading
+from workbench.data.labelling.value_labels import value_labels_of
 from workbench.disk.archive import Saved
 from workbench.disk.outputs import DOCUMENT, MODEL
 from workbench.errors import Finding, WorkbenchError, counted, listing
@@ -23,8 +26,9 @@ from workbench.numerals import with_interval
 from workbench.outcomes.outcome import outcome_of
 from workbench.registry import LEARNERS
 from workbench.report.model.account import account_of, held_out_scores
-from workbench.report.model.contents import methods_paragraphs, model_document, model_summary
+from workbench.report.model.contents import methods_paragraphs, model_document, model_summary, recalibration_text
 from workbench.report.model.inputs import printed_inputs
+from workbench.report.model.joint import joint_document
 from workbench.report.summary import Json
 from workbench.report.write import check_ending, document_bytes
 from workbench.steps.missing import Blanking
@@ -32,6 +36,7 @@ from workbench.store.model_file import model_bytes, read_model
 from workbench.store.new_patients import Scored, scored
 from workbench.study.average_risk import OFF_ON_AVERAGE, off_on_average
 from workbench.study.cohort import Cohort
+from workbench.study.gather import deciding_columns
 from workbench.study.lines import LearnerChoice
 from workbench.study.own_columns import bearing_on, given_to
 from workbench.study.plan import Candidate
@@ -42,9 +47,9 @@ from workbench.study.report import Report
 from workbench.study.result import Result
 from workbench.study.row_numbers import without_identifiers
 from workbench.study.runner import Watcher, run_plan
-from workbench.study.trained import Trained
+from workbench.study.trained import MOVED, Trained
 from workbench.study.winner import contenders
-from workbench.study.withholding import Withheld, withheld
+from workbench.study.withholding import Withheld, secrets, withheld
 
 RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."
 HOLDS_PATIENTS = (
@@ -55,8 +60,9 @@ HOLDS_PATIENTS = (
 class TrainedModel:
     """A model that was fitted on all rows. `trained` has its predictors, classes, threshold and findings."""
 
-    def __init__(self, trained: Trained, table_path: str | None = None) -> None:
+    def __init__(self, trained: Trained, table_path: str | None = None, path: str | None = None) -> None:
         self.trained = trained
+        self.path = path  # of the file that it was opened from
         self._table_path = table_path
 
     def __repr__(self) -> str:
@@ -113,7 +119,8 @@ class TrainedModel:
             for key, *estimate in self.trained.scores.itertuples(index=False)
             if key in MEASURES
         ]
-        return pd.DataFrame(rows, columns=["Measure", "Held-out score (95% interval)"])
+        what = "Held-out score before recalibration" if self.trained.recalibrations else "Held-out score"
+        return pd.DataFrame(rows, columns=["Measure", f"{what} (95% interval)"])
 
     def printed_inputs(self) -> pd.DataFrame:
         """What it needs of each patient: units, categories, usual values, and what becomes of a gap."""
@@ -123,18 +130,38 @@ class TrainedModel:
         """How it was made, in paragraphs to paste into a paper."""
         return "\n\n".join(f"{heading}. {text}" for heading, text in methods_paragraphs(self.trained))
 
+    def recalibration(self) -> str:
+        """How it was last recalibrated, and what follows from that. It is empty if it never was."""
+        return recalibration_text(self.trained)
+
     def summary(self) -> dict[str, Json]:
         """What `show MODEL --json` prints."""
         return model_summary(self.trained)
 
-    def report_bytes(self, ending: str, *, title: str | None = None, notes: str = "") -> bytes:
-        report = Report.checked({"title": title, "notes": notes}, "the report")
-        return document_bytes(model_document(self.trained, report), check_ending(ending))
+    def report_bytes(
+        self, ending: str, studies: Sequence[Comparison] = (), *, title: str | None = None, notes: str = ""
+    ) -> bytes:
+        report, ending = Report.checked({"title": title, "notes": notes}, "the report"), check_ending(ending)
+        if not studies:
+            return document_bytes(model_document(self.trained, report), ending)
+        return document_bytes(joint_document(self.trained, [each.completed() for each in studies], report), ending)
 
-    def report(self, path: str | Path, *, overwrite: bool = False, title: str | None = None, notes: str = "") -> None:
-        """Write its own report, in the path's format. That needs no table."""
-        ending = check_ending(DOCUMENT.check(path, [self._table_path], overwrite))
-        DOCUMENT.write(path, self.report_bytes(ending, title=title, notes=notes), [self._table_path], overwrite)
+    def report(
+        self,
+        path: str | Path,
+        studies: Sequence[Comparison] = (),
+        *,
+        overwrite: bool = False,
+        title: str | None = None,
+        notes: str = "",
+    ) -> None:
+        """Write its own report, in the path's format. That needs no table.
+
+        `studies` join it in one report: the comparison that it came from, and its validations.
+        """
+        inputs = [self._table_path, *(table for each in studies for table in each.inputs())]
+        ending = check_ending(DOCUMENT.check(path, inputs, overwrite))
+        DOCUMENT.write(path, self.report_bytes(ending, studies, title=title, notes=notes), inputs, overwrite)
 
     def describe(self) -> str:
         """What it predicts, from what, and at which threshold."""
@@ -145,6 +172,9 @@ class TrainedModel:
             f"It was trained on {trained.rows:,} rows of {study.source.name} on {trained.created[:10]}."
         )
         text = f"{text} {trained.conventions.recipe.needs(each.name for each in trained.columns)}".strip()
+        if trained.recalibrations:
+            done = trained.recalibrations[-1]
+            text += f" It was recalibrated to {done.rows:,} rows of {done.study.source.name} on {done.created[:10]}."
         if trained.threshold is None:
             return text
         return f"{text} It says '{study.positive}' from a risk of {trained.threshold:.3g}, {trained.threshold_basis}."
@@ -166,6 +196,7 @@ class TrainedModel:
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         MODEL.write(path, self.to_bytes(), [self._table_path], overwrite)
+        self.path = str(path)
 
 
 def open_model(saved: Saved) -> TrainedModel:
@@ -174,7 +205,7 @@ def open_model(saved: Saved) -> TrainedModel:
     saved: A .wbmodel file's path, or its bytes.
     """
     # Parsing its lines imports the learner and steps through the registry, and so makes their kinds known.
-    return TrainedModel(read_model(saved, candidate_of))
+    return TrainedModel(read_model(saved, candidate_of), path=None if isinstance(saved, bytes) else str(saved))
 
 
 @spelled_out
@@ -229,7 +260,9 @@ def flag_summary(predictions: pd.DataFrame) -> str:
 
 
 def saveable_learners(result: Result) -> list[str]:
-    """The best first."""
+    """The best first. A validation fits nothing, and has none."""
+    if result.development:
+        return []
     names = dict.fromkeys(run.name for run in (*contenders(result), *result.runs))
     return [name for name in names if not _unsaveable(candidate_in(result, name))]
 
@@ -277,7 +310,7 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         labels=cohort.labels,
         identifiers=cohort.identifiers,
         threshold=threshold_of(fit, result.moved_threshold),
-        threshold_basis=_threshold_basis(result),
+        threshold_basis=_threshold_basis(result, candidate),
         rows=len(cohort.sample),
         scores=held_out_scores(result, run),
         findings=(
@@ -291,10 +324,20 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         conventions=reference.conventions,
         blanking=reference.blanking,
         titles=result.titles,
+        codes=_deciding_codes(cohort),
         account=replace(account, preprocessing=told(account.preprocessing)),
         background=background_of(model, safe.cohort.sample, measured, study.seed),
     )
     return TrainedModel(trained, cohort.dataset.source.path)
+
+
+def _deciding_codes(cohort: Cohort) -> dict[str, dict[str, str]]:
+    """So that a new cohort's bare codes mean what they meant here. No label of a single patient is kept."""
+    found = value_labels_of(cohort.dataset, sorted(deciding_columns(cohort).difference(cohort.identifiers)))
+    return {
+        name: dict(compress(meanings.items(), ~secrets(cohort, name, tuple(meanings.values()))))
+        for name, meanings in found.items()
+    }
 
 
 def _retelling(candidate: Candidate, safe: Withheld) -> Callable[[str], str]:
@@ -314,8 +357,15 @@ def _travelling(findings: Sequence[Finding]) -> list[Finding]:
     return [finding.offering() for finding in findings if finding.level in ("inflates", "warning")]
 
 
-def _threshold_basis(result: Result) -> str:
+def _threshold_basis(result: Result, candidate: Candidate) -> str:
     if result.moved_threshold is not None:
-        return "which was chosen after seeing the held-out results"
+        return MOVED
     rule = result.study.rule
-    return "which was fixed in advance" if rule.kind == "fixed" else f"which the rule {rule.line()} chose"
+    aims = {
+        "fixed": "which was fixed in advance",
+        "prevalence": "which was the outcome's share of the training data",
+        "youden": "which was chosen to maximise Youden's index",
+    }
+    if not rule.varies(candidate.learner):
+        return aims["fixed"]
+    return aims.get(rule.kind, f"which was chosen to reach a {rule.kind} of {100 * rule.value:g}%")

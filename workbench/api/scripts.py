@@ -11,9 +11,11 @@ from workbench.data.dataset import Source
 from workbench.data.prepare.other_files import with_paths
 from workbench.errors import Remedy, quoted
 from workbench.options import Record, spell
+from workbench.study.development import Development
 from workbench.study.report import Report
 from workbench.study.study import Study
 
+SHELL = "powershell" if os.name == "nt" else "posix"
 FLAGS = {name: option.flag for name, option in (STUDY_OPTIONS | READING_OPTIONS).items()}
 REPORT_FLAGS = {
     "threshold": "--move-threshold",
@@ -24,24 +26,29 @@ REPORT_FLAGS = {
 }
 
 
-def command_line(study: Study, report: Report, shell: str = "powershell" if os.name == "nt" else "posix") -> str:
-    """The command, quoted for `posix` shells or for `powershell`."""
+def command_line(study: Study, report: Report, shell: str = SHELL, model: Development | None = None) -> str:
+    """The command, quoted for `posix` shells or for `powershell`. With a `model`, the study is its validation."""
     quote: Callable[[str], str] = _powershell_quote if shell == "powershell" else shlex.quote
-    choices = _set_fields(study) | _set_fields(with_paths(study.source))
+    choices = _set_fields(model.asked if model else study) | _set_fields(with_paths(study.source))
     if study.test:
         choices["test"] = _file(study.test)
-    file = _file(study.source)
+    files = [*([_model_file(model)] if model else []), _file(study.source)]
     # A name that starts with a dash would be taken for an option.
-    words = ["workbench", "compare", f"./{file}" if file.startswith("-") else file, *_option_words(choices, FLAGS)]
+    files = [f"./{file}" if file.startswith("-") else file for file in files]
+    words = ["workbench", "validate" if model else "compare", *files, *_option_words(choices, FLAGS)]
     words += _option_words(_set_fields(report), REPORT_FLAGS)
     return " ".join(map(quote, words))
 
 
-def python_script(study: Study, report: Report) -> str:
+def python_script(study: Study, report: Report, model: Development | None = None) -> str:
     arguments = [_load(study.source), *([f"test={_load(study.test)}"] if study.test else [])]
     arguments += _keywords(study)
+    if model:
+        reading = ", ".join(_keywords(with_paths(study.source)))
+        files = [repr(_model_file(model)), repr(_file(study.source))]
+        arguments = [*files, *_keywords(model.asked), *([f"reading=wb.Reading({reading})"] if reading else [])]
     body = "".join(f"    {argument},\n" for argument in arguments)
-    lines = ["import workbench as wb", "", f"result = wb.compare(\n{body})"]
+    lines = ["import workbench as wb", "", f"result = wb.{'validate' if model else 'compare'}(\n{body})"]
     if report.threshold is not None:
         lines.append(f"result = result.at_threshold({report.threshold!r})")
     own = {key: value for key, value in _set_fields(report).items() if key not in ("threshold", "views", "left_out")}
@@ -64,6 +71,10 @@ def remedy_arguments(remedy: Remedy) -> str:
 def _set_fields(record: Record) -> dict[str, Any]:
     fields = type(record).model_fields
     return {key: value for key, value in record if key not in ("source", "test") and value != fields[key].default}
+
+
+def _model_file(model: Development) -> str:
+    return model.path or f"{model.study.target}.wbmodel"
 
 
 def _file(source: Source) -> str:

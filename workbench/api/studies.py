@@ -4,16 +4,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.api.comparison import Comparison
-from workbench.api.tables import Table, as_studied, with_derived
+from workbench.api.tables import Table, as_studied, new_dataset, with_derived
 from workbench.data.dataset import Dataset, OtherFile, Source
 from workbench.data.prepare.other_files import place_of
 from workbench.disk.archive import Saved
 from workbench.errors import Finding, WorkbenchError
 from workbench.store import study_file
+from workbench.study.lines import parse_design
+from workbench.study.new_cohort import new_cohort
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan
+from workbench.study.result import Result
 from workbench.study.runner import Watcher, run_plan
 from workbench.study.study import Study
+from workbench.study.validation import validation_plan
 
 
 def open_study(path: Saved, data: Table | None = None, test: Table | None = None) -> Comparison:
@@ -24,7 +28,7 @@ def open_study(path: Saved, data: Table | None = None, test: Table | None = None
     test: Its test file, if it has one.
     """
     result = study_file.open_study(path)
-    return Comparison(result, None if data is None else plan_again(result.study, data, test))
+    return Comparison(result, None if data is None else plan_behind(result, data, test))
 
 
 def run(
@@ -48,12 +52,22 @@ def run(
     watch: Called as folds finish.
     """
     saved = study_file.open_study(path)
+    parse_design(saved.study.design, saved.study.preset)  # refuses a validation, before its table is looked for
     plan = plan_again(saved.study, data, test, allow_changed, Path(path).parent)
     result = run_plan(plan, jobs, scheduler, watch=watch)
     if _digests(plan.study) != _digests(saved.study):
         changed = Finding("changed-data", "note", "This repeats a saved study on data that has changed since.")
         result = replace(result, findings=(*result.findings, changed))
     return Comparison.finished(replace(result, report=saved.report), plan)
+
+
+def plan_behind(result: Result, data: Table, test: Table | None = None) -> Plan:
+    """The Plan of a comparison or a validation, from the very tables that it was made on."""
+    if (development := result.development) is None:
+        return plan_again(result.study, data, test)
+    source = result.study.source
+    dataset = new_dataset(_table(source, data, False, None, "--data"), development.reference)
+    return validation_plan(development, new_cohort(development, dataset).cohort)
 
 
 def plan_again(

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import altair as alt
 import pandas as pd
 
-from workbench.charts.panels import PANEL, PANELS_ACROSS, padded
+from workbench.charts.panels import padded
 from workbench.charts.theme import Chart, Series, shortened, themed, title_lines
 
-HEIGHT, LETTERS_ACROSS = 105, 24
+PANEL, HEIGHT, PANELS_ACROSS, LETTERS_ACROSS = 135, 90, 4, 20
 
 
 def dependence_panels(table: pd.DataFrame, title_of: Callable[[str], str], predicted: str) -> Chart:
@@ -16,7 +16,9 @@ def dependence_panels(table: pd.DataFrame, title_of: Callable[[str], str], predi
     series, several = Series(table, "outcome"), table["outcome"].nunique() > 1
     scale = alt.Scale(domain=padded(table[["prediction"]]), nice=False, zero=False)
     panels = []
-    for at, (name, rows) in enumerate(series.table.groupby("predictor", sort=False)):
+    # Categories go last, where their slanting labels make one row tall and not all.
+    curves = sorted(series.table.groupby("predictor", sort=False), key=lambda each: "category" in set(each[1]["kind"]))
+    for at, (name, rows) in enumerate(curves):
         up = title_lines(shortened([predicted], 40)[predicted], HEIGHT + 30) if at % PANELS_ACROSS == 0 else None
         y = alt.Y("prediction:Q", title=up, scale=scale, axis=alt.Axis(tickCount=4))
         title, kind = title_lines(shortened([title_of(name)], 52)[title_of(name)], PANEL + 20), rows["kind"].iloc[0]
@@ -34,4 +36,4 @@ def dependence_panels(table: pd.DataFrame, title_of: Callable[[str], str], predi
             panel = alt.Chart(rows).mark_line().encode(x, y)
         panel = panel.encode(color=series.colour()) if several else panel
         panels.append(panel.properties(width=PANEL, height=HEIGHT))
-    return themed(alt.concat(*panels, columns=PANELS_ACROSS, spacing=16))
+    return themed(alt.concat(*panels, columns=PANELS_ACROSS, spacing=10))

@@ -6,6 +6,7 @@ import pandas as pd
 from workbench.charts.theme import Chart, Series, themed, tips, title_lines
 
 PANEL, NARROW_PANEL, PANELS_ACROSS = 165, 132, 3
+LONE_PANEL = 270
 
 
 def padded(values: pd.DataFrame) -> list[float]:
@@ -43,6 +44,8 @@ def panels(
         return themed(words.mark_text().encode(text="text:N").properties(width=2 * PANEL, height=40))
     # Four stand in one row, which leaves no gap beside them on a page.
     across, width = (4, NARROW_PANEL) if len(series.labels) == 4 else (PANELS_ACROSS, PANEL)
+    if len(series.labels) == 1:
+        width, height = LONE_PANEL, height * LONE_PANEL // PANEL
     panels = [
         alt.layer(*guides, *marks, data=series.table[series.table["learner"] == label]).properties(
             width=width,

@@ -17,6 +17,7 @@ COMMANDS = [
     "convert",
     "train",
     "predict",
+    "validate",
     "history",
     "inside",
     "map",

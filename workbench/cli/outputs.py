@@ -55,7 +55,7 @@ class OutputOptions:
         others = [(CSV, self.predictions), (TEXT, self.weka_text), (SCRIPT, self.script), (STUDY, self.save)]
         check_outputs(others, inputs, self.overwrite, self.reports or ())
 
-    def deliver(self, comparison: "Comparison", jobs: int | None = None, new: bool = True) -> None:
+    def deliver(self, comparison: "Comparison", jobs: int | None = None, new: bool = True) -> "Comparison":
         """Print and write what was asked for. A `new` run goes into the history even if one of those fails."""
 
         try:
@@ -78,6 +78,7 @@ class OutputOptions:
             print_json(comparison.summary() | ({"views": viewed} if viewed else {}))
         else:
             _print(comparison, shown.values())
+        return comparison
 
     def _report_settings(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in ("title", "notes", "sections", "classes") if getattr(self, key)}
@@ -136,8 +137,10 @@ def _print(comparison: "Comparison", asked: Iterable["Shown"]) -> None:
     paragraph(f"Outcome '{result.study.target}'; {result.included_rows:,} rows.")
     print_findings(each for each in result.findings if each.code != "strongest")  # the answer has that one
     # Measures go down the page, since a terminal is too narrow to hold them across.
-    print_printed(comparison.comparative_table().turned(""), "Scores")
+    if not result.development:  # a validation's stand beside those of development
+        print_printed(comparison.comparative_table().turned(""), "Scores")
     usual = [
+        "development",
         "differences",
         *([] if result.study.preset or len(result.labels) > MOST_CLASSES_PRINTED else ["confusion"]),
     ]

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from workbench.api.outputs import MODEL
 from workbench.cli.arguments import Jobs
@@ -16,14 +16,28 @@ if TYPE_CHECKING:
     from workbench import TrainedModel
 
 Saved = Annotated[Path, Argument(metavar="STUDY|MODEL", help="A .wbstudy or a .wbmodel file.")]
+Studies = Annotated[
+    list[Path] | None,
+    Option("--with", metavar="STUDY", help="The model's comparison, or a validation of it, to share its report."),
+]
 
 
-def show(saved: Saved, outputs: OutputOptions, data: Data = None, test: Test = None, jobs: Jobs = None) -> None:
+def show(
+    saved: Saved,
+    outputs: OutputOptions,
+    data: Data = None,
+    test: Test = None,
+    studies: Studies = None,
+    jobs: Jobs = None,
+) -> None:
     """Print or export a saved study or model without refitting. Some views of a study need --data."""
-    outputs.check(saved, data, test)
-    if saved.suffix.casefold() not in MODEL.endings and not MODEL.is_archive(saved):
-        from workbench.api.studies import open_study
+    from workbench.api.studies import open_study
 
+    outputs.check(saved, data, test, *(studies or ()))
+    is_model = saved.suffix.casefold() in MODEL.endings or MODEL.is_archive(saved)
+    if studies and not (is_model and outputs.reports):
+        raise WorkbenchError("--with adds a study to a model's report, as in: show MODEL --with STUDY --report OUT.pdf")
+    if not is_model:
         outputs.deliver(open_study(saved, data, test), jobs, new=False)
         return
     from workbench.api.models import open_model
@@ -31,12 +45,12 @@ def show(saved: Saved, outputs: OutputOptions, data: Data = None, test: Test = N
     own = OutputOptions(outputs.as_json, reports=outputs.reports, title=outputs.title, notes=outputs.notes)
     if data or test or vars(outputs) | {"overwrite": False} != vars(own):
         raise WorkbenchError(
-            f"{saved.name} is a model, which takes --json, --report, --title and --notes. The other options are for "
-            "a study. To score the model on a table, use `workbench validate`."
+            f"{saved.name} is a model, which takes --json, --report, --with, --title and --notes. The other options "
+            "are for a study. To score the model on a table, use `workbench validate`."
         )
-    model = open_model(saved)
+    model, others = open_model(saved), [open_study(each) for each in studies or ()]
     for path in outputs.reports or ():
-        model.report(path, overwrite=outputs.overwrite, title=outputs.title, notes=outputs.notes or "")
+        model.report(path, others, overwrite=outputs.overwrite, title=outputs.title, notes=outputs.notes or "")
     if outputs.as_json:
         print_json(model.summary())
     else:

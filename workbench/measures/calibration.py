@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from workbench.measures.blocks import Blocks, over_samples
+from workbench.measures.blocks import Blocks, mean_over_samples, over_samples
 from workbench.measures.estimate import Estimate
 from workbench.measures.held_out import Predictions
 from workbench.measures.measure import Measure
@@ -66,6 +66,23 @@ def number_slope(of: Predictions) -> Estimate:
             return (parts.total(x * y) - across * parts.total(y) / rows) / (parts.total(x * x) - across**2 / rows)
 
     return over_samples(of, slopes, "The learner predicts the same for every patient.")
+
+
+line_slope = Measure(
+    "line_slope",
+    "Slope of observed on predicted",
+    "Ideally 1; under 1, the predictions are too extreme.",
+    -inf,
+    inf,
+    None,
+)(number_slope)
+
+
+@Measure(
+    "mean_error", "Observed less predicted", "Ideally 0; under 0, they are too high.", -inf, inf, None, in_units=True
+)
+def mean_error(of: Predictions) -> Estimate:
+    return mean_over_samples(of, of.held_out.y - of.values[:, 0])
 
 
 def log_odds(of: Predictions) -> np.ndarray:

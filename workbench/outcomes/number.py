@@ -7,6 +7,7 @@ from workbench.data.coding import OutcomeCoding, Recoding
 from workbench.data.matching import as_numbers
 from workbench.errors import WorkbenchError
 from workbench.measures.blocks import folds
+from workbench.measures.calibration import line_slope, mean_error
 from workbench.measures.held_out import HeldOut, Predictions, Scheme
 from workbench.measures.losses import mae, r2, rmse
 from workbench.measures.measure import Measure
@@ -28,6 +29,7 @@ class Number(Outcome):
     kind = task = "number"
     learners = ("svm", "mlp", "rbf", "linear", "mean")
     measures = headline = (rmse, mae, r2)
+    calibration = (mean_error, line_slope)
     needed, being = "a numeric outcome", "is a number"
     output, value_name = "a number", "prediction"
     in_units, leading = True, 0

@@ -22,6 +22,7 @@ class Outcome:
     learners: ClassVar[tuple[str, ...]]  # those that run where none are named
     measures: ClassVar[tuple[Measure, ...]]
     headline: ClassVar[tuple[Measure, ...]]  # those of the comparative table
+    calibration: ClassVar[tuple[Measure, ...]] = ()  # those that a model and its validation have besides
     needed: ClassVar[str]  # for a sentence, when something needs this kind
     being: ClassVar[str]  # and when a column is of it
     output: ClassVar[str]  # what a model gives, for a sentence

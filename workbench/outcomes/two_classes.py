@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from workbench.measures.calibration import oe_ratio
+from workbench.measures.calibration import intercept, oe_ratio, slope
 from workbench.measures.counts import lr_negative, lr_positive, mcc
 from workbench.measures.held_out import Scheme
 from workbench.measures.losses import brier, log_loss
@@ -15,6 +15,7 @@ SHARES = "sensitivity, specificity and the predictive values"
 class TwoClasses(Classes):
     kind = "two classes"
     measures = (*Classes.headline, mcc, lr_positive, lr_negative, brier, log_loss, oe_ratio)
+    calibration = (intercept, slope)
 
     @classmethod
     def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:

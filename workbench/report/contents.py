@@ -60,22 +60,31 @@ OPENINGS: dict[str, Callable[[Result], Iterable[Block]]] = {
 @remembered
 def result_document(result: Result) -> Document:
     """Kept with the Result, so that another format finds its figures already drawn."""
-    result, report, views = publishable(result).titled, result.report, report_views(result)
+    result, report = publishable(result).titled, result.report
     compared = f"a comparison of {len(result.rivals)} learners"
-    alone = f"an evaluation of {learner_in_sentence(result.rivals[0])}"
+    alone = f"{'validation' if result.development else 'an evaluation'} of {learner_in_sentence(result.rivals[0])}"
     title = f"Predicting {outcome_called(result)}: {compared if result.rivals[1:] else alone}"
     document = opened(report, title, result.study.source.name, result.created)
     if not report.prints("answer"):
         document = document.with_section("warnings", "Read this first", answer.warnings(result))
-    for key, heading in SECTIONS.items():
-        if report.prints(key) and key != "references":
+    document = with_sections(document, result, [key for key in SECTIONS if key != "references"])
+    return finished(document, report, users_names(result))
+
+
+def with_sections(document: Document, result: Result, keys: Iterable[str], before: str = "") -> Document:
+    """With those of these sections that the Result's report prints, and its notes. `before` starts each heading."""
+    report, views = result.report, report_views(result)
+    for at, key in enumerate(keys):
+        if at == 0 and key != "answer":
+            document = with_notes(document, report)
+        if report.prints(key):
             blocks = [*tripod(result, document)] if key == "tripod" else [*OPENINGS.get(key, lambda _: ())(result)]
             blocks += [block for view in views if view.section == key for block in _blocks(view, result)]
             blocks = [reworded(each, in_reading_order) for each in blocks]
-            document = document.with_section(key, heading, blocks, key in APPENDIX)
+            document = document.with_section(key, before + SECTIONS[key], blocks, key in APPENDIX)
         if key == "answer":
             document = with_notes(document, report)
-    return finished(document, report, users_names(result))
+    return document
 
 
 def finished(document: Document, report: Report, names: Iterable[str]) -> Document:

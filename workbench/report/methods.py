@@ -5,6 +5,7 @@ from workbench.report.document import printable
 from workbench.report.journal import journal_words
 from workbench.report.privacy import publishable
 from workbench.report.references import cited_in, citing
+from workbench.report.sections import validation
 from workbench.report.sections.data import as_criterion, fold_sizes, inclusion, outcome, test_inclusion
 from workbench.report.sections.preparation import preparation
 from workbench.report.sections.provenance import versions
@@ -29,13 +30,16 @@ def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
     result = publishable(result).titled
     described = [preprocessing(result), *(run.methods for run in result.runs), statistical_methods(result)]
     steps, *learners, statistics = citing(labelled_method(result, text) for text in described)
-    paragraphs = [
-        ("Preparation", preparation(result.study)),
-        ("Data", _data(result)),
+    fitting = [
         ("Validation", _validation(result)),
         ("Preprocessing", steps),
         ("Learners", _learners(result)),
         *zip((run.name for run in result.runs), learners, strict=True),
+    ]
+    paragraphs = [
+        ("Preparation", preparation(result.study)),
+        ("Data", _data(result)),
+        *(validation.methods(result, result.development) if result.development else fitting),
         ("Statistical analysis", statistics),
         ("Software", f"The analysis was run with {versions(result)}. The random seed was {result.study.seed}."),
     ]
@@ -59,17 +63,17 @@ def _data(result: Result) -> str:
     filters = [as_criterion(result, line) for line in result.study.filters]
     has_own = any(run.columns and not run.is_score for run in result.runs)
     accepted = list(map(result.titles.label, result.study.accept))
+    given = "The model uses" if result.development else "The learners were given"
+    doubt = "about units or codes" if result.development else "that the scores might be inflated"
     return sentences(
         f"{row_noun(result).capitalize()}s were eligible if they met {listing(quoted(filters), len(filters))}"
         if filters
         else "",
         inclusion(result),
         outcome(result),
-        f"The learners were given {counted(len(names), 'predictor')}{named}" if names else "",
+        f"{given} {counted(len(names), 'predictor')}{named}" if names else "",
         "Where a learner's description names its own, it was given only those" if has_own else "",
-        f"A warning that the scores might be inflated was reviewed and set aside for {listing(quoted(accepted))}"
-        if accepted
-        else "",
+        f"A warning {doubt} was reviewed and set aside for {listing(quoted(accepted))}" if accepted else "",
     )
 
 

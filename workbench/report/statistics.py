@@ -9,8 +9,11 @@ from workbench.views.kit.names import row_noun
 
 def statistical_methods(result: Result) -> str:
     """One paragraph that says only what was done for this Result."""
+    same = (
+        f"All scores come from held-out predictions, and every learner was evaluated on the same {row_noun(result)}s."
+    )
     said = [
-        f"All scores come from held-out predictions, and every learner was evaluated on the same {row_noun(result)}s.",
+        "" if result.development else same,
         *result.outcome.estimation(result.held_out, result.scheme),
         *_threshold(result),
         *result.outcome.assessment(),

@@ -50,7 +50,7 @@ def _gain(gain: Gain) -> dict[str, Json]:
 
 
 def _learner(result: Result, run: Run) -> dict[str, Json]:
-    estimates, classes = result.estimates(run), len(result.labels)
+    estimates, classes = result.estimates(run, calibration=result.study.is_validation), len(result.labels)
     confusion = confusion_counts(result.held_out, result.scored(run).called, classes).tolist() if classes else None
     return {
         "name": run.name,

@@ -9,6 +9,7 @@ from workbench.measures.estimate import ALPHA
 from workbench.measures.measure import Measure
 from workbench.numerals import decimals_for, figure, p_stated
 from workbench.report.added_value import added_in_brief, added_value
+from workbench.report.sections.validation import beside_development
 from workbench.report.usefulness import REGRESSIONS, calibration, prints_alike, simplest, usefulness
 from workbench.study.differences import Difference, paired
 from workbench.study.result import Result, Run
@@ -22,9 +23,8 @@ NAMES_LISTED = 5
 def whole_answer(result: Result) -> str:
     """The whole answer: the ranking, calibration and net benefit, and the question that only the analyst can answer."""
     strongest = [labelled_finding(result, finding) for finding in result.findings if finding.code == "strongest"]
-    return " ".join(
-        filter(None, [verdict(result), added_value(result), calibration(result), usefulness(result), *strongest])
-    )
+    said = (verdict, beside_development, added_value, calibration, usefulness)
+    return " ".join(filter(None, [*(say(result) for say in said), *strongest]))
 
 
 def verdict(result: Result) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from workbench.data.conventions import Conventions
 from workbench.data.dataset import Reading
@@ -13,7 +14,9 @@ from workbench.data.sample import Predictors
 from workbench.disk.archive import Format, Saved, reading, require, write_archive
 from workbench.errors import WorkbenchError
 from workbench.fitted import parts
+from workbench.learners import recalibrated  # noqa: F401 - no line names its kind
 from workbench.store.plain import checked, flattened, revived
+from workbench.study.development import DEPENDENCE, FIGURES, KEYS, Development
 from workbench.study.trained import SCORE_COLUMNS, Trained
 
 MODEL = Format("model", 2)
@@ -59,6 +62,7 @@ def read_model(saved: Saved, make_known: Callable[[str, tuple[str, ...]], object
         if not content.trained.ranges.rows.size:
             content = replace(content, trained=_from_version_1(content.trained))
         _check_description(content.trained)
+        _check_account(content.trained)
         _check_parts(content.trained)
         _check_answers(content)
         return content.trained
@@ -98,6 +102,27 @@ def _check_description(trained: Trained) -> None:
             require(np.isin(codes, range(len(column.labels or ()))).all(), "its summary has a label that it lacks")
     require(list(scores.columns) == SCORE_COLUMNS and (scores.dtypes.iloc[1:] == np.float64).all(), "it has no scores")
     require(scores["measure"].dtype == "str" and scores["measure"].notna().all(), "its scores have no names")
+
+
+def check_development(development: Development) -> None:
+    """For what a saved validation keeps of its model."""
+    kinds = {part.kind for part in parts(development.reference.blanking)}
+    require(kinds.isdisjoint(UNCHECKED_KINDS), "it has a part that no saved model has")
+    require(list(development.scores.columns) == SCORE_COLUMNS, "its model has no scores")
+    _check_profiles(development.profile, *(each.profile for each in development.recalibrations))
+
+
+def _check_account(trained: Trained) -> None:
+    account = trained.account
+    require(len(trained.methods) > 1, "it has no methods")
+    require(account is None or list(account.dependence.columns) == DEPENDENCE, "its dependence curves are impossible")
+    _check_profiles(account.profile if account else None, *(each.profile for each in trained.recalibrations))
+
+
+def _check_profiles(*tables: pd.DataFrame | None) -> None:
+    for table in (each for each in tables if each is not None):
+        fits = list(table.columns) == [*KEYS, *FIGURES] and (table[FIGURES].dtypes == np.float64).all()
+        require(fits and len(table), "its table of characteristics is impossible")
 
 
 def _check_parts(trained: Trained) -> None:

@@ -51,9 +51,7 @@ def scored(
     reference, outcome = trained.reference, trained.outcome
     new = reference.read(dataset.as_read_for(trained.study.source))
     patients = sided(new.matched.predictors, new.dataset, slice(None), trained.study)
-    predict, step = partial(_predicted, trained, patients.columns), max(1, BLOCK_CELLS // len(patients.columns))
-    blocks = (patients.values[start : start + step] for start in range(0, len(patients), step))
-    values = np.concatenate(list(as_ready(predict, blocks)))
+    predict, values = partial(_predicted, trained, patients.columns), predicted_values(trained, patients)
     failed = ~np.isfinite(values).all(axis=1) & ~new.empty
     values[failed | new.empty] = np.nan
     predicted = outcome.spelled(outcome.decide(values, trained.threshold or 0))
@@ -74,6 +72,12 @@ def scored(
     carried = beside_predictors(dataset, new.matched.predictors.names, [*trained.identifiers, *carry])
     table = with_columns({"row": np.arange(1, len(values) + 1)}, carried, results)
     return Scored(table, (*new.findings, *new.dataset.findings), reasons)
+
+
+def predicted_values(trained: Trained, patients: Predictors) -> np.ndarray:
+    step = max(1, BLOCK_CELLS // len(patients.columns))
+    blocks = (patients.values[start : start + step] for start in range(0, len(patients), step))
+    return np.concatenate(list(as_ready(partial(_predicted, trained, patients.columns), blocks)))
 
 
 def _predicted(trained: Trained, columns: tuple[Column, ...], values: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from workbench.disk.archive import CONTENT, PLAIN_KINDS, Archive, require
 from workbench.errors import WorkbenchError
 from workbench.fitted import Fitted
+from workbench.registry import STEPS
 from workbench.store.plain_tables import table_from_parts, table_parts
 
 T = TypeVar("T")
@@ -65,6 +66,8 @@ def revived(archive: Archive) -> Any:
             return table_from_parts(entry["$table"])
         if "$kind" in entry:
             kind = entry.pop("$kind")
+            if kind not in Fitted.kinds:
+                STEPS.classes()  # a validation keeps some of its model's steps, and names none
             require(kind in Fitted.kinds, f"it has a part of an unknown kind, '{str(kind)[:60]}'")
             return checked(Fitted.kinds[kind], entry)
         return entry

@@ -10,6 +10,7 @@ from workbench.errors import WorkbenchError, counted, listing
 from workbench.options import spell
 from workbench.store.study_file import Outline
 from workbench.study.lines import parse_design
+from workbench.study.study import VALIDATION
 from workbench.views.kit.wording import filters_in_words, step_in_words
 
 LONGEST_DIFFERENCE = 140
@@ -46,6 +47,8 @@ def default_names(outlines: Sequence[Outline]) -> list[str]:
     names, seen = [], Counter[str]()
     for outline in outlines:
         name = f"{outline.outcome} in {outline.table}"
+        if outline.settings.get(STUDY_OPTIONS["design"].title) == VALIDATION:
+            name = f"Validation: {name}"
         files = versions.setdefault(name, {})
         version = files.setdefault(outline.settings["File"], len(files) + 1) if "File" in outline.settings else 1
         said = [f"version {version} of the file"] if version > 1 else []

@@ -12,6 +12,7 @@ import numpy as np
 
 from workbench.atomic import replacing
 from workbench.disk.archive import Format, Saved, reading, require, write_archive
+from workbench.store.model_file import check_development
 from workbench.store.plain import checked, flattened, revived
 from workbench.store.study_1 import from_format_1
 from workbench.study.result import Result, Run
@@ -54,6 +55,8 @@ def open_study(saved: Saved) -> Result:
         result = checked(Result, content) if "report" in content else from_format_1(content)
         _check_study(result)
         _check_held_out(result)
+        if result.development:
+            check_development(result.development)
         for run in result.runs:
             _check_run(result, run)
         report_views(result)  # refuses a line that is no view

@@ -3,6 +3,18 @@
 from dataclasses import dataclass
 
 import pandas as pd
+from pydantic import Field
+
+from workbench.errors import Finding
+from workbench.options import Record
+from workbench.study.reference import Reference
+from workbench.study.study import Study
+
+# The columns of a profile, and of a table of dependence.
+QUARTILES = ["lower_quartile", "median", "upper_quartile"]
+KEYS = ["characteristic", "level", "kind"]
+FIGURES = ["count", "share", "mean", "sd", *QUARTILES]
+DEPENDENCE = ["predictor", "kind", "at", "level", "outcome", "prediction"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,16 +33,57 @@ class Account:
     compared: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recalibration:
     """`slope` multiplied a model's log odds, or its number, and `intercepts` were added: one for each of its outputs.
 
-    The slope is None where it was held at 1. `table` and `sha256` are of the file that they were fitted to.
+    The slope is None where it was held at 1. `study` says which patients they were fitted to, and `profile` what
+    those were like.
     """
 
-    table: str
-    sha256: str
+    study: Study
+    profile: pd.DataFrame
     rows: int
     intercepts: tuple[float, ...]
     slope: float | None
     created: str
+
+
+class Differences(Record):
+    """What the analyst has said of a new cohort, where it is not to be taken as the development table was."""
+
+    target: str | None = Field(None, description="The outcome's column, if it has another name here.")
+    merge: dict[str, str] = Field({}, description="The model's class for each label that is spelled otherwise here.")
+    filters: tuple[str, ...] = Field((), description="Conditions that rows must meet, besides the model's own.")
+    lift: tuple[str, ...] = Field((), description="Columns whose filters from development are not to apply.")
+    group: str | None = Field(None, description="The column that tells which rows are one patient's.")
+    accept: tuple[str, ...] = Field((), description="Columns that are right, however unlike development they are.")
+
+
+@dataclass(frozen=True, eq=False)
+class Development:
+    """What a validation keeps of its model: all that describes it, and nothing that predicts.
+
+    `methods` has headings with their texts, and `design` says how the scores came about. `path` is the model's file,
+    if it came from one.
+    """
+
+    name: str
+    title: str
+    study: Study
+    reference: Reference
+    codes: dict[str, dict[str, str]]
+    labels: tuple[str, ...]
+    rows: int
+    patients: int | None
+    profile: pd.DataFrame | None
+    scores: pd.DataFrame
+    threshold: float | None
+    threshold_basis: str
+    findings: tuple[Finding, ...]
+    methods: tuple[tuple[str, str], ...]
+    design: str
+    created: str
+    recalibrations: tuple[Recalibration, ...]
+    asked: Differences
+    path: str | None = None

@@ -68,7 +68,7 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
         raise question
     aside = own.set_aside(dataset, study.changed(target=target))
     included, lacking = having_scores(include(dataset, study, target), dataset, own.scores)
-    column, file = _outcome_column(dataset, study, target), dataset.source.name
+    column, file = outcome_column(dataset, study, target), dataset.source.name
     if kind_of(column.dtype) == "date":
         raise WorkbenchError(f"{target} holds dates, which cannot be an outcome. Choose another column.")
     if blank := ticked_or_blank(column):
@@ -225,7 +225,7 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
         cohort.dataset, cohort.sample.predictors, Blanking.fitted(steps, cohort.sample, study.seed)
     )
     new = reference.read(test, rows, "the test file")
-    y = cohort.coding.encode(_outcome_column(test, study, target), rows, test.source.name)
+    y = cohort.coding.encode(outcome_column(test, study, target), rows, test.source.name)
     predictors = sided(new.matched.predictors, new.dataset, rows, study)
     sample = Sample(predictors, y, len(cohort.labels), _weights(test, rows))
     drop = partial(dropping_from_test, cohort.dataset, test, rows)
@@ -251,7 +251,7 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     )
 
 
-def _outcome_column(dataset: Dataset, study: Study, target: str) -> pd.Series:
+def outcome_column(dataset: Dataset, study: Study, target: str) -> pd.Series:
     if BLANK in study.merge:
         codes, labels = coded(dataset.column(target))
         return pd.Series(pd.Categorical.from_codes(codes + 1, (BLANK, *labels)), name=target)

@@ -14,6 +14,7 @@ from workbench.steps.only import Only
 from workbench.steps.step import Step
 from workbench.study.design import Design
 from workbench.study.plan import Candidate
+from workbench.study.study import VALIDATION
 from workbench.weka.filters.names import is_filter, parse_filter
 from workbench.weka.schemes import is_scheme, parse_scheme
 
@@ -37,6 +38,10 @@ def parse_step(line: str) -> Step:
 
 
 def parse_design(line: str, preset: str | None = None) -> Design:
+    if line == VALIDATION:
+        raise WorkbenchError(
+            "This is the validation of a saved model, in which nothing is fitted. To repeat it, validate again."
+        )
     return (WEKA_DESIGNS if preset == "weka" else DESIGNS).look_up(_name(line)).parse(line)
 
 

@@ -16,6 +16,7 @@ from workbench.measures.patients import FEWEST_SHOWN
 from workbench.outcomes.outcome import Outcome, outcome_of
 from workbench.remembered import remembered
 from workbench.study.cohort import Exclusion
+from workbench.study.development import Development
 from workbench.study.report import Report, ViewTable
 from workbench.study.selections import Selection
 from workbench.study.study import Study
@@ -108,6 +109,11 @@ class Result:
     test_file_rows: int = 0
     test_exclusions: tuple[Exclusion, ...] = ()
     titles: Titles = field(default_factory=Titles)
+    development: Development | None = None  # of the saved model, where this is its validation
+
+    @property
+    def kind(self) -> str:
+        return "validation" if self.development else "comparison"
 
     @property
     def predictors(self) -> list[str]:
@@ -165,10 +171,11 @@ class Result:
         fixed = planned if self.moved_threshold is None or run.ranks_only else self.moved_threshold
         return _scored(run, self.held_out, self.scheme, self.outcome, fixed, label)
 
-    def estimates(self, run: Run, label: str | None = None) -> dict[str, Estimate]:
+    def estimates(self, run: Run, label: str | None = None, calibration: bool = False) -> dict[str, Estimate]:
         """One learner's scores, by the key of their measure."""
         outcome = self.outcome if label is None else outcome_of(self.outcome.column, self.labels, label)
-        return {each.key: each.estimate(self.scored(run, label)) for each in outcome.measures}
+        measures = (*outcome.measures, *(outcome.calibration if calibration else ()))
+        return {each.key: each.estimate(self.scored(run, label)) for each in measures}
 
     def main_estimate(self, run: Run) -> Estimate:
         return self.main_measure.estimate(self.scored(run))

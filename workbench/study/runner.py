@@ -138,7 +138,7 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
         failures=failures,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         seconds=time.perf_counter() - start,
-        versions=_versions(),
+        versions=versions(),
         partial=len(folds) < len(plan.folds),
         encoding=ENCODING_METHOD,
         test_file_rows=len(test.dataset.frame) if test else 0,
@@ -216,6 +216,6 @@ def _unused_rows(plan: Plan) -> int:
     return rows - len(fold.training_rows(rows)) - len(fold.test)
 
 
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     loaded = {title: sys.modules[name].__version__ for name, title in NUMERIC_LIBRARIES.items() if name in sys.modules}
     return {"workbench": VERSION, "Python": platform.python_version(), **loaded}

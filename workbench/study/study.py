@@ -11,6 +11,7 @@ from workbench.options import Record, spell
 from workbench.study.threshold import Rule, parse_rule
 
 MOST_NAMED = 50
+VALIDATION = "validation"  # in place of a design, where a saved model is scored and nothing is fitted
 
 
 class Study(StudyFields, Record):
@@ -31,6 +32,10 @@ class Study(StudyFields, Record):
     def as_declared(self) -> bool:
         """Whether the table is taken as it stands: every declared class, and nothing grouped or ignored unasked."""
         return self.preset is not None
+
+    @property
+    def is_validation(self) -> bool:
+        return self.design == VALIDATION
 
     def remedied(self, remedy: Remedy) -> Self:
         lists = ("ignore", "keep", "categories", "filters", "accept")

@@ -34,7 +34,7 @@ class Rule:
 
     def describe(self) -> str:
         if self.kind == "fixed":
-            return f"A patient was called positive from a predicted risk of {self.value:g}, fixed in advance."
+            return f"A patient was called positive from a predicted risk of {self.value:.4g}, fixed in advance."
         if self.kind == "prevalence":
             return (
                 "A patient was called positive from a predicted risk equal to the positive class's share of the "

@@ -14,10 +14,12 @@ from workbench.errors import Finding
 from workbench.learners.learner import Model
 from workbench.outcomes.outcome import Outcome, outcome_of
 from workbench.steps.missing import Blanking
-from workbench.study.development import Account, Recalibration
+from workbench.study.development import Account, Development, Recalibration
 from workbench.study.reference import Reference
+from workbench.study.result import Result
 from workbench.study.study import Study
 
+MOVED = "which was chosen after seeing the held-out results"
 SCORE_COLUMNS = ["measure", "value", "low", "high"]
 
 
@@ -48,6 +50,7 @@ class Trained:
     blanking: Blanking = field(default_factory=Blanking)
     titles: Titles = field(default_factory=Titles)
     account: Account | None = None  # models of format 1 have none
+    codes: dict[str, dict[str, str]] = field(default_factory=dict)  # value labels of the outcome and filtered columns
     recalibrations: tuple[Recalibration, ...] = ()
     background: np.ndarray | None = None  # invented patients, against whom reasons are found
 
@@ -58,3 +61,19 @@ class Trained:
     @property
     def outcome(self) -> Outcome:
         return outcome_of(self.study.target or "", self.labels, self.study.positive)
+
+    @property
+    def was_moved(self) -> bool:
+        return self.threshold_basis == MOVED
+
+    def descends_from(self, development: Development) -> bool:
+        """Whether it is the model that a validation describes, or was recalibrated from that one."""
+        ours, theirs = ([(each.created, each.intercepts) for each in one.recalibrations] for one in (self, development))
+        return (development.created, development.study) == (self.created, self.study) and ours[: len(theirs)] == theirs
+
+    def came_from(self, result: Result) -> bool:
+        """Whether a comparison has this model's learner, with its very scores."""
+        measure, own = result.main_measure, self.scores.set_index("measure")["value"]
+        if result.development or result.study.source.sha256 != self.study.source.sha256 or measure.key not in own:
+            return False
+        return any(np.isclose(result.main_estimate(run).value, own[measure.key], rtol=1e-9) for run in result.runs)

@@ -27,7 +27,9 @@ def start_comparison(space: Workspace, plan: Plan) -> None:
         reuse = space.comparison and space.comparison.result
         arguments = (plan, space.choices.get("jobs"), space.choices.get("scheduler", "").strip(), reuse)
         title = f"Predicting {plan.study.target} in {plan.study.source.name}"
-        space.comparing.append(Job(title, plan.study, (_run, arguments, {}), lambda result: _keep(result, plan)))
+        space.comparing.append(
+            Job(title, plan.study, (_run, arguments, {}), lambda result: keep_in_history(result, plan))
+        )
     space.awaited = job = same[0] if same else space.comparing[-1]
     job.wait(PATIENCE_SECONDS)
 
@@ -36,7 +38,7 @@ def _run(plan: Plan, jobs: int | None, scheduler: str, reuse: Result | None, pro
     return carry_out(plan, jobs, scheduler, reuse, lambda now: progress(now.done, now.total, now.first_repeat)).result
 
 
-def _keep(result: Result, plan: Plan) -> Finished:
+def keep_in_history(result: Result, plan: Plan) -> Finished:
     try:
         return Finished(Comparison(result, plan), History().add(result))
     except WorkbenchError as error:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from workbench import Dataset, Result, Source, Study
 from workbench.api.comparison import Comparison
-from workbench.api.studies import plan_again
+from workbench.api.studies import plan_again, plan_behind
 from workbench.api.tables import Upload
 from workbench.errors import WorkbenchError
 from workbench.ui.display import explained, notice, plain
@@ -25,7 +25,7 @@ def table_at_hand(space: Workspace) -> Dataset | None:
     comparison = space.comparison
     assert comparison
     if comparison.plan is None and is_open(space, comparison.result.study):
-        comparison.plan = plan_again(comparison.result.study, space.dataset, space.test)
+        comparison.plan = plan_behind(comparison.result, space.dataset, space.test)
     return comparison.plan.cohort.dataset if comparison.plan else None
 
 
@@ -67,6 +67,9 @@ def ask_for_table(space: Workspace) -> None:
         others = {name: file[1] for name, file in zip(joined, files[len(sources) :], strict=True)}
         dataset, *tests = (Upload(*file, others).open(each.reading) for file, each in zip(files, sources, strict=False))
         test = tests[0] if tests else None
+        if result.development:  # it has no settings for the Data page
+            space.comparison.plan = plan_behind(result, dataset)
+            st.rerun()
         plan, new = plan_again(result.study, dataset, test), start_afresh(files[0])
         adopt(new, result.study)
         new.dataset, new.test, new.other_files = dataset, test and plan.scored.dataset, others

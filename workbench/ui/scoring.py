@@ -95,7 +95,7 @@ def score_file(model: TrainedModel, key: str) -> None:
     with uploader:
         files = kept_files("A table of new patients", key=f"patients:{key}", help=tip)
     with options.popover("How to read it", width="stretch", key="predict:reading"):
-        reading = _reading(f"reading:{key}")
+        reading = reading_form(f"reading:{key}")
     if not files:
         return
     [file] = files
@@ -136,7 +136,7 @@ def _with_reasons(model: TrainedModel, key: str, file: tuple[str, bytes], readin
     return show_job(REASONS)
 
 
-def _reading(key: str) -> Reading:
+def reading_form(key: str) -> Reading:
     """What a small file cannot tell about itself."""
     shared: dict[str, Any] = {"placeholder": "automatic"}
     marks = {".": "point (0.4)", ",": "comma (0,4)"}

@@ -1,5 +1,7 @@
 """Observed over expected events, and the calibration intercept and slope."""
 
+from typing import Self
+
 import pandas as pd
 
 from workbench.measures.calibration import intercept, oe_ratio, slope
@@ -18,6 +20,11 @@ class CalibrationScores(ClassView):
         "under 1 means that the risks are too extreme, and a ratio under 1 that they are too high."
     )
     tab = "Calibration"
+
+    @classmethod
+    def routine(cls, result: Result) -> list[Self]:
+        """A validation has them beside those of development, unless they are of one class among many."""
+        return [each for each in super().routine(result) if each.label or not result.development]
 
     def table(self, result: Result) -> pd.DataFrame:
         cases_of(result, self.label)

@@ -23,7 +23,7 @@ def parse_view(line: str) -> ResultView:
 
 
 def views_of(result: Result) -> list[type[ResultView]]:
-    return [kind for kind in VIEWS.classes().values() if kind.applies(result)]
+    return [kind for kind in VIEWS.classes().values() if result.kind in kind.suits and kind.applies(result)]
 
 
 def routine_views(result: Result) -> list[ResultView]:

@@ -84,6 +84,9 @@ class Characteristics(ResultView):
         usual = [cls(), cls(test_file=True)] if result.study.test else [cls()]
         return [each for each in usual if each.changed(small_counts=True).line() not in result.report.views]
 
+    def in_appendix(self, result: Result) -> bool:
+        return result.development is not None and result.development.profile is not None
+
     def reported(self, result: Result) -> Self:
         return self if result.study.test else self.changed(test_file=False)
 

@@ -25,6 +25,8 @@ class ByFold(ResultView):
 
     label: Label = None
 
+    suits = ("comparison",)
+
     @classmethod
     def applies(cls, result: Result) -> bool:
         return max(fold.test_rows for fold in result.held_out.folds) >= FEWEST_SHOWN

@@ -29,6 +29,7 @@ class LearningCurve(ResultView):
     help = "The score with fewer training patients. Where it still climbs, more patients would help."
     tab, section = "Sample", "sample-size"
     needs = "refit"
+    suits = ("comparison",)
 
     learners: LearnerNames = None
 

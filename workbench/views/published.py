@@ -52,6 +52,7 @@ class Published(ResultView):
     tab, section = FIRST_SCREEN, "scores"
     switch = "Show the inflated figure that a paper gets by running the steps on the whole table"
     needs = "refit"
+    suits = ("comparison",)
     wide = True
 
     @classmethod

@@ -94,6 +94,7 @@ class ResultView(View):
     outcomes: ClassVar[tuple[type[Outcome], ...]] = (Outcome,)
     # The table of a view that needs more than the predictions is kept with the report.
     needs: ClassVar[Literal["predictions", "table", "refit"]] = "predictions"
+    suits: ClassVar[tuple[str, ...]] = ("comparison", "validation")  # a validation fits nothing
     is_routine: ClassVar[bool] = False
     with_baselines: ClassVar[bool] = True  # whether it shows the learners that ignore the predictors
     needs_risks: ClassVar[bool] = False  # it leaves out an existing score that only ranks patients
@@ -171,6 +172,8 @@ class ResultView(View):
             raise WorkbenchError(
                 f"The view {self.name} needs {self.outcomes[0].needed}, and {outcome.column} {outcome.being}."
             )
+        if on.result.kind not in self.suits:
+            raise WorkbenchError(f"The view {self.name} is for a {self.suits[0]}, and this is a {on.result.kind}.")
         found = self.compute(on)
         if self.needs_risks and (ranking := [run.called for run in on.result.runs if run.ranks_only]):
             why = f"This needs risks, so it leaves out what only ranks patients: {listing(ranking)}."

@@ -38,6 +38,7 @@ class SampleSize(ResultView):
     tab, section = "Sample", "sample-size"
     outcomes = (Classes, Number)
     needs = "table"
+    suits = ("comparison",)
     is_routine = True
 
     explained: float = Field(CAUTIOUS_SHARE, title="Expected R²", description="Nagelkerke's, for classes.")

@@ -30,11 +30,14 @@ class Scores(ResultView):
     title = "Scores"
     help = "A bar is a 95% interval: the scores that the data cannot rule out."
     tab, section = "Scores", "scores"
-    is_routine = True
     wide = True
 
     measure: MeasureKey = None
     label: Label = None
+
+    @classmethod
+    def routine(cls, result: Result) -> list[Self]:
+        return [] if result.development else [cls()]  # a validation's stand beside those of development
 
     def reported(self, result: Result) -> Self:
         return self.changed(measure=None) if self.measure == result.main_measure.key else self

@@ -46,6 +46,7 @@ class TreePicture(ResultView):
     help = "The tree's questions, with the count and the prediction at each node. It is fitted on all the data."
     tab, section = "Predictors", "predictors"
     needs = "refit"
+    suits = ("comparison",)
     is_curve = True
 
     learner: Annotated[str | None, Offer(_titles, lambda on: _titles(on)[0])] = Field(

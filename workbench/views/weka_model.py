@@ -30,6 +30,7 @@ class WekaModel(ResultView):
     help = "Each learner's tree, rules or coefficients. They then stand in Weka's text too."
     tab, section = "Weka's text", "weka"
     needs = "refit"
+    suits = ("comparison",)
 
     @classmethod
     def applies(cls, result: Result) -> bool:

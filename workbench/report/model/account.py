@@ -8,12 +8,11 @@ import pandas as pd
 
 from workbench.data.sample import Predictors
 from workbench.learners.learner import Model
-from workbench.measures.calibration import intercept, slope
 from workbench.measures.patients import patients_of
 from workbench.report.methods import preprocessing
 from workbench.report.statistics import statistical_methods
 from workbench.study.cohort import Cohort
-from workbench.study.development import Account
+from workbench.study.development import DEPENDENCE, Account
 from workbench.study.result import Result, Run
 from workbench.study.trained import SCORE_COLUMNS
 from workbench.threads import one_blas_thread
@@ -22,7 +21,6 @@ from workbench.views.kit.levels import value_text
 from workbench.views.kit.profile import profile
 
 ROWS, MOST_TRIED, MOST_DRAWN, MOST_CLASSES = 200, 24, 12, 5
-DEPENDENCE = ["predictor", "kind", "at", "level", "outcome", "prediction"]
 
 
 def account_of(result: Result, run: Run, cohort: Cohort, recorded: Predictors, model: Model) -> Account:
@@ -39,10 +37,8 @@ def account_of(result: Result, run: Run, cohort: Cohort, recorded: Predictors, m
 
 
 def held_out_scores(result: Result, run: Run) -> pd.DataFrame:
-    """A row a measure, with the calibration of a risk among them."""
-    estimates = result.estimates(run)
-    if result.positive is not None:
-        estimates |= {each.key: each.estimate(result.scored(run)) for each in (intercept, slope)}
+    """A row a measure, with those of calibration among them."""
+    estimates = result.estimates(run, calibration=True)
     table = pd.DataFrame([(key, *each.cells()[:3]) for key, each in estimates.items()], columns=SCORE_COLUMNS)
     return table.astype(dict.fromkeys(SCORE_COLUMNS, float) | {"measure": "str"})
 

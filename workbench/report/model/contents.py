@@ -10,24 +10,23 @@ import pandas as pd
 from workbench.errors import counted, listing
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
-from workbench.report.contents import opened, with_notes
-from workbench.report.document import Document, in_reading_order, printable, reworded
+from workbench.report.contents import finished, opened, with_notes
+from workbench.report.document import Document, in_reading_order, reworded
 from workbench.report.model import wording
 from workbench.report.model.inputs import MOST_CATEGORIES, MOST_INPUTS, inputs, printed_inputs
-from workbench.report.references import citing, with_references
-from workbench.report.sections.data import LEVELS
+from workbench.report.references import citing
+from workbench.report.sections.data import LEVELS, as_criterion
 from workbench.report.summary import Json
 from workbench.study.report import APPENDIX, Report
 from workbench.study.trained import Trained
+from workbench.views.development import AT_THRESHOLD, SHOWN
 from workbench.views.kit import profile
 from workbench.views.kit.blocks import Block, Figure, Paragraph, Supplement, Table
-from workbench.views.kit.wording import sentences
+from workbench.views.kit.names import labelled_finding, labelled_method
+from workbench.views.kit.wording import filters_in_words, quoted, sentences
 
 LEADING = ("auc", "oe_ratio", "slope", "rmse", "r2")
-NOT_VALIDATED = (
-    "It has not been validated since: its fit to the cohort that it was recalibrated to says nothing of how it does "
-    "in other patients."
-)
+NOT_VALIDATED = "Its fit to that cohort is no validation, and is not reported. To validate it takes other patients."
 LACKING = (
     "This model was saved by an earlier release, which kept neither the participants' characteristics nor its "
     "dependence on each predictor. Train it again to have them here."
@@ -35,8 +34,7 @@ LACKING = (
 
 
 def summary(trained: Trained) -> Iterator[Block]:
-    outcome = trained.outcome
-    gives = wording.predicts(outcome, trained.titles.title(outcome.column))
+    gives = wording.predicts(trained)
     scores = [
         f"{MEASURES[key].in_sentence} {with_interval(*estimate, MEASURES[key])}"
         for key, *estimate in _known_scores(trained).itertuples(index=False)
@@ -48,7 +46,7 @@ def summary(trained: Trained) -> Iterator[Block]:
             f"{wording.learner_title(trained)} predicts {gives} from {counted(len(trained.columns), 'predictor')}",
             f"It was developed in {wording.developed_in(trained)}",
             f"{before} held-out participants it had {listing(scores)}; 95% intervals are in brackets" if scores else "",
-            wording.threshold(trained),
+            wording.threshold(trained.threshold, trained.threshold_basis, trained.labels),
         ),
         tone="answer",
     )
@@ -56,17 +54,18 @@ def summary(trained: Trained) -> Iterator[Block]:
         yield Paragraph(sentences(*_recalibrations(trained), NOT_VALIDATED), "Recalibrated.", "warning")
     for finding in trained.findings:
         if finding.level == "inflates":
-            yield Paragraph(finding.text, "Its scores may be inflated.", "warning")
+            yield Paragraph(labelled_finding(trained, finding), "Its scores may be inflated.", "warning")
     if trained.account is None:
         yield Paragraph(LACKING, tone="small")
 
 
 def participants(trained: Trained) -> Iterator[Block]:
     study = trained.study
+    criteria = quoted(as_criterion(trained, line) for line in filters_in_words(study.filters)[0])
     yield Paragraph(
         sentences(
             f"The model was fitted to {wording.developed_in(trained)} of '{study.source.name}'",
-            wording.eligibility(study),
+            f"Participants were eligible if they met {listing(criteria, len(criteria))}" if criteria else "",
             wording.outcome_coding(study),
             "It applies to patients like these, whose predictors are measured in the same way",
         )
@@ -76,7 +75,7 @@ def participants(trained: Trained) -> Iterator[Block]:
         note = sentences(
             profile.NOTE,
             profile.HIDING if any(text == "hidden" for _, text in rows) else "",
-            "Each participant counts once, by the first record" if account.patients < trained.rows else "",
+            profile.ONCE if account.patients < trained.rows else "",
         )
         header = ("Characteristic", f"All (n = {account.patients:,})")
         yield Table("cohort", "Characteristics of the development cohort.", header, rows, account.profile, note)
@@ -96,7 +95,7 @@ def performance(trained: Trained) -> Iterator[Block]:
     )
     when = ", before recalibration" if trained.recalibrations else ""
     caption = f"Performance in held-out participants of the development cohort{when}."
-    yield Table("scores", caption, ("Measure", "Estimate (95% interval)"), rows, scores, note)
+    yield Table("scores", caption, ("Measure", "Estimate (95% interval)"), rows, trained.scores, note)
 
 
 def dependence(trained: Trained) -> Iterator[Block]:
@@ -141,16 +140,16 @@ def methods_paragraphs(trained: Trained) -> list[tuple[str, str]]:
         ("Preprocessing", account.preprocessing if account else sentences(*steps)),
         ("Model", sentences(learner, "The final model was fitted in the same way to all participants")),
         ("Recalibration", sentences(*_recalibrations(trained))),
-        ("Threshold", wording.threshold(trained)),
+        ("Threshold", wording.threshold(trained.threshold, trained.threshold_basis, trained.labels)),
         ("Estimation of performance", sentences(design, account.statistics if account else "")),
         ("Software", f"The model was made with {versions}. The random seed was {trained.study.seed}."),
     ]
-    texts = citing(text for _, text in paragraphs)
+    texts = citing(labelled_method(trained, text) for _, text in paragraphs)
     return [(heading, text) for (heading, _), text in zip(paragraphs, texts, strict=True) if text]
 
 
 def findings(trained: Trained) -> Iterator[Block]:
-    if rows := [(LEVELS[each.level], each.text) for each in trained.findings]:
+    if rows := [(LEVELS[each.level], labelled_finding(trained, each)) for each in trained.findings]:
         yield Table("findings", "What the checks of the development data found.", ("Kind", "Finding"), rows)
 
 
@@ -159,7 +158,8 @@ def provenance(trained: Trained) -> Iterator[Block]:
     rows = [("Table", source.name), ("Table's SHA-256", source.sha256)]
     rows += [(title, text) for title, text in trained.study.in_words("\n").items() if text]
     rows += [("Trained at", trained.created)]
-    rows += [("Recalibrated to", f"{each.table}\n{each.sha256}") for each in trained.recalibrations]
+    later = [each.study.source for each in trained.recalibrations]
+    rows += [("Recalibrated to", f"{each.name}\n{each.sha256}") for each in later]
     yield Table("provenance", "The data and settings behind this model.", ("Item", "Value"), rows)
     yield Paragraph("This report comes from a research tool, which is not a medical device.", tone="small")
 
@@ -169,8 +169,8 @@ SECTIONS: dict[str, tuple[str, Callable[[Trained], Iterable[Block]]]] = {
     "answer": ("Summary", summary),
     "data": ("Whom it is for", participants),
     "scores": ("Performance", performance),
-    "predictors": ("What the prediction depends on", dependence),
     "inputs": ("What it needs as input", needs),
+    "predictors": ("What the prediction depends on", dependence),
     "methods": ("Methods", methods),
     "findings": ("Checks of the data", findings),
     "provenance": ("Reproducing this model", provenance),
@@ -179,15 +179,42 @@ SECTIONS: dict[str, tuple[str, Callable[[Trained], Iterable[Block]]]] = {
 
 def model_document(trained: Trained, report: Report) -> Document:
     """Of the `report`, the title and the notes are used."""
-    title = f"A model that predicts {trained.titles.label(trained.outcome.column)}"
+    document = opening(trained, report, f"A model that predicts {trained.titles.label(trained.outcome.column)}")
+    first, *others = SECTIONS
+    document = with_notes(with_model(document, trained, [first]), report)
+    return finished(with_model(document, trained, others), report, model_names(trained))
+
+
+def opening(trained: Trained, report: Report, title: str) -> Document:
     day = trained.recalibrations[-1].created if trained.recalibrations else trained.created
-    document = opened(report, title, f"{wording.learner_title(trained)} · {trained.study.source.name}", day)
-    for key, (heading, blocks) in SECTIONS.items():
-        ordered = [reworded(each, in_reading_order) for each in blocks(trained)]
-        document = document.with_section(key, heading, ordered, key in APPENDIX)
-        if key == "answer":
-            document = with_notes(document, report)
-    return with_references(document).reworded(printable)
+    return opened(report, title, f"{wording.learner_title(trained)} · {trained.study.source.name}", day)
+
+
+def with_model(
+    document: Document, trained: Trained, keys: Iterable[str], before: str = "", without: str = ""
+) -> Document:
+    """With these sections, less the table whose key is `without`. `before` starts each heading."""
+    for key in keys:
+        heading, blocks = SECTIONS[key]
+        ordered = [
+            reworded(each, in_reading_order) for each in blocks(trained) if getattr(each, "key", None) != without
+        ]
+        document = document.with_section(key, before + heading, ordered, key in APPENDIX)
+    return document
+
+
+def recalibration_text(trained: Trained) -> str:
+    if not trained.recalibrations:
+        return ""
+    threshold = "" if trained.threshold is None else wording.threshold(trained.threshold, trained.threshold_basis, ())
+    return sentences(_recalibrations(trained)[-1], NOT_VALIDATED, threshold)
+
+
+def model_names(trained: Trained) -> list[str]:
+    """The analyst's own words that the report prints unquoted."""
+    titles, study = trained.titles, trained.study
+    names = [column.name for column in trained.columns]
+    return [*names, str(study.target), *titles.labels.values(), *titles.units.values(), *study.filters, trained.name]
 
 
 def model_summary(trained: Trained) -> dict[str, Json]:
@@ -209,7 +236,10 @@ def model_summary(trained: Trained) -> dict[str, Json]:
             for row in trained.scores.to_dict("records")
         },
         "inputs": inputs(trained),
-        "recalibrations": [{**vars(each), "intercepts": list(each.intercepts)} for each in trained.recalibrations],
+        "recalibrations": [
+            {"table": each.study.source.name, "rows": each.rows, "intercepts": [*each.intercepts], "slope": each.slope}
+            for each in trained.recalibrations
+        ],
         "findings": [
             {"code": each.code, "level": each.level, "seen": each.seen, "done": each.done, "columns": [*each.columns]}
             for each in trained.findings
@@ -219,7 +249,9 @@ def model_summary(trained: Trained) -> dict[str, Json]:
 
 
 def _known_scores(trained: Trained) -> pd.DataFrame:
-    return trained.scores[trained.scores["measure"].isin(list(MEASURES)) & trained.scores["value"].notna()]
+    """Those that a validation is set beside, in the same order."""
+    scores = trained.scores.drop_duplicates("measure").set_index("measure").reindex([*SHOWN, *AT_THRESHOLD])
+    return scores.dropna(subset="value").reset_index()
 
 
 def _recalibrations(trained: Trained) -> list[str]:

@@ -2,13 +2,12 @@
 
 from workbench.errors import counted, listing
 from workbench.numerals import plain
-from workbench.outcomes.classes import class_name
-from workbench.outcomes.outcome import Outcome
 from workbench.study.development import Recalibration
 from workbench.study.refitting import candidate_of
 from workbench.study.study import Study
 from workbench.study.trained import Trained
-from workbench.views.kit.wording import filters_in_words, quoted, sentences
+from workbench.views.kit.names import class_called, outcome_in_sentence
+from workbench.views.kit.wording import quoted, sentences
 
 CLASSES_NAMED = 8
 
@@ -17,13 +16,12 @@ def learner_title(trained: Trained) -> str:
     return candidate_of(trained.study.learners[0], trained.study.steps).title
 
 
-def predicts(outcome: Outcome, title: str) -> str:
-    """What a model gives, to follow a verb. `title` is what a reader knows the outcome's column as."""
-    if outcome.positive is not None:
-        return f"the risk of {class_name(title, outcome.positive)}"
-    if outcome.labels:
-        return f"the probability of each class of {title} ({listing(quoted(outcome.labels), CLASSES_NAMED)})"
-    return title
+def predicts(trained: Trained) -> str:
+    """What a model gives, to follow a verb."""
+    if (positive := trained.study.positive) is not None:
+        return f"the risk of {class_called(trained, positive)}"
+    classes = f"the probability of each class ({listing(quoted(trained.labels), CLASSES_NAMED)}) of "
+    return (classes if trained.labels else "") + outcome_in_sentence(trained)
 
 
 def outcome_coding(study: Study) -> str:
@@ -35,23 +33,20 @@ def outcome_coding(study: Study) -> str:
     return sentences(f"The outcome was the column '{study.target}'{cut}", recoded and f"It counted {recoded}")
 
 
-def eligibility(study: Study) -> str:
-    conditions, _ = filters_in_words(study.filters)
-    return f"Participants were eligible if they met {listing(quoted(conditions), 50)}." if conditions else ""
-
-
-def participants(patients: int, rows: int) -> str:
+def participants(patients: int | None, rows: int) -> str:
+    if patients is None:
+        return counted(rows, "record")
     return counted(patients, "participant") + (f" ({rows:,} records)" if rows != patients else "")
 
 
 def developed_in(trained: Trained) -> str:
-    return participants(trained.account.patients, trained.rows) if trained.account else counted(trained.rows, "record")
+    return participants(trained.account.patients if trained.account else None, trained.rows)
 
 
-def threshold(trained: Trained) -> str:
-    if trained.threshold is None:
-        return "It names the most probable class." if trained.labels else ""
-    return f"It calls a patient positive from a risk of {trained.threshold:.3g}, {trained.threshold_basis}."
+def threshold(risk: float | None, basis: str, labels: tuple[str, ...]) -> str:
+    if risk is None:
+        return "The model names the most probable class." if labels else ""
+    return f"The model's threshold is a risk of {risk:.3g}, {basis}."
 
 
 def recalibrated(done: Recalibration, has_classes: bool) -> str:
@@ -64,5 +59,5 @@ def recalibrated(done: Recalibration, has_classes: bool) -> str:
         change = f"multiplied by {plain(done.slope, 4)} and shifted by {added}"
     return (
         f"On {done.created[:10]} the model was recalibrated by {how} to {counted(done.rows, 'record')} of "
-        f"'{done.table}': its {what} were {change}."
+        f"'{done.study.source.name}': its {what} were {change}."
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from workbench.errors import counted
 from workbench.measures.patients import patients
 from workbench.report.added_value import added_value
+from workbench.report.sections import validation
 from workbench.report.usefulness import calibration, usefulness
 from workbench.report.verdict import verdict
 from workbench.study.result import Result
@@ -15,16 +16,19 @@ from workbench.views.kit.wording import group_noun, is_guessed, scored_counts, s
 
 def answer(result: Result) -> Iterator[Block]:
     lead = "" if result.inflating else "Discrimination." if result.labels else "Accuracy."
-    yield Paragraph(verdict(result), lead, "answer")
+    yield Paragraph(sentences(verdict(result), validation.beside_development(result)), lead, "answer")
     yield from _inflating(result)[1:]  # the verdict opens with the first
     for lead, say in (("Added value.", added_value), ("Calibration.", calibration), ("Net benefit.", usefulness)):
         if text := say(result):
             yield Paragraph(text, lead, "answer")
+    yield from validation.cautions(result)
     task = (
         f"The outcome, {outcome_in_sentence(result)}, was predicted from {counted(len(result.predictors), 'variable')}"
     )
     guess = "Which class counts as the event was guessed" if is_guessed(result) else ""
     design = labelled_method(result, result.methods[0])
+    if result.development:
+        design = sentences(validation.model(result, result.development), design)
     yield Paragraph(sentences(task, design, scored(result), guess), "Design.")
     if result.moved_threshold is not None:
         yield Paragraph(threshold(result), tone="warning")

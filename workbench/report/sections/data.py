@@ -11,6 +11,7 @@ from workbench.report.flow import Box, flow_svg
 from workbench.report.sections.preparation import first_boxes, flow_counts
 from workbench.study.cohort import Exclusion
 from workbench.study.result import Result
+from workbench.study.trained import Trained
 from workbench.views.kit.blocks import Block, Figure, Paragraph, Supplement, Table
 from workbench.views.kit.names import (
     class_called,
@@ -98,6 +99,9 @@ def fold_sizes(result: Result) -> str:
     """How many rows, and how many events, each model was fitted on and scored on."""
     folds, scored = result.held_out.folds, scored_rows(result).stop
     sizes = [fold.train_rows for fold in folds]
+    if result.development:
+        events = "" if result.positive is None else f" ({counted(scored_counts(result)[result.positive], 'event')})"
+        return f"The model was evaluated on {counted(scored, row_noun(result))}{events}."
     fitted, held_out = f"{span(min(sizes), max(sizes))} {row_noun(result)}s", counted(scored, row_noun(result))
     if result.positive is not None:
         events = [fold.train_counts[result.positive] for fold in folds]
@@ -126,7 +130,7 @@ def _left_out(result: Result, exclusions: Sequence[Exclusion]) -> list[tuple[str
     return [(as_criterion(result, reason), rows) for reason, rows in reasons]
 
 
-def as_criterion(result: Result, text: str) -> str:
+def as_criterion(result: Result | Trained, text: str) -> str:
     """A filter, or the reason for an exclusion, as a paper words it."""
     text = text.replace("meet the filter", "meet the criterion").replace("row of a patient", "record of a participant")
     for typed, sign in {" >= ": " ≥ ", " <= ": " ≤ ", " != ": " ≠ "}.items():
@@ -151,6 +155,8 @@ def _flow(result: Result) -> list[Box]:
         start = first_boxes(study.test, f"{some(result.test_file_rows)} in the test set")
         end = Box(f"{some(scored)} evaluated", classes(scored_counts(result)))
         return [*boxes, Box(analysed, classes(included_counts(result))), *start, *aside(result.test_exclusions), end]
+    if result.development:
+        return [*boxes, Box(analysed, classes(scored_counts(result)))]
     if result.scheme == "test-set":
         training = Box(f"{folds[0].train_rows:,} to develop the models", classes(list(folds[0].train_counts)), True)
         end = Box(f"{some(scored)} held out and evaluated", classes(scored_counts(result)))

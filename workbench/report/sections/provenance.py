@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from workbench.choices import STUDY_OPTIONS
 from workbench.errors import listing
+from workbench.report.sections import validation
 from workbench.report.sections.preparation import hashes
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph, Table
@@ -15,6 +16,7 @@ def provenance(result: Result) -> Iterator[Block]:
     for title, source in (("Table", study.source), ("Test file", study.test)):
         if source:
             rows += hashes(source, title)
+    rows += validation.provenance(result.development) if result.development else []
     settings = study.in_words("\n")
     # A title says all that a bare name does.
     learners = (run.called + (f": {run.line}" if " " in run.line else "") for run in result.runs)

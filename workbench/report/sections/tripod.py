@@ -7,6 +7,7 @@ import pandas as pd
 from workbench.errors import counted, listing
 from workbench.outcomes.classes import Classes
 from workbench.report.document import Document
+from workbench.report.sections import validation
 from workbench.report.sections.answer import scored
 from workbench.report.sections.data import as_criterion, fold_sizes, inclusion, outcome, test_inclusion
 from workbench.study.result import Result
@@ -85,12 +86,15 @@ AUTHORS = "For the author to write."
 
 def tripod(result: Result, document: Document) -> Iterator[Block]:
     """`document` is the report so far: an answer points only to what is really in it."""
+    return checklist(answers_of(result, document))
+
+
+def checklist(answers: dict[str, tuple[str, str]]) -> Iterator[Block]:
     yield Paragraph(
         "TRIPOD+AI (Collins et al., 2024) lists what a paper on a prediction model should report. "
         "Its items are paraphrased below, with what this analysis can supply. The rest is for the author to write, "
         "and only the finished paper can be judged against the published checklist."
     )
-    answers = _answers(result, document)
     rows: list[tuple[str, ...]] = []
     records = []
     for part, items in ITEMS.items():
@@ -111,7 +115,7 @@ def tripod(result: Result, document: Document) -> Iterator[Block]:
     )
 
 
-def _answers(result: Result, document: Document) -> dict[str, tuple[str, str]]:
+def answers_of(result: Result, document: Document) -> dict[str, tuple[str, str]]:
     """For each item that the Result bears on: what it supplies, and what is still the author's."""
 
     def see(*keys: str) -> str:
@@ -126,7 +130,7 @@ def _answers(result: Result, document: Document) -> dict[str, tuple[str, str]]:
     included = sentences(inclusion(result), test_inclusion(result))
     moved = "" if result.moved_threshold is None else threshold(result)
     fitted_here = f"Each prediction came from a model that was fitted in this analysis, without that {row_noun(result)}"
-    return {
+    answers = {
         "6b": (
             f"They had to meet {listing(quoted(as_criterion(result, each) for each in study.filters))}"
             if study.filters
@@ -166,6 +170,7 @@ def _answers(result: Result, document: Document) -> dict[str, tuple[str, str]]:
         "23b": (see("sites"), ""),
         "24": ("No model was updated", ""),
     }
+    return answers | (validation.checklist(result, result.development, see("cohorts")) if result.development else {})
 
 
 def _output(result: Result) -> str:

@@ -23,7 +23,7 @@ LEARNER_HELP = (
 def show() -> None:
     st.title("Inside a model", anchor=False)
     space = workspace()
-    result = space.comparison.result if space.comparison else None
+    result = space.comparison.result if space.comparison and not space.comparison.result.development else None
     compared = [run.name for run in result.runs] if result else []
     dataset = space.dataset if result else need_table()
     titles = worth_opening(result, others=dataset is not None)

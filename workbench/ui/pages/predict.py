@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from workbench import Result
-from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, TrainedModel, open_model, saveable_learners, train_from
+from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, open_model, saveable_learners, train_from
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import download, explained, notice, plain, text_table
@@ -17,11 +17,10 @@ from workbench.ui.navigation import go_to
 from workbench.ui.result.export import report_download
 from workbench.ui.result_table import run_key, table_behind
 from workbench.ui.scoring import score_file, score_one
+from workbench.ui.validating import Chosen, validate_tab, validated_model
 from workbench.ui.workspace import workspace
 
 FROM_RESULT, FROM_FILE = "Train one from the result", "Open a saved model"
-# A model, and the name under which whatever is typed for it is kept.
-Chosen = tuple[TrainedModel, str]
 
 
 def show() -> None:
@@ -43,6 +42,9 @@ def show() -> None:
     with explained():
         if origin == FROM_FILE:
             chosen = _opened()
+        elif space.comparison and space.comparison.result.development:
+            if not (chosen := validated_model(space.comparison.result)):
+                notice("The result on show is a validation, which does not hold its model. Open the saved model.")
         elif space.comparison:
             chosen = _trained(space.comparison.result, controls)
         else:
@@ -50,7 +52,7 @@ def show() -> None:
             if was_pressed("Set up a comparison", type="primary"):
                 go_to("data")
     if chosen:
-        _use(*chosen)
+        _use(chosen)
 
 
 def _trained(result: Result, controls: DeltaGenerator) -> Chosen | None:
@@ -77,7 +79,7 @@ def _trained(result: Result, controls: DeltaGenerator) -> Chosen | None:
         notice("The result's threshold has been moved since this model was trained. Press Train the model again.")
         return None
     model = show_job(job_key)
-    return model and (model, f"{run_key(result)}:{name}")
+    return model and Chosen(model, f"{run_key(result)}:{name}", space.comparison)
 
 
 def _opened() -> Chosen | None:
@@ -87,11 +89,11 @@ def _opened() -> Chosen | None:
 
 
 def _open(content: bytes) -> Chosen:
-    return open_model(content), sha256(content).hexdigest()
+    return Chosen(open_model(content), sha256(content).hexdigest())
 
 
-def _use(model: TrainedModel, key: str) -> None:
-    trained = model.trained
+def _use(chosen: Chosen) -> None:
+    model, key, trained = chosen.model, chosen.key, chosen.model.trained
     text, buttons = st.columns([1, 1], vertical_alignment="center")
     with text:
         notice(model.describe())
@@ -103,11 +105,14 @@ def _use(model: TrainedModel, key: str) -> None:
     for finding in trained.findings:
         if finding.level == "inflates":
             notice(f"This model's scores may be inflated. {finding.seen}", "error")
-    one, many, about = st.tabs(["One patient", "A file of patients", "About this model"], key="predict:tabs")
+    tabs = ["One patient", "A file of patients", "Validate on a new cohort", "About this model"]
+    one, many, cohort, about = st.tabs(tabs, key="predict:tabs")
     with one, explained():
         score_one(model, key)
     with many, explained():
         score_file(model, key)
+    with cohort, explained():
+        validate_tab(chosen)
     with about:
         scores, methods = st.columns([2, 3], gap="large")
         with scores:

@@ -31,7 +31,8 @@ def show() -> None:
     follow(comparison)
     result = comparison.result
     heading, buttons = st.columns([3, 2], vertical_alignment="center")
-    heading.title(plain(f"Predicting {result.study.target} in {result.study.source.name}"), anchor=False)
+    doing = "Validating a model of" if result.development else "Predicting"
+    heading.title(plain(f"{doing} {result.study.target} in {result.study.source.name}"), anchor=False)
     with buttons.container(horizontal=True, horizontal_alignment="right"):
         export.comparison_download(comparison)
     with st.container():
@@ -62,7 +63,8 @@ def _tabs(comparison: Comparison) -> dict[str, Callable[[Comparison], None]]:
     tabs: dict[str, Callable[[Comparison], None]] = {
         kind.tab: partial(views_tab, tab=kind.tab) for kind in comparison.views() if kind.tab != FIRST_SCREEN
     }
-    return tabs | {"Weka's text": export.weka_tab, "Export": export.export_tab}
+    weka = {} if comparison.result.development else {"Weka's text": export.weka_tab}
+    return tabs | weka | {"Export": export.export_tab}
 
 
 def _is_current(space: Workspace, comparison: Comparison) -> bool:
@@ -74,6 +76,8 @@ def _is_current(space: Workspace, comparison: Comparison) -> bool:
         made = comparison.result.created[:10]
         with st.expander(f"A saved result of {made}. Open its table to add views or to run it again"):
             ask_for_table(space)
+        return False
+    if comparison.result.development:  # the Data page has no say in a validation
         return False
     try:
         plan = current_plan(space) if space.dataset else None

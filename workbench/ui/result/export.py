@@ -18,21 +18,20 @@ from workbench.ui.workspace import workspace
 FORMAT_NAMES = {".html": "Web page", ".pdf": "PDF", ".docx": "Word", ".xlsx": "Excel", ".zip": "LaTeX and figures"}
 
 
-def report_download(make: Any, stem: str) -> None:
-    """A choice of format and the button. `make` takes the ending."""
+def report_download(make: Any, stem: str, name: str = "") -> None:
+    """A choice of format and the button. `make` takes the ending. A page's second report has a `name`."""
     ending = kept(
         st.selectbox,
         "Format of the report",
         list(FORMATS),
-        key="format",
+        key=f"format{name}",
         default=".html",
         format_func=FORMAT_NAMES.get,
         label_visibility="collapsed",
         width=190,
     )
-    download(
-        "Download report", lambda: make(ending), f"{stem} report{ending}", type="primary", help=plain(FORMATS[ending])
-    )
+    label, kind = (f"Download {name} report", "secondary") if name else ("Download report", "primary")
+    download(label, lambda: make(ending), f"{stem} report{ending}", type=kind, help=plain(FORMATS[ending]))
 
 
 def comparison_download(comparison: Comparison) -> None:

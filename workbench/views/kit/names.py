@@ -7,6 +7,7 @@ from workbench.errors import Finding
 from workbench.measures.patients import patients
 from workbench.outcomes.classes import is_bare
 from workbench.study.result import Result, Run
+from workbench.study.trained import Trained
 
 YES_AND_NO = (("1", "0"), ("1.0", "0.0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"))
 NO_YES_OR_NO = re.compile(r"(?<![a-z])(sex|sexe|sexo|gender|geschlecht|side|arm|group|type)(?![a-z])", re.IGNORECASE)
@@ -45,7 +46,7 @@ def users_names(result: Result) -> list[str]:
     ]
 
 
-def outcome_called(result: Result) -> str:
+def outcome_called(result: Result | Trained) -> str:
     """The outcome by its label, with its unit where it is a number."""
     column = result.outcome.column
     return result.titles.label(column) if result.labels else result.titles.title(column)
@@ -56,7 +57,7 @@ def column_in_sentence(result: Result, name: str) -> str:
     return result.titles.title(name) if name in result.titles.labels else f"'{result.titles.title(name)}'"
 
 
-def outcome_in_sentence(result: Result) -> str:
+def outcome_in_sentence(result: Result | Trained) -> str:
     called = outcome_called(result)
     return called if result.outcome.column in result.titles.labels else f"'{called}'"
 
@@ -74,14 +75,14 @@ def yes_or_no(levels: Iterable[str], column: str) -> dict[str, str]:
     return {}
 
 
-def classes_called(result: Result) -> dict[str, str]:
+def classes_called(result: Result | Trained) -> dict[str, str]:
     """Each class as it stands under the outcome's name. Only a labelled outcome is known to be a yes or a no."""
     labelled = result.outcome.column in result.titles.labels
     answers = yes_or_no(result.labels, outcome_called(result)) if labelled else {}
     return {label: answers.get(label, label) for label in result.labels}
 
 
-def class_called(result: Result, label: str) -> str:
+def class_called(result: Result | Trained, label: str) -> str:
     """A class in a sentence: `'malignant'`, `Death in hospital`, or `died = 1` where nothing more is known."""
     shown, outcome = classes_called(result).get(label, label), outcome_called(result)
     if result.outcome.column in result.titles.labels and shown in ("Yes", "No"):
@@ -89,7 +90,7 @@ def class_called(result: Result, label: str) -> str:
     return f"{outcome} = {label}" if is_bare(label) else f"'{label}'"
 
 
-def with_labels(result: Result, text: str, columns: Iterable[str]) -> str:
+def with_labels(result: Result | Trained, text: str, columns: Iterable[str]) -> str:
     """A sentence of ours that names these columns, with their labels. `the time` is a word, and no column."""
     labels = {name: result.titles.labels[name] for name in columns if name in result.titles.labels and name in text}
     names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
@@ -97,7 +98,7 @@ def with_labels(result: Result, text: str, columns: Iterable[str]) -> str:
     return re.sub(rf"(?<![\w-]){not_after}(?:{names})(?![\w-])", lambda at: labels[at[0]], text) if names else text
 
 
-def labelled_method(result: Result, text: str) -> str:
+def labelled_method(result: Result | Trained, text: str) -> str:
     """The description of a filter, step, learner or design, with the labels of the columns that the study names."""
     study = result.study
     typed = " ".join([*study.filters, *study.steps, *study.learners, study.design])
@@ -105,6 +106,6 @@ def labelled_method(result: Result, text: str) -> str:
     return with_labels(result, text, named)
 
 
-def labelled_finding(result: Result, finding: Finding) -> str:
+def labelled_finding(result: Result | Trained, finding: Finding) -> str:
     outcome = [result.outcome.column] if finding.seen.startswith(result.outcome.column) else []
     return f"{with_labels(result, finding.seen, (*finding.columns, *outcome))} {finding.done}".strip()

@@ -12,18 +12,19 @@ from workbench.data.titles import Titles
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients_of
 from workbench.numerals import plain
 from workbench.study.cohort import Cohort
-from workbench.views.kit.levels import Levels, categories, hidden, value_text
+from workbench.study.development import FIGURES, KEYS, QUARTILES
+from workbench.views.kit.blocks import INDENT
+from workbench.views.kit.levels import POOLED, Levels, categories, hidden, value_text
+from workbench.views.kit.names import yes_or_no
 
 MOST_COLUMNS, MOST_CATEGORIES = 60, 12
-QUARTILES = ["lower_quartile", "median", "upper_quartile"]
-KEYS = ["characteristic", "level", "kind"]
-FIGURES = ["count", "share", "mean", "sd", *QUARTILES]
-NOTE = "Values are medians (quartiles) or numbers of participants (%)."
+NOTE = "Values are medians (lower to upper quartile) or counts (percentage of all in the column)."
+ONCE = "Each participant counts once, by the first record."
 HIDING = f"What rests on under {FEWEST_SHOWN} participants is hidden, with any count that would give it away."
 
 
 def profile(
-    cohort: Cohort, recorded: Predictors, like: pd.DataFrame | None = None, own_screen: bool = False
+    cohort: Cohort, recorded: Predictors, like: pd.DataFrame | None = None, small_counts: bool = False
 ) -> pd.DataFrame:
     """A row a characteristic and level, the outcome first. What is hidden is NaN.
 
@@ -31,7 +32,7 @@ def profile(
     `like`. A patient with several rows counts once, by the first.
     """
     firsts = np.unique(cohort.sample.individuals, return_index=True)[1]
-    people = patients_of(cohort.sample.take(firsts)).seen(own_screen)
+    people = patients_of(cohort.sample.take(firsts)).seen(small_counts)
     described = [(Column(cohort.outcome.column, cohort.labels or None), cohort.sample.y.astype(float))]
     named = [at for at, name in enumerate(recorded.names) if name not in cohort.identifiers]
     described += [(recorded.columns[at], recorded.values[:, at]) for at in named[:MOST_COLUMNS]]
@@ -49,25 +50,29 @@ def profile(
     return pd.DataFrame(rows, columns=[*KEYS, *FIGURES]).astype(dict.fromkeys(FIGURES, float))
 
 
-def lines(table: pd.DataFrame, titles: Titles) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The rows that a paper prints, each under its name. Of two levels, the second says all."""
+def lines(table: pd.DataFrame, titles: Titles) -> Iterator[tuple[str, dict[str, Any] | None]]:
+    """The rows that a paper prints, each by its name. A yes-or-no variable has one, and a category a bare heading."""
     for name, rows in table.groupby("characteristic", sort=False):
-        records = rows.to_dict("records")
-        if sum(each["kind"] == "count" and each["level"] != MISSING for each in records) == 2:
-            records = records[1:]
-        for each in records:
-            level = each["level"].strip("()") if each["level"] in (MISSING, OTHER) else each["level"]
-            yield f"{titles.label(name)}: {level}" if level else titles.title(name), each
+        records, title = {each["level"]: each for each in rows.to_dict("records")}, titles.title(str(name))
+        answers = yes_or_no(records.keys() - {MISSING}, title)
+        own = next((level for level, answer in answers.items() if answer == "Yes"), "")
+        yield f"{title} = {own}" if own.startswith("1") else title, records.get(own)
+        for level, each in records.items():
+            if level and not (own and level in answers):
+                yield INDENT + (POOLED | answers).get(level, level), each
 
 
-def cell(row: dict[str, Any], prefix: str = "") -> str:
+def cell(row: dict[str, Any] | None, prefix: str = "") -> str:
     """A row's figures as text. `prefix` starts the names of their fields."""
+    if row is None:
+        return ""
     count, share, *quartiles = (row[prefix + key] for key in ("count", "share", *QUARTILES))
     if row["kind"] == "count":
         return "hidden" if isnan(count) else f"{count:,.0f} ({share:.1%})"
     if isnan(quartiles[1]):
         return "hidden"
-    low, middle, high = (value_text(each, Column("", date=row["kind"] == "date")) for each in quartiles)
+    decimals, date = max(len(plain(each).partition(".")[2]) for each in quartiles), Column("", date=True)
+    low, middle, high = (value_text(x, date) if row["kind"] == "date" else f"{x:z,.{decimals}f}" for x in quartiles)
     return f"{middle} ({low} to {high})"
 
 
@@ -94,7 +99,7 @@ def _measured(values: np.ndarray, column: Column, people: Patients) -> list[dict
     gaps = np.isnan(values)
     known, row = values[~gaps], dict[str, Any](level="", kind="date" if column.date else "number")
     # Among fewer, a quartile is next to the least or the greatest value.
-    if len(known) >= 2 * people.fewest:
+    if len(known) >= 2 * FEWEST_SHOWN:
         mean, spread = known.mean(), known.std(ddof=1)
         decimals = 3 - floor(log10(spread)) if 0 < spread < np.inf else 3
         row |= {"mean": round(mean, decimals), "sd": round(spread, decimals)}

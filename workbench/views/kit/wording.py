@@ -78,7 +78,7 @@ def span(least: int, most: int) -> str:
 
 def grouping(result: Result) -> str:
     """How rows that belong together were kept together, if any were."""
-    if result.held_out.patient is None:
+    if result.held_out.patient is None or result.development:
         return ""
     columns = [name for name, role in result.roles.items() if role == "patient"]
     whose = "The records of one participant" if columns else "Records that belong together"
@@ -118,7 +118,8 @@ def about(result: Result) -> str:
     is_repeated = people.grouped and group_noun(result) == "patient"
     who = f"{counted(people.count, 'patient')} in {rows:,} rows" if is_repeated else counted(rows, "patient")
     counts = scored_counts(result)
-    facts = [f"{who} held out for testing" if result.scheme == "test-set" else who]
+    tested = f"A saved model in {who}" if result.development else f"{who} held out for testing"
+    facts = [tested if result.scheme == "test-set" else who]
     if result.positive is not None:
         named, events = class_called(result, str(study.positive)), counts[result.positive]
         facts.append(f"{events:,} ({events / rows:.0%}) with {named}{_guess(result)}")

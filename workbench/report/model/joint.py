@@ -1,0 +1,83 @@
+"""One report for a model, the comparison that it came from, and its validations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from workbench.errors import WorkbenchError
+from workbench.report.contents import finished, with_notes, with_sections
+from workbench.report.document import Document
+from workbench.report.model.contents import SECTIONS, model_names, opening, with_model
+from workbench.report.privacy import publishable
+from workbench.report.sections.answer import answer, scored
+from workbench.report.sections.tripod import answers_of, checklist
+from workbench.study.report import SECTIONS as HEADINGS
+from workbench.study.report import Report
+from workbench.study.result import Result
+from workbench.study.trained import Trained
+from workbench.views.kit.blocks import Paragraph
+from workbench.views.kit.names import users_names
+
+IN_A_COMPARISON = ("data", "scores", "findings", "provenance")  # a comparison's report says more of these
+KEPT = ("notes", "weka")  # by these keys, their text is left in its own words
+PART = [key for key in HEADINGS if key not in ("references", "tripod")]
+
+
+def joint_document(trained: Trained, results: Sequence[Result], report: Report) -> Document:
+    """Each part has the sections and views of its own report. They share the summary, references and checklist."""
+    compared, validations = _sorted(trained, results)
+    done = "development and validation" if validations else "development"
+    document = opening(trained, report, f"Predicting {trained.titles.label(trained.outcome.column)}: {done} of a model")
+    summary = list(SECTIONS["answer"][1](trained))
+    for name, result in validations.items():
+        summary += [Paragraph(f"{scored(result)}.", f"{name}.")]
+        summary += [each for each in answer(result) if getattr(each, "lead", "") != "Design."]
+    document = with_notes(document.with_section("answer", SECTIONS["answer"][0], summary), report)
+    answers: list[tuple[str, dict[str, tuple[str, str]]]] = []
+
+    def with_part(whole: Document, name: str, result: Result, keys: Sequence[str]) -> Document:
+        grown = with_sections(whole, result, keys, f"{name}: ")
+        own = [each for each in grown.sections if not any(each is other for other in whole.sections)]
+        answers.append((name, answers_of(result, replace(grown, sections=tuple(own)))))
+        # A web page links to a section by its key.
+        keyed = {id(each): replace(each, key=f"{each.key}-{len(answers)}") for each in own if each.key not in KEPT}
+        return replace(grown, sections=tuple(keyed.get(id(each), each) for each in grown.sections))
+
+    if compared:
+        document = with_part(document, "Development", compared, PART)
+    repeated = "cohort" if validations else ""  # it stands beside each validation's
+    left_out = ("answer", *(IN_A_COMPARISON if compared else ()))
+    document = with_model(document, trained, [key for key in SECTIONS if key not in left_out], "The model: ", repeated)
+    for name, result in validations.items():
+        document = with_part(document, name, result, PART[1:])
+    joined = _joined(answers) | {"22": ("See the sections on the model", "where to get its file")}
+    document = document.with_section("tripod", HEADINGS["tripod"], checklist(joined), appendix=True)
+    return finished(document, report, [*model_names(trained), *(each for one in results for each in users_names(one))])
+
+
+def _sorted(trained: Trained, results: Sequence[Result]) -> tuple[Result | None, dict[str, Result]]:
+    compared, validations = None, dict[str, Result]()
+    for result in (publishable(each).titled for each in results):
+        table = result.study.source.name
+        if result.development and trained.descends_from(result.development):
+            name = f"Validation in {table}" if sum(bool(each.development) for each in results) > 1 else "Validation"
+            if len(result.development.recalibrations) < len(trained.recalibrations):
+                name += ", before recalibration"
+            validations[f"{name} ({len(validations) + 1})" if name in validations else name] = result
+        elif compared is None and trained.came_from(result):
+            compared = result
+        else:
+            what = "a validation of another model" if result.development else "not the comparison that it came from"
+            raise WorkbenchError(f"The study of {table} cannot share this model's report, since it is {what}.")
+    return compared, validations
+
+
+def _joined(parts: list[tuple[str, dict[str, tuple[str, str]]]]) -> dict[str, tuple[str, str]]:
+    joined = {}
+    for item in dict.fromkeys(item for _, answers in parts for item in answers):
+        given = {name: answers[item] for name, answers in parts if answers.get(item, [""])[0]}
+        texts = {text.rstrip("."): name for name, (text, _) in given.items()}
+        said = [
+            text if len(texts) == 1 and len(given) == len(parts) else f"{name}: {text}" for text, name in texts.items()
+        ]
+        joined[item] = (". ".join(said), "; ".join(dict.fromkeys(filter(None, (rest for _, rest in given.values())))))
+    return joined

@@ -1,0 +1,242 @@
+"""The patients of a new table as a saved model's study would have taken them: its filters, outcome and predictors."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.data.coding import OutcomeCoding
+from workbench.data.dataset import Dataset
+from workbench.data.filters import parse_filter
+from workbench.data.labelling.value_labels import labelled_like
+from workbench.data.matching import coded_in_use, find_columns, positions
+from workbench.data.sample import Predictors
+from workbench.data.titles import Titles
+from workbench.errors import Finding, WorkbenchError, counted, listing, quoted, unknown
+from workbench.outcomes.class_coding import ClassCoding
+from workbench.outcomes.number import NumberCoding
+from workbench.study.cohort import Cohort, Exclusion
+from workbench.study.development import Development
+from workbench.study.gather import gather_without_outcome, outcome_column
+from workbench.study.inclusion import DroppedRows, include, table_mark
+from workbench.study.reference import Arrivals
+from workbench.study.result import IDENTIFYING
+from workbench.study.row_numbers import without_identifiers
+from workbench.study.study import VALIDATION, Study
+from workbench.study.written_steps import sided
+
+FILE = "the validation cohort"
+# Of the audit of the new table, what bears on a model that is already fitted.
+KEPT_FINDINGS = (*IDENTIFYING, "copies", "unmatched-filter")
+
+
+@dataclass(frozen=True, eq=False)
+class NewCohort:
+    """The cohort's predictors are `given` without what the model treats as missing. `marks` is as in Arrivals."""
+
+    cohort: Cohort
+    given: Predictors
+    marks: np.ndarray
+
+
+def new_cohort(development: Development, dataset: Dataset) -> NewCohort:
+    """Its Study has the design `validation`, and its table has the model's names for the model's columns."""
+    old, reference, asked = development.study, development.reference, development.asked
+    dataset = labelled_like(_under_known_names(development, dataset.as_read_for(old.source)), development.codes)
+    target, names = str(old.target), [column.name for column in reference.columns]
+    filters, findings = _filters(development, dataset)
+    group = asked.group or old.group
+    if asked.group is None and group is not None and group not in dataset.frame.columns:
+        seen = f"In development, rows were grouped by {group}, which this table lacks."
+        findings.append(Finding("no-group", "warning", seen, "If a patient has several rows, name the patient column."))
+        group = None
+    study = Study(
+        source=dataset.source,
+        target=target,
+        positive=old.positive,
+        task=old.task,
+        cut=old.cut,
+        merge=_merged(development),
+        filters=filters,
+        group=group,
+        accept=asked.accept,
+        categories=tuple(name for name in old.categories if name in dataset.frame.columns and name not in names),
+        learners=old.learners,
+        design=VALIDATION,
+        threshold=None if development.threshold is None else repr(development.threshold),
+        seed=old.seed,
+    )
+    try:
+        included = include(dataset, study, target, is_test=True)
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{error}{_how_to_lift(development, filters, dataset)}") from None
+    new = reference.read(dataset, included.rows, FILE)
+    rows, exclusions = included.rows[~new.empty], included.exclusions
+    if len(rows) < 2:
+        raise WorkbenchError(f"{dataset.source.name} has under two rows with an outcome and a predictor to score.")
+    coding = _coding(development, study)
+    y = _encoded(coding, dataset, study, rows)
+    audited = _audited(dataset, study, names)
+    given = sided(new.matched.predictors, new.dataset, included.rows, old).take(~new.empty)
+    sample = audited.sample.take(np.searchsorted(audited.rows, rows))
+    findings += [*_left_out(target, len(included.unlabelled), new), *new.findings, *_of_file(new, {target, *names})]
+    roles = {name: role if role == "patient" else "ignored" for name, role in audited.roles.items()}
+    cohort = replace(
+        audited,
+        study=study,
+        dataset=new.dataset,
+        sample=replace(
+            sample, predictors=reference.blanking.apply(given), y=y, classes=len(coding.labels), labels=coding.labels
+        ),
+        labels=coding.labels,
+        rows=rows,
+        unlabelled=included.unlabelled,
+        roles=roles | dict.fromkeys(names, "predictor") | {target: "outcome"},
+        exclusions=exclusions,
+        findings=(*findings, *_about_patients(audited)),
+        coding=coding,
+    )
+    # The model's own lines were made safe when it was saved.
+    safe = without_identifiers(replace(cohort, study=study.changed(learners=())))
+    empty = (Exclusion("No predictor was recorded", int(new.empty.sum())),) if new.empty.any() else ()
+    cohort = replace(cohort, study=study.changed(filters=safe.study.filters), exclusions=(*safe.exclusions, *empty))
+    return NewCohort(cohort, given, new.marks[~new.empty])
+
+
+def filter_column(line: str, columns: Sequence[str]) -> str:
+    dropped = DroppedRows.parse(line)
+    return dropped.column if dropped else parse_filter(line, columns).column
+
+
+def titles_for(known: Titles, dataset: Dataset) -> Titles:
+    """The model's labels and units, and the new table's for its other columns."""
+    own = Titles.of(dataset)
+    return own.changed(**{name: getattr(own, name) | theirs for name, theirs in known if isinstance(theirs, dict)})
+
+
+def _under_known_names(development: Development, dataset: Dataset) -> Dataset:
+    old, asked, present = development.study, development.asked, dataset.frame.columns.tolist()
+    target, names = str(old.target), [column.name for column in development.reference.columns]
+    if asked.target in names:
+        raise WorkbenchError(f"{asked.target} is one of the model's predictors, so it cannot be the outcome.")
+    if asked.target not in (None, target) and target in present:
+        raise WorkbenchError(
+            f"{dataset.source.name} has the model's own outcome, {target}. To validate on {asked.target} in its place, "
+            f"remove or rename the column {target}."
+        )
+    try:
+        spelled = {find_columns(dataset, [asked.target or target])[0]: target}
+    except WorkbenchError:
+        lacking = unknown(f"column of {dataset.source.name} called", asked.target or target, present)
+        raise WorkbenchError(
+            f"A validation needs the outcome. {lacking} If it has another name here, use --target."
+        ) from None
+    others = [filter_column(line, present) for line in old.filters] + ([old.group] if old.group else [])
+    for wanted in (names, *([name] for name in others)):
+        with suppress(WorkbenchError):  # reading the predictors says which are lacking, and the others may be
+            spelled = dict(zip(find_columns(dataset, wanted), wanted, strict=True)) | spelled
+    if not (changed := {own: name for own, name in spelled.items() if own != name and name not in present}):
+        return dataset
+    return replace(dataset, frame=dataset.frame.rename(columns=changed), codebook=dataset.codebook.renamed(changed))
+
+
+def _filters(development: Development, dataset: Dataset) -> tuple[tuple[str, ...], list[Finding]]:
+    """The model's that can apply, and then the analyst's. Row numbers belong to the table that they were kept for."""
+    asked, present = development.asked, dataset.frame.columns.tolist()
+    columns = {line: filter_column(line, present) for line in development.study.filters}
+    for name in set(asked.lift).difference(columns.values()):
+        raise unknown("column that the model filters on called", name, dict.fromkeys(columns.values()))
+    kept, findings = [], []
+    for line, name in columns.items():
+        dropped, whose = DroppedRows.parse(line), f"The model was developed only where {line}"
+        if dropped:
+            kept += [line] if dropped.table == table_mark(dataset) and name not in asked.lift else []
+        elif name in asked.lift:
+            findings.append(Finding("lifted-filter", "acted", f"{whose}.", "That filter was not applied here."))
+        elif name not in present:
+            done = "So that filter could not be applied. Check that these patients would have been eligible."
+            findings.append(Finding("lifted-filter", "warning", f"{whose}, and this table lacks {name}.", done))
+        else:
+            kept.append(line)
+    return tuple(dict.fromkeys([*kept, *asked.filters])), findings
+
+
+def _how_to_lift(development: Development, applied: Sequence[str], dataset: Dataset) -> str:
+    own = [line for line in development.study.filters if line in applied and not DroppedRows.parse(line)]
+    if not own:
+        return ""
+    name = filter_column(own[0], dataset.frame.columns.tolist())
+    return f" The model brings its own filters: {listing(own)}. To lift one, use --lift {quoted(name)}."
+
+
+def _merged(development: Development) -> dict[str, str]:
+    """The study's merges, and the analyst's, which may name a class as it was before those."""
+    known = {label: label for label in development.labels} | development.study.merge
+    merged = dict(development.study.merge)
+    for own, name in development.asked.merge.items():
+        if (place := positions([name], list(known))[0]) < 0:
+            raise unknown("class of the model called", name, known)
+        merged[own] = list(known.values())[place]
+    return merged
+
+
+def _coding(development: Development, study: Study) -> OutcomeCoding:
+    labels, rest = development.labels, f"not {study.positive}"
+    if not labels:
+        return NumberCoding()
+    is_rest = labels == (rest, study.positive) and rest not in study.merge.values()
+    return ClassCoding(labels, study.positive, study.cut, study.merge, rest if is_rest else None)
+
+
+def _encoded(coding: OutcomeCoding, dataset: Dataset, study: Study, rows: np.ndarray) -> np.ndarray:
+    target, file = str(study.target), dataset.source.name
+    column = outcome_column(dataset, study, target)
+    try:
+        y = coding.encode(column, rows, file)
+    except WorkbenchError as error:
+        if not coding.labels or coding.cut is not None:
+            raise
+        raise WorkbenchError(f"{error} To say which class a label is, use --merge LABEL=CLASS.") from None
+    if np.ptp(y) > 0:
+        return y
+    found = f"the class '{coding.labels[y[0]]}'" if coding.labels else "the same value"
+    advice = "Check the filters, and that the outcome is spelled and measured as in development."
+    if coding.rest and coding.cut is None and coding.labels[y[0]] == coding.rest:
+        advice = (
+            f"Its labels are {listing(coded_in_use(column.iloc[rows])[1])}. If one of them means '{coding.positive}', "
+            "use --merge LABEL=CLASS."
+        )
+    raise WorkbenchError(f"In {file}, {target} has {found} in all {len(y):,} rows, so it cannot test a model. {advice}")
+
+
+def _audited(dataset: Dataset, study: Study, predictors: list[str]) -> Cohort:
+    """Who the patients are, and which columns identify them, is found as in any other table."""
+    plain = Study(
+        source=study.source,
+        **{name: getattr(study, name) for name in ("filters", "group", "accept", "categories")},
+        keep=tuple(name for name in predictors if name in dataset.frame.columns),
+    )
+    cohort = gather_without_outcome(dataset, plain)
+    if cohort.question:
+        raise cohort.question
+    return cohort
+
+
+def _about_patients(audited: Cohort) -> list[Finding]:
+    """What the audit says was done is said of folds and predictors, and a validation chooses neither."""
+    kept = [each for each in audited.findings if each.code in KEPT_FINDINGS]
+    done = {"patients": "Intervals count patients, not rows.", "copies": "Intervals count a row and its copies once."}
+    return [replace(each, done=done.get(each.code, "")) if each.level == "acted" else each for each in kept]
+
+
+def _left_out(target: str, unlabelled: int, new: Arrivals) -> list[Finding]:
+    if not unlabelled:
+        return []
+    level = "warning" if 10 * unlabelled > unlabelled + len(new.empty) else "acted"
+    seen = f"{target} is missing in {counted(unlabelled, 'row')}."
+    return [Finding("no-outcome", level, seen, "Those rows are left out.", (target,))]
+
+
+def _of_file(new: Arrivals, used: set[str]) -> list[Finding]:
+    return [each for each in new.dataset.findings if not each.columns or used.intersection(each.columns)]

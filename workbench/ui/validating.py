@@ -1,0 +1,139 @@
+"""Validating the model on show in a new cohort, and recalibrating it there."""
+
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from workbench import Question, Reading, Result
+from workbench.api.comparison import Comparison
+from workbench.api.declarations import BesideDevelopment
+from workbench.api.models import TrainedModel
+from workbench.api.setup import without_flags
+from workbench.api.tables import Upload
+from workbench.api.validation import NewTableChoices, choices_in, filtered_columns, recalibrate, validate
+from workbench.errors import WorkbenchError
+from workbench.ui.background import show_job, start_job
+from workbench.ui.comparing import keep_in_history
+from workbench.ui.display import download, explained, notice, plain, say, text_table
+from workbench.ui.findings import show_findings
+from workbench.ui.inputs import kept, kept_files, was_pressed
+from workbench.ui.navigation import go_to
+from workbench.ui.result.export import report_download
+from workbench.ui.result_table import run_key
+from workbench.ui.scoring import reading_form
+from workbench.ui.workspace import Finished, workspace
+
+UPDATES = {None: "As the size of the cohort allows", False: "The intercept alone", True: "The intercept and the slope"}
+
+
+class Chosen(NamedTuple):
+    """A model, the name under which whatever is typed for it is kept, and the comparison that it came from."""
+
+    model: TrainedModel
+    key: str
+    comparison: Comparison | None = None
+
+
+def validated_model(result: Result) -> Chosen | None:
+    """The model of a validation that was made in this tab."""
+    return workspace().choices.get(f"validated:{run_key(result)}")
+
+
+def validate_tab(chosen: Chosen) -> None:
+    model, key, space = chosen.model, f"validate:{chosen.key}", workspace()
+    tip = "Other patients, with the model's predictors and their outcome. Nothing is fitted to them."
+    uploader, options, reader = st.columns([4, 1, 1], vertical_alignment="bottom")
+    with uploader:
+        files = kept_files("A new cohort, with its outcome", key=f"{key}:file", help=tip)
+    with reader.popover("How to read it", width="stretch", key="validate:reading"):
+        reading = reading_form(f"{key}:reading")
+    if not files:
+        return
+    [file] = files
+    with options.popover("How it differs", width="stretch", key="validate:options"):
+        asked = _differences(model, file, reading, f"{key}:{file[0]}")
+    settings, job = (file, reading, asked), space.jobs.get(key)
+    if job is None or job.settings != settings or (job.state == "cancelled" and was_pressed("Validate")):
+        start_job(key, "Validating", settings, _validated, model, Upload(*file), reading, asked, then=_kept)
+    found = show_job(key)
+    if isinstance(found, Finished):
+        _outcome(chosen, found, PurePath(file[0]).stem)
+    elif found:
+        message, accept = found
+        notice(without_flags(message), "warning")
+        if accept and was_pressed("The units and codes are the same", key=f"{key}:same:{accept}"):
+            space.choices[f"{key}:{file[0]}:accept"] = [*asked["accept"], *accept]
+            st.rerun()
+
+
+def _validated(model: TrainedModel, file: Upload, reading: Reading, asked: dict[str, Any]) -> Any:
+    try:
+        return validate(model, file, reading=reading, **asked)
+    except Question as question:
+        doubted = [name for answer in question.answers for name in answer.accept if name != "patients"]
+        return str(question) + ("" if doubted else " Answer under 'How it differs'."), doubted
+
+
+def _kept(found: Any) -> Any:
+    return keep_in_history(found.result, found.plan) if isinstance(found, Comparison) else found
+
+
+def _differences(model: TrainedModel, file: tuple[str, bytes], reading: Reading, key: str) -> dict[str, Any]:
+    space, labels = workspace(), model.trained.labels
+    try:
+        table = space.memo("cohort", (file, reading, model), lambda: choices_in(model, Upload(*file), reading))
+    except WorkbenchError:  # validating says why
+        table = NewTableChoices({})
+    columns, same = list(table.labels), {"placeholder": "as in development"}
+    target = kept(st.selectbox, "Outcome", columns, key=f"{key}:target", **same)
+    merge = {}
+    for label in table.strange(model, target):
+        text = plain(f"'{label}' counts as")
+        merge[label] = kept(st.selectbox, text, labels, key=f"{key}:merge:{target}:{label}", **same)
+    lines = kept(st.text_area, "Filters, one a line", key=f"{key}:filters", default="", placeholder="year >= 2020")
+    lift = []
+    if filtered := filtered_columns(model):
+        lift = kept(st.multiselect, "Do not apply the model's filters on", filtered, key=f"{key}:lift", default=[])
+    group = kept(st.selectbox, "Patient column", columns, key=f"{key}:group", placeholder="automatic")
+    apart = not group and kept(st.checkbox, "Every row is another patient", key=f"{key}:apart", default=False)
+    return {
+        "target": target,
+        "merge": {label: name for label, name in merge.items() if name},
+        "filters": [line for line in lines.splitlines() if line.strip()],
+        "lift": list(lift),
+        "group": group,
+        "accept": list(dict.fromkeys([*space.choices.get(f"{key}:accept", ()), *(["patients"] if apart else [])])),
+    }
+
+
+def _outcome(chosen: Chosen, finished: Finished, stem: str) -> None:
+    space, model, validation = workspace(), chosen.model, finished.comparison
+    text, scores = st.columns(2, gap="large")
+    with scores:
+        beside = validation.show(BesideDevelopment()).printed
+        assert beside
+        text_table(beside)
+    with text:
+        notice(validation.answer(), "answer")
+        with st.container(horizontal=True):
+            if was_pressed("See the whole result", key=f"see:{run_key(validation.result)}", type="primary"):
+                space.choices[f"validated:{run_key(validation.result)}"] = chosen
+                if space.comparison is not validation:
+                    space.show(*finished)
+                go_to("result")
+        show_findings([each for each in validation.findings if each.level in ("warning", "inflates")], None)
+        st.caption("One report of the model's development and this validation")
+        studies = [*filter(None, [chosen.comparison]), validation]
+        with st.container(horizontal=True):
+            report_download(lambda ending: model.report_bytes(ending, studies), f"{stem} joint", "joint")
+        with st.expander("Recalibrate the model to this cohort"), explained():
+            key = f"recalibrate:{chosen.key}"
+            how = kept(st.radio, "Change", list(UPDATES.values()), key=key, default=UPDATES[None])
+            slope = next(value for value, words in UPDATES.items() if words == how)
+            updated = space.memo(
+                "recalibrated", (validation, slope), lambda: recalibrate(model, validation, slope=slope)
+            )
+            say(updated.recalibration())
+            name = f"{model.trained.study.target} recalibrated to {stem}.wbmodel"
+            download("Download the recalibrated model", updated.to_bytes, name)
