@@ -100,8 +100,9 @@ def _score(space: Workspace, key: str, columns: Mapping[str, str], task: str) ->
     if calibrate == "no" and task == "classes" and words["scale"] in (None, "points"):
         with next(cells):
             label, cut = "Call positive from (points only)", box("cut", placeholder="automatic")
+            cut["key"] += "-label" if labels else ""
             if labels:
-                words["cut"] = kept(st.selectbox, label, labels, **dict(cut, key=f"{key}:cut-label"))
+                words["cut"] = kept(st.selectbox, label, labels, **cut)
             else:
                 words["cut"] = number_box(label, **cut)
     words["calibrate"] = calibrate == "yes" or None
