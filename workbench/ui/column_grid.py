@@ -110,7 +110,7 @@ def _card(space: Workspace, overview: Overview, glance: Glance, colours: Sequenc
     if column == name and problem:
         notice(problem, "error")
     elif column == name and wished != role:
-        why = "Its values mark patients" if role == "patient" else "The audit or the design sets it aside"
+        why = "Its values mark patients" if role == "patient" else "The audit, the design or a learner sets it aside"
         footnote(f"{why}, so it stays '{ROLE_NAMES.get(role, role)}'.")
 
 

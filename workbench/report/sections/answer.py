@@ -22,9 +22,8 @@ def answer(result: Result) -> Iterator[Block]:
         if text := say(result):
             yield Paragraph(text, lead, "answer")
     yield from validation.cautions(result)
-    task = (
-        f"The outcome, {outcome_in_sentence(result)}, was predicted from {counted(len(result.predictors), 'variable')}"
-    )
+    given = result.predictors or {name for run in result.runs for name in run.columns}  # existing scores alone
+    task = f"The outcome, {outcome_in_sentence(result)}, was predicted from {counted(len(given), 'variable')}"
     guess = "Which class counts as the event was guessed" if is_guessed(result) else ""
     design = labelled_method(result, result.methods[0])
     if result.development:
