@@ -1,12 +1,13 @@
 """A regression as it is published: its equation, odds ratios, nomogram and calculator."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from workbench.disk.outputs import WORKBOOK
+from workbench.disk.outputs import DOCUMENT, WORKBOOK, check_outputs
 from workbench.errors import WorkbenchError, counted
 from workbench.explain.equation.effects import effects
 from workbench.explain.equation.equation import Equation
@@ -67,6 +68,18 @@ class ModelEquation:
     def save_workbook(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write an Excel calculator, whose formulas give the model's predictions."""
         WORKBOOK.write(path, self.workbook_bytes(), [self._table_path], overwrite)
+
+
+def save_files(
+    equation: ModelEquation, workbook: Path | None, nomogram: Path | None, reports: Iterable[Path], overwrite: bool
+) -> None:
+    """Write both or neither. `reports` are to be written too, and may not share a name with them."""
+    check_outputs([(WORKBOOK, workbook), *((DOCUMENT, path) for path in (nomogram, *reports))], (), overwrite)
+    files = [(WORKBOOK, workbook, equation.workbook_bytes())] if workbook else []
+    if nomogram:
+        files.append((DOCUMENT, nomogram, equation.nomogram().to_bytes(nomogram.suffix[1:].casefold())))
+    for kind, path, content in files:
+        kind.write(path, content, overwrite=overwrite)
 
 
 def _as_printed(table: Table) -> Printed:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.api.comparison import Comparison
+from workbench.api.equations import ModelEquation
 from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.reasons import PatientReasons
 from workbench.api.tables import NewTable, Table, as_studied, new_dataset, new_reading, with_test
@@ -20,6 +21,7 @@ from workbench.disk.archive import Saved
 from workbench.disk.outputs import DOCUMENT, MODEL
 from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.explain.background import background_of
+from workbench.explain.equation.reading import equation_of, fit_findings
 from workbench.explain.shapley import Progress
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
@@ -125,6 +127,10 @@ class TrainedModel:
     def printed_inputs(self) -> pd.DataFrame:
         """What it needs of each patient: units, categories, usual values, and what becomes of a gap."""
         return printed_inputs(self.trained)
+
+    def equation(self) -> ModelEquation:
+        """A regression's coefficients, odds ratios, nomogram and calculator. If it has none, the error says why."""
+        return ModelEquation(equation_of(self.trained), self._table_path)
 
     def methods(self) -> str:
         """How it was made, in paragraphs to paste into a paper."""
@@ -328,6 +334,7 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         account=replace(account, preprocessing=told(account.preprocessing)),
         background=background_of(model, safe.cohort.sample, measured, study.seed),
     )
+    trained = replace(trained, findings=(*trained.findings, *fit_findings(trained)))
     return TrainedModel(trained, cohort.dataset.source.path)
 
 

@@ -13,6 +13,7 @@ from workbench.numerals import with_interval
 from workbench.report.contents import finished, opened, with_notes
 from workbench.report.document import Document, in_reading_order, reworded
 from workbench.report.model import wording
+from workbench.report.model.equation import equation_blocks, equation_summary
 from workbench.report.model.inputs import MOST_CATEGORIES, MOST_INPUTS, inputs, printed_inputs
 from workbench.report.references import citing
 from workbench.report.sections.data import LEVELS, as_criterion
@@ -169,6 +170,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Trained], Iterable[Block]]]] = {
     "answer": ("Summary", summary),
     "data": ("Whom it is for", participants),
     "scores": ("Performance", performance),
+    "equation": ("The equation", equation_blocks),
     "inputs": ("What it needs as input", needs),
     "predictors": ("What the prediction depends on", dependence),
     "methods": ("Methods", methods),
@@ -235,6 +237,7 @@ def model_summary(trained: Trained) -> dict[str, Json]:
             row.pop("measure"): {key: value if isfinite(value) else None for key, value in row.items()}
             for row in trained.scores.to_dict("records")
         },
+        **equation_summary(trained),
         "inputs": inputs(trained),
         "recalibrations": [
             {"table": each.study.source.name, "rows": each.rows, "intercepts": [*each.intercepts], "slope": each.slope}

@@ -12,6 +12,7 @@ from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, open_model, save
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import download, explained, notice, plain, text_table
+from workbench.ui.equation import show_equation
 from workbench.ui.inputs import kept, kept_files, was_pressed
 from workbench.ui.navigation import go_to
 from workbench.ui.result.export import report_download
@@ -105,14 +106,16 @@ def _use(chosen: Chosen) -> None:
     for finding in trained.findings:
         if finding.level == "inflates":
             notice(f"This model's scores may be inflated. {finding.seen}", "error")
-    tabs = ["One patient", "A file of patients", "Validate on a new cohort", "About this model"]
-    one, many, cohort, about = st.tabs(tabs, key="predict:tabs")
+    tabs = ["One patient", "A file of patients", "Validate on a new cohort", "Equation", "About this model"]
+    one, many, cohort, equation, about = st.tabs(tabs, key="predict:tabs")
     with one, explained():
         score_one(model, key)
     with many, explained():
         score_file(model, key)
     with cohort, explained():
         validate_tab(chosen)
+    with equation:
+        show_equation(model, key)
     with about:
         scores, methods = st.columns([2, 3], gap="large")
         with scores:

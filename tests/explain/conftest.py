@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import workbench as wb
+
+OUTCOMES = ["ill", "grade", "level"]
+
+
+def _patients(rows, seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "age": rng.integers(30, 90, rows).astype(float),
+            "crp": rng.lognormal(2, 0.8, rows).round(1),
+            "change": rng.normal(0, 3, rows).round(1),
+            "treated": rng.integers(0, 2, rows).astype(float),
+            "smoker": rng.choice(["no", "yes"], rows, p=[0.3, 0.7]),
+            "site": rng.choice(["east", "north", "south"], rows, p=[0.2, 0.5, 0.3]),
+        }
+    )
+    level = ((table.age - 55) / 20) ** 2 + table.crp / 15 + (table.smoker == "yes") - table.treated - 1.5
+    level += rng.logistic(size=rows)
+    grade = np.array(["mild", "moderate", "severe"])[np.searchsorted([-0.7, 1], level)]
+    return table.assign(ill=np.where(level > 0, "yes", "no"), grade=grade, level=level.round(3))
+
+
+@pytest.fixture(scope="session")
+def complete():
+    """400 patients with three outcomes: `ill` has two classes, `grade` three, and `level` is a number."""
+    return _patients(400, 0)
+
+
+@pytest.fixture(scope="session")
+def gappy(complete):
+    table = complete.copy()
+    table.loc[:29, "crp"], table.loc[20:44, "site"] = np.nan, None
+    return table
+
+
+@pytest.fixture(scope="session")
+def awkward(complete):
+    """New patients with gaps everywhere, wild values and an unknown label; and some whom training saw."""
+    table = pd.concat([_patients(20, 1), complete[:40]], ignore_index=True).drop(columns=OUTCOMES)
+    for at, name in enumerate(table.columns):
+        table.loc[at, name] = None
+    table.loc[6:8, ["age", "crp", "change"]] = [[2, 0, -40], [130, 900, 55], [60, -1, 0]]
+    table.loc[9, "site"] = table.loc[10, "smoker"] = "unheard of"
+    return table
+
+
+@pytest.fixture(scope="session")
+def trained():
+    def train(table, line, target="ill", **choices):
+        table = table.drop(columns=[name for name in OUTCOMES if name != target], errors="ignore")
+        return wb.open_model(wb.train(table, line, target=target, folds=2, repeats=1, **choices).to_bytes())
+
+    return train

@@ -1,0 +1,25 @@
+import html
+import io
+
+import openpyxl
+
+import workbench as wb
+
+QUICK = {"folds": 2, "repeats": 1}
+
+
+def test_a_regression_shows_its_equation_and_another_learner_says_why_not(page_test, ward_csv):
+    compared = wb.compare(ward_csv, learners=["logistic penalty=0", "tree"], **QUICK)
+    tab = page_test("predict", comparison=compared).set("selectbox", "Learner", "logistic penalty=0")
+    tab.press("Train the model").finish()
+    ratio = wb.open_model(tab.download("Download the model")).equation().odds_ratios().iloc[0]
+    assert "unit = icu" in tab.html() and f"({ratio['low']:.2f} to {ratio['high']:.2f})" in tab.html()
+    assert "Calculator" in openpyxl.load_workbook(io.BytesIO(tab.download("Download the calculator"))).sheetnames
+    tab.set("selectbox", "Learner", "tree").press("Train the model").finish()
+    assert "it is not a regression" in html.unescape(tab.html()) and "unit = icu" not in tab.html()
+
+
+def test_splines_and_interactions_are_picked_in_the_form(page_test, ward_csv):
+    tab = page_test("data", ward_csv)
+    tab.set("multiselect", "Splines", ["pulse"]).set("multiselect", "Interactions", ["pulse:unit"])
+    assert "logistic splines=pulse interactions=pulse:unit" in tab.space.asked["learners"]
