@@ -105,6 +105,16 @@ def test_sampled_reasons_add_up_ignore_the_unused_and_are_the_same_alone_as_in_a
     np.testing.assert_allclose(alone.filter(like="why_"), scored.filter(like="why_")[13:14], atol=1e-14)
 
 
+def test_a_recalibrated_model_explains_its_new_risk():
+    first, later = wb.train(patients("state", 200), "boosting rounds=9", **QUICK), patients("state", 150)
+    later.loc[::2, "state"] = "well"
+    updated = wb.open_model(wb.recalibrate(first, wb.validate(first, later)).to_bytes())
+    before, after = (each.predict(later[:5], explain=True) for each in (first, updated))
+    np.testing.assert_allclose(total(after), after["p_ill"], atol=1e-12)
+    assert after["base"][0] == pytest.approx((later["state"] == "ill").mean(), abs=0.05)
+    assert after["base"][0] < before["base"][0] - 0.1
+
+
 def test_empty_rows_have_none_flagged_rows_have_them_and_the_files_own_columns_give_way(model):
     new = pd.DataFrame(
         {"age": [70, None, 900], "dose": [3, None, 3], "unit": ["a", None, "z"], "base": "x", "why_age": "y"}

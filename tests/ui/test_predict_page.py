@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
+from tests.store.write_samples import SAMPLES
 
 QUICK = {"folds": 2, "repeats": 1}
 
@@ -83,3 +84,10 @@ def test_a_doubt_about_units_and_a_strange_label_are_answered_on_the_page(traine
     assert "sick" in trained.run().finish().html("notice error")
     assert "other units" in trained.set("selectbox", "'sick' counts as", "ill").finish().html("notice warning")
     assert "In development" in answer(trained.press("The units and codes are the same").finish())
+
+
+def test_a_model_of_the_first_release_predicts_and_says_how_to_get_reasons(page_test):
+    tab = page_test("predict")
+    tab.app.file_uploader[0].set_value(("old.wbmodel", (SAMPLES / "model-1" / "svm-state.wbmodel").read_bytes(), "zip"))
+    assert "Risk that" in answer(tab.run().set("text_input", "age", "70")) and not tab.html("notice error")
+    assert any("Train it again" in each.value for each in tab.app.caption)
