@@ -1,6 +1,6 @@
 """One of several tables: its own outcome and columns, its open question, and its warnings with their remedies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -55,7 +55,7 @@ class Entered:
         else:
             self.choose("target", remedy.target)
 
-    def box(self, widget: Callable[..., Any], label: str, name: str, options: list[str], **keywords: Any) -> Any:
+    def box(self, widget: Callable[..., Any], label: str, name: str, options: Iterable[str], **keywords: Any) -> Any:
         key, value = f"{self.key}:{name}", self.own.get(name)
         store = {key: list(value) if isinstance(value, tuple) else value}
         return kept(widget, label, options, key=key, store=store, changed=partial(self.choose, name), **keywords)

@@ -55,7 +55,7 @@ def option_input(option: Option, store: dict[str, Any], offered: Collection[str]
 
 def _worded(offered: Collection[str]) -> dict[str, Any]:
     """Columns may come with their words, as those of `Workspace.columns` do."""
-    return {"format_func": offered.get} if isinstance(offered, dict) else {}
+    return {"format_func": lambda name: offered.get(name, name)} if isinstance(offered, dict) else {}
 
 
 def in_rows(items: Sequence[T], width: int = FIELDS_IN_A_ROW) -> Iterator[tuple[DeltaGenerator, T]]:
@@ -117,7 +117,7 @@ def _input(name: str, field: FieldInfo, key: str, columns: Collection[str], sear
     )
     shared: dict[str, Any] = {"key": key, "help": plain(field.description or ""), "placeholder": unset}
     annotation = value_type(field.annotation)
-    if name in ("column", "columns"):
+    if name in ("column", "columns", "splines"):
         shared |= _worded(columns)
     if name == "column":
         return kept(st.selectbox, label, columns, **shared) or ""
@@ -136,14 +136,13 @@ def _input(name: str, field: FieldInfo, key: str, columns: Collection[str], sear
     return typed_input(label, annotation, **shared)
 
 
-def _terms(label: str, offered: Sequence[str], keywords: dict[str, Any]) -> str:
+def _terms(label: str, offered: Collection[str], keywords: dict[str, Any]) -> str:
     """A regression's terms, picked or typed."""
-    return spell(
-        tuple(kept(st.multiselect, label, offered, accept_new_options=True, **keywords | {"placeholder": "none"}))
-    )
+    keywords["placeholder"] = "none"
+    return spell(tuple(kept(st.multiselect, label, offered, accept_new_options=True, **keywords)))
 
 
-def _pairs(columns: Sequence[str]) -> list[str]:
+def _pairs(columns: Collection[str]) -> list[str]:
     return [":".join(pair) for pair in combinations(columns, 2)] if len(columns) <= MOST_PAIRED else []
 
 

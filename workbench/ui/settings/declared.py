@@ -16,4 +16,4 @@ def declared_form(space: Workspace, dataset: Dataset, tab: str) -> None:
     options = [option for name, option in STUDY_OPTIONS.items() if option.tab == tab and name not in OWN_FORM]
     for cell, option in in_rows(options):
         with cell:
-            option_input(option, space.asked, list(dataset.frame.columns) if option.metavar == COLUMN else ())
+            option_input(option, space.asked, space.columns if option.metavar == COLUMN else ())

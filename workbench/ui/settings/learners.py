@@ -43,7 +43,7 @@ def learners_form(space: Workspace, dataset: Dataset, task: str) -> None:
         _adopt(space, key, suited)
     ticked = space.choices.setdefault(key, list(usual_learners(task, preset)))
     _tick_list(ticked, suited)
-    added, columns = added_learners(space, dataset, task, suited), list(dataset.frame.columns)
+    added, columns = added_learners(space, dataset, task, suited), space.columns
     with st.container():
         forms = ((name, suited[name]) for name in ticked if name in suited)
         lines = [*(checked(options_line(name, kind, columns, "learner"), kind.title) for name, kind in forms), *added]

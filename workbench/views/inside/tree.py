@@ -6,7 +6,7 @@ from pydantic import Field
 
 from workbench.explain.fitted_model import FittedModel
 from workbench.explain.tree import branches
-from workbench.views.kit.tree_boxes import boxes_of, reading, tree_chart
+from workbench.views.kit.tree_boxes import boxes_of, labelled, reading, tree_chart
 from workbench.views.model_view import ModelView
 from workbench.views.view import Shown
 
@@ -30,4 +30,4 @@ class TreeDiagram(ModelView):
         notes = reading(model, table, nodes)
         if nodes["more"].any():
             notes.append("Boxes that end in … have more branches, which the table lists.")
-        return Shown(self.title, table, notes, partial(tree_chart, nodes))
+        return Shown(self.title, table, notes, partial(tree_chart, labelled(nodes, model.titles)))
