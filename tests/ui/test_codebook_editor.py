@@ -28,7 +28,7 @@ def test_what_is_typed_is_part_of_the_study_and_of_the_saved_file(editor, coded_
     editor.set("text_input", "Label of wt", MARKUP).set("text_input", "Unit of wt", "kg")
     editor.set("text_input", "Value labels of sex", "1, male | 2, female")
     assert editor.find("text_input", "Value labels of sex").value == "1=male|2=female"
-    assert f"{MARKUP} (kg) [wt]" in editor.find("selectbox", "Column").options
+    assert f"{MARKUP} (kg) [wt]" in editor.find("selectbox", "Outcome").options
     study = editor.space.setup.study()
     assert study.source.reading.describe == (f"wt label='{MARKUP}' unit=kg", "sex values='1=male|2=female'")
     (tmp_path / "book.csv").write_bytes(editor.download("Save the codebook"))
@@ -76,7 +76,7 @@ def test_charts_of_maps_clusters_and_models_are_worded(coded_csv):
     mapped, found = wb.map(table, "pca"), wb.cluster(table, k=2)
     charts = [mapped.chart("wt"), mapped.component_charts()[1], found.chart("profiles")]
     charts += [wb.inspect(table).distribution_chart("wt")]
-    for learner, names in {"logistic": "regions weights", "rbf": "centres", "mlp": "network"}.items():
+    for learner, names in {"logistic": "regions weights", "rbf": "centres", "mlp": "network", "tree": "tree"}.items():
         opened = wb.inside(table, learner)
         charts += [opened.view(name).chart for name in names.split()]
     for chart in charts:

@@ -216,10 +216,10 @@ class _Words:
         """For a category that had codes, or whose labels pass for numbers, here (`>2`) or in training (`10 mg`)."""
         if meanings:
             # Where 1 and 2 meant yes and no, a 0 is another coding, and must not pass for a way to say no.
-            known = {code_key(label): label for label in column.labels or ()}
-            known |= {code_key(code): label for code, label in meanings.items()}
+            meant = {code_key(label): label for label in column.labels or ()}
+            meant |= {code_key(code): label for code, label in meanings.items()}
             rows, cells = coded(self.written)
-            said = [meanings.get(cell) or known.get(code_key(cell)) or _strange(cell) for cell in cells]
+            said = [meanings.get(cell) or meant.get(code_key(cell)) or _strange(cell) for cell in cells]
             return pd.Series(np.array([*said, None], object)[rows], read.index, dtype="str")
         codes = np.full(len(read), -1)
         for words in (self.without_units(), self):

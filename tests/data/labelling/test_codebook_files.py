@@ -111,3 +111,21 @@ def test_arff_has_the_labels_in_comments(coded_csv, book, tmp_path):
     wb.convert(coded_csv, tmp_path / "out.arff", codebook=book)
     text = (tmp_path / "out.arff").read_text(encoding="utf-8")
     assert "% Sex at birth\n@attribute sex {male,female}\n% Body weight (kg)\n@attribute wt numeric\n" in text
+
+
+def test_a_sas_catalogue_is_no_table_and_a_damaged_one_is_refused(coded, tmp_path):
+    (path := tmp_path / "formats.sas7bcat").write_bytes(bytes(12) + b"\xc2\xea\x81\x63" + bytes(400))
+    with pytest.raises(wb.WorkbenchError, match="Give it as a table's codebook"):
+        wb.load(path)
+    with pytest.raises(wb.WorkbenchError, match=r"cannot be read as a file of SAS \((Invalid|Unable)"):
+        wb.load(coded, codebook=path)
+
+
+def test_inspect_prints_and_saves_the_codebook(cli, coded_csv, book, tmp_path):
+    edit = ("--codebook", book, "--describe", "wt unit=lb")
+    status, out, _ = cli("inspect", coded_csv, *edit, "--save-codebook", tmp_path / "saved.csv")
+    assert status == 0
+    assert "Outcome: Treatment [surgery], with the classes conservative" in out
+    assert "sex Sex at birth 1=male|2=female" in " ".join(out.split())
+    assert wb.load(coded_csv, codebook=tmp_path / "saved.csv").codebook.entry("wt").unit == "lb"
+    assert cli("inspect", coded_csv, *edit, "--save-codebook", book, "--overwrite")[0] == 2

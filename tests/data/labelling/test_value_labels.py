@@ -20,6 +20,8 @@ def labelled(cells, values, *more):
         (["NA", "EU", ""], "NA=North America|EU=Europe", ["North America", "Europe", None], []),
         (["0", "1+", "2+", "0"], "0=none|1+=trace|2+=much", ["none", "trace", "much", "none"], []),
         (["10 mg", "20 mg"], "1=10 mg|2=20 mg", ["10 mg", "20 mg"], []),
+        (["<5", "5", "7"], "1=<5|2=5|3=7", ["<5", "5", "7"], []),
+        (["1", "2", "1", "unknown"], "1=a|2=b|9=unknown", ["a", "b", "a", "unknown"], []),
         (["Checked", "Unchecked"], "0=no|1=yes", ["yes", "no"], []),
         ([1, 2, 0], "1=yes|2=no", ["yes", "no", "0"], ["unlabelled-codes"]),
         ([1, 2, 3], "1=a|2=other|3=other", ["a", "other (2)", "other (3)"], ["shared-labels"]),

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.dataset import Dataset, kind_of
+from workbench.data.files.cells import MISSING
 from workbench.data.files.labels import categories
 from workbench.data.matching import coded, find_columns, positions, recode
 from workbench.data.prepare.pieces import Piece, with_pieces
@@ -85,16 +86,13 @@ def _cells(dataset: Dataset, name: str, meanings: Mapping[str, str]) -> tuple[np
         rows, labels = coded(column)
         return rows, [earlier.get(label, label) for label in labels]
     # Labels such as 10 mg or <5 pass for numbers, and others for gaps. Only the file shows whether cells held them.
-    is_plain = all(isinstance(code_key(code), Decimal) and not re.search(r"\d", meanings[code]) for code in meanings)
-    if is_plain and kind_of(column.dtype) == "number" and not column.hasnans:
+    is_plain = all(isinstance(code_key(code), Decimal) and meanings[code] not in MISSING for code in meanings)
+    if is_plain and kind_of(column.dtype) == "number" and not any(name in each.columns for each in dataset.findings):
         return coded(column)
     # As written, NA is North America, and 2+ is no lab value beyond a limit.
-    written = dataset.written(name)
-    return coded(written.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True) if _has_whole(meanings) else written)
-
-
-def _has_whole(meanings: Mapping[str, str]) -> bool:
-    return not any(re.search(r"\d[.,]0+$", code) for code in (*meanings, *meanings.values()))
+    rows, words = coded(dataset.written(name))
+    places, whole = pd.factorize(np.array([re.sub(r"^(-?\d+)[.,]0+$", r"\1", word) for word in words], object))
+    return recode(rows, places), whole.tolist()
 
 
 def _as_codes(dataset: Dataset, name: str, rows: np.ndarray, words: Sequence[str]) -> pd.Series | None:

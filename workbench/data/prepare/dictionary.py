@@ -59,7 +59,7 @@ BARRED = Mend(
     "It was taken as part of the label before it.",
 )  # fmt: skip
 # What a reader said of a column before the codebook settled how to read it.
-SETTLED = ("partly-labelled", "mixed-column", "beyond-limits", "ambiguous-dates", "units")
+SETTLED = ("partly-labelled", "mixed-column", "beyond-limits", "ambiguous-dates", "units", "missing-words")
 
 
 @dataclass(frozen=True, eq=False)

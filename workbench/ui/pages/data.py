@@ -110,8 +110,9 @@ def _outcome(space: Workspace, dataset: Dataset) -> str | None:
     return kept(
         st.selectbox,
         "Outcome",
-        list(dataset.frame.columns),
+        space.columns,
         key="target",
+        format_func=space.columns.get,
         default=space.setup.target(),
         store={},
         help="The column to predict.",

@@ -38,7 +38,7 @@ def design_form(space: Workspace, dataset: Dataset, two_classes: bool) -> None:
             help="How patients are held out of training, so that the scores hold for patients whom a model never saw.",
         )
     space.test = None
-    space.asked["design"] = line_form(kinds[name], "design", list(dataset.frame.columns))
+    space.asked["design"] = line_form(kinds[name], "design", space.columns)
     space.asked["threshold"] = _threshold() if two_classes else None
     if name == "external":
         space.test = _test_file(space, dataset)
