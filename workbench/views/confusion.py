@@ -95,8 +95,8 @@ class Confusion(ResultView):
             counts, name = confusion(result, run.name), learner_in_sentence(run)
             caption, aside = f"Confusion matrix of {name}.", run.name != leader(result)
             if classes <= CLASSES_DRAWN:
-                draw = self.changed(learner=run.name).drawing(result, counts)
-                yield Figure(self.name, caption, draw, _numbers(counts), sentences(reading, note), appendix=aside)
+                one = self.changed(learner=run.name).drawing(result, counts)
+                yield Figure(self.name, caption, one, _numbers(counts), sentences(reading, note), appendix=aside)
             elif classes <= CLASSES_PRINTED:
                 yield replace(_numbered(counts, caption, note), appendix=aside)
             else:

@@ -90,7 +90,7 @@ class Importance(ResultView):
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         decimals, shown = decimals_to_show(table["value"].max()), measure_called(table["measure"].iloc[0])
-        changes = [with_interval(*each, shown, decimals) for each in table[["value", "low", "high"]].to_numpy()]
+        changes = [with_interval(row.value, row.low, row.high, shown, decimals) for row in table.itertuples()]
         cells = {"Predictor": self.for_chart(result, table)["predictor"], _change(shown): changes}
         return Printed(pd.DataFrame(cells), (INTERVALS, *dict.fromkeys(filter(None, table["reason"]))))
 
