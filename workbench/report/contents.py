@@ -19,9 +19,8 @@ from workbench.study.report import APPENDIX, SECTIONS, Report
 from workbench.study.result import Result
 from workbench.views.catalogue import report_views
 from workbench.views.kit.blocks import Block, Exhibit, Paragraph, Table, Verbatim
-from workbench.views.kit.names import learner_in_sentence, outcome_called, users_names
+from workbench.views.kit.names import class_called, learner_in_sentence, outcome_called, users_names
 from workbench.views.kit.tables import classes_drawn, classes_to_pick
-from workbench.views.kit.wording import quoted
 from workbench.views.result_view import ResultView, Subject
 
 LONGEST_IN_TEXT = 50  # a table of more rows goes to the appendix
@@ -33,10 +32,8 @@ def _methods(result: Result) -> Iterator[Block]:
 
 def _classes_drawn(result: Result) -> Iterator[Block]:
     if len(labels := classes_drawn(result)) < len(classes_to_pick(result)):
-        yield Paragraph(
-            f"Discrimination, calibration and net benefit are drawn for {listing(quoted(labels))}, each against all "
-            "the other classes. Other classes can be chosen in the report's settings."
-        )
+        named = listing(class_called(result, label) for label in labels)
+        yield Paragraph(f"Discrimination, calibration and net benefit are drawn for {named}, each against the rest.")
 
 
 def _weka(result: Result) -> Iterator[Block]:

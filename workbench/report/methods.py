@@ -28,8 +28,8 @@ def methods_text(result: Result) -> str:
 def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
     """Each paragraph's heading and text."""
     result = publishable(result).titled
-    described = [preprocessing(result), *(run.methods for run in result.runs), statistical_methods(result)]
-    steps, *learners, statistics = citing(labelled_method(result, text) for text in described)
+    described = [*(run.methods for run in result.runs), preprocessing(result), statistical_methods(result)]
+    *learners, steps, statistics = citing(labelled_method(result, text) for text in described)
     fitting = [
         ("Validation", _validation(result)),
         ("Preprocessing", steps),

@@ -5,6 +5,7 @@ from workbench.report.added_value import added_value_methods
 from workbench.study.result import Result
 from workbench.study.winner import RESAMPLES, contenders
 from workbench.views.kit.names import row_noun
+from workbench.views.kit.wording import threshold
 
 
 def statistical_methods(result: Result) -> str:
@@ -35,7 +36,7 @@ def _threshold(result: Result) -> list[str]:
             f"A patient was called positive from a predicted risk of {result.moved_threshold:g}. This threshold was "
             "chosen after seeing the results, so the figures that depend on it may be optimistic."
         ]
-    return [result.study.rule.describe()]
+    return [threshold(result)]
 
 
 def _corrected_t(result: Result) -> list[str]:

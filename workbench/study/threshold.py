@@ -38,7 +38,7 @@ class Rule:
         if self.kind == "prevalence":
             return (
                 "A patient was called positive from a predicted risk equal to the positive class's share of the "
-                "training rows, after any weighting. The majority baseline and Weka's schemes named the likelier class."
+                "training data, after any weighting."
             )
         aim = "maximise Youden's index" if self.kind == "youden" else f"reach a {self.kind} of {100 * self.value:g}%"
         return (

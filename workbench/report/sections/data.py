@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from workbench.errors import counted, listing
+from workbench.measures.patients import patients
 from workbench.outcomes.classes import Classes
 from workbench.report.flow import Box, flow_svg
 from workbench.report.sections.preparation import first_boxes, flow_counts
@@ -25,6 +26,7 @@ from workbench.views.kit.wording import (
     PREDICTORS_NAMED,
     PREDICTORS_SAMPLED,
     by_class,
+    group_noun,
     grouping,
     included_counts,
     listed_predictors,
@@ -151,18 +153,25 @@ def _flow(result: Result) -> list[Box]:
     some, scored = partial(counted, noun=row_noun(result)), scored_rows(result).stop
     boxes = [*first_boxes(study.source, f"{some(result.file_rows)} in the data set"), *aside(result.exclusions)]
     analysed = f"{some(result.included_rows)} {'to develop the models' if study.test else 'analysed'}"
+    people = patients(result.held_out)
+    whose = (
+        [f"from {counted(people.count, group_noun(result)).replace('patient', 'participant')}"]
+        if people.grouped
+        else []
+    )
+    evaluated = [*whose, *classes(scored_counts(result))]
     if study.test:
         start = first_boxes(study.test, f"{some(result.test_file_rows)} in the test set")
-        end = Box(f"{some(scored)} evaluated", classes(scored_counts(result)))
+        end = Box(f"{some(scored)} evaluated", evaluated)
         return [*boxes, Box(analysed, classes(included_counts(result))), *start, *aside(result.test_exclusions), end]
     if result.development:
-        return [*boxes, Box(analysed, classes(scored_counts(result)))]
+        return [*boxes, Box(analysed, evaluated)]
     if result.scheme == "test-set":
         training = Box(f"{folds[0].train_rows:,} to develop the models", classes(list(folds[0].train_counts)), True)
-        end = Box(f"{some(scored)} held out and evaluated", classes(scored_counts(result)))
+        end = Box(f"{some(scored)} held out and evaluated", evaluated)
         return [*boxes, Box(analysed, classes(included_counts(result))), training, end]
-    folded = f"each evaluated while held out, in one of {counted(len(folds) // result.held_out.repeats, 'fold')}"
-    return [*boxes, Box(analysed, [*classes(included_counts(result)), folded])]
+    folded = f"each held out in one of {counted(len(folds) // result.held_out.repeats, 'fold')}"
+    return [*boxes, Box(analysed, [*evaluated, folded])]
 
 
 def _aside(result: Result, exclusions: Sequence[Exclusion]) -> list[Box]:

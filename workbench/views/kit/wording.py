@@ -8,7 +8,7 @@ from workbench.measures.patients import patients
 from workbench.study.inclusion import DroppedRows
 from workbench.study.lines import parse_step
 from workbench.study.result import Result
-from workbench.views.kit.names import class_called, classes_called, row_noun
+from workbench.views.kit.names import class_called, classes_called, learner_in_sentence, row_noun
 
 INTERVALS = "95% intervals are in brackets."
 WHOLE_ROW = "row"  # in place of a column, where rows of a test file were left out as copies
@@ -91,7 +91,10 @@ def threshold(result: Result) -> str:
     if result.positive is None:
         return "Each patient was given the most probable class." if result.labels else ""
     if result.moved_threshold is None:
-        return result.study.rule.describe()
+        rule = result.study.rule
+        exempt = [run for run in result.runs if rule.kind == "prevalence" and run.thresholds is None]
+        names = listing(learner_in_sentence(run) for run in exempt if not result.development)
+        return sentences(rule.describe(), names and f"For {names}, the likelier class was taken")
     return (
         f"The threshold was moved to {result.moved_threshold:g} after seeing the results, so the figures that depend "
         "on it may be optimistic."
