@@ -19,7 +19,7 @@ from workbench.data.prepare.one_row import OneRow as OneRow
 from workbench.data.prepare.one_row import likely_order
 from workbench.data.prepare.other_files import Files, with_file
 from workbench.data.prepare.redcap_layout import Layout
-from workbench.data.prepare.redcap_rows import event_names
+from workbench.data.prepare.redcap_rows import event_names, form_names
 from workbench.data.prepare.taking import NONE as NONE
 from workbench.data.prepare.taking import TAKES as TAKES
 from workbench.data.prepare.window import date_columns
@@ -70,10 +70,10 @@ def likely_patient(dataset: Dataset) -> str | None:
     return next((name for name in dataset.frame.columns.tolist() if names_patient(name)), None)
 
 
-def redcap_events(dataset: Dataset) -> list[str] | None:
-    """None for a table that is no REDCap export with events or repeating forms."""
+def redcap_parts(dataset: Dataset) -> tuple[list[str], list[str]] | None:
+    """The events and the repeating forms of a REDCap export, or None for any other table."""
     layout = Layout.of(dataset)
-    return event_names(dataset, layout) if layout else None
+    return (event_names(dataset, layout), form_names(dataset, layout)) if layout else None
 
 
 def line_of(words: Mapping[str, object], more: str = "", file: str = "") -> str:

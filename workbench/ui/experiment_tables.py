@@ -71,7 +71,7 @@ def table_form(file: File, preset: str | None) -> Entered | None:
         own = space.choices.setdefault(key, {})
         reading = own.get("reading")
         try:
-            dataset = space.memo(f"experiment:file:{name}", (key, reading), partial(Upload(*file).open, reading))
+            dataset = space.memo(f"experiment:file:{name}", (key, reading), partial(Upload(*file).load, reading))
         except WorkbenchError as error:
             advice = "On the Data page you can say how to read a file, and save it in a plain form."
             notice(f"{without_flags(str(error))} {advice}", "error")

@@ -126,3 +126,14 @@ def test_entries_with_no_date_go_by_their_numbers_and_later_ones_are_warned_of()
     dataset = wb.load(with_forms().drop(columns="measured")[::-1], one_row="take=last")
     assert dataset.frame["sbp"].tolist() == SBP[::-1, 1].tolist()
     assert "any-date" in [each.code for each in dataset.findings]
+
+
+def test_one_form_predicts_and_another_does_not():
+    harms = with_forms().dropna(subset="sbp").assign(redcap_repeat_instrument="harms", measured="2024-03-01")
+    table = pd.concat([with_forms(), harms.rename(columns={"sbp": "grade", "measured": "onset"})])
+    with pytest.raises(Question) as asked:
+        predictors(wb.load(table), target="died")
+    answer = next(each for each in asked.value.answers if each.label == "Only the first of vitals")
+    assert predictors(wb.load(table, **dict(answer.reading)), target="died") == {"age", "sbp"}
+    with pytest.raises(Question, match=r"the form harms count.*120 after admitted\."):
+        predictors(wb.load(table, one_row="take=first"), target="died")

@@ -116,9 +116,10 @@ def join_tables(dataset: Dataset, other: Dataset, join: Join) -> tuple[Dataset, 
     named = _names(dataset, reduction, join)
     pieces = {named[name]: piece.at(slot_of) for name, piece in reduction.pieces.items()}
     findings += [*_renamings(named, file), *unused, *_of_other(other, reduction, named)]
+    sources = tuple(name for name in (*join.on, join.limit) if name in dataset.frame.columns)
     change, told = _account(dataset, reduction, join, (ours, theirs), entries, slot_of)
     dataset = replace(with_pieces(dataset, pieces), findings=(*dataset.findings, *told, *findings))
-    return dataset, change.changed(made=dict.fromkeys(pieces, ()))
+    return dataset, change.changed(made=dict.fromkeys(pieces, sources))
 
 
 def likely_keys(dataset: Dataset, other: Dataset) -> list[tuple[str, str]]:

@@ -20,7 +20,7 @@ from workbench.data.prepare.window import Times, date_columns, later_rows, up_to
 from workbench.errors import Finding, Question, counted, listing
 
 TITLE = "One row a patient"
-VISIT = re.compile(r"\b(?:visit\w*|time ?point|wave|cycle|session|(?:day|week|month|time)s?)\b")
+VISIT = re.compile(r"\b(?:visit\w*|time ?point|wave|cycle|session|day|week|month)\b")
 ROWS_JUDGED = 50_000
 
 
@@ -31,6 +31,7 @@ class OneRow(Taking):
 
     outcome: tuple[str, ...] = Field((), description="Columns that are taken from all rows, whatever until says.")
     baseline: tuple[str, ...] = Field((), description="REDCap's events that are known when the prediction is made.")
+    later: tuple[str, ...] = Field((), description="REDCap's repeating forms that are not known by then.")
 
     @classmethod
     def parse(cls, line: str) -> Self:

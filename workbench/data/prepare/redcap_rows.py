@@ -23,7 +23,7 @@ from workbench.errors import Finding, Remedy, counted, listing, unknown
 BASELINE_NAME = re.compile(r"base ?line|enrol|screen|inclusi|admission|randomi", re.IGNORECASE)
 TICKED_OR_STATUS = re.compile(r"___\w+$|\(choice=.*\)|_complete$|^Complete\?")
 UNSET = (0, "0", "Unchecked", "Incomplete")
-MOSTLY = 0.9
+MOSTLY, FORMS_OFFERED = 0.9, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +50,17 @@ def folded(dataset: Dataset, options: OneRow, layout: Layout) -> tuple[Dataset, 
     baseline = _baseline(dataset, options, events, arms, everyone, findings)
     parts = _parts(dataset, layout, everyone, events, sorted(in_order, key=lambda event: event not in baseline))
 
+    forms = [form for form in dict.fromkeys(part.form for part in parts) if form]
+    for form in set(options.later).difference(forms):
+        raise unknown(f"repeating form of {dataset.source.name} called", form, forms)
+
     pieces = {layout.record: Piece.of(dataset, layout.record).at(firsts)}
     if arms.count():
         pieces["redcap_arm"] = Piece(arms.iloc[firsts].reset_index(drop=True).astype("category"))
     made: dict[str, list[tuple[Part, str, Piece]]] = {}
     unsettled, differing, known, methods = [], set(), set(layout.columns), dict[str, None]()
     for part in parts:
-        is_early = part.event in baseline
+        is_early = part.event in baseline and part.form not in options.later
         try:
             reduction, is_early = _reduced(dataset, layout, options, part, everyone, is_early, findings)
         except ManyRows:
@@ -97,8 +101,9 @@ def folded(dataset: Dataset, options: OneRow, layout: Layout) -> tuple[Dataset, 
     method = "The REDCap export was folded to one row a patient."
     if later:
         method += f" Only {listing(baseline)} gave predictors; {listing(later)} could give the outcome."
+    if options.later:
+        method += f" No predictor came from {listing(options.later)}."
     method = " ".join([method, *methods])
-    forms = {part.form for part in parts} - {""}
     has = listing(
         counted(count, what)
         for count, what in ((len(set(in_order) - {""}), "event"), (len(forms), "repeating form"))
@@ -118,6 +123,10 @@ def folded(dataset: Dataset, options: OneRow, layout: Layout) -> tuple[Dataset, 
 
 def event_names(dataset: Dataset, layout: Layout) -> list[str]:
     return [event for event in _events(dataset, layout)[0].unique().tolist() if event]
+
+
+def form_names(dataset: Dataset, layout: Layout) -> list[str]:
+    return [form for form in _words(dataset, layout.form).unique().tolist() if form]
 
 
 def _words(dataset: Dataset, name: str | None) -> pd.Series:
@@ -236,9 +245,12 @@ def _reduced(
             reduction.add(name, Piece.of(dataset, name), whole, ["last"])
         elif not reduction.form or name in options.by_column:
             reduction.add(name, Piece.of(dataset, name), entries)
-    if is_early and order and reduction.has_reduced and not options.until and options.uses_later_rows:
-        limits = [earliest(Times.of(dataset, name), everyone) for name in date_columns(dataset) if name not in dates]
-        seen += later_rows(entries, order, limits if order.is_dated else [], options, part.title)
+    if is_early and order and reduction.has_reduced and not options.until:
+        once = dataset.frame[date_columns(dataset)][_words(dataset, layout.form) == ""].dropna(axis=1, how="all")
+        limits = [earliest(Times.of(dataset, name), everyone) for name in once.columns if name not in dates]
+        used = entries if options.uses_later_rows else entries.first[1]
+        doubts = later_rows(used, order, limits if order.is_dated else [], options, part.title)
+        seen += [each for each in doubts if options.uses_later_rows or each.code == "later-rows"]
     findings += [
         *seen,
         *(each for each in reduction.findings() if each.code != "file-order" and (is_early or each.columns)),
@@ -271,7 +283,15 @@ def _which_entry(parts: list[Part], options: OneRow) -> Finding:
     )
     done = (
         f'For now none does. To choose, use {options.name} "{options.changed(take=("first",)).written()}", with first, '
-        "last, mean, min, max, count or any; or --accept redcap-repeats to go without them."
+        "last, mean, min, max, count or any, and later=FORM for one that must not; "
+        "or --accept redcap-repeats to go without them."
     )
+    forms = [form for form in dict.fromkeys(part.form for part in parts) if form]
+    singly = [
+        options.remedy(
+            f"Only the first of {form}", take=("first",), later=(*options.later, *forms[:at], *forms[at + 1 :])
+        )
+        for at, form in enumerate(forms[:FORMS_OFFERED] if forms[1:] else ())
+    ]
     without = Remedy("Go without those forms", accept=("redcap-repeats",))
-    return Finding("redcap-repeats", "warning", seen, done).offering(*offered_takes(options)[:3], without)
+    return Finding("redcap-repeats", "warning", seen, done).offering(*offered_takes(options)[:3], *singly, without)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from workbench.data.audit.derivable import BIRTH
+from workbench.data.audit.names import words
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.prepare.entries import Entries, comparable
 from workbench.data.prepare.taking import NONE, Taking
@@ -15,6 +17,7 @@ DAY = 86_400e6
 NUMBERED_LABEL = re.compile(r"(\D*?)(-?\d+)(\D*)")
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+LIFETIME_DAYS = 3_650
 JUDGED, ANSWERS = 10_000, 4
 
 
@@ -108,8 +111,7 @@ def later_rows(entries: Entries, order: Times, limits: list[Times], taking: Taki
     assert entries.time is not None
     days = np.floor(entries.time / DAY)
     later = {each.name: np.count_nonzero(days > np.floor(each.values / DAY)[entries.slot]) for each in limits}
-    # Every row comes after a date of birth.
-    usable = [each.name for each in limits if later[each.name] < np.count_nonzero(~np.isnan(each.values[entries.slot]))]
+    usable = [each.name for each in limits if not _is_birth(each, entries)]
     if usable and not any(later[name] for name in usable):
         return []
     offered = sorted(usable, key=lambda name: -later[name])[:ANSWERS]
@@ -124,3 +126,11 @@ def later_rows(entries: Entries, order: Times, limits: list[Times], taking: Taki
     done = f"Add until={offered[0]}, or until=none if all were known in time ({taking.name})."
     remedies = [taking.remedy(f"Only up to {name}", until=name, order=order.name) for name in offered]
     return [Finding("later-rows", "warning", seen, done).offering(*remedies, everything)]
+
+
+def _is_birth(dates: Times, entries: Entries) -> bool:
+    """Whether the rows came years after it, or after it and it is named so."""
+    step = len(entries.row) // JUDGED + 1
+    assert entries.time is not None
+    days = pd.Series(entries.time[::step] - dates.values[entries.slot[::step]]).dropna() / DAY
+    return days.empty or days.quantile(0.1) > (-1 if BIRTH.search(words(dates.name)) else LIFETIME_DAYS)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from workbench import Dataset
-from workbench.api.joining import Guess, OneRow, likely_patient, line_of, redcap_events
+from workbench.api.joining import Guess, OneRow, likely_patient, line_of, redcap_parts
 from workbench.ui.display import plain
 from workbench.ui.inputs import kept
 from workbench.ui.opening import as_filed
@@ -24,7 +24,8 @@ def one_row_form(space: Workspace, dataset: Dataset) -> str | None:
         return None
     table = as_filed(space)
     columns, cells = list(table.frame.columns), st.columns(4)
-    events = space.memo(f"{FORM}events", table, lambda: redcap_events(table))
+    parts = space.memo(f"{FORM}parts", table, lambda: redcap_parts(table))
+    events, forms = parts or ([], [])
     with cells[0]:
         patient = kept(st.selectbox, "The patient's number", columns, key=f"{FORM}on", default=likely_patient(table))
     if patient is None:
@@ -35,8 +36,11 @@ def one_row_form(space: Workspace, dataset: Dataset) -> str | None:
     if events:
         with cells[2]:
             words["baseline"] = _several("Events that can predict", "baseline", events, "the first")
+    if forms:
+        with cells[3 if events else 2]:
+            words["later"] = _several("Forms that must not predict", "later", forms, "none")
     guess = space.memo(f"{FORM}guess", (table, patient), lambda: Guess.of(table, patient))
-    if events is not None:  # each form has its own dates and tests
+    if parts:  # each form has its own dates and tests
         guess = replace(guess, order=None, form=None)
     limits = table.frame.select_dtypes(["datetime", "number"]).columns.tolist()
     words |= taking_inputs(f"{FORM}{patient}", columns, limits, guess, "first")
