@@ -1,6 +1,7 @@
 """A preparation as part of a study and of a model."""
 
 import io
+import json
 import shlex
 import zipfile
 
@@ -83,6 +84,8 @@ def test_age_at_admission_is_fair_for_the_length_of_stay(people):
 def test_a_formula_may_not_name_a_patient(people):
     with pytest.raises(wb.WorkbenchError, match="names a patient by id"):
         wb.inspect(wb.load(people, derive='mended = if(id = "0007", 70, weight)'))
+    sites = people.assign(site=np.repeat(list("abcde"), 30))
+    assert wb.inspect(wb.load(sites, derive='north = site = "a"'), group="site").cohort
 
 
 def test_a_missing_code_that_a_formula_has_used_is_noticed(people):
@@ -107,6 +110,20 @@ def test_age_and_index_are_offered_by_values_alone(people):
     lines = [shlex.split(remedy_arguments(each.remedy)) for each in offers(table)]
     assert lines == [["--derive", "age = years(v1, v2)"], ["--derive", "bmi = v4 / (v3 / 100) ^ 2"]]
     assert not offers(table.drop(columns=["v1", "v3"]))
+
+
+def test_age_is_offered_where_nothing_else_is_left(people):
+    with pytest.raises(wb.WorkbenchError, match=r"no predictor left.*--derive \"age = years\(born, admitted\)"):
+        wb.compare(people[["id", "born", "admitted", "died"]])
+
+
+def test_a_blood_pressure_is_split_by_the_options_that_are_offered(people, tmp_path, cli):
+    people.insert(1, "blood pressure", [f"{110 + n % 60}/{60 + n % 37}" for n in range(150)])
+    people.to_csv(tmp_path / "a.csv", index=False)
+    [finding] = [each for each in wb.inspect(people).findings if each.code == "paired-numbers"]
+    seen = json.loads(cli("inspect", tmp_path / "a.csv", "--json", *shlex.split(remedy_arguments(finding.remedy)))[1])
+    assert [(each["type"], each["role"]) for each in seen["columns"][-2:]] == [("number", "predictor")] * 2
+    assert [each["level"] for each in seen["findings"] if each["code"] == "paired-numbers"] == ["note"]
 
 
 def test_a_study_is_reported_repeated_and_run_again(files, tmp_path, cli):

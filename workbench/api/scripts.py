@@ -62,7 +62,8 @@ def python_script(study: Study, report: Report, model: Development | None = None
 def remedy_arguments(remedy: Remedy) -> str:
     """The options that apply a remedy, to be added to any command, and then any that it must go without."""
     choices = {key: value for key, value in vars(remedy).items() if key in FLAGS and value is not None}
-    choices |= {"merge": dict(remedy.merge), "kinds": dict(remedy.kinds), **dict(remedy.reading)}
+    choices |= {"merge": dict(remedy.merge), "kinds": dict(remedy.kinds)}
+    choices |= {name: tuple(value for key, value in remedy.reading if key == name) for name, _ in remedy.reading}
     dropped = [word for key, value in remedy.without for word in ("without", FLAGS[key], value)]
     dropped += ["without", FLAGS["join"], remedy.instead_of] if remedy.instead_of else []
     return " ".join(map(quoted, [*_option_words(choices, FLAGS), *dropped]))

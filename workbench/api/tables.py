@@ -173,11 +173,13 @@ def as_test(dataset: Dataset, test: Table | Upload) -> Dataset:
 
 def with_derived(dataset: Dataset, test: Dataset) -> Dataset:
     """A test file with the table's derived columns, as a model would derive them."""
-    if not dataset.source.derived:
+    if not dataset.source.changes:
         return test
     from workbench.data.conventions import Conventions
 
-    return _derived_like(test, Conventions.of(dataset, ()), list(dataset.source.derived))
+    derived = dataset.source.derived
+    on_the_way = {name for sources in derived.values() for name in sources}
+    return _derived_like(test, Conventions.of(dataset, ()), [name for name in derived if name not in on_the_way])
 
 
 def with_test(data: Table, test: Table | None) -> tuple[Dataset, Dataset | None]:

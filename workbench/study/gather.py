@@ -27,7 +27,7 @@ from workbench.data.prepare.questions import offering_one_row, open_question
 from workbench.data.sample import Predictors, Sample
 from workbench.data.sides import by_code
 from workbench.data.target import BLANK, default_target, ticked_or_blank
-from workbench.errors import Finding, WorkbenchError, counted
+from workbench.errors import Finding, Question, WorkbenchError, counted
 from workbench.outcomes.outcome import kind_for
 from workbench.steps.columns import MADE_BY_A_STEP, named_columns
 from workbench.steps.missing import Blanking
@@ -143,20 +143,22 @@ def _audited(
         *offering_one_row(roles.findings, dataset, None if roles.parts else roles.patient),
     ]
     findings = [*findings, *acted]
+    offers = [] if study.as_declared else derivable(dataset, {*aside, *tied, str(study.target)})
     if predictors.columns:
         _check_width(predictors, study)
         findings += review(survey, dataset, study, coding)
     elif needs_predictors:
-        raise no_predictor(dataset, acted, f"for {study.target}")
+        error = no_predictor(dataset, acted, f"for {study.target}")
+        raise Question(f"{error} {offers[0].text}", offers[0].remedies) if offers else error
     role_of |= dict.fromkeys(survey.names, "predictor")
     patient = roles.linking if dataset.source.edition == 1 else roles.patient  # a saved result has these roles
     role_of |= {name: role for name, role in ((study.target, "outcome"), (patient, "patient")) if name is not None}
     unused = set(study.ignore).difference(reserved, filtered_columns(dataset, study), [study.target, roles.linking])
     used = {*survey.names, str(study.target)}
-    unused -= sources_of(dataset.source.derived, used)
+    # A doubt about numbers passes to what is derived from them. A text that a formula cannot read is counted there.
+    unused -= {name for name in sources_of(dataset.source.derived, used) if frame[name].dtype.kind in "fM"}
     findings += derived_too_early(dataset, study, whole, rows, used)
-    findings += [] if study.as_declared else derivable(dataset, {*aside, *tied, str(study.target)})
-    findings += [*unmatched_values(dataset, study), *with_remedies(dataset, survey.names, unused)]
+    findings += [*offers, *unmatched_values(dataset, study), *with_remedies(dataset, survey.names, unused)]
     in_rows = Predictors(np.ascontiguousarray(predictors.values), predictors.columns)
     after_outcome = list(dropwhile(lambda role: role != "outcome", role_of.values())).count("predictor")
     return Cohort(

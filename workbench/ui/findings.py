@@ -40,7 +40,7 @@ def show_findings(
         with st.expander(f"Also noticed: {_topics(rest)}"):
             for finding in rest:
                 with st.container(horizontal=True, vertical_alignment="center"):
-                    say(finding.text, width="stretch")
+                    say(without_flags(finding.text) if changed and finding.remedy else finding.text, width="stretch")
                     _buttons(finding, changed)
 
 
@@ -70,7 +70,7 @@ def _judge(finding: Finding, changed: Callable[[], None] | None) -> None:
         return
     text, buttons = st.columns([3, 1], vertical_alignment="center")
     with text:
-        notice(finding.text, TONES[finding.level])
+        notice(without_flags(finding.text), TONES[finding.level])
     with buttons.container(horizontal=True):
         _buttons(finding, changed)
 

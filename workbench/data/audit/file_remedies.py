@@ -6,8 +6,9 @@ from math import isfinite
 
 from workbench.data.audit.concern import briefly, leave_out, step_line
 from workbench.data.dataset import Dataset
-from workbench.data.files.draft_mends import BEYOND_LIMITS, MIXED
+from workbench.data.files.draft_mends import BEYOND_LIMITS, MIXED, PAIRS
 from workbench.data.files.numbers import parse_number
+from workbench.data.prepare.formula import in_formula
 from workbench.data.spelling import code_key, says_no_answer
 from workbench.errors import Finding, Remedy
 
@@ -55,12 +56,24 @@ def _other_readings(dataset: Dataset, finding: Finding) -> list[Remedy]:
             Remedy("Read those below as half the limit", reading=(("beyond_limits", "half"),)),
             Remedy("Read them as missing", reading=(("beyond_limits", "missing"),)),
         ]
+    if finding.code == PAIRS.code and names:
+        return _splittings(dataset, names)
     if finding.code == "decimal-marks" and names:
         return [Remedy(f"Read {briefly(names)} as categories", kinds=tuple((name, "category") for name in names))]
     if finding.done == MIXED.done and names:
         kinds = tuple((name, "number" if _has_numbers(dataset, name) else "date") for name in names)
         return [Remedy("Read the other values as missing", kinds=kinds)]
     return []
+
+
+def _splittings(dataset: Dataset, names: tuple[str, ...]) -> list[Remedy]:
+    used = {name for sources in dataset.source.derived.values() for name in sources}
+    parts = [(f"{name}_{at}", name, at) for name in names if name not in used for at in (1, 2)]
+    if not parts or any(new in dataset.frame.columns for new, _, _ in parts):
+        return []
+    lines = (f"{in_formula(new)} = part({in_formula(name)}, '/', {at})" for new, name, at in parts)
+    split = Remedy(f"Split {briefly(names)} in two", ignore=names, reading=tuple(("derive", line) for line in lines))
+    return [split, leave_out(names)]
 
 
 def _blankings(dataset: Dataset, finding: Finding, predictors: Collection[str]) -> list[Remedy]:

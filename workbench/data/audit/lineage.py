@@ -6,6 +6,7 @@ from workbench.data.audit.concern import Concern, keep, leave_out
 from workbench.data.dataset import Dataset, kind_of
 from workbench.errors import Finding, WorkbenchError
 
+MOST_SETS = 50
 Sources = Mapping[str, tuple[str, ...]]
 
 
@@ -53,6 +54,9 @@ def sources_of(derived: Sources, names: Iterable[str]) -> set[str]:
 
 def check_no_patient_named(dataset: Dataset, identifiers: Collection[str]) -> None:
     """A formula is saved and published as it is typed, so it must not spell a patient's number."""
+    few = min(MOST_SETS, len(dataset.frame) / 2)  # a site may group the rows, and is no patient
+    named_in = {name for sources in dataset.source.derived.values() for name in sources}
+    identifiers = {name for name in named_in.intersection(identifiers) if dataset.frame[name].nunique() > few}
     for line, sources in zip(dataset.source.reading.derive, dataset.source.derived.values(), strict=False):
         if set(sources).isdisjoint(identifiers):
             continue

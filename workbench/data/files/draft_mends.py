@@ -65,5 +65,5 @@ NONE_AS_MISSING, NONE_AS_LABEL = (
 )  # fmt: skip
 PAIRS = Mend(
     "paired-numbers", "warning", "The cells of {columns} hold two numbers each, as a blood pressure does",
-    "They cannot be read as one number. To use them, give each of the two a column of its own in the file.",
+    "They cannot be read as one number. To use them, derive a column of its own for each of the two.",
 )  # fmt: skip

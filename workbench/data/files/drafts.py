@@ -308,7 +308,7 @@ class Drafter:
         if len(keys) > 1 or any(key in ANSWERS or DIGIT.search(key) for key in keys):
             advice = "Correct it, or choose another type for the column."
             if PAIR.fullmatch(words[0]):
-                advice = "Give each of its two numbers a column of its own in the file."
+                advice = "Derive a column of its own for each of its two numbers (--derive)."
             elif parse_number(words[0]).unit:
                 advice = "Give every number in one unit in the file."
             raise self.refuse(strays, f"is not {wanted}, nor is any other value there. {advice}")
