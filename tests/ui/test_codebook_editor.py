@@ -29,6 +29,7 @@ def test_what_is_typed_is_part_of_the_study_and_of_the_saved_file(editor, coded_
     editor.set("text_input", "Value labels of sex", "1, male | 2, female")
     assert editor.find("text_input", "Value labels of sex").value == "1=male|2=female"
     assert f"{MARKUP} (kg) [wt]" in editor.find("selectbox", "Outcome").options
+    assert "(kg) [wt]" in editor.html("strongest predictor")
     study = editor.space.setup.study()
     assert study.source.reading.describe == (f"wt label='{MARKUP}' unit=kg", "sex values='1=male|2=female'")
     (tmp_path / "book.csv").write_bytes(editor.download("Save the codebook"))

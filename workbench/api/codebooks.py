@@ -13,7 +13,7 @@ from workbench.data.filters import filter_line, parse_filter
 from workbench.data.labelling.description import Description, checked_values
 from workbench.data.labelling.tables import codebook_frame, descriptions
 from workbench.data.result_csv import csv_bytes
-from workbench.data.titles import Titles
+from workbench.data.titles import Titles as Titles
 from workbench.disk.outputs import Output
 from workbench.options import spell
 from workbench.study.inclusion import DroppedRows

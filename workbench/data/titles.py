@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Self
 
 import pandas as pd
@@ -9,6 +11,7 @@ from pydantic import Field
 
 from workbench.data.dataset import Dataset
 from workbench.data.units import same_unit, unit_in
+from workbench.errors import Finding
 from workbench.options import Record
 
 
@@ -48,6 +51,21 @@ class Titles(Record):
         if not (self.labels or self.units):
             return table
         return table.assign(**{key: table[key].map({name: self.term(name) for name in table[key].unique()})})
+
+    def in_sentence(self, text: str, columns: Iterable[str], named: bool = False) -> str:
+        """A sentence of ours that names these columns, with their labels. `the time` is a word, and no column."""
+        labels = {
+            name: self.with_name(name) if named else self.labels[name]
+            for name in columns
+            if name in self.labels and name in text
+        }
+        names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+        not_after = "".join(f"(?<!\\b{word} )" for word in ("a", "the", "The", "each", "its", "--group", "--ignore"))
+        return re.sub(rf"(?<![\w-]){not_after}(?:{names})(?![\w-])", lambda at: labels[at[0]], text) if names else text
+
+    def on_screen(self, findings: Iterable[Finding]) -> list[Finding]:
+        """With each column's label and its name, which is what the remedies go by."""
+        return [replace(each, seen=self.in_sentence(each.seen, each.columns, named=True)) for each in findings]
 
     def with_name(self, name: str) -> str:
         """For a list to pick from, where the column must also be found by its name: Body weight (kg) [wt]."""

@@ -14,7 +14,7 @@ from workbench.report.usefulness import REGRESSIONS, calibration, prints_alike, 
 from workbench.study.differences import Difference, paired
 from workbench.study.result import Result, Run
 from workbench.study.winner import contenders, p_against_chance, winner
-from workbench.views.kit.names import labelled_finding, learner_in_sentence, with_labels
+from workbench.views.kit.names import labelled_finding, learner_in_sentence
 from workbench.views.kit.tables import classes_to_pick
 
 NAMES_LISTED = 5
@@ -81,7 +81,7 @@ def _inflated(result: Result) -> list[str]:
     if not (findings := result.inflating):
         return []
     others = f" (and see {counted(len(findings) - 1, 'more finding')} of this kind)" if findings[1:] else ""
-    seen = with_labels(result, _clause(findings[0].seen, findings[0].columns), findings[0].columns)
+    seen = result.titles.in_sentence(_clause(findings[0].seen, findings[0].columns), findings[0].columns)
     return [f"These scores may be inflated: {seen}{others}."]
 
 

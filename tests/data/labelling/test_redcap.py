@@ -122,3 +122,13 @@ def test_a_study_of_the_first_format_keeps_its_predictors(export):
     table = wb.load(export)
     earlier = table.as_read_for(table.source.changed(edition=1))
     assert "entry_complete" in predictors(wb.inspect(earlier, target="relapse"))
+
+
+def test_the_codebook_of_folded_events_is_edited_and_read_back(written, tmp_path):
+    events = pd.DataFrame({"record_id": [1, 1, 2, 2], "redcap_event_name": ["day_1_arm_1", "day_9_arm_1"] * 2})
+    events = events.assign(wt=[70, 71, 80, 82], crp=[3, 4, 5, 6])
+    table = wb.load(events, codebook=written("dictionary.csv", API + FIELDS), describe="wt label=Weight")
+    labels = [table.codebook.entry(name).label for name in ("wt", "wt_day_9", "crp")]
+    assert labels == ["Weight", "Weight, day_9", "CRP <5 or >5 [serum], day_1"]
+    wb.codebook(table).save(tmp_path / "saved.csv")
+    assert wb.load(events, codebook=tmp_path / "saved.csv").codebook.entries == table.codebook.entries

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from workbench.data import read
-from workbench.data.codebook import Entry
+from workbench.data.codebook import Codebook, Entry
 from workbench.data.dataset import Change, Dataset, Reading, kind_of
 from workbench.data.files.kinds import asked_kinds
 from workbench.data.files.opened import Mend, Mends
@@ -70,11 +70,13 @@ class Dictionary:
     file: Described
     edits: Mapping[str, Description]
     used: dict[str, str] = field(default_factory=dict)  # each column's entry in the file
+    added: set[str] = field(default_factory=set)  # by the stages
     mends: Mends = field(default_factory=Mends)
     told: set[tuple[Mend, str]] = field(default_factory=set)
 
     def applied(self, dataset: Dataset, columns: Sequence[str] | None = None) -> Dataset:
         """To a file's table, or to the `columns` that a stage has added to one."""
+        self.added.update(columns or ())
         summaries = self._summaries(dataset, columns or ())
         columns = dataset.frame.columns.tolist() if columns is None else columns
         self.used.update(self._entries(dataset, columns))
@@ -116,8 +118,18 @@ class Dictionary:
         ):
             if columns:
                 self.mends.add(mend, *columns)
-        findings = (_about(each, names) for each in self.mends.findings())
-        return replace(dataset, findings=(*dataset.findings, *findings)), self._change(dataset, len(lacking))
+        findings = (*dataset.findings, *(_about(each, names) for each in self.mends.findings()))
+        return replace(dataset, findings=findings, codebook=self._as_worded(dataset.codebook)), self._change(dataset, len(lacking))
+
+    def _as_worded(self, book: Codebook) -> Codebook:
+        """Folding adds an event to a label. An edit is the last word, and so is a file that knows the other events."""
+        stems = {name[:at] for name in self.added & self.file.columns.keys() for at in _underscores(name)}
+        entries = dict(book.entries)
+        for name, said in book.described.items():
+            is_final = name in stems or self.edits.get(name, Description()).label is not None
+            if is_final and said.label is not None and name in entries:
+                entries[name] = entries[name].changed(label=said.label)
+        return replace(book, entries=entries)
 
     def _change(self, dataset: Dataset, lacking: int) -> Change:
         book, rows = dataset.codebook, len(dataset.frame)
@@ -224,6 +236,10 @@ def read_dictionary(reading: Reading, files: Files) -> Dictionary:
 
 def _about(finding: Finding, names: set[str]) -> Finding:
     return replace(finding, columns=tuple(name for name in finding.columns if name in names))
+
+
+def _underscores(name: str) -> list[int]:
+    return [at for at, letter in enumerate(name) if letter == "_"]
 
 
 def _loosely(name: str) -> str:

@@ -9,6 +9,7 @@ from typing import get_args
 import streamlit as st
 
 from workbench import Dataset, Plan
+from workbench.api.codebooks import Titles
 from workbench.api.keywords import Tab
 from workbench.api.overview import Overview
 from workbench.api.setup import GIVEN_UP, outline, without_flags
@@ -77,7 +78,8 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
             notice(without_flags(str(error)), "error")
         else:
             footnote(outline(plan))
-            show_findings(plan.cohort.findings + plan.scored.findings, st.rerun, notes=NOTES_IN_VIEW)
+            findings = Titles.of(dataset).on_screen(plan.cohort.findings + plan.scored.findings)
+            show_findings(findings, st.rerun, notes=NOTES_IN_VIEW)
     overview = _overview(space, dataset, target, plan)
     with main[1]:
         _positive(space, overview)

@@ -16,7 +16,7 @@ from workbench.ui.workspace import workspace
 
 def first_screen(comparison: Comparison, remedied: Callable[[], None] | None) -> None:
     """`remedied` is called after a warning's remedy. Without it, none is offered."""
-    findings = comparison.findings
+    findings = comparison.result.titles.on_screen(comparison.findings)
     notice(comparison.headline(), "answer")
     with st.container():
         show_findings([each for each in findings if each.level == "inflates"], remedied)

@@ -90,22 +90,14 @@ def class_called(result: Result | Trained, label: str) -> str:
     return f"{outcome} = {label}" if is_bare(label) else f"'{label}'"
 
 
-def with_labels(result: Result | Trained, text: str, columns: Iterable[str]) -> str:
-    """A sentence of ours that names these columns, with their labels. `the time` is a word, and no column."""
-    labels = {name: result.titles.labels[name] for name in columns if name in result.titles.labels and name in text}
-    names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
-    not_after = "".join(f"(?<!\\b{word} )" for word in ("a", "the", "The", "each", "its", "--group", "--ignore"))
-    return re.sub(rf"(?<![\w-]){not_after}(?:{names})(?![\w-])", lambda at: labels[at[0]], text) if names else text
-
-
 def labelled_method(result: Result | Trained, text: str) -> str:
     """The description of a filter, step, learner or design, with the labels of the columns that the study names."""
     study = result.study
     typed = " ".join([*study.filters, *study.steps, *study.learners, study.design])
     named = (name for name in result.titles.labels if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", typed))
-    return with_labels(result, text, named)
+    return result.titles.in_sentence(text, named)
 
 
 def labelled_finding(result: Result | Trained, finding: Finding) -> str:
     outcome = [result.outcome.column] if finding.seen.startswith(result.outcome.column) else []
-    return f"{with_labels(result, finding.seen, (*finding.columns, *outcome))} {finding.done}".strip()
+    return f"{result.titles.in_sentence(finding.seen, (*finding.columns, *outcome))} {finding.done}".strip()
