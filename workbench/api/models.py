@@ -174,7 +174,7 @@ class TrainedModel:
         trained, study, count = self.trained, self.trained.study, len(self.trained.columns)
         title = LEARNERS.look_up(trained.name).title if trained.name in LEARNERS else trained.name
         text = (
-            f"{title} predicts {study.target} from {counted(count, 'predictor')}. "
+            f"{title} predicts {trained.titles.title(str(study.target))} from {counted(count, 'predictor')}. "
             f"It was trained on {trained.rows:,} rows of {study.source.name} on {trained.created[:10]}."
         )
         text = f"{text} {trained.conventions.recipe.needs(each.name for each in trained.columns)}".strip()
@@ -191,7 +191,8 @@ class TrainedModel:
         if pd.isna(row["predicted"]):
             return f"No prediction could be made: {row['flags']}."
         cautions = (each.text for each in self.trained.findings if each.code == OFF_ON_AVERAGE)
-        outcome = outcome_of(str(self.trained.study.target), self.trained.labels, self.trained.study.positive)
+        trained = self.trained
+        outcome = outcome_of(trained.titles.title(str(trained.study.target)), trained.labels, trained.study.positive)
         return " ".join([outcome.prediction(row, self.threshold), *cautions])
 
     def to_bytes(self) -> bytes:

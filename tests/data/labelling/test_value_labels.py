@@ -115,6 +115,7 @@ def test_a_saved_model_takes_codes_and_labels(stages, coded, coded_csv, book):
         scored = model.predict(new)
         assert scored["p_operated"].tolist() == expected
         assert not scored["flags"].str.contains("category").any()
+    assert model.in_words(scored).startswith("Risk that Treatment is 'operated'")
     assert "sex has a category" in model.predict({"sex": 0, "wt": 80, "stage": 2})["flags"][0]
 
 

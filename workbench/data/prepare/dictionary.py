@@ -119,7 +119,9 @@ class Dictionary:
             if columns:
                 self.mends.add(mend, *columns)
         findings = (*dataset.findings, *(_about(each, names) for each in self.mends.findings()))
-        return replace(dataset, findings=findings, codebook=self._as_worded(dataset.codebook)), self._change(dataset, len(lacking))
+        return replace(dataset, findings=findings, codebook=self._as_worded(dataset.codebook)), self._change(
+            dataset, len(lacking)
+        )
 
     def _as_worded(self, book: Codebook) -> Codebook:
         """Folding adds an event to a label. An edit is the last word, and so is a file that knows the other events."""
