@@ -10,7 +10,7 @@ def patients_by_stratum(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
 
     A numeric outcome is stratified by its fifths. A patient with several classes counts under the rarest.
     """
-    strata = sample.response.strata(sample.y)
+    strata = sample.strata
     if sample.groups is None:
         return np.arange(len(sample)), strata
     patient = np.unique(sample.groups, return_inverse=True)[1]

@@ -5,7 +5,9 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-OutcomeName = Literal["two classes", "many classes", "number"]
+from workbench.data.follow_up import CENSORED, COMPETING, EVENT, FREE
+
+OutcomeName = Literal["two classes", "many classes", "number", "event by a horizon"]
 
 NUMERIC_STRATA = 5
 SMALLEST_SHARE = 1e-9
@@ -114,6 +116,16 @@ class ClassResponse(Response):
     def constant(self, y: np.ndarray) -> np.ndarray:
         each_other = unseen_share(len(y)) / max(self.classes - 1, 1)
         return np.where(np.arange(self.classes) == y[0], 1 - each_other * (self.classes - 1), each_other)
+
+
+class HorizonResponse(ClassResponse):
+    """Two classes, the second of which is the event by the horizon. The times are in the Sample's `follow_up`."""
+
+    name = "event by a horizon"
+
+    def strata(self, y: np.ndarray) -> np.ndarray:
+        """From the rows' states at the horizon, in place of their classes."""
+        return np.argsort([EVENT, FREE, COMPETING, CENSORED])[y]
 
 
 class NumericResponse(Response):

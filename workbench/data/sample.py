@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from workbench.data.responses import Response, response_for
+from workbench.data.follow_up import FollowUp
+from workbench.data.responses import HorizonResponse, Response, response_for
 from workbench.fitted import Fitted
 
 UNNAMED = "(withheld "
@@ -74,6 +75,8 @@ class Sample:
     Weka seeds some schemes from a row as its file spells it, which takes the classes' `labels`, and the number of
     predictors that stand `after_outcome`.
     Where a group is a family, a site or the like, `people` tells its patients apart.
+    With `follow_up`, `y` is 1 where the event was seen by the horizon. Its 0 then includes the rows that left earlier,
+    so nothing may learn from `y` alone.
     """
 
     predictors: Predictors
@@ -85,13 +88,19 @@ class Sample:
     labels: tuple[str, ...] = ()
     after_outcome: int = 0
     people: np.ndarray | None = None
+    follow_up: FollowUp | None = None
 
     def __len__(self) -> int:
         return len(self.y)
 
     @property
     def response(self) -> Response:
-        return response_for(self.classes)
+        return response_for(self.classes) if self.follow_up is None else HorizonResponse(2, np.arange(2))
+
+    @property
+    def strata(self) -> np.ndarray:
+        """What folds spread evenly, as a whole number a row."""
+        return self.response.strata(self.y if self.follow_up is None else self.follow_up.state)
 
     @property
     def row_weights(self) -> np.ndarray:
@@ -115,4 +124,5 @@ class Sample:
             groups=None if self.groups is None else self.groups[rows],
             origins=None if self.origins is None else self.origins[rows],
             people=None if self.people is None else self.people[rows],
+            follow_up=None if self.follow_up is None else self.follow_up.take(rows),
         )

@@ -6,6 +6,7 @@ from workbench.data.responses import OutcomeName
 
 CLASSES: frozenset[OutcomeName] = frozenset({"two classes", "many classes"})
 NUMBER: frozenset[OutcomeName] = frozenset({"number"})
+FOLLOW_UP: frozenset[OutcomeName] = frozenset({"event by a horizon"})
 
 
 @dataclass(frozen=True)

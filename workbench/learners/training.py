@@ -79,7 +79,7 @@ class Training:
         sample, stepped = self.sample, self.prepared()[1]
         if stepped.origins is None:
             return stepped.row_weights
-        strata = sample.response.strata(sample.y)
+        strata = sample.strata
         before = np.bincount(strata, sample.row_weights)
         after = np.bincount(strata[stepped.origins], stepped.row_weights, len(before))
         return sample.row_weights * (after / np.where(before > 0, before, 1))[strata]

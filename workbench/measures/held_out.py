@@ -6,6 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from workbench.data.follow_up import FollowUp
+
 # How held-out rows relate to each other, which decides the intervals and tests that are valid.
 Scheme = Literal["folds", "test-set", "leave-one-out"]
 
@@ -31,6 +33,7 @@ class HeldOut:
     """The scored rows, fold after fold. `row` counts the file's data rows from 1; `patient` is an anonymous number.
 
     `weight` is what the file gives each row. Weka's figures count it, and our measures count patients.
+    With `follow_up`, `y` is 1 where the event was seen by the horizon, and its 0 includes the rows that left earlier.
     """
 
     folds: tuple[FoldFacts, ...]
@@ -38,6 +41,7 @@ class HeldOut:
     y: np.ndarray
     patient: np.ndarray | None = None
     weight: np.ndarray | None = None
+    follow_up: FollowUp | None = None
 
     @property
     def row_weights(self) -> np.ndarray:

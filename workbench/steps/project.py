@@ -64,7 +64,7 @@ class UmapStep(UmapSettings, Step):
     def fit(self, sample: Sample, seed: int) -> Projected:
         Umap().check(len(sample))
         encoding = fit_encoding(sample.predictors, sample.weights)
-        strata = sample.response.strata(sample.y)
+        strata = sample.strata
         layout = self.arrange(encoding.apply(sample.predictors).values, self.components, strata, seed)
         spread = float(np.sqrt(layout.positions.var(axis=0).mean()))
         return Projected(encoding, layout, layout.positions.mean(axis=0), spread, "UMAP")

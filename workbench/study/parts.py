@@ -31,7 +31,8 @@ def restricted(result: Result, rows: np.ndarray) -> Result:
         for run in result.runs
     )
     patient, weight = (None if each is None else each[rows] for each in (whole.patient, whole.weight))
-    held_out = HeldOut(facts, whole.row[rows], whole.y[rows], patient, weight)
+    follow_up = None if whole.follow_up is None else whole.follow_up.take(rows)
+    held_out = HeldOut(facts, whole.row[rows], whole.y[rows], patient, weight, follow_up)
     # One site that was left out is an ordinary test set.
     scheme = "test-set" if len(facts) == 1 else result.scheme
     return replace(result, held_out=held_out, runs=runs, scheme=scheme)

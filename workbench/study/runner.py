@@ -163,7 +163,8 @@ def _held_out(plan: Plan, folds: Sequence[Fold]) -> HeldOut:
     rows = np.concatenate([fold.test for fold in folds])
     patient = None if scored.groups is None else np.unique(scored.groups, return_inverse=True)[1][rows]
     weight = None if scored.weights is None else scored.weights[rows]
-    return HeldOut(tuple(facts), plan.scored.rows[rows] + 1, scored.y[rows], patient, weight)
+    follow_up = None if scored.follow_up is None else scored.follow_up.take(rows)
+    return HeldOut(tuple(facts), plan.scored.rows[rows] + 1, scored.y[rows], patient, weight, follow_up)
 
 
 def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], held_out: HeldOut) -> Run | Failure:

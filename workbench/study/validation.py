@@ -82,7 +82,7 @@ def validation_result(
         findings=tuple(each.offering() for each in findings),
         scheme=plan.design.scheme,
         methods=(plan.design.describe(),),
-        held_out=HeldOut((facts,), cohort.rows + 1, sample.y, patient, sample.weights),
+        held_out=HeldOut((facts,), cohort.rows + 1, sample.y, patient, sample.weights, sample.follow_up),
         runs=(run,),
         failures=(),
         created=datetime.now(UTC).isoformat(timespec="seconds"),

@@ -192,7 +192,7 @@ def make_vectors(
         encoded,
         encoder,
         trained,
-        sample.response.strata(sample.y) if supervised else None,
+        sample.strata if supervised else None,
         pixels,
         study.steps,
         study.seed,
