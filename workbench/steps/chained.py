@@ -61,8 +61,8 @@ class Terms(Fitted, kind="chained-terms"):
     def restored(self, own: np.ndarray, x: np.ndarray) -> np.ndarray:
         """One predictor's values from its terms."""
         if self.code[at := int(own[0])] != NUMBER:
-            return np.asarray(self.code[own][x.argmax(axis=1)])
-        (low, high), numbers = self.usual[:, at], x[:, 0] * self.scale[at] + self.centre[at]
+            return self.code[own][x.argmax(axis=1)]
+        (low, high), numbers = self.usual[:, at].tolist(), x[:, 0] * self.scale[at] + self.centre[at]
         return np.where(numbers > (low + high) / 2, high, low) if self.two_valued[at] else numbers
 
 
