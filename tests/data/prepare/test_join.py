@@ -252,3 +252,10 @@ def test_a_test_with_words_for_results_keeps_them_among_numbers():
 def test_occasions_are_not_taken_for_tests():
     scores = pd.DataFrame({"id": [*range(30)] * 2, "when": ["baseline"] * 30 + ["week 12"] * 30, "score": range(60)})
     assert list(joined("on=id take=first", THIRTY, scores).frame) == ["id", "age", "when", "score"]
+
+
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_time_stamps_are_read_alike_by_the_quick_way_and_the_careful(gap):
+    labs = f"id,taken,x\n01,2024-01-09 23:59:58,1.5\n02,{gap},2.5\n03,2024-03-01T08:00,3.5\n"
+    taken = joined("on=id", labs=labs).frame["taken"].tolist()
+    assert taken == [pd.Timestamp(2024, 1, 9, 23, 59, 58), pd.NaT, pd.Timestamp(2024, 3, 1, 8)]

@@ -59,6 +59,12 @@ def test_a_model_folds_a_new_export_as_its_own_was(tmp_path):
     assert model.predict(tmp_path / "new.csv")["p_1"][0] == pytest.approx(everyone["p_1"][0])
 
 
+def test_a_new_patients_later_value_does_not_fill_the_gap_at_baseline():
+    model = wb.train(wb.load(with_events()), "logistic", target="died", repeats=1)
+    risks = [model.predict(with_events().head(2).assign(sbp=[np.nan, later]))["p_1"][0] for later in (90, 190)]
+    assert risks[0] == risks[1]
+
+
 def test_a_study_of_a_folded_export_runs_again(tmp_path):
     with_events().to_csv(tmp_path / "export.csv", index=False)
     first = wb.compare(tmp_path / "export.csv", learners=["logistic"], target="died", repeats=1)

@@ -30,6 +30,7 @@ def derived_like(dataset: Dataset, conventions: Conventions, needed: Sequence[st
     A derived column that it has already is taken as it is, wherever the raw ones give no value.
     """
     recipe = conventions.recipe
+    dataset = _without_later(dataset, conventions, recipe.raw(needed)) if recipe.one_row else dataset
     found = _present(dataset, recipe.columns)
     made: list[str] = []
     for name, each in recipe.columns.items():
@@ -45,6 +46,17 @@ def derived_like(dataset: Dataset, conventions: Conventions, needed: Sequence[st
         pieces = {found.get(name, name): Piece.of(table, name) for name in made}
         findings = [*table.findings, *findings[len(dataset.findings) :]]
     return replace(with_pieces(dataset, pieces) if pieces else dataset, findings=tuple(dict.fromkeys(findings)))
+
+
+def _without_later(dataset: Dataset, conventions: Conventions, names: Iterable[str]) -> Dataset:
+    """Where no new patient has a field at baseline, a later event's value has taken its name."""
+    fair = [name for name in names if not (name in conventions.entries and conventions.entries[name].is_later)]
+    if not (later := tuple(name for name in fair if dataset.codebook.entry(name).is_later)):
+        return dataset
+    gaps = {name: Piece.of(dataset, name).at(np.full(len(dataset.frame), -1)) for name in later}
+    seen = f"Unlike in training, the values of {listing(later)} may have been recorded after the moment of prediction."
+    finding = Finding("recorded-later", "warning", seen, "They are treated as missing.", later)
+    return replace(with_pieces(dataset, gaps), findings=(*dataset.findings, finding))
 
 
 def _present(dataset: Dataset, names: Iterable[str]) -> dict[str, str]:
