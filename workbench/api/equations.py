@@ -52,7 +52,7 @@ class ModelEquation:
         tables = [printed.coefficient_table(self._equation), printed.preparation_table(self._equation)]
         with suppress(WorkbenchError):
             tables.append(printed.effect_table(self._equation))
-        return {table.caption: _as_printed(table) for table in tables if table.rows}
+        return {table.caption: _as_printed(printed.first_rows(table)) for table in tables if table.rows}
 
     def nomogram(self) -> Shown:
         """Its table, chart and `save`. Where there can be none, the error says why."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from workbench.charts.theme import GUIDE, Chart, shortened, themed
 
-WIDTH, LINE, LANE, LETTER, GAP = 470, 33, 12, 5.6, 5  # pixels
+WIDTH, LINE, LANE, LETTER, GAP = 470, 33, 12, 6.4, 6  # pixels
 LONGEST_NAME, LONGEST_VALUE = 38, 26
 
 

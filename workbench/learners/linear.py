@@ -95,7 +95,9 @@ class Regression(ScoringLearner):
         (), description="Pairs of predictors whose effects depend on each other, such as age:sex."
     )
     reference: tuple[str, ...] = Field(
-        (), description="The labels that the equation sets others against, such as smoker:never. By default, the first."
+        (),
+        title="Reference labels",
+        description="The labels that the equation sets others against, such as smoker:never. By default, the first.",
     )
     cap: bool | None = Field(
         None, description="Whether wild values are held at limits. By default they are, unless the penalty is 0."

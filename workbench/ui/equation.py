@@ -9,8 +9,10 @@ from workbench.ui.workspace import workspace
 
 
 def show_equation(model: TrainedModel, key: str) -> None:
+    # The tab is drawn again for every value that is typed on the page.
+    memo, whose = workspace().memo, (key, model.trained)
     try:
-        equation = workspace().memo("equation", (key, model.trained), model.equation)
+        equation = memo("equation", whose, model.equation)
     except WorkbenchError as error:
         notice(str(error))
         return
@@ -25,12 +27,12 @@ def show_equation(model: TrainedModel, key: str) -> None:
             download("Download the calculator", equation.workbook_bytes, "calculator.xlsx", help=tip)
     tables, picture = st.columns([2, 3], gap="large")
     with tables:
-        for caption, printed in equation.printed().items():
+        for caption, printed in memo("equation tables", whose, equation.printed).items():
             say(caption)
             text_table(printed, notes=printed.notes)
     with picture:
         try:
-            nomogram = equation.nomogram()
+            nomogram = memo("nomogram", whose, equation.nomogram)
         except WorkbenchError as error:
             footnote(str(error))
             return

@@ -18,6 +18,7 @@ from workbench.ui.inputs import kept, mistyped, number_box, number_list
 
 T = TypeVar("T")
 FIELDS_IN_A_ROW = 3
+TERMS = ("splines", "interactions", "reference")  # the lists of a regression
 MOST_PAIRED = 80  # the pairs of more columns are too many to list, and are typed
 BETWEEN_SEARCHED = re.compile(r"(/|\.\.)")
 
@@ -92,7 +93,7 @@ def form_values(kind: type[Options], key: str, line: str) -> dict[str, Any] | No
             value = text.split("/")
             if not set(value) <= set(map(spell, get_args(annotation) or (True, False))):
                 return None
-        elif name in ("columns", "splines", "interactions"):
+        elif name == "columns" or name in TERMS:
             value = split_list(text)
         elif get_args(annotation) == (float, ...):
             value = numbers = split_list(text)
@@ -124,8 +125,9 @@ def _input(name: str, field: FieldInfo, key: str, columns: Collection[str], sear
     if name == "columns":
         shared["placeholder"] = "all that suit"
         return spell(tuple(kept(st.multiselect, label, columns, **shared)))
-    if name in ("splines", "interactions"):
-        return _terms(label, columns if name == "splines" else _pairs(columns), shared)
+    if name in TERMS:
+        offered = _pairs(columns) if name == "interactions" else columns if name == "splines" else ()
+        return _terms(label, offered, shared)
     if annotation is bool or get_origin(annotation) is Literal:
         choices = [spell(value) for value in get_args(annotation) or (True, False)]
         if search:
@@ -138,7 +140,7 @@ def _input(name: str, field: FieldInfo, key: str, columns: Collection[str], sear
 
 def _terms(label: str, offered: Collection[str], keywords: dict[str, Any]) -> str:
     """A regression's terms, picked or typed."""
-    keywords["placeholder"] = "none"
+    keywords["placeholder"] = "none" if offered else "type one, then Enter"
     return spell(tuple(kept(st.multiselect, label, offered, accept_new_options=True, **keywords)))
 
 

@@ -205,13 +205,20 @@ def worked_example(equation: Equation) -> str:
     return f"For an invented patient with {listing(said, MOST_IN_EXAMPLE)}, {result}."
 
 
-def _cut_short(table: Table) -> Iterator[Block]:
+def first_rows(table: Table) -> Table:
+    """As much of it as is printed."""
     if len(table.rows) <= MOST_ROWS:
-        yield table
-        return
-    more = f"These are the first {MOST_ROWS} of {len(table.rows):,} rows. The Excel report and the .zip bundle hold all"
-    yield replace(table, rows=table.rows[:MOST_ROWS], data=None, note=sentences(more, table.note), appendix=True)
-    yield Supplement(f"all {table.key}", table.caption, table.frame(), table.note)
+        return table
+    more = (
+        f"These are the first {MOST_ROWS} of {len(table.rows):,} lines. The Excel report and the .zip bundle hold all"
+    )
+    return replace(table, rows=table.rows[:MOST_ROWS], data=None, note=sentences(more, table.note), appendix=True)
+
+
+def _cut_short(table: Table) -> Iterator[Block]:
+    yield first_rows(table)
+    if len(table.rows) > MOST_ROWS:
+        yield Supplement(f"all {table.key}", table.caption, table.frame(), table.note)
 
 
 def _against(equation: Equation, output: int) -> str:
