@@ -123,7 +123,7 @@ def test_a_blood_pressure_is_split_by_the_options_that_are_offered(people, tmp_p
     [finding] = [each for each in wb.inspect(people).findings if each.code == "paired-numbers"]
     seen = json.loads(cli("inspect", tmp_path / "a.csv", "--json", *shlex.split(remedy_arguments(finding.remedy)))[1])
     assert [(each["type"], each["role"]) for each in seen["columns"][-2:]] == [("number", "predictor")] * 2
-    assert [each["level"] for each in seen["findings"] if each["code"] == "paired-numbers"] == ["note"]
+    assert "paired-numbers" not in [each["code"] for each in seen["findings"]]
 
 
 def test_a_study_is_reported_repeated_and_run_again(files, tmp_path, cli):

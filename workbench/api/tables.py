@@ -177,8 +177,7 @@ def with_derived(dataset: Dataset, test: Dataset) -> Dataset:
         return test
     from workbench.data.conventions import Conventions
 
-    derived = dataset.source.derived
-    on_the_way = {name for sources in derived.values() for name in sources}
+    derived, on_the_way = dataset.source.derived, dataset.source.in_formulas
     return _derived_like(test, Conventions.of(dataset, ()), [name for name in derived if name not in on_the_way])
 
 

@@ -109,6 +109,10 @@ class Source(Record):
         }
 
     @property
+    def in_formulas(self) -> set[str]:
+        return {name for sources in self.derived.values() for name in sources}
+
+    @property
     def paths(self) -> list[str]:
         """Of every file that the table is made from, and that lies on a disk."""
         return [each.path for each in (self, *self.others) if each.path]

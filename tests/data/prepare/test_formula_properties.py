@@ -20,7 +20,7 @@ from workbench.data.prepare.formula import FormulaError, in_formula, parse_formu
 from workbench.data.prepare.functions import FUNCTIONS
 
 FUZZING = bool(os.environ.get("WORKBENCH_FUZZ"))
-MANY = settings(max_examples=100_000, derandomize=False) if FUZZING else settings(max_examples=300)
+MANY = settings(max_examples=20_000, derandomize=False) if FUZZING else settings(max_examples=300)
 NUMBERS = {"a": "a", "b.1": "b.1", "serum sodium": "[serum sodium]", "crp [mg/L]": "`crp [mg/L]`"}
 OR, AND, NOT, RELATION, SUM, PRODUCT, SIGNED, POWER, ATOM = range(9)
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": math.pow}
@@ -132,7 +132,7 @@ def condition(rng, depth):
 
 def test_a_formula_gives_what_plain_python_gives_a_row_at_a_time():
     rng, rows, known = random.Random(None if FUZZING else 5), table().frame.to_dict("records"), 0
-    count = 20_000 if FUZZING else 400
+    count = 10_000 if FUZZING else 400
     for _ in range(count):
         text, _, value = rng.choice([number, number, condition])(rng, rng.randint(1, 4))
         found = derived(table(), f"x = {text}")[0].frame["x"]

@@ -133,7 +133,9 @@ def _by_values(numbers: Columns) -> list[tuple[str, str]]:
         for name, (low, mid, high) in spans.items()
         if 38 <= low <= mid - 12 and 55 <= mid <= 100 and mid + 15 <= high <= 150
     ]
-    pairs = [pair for pair in product(heights, weights) if 0.25 <= _correlation(*map(numbers.get, pair)) <= 0.75]
+    pairs = [
+        pair for pair in product(heights, weights) if 0.25 <= _correlation(numbers[pair[0]], numbers[pair[1]]) <= 0.75
+    ]
     return pairs if len(heights) == len(pairs) == 1 else []
 
 

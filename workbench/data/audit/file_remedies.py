@@ -23,6 +23,7 @@ def with_remedies(dataset: Dataset, predictors: Collection[str], unused: Collect
         if each.level == "warning"
         else each
         for each in dataset.findings
+        if each.code != PAIRS.code or not (dataset.source.in_formulas - set(predictors)).issuperset(each.columns)
     )
     return or_left_out(findings, predictors, unused)
 
@@ -67,7 +68,7 @@ def _other_readings(dataset: Dataset, finding: Finding) -> list[Remedy]:
 
 
 def _splittings(dataset: Dataset, names: tuple[str, ...]) -> list[Remedy]:
-    used = {name for sources in dataset.source.derived.values() for name in sources}
+    used = dataset.source.in_formulas
     parts = [(f"{name}_{at}", name, at) for name in names if name not in used for at in (1, 2)]
     if not parts or any(new in dataset.frame.columns for new, _, _ in parts):
         return []

@@ -55,8 +55,9 @@ def sources_of(derived: Sources, names: Iterable[str]) -> set[str]:
 def check_no_patient_named(dataset: Dataset, identifiers: Collection[str]) -> None:
     """A formula is saved and published as it is typed, so it must not spell a patient's number."""
     few = min(MOST_SETS, len(dataset.frame) / 2)  # a site may group the rows, and is no patient
-    named_in = {name for sources in dataset.source.derived.values() for name in sources}
-    identifiers = {name for name in named_in.intersection(identifiers) if dataset.frame[name].nunique() > few}
+    identifiers = {
+        name for name in dataset.source.in_formulas.intersection(identifiers) if dataset.frame[name].nunique() > few
+    }
     for line, sources in zip(dataset.source.reading.derive, dataset.source.derived.values(), strict=False):
         if set(sources).isdisjoint(identifiers):
             continue

@@ -116,7 +116,9 @@ def parse_formula(line: str) -> Formula:
         raise FormulaError(line, start, start + 20, _why(line, start)) from None
     named = _unquoted(name).strip()
     if not 0 < len(named) <= LONGEST_NAME or not named.isprintable():
-        raise FormulaError(line, 0, len(name), f"a column's name must have 1 to {LONGEST_NAME} printable characters.")
+        raise FormulaError(
+            line, 0, len(str(name)), f"a column's name must have 1 to {LONGEST_NAME} printable characters."
+        )
     return Formula(line, named, _node(line, tree, 1))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from workbench.api.preparing import Change, Preview
+from workbench.api.setup import without_flags
 from workbench.ui.display import notice, say, table
 from workbench.ui.inputs import forget, was_pressed
 from workbench.ui.opening import asked_reading, opened, read_again
@@ -34,7 +35,7 @@ def offer(space: Workspace, form: str, label: str, files: Mapping[str, bytes] | 
         for change in preview.changes:
             say(f"{change.method} {in_figures(change)}")
         for finding in preview.findings:
-            notice(finding.text, "note" if finding.level in ("note", "acted") else "warning")
+            notice(without_flags(finding.text), "note" if finding.level in ("note", "acted") else "warning")
         if len(preview.rows.columns):
             table(preview.rows)
     with first:
