@@ -213,7 +213,7 @@ def test_a_numeric_outcome_gets_its_own_measures_and_figures(read_back):
     rows = result.predictions().query("learner == 'linear'")
     text = read_back(report_bytes(result, ".pdf"), ".pdf")
     assert f"{np.sqrt(np.mean((rows.actual - rows.predicted) ** 2)):.3f}" in text
-    assert "Confusion" not in text
+    assert "Confusion" not in text and f"its median was {rows.actual.median():.3g} (" in text
     assert {"observed", "residuals"} <= set(figure_keys(result))
 
 

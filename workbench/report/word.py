@@ -1,6 +1,7 @@
 """The document as a Word file, with real headings, captions and tables that an author can edit."""
 
 import io
+import re
 from datetime import datetime
 from typing import Any
 from xml.sax.saxutils import escape
@@ -19,6 +20,7 @@ from workbench.views.kit.blocks import Figure, Paragraph, Strong, Table, Verbati
 
 W = nsdecls("w")
 SERIF = "Times New Roman"
+NEGATIVE = re.compile(r"(?<=[ (])-(?=\d+\.\d)")
 TWIPS = 20  # to a point
 TONES = {"plain": "Normal", "answer": "Answer", "warning": "Warning", "small": "Note"}
 # Name: size, colour, bold, and the space before and after.
@@ -51,7 +53,8 @@ def word_bytes(document: Document) -> bytes:
                     paragraph = word.add_paragraph(style=TONES[block.tone])
                     if block.lead:
                         paragraph.add_run(f"{block.lead} ").bold = True
-                    paragraph.add_run(block.text)
+                    # Word would break a line after a hyphen, and so part a figure from its sign.
+                    paragraph.add_run(NEGATIVE.sub("−", block.text) if block.tone == "answer" else block.text)
                 case Verbatim():
                     word.add_paragraph(style="Verbatim").add_run(block.text).font.size = Pt(verbatim_size(block.text))
                 case Table():

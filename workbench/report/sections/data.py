@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from workbench.errors import counted, listing
-from workbench.measures.patients import patients
+from workbench.measures.patients import FEWEST_SHOWN, patients
+from workbench.numerals import plain
 from workbench.outcomes.classes import Classes
 from workbench.report.flow import Box, flow_svg
 from workbench.report.sections.preparation import first_boxes, flow_counts
@@ -82,7 +84,10 @@ def _kept(result: Result, rows: int, exclusions: Sequence[Exclusion], where: str
 def outcome(result: Result) -> str:
     study = result.study
     if not isinstance(result.outcome, Classes):
-        return f"The outcome was {outcome_in_sentence(result)}, as a {result.outcome.kind}."
+        low, middle, high = map(plain, np.quantile(result.held_out.y[scored_rows(result)], [0.25, 0.5, 0.75]))
+        spread = f"Among those evaluated, its median was {middle} (quartiles {low} to {high})"
+        is_shown = patients(result.held_out).count >= 2 * FEWEST_SHOWN
+        return sentences(f"The outcome was {outcome_in_sentence(result)}", spread if is_shown else "")
     cut = "" if study.cut is None else f", cut at {study.cut:g}"
     merged: dict[str, list[str]] = {}
     for old, new in study.merge.items():
