@@ -26,6 +26,7 @@ from workbench.study.row_numbers import without_identifiers
 from workbench.study.study import VALIDATION, Study
 from workbench.study.written_steps import sided
 
+MANY_UNLABELLED = 0.1
 FILE = "the validation cohort"
 # Of the audit of the new table, what bears on a model that is already fitted.
 KEPT_FINDINGS = (*IDENTIFYING, "copies", "unmatched-filter")
@@ -233,9 +234,9 @@ def _about_patients(audited: Cohort) -> list[Finding]:
 def _left_out(target: str, unlabelled: int, new: Arrivals) -> list[Finding]:
     if not unlabelled:
         return []
-    level = "warning" if 10 * unlabelled > unlabelled + len(new.empty) else "acted"
+    are_many = unlabelled > MANY_UNLABELLED * (unlabelled + len(new.empty))
     seen = f"{target} is missing in {counted(unlabelled, 'row')}."
-    return [Finding("no-outcome", level, seen, "Those rows are left out.", (target,))]
+    return [Finding("no-outcome", "warning" if are_many else "acted", seen, "Those rows are left out.", (target,))]
 
 
 def _of_file(new: Arrivals, used: set[str]) -> list[Finding]:

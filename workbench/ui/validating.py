@@ -76,7 +76,7 @@ def _validated(model: TrainedModel, file: Upload, reading: Reading, asked: dict[
 
 
 def _kept(found: Any) -> Any:
-    return keep_in_history(found.result, found.plan) if isinstance(found, Comparison) else found
+    return keep_in_history(found.result, found.plan) if isinstance(found, Comparison) and found.plan else found
 
 
 def _differences(model: TrainedModel, file: tuple[str, bytes], reading: Reading, key: str) -> dict[str, Any]:
@@ -85,7 +85,7 @@ def _differences(model: TrainedModel, file: tuple[str, bytes], reading: Reading,
         table = space.memo("cohort", (file, reading, model), lambda: choices_in(model, Upload(*file), reading))
     except WorkbenchError:  # validating says why
         table = NewTableChoices({})
-    columns, same = list(table.labels), {"placeholder": "as in development"}
+    columns, same = list(table.labels), dict[str, Any](placeholder="as in development")
     target = kept(st.selectbox, "Outcome", columns, key=f"{key}:target", **same)
     merge = {}
     for label in table.strange(model, target):

@@ -33,9 +33,9 @@ class BesideDevelopment(ResultView):
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         notes, rows = Notes(), []
-        for key, value, low, high, reason, *then in table.itertuples(index=False):
+        for key, value, low, high, reason, then, lower, upper in table.itertuples(index=False):
             now = notes.marked(with_interval(value, low, high, MEASURES[key]), reason)
-            rows.append((MEASURES[key].title, with_interval(*then[:3], MEASURES[key]), now))
+            rows.append((MEASURES[key].title, with_interval(then, lower, upper, MEASURES[key]), now))
         was_changed = result.development is not None and result.development.recalibrations
         cells = pd.DataFrame(rows, columns=["Measure", "Development", "Validation"])
         return Printed(cells, notes.lines()).noting(

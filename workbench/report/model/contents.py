@@ -37,8 +37,8 @@ LACKING = (
 def summary(trained: Trained) -> Iterator[Block]:
     gives = wording.predicts(trained)
     scores = [
-        f"{MEASURES[key].in_sentence} {with_interval(*estimate, MEASURES[key])}"
-        for key, *estimate in _known_scores(trained).itertuples(index=False)
+        f"{MEASURES[key].in_sentence} {with_interval(value, low, high, MEASURES[key])}"
+        for key, value, low, high in _known_scores(trained).itertuples(index=False)
         if key in LEADING
     ]
     before = "Before it was recalibrated, in" if trained.recalibrations else "In"
@@ -84,7 +84,10 @@ def participants(trained: Trained) -> Iterator[Block]:
 
 def performance(trained: Trained) -> Iterator[Block]:
     scores, account = _known_scores(trained), trained.account
-    rows = [(MEASURES[key].title, with_interval(*each, MEASURES[key])) for key, *each in scores.itertuples(index=False)]
+    rows = [
+        (MEASURES[key].title, with_interval(value, low, high, MEASURES[key]))
+        for key, value, low, high in scores.itertuples(index=False)
+    ]
     compared = account.compared if account else 1
     note = sentences(
         trained.methods[0],

@@ -107,8 +107,8 @@ def fold_sizes(result: Result) -> str:
     folds, scored = result.held_out.folds, scored_rows(result).stop
     sizes = [fold.train_rows for fold in folds]
     if result.development:
-        events = "" if result.positive is None else f" ({counted(scored_counts(result)[result.positive], 'event')})"
-        return f"The model was evaluated on {counted(scored, row_noun(result))}{events}."
+        cases = "" if result.positive is None else f" ({counted(scored_counts(result)[result.positive], 'event')})"
+        return f"The model was evaluated on {counted(scored, row_noun(result))}{cases}."
     fitted, held_out = f"{span(min(sizes), max(sizes))} {row_noun(result)}s", counted(scored, row_noun(result))
     if result.positive is not None:
         events = [fold.train_counts[result.positive] for fold in folds]

@@ -23,7 +23,8 @@ def beside_development(result: Result) -> str:
     if measure.key not in scores.index:
         return ""
     before = ", before it was recalibrated," if result.development.recalibrations else ""
-    return f"In development{before} its {measure.in_sentence} was {with_interval(*scores.loc[measure.key], measure)}."
+    value, low, high = scores.loc[measure.key]
+    return f"In development{before} its {measure.in_sentence} was {with_interval(value, low, high, measure)}."
 
 
 def cautions(result: Result) -> Iterator[Paragraph]:
