@@ -90,7 +90,7 @@ def test_many_classes_and_a_number_are_validated(first, later):
     predicted, found = levels.predict(later)["predicted"], wb.validate(levels, later)
     assert scores(found)["rmse"] == pytest.approx(mean_squared_error(later["level"], predicted) ** 0.5)
     assert scores(found)["line_slope"] == pytest.approx(np.polyfit(predicted, later["level"], 1)[0])
-    assert "Observed less predicted" in page(found.report_bytes(".html"))
+    assert "Observed less predicted" in page(found.report_bytes(".html")) and "were too high" in found.answer()
 
 
 def test_the_cohorts_stand_side_by_side_with_standardised_differences(first, later, validation):
@@ -281,6 +281,15 @@ def test_a_recalibrated_model_says_so_and_is_not_validated_where_it_was_fitted(m
     assert scores(fresh)["oe_ratio"] == pytest.approx(1, abs=0.12)
     with pytest.raises(WorkbenchError, match="its own validation"):
         wb.recalibrate(updated, validation)
+
+
+def test_a_recalibrated_regression_has_a_true_equation_and_no_intervals(first, later):
+    model = trained(first, "logistic penalty=0")
+    updated = wb.recalibrate(model, wb.validate(model, later))
+    terms = pd.DataFrame(updated.summary()["coefficients"]).set_index("term")
+    given = later.assign(**{"(intercept)": 1, "smoker = yes": 1 * (later["smoker"] == "yes")})[terms.index]
+    np.testing.assert_allclose(expit(given @ terms["estimate"]), updated.predict(later)["p_ill"], atol=1e-9)
+    assert terms["low"].isna().all()
 
 
 def test_few_patients_move_the_intercept_alone_and_fewer_nothing(model, later):

@@ -19,7 +19,7 @@ def upload(app, page, unit):
     path.write_text(NEW.format(unit), encoding="utf-8")
     if app.settle(page).get_by_text("new-Hz.csv", exact=True).count():
         page.get_by_role("button", name="Remove").last.click()
-    app.settle(page).locator("input[type=file]").last.set_input_files(path)
+    app.settle(page).get_by_role("tabpanel").locator("input[type=file]").set_input_files(path)
     return app.settle(page)
 
 

@@ -55,5 +55,5 @@ def test_a_study_is_saved_reopened_after_a_restart_and_used_on_a_new_patient(app
     page = app.visit(app.tab(), "Predict")
     page.locator("input[type=file]").set_input_files(model)
     page.get_by_role("tab", name="A file of patients").click()
-    app.settle(page).locator("input[type=file]").last.set_input_files(ward_csv)
+    app.settle(page).get_by_role("tabpanel").locator("input[type=file]").set_input_files(ward_csv)
     assert len(app.download(page, "Download the predictions").read_text(encoding="utf-8").splitlines()) == 161

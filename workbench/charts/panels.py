@@ -6,7 +6,7 @@ import pandas as pd
 from workbench.charts.theme import Chart, Series, themed, tips, title_lines
 
 PANEL, NARROW_PANEL, PANELS_ACROSS = 165, 132, 3
-LONE_PANEL = 270
+LONE_PANEL = 225
 
 
 def padded(values: pd.DataFrame) -> list[float]:

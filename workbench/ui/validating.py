@@ -109,6 +109,8 @@ def _differences(model: TrainedModel, file: tuple[str, bytes], reading: Reading,
 
 def _outcome(chosen: Chosen, finished: Finished, stem: str) -> None:
     space, model, validation = workspace(), chosen.model, finished.comparison
+    if space.comparison and run_key(space.comparison.result) == run_key(validation.result):
+        validation = space.comparison  # with whatever was done to its report on the Result page
     text, scores = st.columns(2, gap="large")
     with scores:
         beside = validation.show(BesideDevelopment()).printed

@@ -25,13 +25,16 @@ ROWS, MOST_TRIED, MOST_DRAWN, MOST_CLASSES = 200, 24, 12, 5
 
 def account_of(result: Result, run: Run, cohort: Cohort, recorded: Predictors, model: Model) -> Account:
     """`model` was fitted to `cohort`, whose predictors are `recorded` in the file's units."""
-    alone = replace(result, runs=(run,), failures=()).titled
+    alone = replace(result, runs=(run,), failures=(), kept={}).titled
+    statistics = statistical_methods(alone)
+    for curves in alone.outcome.assessment():  # which a model's report does not have
+        statistics = statistics.replace(f"{curves} ", "")
     return Account(
         patients=patients_of(cohort.sample).count,
         profile=profile(cohort, recorded),
         dependence=dependence(cohort, recorded, model),
         preprocessing=preprocessing(alone),
-        statistics=statistical_methods(alone),
+        statistics=statistics,
         compared=len(result.rivals),
     )
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from workbench.errors import WorkbenchError
 from workbench.report.contents import finished, with_notes, with_sections
-from workbench.report.document import Document
-from workbench.report.model.contents import SECTIONS, model_names, opening, with_model
+from workbench.report.document import Document, Section
+from workbench.report.model.contents import SECTIONS, model_names, opening, recalibration_text, with_model
 from workbench.report.privacy import publishable
 from workbench.report.sections.answer import answer, scored
 from workbench.report.sections.tripod import answers_of, checklist
+from workbench.report.sections.validation import DEVELOPMENT
 from workbench.study.report import SECTIONS as HEADINGS
 from workbench.study.report import Report
 from workbench.study.result import Result
@@ -19,6 +20,7 @@ from workbench.views.kit.names import users_names
 
 IN_A_COMPARISON = ("data", "scores", "findings", "provenance")  # a comparison's report says more of these
 KEPT = ("notes", "weka")  # by these keys, their text is left in its own words
+OF_DEVELOPMENT = ("9a", "12a", "12b", "12c", "13", "21")  # items of TRIPOD+AI
 PART = [key for key in HEADINGS if key not in ("references", "tripod")]
 
 
@@ -38,8 +40,7 @@ def joint_document(trained: Trained, results: Sequence[Result], report: Report) 
         grown = with_sections(whole, result, keys, f"{name}: ")
         own = [each for each in grown.sections if not any(each is other for other in whole.sections)]
         answers.append((name, answers_of(result, replace(grown, sections=tuple(own)))))
-        # A web page links to a section by its key.
-        keyed = {id(each): replace(each, key=f"{each.key}-{len(answers)}") for each in own if each.key not in KEPT}
+        keyed = {id(each): _as_part(each, len(answers)) for each in own if each.key not in KEPT}
         return replace(grown, sections=tuple(keyed.get(id(each), each) for each in grown.sections))
 
     if compared:
@@ -49,9 +50,20 @@ def joint_document(trained: Trained, results: Sequence[Result], report: Report) 
     document = with_model(document, trained, [key for key in SECTIONS if key not in left_out], "The model: ", repeated)
     for name, result in validations.items():
         document = with_part(document, name, result, PART[1:])
-    joined = _joined(answers) | {"22": ("See the sections on the model", "where to get its file")}
+    if not compared:
+        answers.insert(0, ("Development", dict.fromkeys(OF_DEVELOPMENT, ("See the sections on the model", ""))))
+    if updates := recalibration_text(trained):
+        answers = [(name, own | {"12f": (updates, ""), "24": (updates, "")}) for name, own in answers]
+    joined = _joined(answers) | {"4": (f"The {done} of a model", "the aims")}
+    joined |= {"22": ("See the sections on the model", "where to get its file")}
     document = document.with_section("tripod", HEADINGS["tripod"], checklist(joined), appendix=True)
     return finished(document, report, [*model_names(trained), *(each for one in results for each in users_names(one))])
+
+
+def _as_part(section: Section, number: int) -> Section:
+    """With a key of its own, by which a web page links to it, and without what the model's methods have said."""
+    blocks = tuple(each for each in section.blocks if getattr(each, "lead", "") != f"{DEVELOPMENT}.")
+    return replace(section, key=f"{section.key}-{number}", blocks=blocks)
 
 
 def _sorted(trained: Trained, results: Sequence[Result]) -> tuple[Result | None, dict[str, Result]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from workbench.errors import counted
+from workbench.measures.calibration import mean_error
 from workbench.numerals import with_interval
 from workbench.report.model import wording
 from workbench.study.development import Development
@@ -13,6 +14,7 @@ from workbench.views.kit.wording import sentences
 
 # A reader of the summary must know of these, since the scores may mean something else.
 CAUTIONS = ("few-events", "reversed", "test-values", "lifted-filter", "no-group", "absent-classes")
+DEVELOPMENT = "Development of the model"
 LACKING = "The model was saved by an earlier release, which did not keep the development cohort's characteristics."
 
 
@@ -24,7 +26,18 @@ def beside_development(result: Result) -> str:
         return ""
     before = ", before it was recalibrated," if result.development.recalibrations else ""
     value, low, high = scores.loc[measure.key]
-    return f"In development{before} its {measure.in_sentence} was {with_interval(value, low, high, measure)}."
+    then = f"In development{before} its {measure.in_sentence} was {with_interval(value, low, high, measure)}"
+    return sentences(then, _on_average(result))
+
+
+def _on_average(result: Result) -> str:
+    """For a number. The slope alone would pass predictions that are all too high."""
+    if result.labels:
+        return ""
+    value, low, high, _ = mean_error.estimate(result.scored(result.runs[0])).cells()
+    said = f"Here, the mean of observed less predicted values was {with_interval(value, low, high, mean_error)}"
+    fault = "high" if high < 0 else "low" if low > 0 else ""
+    return f"{said}, so the predictions were too {fault}." if fault else f"{said}."
 
 
 def cautions(result: Result) -> Iterator[Paragraph]:
@@ -57,7 +70,7 @@ def methods(result: Result, development: Development) -> list[tuple[str, str]]:
     made = [text for heading, text in development.methods if heading in ("Preparation", "Preprocessing", "Model")]
     return [
         ("Validation", sentences(model(result, development), result.methods[0], applied, threshold)),
-        ("Development of the model", sentences(*made)),
+        (DEVELOPMENT, sentences(*made)),
     ]
 
 

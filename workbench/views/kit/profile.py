@@ -71,7 +71,10 @@ def cell(row: dict[str, Any] | None, prefix: str = "") -> str:
         return "hidden" if isnan(count) else f"{count:,.0f} ({share:.1%})"
     if isnan(quartiles[1]):
         return "hidden"
+    # Each was kept to three digits, so the largest has no more decimals to give.
     decimals, date = max(len(plain(each).partition(".")[2]) for each in quartiles), Column("", date=True)
+    if (largest := max(map(abs, quartiles))) > 0:
+        decimals = min(decimals, max(0, 2 - floor(log10(largest))))
     low, middle, high = (value_text(x, date) if row["kind"] == "date" else f"{x:z,.{decimals}f}" for x in quartiles)
     return f"{middle} ({low} to {high})"
 
