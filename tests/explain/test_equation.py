@@ -171,6 +171,24 @@ def test_collinear_and_constant_columns_are_left_out_and_named(complete, trained
     assert "constant or empty in the training records: unit." in model.equation().describe()
 
 
+def test_a_label_of_one_patient_has_no_term(complete, trained):
+    table = complete.copy()
+    table.loc[0, "site"] = "abroad"
+    model = trained(table, "logistic penalty=0")
+    assert_agrees(model, logit(table[1:]).fit(tol=1e-13), rtol=1e-4)
+    assert "abroad" not in json.dumps(model.summary()) and not model.equation().cautions()
+
+
+def test_printed_terms_have_the_codebooks_labels_and_units(complete, tmp_path):
+    (tmp_path / "book.csv").write_text("name,label,unit,values\ncrp,C-reactive protein,mg/L,\nsmoker,Smokes,,\n")
+    complete[["crp", "smoker", "ill"]].to_csv(tmp_path / "ward.csv", index=False)
+    table = wb.load(tmp_path / "ward.csv", codebook=tmp_path / "book.csv")
+    equation = wb.train(table, "log | logistic", folds=2, repeats=1).equation()
+    assert equation.coefficients()["term"].tolist() == ["(intercept)", "ln(crp)", "smoker = yes"]
+    printed = next(iter(equation.printed().values())).cells["Term"].tolist()
+    assert printed == ["Intercept", "ln(C-reactive protein (mg/L))", "Smokes = yes"]
+
+
 def test_a_lasso_leaves_out_what_it_set_to_zero(complete, trained):
     equation = trained(complete, "logistic shrinkage=lasso penalty=25").equation()
     assert "change" not in equation.coefficients()["term"].tolist()

@@ -131,3 +131,14 @@ def test_a_tuned_lasso_drops_noise_and_does_as_well_as_scikit_learn(task):
     theirs = peer.fit((sample.predictors.values - 50) / 10, sample.y).predict_proba((new.predictors.values - 50) / 10)
     ours, theirs = (new.response.losses(each, new.y).mean() for each in (model.predict(new.predictors), theirs))
     assert ours < 1.02 * theirs
+
+
+def test_its_name_and_methods_say_what_was_set(mixed):
+    learner = parse_candidate("logistic shrinkage=elastic-net mix=0.3 splines=age knots=5 interactions=age:sex").learner
+    assert (
+        learner.proper_name()
+        == "Logistic regression (elastic net, lasso share 0.3, spline for age, 5 knots, age × sex)"
+    )
+    for words in ("elastic net penalty (lasso share 0.3)", "capped", "5 knots", "interaction age × sex"):
+        assert words in learner.methods(100, mixed.response)
+    assert "capped" not in Logistic(penalty=0).methods(100, mixed.response)

@@ -122,6 +122,26 @@ class Regression(ScoringLearner):
     def _caps(self) -> bool:
         return self.penalty != 0 if self.cap is None else self.cap
 
+    @property
+    def _products(self) -> list[str]:
+        return [" × ".join(map(str.strip, JOINERS.split(each, maxsplit=1))) for each in self.interactions]
+
+    def proper_name(self) -> str:
+        kind = self.shrinkage.replace("-", " ")
+        said = {
+            "unpenalised": self.penalty == 0,
+            f"{kind} penalty {self.penalty or 0:g}": self.penalty,
+            kind: self.penalty is None and self.shrinkage != "ridge",
+            f"lasso share {self.mix:g}": self.mix != 0.5,
+            f"spline{'s' if self.splines[1:] else ''} for {listing(self.splines)}": self.splines,
+            f"{self.knots} knots": self.knots != 4,
+            listing(self._products): self.interactions,
+            f"reference {listing(self.reference)}": self.reference,
+            "capped" if self.cap else "uncapped": self.cap is not None,
+        }
+        options = ", ".join(words for words, is_set in said.items() if is_set)
+        return f"{self.title} ({options})" if options else self.title
+
     def check(self, sample: Sample) -> None:
         self._terms(sample)
         check_numbers(self.splines, sample.predictors)
@@ -212,8 +232,7 @@ class Regression(ScoringLearner):
                 f"Restricted cubic splines with {self.knots} knots at Harrell's centiles were used for "
                 f"{listing(self.splines, len(self.splines))}."
             )
-        if self.interactions:
-            pairs = [" × ".join(map(str.strip, JOINERS.split(each, maxsplit=1))) for each in self.interactions]
+        if pairs := self._products:
             text.append(f"The model included the interaction{'s' if pairs[1:] else ''} {listing(pairs, len(pairs))}.")
         return text
 

@@ -26,7 +26,7 @@ def effects(equation: Equation) -> pd.DataFrame:
     """
     if len(equation.terms) > MOST_TERMS:
         raise WorkbenchError(
-            f"The equation has {len(equation.terms):,} terms, and effects are worked out for up to {MOST_TERMS:,}."
+            f"The equation has {len(equation.terms):,} coefficients. Effects are given for up to {MOST_TERMS:,}."
         )
     names, contrasts = [], [np.zeros((0, len(equation.terms)))]
     for source, variable in equation.variables.items():

@@ -156,7 +156,7 @@ def _with_errors(
 
 
 def _cautions(equation: Equation, drift: np.ndarray, inference: Inference) -> Iterator[str]:
-    if inference.drift.any():
+    if drift.any():
         endless = [equation.name(term, True) for term, row in zip(equation.terms, drift, strict=True) if row.any()]
         yield (
             f"The outcome is told without error in some of the training records (separation), so there is no finite "

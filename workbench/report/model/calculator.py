@@ -5,6 +5,7 @@ A formula holds only numbers and references. Names and labels stand in cells of 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,14 @@ from workbench.report.model.equation import (
     recipe,
 )
 
-MOST_PATIENTS, MOST_FORMULAS = 500, 30_000
+MOST_PATIENTS, MOST_FORMULAS, LONGEST_LINE = 500, 30_000, 110
 FIRST = 5  # the row, as a sheet counts them, of the first input, patient and coefficient
 EPOCH = 25_569  # the number that spreadsheets give 1 January 1970
 ROW, INPUT = "{row}", "{input}"
 ENTRY = {"bg_color": "#FFF9E5", "border": 1, "border_color": "#D0D0D0", "align": "right"}
 STYLES: dict[str, dict[str, Any]] = FORMATS | {
     "title": {"bold": True, "font_size": 16},
+    "usual": FORMATS["note"] | {"align": "right"},
     "number": ENTRY,
     "label": ENTRY | {"num_format": "@"},
     "date": ENTRY | {"num_format": "yyyy-mm-dd"},
@@ -210,13 +212,16 @@ def _write_equation(sheet: Any, equation: Equation, styles: dict[str, Any]) -> N
         write_string(sheet, row, 0, equation.name(term, titled=True), None)
     preparation = preparation_table(equation)
     lines = [
-        *coefficient_table(equation).note.split(". "),
+        coefficient_table(equation).note,
         *equation.cautions,
         *equation.notes,
         "",
         preparation.caption,
     ]
-    for row, text in enumerate([*lines, *map(": ".join, preparation.rows)], FIRST + len(equation.terms)):
+    wrapped = [
+        line for text in (*lines, *map(": ".join, preparation.rows)) for line in wrap(text, LONGEST_LINE) or [""]
+    ]
+    for row, text in enumerate(wrapped, FIRST + len(equation.terms)):
         write_string(sheet, row, 0, text, styles["note"])
 
 
@@ -224,7 +229,7 @@ def _write_one(sheet: Any, equation: Equation, answers: list[str], styles: dict[
     how = "Fill in the shaded cells. Leave one empty if the value is not known."
     _write_top(sheet, f"Calculator for {equation.titles.label(equation.target)}", [how, NO_DEVICE], styles)
     for at, (heading, width) in enumerate({"Predictor": 44, "Value": 20, "Usual values": 30}.items()):
-        write_string(sheet, FIRST - 2, at, heading, styles["number header" if at == 1 else "text header"])
+        write_string(sheet, FIRST - 2, at, heading, styles["number header" if at else "text header"])
         sheet.set_column(at, at, width)
     for at, variable in enumerate(equation.variables.values()):
         row, column = FIRST - 1 + at, variable.column
@@ -232,7 +237,7 @@ def _write_one(sheet: Any, equation: Equation, answers: list[str], styles: dict[
         _make_inputs(sheet, (row, 1, row, 1), variable, at, styles)
         if column.labels is None and np.isfinite(variable.usual).all():
             values = [predictor_value(column, each) for each in variable.codes or variable.usual]
-            write_string(sheet, row, 2, (", " if variable.codes else " to ").join(values), styles["note"])
+            write_string(sheet, row, 2, (", " if variable.codes else " to ").join(values), styles["usual"])
     row = FIRST + len(equation.variables)
     for at, name in enumerate(predicted(equation)):
         write_string(sheet, row + at, 0, name, styles["caption"])

@@ -119,8 +119,8 @@ def coefficient_table(equation: Equation) -> Table:
     for at, (estimate, low, high, p) in enumerate(data[["estimate", "low", "high", "p"]].itertuples(index=False)):
         output, term = divmod(at, len(names))
         rows += [[_against(equation, output)]] if len(equation.outputs) > 1 and not term else []
-        interval = [DASH if isnan(low) else f"{_signed(low, 3)} to {_signed(high, 3)}", _p(p)]
-        rows.append([names[term], _signed(estimate, 6), *(interval if has_intervals else [])])
+        size = _signed(estimate, 6) + ("" if isnan(low) else f" ({_signed(low, 3)} to {_signed(high, 3)})")
+        rows.append([names[term], size, *([_p(p)] if has_intervals else [])])
     variables = equation.variables.values()
     note = sentences(
         "A term with a label, or with 'is missing', is 1 where that holds and otherwise 0"
@@ -129,7 +129,7 @@ def coefficient_table(equation: Equation) -> Table:
         SPLINE if any(len(each.knots) for each in variables) else "",
         equation.intervals,
     )
-    header = ["Term", "Coefficient", *(["95% interval", "p"] if has_intervals else [])]
+    header = ["Term", *(["Coefficient (95% interval)", "p"] if has_intervals else ["Coefficient"])]
     return Table("coefficients", "The model's equation, in the predictors' own units.", header, rows, data, note)
 
 
@@ -162,7 +162,7 @@ def effect_table(equation: Equation) -> Table:
     of = class_name(title, equation.outputs[0]) if len(equation.labels) == 2 else title
     header = ["Predictor", "Comparison", *([f"{noun} (95% interval)", "p"] if has_intervals else [noun])]
     note = sentences(
-        "Each row compares two patients who are alike in every other predictor. It shows an association, not a cause",
+        "Each line compares two patients who are alike in every other predictor. It shows an association, not a cause",
         equation.intervals if has_intervals else "",
     )
     return Table(
