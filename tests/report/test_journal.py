@@ -191,6 +191,7 @@ def test_a_source_is_cited_once_and_each_is_found_by_its_own_citation():
         "A lasso (Tibshirani, 1996) was used.",
         "So was a lasso.",
     ]
+    assert citing(["A random forest (scikit-learn)."]) == ["A random forest (Breiman, 2001; scikit-learn)."]
     for source in REFERENCES:
         assert cited_in([f"({source.authors}, {source.year})"]) == [source.entry]
 

@@ -202,7 +202,9 @@ def citing(texts: Iterable[str]) -> list[str]:
             continue
         for at, text in enumerate(texts):
             if found := re.search(rf"(?<![\w'])(?:{source.method})(?![\w'])", text, re.IGNORECASE):
-                texts[at] = f"{text[: found.end()]} ({source.authors}, {source.year}){text[found.end() :]}"
+                before, after = text[: found.end()], text[found.end() :]
+                after = f"; {after[2:]}" if after.startswith(" (") else f"){after}"
+                texts[at] = f"{before} ({source.authors}, {source.year}{after}"
                 break
     return texts
 

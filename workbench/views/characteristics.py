@@ -116,7 +116,7 @@ class Characteristics(ResultView):
             shifts = {new[0].name: abs(_shift(before, new)) for before, new in zip(old, described, strict=True)}
             table["smd_from_development"] = table["characteristic"].map(shifts | dict.fromkeys(withheld, nan))
         hiding = HIDING_LATER if on.own_screen and not self.small_counts else HIDING if _unseen(table).any() else ""
-        note = sentences(NOTE, hiding)
+        note = sentences(NOTE, "Small counts are shown" if self.small_counts else "", hiding)
         if OTHER_CLASSES in set(table["group"]):
             note += " The smaller classes are pooled."
         if cohort is not whole:
