@@ -10,7 +10,7 @@ import pandas as pd
 from workbench.api.tables import Table, as_dataset
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.filters import filter_line, parse_filter
-from workbench.data.labelling.description import Description, checked_values
+from workbench.data.labelling.description import Description, by_column, checked_values
 from workbench.data.labelling.tables import codebook_frame, descriptions
 from workbench.data.result_csv import csv_bytes
 from workbench.data.titles import Titles as Titles
@@ -66,10 +66,8 @@ class TableCodebook:
         said: dict[str, Any] = dict(typed)
         if "values" in typed:
             said["values"] = checked_values(typed["values"], name)
-        edits: dict[str, Description] = {}
-        later = (name, Description.checked(said, f"the description of {name}"))
-        for column, each in (*map(Description.parse, self.dataset.source.reading.describe), later):
-            edits[column] = edits.get(column, Description()).then(each)
+        edits = by_column(self.dataset.source.reading.describe)
+        edits[name] = edits.get(name, Description()).then(Description.checked(said, f"the description of {name}"))
         return tuple(each.line(column) for column, each in edits.items())
 
 

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
@@ -73,6 +73,14 @@ class Described:
     optional: frozenset[str] = frozenset()
     unread: tuple[str, ...] = ()
     barred: tuple[str, ...] = ()
+
+
+def by_column(lines: Iterable[str]) -> dict[str, Description]:
+    """What lines say of each column. A later one counts first."""
+    found: dict[str, Description] = {}
+    for name, said in map(Description.parse, lines):
+        found[name] = found.get(name, Description()).then(said)
+    return found
 
 
 def values_text(values: Mapping[str, str]) -> str:

@@ -44,7 +44,7 @@ def labelled(dataset: Dataset, name: str, meanings: Mapping[str, str], as_catego
     counts = np.bincount(rows + 1, minlength=len(words) + 1)[1:]
     # A mark that the reader took for a gap stays one, unless the codebook lists it.
     read = np.bincount(rows[column.notna().to_numpy()] + 1, minlength=len(words) + 1)[1:] > 0
-    strays = np.flatnonzero((places < 0) & read)
+    strays = np.flatnonzero((places < 0) & read).tolist()
     found = int(counts[places >= 0].sum()), int(counts[strays].sum())
     if as_category is None:
         are_numbers = all(isinstance(code_key(words[at]), Decimal) for at in strays)

@@ -12,7 +12,7 @@ from workbench.data.dataset import Change, Dataset, Reading, kind_of
 from workbench.data.files.kinds import asked_kinds
 from workbench.data.files.opened import Mend, Mends
 from workbench.data.files.statistical import PARTLY_LABELLED
-from workbench.data.labelling.description import Described, Description
+from workbench.data.labelling.description import Described, Description, by_column
 from workbench.data.labelling.tables import read_codebook
 from workbench.data.labelling.value_labels import labelled
 from workbench.data.prepare.other_files import Files
@@ -229,11 +229,9 @@ class Dictionary:
 
 
 def read_dictionary(reading: Reading, files: Files) -> Dictionary:
-    edits: dict[str, Description] = {}
-    for name, said in map(Description.parse, reading.describe):
-        edits[name] = edits.get(name, Description()).then(said)
-    name = reading.codebook
-    return Dictionary(name, read_codebook(name, files.content(name)) if name else Described(), edits)
+    edits = by_column(reading.describe)
+    file = reading.codebook
+    return Dictionary(file, read_codebook(file, files.content(file)) if file else Described(), edits)
 
 
 def _about(finding: Finding, names: set[str]) -> Finding:
