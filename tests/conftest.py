@@ -146,6 +146,13 @@ def r_regression(rscript):
 
 
 @pytest.fixture(scope="session")
+def r_follow_up(rscript):
+    if subprocess.run([rscript, "-e", "find.package(c('survival', 'riskRegression'))"], capture_output=True).returncode:
+        pytest.skip("needs R with survival and riskRegression: Debian's r-cran-survival and r-cran-riskregression")
+    return rscript
+
+
+@pytest.fixture(scope="session")
 def soffice():
     return shutil.which("soffice") or pytest.skip("needs LibreOffice: Debian's package libreoffice-calc")
 

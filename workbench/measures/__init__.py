@@ -1,5 +1,5 @@
 """Statistics over plain arrays. A measure is known by its key once its module is imported."""
 
-from workbench.measures import auc, calibration, counts, losses
+from workbench.measures import auc, calibration, concordance, counts, losses
 
-__all__ = ["auc", "calibration", "counts", "losses"]
+__all__ = ["auc", "calibration", "concordance", "counts", "losses"]

@@ -40,7 +40,7 @@ def _discrimination(of: Predictions) -> tuple[Estimate, np.ndarray]:
     classes = averaged_classes(held_out).tolist() if focus is None else [focus]
     means, fewest = [], []
     pull, usable = np.zeros(by_fold.count), np.zeros(by_fold.count, dtype=bool)
-    influence, delong = np.zeros(len(held_out.y)), np.zeros(len(held_out.y))
+    influence, deviations = np.zeros(len(held_out.y)), np.zeros(len(held_out.y))
     for each in classes:
         case = held_out.y == each
         areas, moves = fold_areas(held_out, of.values[:, each], case)
@@ -53,15 +53,15 @@ def _discrimination(of: Predictions) -> tuple[Estimate, np.ndarray]:
         usable |= holds
         influence += moves
         if scheme == "test-set":
-            sides = people.among(case), people.among(~case)
+            sides = people.among(case), people.among(of.weighing.known(~case))
             fewest.append(min(sides))
-            delong += moves * np.where(case, *(sqrt(count / max(count - 1, 1)) for count in sides))
+            deviations += moves * np.where(case, *(sqrt(count / max(count - 1, 1)) for count in sides))
     if not means:
         return Estimate(reason=NO_PAIRS), np.zeros(people.count)
     if scheme == "folds":
         spread = by_fold.spread(pull[usable] * usable.sum() / len(means))
     else:
-        spread = _delong(people, delong / len(means), max(fewest))
+        spread = delong(people, deviations / len(means), max(fewest))
     estimate = around(np.mean(means), spread)
     if not usable.all():
         estimate = estimate.with_caution(f"From {usable.sum()} of {len(usable)} folds; the others lack a class.")
@@ -70,7 +70,7 @@ def _discrimination(of: Predictions) -> tuple[Estimate, np.ndarray]:
     return estimate, people.total(influence) / len(means)
 
 
-def _delong(people: Patients, deviations: np.ndarray, fewest: int) -> Spread | None:
+def delong(people: Patients, deviations: np.ndarray, fewest: int) -> Spread | None:
     """DeLong and others (1988). A patient's rows are added up before they are squared, after Obuchowski (1997)."""
     if fewest < 2:
         return None
@@ -81,16 +81,17 @@ def fold_areas(held_out: HeldOut, risk: np.ndarray, case: np.ndarray) -> tuple[n
     """Each fold's AUC, NaN where it lacks cases or controls, and how far each row moves their mean.
 
     A row's placement is the share of the other class in its fold that it is rightly ranked against; a tie is half.
+    Under censoring, that share is by weight (Uno and others, 2007; Blanche and others, 2013).
     """
-    edges, fold = _edges(held_out), folds(held_out).of_row
+    edges, fold = fold_edges(held_out), folds(held_out).of_row
     order = order_within_folds(held_out, risk)
+    as_case, as_control = (held_out.weighing.weighted(rows)[order] for rows in (case, ~case))
     risk, case = risk[order], case[order]
     starts = np.ones(len(risk) + 1, dtype=bool)
     starts[1:-1] = risk[1:] != risk[:-1]
     starts[edges] = True
     ties = np.flatnonzero(starts)
-    cases = np.concatenate([[0], np.cumsum(case)])
-    controls = np.arange(len(cases)) - cases
+    cases, controls = (np.concatenate([[0], np.cumsum(each)]) for each in (as_case, as_control))
 
     def halfway(before: np.ndarray) -> np.ndarray:
         at_ties = before[ties]
@@ -103,13 +104,13 @@ def fold_areas(held_out: HeldOut, risk: np.ndarray, case: np.ndarray) -> tuple[n
     weight = holds / np.maximum(pairs, 1)
     outranked = halfway(controls) - controls[edges[:-1]][fold]
     outranking = cases[edges[1:]][fold] - halfway(cases)
-    areas = np.bincount(fold, outranked * case, len(pairs)) / np.where(holds, pairs, np.nan)
+    areas = np.bincount(fold, outranked * as_case, len(pairs)) / np.where(holds, pairs, np.nan)
     moves = np.zeros(len(risk))
     if holds.any():
         mean = areas[holds].mean()
         excess = np.where(case, outranked - (mean * control_count)[fold], outranking - (mean * case_count)[fold])
         moves[order] = excess * (weight / holds.sum())[fold]
-    return areas, moves
+    return areas.clip(0, 1), held_out.weighing.completed(moves)
 
 
 def order_within_folds(held_out: HeldOut, values: np.ndarray) -> np.ndarray:
@@ -121,12 +122,12 @@ def order_within_folds(held_out: HeldOut, values: np.ndarray) -> np.ndarray:
 
 
 @remembered
-def _edges(held_out: HeldOut) -> np.ndarray:
+def fold_edges(held_out: HeldOut) -> np.ndarray:
     return np.cumsum([0, *(fold.test_rows for fold in held_out.folds)])
 
 
 @remembered
 def _folds_by_size(held_out: HeldOut) -> list[np.ndarray]:
-    edges = _edges(held_out)
+    edges = fold_edges(held_out)
     sizes = np.diff(edges)
     return [edges[:-1][sizes == size, None] + np.arange(size) for size in set(sizes.tolist())]

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.measures.estimate import Estimate, Spread, around
 from workbench.measures.held_out import HeldOut, Predictions
 from workbench.measures.patients import patients
+from workbench.measures.weighing import EQUAL, Weighing
 from workbench.remembered import remembered
 
 ONLY_WILSON = "No interval: leave-one-out gives one only for a simple share of patients."
@@ -36,8 +37,10 @@ class Blocks:
         cells = np.bincount(self.of_row * classes + codes, weights, self.count * classes)
         return _all_then_without(cells.reshape(self.count, classes))
 
-    def means(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.of_row, values) / np.bincount(self.of_row)
+    def means(self, values: np.ndarray, weighing: Weighing = EQUAL) -> np.ndarray:
+        """NaN where a block has no row whose outcome is known."""
+        sizes = np.bincount(self.of_row, weighing.weights)
+        return np.bincount(self.of_row, weighing.weighted(values)) / np.where(sizes > 0, sizes, np.nan)
 
     def spread(self, scores: np.ndarray) -> Spread | None:
         """Nadeau and Bengio's (2003) variance, s² (1/(k r) + n_test/n_train), on k - 1 degrees of freedom."""
@@ -77,7 +80,8 @@ def over_samples(of: Predictions, values: Callable[[Blocks], np.ndarray], undefi
 
 
 def mean_over_samples(of: Predictions, of_rows: np.ndarray) -> Estimate:
-    return over_samples(of, lambda parts: parts.total(of_rows) / np.maximum(parts.total(), 1))
+    completed = of.weighing.completed(of_rows)
+    return over_samples(of, lambda parts: parts.total(completed) / np.maximum(parts.total(), 1))
 
 
 @remembered

@@ -8,10 +8,12 @@ from workbench.measures.blocks import Blocks, mean_over_samples, over_samples
 from workbench.measures.estimate import Estimate
 from workbench.measures.held_out import Predictions
 from workbench.measures.measure import Measure
+from workbench.measures.weighing import Weighing
 
 NEAREST_CERTAIN = 1e-8
 MOST_STEPS, MOST_HALVINGS = 60, 40
 NO_RISKS = Estimate(reason="The learner gives only 0 and 1, which are not risks.")
+NO_EVENTS = Estimate(reason="No event was observed, or none was expected.")
 
 
 @Measure(
@@ -27,13 +29,15 @@ def oe_ratio(of: Predictions) -> Estimate:
     """Its interval is found on the log scale."""
     if of.gives_no_risks:
         return NO_RISKS
-    risk = of.values[:, of.focus].astype(float)
+    if not of.case.any():
+        return NO_EVENTS
+    observed, risk = of.weighing.completed(of.case), of.values[:, of.focus].astype(float)
 
     def log_ratio(parts: Blocks) -> np.ndarray:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.log(parts.total(of.case) / parts.total(risk))
+            return np.log(parts.total(observed) / parts.total(risk))
 
-    found = over_samples(of, log_ratio, "No event was observed, or none was expected.")
+    found = over_samples(of, log_ratio, NO_EVENTS.reason)
     value, low, high = np.exp(found.cells()[:3]).tolist()
     return Estimate(value, low, high, found.reason)
 
@@ -46,12 +50,14 @@ def intercept(of: Predictions) -> Estimate:
 
 @Measure("slope", "Calibration slope", "Ideally 1; under 1, the risks are too extreme.", -inf, inf, None)
 def slope(of: Predictions) -> Estimate:
-    odds, case = log_odds(of), of.case
+    odds, case, control = log_odds(of), of.case, of.control
     if of.gives_no_risks:
         return NO_RISKS
     if of.ignores_predictors or odds.min() == odds.max():
         return Estimate(reason="The learner gives every patient the same risk.")
-    if odds[case].min() >= odds[~case].max() or odds[case].max() <= odds[~case].min():
+    if not (case.any() and control.any()):
+        return Estimate(reason="The patients are all in one class.")
+    if odds[case].min() >= odds[control].max() or odds[case].max() <= odds[control].min():
         return Estimate(reason="The risks part the classes completely, so the slope is infinite.")
     return _coefficient(of, np.vstack([odds - odds.mean(), np.ones(len(odds))]), 0)
 
@@ -91,28 +97,32 @@ def log_odds(of: Predictions) -> np.ndarray:
 
 
 def _coefficient(of: Predictions, terms: np.ndarray, offset: np.ndarray | float) -> Estimate:
-    if (fit := logistic_fit(terms, offset, of.case)) is None:
+    if (fit := logistic_fit(terms, offset, of.case, of.weighing)) is None:
         return Estimate(reason="The calibration model did not converge.")
     value, moves = float(fit[0][0]), fit[2][0]
     return over_samples(of, lambda parts: value + parts.total(moves))
 
 
-def logistic_fit(terms: np.ndarray, offset: np.ndarray | float, case: np.ndarray) -> tuple[np.ndarray, ...] | None:
+def logistic_fit(
+    terms: np.ndarray, offset: np.ndarray | float, case: np.ndarray, weighing: Weighing
+) -> tuple[np.ndarray, ...] | None:
     """The coefficients by Newton's method, their covariance, and how far each row moves each of them."""
     from scipy.special import expit
 
     sign, weights = np.where(case, -1.0, 1.0), np.zeros(len(terms))
+    weighted = weighing.weighted(terms)
 
     def loss(at: np.ndarray) -> float:
-        return np.logaddexp(0, sign * (at @ terms + offset)).sum()
+        return weighing.weighted(np.logaddexp(0, sign * (at @ terms + offset))).sum()
 
     lowest = loss(weights)
     for _ in range(MOST_STEPS):
         fitted = expit(weights @ terms + offset)
-        inverse = np.linalg.pinv((terms * (fitted * (1 - fitted))) @ terms.T)
-        step = inverse @ (terms @ (case - fitted))
+        inverse = np.linalg.pinv((weighted * (fitted * (1 - fitted))) @ terms.T)
+        step = inverse @ (weighted @ (case - fitted))
         if np.abs(step).max() < 1e-6:
-            return weights + step, inverse, (inverse @ terms) * (case - fitted)
+            moves = [weighing.completed(each) for each in (inverse @ terms) * (case - fitted)]
+            return weights + step, inverse, np.array(moves)
         for _ in range(MOST_HALVINGS):
             if (tried := loss(weights + step)) <= lowest * (1 + 1e-12):
                 break

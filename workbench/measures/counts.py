@@ -8,7 +8,7 @@ from math import exp, inf, sqrt
 import numpy as np
 
 from workbench.measures.blocks import blocks, mean_over_samples, over_samples
-from workbench.measures.estimate import Estimate, Z, wilson
+from workbench.measures.estimate import ROUNDING, Estimate, Z, wilson
 from workbench.measures.held_out import HeldOut, Predictions
 from workbench.measures.measure import Measure
 from workbench.measures.patients import averaged_classes, patients
@@ -17,13 +17,14 @@ from workbench.remembered import remembered
 NO_CASES, NO_CONTROLS = "No patient has the outcome.", "Every patient has the outcome."
 NO_FALSE_POSITIVES = "There were no false positives to divide by."
 NO_TRUE_NEGATIVES = "There were no true negatives to divide by."
+ALL_CENSORED = "All the patients that it rests on were censored before the horizon."
 quietly = np.errstate(divide="ignore", invalid="ignore")
 of_calls = partial(Measure, rests_on="calls")
 
 
 def confusion_counts(held_out: HeldOut, called: np.ndarray, classes: int) -> np.ndarray:
-    """Actual classes down and predicted ones across, averaged over the repeats."""
-    cells = np.bincount(held_out.y.astype(np.intp) * classes + called, minlength=classes**2)
+    """Actual classes down and predicted ones across, averaged over the repeats. Under censoring, by weight."""
+    cells = np.bincount(held_out.y.astype(np.intp) * classes + called, held_out.weighing.weights, classes**2)
     return cells.reshape(classes, classes) / held_out.repeats
 
 
@@ -45,19 +46,22 @@ class Tally:
 
     def room(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The pairs of rows that two ways of sorting them put in different classes."""
-        return self.rows[:, 0] ** 2 - (first * second).sum(axis=1)
+        # Not the square of the rows less the rest, which with weights would leave a rounding error in place of 0.
+        return (first * (second.sum(axis=1, keepdims=True) - second)).sum(axis=1)
 
     @property
     def excess(self) -> np.ndarray:
         """Agreement beyond chance, on the scale of `room`."""
-        return self.rows[:, 0] * self.hits.sum(axis=1) - (self.actual * self.called).sum(axis=1)
+        excess = self.rows[:, 0] * self.hits.sum(axis=1) - (self.actual * self.called).sum(axis=1)
+        return np.where(np.abs(excess) > ROUNDING * self.rows[:, 0] ** 2, excess, 0)
 
 
 @remembered
 def _tally(of: Predictions) -> Tally:
     parts = blocks(of)
     y, called, classes = (of.case, of.positive, 2) if of.against_rest else (of.held_out.y, of.called, of.classes)
-    return Tally(parts.tally(y, classes, of.right), parts.tally(y, classes), parts.tally(called, classes))
+    hits, weights = parts.tally(y, classes, of.weighing.weighted(of.right)), of.weighing.weights
+    return Tally(hits, parts.tally(y, classes, weights), parts.tally(called, classes, weights))
 
 
 @of_calls(
@@ -122,7 +126,7 @@ def npv(of: Predictions) -> Estimate:
 def f1(of: Predictions) -> Estimate:
     if of.focus is None:
         return _macro(of, lambda n: 2 * n.hits / (n.actual + n.called))
-    found, either = 2.0 * (of.case & of.positive), of.case.astype(float) + of.positive
+    found, either = map(of.weighing.completed, (2.0 * (of.case & of.positive), of.case.astype(float) + of.positive))
     undefined = "No patient has the outcome or was called positive."
     return over_samples(of, lambda parts: parts.total(found) / parts.total(either), undefined)
 
@@ -191,8 +195,8 @@ def benefit(true_positives: np.ndarray, false_positives: np.ndarray, threshold: 
 
 
 def _share(of: Predictions, among: np.ndarray, undefined: str) -> Estimate:
-    if not among.any():
-        return Estimate(reason=undefined)
+    if not of.weighing.known(among).any():
+        return Estimate(reason=ALL_CENSORED if among.any() else undefined)
     return wilson(*patients(of.held_out).share(of.case == of.positive, among))
 
 
@@ -210,7 +214,7 @@ def _macro(of: Predictions, of_classes: Callable[[Tally], np.ndarray]) -> Estima
 
 
 def _likelihood_ratio(of: Predictions, call: np.ndarray, undefined: str) -> Estimate:
-    if of.case.all() or not of.case.any():
+    if not (of.case.any() and of.control.any()):
         return Estimate(reason=NO_CONTROLS if of.case.any() else NO_CASES)
     (ill, cases), (well, controls) = (patients(of.held_out).share(call, rows) for rows in (of.case, ~of.case))
     if not well:

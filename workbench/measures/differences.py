@@ -35,12 +35,13 @@ def difference(measure: Measure, a: Predictions, b: Predictions) -> tuple[Estima
 def mcnemar(people: Patients, first: np.ndarray, second: np.ndarray) -> tuple[Estimate, float]:
     """McNemar's exact test on the rows that one learner alone gets right, with Bonett and Price's (2012) interval.
 
-    Counts are divided by the design effect of the patients, so that five like visits weigh as one.
+    Counts are divided by the design effect of the patients, so that five like visits weigh as one. Under censoring
+    they are sums of weights, and that effect takes in the weights too.
     """
     from scipy.special import betainc
 
-    gain = first.astype(float) - second
-    won, lost = np.count_nonzero(gain > 0), np.count_nonzero(gain < 0)
+    gain = people.weighing.weighted(first.astype(float) - second)
+    won, lost = float(gain[gain > 0].sum()), float(-gain[gain < 0].sum())
     effect = max(np.square(people.total(gain)).sum() / (won + lost), 1) if won + lost else len(gain) / people.count
     more, fewer = max(won, lost) / effect, min(won, lost) / effect
     p = min(1.0, 2 * float(betainc(more, fewer + 1, 0.5))) if more > fewer else 1.0
@@ -56,8 +57,8 @@ def benefit_differences(a: Predictions, b: Predictions, thresholds: np.ndarray) 
 
     def called(of: Predictions, rows: np.ndarray) -> np.ndarray:
         reached = np.searchsorted(thresholds, of.values[:, of.focus], side="right")
-        return parts.tally(reached, bins, rows)[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        return parts.tally(reached, bins, of.weighing.weighted(rows))[:, :0:-1].cumsum(axis=1)[:, ::-1]
 
     found, alarms = (called(a, rows) - called(b, rows) for rows in (a.case, ~a.case))
-    gains = benefit(found, alarms, thresholds) / np.maximum(parts.total(), 1)[:, None]
+    gains = benefit(found, alarms, thresholds) / np.maximum(parts.total(a.weighing.weights), 1)[:, None]
     return [parts.estimate(each) for each in gains.T]

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.data.follow_up import FollowUp
+from workbench.measures.weighing import Weighing, weighing_for
 
 # How held-out rows relate to each other, which decides the intervals and tests that are valid.
 Scheme = Literal["folds", "test-set", "leave-one-out"]
@@ -46,6 +47,11 @@ class HeldOut:
     @property
     def row_weights(self) -> np.ndarray:
         return np.ones(len(self.y)) if self.weight is None else self.weight
+
+    @cached_property
+    def weighing(self) -> Weighing:
+        """How its rows count in a score. All folds share one curve of censoring, so a short one needs none."""
+        return weighing_for(self.follow_up)
 
     @property
     def repeats(self) -> int:
@@ -95,6 +101,15 @@ class Predictions:
     @cached_property
     def case(self) -> np.ndarray:
         return self.held_out.y == self.focus
+
+    @cached_property
+    def control(self) -> np.ndarray:
+        """The rows that are known to be no case."""
+        return self.weighing.known(~self.case)
+
+    @property
+    def weighing(self) -> Weighing:
+        return self.held_out.weighing
 
     @cached_property
     def positive(self) -> np.ndarray:

@@ -27,7 +27,7 @@ def log_loss(of: Predictions) -> Estimate:
     given = _of_truth(of)
     estimate = mean_over_samples(of, -np.log(np.maximum(given, LEAST_RISK)))
     caution = f"Some true classes were given a probability of 0, which counts as {LEAST_RISK:.0e}."
-    return estimate if given.min() > 0 else estimate.with_caution(caution)
+    return estimate.with_caution(caution) if of.weighing.known(given <= 0).any() else estimate
 
 
 def _influence(of: Predictions) -> np.ndarray:

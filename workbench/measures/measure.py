@@ -37,6 +37,7 @@ class Measure:
     test: str = "paired t"  # of a difference, where there are no folds
     influence: Callable[[Predictions], np.ndarray] | None = None
     rests_on: Literal["values", "ranks", "calls"] = "values"
+    at_horizon: bool = True  # with follow-up, it needs patients who were followed so long
 
     def __call__(self, compute: Callable[[Predictions], Estimate]) -> Self:
         self._compute = remembered(compute)
@@ -46,6 +47,8 @@ class Measure:
     def estimate(self, predictions: Predictions) -> Estimate:
         if predictions.ranks_only and self.rests_on == "values":
             return Estimate(reason=NO_RISKS)
+        if self.at_horizon and predictions.weighing.lacking:
+            return Estimate(reason=predictions.weighing.lacking)
         found = self._compute(predictions).within(self.low, self.high)
         return found.with_caution(OWN_CUT) if predictions.ranks_only and self.rests_on == "calls" else found
 

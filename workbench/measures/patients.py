@@ -8,6 +8,7 @@ import pandas as pd
 
 from workbench.data.sample import Sample
 from workbench.measures.held_out import HeldOut
+from workbench.measures.weighing import EQUAL, Weighing
 from workbench.remembered import remembered
 
 MOST_BATCHES = 1000
@@ -23,6 +24,7 @@ class Patients:
     repeats: int
     repeat: np.ndarray
     fewest: int = FEWEST_SHOWN  # what rests on fewer of them is not shown
+    weighing: Weighing = EQUAL
 
     def seen(self, own_screen: bool) -> "Patients":
         return replace(self, fewest=1) if own_screen else self
@@ -47,7 +49,7 @@ class Patients:
 
     def influence(self, values: np.ndarray) -> np.ndarray:
         """How far each patient moves the mean of a value a row."""
-        return self.total(values - values.mean()) / len(values)
+        return self.total(self.weighing.completed(values - self.weighing.mean(values))) / len(values)
 
     def among(self, rows: np.ndarray) -> int:
         """How many patients have any of the marked rows."""
@@ -62,16 +64,23 @@ class Patients:
     def share(self, hits: np.ndarray, cases: np.ndarray) -> tuple[float, float]:
         """The share of the marked cases that are hits, and the number of independent cases that it rests on.
 
-        That is the patients in one repeat. It is fewer where some have so many rows that the share varies more.
+        That is the patients in one repeat. It is fewer where some have so many rows, or so many are censored, that the
+        share varies more.
         """
-        rows = np.count_nonzero(cases)
-        share = float(np.count_nonzero(hits & cases) / rows)
-        if not self.grouped:
-            return share, rows / self.repeats
-        visits = self.of_row[cases] * self.repeats + self.repeat[cases] - 1
-        count = np.count_nonzero(np.bincount(visits)) / self.repeats
-        variance = np.square(np.bincount(self.of_row[cases], hits[cases] - share)).sum() / rows**2
-        return share, float(min(count, share * (1 - share) / variance) if variance > 0 else count)
+        weighing = self.weighing
+        if weighing is EQUAL and not self.grouped:
+            rows = np.count_nonzero(cases)
+            return float(np.count_nonzero(hits & cases) / rows), rows / self.repeats
+        whole = weighing.weighted(cases).sum()
+        share = float(weighing.weighted(hits & cases).sum() / whole)
+        variance = np.square(self.total(weighing.completed((hits - share) * cases))).sum() / whole**2
+        if variance > 0:
+            return share, float(min(self._a_repeat(cases), share * (1 - share) / variance))
+        return share, self._a_repeat(weighing.known(cases))
+
+    def _a_repeat(self, rows: np.ndarray) -> float:
+        visits = self.of_row[rows] * self.repeats + self.repeat[rows] - 1
+        return np.count_nonzero(np.bincount(visits)) / self.repeats
 
 
 def patients_of(sample: Sample) -> Patients:
@@ -83,7 +92,7 @@ def patients_of(sample: Sample) -> Patients:
 @remembered
 def patients(held_out: HeldOut) -> Patients:
     of_row, distinct = pd.factorize(held_out.row if held_out.patient is None else held_out.patient)
-    return Patients(of_row, len(distinct), held_out.repeats, held_out.repeat)
+    return Patients(of_row, len(distinct), held_out.repeats, held_out.repeat, weighing=held_out.weighing)
 
 
 @remembered

@@ -33,16 +33,16 @@ def smooth_calibration(of: Predictions) -> SmoothCurve | None:
     from scipy.special import expit, logit
 
     people, odds = patients(of.held_out), log_odds(of)
-    rarer = min(people.among(of.case), people.among(~of.case))
-    if rarer < FEWEST_EVENTS or of.ignores_predictors:
+    rarer = min(people.among(of.case), people.among(of.control))
+    if rarer < FEWEST_EVENTS or of.ignores_predictors or of.weighing.lacking:
         return None
     knots = np.unique(np.quantile(odds, next(shares for least, shares in KNOTS.items() if rarer >= least)))
     if len(knots) < 3 or len(np.unique(odds)) <= len(knots):
         return None
-    if (fit := logistic_fit(_terms(odds, knots), 0, of.case)) is None:
+    if (fit := logistic_fit(_terms(odds, knots), 0, of.case, of.weighing)) is None:
         return None
     weights, inverse, moves = fit
-    if np.array_equal(weights @ _terms(odds, knots) > 0, of.case):
+    if not of.weighing.known((weights @ _terms(odds, knots) > 0) != of.case).any():
         return None
     edge = max(0.01, FEWEST_SHOWN / people.count)
     ends = expit(np.quantile(odds, [edge, 1 - edge])).round(3).clip(0.001, 0.999)

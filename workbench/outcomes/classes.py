@@ -46,14 +46,14 @@ class Classes(Outcome):
         if of.scheme != "leave-one-out":
             return lead_over_chance(auc, of)
         y = of.held_out.y
-        gain, p = mcnemar(patients(of.held_out), of.right, y == np.bincount(y).argmax())
+        gain, p = mcnemar(patients(of.held_out), of.right, y == np.bincount(y, of.weighing.weights).argmax())
         return gain.value, p
 
     def by_fold(self, whole: Predictions, of_class: Predictions) -> dict[str, np.ndarray]:
         held_out = whole.held_out
         classes = averaged_classes(held_out) if of_class.focus is None else [of_class.focus]
         areas = pd.DataFrame([fold_areas(held_out, whole.values[:, each], held_out.y == each)[0] for each in classes])
-        return {auc.key: areas.mean().to_numpy(), accuracy.key: folds(held_out).means(whole.right)}
+        return {auc.key: areas.mean().to_numpy(), accuracy.key: folds(held_out).means(whole.right, whole.weighing)}
 
     def decide(self, values: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
         """The most probable class. The first wins a tie."""

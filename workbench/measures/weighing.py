@@ -1,0 +1,70 @@
+"""How much each row counts in a score: all alike, or so as to stand in for the rows that were censored."""
+
+import numpy as np
+
+from workbench.data.follow_up import FollowUp
+from workbench.data.survival import LifeTable, censoring_weights
+
+
+class Weighing:
+    """Every row's outcome is known, and every row counts once. Nothing is copied or multiplied."""
+
+    weights: np.ndarray | None = None
+    lacking = ""  # why no weights can make up for the censoring, if none can
+
+    def known(self, rows: np.ndarray) -> np.ndarray:
+        """Those of the marked rows whose outcome is known."""
+        return rows
+
+    def weighted(self, values: np.ndarray) -> np.ndarray:
+        """Each row's value times its weight. Rows lie on the last axis."""
+        return values
+
+    def completed(self, values: np.ndarray) -> np.ndarray:
+        """A value for every row, known or not, with the sum of `weighted`. Their spread is that of the sum."""
+        return values
+
+    def mean(self, values: np.ndarray) -> float:
+        return float(np.average(values, weights=self.weights))
+
+
+class ForCensoring(Weighing):
+    """Inverse probability of censoring weights (Graf and others, 1999), from these rows' own follow-up."""
+
+    weights: np.ndarray
+
+    def __init__(self, follow_up: FollowUp) -> None:
+        table = LifeTable.of(follow_up)
+        leaving = (table.censored > 0) & (table.times < follow_up.horizon)
+        self.weights, self._known = censoring_weights(follow_up), follow_up.known
+        # Of the times at which rows were censored: how many each row outlasted, and how many rows outlasted each.
+        self._outlasted = (np.cumsum(leaving) - leaving)[table.place]
+        self._staying = (table.exposed - table.censored)[leaving]
+        self._hazard = table.censored[leaving] / table.exposed[leaving]
+        if not self._staying.all():
+            self.lacking = "None of these patients was followed to the horizon."
+
+    def known(self, rows: np.ndarray) -> np.ndarray:
+        return rows & self._known
+
+    def weighted(self, values: np.ndarray) -> np.ndarray:
+        return values * self.weights
+
+    def completed(self, values: np.ndarray) -> np.ndarray:
+        """These are infinitesimal jackknife pseudo-values, which allow for the weights being estimated.
+
+        A censored row takes the mean of those that outlasted it, and all that could have been censored then pay for it.
+        """
+        weighted = self.weighted(values)
+        later = np.bincount(self._outlasted, weighted, len(self._hazard) + 1)[:0:-1].cumsum()[::-1]
+        taken = later / np.maximum(self._staying, 1)
+        paid = np.concatenate([[0], np.cumsum(taken * self._hazard)])
+        net = np.append(taken - paid[1:], 0)
+        return np.where(self._known, weighted - paid[self._outlasted], net[self._outlasted])
+
+
+EQUAL = Weighing()
+
+
+def weighing_for(follow_up: FollowUp | None) -> Weighing:
+    return EQUAL if follow_up is None else ForCensoring(follow_up)
