@@ -80,9 +80,16 @@ def test_a_positive_class_that_the_labels_settle_is_no_guess(name, labels, choic
 
 @pytest.mark.parametrize(
     ("name", "values"),
+    [("baseline_complete", [0, 2, 2] * 40), ("Complete?", ["Complete", "Incomplete"] * 60)],
+)
+def test_the_state_of_a_form_is_passed_over_for_the_outcome(name, values):
+    cohort = gathered(TABLE.assign(**{name: values}))
+    assert (cohort.study.target, cohort.roles[name]) == ("died", "ignored")
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
     [
-        ("baseline_complete", [0, 2, 2] * 40),
-        ("Complete?", ["Complete", "Incomplete"] * 60),
         ("part", ["train", "train", "test"] * 40),
         ("sex", ["F", "M"] * 60),
         ("remarks", ["moved", "recheck", None, None, None] * 24),
