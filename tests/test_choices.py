@@ -15,7 +15,7 @@ from workbench.study.report import Report
 PACKAGE = Path(wb.__file__).parent
 # A field, its keyword's type, what is typed for it, and how it then reads.
 NEW = {
-    "horizon": ('Annotated[float | None, Option("Horizon", "N", "Days.", "Outcome")] = None', "float | None", "36.5"),
+    "grace": ('Annotated[float | None, Option("Grace", "N", "Days.", "Outcome")] = None', "float | None", "36.5"),
     "clock": ('Annotated[str | None, Option("Clock", COLUMN, "Its column.", "Outcome")] = None', "str | None", "pulse"),
     "formulas": (
         'Annotated[tuple[str, ...], Option("Formulas", "F", "A formula.", flag="--f")] = ()',
@@ -32,7 +32,7 @@ from workbench.cli import run
 from workbench.report.sections.provenance import provenance
 
 quick = ["compare", sys.argv[2], "--learner", "majority", "--repeats", "1"]
-assert run(quick) == run([*quick, "--horizon", "36.5", "--clock", "pulse", "--f", "a = b"]) == 0
+assert run(quick) == run([*quick, "--grace", "36.5", "--clock", "pulse", "--f", "a = b"]) == 0
 history = wb.History()
 runs = [each.id for each in history.entries()]
 saved = wb.open_study(history.path(runs[0]))
@@ -46,7 +46,7 @@ def page(path):
 
 app = AppTest.from_function(page, args=(sys.argv[2],), default_timeout=300).run()
 for widgets, label, value in (
-    ("text_input", "Horizon", "36,5"), ("selectbox", "Clock", "pulse"), ("text_area", "Formulas, one a line", "a = b")
+    ("text_input", "Grace", "36,5"), ("selectbox", "Clock", "pulse"), ("text_area", "Formulas, one a line", "a = b")
 ):
     next(each for each in getattr(app, widgets) if each.label == label).set_value(value).run()
 made = app.session_state["workspace"].setup.study()
@@ -55,7 +55,7 @@ print(json.dumps({
     "command": saved.command_line(), "script": saved.python_script(),
     "report": dict(next(provenance(saved.result)).rows),
     "runs": history.side_by_side(runs).settings.to_numpy().tolist(),
-    "app": [made.horizon, made.clock, made.formulas],
+    "app": [made.grace, made.clock, made.formulas],
 }))
 """
 
@@ -75,9 +75,9 @@ def test_a_field_and_one_line_add_an_option_everywhere(ward_csv, tmp_path, monke
     done = subprocess.run([sys.executable, "-c", script, tmp_path, ward_csv], capture_output=True, errors="replace")
     assert done.returncode == 0, done.stderr
     seen = json.loads(done.stdout.splitlines()[-1])
-    assert set(NEW) <= set(seen["keywords"]) and "horizon: Days." in seen["doc"]
-    assert "--clock pulse --f 'a = b'" in seen["command"] and "--horizon" in seen["command"]
-    assert "horizon=36.5,\n    clock='pulse',\n    formulas=['a = b']," in seen["script"]
+    assert set(NEW) <= set(seen["keywords"]) and "grace: Days." in seen["doc"]
+    assert "--clock pulse --f 'a = b'" in seen["command"] and "--grace" in seen["command"]
+    assert "grace=36.5,\n    clock='pulse',\n    formulas=['a = b']," in seen["script"]
     shown = {name.capitalize(): each[2] for name, each in NEW.items()}
     assert shown.items() <= seen["report"].items()
     assert seen["runs"] == [[title, text, "none"] for title, text in shown.items()]

@@ -136,6 +136,34 @@ class StudyFields(Fields):
         float | None,
         Option("Outcome cut at", "VALUE", "Make two classes of a number: under this, and from it up.", "Outcome"),
     ] = None
+    follow_up: Annotated[
+        str | None,
+        Option(
+            "Follow-up time",
+            COLUMN,
+            "How long each patient was followed, or the date on which that ended. The outcome then says how it ended.",
+            "Outcome",
+        ),
+    ] = None
+    follow_up_from: Annotated[
+        str | None, Option("Start of follow-up", COLUMN, "Where follow-up ends on a date, its first date.", "Outcome")
+    ] = None
+    horizon: Annotated[
+        float | None,
+        Option(
+            "Horizon", "TIME", "Predict the risk by this time, in the follow-up's unit. Dates give days.", "Outcome"
+        ),
+    ] = None
+    competing: Annotated[
+        tuple[str, ...],
+        Option("Competing events", "LABEL", "A value of the outcome that rules the event out.", "Outcome"),
+    ] = ()
+    censored: Annotated[
+        tuple[str, ...],
+        Option(
+            "Censoring", "LABEL", "A value of the outcome that only ends follow-up, where that is not plain.", "Outcome"
+        ),
+    ] = ()
     filters: Annotated[
         tuple[str, ...], Option("Filters", "RULE", "Keep the rows that meet it: 'age >= 18'.", flag="--filter")
     ] = ()

@@ -28,15 +28,20 @@ class Remedy:
     target: str | None = None
     positive: str | None = None
     group: str | None = None
+    follow_up: str | None = None
+    follow_up_from: str | None = None
+    horizon: float | None = None
+    competing: tuple[str, ...] = ()
+    censored: tuple[str, ...] = ()
     without: tuple[tuple[str, str], ...] = ()  # a field of the Study, and the value that is taken out of it
     kinds: tuple[tuple[str, str], ...] = ()  # these two change how the file is read
     reading: tuple[tuple[str, str], ...] = ()
     instead_of: str | None = None  # the join whose place the one in `reading` takes
 
-    def choices(self) -> dict[str, str]:
+    def choices(self) -> dict[str, str | float]:
         """The fields that replace the Study's own. The others are added to its lists."""
-        given = {"target": self.target, "positive": self.positive, "group": self.group}
-        return {key: value for key, value in given.items() if value is not None}
+        keys = ("target", "positive", "group", "follow_up", "follow_up_from", "horizon")
+        return {key: value for key in keys if (value := getattr(self, key)) is not None}
 
 
 class Question(WorkbenchError):

@@ -138,6 +138,7 @@ OUTCOMES = Registry(
         "two classes": "outcomes.two_classes:TwoClasses",
         "many classes": "outcomes.many_classes:ManyClasses",
         "number": "outcomes.number:Number",
+        "event by a horizon": "outcomes.event_by_horizon:EventByHorizon",
     },
 )
 # In the order of the app's tabs, and of each section of a report.

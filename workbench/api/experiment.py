@@ -157,6 +157,9 @@ def _plans(data: Iterable[Table], choices: Mapping[str, Any], each: Sequence[Stu
         plans[name if seen[name] == 1 else f"{name} ({seen[name]})"] = plan
     if len(plans) < 2:
         raise WorkbenchError("An experiment needs two tables or more. For one, make a comparison.")
-    if len({plan.study.task for plan in plans.values()}) > 1:
+    tasks = {plan.cohort.outcome.task for plan in plans.values()}
+    if tasks == {"classes", "number"}:
         raise WorkbenchError("Some of these tables have classes as their outcome and some a number. Take one kind.")
+    if len(tasks) > 1:
+        raise WorkbenchError("Some of these tables have an outcome with follow-up, and some do not. Take one kind.")
     return plans

@@ -54,11 +54,15 @@ class Inspection:
         return Titles.of(self.cohort.dataset)
 
     def classes(self) -> pd.DataFrame:
-        """class, rows and positive. It is empty where the outcome is a number or unknown."""
-        labels = () if self.study.target is None else self.cohort.labels
-        counts = np.bincount(self.cohort.sample.y, minlength=len(labels)) if labels else np.zeros(0, dtype=int)
-        positive = [label == self.study.positive for label in labels]
-        return pd.DataFrame({"class": labels, "rows": counts, "positive": positive})
+        """class, rows and positive. It is empty where the outcome is a number or unknown.
+
+        With follow-up, the rows that had a competing event or were censored before the horizon stand apart.
+        """
+        states, labels = self.cohort.states
+        labels = () if self.study.target is None else labels
+        counts = np.bincount(states, minlength=len(labels)) if labels else np.zeros(0, dtype=int)
+        table = pd.DataFrame({"class": labels, "rows": counts, "positive": [x == self.study.positive for x in labels]})
+        return table[(counts > 0) | (table.index < len(self.cohort.labels))]
 
     def columns(self) -> pd.DataFrame:
         """column, type, role, missing, distinct and values, for every column. Identifiers show no values.
@@ -123,6 +127,8 @@ class Inspection:
             "target": self.study.target,
             "task": self.study.task,
             "positive": self.study.positive,
+            "follow_up": self.study.follow_up,
+            "horizon": self.study.horizon,
             "labels": self.classes()["class"].tolist(),
             "counts": self.classes()["rows"].tolist(),
             "question": self.question,
@@ -153,7 +159,7 @@ class Inspection:
 
     @cached_property
     def _strata(self) -> Strata:
-        return Strata.of(self.cohort.sample.y, self.cohort.labels)
+        return Strata.of(*self.cohort.states)
 
 
 @spelled_out
@@ -170,8 +176,7 @@ def inspect(data: Table, **choices: Unpack[StudyChoices]) -> Inspection:
     try:
         cohort = gather(dataset, study, reserved, asking=False)
     except WorkbenchError as error:
-        chosen = study.merge or any(each is not None for each in (study.target, study.positive, study.task, study.cut))
-        if chosen and not isinstance(error, Question):
+        if study != study.with_no_outcome() and not isinstance(error, Question):
             raise
         answers = error.answers if isinstance(error, Question) else ()
         return Inspection(gather_without_outcome(dataset, study, reserved), str(error), answers)

@@ -15,6 +15,7 @@ from workbench.choices import Tab as Tab
 
 Verb = TypeVar("Verb", bound=Callable[..., object])
 Texts: TypeAlias = str | Iterable[str] | None
+Labels: TypeAlias = str | int | Iterable[str | int] | None
 
 
 class ReadingChoices(TypedDict, total=False):
@@ -39,6 +40,11 @@ class CohortChoices(TypedDict, total=False):
     task: Literal["classes", "number"] | None
     merge: Mapping[str, str] | None
     cut: float | None
+    follow_up: str | None
+    follow_up_from: str | None
+    horizon: float | None
+    competing: Labels
+    censored: Labels
     filters: Texts
     group: str | None
     ignore: Texts

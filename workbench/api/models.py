@@ -25,7 +25,6 @@ from workbench.explain.equation.reading import equation_of, fit_findings
 from workbench.explain.shapley import Progress
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
-from workbench.outcomes.outcome import outcome_of
 from workbench.registry import LEARNERS
 from workbench.report.model.account import account_of, held_out_scores
 from workbench.report.model.contents import methods_paragraphs, model_document, model_summary, recalibration_text
@@ -174,7 +173,8 @@ class TrainedModel:
         trained, study, count = self.trained, self.trained.study, len(self.trained.columns)
         title = LEARNERS.look_up(trained.name).title if trained.name in LEARNERS else trained.name
         text = (
-            f"{title} predicts {trained.titles.title(str(study.target))} from {counted(count, 'predictor')}. "
+            f"{title} predicts {trained.titles.title(str(study.target))}{trained.outcome.by_when} "
+            f"from {counted(count, 'predictor')}. "
             f"It was trained on {trained.rows:,} rows of {study.source.name} on {trained.created[:10]}."
         )
         text = f"{text} {trained.conventions.recipe.needs(each.name for each in trained.columns)}".strip()
@@ -192,7 +192,7 @@ class TrainedModel:
             return f"No prediction could be made: {row['flags']}."
         cautions = (each.text for each in self.trained.findings if each.code == OFF_ON_AVERAGE)
         trained = self.trained
-        outcome = outcome_of(trained.titles.title(str(trained.study.target)), trained.labels, trained.study.positive)
+        outcome = replace(trained.outcome, column=trained.titles.title(trained.outcome.column))
         return " ".join([outcome.prediction(row, self.threshold), *cautions])
 
     def to_bytes(self) -> bytes:

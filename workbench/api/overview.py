@@ -56,6 +56,8 @@ class Overview:
             roles[patient] = "patient"
         if self.study.group:
             roles[self.study.group] = "patient"
+        if self.study.follow_up in roles:
+            roles[self.study.follow_up] = "follow-up"
         if self.target:
             roles[self.target] = "outcome"
         return roles
@@ -117,4 +119,4 @@ class Overview:
     def _strata(self) -> Strata:
         if self.cohort is None:
             return Strata(np.zeros(len(self.dataset.frame), dtype=np.intp), (ALL_ROWS,))
-        return Strata.of(self.cohort.sample.y, self.cohort.labels)
+        return Strata.of(*self.cohort.states)

@@ -57,12 +57,16 @@ class Preview:
     def classes(self) -> pd.DataFrame:
         """class, and its total weight in training before and after. It is empty for a numeric outcome."""
         labels, stages = self.cohort.labels, (("before", self.cohort.sample), ("after", self.stepped))
-        totals = {stage: np.bincount(each.y, each.weights, len(labels)) if labels else () for stage, each in stages}
+        totals = {
+            stage: np.bincount(each.y, each.known_weights, len(labels)) if labels else () for stage, each in stages
+        }
         return pd.DataFrame({"class": labels, **totals})
 
     def distribution(self, column: str, after: bool = True) -> pd.DataFrame:
         sample = self.stepped if after else self.cohort.sample
-        return distribution(sample.predictors, Strata.of(sample.y, self.cohort.labels), column)
+        return distribution(
+            sample.predictors, Strata.of(*self.cohort.outcome.states(sample.y, sample.follow_up)), column
+        )
 
     def distribution_chart(self, column: str, after: bool = True) -> "Chart":
         from workbench.charts.columns import distribution_chart

@@ -13,9 +13,12 @@ from workbench.data.dataset import Dataset, Kind, kind_of
 from workbench.data.filters import filter_line
 from workbench.data.matching import coded
 from workbench.data.target import ANSWERS, default_target, outcome_candidates
+from workbench.data.timing import Timing
+from workbench.data.titles import Titles
 from workbench.errors import Question, Remedy, WorkbenchError, listing
 from workbench.learners.learner import Learner
 from workbench.options import Record
+from workbench.outcomes.outcome import FOLLOW_UP as FOLLOW_UP
 from workbench.outcomes.outcome import Outcome
 from workbench.registry import LEARNERS, OUTCOMES, PRESET_LEARNERS, SCHEMES
 from workbench.study.cohort import Cohort
@@ -27,10 +30,11 @@ from workbench.study.review import CODES
 from workbench.study.study import Study
 from workbench.views.kit.wording import filters_in_words
 
-Role = Literal["predictor", "outcome", "left out", "patient"]
+Role = Literal["predictor", "outcome", "left out", "patient", "follow-up"]
 
 LONGEST_LIST = 200
 COLUMN_FIELDS = ("column", "columns", "range", "invert")  # the last two are Weka's, which go by position
+TIMING = ("follow_up", "follow_up_from", "horizon", "competing", "censored")
 GIVEN_UP = ""  # as the target: the outcome was given another role, and none may be guessed in its place
 ABOUT_FLAGS = re.compile(r" \(--[a-z-]+\)| (?:To|If) [^.]*, use --[a-z].*", re.DOTALL)
 
@@ -97,6 +101,8 @@ class Setup:
             changes["group"] = None
         if (target := self.choices.get("target")) and target not in columns:
             changes |= self.with_outcome(GIVEN_UP)
+        if any(name and name not in columns for name in map(self.choices.get, ("follow_up", "follow_up_from"))):
+            changes |= dict.fromkeys(TIMING)
         return changes
 
     def with_outcome(self, name: str) -> dict[str, Any]:
@@ -105,12 +111,33 @@ class Setup:
             return {"target": name}
         return dict.fromkeys(OUTCOME_CHOICES) | self._freeing(name) | {"target": name, "accept": []}
 
+    def with_follow_up(self, name: str | None) -> dict[str, Any]:
+        """The choices that change when a column gives the follow-up time, or none does. A horizon has its unit."""
+        if name is None:
+            return dict.fromkeys(TIMING)
+        target = self.target()
+        changes = self.with_outcome(GIVEN_UP) if name == target else {"target": target}
+        keep = [each for each in self.choices.get("keep") or () if each != name]
+        unset = dict.fromkeys(("cut", "task", "follow_up_from", "horizon"))
+        return changes | self._freeing(name) | unset | {"follow_up": name, "keep": keep}
+
+    def time_columns(self) -> set[str]:
+        """Those that could give a follow-up time."""
+        return {str(name) for name, dtype in self.dataset.frame.dtypes.items() if kind_of(dtype) in ("number", "date")}
+
+    def follow_up_unit(self) -> str:
+        column = self.choices["follow_up"]
+        return "days" if self.kind(column) == "date" else Timing(column).unit(Titles.of(self.dataset))
+
     def with_role(self, names: Sequence[str], role: Role, unused: Collection[str] = ()) -> dict[str, Any]:
         """The choices that change when columns take a role. The `unused` are those that are no predictors now."""
         if role == "outcome":
             return self.with_outcome(names[0])
+        if role == "follow-up":
+            return self.with_follow_up(names[0])
         target = self.target()
         changes = (self.with_outcome(GIVEN_UP) if target in names else {}) | self._freeing(*names)
+        changes |= dict.fromkeys(TIMING) if self.choices.get("follow_up") in names else {}
         if role == "left out":
             changes["ignore"] += names
         elif role == "patient":
@@ -127,7 +154,7 @@ class Setup:
 
     @property
     def _taken(self) -> set[str]:
-        return set(filter(None, [*(self.choices.get("ignore") or ()), self.choices.get("group")]))
+        return set(filter(None, [*(self.choices.get("ignore") or ()), *map(self.choices.get, ("group", "follow_up"))]))
 
     def _guess(self, taken: Collection[str]) -> str | None:
         with suppress(WorkbenchError):
@@ -219,14 +246,17 @@ def with_and_without(learners: Sequence[str], steps: Sequence[str]) -> list[str]
 def outline(plan: Plan) -> str:
     """What running a plan will do, in a few sentences."""
     study, sample = plan.study, plan.cohort.sample
-    counts = [f"{int((sample.y == index).sum()):,} '{label}'" for index, label in enumerate(plan.cohort.labels)]
+    states, labels = plan.cohort.states
+    sizes = [(int((states == at).sum()), label) for at, label in enumerate(labels)]
+    counts = [f"{size:,} '{label}'" for size, label in sizes if size or label in plan.cohort.labels]
+    by_when = plan.cohort.outcome.by_when and f",{plan.cohort.outcome.by_when}"
     filters, dropped = filters_in_words(study.filters)
     predictors = list(plan.cohort.roles.values()).count("predictor")
     steps = [parse_step(line).label() for line in study.steps]
     chosen = {"Left out": [*study.ignore, *dropped], "Only rows where": filters, "Steps": steps}
     return " ".join(
         [
-            f"{len(sample):,} rows{f' ({listing(counts, 5)})' if counts else ''} and",
+            f"{len(sample):,} rows{f' ({listing(counts, 5)}{by_when})' if counts else ''} and",
             f"{predictors:,} predictors go to {listing(each.title for each in plan.candidates)}.",
             *(f"{title}: {shorten(listing(lines), LONGEST_LIST)}." for title, lines in chosen.items() if lines),
             f"{plan.design.title}: {len(plan.folds):,} {'fit' if len(plan.folds) == 1 else 'fits'} each.",

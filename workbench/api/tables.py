@@ -222,11 +222,11 @@ def convert(
 def _stepped(dataset: Dataset, ending: str, **choices: Any) -> Dataset:
     from workbench.study.lines import parse_step
     from workbench.study.planning import make_study
-    from workbench.study.whole_table import stepped_table, uses_outcome
+    from workbench.study.whole_table import stepped_table
 
     # The preset takes the table as it stands, with no column left out unasked.
     study = make_study(dataset, preset="weka", **choices)
-    supervised = listing(step.label() for step in map(parse_step, study.steps) if uses_outcome(step))
+    supervised = listing(step.label() for step in map(parse_step, study.steps) if step.uses_outcome)
     if not supervised:
         return stepped_table(dataset, study)
     if ending != ".arff":

@@ -66,7 +66,7 @@ def _print_outcome(seen: "Inspection") -> None:
         for label, count, positive in seen.classes().to_numpy().tolist()
     ]
     paragraph(
-        f"Outcome: {seen.titles.with_name(seen.study.target)}, "
+        f"Outcome: {seen.titles.with_name(seen.study.target)}{cohort.outcome.by_when}, "
         + (f"with the classes {', '.join(classes)}" if classes else "a number")
     )
 

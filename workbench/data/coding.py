@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from workbench.data.dataset import kind_of
+from workbench.data.dataset import Dataset, kind_of
+from workbench.data.follow_up import FollowUp
+from workbench.data.timing import Timing
 
 FEW_VALUES = 10
 MOST_CLASSES = 100
@@ -21,6 +23,7 @@ class Recoding:
     cut: float | None = None
     as_declared: bool = False
     codes: Mapping[str, str] = field(default_factory=dict)  # what each label stands for, where it replaced a code
+    timing: Timing | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,14 @@ class OutcomeCoding:
     def encode(self, column: pd.Series, rows: np.ndarray, file: str) -> np.ndarray:
         """The outcome of rows that have one: a position in `labels`, or the number."""
         raise NotImplementedError
+
+    def observed(self, dataset: Dataset, column: pd.Series, rows: np.ndarray) -> tuple[np.ndarray, FollowUp | None]:
+        """The same, with any follow-up that the table has beside its outcome's `column`."""
+        return self.encode(column, rows, dataset.source.name), None
+
+    def decisions(self) -> dict[str, object]:
+        """What it settled of a Study's choices."""
+        return {"positive": self.positive}
 
 
 def default_task(column: pd.Series) -> str:

@@ -69,6 +69,11 @@ def why_guessed(column: str, positive: str, other: str, codes: Sequence[str] = (
     return ""
 
 
+def leaning(label: str) -> int:
+    """Above 0 where a label by itself says disease, and below where it says health."""
+    return _lean(_folded([label])[0], "")
+
+
 def _folded(labels: Sequence[str]) -> list[str]:
     return [without_accents(label.strip().casefold()) for label in labels]
 

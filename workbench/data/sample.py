@@ -8,6 +8,7 @@ import pandas as pd
 
 from workbench.data.follow_up import FollowUp
 from workbench.data.responses import HorizonResponse, Response, response_for
+from workbench.data.survival import censoring_weights, observed_risk
 from workbench.fitted import Fitted
 
 UNNAMED = "(withheld "
@@ -105,6 +106,26 @@ class Sample:
     @property
     def row_weights(self) -> np.ndarray:
         return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def known_weights(self) -> np.ndarray:
+        """The weights under which `y` may be taken as it stands. They are 0 for a row that was censored early."""
+        if self.follow_up is None:
+            return self.row_weights
+        return self.row_weights * censoring_weights(self.follow_up, self.weights)
+
+    def share(self, label: int) -> float:
+        """A class's share of the weighted rows. With follow-up, that of the event is its risk by the horizon."""
+        if self.follow_up is None:
+            return float(np.average(self.y == label, weights=self.weights))
+        risk = observed_risk(self.follow_up, self.weights)
+        return risk if label else 1 - risk
+
+    def as_classes(self) -> "Sample":
+        """With follow-up, the rows whose state at the horizon is known, weighted to stand for the others too."""
+        if self.follow_up is None:
+            return self
+        return replace(self, weights=self.known_weights, follow_up=None).take(np.flatnonzero(self.follow_up.known))
 
     @property
     def patients(self) -> np.ndarray:

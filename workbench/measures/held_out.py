@@ -17,7 +17,8 @@ Scheme = Literal["folds", "test-set", "leave-one-out"]
 class FoldFacts:
     """One fold's sizes. `train_counts` has the training rows of each class, and is empty for a numeric outcome.
 
-    Where rows have weights, `train_weights` has each class's total.
+    Where rows have weights, `train_weights` has each class's total. With follow-up, those allow for censoring, and
+    `train_states` counts the training rows as their Outcome's `states` does.
     """
 
     repeat: int
@@ -27,6 +28,7 @@ class FoldFacts:
     test_rows: int
     train_counts: tuple[int, ...]
     train_weights: tuple[float, ...] = ()
+    train_states: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

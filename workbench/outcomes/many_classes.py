@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from workbench.data.timing import Timing
 from workbench.errors import listing
 from workbench.measures.counts import mcc
 from workbench.measures.held_out import HeldOut, Scheme
@@ -19,7 +20,7 @@ class ManyClasses(Classes):
     measures = (*Classes.headline, mcc, brier, log_loss)
 
     @classmethod
-    def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
+    def describes(cls, labels: tuple[str, ...], positive: str | None, timing: Timing | None) -> bool:
         return bool(labels) and positive is None
 
     def prediction(self, row: pd.Series, threshold: float | None) -> str:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from workbench.data.coding import OutcomeCoding, Recoding
 from workbench.data.matching import as_numbers
+from workbench.data.timing import Timing
 from workbench.errors import WorkbenchError
 from workbench.measures.blocks import folds
 from workbench.measures.calibration import line_slope, mean_error
@@ -35,7 +36,7 @@ class Number(Outcome):
     in_units, leading = True, 0
 
     @classmethod
-    def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
+    def describes(cls, labels: tuple[str, ...], positive: str | None, timing: Timing | None) -> bool:
         return not labels
 
     @classmethod

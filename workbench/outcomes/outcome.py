@@ -1,16 +1,21 @@
 """The contract of a kind of outcome. Whatever differs between kinds is asked of it."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from workbench.data.coding import OutcomeCoding, Recoding
+from workbench.data.follow_up import FollowUp
+from workbench.data.timing import Timing
+from workbench.data.titles import Titles
 from workbench.errors import WorkbenchError
 from workbench.measures.held_out import HeldOut, Predictions, Scheme
 from workbench.measures.measure import Measure
 from workbench.registry import OUTCOMES
+
+FOLLOW_UP = "follow-up"
 
 
 @dataclass(frozen=True)
@@ -34,9 +39,15 @@ class Outcome:
     positive: str | None = None
 
     @classmethod
-    def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
-        """Whether an outcome with these classes is of this kind."""
+    def describes(cls, labels: tuple[str, ...], positive: str | None, timing: Timing | None) -> bool:
+        """Whether an outcome with these classes, and any follow-up, is of this kind."""
         raise NotImplementedError
+
+    @classmethod
+    def of(
+        cls, column: str, labels: tuple[str, ...], positive: str | None, timing: Timing | None, titles: Titles
+    ) -> Self:
+        return cls(column, labels, positive)
 
     @classmethod
     def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> OutcomeCoding:
@@ -89,11 +100,25 @@ class Outcome:
         """The rows of each class."""
         return []
 
+    def states(self, y: np.ndarray, follow_up: FollowUp | None) -> tuple[np.ndarray, tuple[str, ...]]:
+        """How the rows fared, for describing them: `y` and the classes, unless follow-up leaves some in neither."""
+        return y, self.labels
+
+    def observed(self, y: np.ndarray, follow_up: FollowUp | None) -> pd.Categorical | np.ndarray:
+        """The same as a table shows it."""
+        states, labels = self.states(y, follow_up)
+        return pd.Categorical.from_codes(states, labels) if labels else states
+
     def errors(self, y: np.ndarray, values: np.ndarray) -> tuple[str, np.ndarray]:
         """What a row's error is called, and each row's."""
         raise NotImplementedError
 
     # The wording. Each gives whole sentences, unless it says otherwise.
+
+    @property
+    def by_when(self) -> str:
+        """What follows the name of a class where it has a horizon, with a space before it."""
+        return ""
 
     def predicted(self, label: str | None = None) -> tuple[str, int]:
         """A title for one column of a model's values, and its position."""
@@ -132,10 +157,21 @@ class Outcome:
         return ""
 
 
-def outcome_of(column: str, labels: tuple[str, ...], positive: str | None) -> Outcome:
+def outcome_of(
+    column: str,
+    labels: tuple[str, ...],
+    positive: str | None,
+    timing: Timing | None = None,
+    titles: Titles | None = None,
+) -> Outcome:
     """The outcome with these classes, as its own kind."""
-    kind = next(kind for kind in OUTCOMES.classes().values() if kind.describes(labels, positive))
-    return kind(column, labels, positive)
+    kind = next(kind for kind in OUTCOMES.classes().values() if kind.describes(labels, positive, timing))
+    return kind.of(column, labels, positive, timing, titles or Titles())
+
+
+def task_with(task: str, timing: object) -> str:
+    """A Study's `task` is that of the outcome's column. Follow-up beside that makes another."""
+    return FOLLOW_UP if timing else task
 
 
 def kind_for(task: str) -> type[Outcome]:

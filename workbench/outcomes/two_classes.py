@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from workbench.data.timing import Timing
 from workbench.measures.calibration import intercept, oe_ratio, slope
 from workbench.measures.counts import lr_negative, lr_positive, mcc
 from workbench.measures.held_out import Scheme
@@ -18,8 +19,8 @@ class TwoClasses(Classes):
     calibration = (intercept, slope)
 
     @classmethod
-    def describes(cls, labels: tuple[str, ...], positive: str | None) -> bool:
-        return positive is not None
+    def describes(cls, labels: tuple[str, ...], positive: str | None, timing: Timing | None) -> bool:
+        return positive is not None and timing is None
 
     def decide(self, values: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
         """The positive class from the threshold up. At 0.5 it is the more probable, as in Weka."""

@@ -24,6 +24,10 @@ class Balance(Step):
         "weights", description="Weigh the classes equally, copy rows of the smaller, or drop rows of the larger."
     )
 
+    @property
+    def uses_outcome(self) -> bool:
+        return True
+
     def check(self, sample: Sample) -> None:
         if sample.response.numeric:
             raise WorkbenchError(

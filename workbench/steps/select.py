@@ -48,6 +48,7 @@ class Selected(Transform, kind="selected"):
 class Select(Step):
     name = "select"
     title = "Select predictors"
+    allows_for_censoring = True
 
     k: int = Field(10, ge=1, description="How many predictors to keep.")
     columns: Columns = Field((), description="The columns to choose among; the others are all kept. By default, all.")
@@ -58,6 +59,7 @@ class Select(Step):
 
     def fit(self, sample: Sample, seed: int) -> Selected:
         everything, among = np.arange(len(sample.predictors.columns)), chosen(sample.predictors, self.columns)
+        sample = sample.as_classes()
         if sample.weights is not None and sample.weights.any():
             sample = sample.take(np.flatnonzero(sample.weights))
         if len(sample) > MOST_ROWS:

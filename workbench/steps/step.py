@@ -50,11 +50,17 @@ class Step(Options):
     """Preprocessing. It is only ever fitted on training rows."""
 
     saveable: ClassVar[bool] = True
+    allows_for_censoring: ClassVar[bool] = False  # it matters only for one that `uses_outcome`
 
     @property
     def supervised(self) -> bool:
         """Whether its transform depends on the outcome, so that inner splits must fit it afresh."""
         return False
+
+    @property
+    def uses_outcome(self) -> bool:
+        """Whether it looks at the outcome at all, if only to weigh or draw rows."""
+        return self.supervised
 
     def label(self) -> str:
         """Its part of a learner's name."""
@@ -104,15 +110,28 @@ class Resampler(Step):
     training part, so it never sees a row that is held out.
     """
 
+    @property
+    def uses_outcome(self) -> bool:
+        return True
+
     def resample(self, sample: Sample, seed: int) -> Drawn:
         raise NotImplementedError
+
+
+def check_step(step: Step, sample: Sample) -> None:
+    if sample.follow_up is not None and step.uses_outcome and not step.allows_for_censoring:
+        raise WorkbenchError(
+            f"The step {step.label()} needs each patient's class, and a patient who left before the horizon has none. "
+            "Remove it. With follow-up, select chooses predictors, and the threshold allows for a rare event."
+        )
+    step.check(sample)
 
 
 def fit_steps(steps: Sequence[Step], sample: Sample, seed: int) -> tuple[Chain, Sample]:
     """Fit each step on what the ones before it made. Gives their chain, and the sample after it."""
     transforms = []
     for step in steps:
-        step.check(sample)
+        check_step(step, sample)
         transforms.append(step.fit(sample, seed))
         if isinstance(step, Resampler):
             sample = step.resample(sample, seed).taken_from(sample)

@@ -86,6 +86,7 @@ def _check_description(trained: Trained) -> None:
     require(len(set(labels)) == len(labels) != 1, "its classes are not distinct")
     require(trained.study.positive in (None, *labels), "its positive class is not one of its classes")
     require((trained.threshold is None) == (trained.study.positive is None), "its threshold does not suit its classes")
+    require(not trained.study.timing or (trained.study.horizon or 0) > 0, "it has follow-up, but no horizon")
     require(trained.threshold is None or 0 <= trained.threshold <= 1, "its threshold is not a risk")
     require(len({column.name for column in columns}) == len(columns) > 0, "its predictors have no distinct names")
     for array, dtype in ((ranges.low, float), (ranges.high, float), (ranges.signed, bool), (ranges.gaps, bool)):

@@ -11,6 +11,7 @@ from typing import BinaryIO
 import numpy as np
 
 from workbench.atomic import replacing
+from workbench.data.follow_up import COMPETING
 from workbench.disk.archive import Format, Saved, reading, require, write_archive
 from workbench.store.model_file import check_development
 from workbench.store.plain import checked, flattened, revived
@@ -94,7 +95,7 @@ def _check_held_out(result: Result) -> None:
     require(folds and folds[0].repeat == 1, "it has no first repeat")
     require(all(0 <= b.repeat - a.repeat <= 1 for a, b in pairwise(folds)), "its folds are out of order")
     for fold in folds:
-        sizes = (fold.number, fold.train_rows, fold.test_rows, *fold.train_counts)
+        sizes = (fold.number, fold.train_rows, fold.test_rows, *fold.train_counts, *fold.train_states)
         require(min(sizes) >= 0 and max(sizes) <= MOST_ROWS, "a fold has an impossible size")
         require(fold.train_rows and fold.test_rows, "a fold is empty")
         require(len(fold.train_counts) == classes, "a fold's counts do not match its classes")
@@ -109,6 +110,12 @@ def _check_held_out(result: Result) -> None:
     require(held_out.weight is None or _within(held_out.weight, rows, "f", 0, 1e308), "its weights are impossible")
     known = _within(held_out.y, rows, "i", 0, classes - 1) if classes else _within(held_out.y, rows, "f", -1e308, 1e308)
     require(known, "its outcomes are impossible")
+    follow_up, study = held_out.follow_up, result.study
+    require((follow_up is None) == (study.timing is None), "its follow-up does not match its outcome")
+    if follow_up is not None:
+        sound = _within(follow_up.time, rows, "f", 0, 1e308) and _within(follow_up.event, rows, "i", 0, COMPETING)
+        require(sound and follow_up.horizon == study.horizon and classes == 2, "its follow-up is impossible")
+        require(np.array_equal(follow_up.case, held_out.y), "its follow-up does not match its outcome")
 
 
 def _check_run(result: Result, run: Run) -> None:

@@ -9,9 +9,10 @@ from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset
 from workbench.data.matching import match
 from workbench.data.sample import Predictors, Sample
+from workbench.data.titles import Titles
 from workbench.errors import Finding, Question
 from workbench.learners.classless import Classless
-from workbench.outcomes.outcome import Outcome, outcome_of
+from workbench.outcomes.outcome import Outcome
 from workbench.study.study import Study
 
 
@@ -52,7 +53,16 @@ class Cohort:
 
     @cached_property
     def outcome(self) -> Outcome:
-        return outcome_of(self.study.target or "", self.labels, self.study.positive)
+        return self.study.outcome(self.labels, Titles.of(self.dataset))
+
+    @property
+    def unit(self) -> str:
+        """That of any follow-up, where it is known."""
+        return self.study.timing.unit(Titles.of(self.dataset)) if self.study.timing else ""
+
+    @property
+    def states(self) -> tuple[np.ndarray, tuple[str, ...]]:
+        return self.outcome.states(self.sample.y, self.sample.follow_up)
 
     def with_predictors(self, predictors: Predictors) -> "Cohort":
         return replace(self, sample=replace(self.sample, predictors=predictors))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, Field
 
+from workbench.data.audit.horizon import why_unreached
 from workbench.data.dataset import kind_of
 from workbench.data.folds import deal_folds, patients_by_stratum, shuffled_ranks
 from workbench.data.sample import Sample
@@ -49,7 +50,10 @@ class KFold(Design):
         patients = len(strata)
         folds = self.folds
         if folds is None:
-            rarer = np.unique(strata, return_counts=True)[1].min() if cohort.study.positive is not None else patients
+            # With follow-up, the first two strata are the classes. A fold needs nobody from the others.
+            rarer = (
+                np.unique(strata, return_counts=True)[1][:2].min() if cohort.study.positive is not None else patients
+            )
             folds = max(2, min(USUAL_FOLDS, int(rarer)))
         if folds > patients:
             raise WorkbenchError(
@@ -220,7 +224,11 @@ def checked_fold(
     for side, rows in (sides if site else {"The test part": test, "The training part": train}).items():
         if len(rows) < 2:
             raise WorkbenchError(f"{side} has {'only one row' if len(rows) else 'no rows'}. {advice}")
-        if cohort.labels and len(present := np.unique(cohort.sample.y[rows])) < 2:
+        if follow_up := cohort.sample.follow_up:
+            # A site whose follow-up ends early still trains the others' models, and its scores say what they lack.
+            if not site and (why := why_unreached(follow_up.take(rows), cohort.unit)):
+                raise WorkbenchError(f"In {side.lower()}, {why}. {advice[:-1]}, or another horizon.")
+        elif cohort.labels and len(present := np.unique(cohort.sample.y[rows])) < 2:
             only = listing(cohort.labels[k] for k in present)
             raise WorkbenchError(f"{side} has only the class '{only}', so there is nothing to tell apart. {advice}")
     return Fold(1, number, test, train, site)

@@ -33,7 +33,8 @@ def entered(score: Score, cohort: Cohort, steps: tuple[Step, ...]) -> tuple[Ente
     if focus is None:
         settled, doubt = _of_number(ordered, numbers, y, str(cohort.study.target))
     else:
-        settled, doubt = _of_classes(ordered, numbers, y == focus, stated=bool(score.direction or score.order))
+        known = np.ones(len(y), dtype=bool) if cohort.sample.follow_up is None else cohort.sample.follow_up.known
+        settled, doubt = _of_classes(ordered, numbers, y == focus, known, stated=bool(score.direction or score.order))
         settled = settled.changed(sides=(int(y[y != focus][0]), focus))
     check_values(settled, cohort)
     seen = f"The score {name} is {settled.taken_as()}."
@@ -97,14 +98,16 @@ def _ask_about_codes(name: str, numbers: np.ndarray, cohort: Cohort) -> None:
     )
 
 
-def _of_classes(score: Score, numbers: np.ndarray, case: np.ndarray, stated: bool) -> tuple[EnteredScore, str]:
+def _of_classes(
+    score: Score, numbers: np.ndarray, case: np.ndarray, known: np.ndarray, stated: bool
+) -> tuple[EnteredScore, str]:
     """With any doubt about its direction, unless that was `stated`."""
     if score.scale == "outcome":
         raise WorkbenchError(f"The outcome has classes, so the scale of {score.column} is risk, percent or points.")
     levels = np.unique(numbers)
     if len(levels) < 2:
         raise WorkbenchError(f"The score {score.column} is the same for every patient, so it cannot rank them.")
-    z = np.corrcoef(ranked(numbers[None])[0], case)[0, 1] * np.sqrt(len(case) - 1)  # Mann and Whitney's
+    z = np.corrcoef(ranked(numbers[None, known])[0], case[known])[0, 1] * np.sqrt(known.sum() - 1)  # Mann and Whitney's
     # Two labels come in the order of the alphabet, which says nothing.
     turned = not stated and z < (0 if len(score.order) == 2 else -PLAIN_Z)
     direction = score.direction or ("lower" if turned else "higher")

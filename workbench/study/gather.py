@@ -21,19 +21,22 @@ from workbench.data.audit.sizes import stray_classes
 from workbench.data.audit.survey import take_survey
 from workbench.data.coding import OutcomeCoding, Recoding, default_task
 from workbench.data.dataset import Dataset, kind_of
+from workbench.data.follow_up import EVENT, FollowUp
 from workbench.data.labelling.value_labels import labelled_like, value_labels_of
 from workbench.data.matching import coded, find_columns, to_predictors
 from workbench.data.prepare.questions import offering_one_row, open_question
 from workbench.data.sample import Predictors, Sample
 from workbench.data.sides import by_code
 from workbench.data.target import BLANK, default_target, ticked_or_blank
+from workbench.data.titles import Titles
 from workbench.errors import Finding, Question, WorkbenchError, counted
-from workbench.outcomes.outcome import kind_for
+from workbench.outcomes.outcome import FOLLOW_UP, kind_for, task_with
 from workbench.steps.columns import MADE_BY_A_STEP, named_columns
 from workbench.steps.missing import Blanking
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.derived_columns import derived_too_early
+from workbench.study.following import check_new_follow_up, check_timing, checked_follow_up, untimed
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
 from workbench.study.own_columns import OwnColumns, having_scores, scores_of
 from workbench.study.reference import Reference
@@ -59,11 +62,12 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     A doubt about patients or about stray classes is raised. What scores nothing need not be `asking`.
     """
     own = OwnColumns.of(study)
-    taken = {*study.ignore, study.group or "", *own.scores}
+    taken = {*study.ignore, study.group or "", *own.scores, *(study.timing.columns if study.timing else ())}
     if asking and (question := open_question(dataset, None, study.accept)):
         raise question
     target = study.target if study.target is not None else default_target(dataset, taken)
     _check_names(dataset, study, target, reserved)
+    check_timing(dataset, study, target)
     if asking and (question := open_question(dataset, target, study.accept)):
         raise question
     aside = own.set_aside(dataset, study.changed(target=target))
@@ -74,14 +78,16 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     if blank := ticked_or_blank(column):
         raise blank
     is_saved = study.task is not None and study.threshold is not None
-    task = study.task or ("classes" if target in study.categories or study.cut is not None else default_task(column))
-    asked = Recoding(study.positive, study.merge, study.cut, study.as_declared, dataset.codes(target))
-    coding = kind_for(task).coding(column, included.rows, file, asked)
+    has_classes = target in study.categories or study.cut is not None or study.timing
+    task = study.task or ("classes" if has_classes else default_task(column))
+    asked = Recoding(study.positive, study.merge, study.cut, study.as_declared, dataset.codes(target), study.timing)
+    coding = kind_for(task_with(task, study.timing)).coding(column, included.rows, file, asked)
     findings = _about_outcome(dataset, study, target, coding, included)
-    study = study.changed(target=target, task=task, positive=coding.positive)
-    y = coding.encode(column, included.rows, file)
-    audited, findings = study.changed(ignore=aside), [*findings, *lacking]
-    cohort = _audited(dataset, audited, (*reserved, *own.scores), included, coding, y, findings, own == OwnColumns())
+    study = study.changed(target=target, task=task, **coding.decisions())
+    y, follow_up = coding.observed(dataset, column, included.rows)
+    findings += [*untimed(included, study, file), *checked_follow_up(dataset, study, follow_up), *lacking]
+    audited, reserved = study.changed(ignore=aside), (*reserved, *own.scores)
+    cohort = _audited(dataset, audited, reserved, included, coding, y, findings, own == OwnColumns(), follow_up)
     cohort = own.added_to(replace(cohort, study=study))
     if not (cohort.question or is_saved or study.as_declared or "rare-classes" in study.accept):
         cohort = replace(cohort, question=stray_classes(cohort.sample, target, coding, RARE_SHARE))
@@ -94,7 +100,8 @@ def gather_without_outcome(dataset: Dataset, study: Study, reserved: Sequence[st
     """The same for a table whose outcome is not known. Every row is of one class, and there may be no predictor."""
     _check_names(dataset, study, None, reserved)
     included = include(dataset, study, None)
-    study = study.changed(target=None, task=None, positive=None)
+    # How long patients were followed describes them no more than its outcome does.
+    reserved, study = (*reserved, *(study.timing.columns if study.timing else ())), study.with_no_outcome()
     return _audited(dataset, study, reserved, included, OutcomeCoding((ALL_ROWS,)), np.zeros_like(included.rows), [])
 
 
@@ -115,6 +122,7 @@ def _audited(
     y: np.ndarray,
     findings: list[Finding],
     needs_predictors: bool = False,
+    follow_up: FollowUp | None = None,
 ) -> Cohort:
     dataset = _grouped_as_written(dataset, study.group)
     rows, role_of = included.rows, dict.fromkeys(dataset.frame.columns.tolist(), "ignored")
@@ -124,11 +132,13 @@ def _audited(
         raise WorkbenchError(f"{dataset.source.name} has only one column, so there is nothing to predict it from.")
     table = to_predictors(frame, names, set(study.categories), declared=study.as_declared)
     table = with_stand_ins(sided(table, dataset, rows, study), dataset, study)
-    survey = take_survey(Sample(table, y, len(coding.labels), _weights(dataset, rows)))
+    # A column that knows the outcome knows of events after the horizon too.
+    seen = y if follow_up is None else (follow_up.event == EVENT).astype(np.intp)
+    survey = take_survey(Sample(table, seen, len(coding.labels), _weights(dataset, rows), follow_up=follow_up))
     text = {name for name, dtype in frame.dtypes.items() if kind_of(dtype) == "text"} if study.as_declared else ()
     by_file = _set_aside_by_file(dataset, study)
-    tied = tied_to_outcome(dataset, study.target)
-    aside = {*study.ignore, *(name for each in by_file for name in each.details)}
+    tied = tied_to_outcome(dataset, study.target, study.timing)
+    aside = {*study.ignore, *_timing_aside(study), *(name for each in by_file for name in each.details)}
     of_formulas = lineage_findings(tied, study.keep, {*aside, *reserved, study.group}, study.accept)
     aside |= tied.keys() - set(study.keep)
     whole = survey.sample
@@ -153,8 +163,10 @@ def _audited(
     role_of |= dict.fromkeys(survey.names, "predictor")
     patient = roles.linking if dataset.source.edition == 1 else roles.patient  # a saved result has these roles
     role_of |= {name: role for name, role in ((study.target, "outcome"), (patient, "patient")) if name is not None}
+    role_of |= {} if study.timing is None else {study.timing.column: FOLLOW_UP}
     unused = set(study.ignore).difference(reserved, filtered_columns(dataset, study), [study.target, roles.linking])
-    used = {*survey.names, str(study.target)}
+    used = {*survey.names, str(study.target), *_timing_aside(study)}
+    unused -= used
     # A doubt about numbers passes to what is derived from them. A text that a formula cannot read is counted there.
     unused -= {name for name in sources_of(dataset.source.derived, used) if frame[name].dtype.kind in "fM"}
     findings += derived_too_early(dataset, study, whole, rows, used)
@@ -164,7 +176,7 @@ def _audited(
     return Cohort(
         study,
         dataset,
-        replace(survey.sample, predictors=in_rows, labels=coding.labels, after_outcome=after_outcome),
+        replace(survey.sample, predictors=in_rows, y=y, labels=coding.labels, after_outcome=after_outcome),
         coding.labels,
         rows,
         included.unlabelled,
@@ -177,6 +189,11 @@ def _audited(
         None if "patients" in study.accept else roles.question,
         roles.linking,
     )
+
+
+def _timing_aside(study: Study) -> list[str]:
+    """The date on which follow-up began is known at the time of prediction, so the analyst may keep it."""
+    return [name for name in study.timing.columns if name not in study.keep] if study.timing else []
 
 
 def _grouped_as_written(dataset: Dataset, group: str | None) -> Dataset:
@@ -227,12 +244,14 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
         cohort.dataset, cohort.sample.predictors, Blanking.fitted(steps, cohort.sample, study.seed)
     )
     new = reference.read(test, rows, "the test file")
-    y = cohort.coding.encode(outcome_column(test, study, target), rows, test.source.name)
+    y, follow_up = cohort.coding.observed(test, outcome_column(test, study, target), rows)
+    check_new_follow_up(study, Titles.of(cohort.dataset), test, follow_up)
     predictors = sided(new.matched.predictors, new.dataset, rows, study)
-    sample = Sample(predictors, y, len(cohort.labels), _weights(test, rows))
+    sample = Sample(predictors, y, len(cohort.labels), _weights(test, rows), follow_up=follow_up)
     drop = partial(dropping_from_test, cohort.dataset, test, rows)
     of_file = (replace(finding, seen=f"In the test file: {finding.seen}") for finding in new.dataset.findings)
-    findings = [*lacking, *new.findings, *shared_rows(cohort.sample, sample, partial(drop, "row")), *of_file]
+    findings = [*untimed(included, study, test.source.name), *lacking, *new.findings]
+    findings += [*shared_rows(cohort.sample, sample, partial(drop, "row")), *of_file]
     findings = or_left_out(findings, predictors.names, set(study.ignore) - filtered_columns(cohort.dataset, study))
     if patient := _patient_column(cohort, test):
         known = patient_labels(cohort.dataset.frame[patient[0]].iloc[cohort.rows], cohort.patient_parts)
@@ -266,6 +285,7 @@ def _check_names(dataset: Dataset, study: Study, target: str | None, reserved: S
     in_steps = [name for line in study.steps + study.learners for name in named_columns(line)]
     in_steps = [name for name in in_steps if not MADE_BY_A_STEP.fullmatch(name)]
     present = set(dataset.frame.columns.tolist())
+    reserved = (*reserved, *(study.timing.columns if study.timing else ()))
     for name in (target, study.group, *reserved, *study.ignore, *study.keep, *study.categories, *in_steps):
         if name is not None and name not in present:
             dataset.column(name)
@@ -307,7 +327,8 @@ def _about_outcome(
         findings += doubt_guess(dataset, target, coding)
     if study.cut is None:
         findings += doubt_positive(target, coding)
-    findings += unknown_outcomes(dataset.frame[target].iloc[included.rows], coding)
+    if study.timing is None:  # which asks what each value means
+        findings += unknown_outcomes(dataset.frame[target].iloc[included.rows], coding)
     return findings
 
 

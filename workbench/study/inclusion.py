@@ -61,11 +61,15 @@ def in_words(line: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Inclusion:
-    """Positions in the frame: the rows that are used, and those that met the filters but have no outcome."""
+    """Positions in the frame: the rows that are used, and those that met the filters but have no outcome.
+
+    So many others are `untimed`: they have an outcome, but lack their follow-up time.
+    """
 
     rows: np.ndarray
     unlabelled: np.ndarray
     exclusions: tuple[Exclusion, ...]
+    untimed: int = 0
 
 
 def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = False) -> Inclusion:
@@ -86,7 +90,14 @@ def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = 
     unlabelled = np.flatnonzero(kept & ~labelled)
     if len(unlabelled):
         exclusions.append(Exclusion("No outcome was recorded", len(unlabelled)))
-    return Inclusion(np.flatnonzero(labelled), unlabelled, tuple(exclusions))
+    rows, untimed = np.flatnonzero(labelled), 0
+    if target is not None and (timing := study.timing):
+        timed = np.isfinite(timing.times(dataset, rows))
+        if not timed.any():
+            raise WorkbenchError(f"In {file}, {timing.called} is missing in all {counted(len(rows), 'row')}.")
+        rows, untimed = rows[timed], int((~timed).sum())
+        exclusions += [Exclusion("No follow-up time was recorded", untimed)] if untimed else []
+    return Inclusion(rows, unlabelled, tuple(exclusions), untimed)
 
 
 def _conditions(dataset: Dataset, study: Study, is_test: bool) -> Iterator[tuple[str, np.ndarray]]:

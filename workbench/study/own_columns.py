@@ -44,8 +44,10 @@ class OwnColumns:
         """What the audit is to take as ignored: the scores too, and any column that no learner is given."""
         for name in self.scores:
             dataset.column(name)
-            if name in (study.target, study.group):
-                role = "the outcome" if name == study.target else "the patient column"
+            if name in (study.target, study.group, study.follow_up):
+                role = {study.group: "the patient column", study.follow_up: "the follow-up time"}.get(
+                    name, "the outcome"
+                )
                 raise WorkbenchError(f"{name} is {role}, so it cannot also be an existing score.")
         wanted = {*self.named, study.target}
         unused = () if self.usual else [name for name in dataset.frame.columns if name not in wanted]
@@ -75,6 +77,8 @@ class OwnColumns:
             if cohort.roles[name] == "predictor" or name in self.scores or name in flat:
                 continue
             said = f"A learner is given {name} as its own predictor, but"
+            if name == cohort.study.follow_up:
+                raise WorkbenchError(f"{said} that column is the follow-up time. Take it off the list.")
             if name in cohort.study.ignore:
                 answer = Remedy(f"Use {name}", without=(("ignore", name),))
                 raise Question(f"{said} that column is left out. Stop ignoring it, or take it off the list.", [answer])

@@ -10,10 +10,10 @@ import numpy as np
 from workbench.data.dataset import Dataset
 from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, listing, unknown
-from workbench.learners.abilities import CLASSES
+from workbench.learners.abilities import CLASSES, FOLLOW_UP
 from workbench.learners.score import EnteredScore, Score
 from workbench.registry import PRESET_LEARNERS
-from workbench.steps.step import Step
+from workbench.steps.step import Step, check_step
 from workbench.study.cohort import Cohort
 from workbench.study.designs import External, KFold
 from workbench.study.entering import check_values, entered
@@ -52,7 +52,8 @@ def make_study(
 def _as_field(key: str, value: Any) -> Any:
     field = Study.model_fields.get(key)
     if field and get_origin(field.annotation) is tuple:
-        return (value,) if isinstance(value, str) or hasattr(value, "fit") or not np.iterable(value) else tuple(value)
+        each = (value,) if isinstance(value, str) or hasattr(value, "fit") or not np.iterable(value) else tuple(value)
+        return tuple(map(str, each)) if key in ("competing", "censored") else each
     return str(value) if key in ("positive", "threshold") else value
 
 
@@ -170,6 +171,16 @@ def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
     learner, sample, target = candidate.learner, candidate.given(cohort.sample)[1], cohort.study.target
     able = learner.abilities.outcomes
     if sample.response.name not in able:
+        if sample.follow_up is not None:
+            raise WorkbenchError(
+                f"{learner.label()} does not allow for censoring, so it cannot predict an event by a horizon. "
+                f"Use another learner, such as {listing(cohort.outcome.learners)}."
+            )
+        if able == FOLLOW_UP:
+            raise WorkbenchError(
+                f"{learner.label()} predicts an event by a horizon. Name the follow-up time (--follow-up) and the "
+                "horizon (--horizon), or use another learner."
+            )
         if sample.response.numeric:
             raise WorkbenchError(
                 f"{learner.label()} predicts classes, but '{target}' is a number. Cut it, or use another learner."
@@ -177,12 +188,12 @@ def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
         if not able & CLASSES:
             raise WorkbenchError(f"{learner.label()} predicts a number, but '{target}' holds classes.")
         raise WorkbenchError(
-            f"{learner.label()} predicts {listing(sorted(able))}, but '{target}' has {sample.classes} classes. "
-            "Merge classes, or use another learner."
+            f"{learner.label()} predicts {listing(sorted(able & CLASSES))}, but '{target}' has {sample.classes} "
+            "classes. Merge classes, or use another learner."
         )
     if not (sample.predictors.columns or learner.abilities.ignores_predictors):
         raise WorkbenchError(f"{candidate.title} has no predictor that varies. Give it other predictors.")
     for step in candidate.steps:
-        step.check(sample)
+        check_step(step, sample)
         sample = replace(sample, weights=step.weigh(sample, cohort.study.seed))
     learner.check(sample)

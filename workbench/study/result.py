@@ -13,7 +13,7 @@ from workbench.measures.estimate import Estimate
 from workbench.measures.held_out import HeldOut, Predictions, Scheme
 from workbench.measures.measure import Measure
 from workbench.measures.patients import FEWEST_SHOWN
-from workbench.outcomes.outcome import Outcome, outcome_of
+from workbench.outcomes.outcome import Outcome
 from workbench.remembered import remembered
 from workbench.study.cohort import Exclusion
 from workbench.study.development import Development
@@ -132,7 +132,7 @@ class Result:
 
     @cached_property
     def outcome(self) -> Outcome:
-        return outcome_of(self.study.target or "", self.labels, self.study.positive)
+        return self.study.outcome(self.labels, self.titles)
 
     @property
     def positive(self) -> int | None:
@@ -173,7 +173,9 @@ class Result:
 
     def estimates(self, run: Run, label: str | None = None, calibration: bool = False) -> dict[str, Estimate]:
         """One learner's scores, by the key of their measure."""
-        outcome = self.outcome if label is None else outcome_of(self.outcome.column, self.labels, label)
+        outcome = (
+            self.outcome if label is None else self.study.changed(positive=label).outcome(self.labels, self.titles)
+        )
         measures = (*outcome.measures, *(outcome.calibration if calibration else ()))
         return {each.key: each.estimate(self.scored(run, label)) for each in measures}
 
@@ -195,7 +197,7 @@ class Result:
         names = [run.name for run in self.runs]
         table = {"learner": pd.Categorical.from_codes(np.repeat(np.arange(count), len(order)), names)}
         table |= {key: np.tile(getattr(held_out, key)[order], count) for key in ("repeat", "fold", "row")}
-        table["actual"] = outcome.spelled(np.tile(held_out.y[order], count))
+        table["actual"] = outcome.observed(held_out.y, held_out.follow_up)[np.tile(order, count)]
         table["predicted"] = outcome.spelled(np.concatenate([self.scored(run).called[order] for run in self.runs]))
         return pd.DataFrame(table | outcome.risks(np.concatenate([run.risks[order] for run in self.runs])), copy=False)
 

@@ -1,6 +1,7 @@
 """The findings that only the analyst can judge, given what the Study already does about them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
@@ -29,6 +30,7 @@ CODES = (
     *("identifier", "free-text", "date", "patients", "copies", "test-patients", "test-rows", "unseen-labels"),
     *("one-sided", "formula", "guessed-outcome", "guessed-positive", "unknown-outcome", "test-values"),
     *("unmatched-filter", "smote-gaps", "score", "score-codes", "no-score", "derivable", "derived-first"),
+    *("censoring", "censored-early", "long-horizon", "no-time", "time-codes"),
 )
 
 
@@ -46,13 +48,15 @@ def review(survey: Survey, dataset: Dataset, study: Study, coding: OutcomeCoding
         *find_odd_values(survey),
         find_coded_categories(survey),
     ]
+    follow_up = survey.sample.follow_up
+    by_horizon = survey.sample if follow_up is None else replace(survey.sample, y=1 * follow_up.case).as_classes()
     reduced = any(_step_name(line).rpartition(".")[2] in REDUCING_STEPS for line in study.steps)
     return [
         *(finding for concern in concerns for finding in concern.findings(study.accept)),
         *strongest(survey),
         *weka_filters(dataset.relation),
         *rare_classes(survey.sample, coding.labels, str(study.target), dict(coding.renamed)),
-        *few_events(survey.sample, coding.labels, reduced),
+        *few_events(by_horizon, coding.labels, reduced),
     ]
 
 

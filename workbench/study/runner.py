@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from workbench.data.folds import patients_by_stratum
+from workbench.data.survival import observed_risk
 from workbench.data.titles import Titles
 from workbench.errors import WorkbenchError
 from workbench.learners.score import EnteredScore, as_ranks
@@ -156,10 +157,16 @@ def _held_out(plan: Plan, folds: Sequence[Fold]) -> HeldOut:
         counts = tuple(plan.cohort.outcome.counts(y))
         weighed = sample.weights is not None and counts
         weights = tuple(np.bincount(y, sample.row_weights[trained], len(counts)).tolist()) if weighed else ()
+        states: tuple[int, ...] = ()
+        if sample.follow_up is not None:
+            follow_up, own = sample.follow_up.take(trained), sample.row_weights[trained]
+            risk, (state, names) = observed_risk(follow_up, own), plan.cohort.outcome.states(y, follow_up)
+            weights = (float(own.sum() * (1 - risk)), float(own.sum() * risk))
+            states = tuple(np.bincount(state, minlength=len(names)).tolist())
         # A site of very few patients could be named after one of them.
         few = fold.name and len(patients_by_stratum(scored.take(fold.test))[1]) < FEWEST_SHOWN
         name = UNNAMED_SITE if few else fold.name
-        facts.append(FoldFacts(fold.repeat, fold.number, name, len(y), len(fold.test), counts, weights))
+        facts.append(FoldFacts(fold.repeat, fold.number, name, len(y), len(fold.test), counts, weights, states))
     rows = np.concatenate([fold.test for fold in folds])
     patient = None if scored.groups is None else np.unique(scored.groups, return_inverse=True)[1][rows]
     weight = None if scored.weights is None else scored.weights[rows]

@@ -1,13 +1,17 @@
 """A Study: everything that decides a comparison, as plain data."""
 
+from dataclasses import replace
 from typing import Self
 
 from pydantic import Field
 
 from workbench.choices import COLUMN, OUTCOME_CHOICES, READING_OPTIONS, STUDY_OPTIONS, Option, StudyFields
 from workbench.data.dataset import Source
+from workbench.data.timing import Timing
+from workbench.data.titles import Titles
 from workbench.errors import Remedy, listing
 from workbench.options import Record, spell
+from workbench.outcomes.outcome import Outcome, outcome_of
 from workbench.study.threshold import Rule, parse_rule
 
 MOST_NAMED = 50
@@ -37,15 +41,30 @@ class Study(StudyFields, Record):
     def is_validation(self) -> bool:
         return self.design == VALIDATION
 
+    @property
+    def timing(self) -> Timing | None:
+        if self.follow_up is None:
+            return None
+        return Timing(self.follow_up, self.follow_up_from, self.horizon, self.competing, self.censored)
+
+    def outcome(self, labels: tuple[str, ...], titles: Titles) -> Outcome:
+        """For a Study whose decisions are filled in."""
+        return outcome_of(self.target or "", labels, self.positive, self.timing, titles)
+
+    def with_no_outcome(self) -> Self:
+        return self.changed(target=None, **{key: STUDY_OPTIONS[key].default for key in OUTCOME_CHOICES})
+
     def remedied(self, remedy: Remedy) -> Self:
-        lists = ("ignore", "keep", "categories", "filters", "accept")
+        if remedy.target is not None:  # what was chosen for one outcome does not fit another
+            return self.with_no_outcome().changed(target=remedy.target).remedied(replace(remedy, target=None))
+        lists = ("ignore", "keep", "categories", "filters", "accept", "competing", "censored")
         grown = {key: tuple(dict.fromkeys(getattr(self, key) + getattr(remedy, key))) for key in lists}
         # What is to count as missing is told from raw values, so that step goes first.
         raw = tuple(line for line in remedy.steps if line.startswith("missing "))
         steps = tuple(dict.fromkeys(raw + self.steps + remedy.steps))
-        if remedy.target is not None:  # what was chosen for one outcome does not fit another
-            return self.changed(target=remedy.target, **{key: STUDY_OPTIONS[key].default for key in OUTCOME_CHOICES})
         changes: dict[str, object] = {**grown, **remedy.choices(), "steps": steps}
+        if remedy.follow_up and not self.follow_up:  # another kind of outcome, which has learners of its own
+            changes |= {"learners": (), "reference": None, "preset": None, "cut": None, "task": None}
         for key, value in remedy.without:
             changes[key] = tuple(each for each in grown[key] if each != value) if key in grown else None
         return self.changed(**changes, merge=self.merge | dict(remedy.merge))

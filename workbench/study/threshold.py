@@ -1,6 +1,6 @@
 """The risk from which a patient is called positive: given outright, or chosen by a rule inside the training fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -49,8 +49,13 @@ class Rule:
 
 def default_rule(sample: Sample) -> Rule:
     """For two classes. At 0.5, even a good model of a rare outcome finds next to none of its cases."""
-    counts = np.bincount(sample.y)
-    return Rule("prevalence" if counts[counts > 0].min() < RARE_SHARE * len(sample) else "fixed")
+    counts = np.bincount(sample.y, _for_censoring(sample))
+    return Rule("prevalence" if counts[counts > 0].min() < RARE_SHARE * counts.sum() else "fixed")
+
+
+def _for_censoring(sample: Sample) -> np.ndarray:
+    """Weights that leave out those of the file, since our measures count patients."""
+    return replace(sample, weights=None).known_weights
 
 
 def parse_rule(text: str) -> Rule:
@@ -87,26 +92,28 @@ def choose_threshold(rule: Rule, learner: Learner, training: Training, positive:
         return rule.value
     if rule.kind == "prevalence":
         return _share(training, positive)
-    return best_cut(rule, inner_predictions(learner, training)[:, positive], training.sample.y == positive)
+    risk, sample = inner_predictions(learner, training)[:, positive], training.sample
+    return best_cut(rule, risk, sample.y == positive, _for_censoring(sample))
 
 
 def _share(training: Training, positive: int) -> float:
-    seen = training.prepared()[1]
-    share = float(np.average(seen.y == positive, weights=seen.weights))
+    share = training.prepared()[1].share(positive)
     return share if 0 < share < 1 else USUAL_THRESHOLD
 
 
-def best_cut(rule: Rule, risk: np.ndarray, ill: np.ndarray) -> float:
+def best_cut(rule: Rule, risk: np.ndarray, ill: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The cut that meets the rule on these patients. It lies midway between two neighbouring risks."""
-    if ill.all() or not ill.any():
+    weights = np.ones(len(ill)) if weights is None else weights
+    if not (weights[ill].any() and weights[~ill].any()):
         return USUAL_THRESHOLD
     risks, level = np.unique(risk, return_inverse=True)
     cuts = np.concatenate([[0], (risks[:-1] + risks[1:]) / 2, [1]])
 
     def below(rows: np.ndarray) -> np.ndarray:
-        return np.concatenate([[0], np.cumsum(np.bincount(level[rows], minlength=len(risks)))])
+        return np.concatenate([[0], np.cumsum(np.bincount(level[rows], weights[rows], len(risks)))])
 
-    sensitivity, specificity = (ill.sum() - below(ill)) / ill.sum(), below(~ill) / (~ill).sum()
+    missed, cleared = below(ill), below(~ill)
+    sensitivity, specificity = (missed[-1] - missed) / missed[-1], cleared / cleared[-1]
     if rule.kind == "youden":
         return float(cuts[np.argmax(sensitivity + specificity)])
     if rule.kind == "sensitivity":

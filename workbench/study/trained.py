@@ -12,7 +12,7 @@ from workbench.data.sample import Column
 from workbench.data.titles import Titles
 from workbench.errors import Finding
 from workbench.learners.learner import Model
-from workbench.outcomes.outcome import Outcome, outcome_of
+from workbench.outcomes.outcome import Outcome
 from workbench.steps.missing import Blanking
 from workbench.study.development import Account, Development, Recalibration
 from workbench.study.reference import Reference
@@ -60,7 +60,7 @@ class Trained:
 
     @property
     def outcome(self) -> Outcome:
-        return outcome_of(self.study.target or "", self.labels, self.study.positive)
+        return self.study.outcome(self.labels, self.titles)
 
     @property
     def was_moved(self) -> bool:

@@ -149,6 +149,11 @@ def make_vectors(
     steps = tuple(map(parse_step, study.steps))
     supervised = network is not None or any(each.supervised for each in (*steps, projection) if each is not None)
     cohort, has_outcome = _gather(dataset, study, outcome, supervised)
+    if projection and projection.supervised and cohort.sample.follow_up is not None:
+        raise WorkbenchError(
+            "A supervised map needs each patient's class, and a patient who left before the horizon has none. "
+            "Draw the map without supervision, or from a network's hidden layer."
+        )
     rows = np.union1d(cohort.rows, cohort.unlabelled)
     labelled = np.searchsorted(rows, cohort.rows)
     predictors = cohort.sample.predictors
@@ -213,7 +218,7 @@ def _gather(dataset: Dataset, study: Study, wanted: bool, needed: bool) -> tuple
     try:
         return gather(dataset, study, asking=False), True
     except WorkbenchError:
-        if needed or study.merge or study.cut is not None:
+        if needed or study.merge or study.cut is not None or study.timing:
             raise
         # A mistake in anything but the outcome is raised again here.
         cohort = _without_outcome(dataset, study, (study.target,) if study.target else ())
@@ -234,7 +239,7 @@ def _without_outcome(dataset: Dataset, study: Study, left_out: tuple[str, ...]) 
 
 
 def _outcome(cohort: Cohort, rows: np.ndarray) -> pd.Series:
-    values = cohort.outcome.spelled(cohort.sample.y)
+    values = cohort.outcome.observed(cohort.sample.y, cohort.sample.follow_up)
     return pd.Series(values, cohort.rows + 1, name=cohort.study.target).reindex(rows)
 
 

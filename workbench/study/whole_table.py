@@ -58,11 +58,6 @@ def stepped_table(dataset: Dataset, study: Study) -> Dataset:
     )
 
 
-def uses_outcome(step: Step) -> bool:
-    """Whether a table that has been through it can no longer give honest scores."""
-    return step.supervised or isinstance(step, Resampler | Balance)
-
-
 def _with_unlabelled(cohort: Cohort) -> tuple[np.ndarray, Sample]:
     """Positions in the frame, and those rows. Weka's filters see the ones with no outcome too."""
     sample, dataset, rows = cohort.sample, cohort.dataset, np.concatenate([cohort.rows, cohort.unlabelled])
@@ -122,7 +117,7 @@ def _codebook(book: Codebook, names: set[str], rows: np.ndarray) -> Codebook:
 def _mark(step: Step) -> str:
     if isinstance(step, WekaFilter):
         return step.mark()
-    if not uses_outcome(step):
+    if not step.uses_outcome:
         return f"workbench.{step.name}"
     # The audit looks for Weka's package of supervised filters, and knows that weighing the classes leaks nothing.
     return f"weka.filters.supervised.workbench.{'ClassBalancer' if isinstance(step, Balance) else step.name}"

@@ -14,11 +14,12 @@ from workbench.api.setup import Setup, without_flags
 from workbench.api.tables import Upload
 from workbench.errors import Finding, Question, Remedy, WorkbenchError, listing
 from workbench.ui.display import footnote, notice, plain
-from workbench.ui.inputs import File, kept
+from workbench.ui.inputs import File, kept, number_box
 from workbench.ui.workspace import workspace
 
 WARNINGS_IN_VIEW = 3
 CHANGES = {"filters": "Only rows where", "steps": "Steps", "keep": "Kept", "accept": "Accepted", "group": "Patient"}
+CHANGES |= {"follow_up": "Follow-up time", "competing": "Competing", "censored": "Censoring"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +51,10 @@ class Entered:
         return changes
 
     def remedy(self, remedy: Remedy) -> None:
-        if remedy.target is None:
-            self.own.update(self.changes(remedy))
-        else:
+        if remedy.target is not None:
             self.choose("target", remedy.target)
+        if remedy.target is None or remedy.follow_up:
+            self.own.update(self.changes(remedy))
 
     def box(self, widget: Callable[..., Any], label: str, name: str, options: Iterable[str], **keywords: Any) -> Any:
         key, value = f"{self.key}:{name}", self.own.get(name)
@@ -80,6 +81,14 @@ def table_form(file: File, preset: str | None) -> Entered | None:
         setup = Setup(dataset, table.choices() | {"preset": preset})
         found = space.memo(f"experiment:plan:{name}", (key, reading, setup.choices), partial(_planned, setup))
         _boxes(table, setup, found if isinstance(found, Plan) else None, boxes)
+        if "follow_up" in table.choices():
+            number_box(
+                "Horizon",
+                key=f"{key}:horizon",
+                store={f"{key}:horizon": own.get("horizon")},
+                changed=partial(table.choose, "horizon"),
+                width=160,
+            )
         _changes(table)
         if isinstance(found, Plan):
             _warnings(table, found.cohort.findings)
@@ -111,7 +120,7 @@ def _boxes(table: Entered, setup: Setup, plan: Plan | None, cells: list[Any]) ->
         target = table.box(st.selectbox, "Outcome", "target", columns, default=likely, format_func=columns.get)
     if target and (plan is None or plan.cohort.labels):
         with cells[1]:
-            labels = list(plan.cohort.labels) if plan else setup.classes(target)
+            labels = list(plan.cohort.labels) if plan and not plan.study.follow_up else setup.classes(target)
             shared: dict[str, Any] = {"placeholder": "each class against the rest", "clearable": len(labels) > 2}
             table.box(
                 st.selectbox, "Positive class", "positive", labels, default=plan and plan.study.positive, **shared

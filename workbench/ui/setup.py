@@ -19,11 +19,12 @@ def current_plan(space: Workspace) -> Plan:
 def apply_remedy(space: Workspace, remedy: Remedy) -> None:
     if remedy.target is not None:
         change_outcome(space, space.setup.with_outcome(remedy.target))
-        return
+        if remedy.follow_up is None:
+            return
     before = space.setup.as_given()
     after = before.remedied(remedy)
     _take(space, after, *(key for key in STUDY_OPTIONS if getattr(before, key) != getattr(after, key)))
-    if before.preset != after.preset:  # the folds change, and the learners stay
+    if before.preset != after.preset and after.learners:  # the folds change, and the learners stay
         space.choices |= {"adopt-learners": True, "trial-steps": []}
     if remedy.kinds or remedy.reading:
         read_again(space, **dict(before.source.reading.remedied(remedy)))
@@ -32,6 +33,8 @@ def apply_remedy(space: Workspace, remedy: Remedy) -> None:
 def change_outcome(space: Workspace, changes: dict[str, Any]) -> None:
     """Take choices that may name another outcome, and then drop what was half typed for the last one."""
     space.asked.update(changes)
+    if "horizon" in changes:
+        space.typed.pop("horizon", None)
     if "cut" in changes:
         space.typed.pop("cut", None)
         forget(space, "merge:")

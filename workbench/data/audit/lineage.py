@@ -4,14 +4,22 @@ from collections.abc import Collection, Iterable, Mapping
 
 from workbench.data.audit.concern import Concern, keep, leave_out
 from workbench.data.dataset import Dataset, kind_of
+from workbench.data.timing import Timing
 from workbench.errors import Finding, WorkbenchError
 
 MOST_SETS = 50
 Sources = Mapping[str, tuple[str, ...]]
 
 
-def tied_to_outcome(dataset: Dataset, target: str | None) -> dict[str, str]:
-    """Each such column, and how it is tied."""
+def tied_to_outcome(dataset: Dataset, target: str | None, timing: Timing | None = None) -> dict[str, str]:
+    """Each such column, and how it is tied. The end of follow-up is as much the outcome as its event is."""
+    if timing is None:
+        return _tied_to(dataset, target)
+    tied = _tied_to(dataset, timing.column) | _tied_to(dataset, target)
+    return {name: how for name, how in tied.items() if name not in (target, *timing.columns)}
+
+
+def _tied_to(dataset: Dataset, target: str | None) -> dict[str, str]:
     derived = dataset.source.derived
     if target is None or not derived:
         return {}

@@ -12,7 +12,7 @@ from workbench import Dataset, Plan
 from workbench.api.codebooks import Titles
 from workbench.api.keywords import Tab
 from workbench.api.overview import Overview
-from workbench.api.setup import GIVEN_UP, outline, without_flags
+from workbench.api.setup import FOLLOW_UP, GIVEN_UP, outline, without_flags
 from workbench.errors import Question, WorkbenchError
 from workbench.ui.comparing import start_comparison
 from workbench.ui.display import footnote, notice, plain, say
@@ -24,6 +24,7 @@ from workbench.ui.prepare.place import listed_changes, prepare_place
 from workbench.ui.settings.declared import declared_form
 from workbench.ui.settings.design import design_form
 from workbench.ui.settings.filters import filters_form
+from workbench.ui.settings.follow_up import follow_up_row
 from workbench.ui.settings.learners import learners_form
 from workbench.ui.settings.outcome import outcome_form
 from workbench.ui.settings.reading import reading_form
@@ -62,9 +63,13 @@ def show() -> None:
 
 def _set_up(space: Workspace, dataset: Dataset) -> None:
     # The main choices stand above the options, but depend on them.
-    main, below = st.columns([3, 3, 3, 2], vertical_alignment="bottom"), st.container(gap="xsmall")
+    main, timing = st.columns([3, 3, 3, 2], vertical_alignment="bottom"), st.empty()
+    below = st.container(gap="xsmall")
     with main[0]:
         target = _outcome(space, dataset)
+    if target and space.asked.get("follow_up"):
+        with timing.container():
+            follow_up_row(space, target)
     unfinished = prepare_place(space, dataset) + _options(space, dataset, target)
     refusal, plan, is_asking = below.container(), None, False
     with below:
@@ -131,6 +136,9 @@ def _positive(space: Workspace, overview: Overview) -> None:
         labels = list(cohort.labels if cohort and settled else filter(None, [space.asked.get("positive")]))
     else:
         labels = space.setup.classes(target)
+    if space.asked.get("follow_up"):
+        _event(space, labels, settled)
+        return
     kept(
         st.selectbox,
         "Positive class",
@@ -144,11 +152,26 @@ def _positive(space: Workspace, overview: Overview) -> None:
     )
 
 
+def _event(space: Workspace, labels: list[str], settled: str | None) -> None:
+    kept(
+        st.selectbox,
+        "Event",
+        labels,
+        key="positive",
+        default=settled if settled in labels else None,
+        store=space.asked,
+        help="The value of the outcome whose risk by the horizon is predicted.",
+        changed=lambda _: space.asked.update(competing=None, censored=None),
+    )
+
+
 def _set_preset(space: Workspace, weka: bool) -> None:
     space.asked["preset"] = "weka" if weka else None
 
 
 def _task(space: Workspace, dataset: Dataset, target: str | None) -> str:
+    if space.asked.get("follow_up"):
+        return FOLLOW_UP
     if target is None or space.asked.get("cut") is not None:
         return "classes"
     return space.asked.get("task") or space.memo(
@@ -161,7 +184,7 @@ def _options(space: Workspace, dataset: Dataset, target: str | None) -> list[str
     task = _task(space, dataset, target)
     forms: dict[str, Callable[[], str | None]] = {
         "Learners": partial(learners_form, space, dataset, task),
-        "Validation": partial(design_form, space, dataset, task == "classes"),
+        "Validation": partial(design_form, space, dataset, task != "number"),
         "Preprocessing": partial(steps_form, space, dataset),
         "Rows and columns": partial(_rows_form, space, dataset),
         "Outcome": lambda: outcome_form(space, target, task) if target else say("Choose the outcome first."),

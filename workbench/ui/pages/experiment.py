@@ -9,7 +9,7 @@ import streamlit as st
 from workbench import History
 from workbench.api.declarations import parse_candidate
 from workbench.api.experiment import Experiment, experiment
-from workbench.api.setup import learners_for
+from workbench.api.setup import FOLLOW_UP, learners_for
 from workbench.errors import WorkbenchError, listing
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, explained, notice, plain, say, text_table
@@ -28,7 +28,7 @@ def show() -> None:
         uploads = kept_files("Two tables or more", key="experiment-files", several=True)
     with options:
         weka = kept(st.toggle, "Give Weka's numbers", key="experiment-weka", default=False)
-        kinds = learners_for("classes", weka=True) | learners_for("number")
+        kinds = learners_for("classes", weka=True) | learners_for("number") | learners_for(FOLLOW_UP)
         picked = kept(
             st.multiselect,
             "Learners",

@@ -7,6 +7,7 @@ from workbench.ui.workspace import Workspace
 
 OWN_FORM = {
     *("target", "positive", "task", "merge", "cut", "filters", "accept"),
+    *("follow_up", "follow_up_from", "horizon", "competing", "censored"),
     *("group", "ignore", "keep", "categories"),
     *("learners", "reference", "steps", "design", "threshold", "preset"),
 }

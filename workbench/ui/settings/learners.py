@@ -57,7 +57,7 @@ def learners_form(space: Workspace, dataset: Dataset, task: str) -> None:
         help=plain("Paste a scheme line from Weka, or type one of ours, such as: svm kernel=linear C=1"),
     )
     pasted, carried = list(filter(str.strip, typed.splitlines())), space.choices.get("carried-lines", {})
-    unsuited = [line for line in pasted if task not in carried.get(line, TASKS)]
+    unsuited = [line for line in pasted if task not in carried.get(line, [task])]
     with st.container():
         footnote(f"Not run, since it does not suit this outcome: {listing(unsuited)}." if unsuited else "")
         lines += [checked(line, PASTED) for line in pasted if line not in unsuited]

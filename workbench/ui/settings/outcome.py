@@ -3,16 +3,21 @@
 import streamlit as st
 
 from workbench.api.keywords import STUDY_OPTIONS
+from workbench.api.setup import FOLLOW_UP
 from workbench.ui.display import notice
 from workbench.ui.forms import option_input
 from workbench.ui.inputs import forget, kept
 from workbench.ui.settings.filters import MOST_LABELS_OFFERED
+from workbench.ui.settings.follow_up import time_box
 from workbench.ui.workspace import Workspace
 
 
 def outcome_form(space: Workspace, column: str, task: str) -> str | None:
     """Gives what to say about a merging that is begun and not yet made."""
-    if space.setup.kind(column) == "number":
+    if task != FOLLOW_UP:  # with one, its box stands above the options
+        with st.columns(3)[0]:
+            time_box(space, column)
+    if space.setup.kind(column) == "number" and task != FOLLOW_UP:
         left, middle, _ = st.columns(3)
         with left:
             kept(
@@ -31,7 +36,7 @@ def outcome_form(space: Workspace, column: str, task: str) -> str | None:
                 placeholder="not cut",
                 changed=lambda _: space.asked.update(task=None, merge=None, positive=None),
             )
-    if task == "classes" and space.asked.get("cut") is None:
+    if task != "number" and space.asked.get("cut") is None:
         return _merge(space, space.setup.labels(column)[:MOST_LABELS_OFFERED])
     return None
 
@@ -50,7 +55,7 @@ def _merge(space: Workspace, labels: tuple[str, ...]) -> str | None:
     if right.button("Merge"):
         if picked:
             space.asked["merge"] = merged | dict.fromkeys(picked, name.strip() or " or ".join(picked))
-            space.asked["positive"] = None
+            space.asked.update(positive=None, competing=None, censored=None)
             forget(space, "merge:")
             st.rerun()
         notice("Pick the classes to merge first.", "error")

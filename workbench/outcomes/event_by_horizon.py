@@ -1,0 +1,89 @@
+"""An event by a horizon, among patients who were followed for different times."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.coding import OutcomeCoding, Recoding
+from workbench.data.follow_up import CENSORED, COMPETING, EVENT, FREE, FollowUp
+from workbench.data.timing import Timing, moment
+from workbench.data.titles import Titles
+from workbench.measures.auc import auc
+from workbench.measures.concordance import c_index
+from workbench.measures.counts import accuracy, npv, ppv, sensitivity, specificity
+from workbench.measures.held_out import HeldOut, Scheme
+from workbench.measures.losses import brier
+from workbench.measures.measure import Measure
+from workbench.outcomes.classes import class_name, percent
+from workbench.outcomes.horizon_coding import horizon_coding
+from workbench.outcomes.outcome import FOLLOW_UP
+from workbench.outcomes.two_classes import TwoClasses
+
+STATES = (FREE, EVENT, COMPETING, CENSORED)  # the first two are the classes
+
+
+@dataclass(frozen=True)
+class EventByHorizon(TwoClasses):
+    """`unit` is that of the `horizon`, where it is known. `competing` are the labels of the events that rule it out."""
+
+    kind = "event by a horizon"
+    task = FOLLOW_UP
+    learners = ("svm", "mlp", "rbf", "cox", "kaplan-meier")
+    measures = (auc, c_index, *TwoClasses.measures[1:])
+    headline = (auc, c_index, brier, accuracy, sensitivity, specificity, ppv, npv)
+    needed, being = "an outcome with follow-up", "is an event by a horizon"
+    output = "the risk of the event by the horizon"
+
+    horizon: float = np.inf
+    unit: str = ""
+    competing: tuple[str, ...] = ()
+
+    @classmethod
+    def describes(cls, labels: tuple[str, ...], positive: str | None, timing: Timing | None) -> bool:
+        return timing is not None
+
+    @classmethod
+    def of(
+        cls, column: str, labels: tuple[str, ...], positive: str | None, timing: Timing | None, titles: Titles
+    ) -> Self:
+        assert timing is not None and timing.horizon is not None
+        return cls(column, labels, positive, timing.horizon, timing.unit(titles), timing.competing)
+
+    @classmethod
+    def coding(cls, column: pd.Series, rows: np.ndarray, file: str, asked: Recoding) -> OutcomeCoding:
+        return horizon_coding(column, rows, asked)
+
+    @property
+    def by_when(self) -> str:
+        return f" by {moment(self.horizon, self.unit)}"
+
+    def compared(self, scheme: Scheme) -> tuple[Measure, ...]:
+        return super().compared(scheme) if scheme == "leave-one-out" else (auc, c_index, brier)
+
+    def states(self, y: np.ndarray, follow_up: FollowUp | None) -> tuple[np.ndarray, tuple[str, ...]]:
+        assert follow_up is not None
+        return np.argsort(STATES)[follow_up.state], (*self.labels, "competing event", "censored early")
+
+    def predicted(self, label: str | None = None) -> tuple[str, int]:
+        title, focus = super().predicted(label)
+        return title + self.by_when, focus
+
+    def prediction(self, row: pd.Series, threshold: float | None) -> str:
+        return (
+            f"Risk of {class_name(self.column, str(self.positive))}{self.by_when}: "
+            f"{percent(row[f'p_{self.positive}'])}. "
+            f"At the threshold of {threshold:.1%}, the prediction is '{row['predicted']}'."
+        )
+
+    def estimation(self, held_out: HeldOut, scheme: Scheme) -> list[str]:
+        return [
+            "A patient who was censored before the horizon was neither a case nor a control. Those whose state at the "
+            "horizon was known were weighted by the inverse of their chance of being followed so long, from the "
+            "Kaplan-Meier curve of censoring, which assumes that censoring is unrelated to risk.",
+            "A competing event counted as a known absence of the event. Observed risks are Aalen-Johansen estimates."
+            if self.competing
+            else "Observed risks are Kaplan-Meier estimates.",
+            *super().estimation(held_out, scheme),
+        ]

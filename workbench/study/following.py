@@ -1,0 +1,97 @@
+"""What a Study with follow-up must say, and what is made of the columns that give its times."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.data.audit.horizon import about_follow_up, check_horizon, why_unreached
+from workbench.data.dataset import Dataset, kind_of
+from workbench.data.follow_up import FollowUp
+from workbench.data.titles import Titles
+from workbench.data.units import same_unit
+from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted, quoted
+from workbench.study.inclusion import Inclusion
+from workbench.study.study import Study
+
+MOST_ANSWERS = 4
+MANY_UNTIMED = 0.05
+
+
+def check_timing(dataset: Dataset, study: Study, target: str) -> None:
+    if (timing := study.timing) is None:
+        if study.follow_up_from or study.horizon is not None or study.competing or study.censored:
+            raise WorkbenchError(
+                "A horizon, competing events and censoring belong to follow-up. Name the column that has each "
+                "patient's follow-up time (--follow-up)."
+            )
+        return
+    if study.preset:
+        raise Question(
+            "Weka's learners and figures do not allow for censoring, so there are no Weka's numbers for an outcome "
+            "with follow-up. Go without the preset (--preset).",
+            [Remedy("Go without Weka's numbers", without=(("preset", study.preset),))],
+        )
+    if study.cut is not None or study.task == "number" or target in timing.columns:
+        raise WorkbenchError(
+            f"With follow-up, the outcome (--target) is the column that says how it ended, such as died or alive. "
+            f"{target} is {'the time itself' if target in timing.columns else 'taken as a number here'}."
+        )
+    if timing.horizon is not None and not 0 < timing.horizon < np.inf:
+        raise WorkbenchError(f"The horizon is {timing.horizon:g}, but it must be a time above 0.")
+    if study.group in timing.columns:
+        raise WorkbenchError(f"{study.group} gives the follow-up time, so it cannot also be the patient column.")
+    if timing.column in study.keep:
+        raise Question(
+            f"{timing.column} gives the follow-up time, which is part of the outcome, so it cannot be a predictor.",
+            [Remedy("Do not keep it", without=(("keep", timing.column),))],
+        )
+    kinds = [kind_of(dataset.column(name).dtype) for name in timing.columns]
+    if timing.start is not None and ("number" in kinds or timing.start == timing.column):
+        raise WorkbenchError(
+            f"Follow-up from {timing.start} to {timing.column} needs two columns of dates. Where a column has the "
+            "length of follow-up, name that alone. If dates were read as numbers, set their type."
+        )
+    if kinds == ["date"]:
+        dates = [name for name, dtype in dataset.frame.dtypes.items() if kind_of(dtype) == "date"]
+        others = [str(name) for name in dates if name != timing.column][:MOST_ANSWERS]
+        raise Question(
+            f"{timing.column} has dates. On which date did follow-up begin? "
+            f"To say, use --follow-up-from {quoted(others[0]) if others else 'COL'}.",
+            [Remedy(f"It began on {name}", follow_up_from=name) for name in others],
+        )
+
+
+def checked_follow_up(dataset: Dataset, study: Study, follow_up: FollowUp | None) -> list[Finding]:
+    """For the table that is trained on. It raises an error where the horizon cannot be reached."""
+    if follow_up is None or study.timing is None:
+        return []
+    unit = study.timing.unit(Titles.of(dataset))
+    check_horizon(follow_up, unit, dataset.source.name)
+    return about_follow_up(follow_up, study.timing, unit)
+
+
+def check_new_follow_up(study: Study, known: Titles, dataset: Dataset, follow_up: FollowUp | None) -> None:
+    """For a test file or a validation cohort. `known` has the units of the table that was trained on."""
+    if follow_up is None or (timing := study.timing) is None:
+        return
+    file, unit, own = dataset.source.name, timing.unit(known), timing.unit(Titles.of(dataset))
+    if unit and own and not same_unit(unit, own):
+        raise WorkbenchError(f"{file}: {timing.column} is in {own} here, but the horizon is in {unit}. Convert it.")
+    if why := why_unreached(follow_up, unit):
+        raise WorkbenchError(
+            f"In {file}, {why}, so it cannot test the risk by then. Check that its times are in the same unit, and "
+            "its outcome spelled alike. A shorter horizon takes a new model."
+        )
+
+
+def untimed(included: Inclusion, study: Study, file: str) -> Sequence[Finding]:
+    if not included.untimed or study.timing is None:
+        return ()
+    seen = f"In {file}, {study.timing.called} is missing in {counted(included.untimed, 'row')}."
+    if included.untimed <= MANY_UNTIMED * len(included.rows):
+        return [Finding("no-time", "acted", seen, "Those rows are left out.", study.timing.columns)]
+    done = (
+        "Those rows are left out, which biases the risks if they are mostly the patients with no event. "
+        "A patient with no event needs the time at which they were last seen."
+    )
+    return [Finding("no-time", "warning", seen, done, study.timing.columns)]
