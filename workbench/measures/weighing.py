@@ -32,6 +32,7 @@ class ForCensoring(Weighing):
     """Inverse probability of censoring weights (Graf and others, 1999), from these rows' own follow-up."""
 
     weights: np.ndarray
+    _outlasted: np.ndarray
 
     def __init__(self, follow_up: FollowUp) -> None:
         table = LifeTable.of(follow_up)
