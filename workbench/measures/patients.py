@@ -61,6 +61,11 @@ class Patients:
             codes = pd.unique(self.of_row * kinds + codes) % kinds
         return np.bincount(codes, minlength=kinds)
 
+    def on_rarer_side(self, codes: np.ndarray, kinds: int, case: np.ndarray) -> np.ndarray:
+        """For each code, the patients who have the outcome or those known to be free of it, whichever are fewer."""
+        sides = case + 2 * self.weighing.known(~case)
+        return self.in_each(codes * 3 + sides, 3 * kinds).reshape(kinds, 3)[:, 1:].min(axis=1)
+
     def share(self, hits: np.ndarray, cases: np.ndarray) -> tuple[float, float]:
         """The share of the marked cases that are hits, and the number of independent cases that it rests on.
 

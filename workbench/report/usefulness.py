@@ -115,7 +115,7 @@ def usefulness(result: Result) -> str:
     except WorkbenchError:
         return ""
     scored, curve = result.scored(run), curve[curve["learner"] == run.name]
-    share, name, thresholds = scored.case.mean(), learner_in_sentence(run), curve["threshold"].tolist()
+    share, name, thresholds = scored.weighing.mean(scored.case), learner_in_sentence(run), curve["threshold"].tolist()
     is_ahead = (curve["net_benefit"] > curve["treat_all"].clip(lower=0) + SLIGHT_BENEFIT * share).tolist()
     stretches = [[*places] for ahead, places in groupby(range(len(curve)), is_ahead.__getitem__) if ahead]
     longest = max(stretches, key=len, default=[])
@@ -132,7 +132,7 @@ def usefulness(result: Result) -> str:
     )
     if not (found := net_benefit.estimate(scored)).defined or scored.threshold is None:
         return said
-    everyone = float(np.mean(benefit(scored.case, ~scored.case, scored.threshold)))
+    everyone = scored.weighing.mean(benefit(scored.case, ~scored.case, scored.threshold))
     return (
         f"{said} At {'about ' if np.ndim(scored.threshold) else ''}{_percent(float(np.mean(scored.threshold)))} it was "
         f"{_stated(found, 3)}, against {figure(everyone)} for treating all and 0 for treating none."

@@ -36,7 +36,7 @@ class Cell(ResultView):
         """
         run, held_out = result.run(self.learner), result.held_out
         actual, called = map(result.outcome.class_of, (self.actual, self.called))
-        inside = (held_out.y == actual) & (result.scored(run).called == called)
+        inside = held_out.weighing.known((held_out.y == actual) & (result.scored(run).called == called))
         rows, position, repeats = np.unique(held_out.row[inside], return_inverse=True, return_counts=True)
         columns = {"probability": called, "risk": actual if result.positive is None else result.positive}
         means = {name: np.bincount(position, run.risks[inside, at]) / repeats for name, at in columns.items()}

@@ -32,18 +32,19 @@ class DecisionCurve(ClassView):
     def table(self, result: Result) -> pd.DataFrame:
         """Columns: learner, threshold, net_benefit, treat_all. Treating nobody has a net benefit of 0."""
         focus, case = cases_of(result, self.label)
-        top = self.up_to or self._highest(result, case.mean())
+        weighing = result.held_out.weighing
+        prevalence = weighing.mean(case)
+        top = self.up_to or self._highest(result, prevalence)
         thresholds = (np.arange(1, POINTS + 1) * top / (POINTS + 1)).round(6)
 
-        def called(risk: np.ndarray) -> np.ndarray:
-            return (len(risk) - np.searchsorted(np.sort(risk), thresholds)) / len(case)
-
         def curve(run: Run) -> dict:
-            risk = run.values[:, focus]
+            reached = np.searchsorted(thresholds, run.values[:, focus], side="right")
+            cells = np.bincount(2 * reached + case, weighing.weights, 2 * (POINTS + 1)).reshape(-1, 2)
+            alarms, found = cells[:0:-1].cumsum(axis=0)[::-1].T / len(case)
             return {
                 "threshold": thresholds,
-                "net_benefit": benefit(called(risk[case]), called(risk[~case]), thresholds),
-                "treat_all": benefit(case.mean(), 1 - case.mean(), thresholds),
+                "net_benefit": benefit(found, alarms, thresholds),
+                "treat_all": benefit(prevalence, 1 - prevalence, thresholds),
             }
 
         return for_each_learner(result, curve)

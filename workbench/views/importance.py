@@ -12,6 +12,7 @@ from workbench.learners.learner import Model
 from workbench.measures.estimate import ESTIMATE_COLUMNS, Estimate, Spread, around
 from workbench.measures.measure import Measure
 from workbench.measures.measure import measure as measure_called
+from workbench.measures.weighing import weighing_for
 from workbench.numerals import decimals_to_show, with_interval
 from workbench.study.design import Fold
 from workbench.study.fold_models import chosen_learners, fold_model, refitted_part, with_progress
@@ -166,7 +167,7 @@ def _screened(plan: Plan, fold: Fold, most: int) -> np.ndarray:
         return np.arange(len(whole.predictors.columns))
     train = fold.training_rows(len(whole))
     sample = whole.take(train[:: -(-len(train) // SCREENING_ROWS)])
-    outcome = sample.response.targets(sample.y).T
+    outcome = np.column_stack([*map(weighing_for(sample.follow_up).completed, sample.response.targets(sample.y))])
     return np.argsort(-np.abs(_unit(sample.predictors.values).T @ _unit(outcome)).max(axis=1), kind="stable")[:most]
 
 

@@ -30,18 +30,21 @@ class PrecisionRecall(ClassView):
         """
         focus, case = cases_of(result, self.label)
         levels = np.arange(1, POINTS + 1) / POINTS
+        weighing = result.held_out.weighing
+        weights = weighing.weighted(np.ones(len(case)))
+        known = np.flatnonzero(weights)
 
         def curve(run: Run) -> dict:
-            order = np.argsort(-run.values[:, focus])
+            order = known[np.argsort(-run.values[known, focus])]
             risk = run.values[order, focus]
             corners = np.flatnonzero(np.append(risk[1:] != risk[:-1], True))
-            found = np.cumsum(case[order])[corners]
-            recall, precision = found / found[-1], found / (corners + 1)
+            found, called = (np.cumsum(each[order])[corners] for each in (weighing.weighted(case), weights))
+            recall, precision = found / found[-1], found / called
             return {
                 "sensitivity": levels,
                 "ppv": precision[np.searchsorted(recall, levels)],
                 "average_precision": np.sum(np.diff(recall, prepend=0) * precision),
-                "prevalence": case.mean(),
+                "prevalence": weighing.mean(case),
             }
 
         return for_each_learner(result, curve)

@@ -26,12 +26,12 @@ class Risks(ClassView):
         """Smoothed densities, so that no patient has a mark: learner, outcome, risk, density. The cases come first."""
         groups, rows = list(_groups(result, self.label)), []
         # The risks of a rare outcome would all lie against the axis.
-        reach = max((np.quantile(risk, 0.95) for _, _, risk, _ in groups), default=1)
+        reach = max((np.quantile(risk, 0.95) for _, _, risk, _, _ in groups), default=1)
         top = next((top for top in (0.05, 0.1, 0.25, 0.5) if 1.1 * reach <= top), 1)
         grid = np.linspace(0, top, POINTS + 1)
         fine = (np.arange(40 * POINTS) + 0.5) / (40 * POINTS)
-        for name, outcome, risk, count in groups:
-            shares = np.histogram(risk, len(fine), (0, 1))[0] / len(risk)
+        for name, outcome, risk, weights, count in groups:
+            shares = np.histogram(risk, len(fine), (0, 1), True, weights)[0] / len(fine)
             # Silverman's bandwidth, with what would spill past 0 or 1 folded back.
             width = max(0.9 * risk.std() * count**-0.2, NARROWEST * top)
             bumps = sum(np.exp(-0.5 * np.square((grid[:, None] - at) / width)) for at in (fine, -fine, 2 - fine))
@@ -66,13 +66,15 @@ class Risks(ClassView):
         return f"Predicted risks {self.of_class(result)}, by actual outcome."
 
 
-def _groups(result: Result, label: str | None) -> Iterator[tuple[str, str, np.ndarray, int]]:
+def _groups(result: Result, label: str | None) -> Iterator[tuple[str, str, np.ndarray, np.ndarray | None, int]]:
     focus, case = cases_of(result, label)
     name, people = result.labels[focus], patients(result.held_out)
     others = [each for each in scored_labels(result) if each != name]
-    sides = {name: case, others[0] if len(others) == 1 else f"not {name}": ~case}
+    sides = {name: case, others[0] if len(others) == 1 else f"not {name}": people.weighing.known(~case)}
+    weights = people.weighing.weights
     counts = {outcome: people.among(rows) for outcome, rows in sides.items()}
     for run in result.runs:
         for outcome, rows in sides.items():
             if counts[outcome] >= FEWEST_SHOWN:
-                yield run.name, outcome, run.values[rows, focus].clip(0, 1), counts[outcome]
+                risk = run.values[rows, focus].clip(0, 1)
+                yield run.name, outcome, risk, None if weights is None else weights[rows], counts[outcome]

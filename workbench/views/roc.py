@@ -58,12 +58,12 @@ class Roc(ClassView):
 
 def _mean_sensitivity(held_out: HeldOut, risk: np.ndarray, case: np.ndarray, rates: np.ndarray) -> np.ndarray:
     order, fold = order_within_folds(held_out, -risk), folds(held_out).of_row
-    risk, case = risk[order], case[order]
-    cases, controls = np.bincount(fold, case), np.bincount(fold, ~case)
+    risk, (case, control) = risk[order], (held_out.weighing.weighted(rows)[order] for rows in (case, ~case))
+    cases, controls = np.bincount(fold, case), np.bincount(fold, control)
     holds = cases * controls > 0
     corners = np.append((risk[1:] != risk[:-1]) | (fold[1:] != fold[:-1]), True) & holds[fold]
     # Laid end to end, with each fold one unit along and one up from the last, all the curves are read in one call.
-    x = np.cumsum(~case * (holds / np.maximum(controls, 1))[fold])[corners]
+    x = np.cumsum(control * (holds / np.maximum(controls, 1))[fold])[corners]
     y = np.cumsum(case * (holds / np.maximum(cases, 1))[fold])[corners]
     shift = np.arange(holds.sum())[:, None]
     return (np.interp(rates + shift, np.append(0, x), np.append(0, y)) - shift).mean(axis=0).clip(0, 1)

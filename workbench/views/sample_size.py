@@ -107,7 +107,7 @@ def _small_test_set(result: Result) -> str:
     if result.positive is None:
         return ""
     case, people = result.held_out.y == result.positive, patients(result.held_out)
-    cases, others = people.among(case), people.among(~case)
+    cases, others = people.among(case), people.among(people.weighing.known(~case))
     if min(cases, others) >= EVENTS_TO_VALIDATE:
         return ""
     return (

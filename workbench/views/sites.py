@@ -62,7 +62,7 @@ class Sites(ResultView):
         measures: tuple[Measure, ...]
         if self.label is not None or result.positive is not None:
             measures, case = (auc, oe_ratio, slope), held_out.y == result.outcome.class_of(self.label)
-            small = people.in_each(site * 2 + case, 2 * count).reshape(count, 2).min(axis=1) < FEWEST_SHOWN
+            small = people.on_rarer_side(site, count, case) < FEWEST_SHOWN
             why = f"Under {FEWEST_SHOWN} participants there had the outcome, or under {FEWEST_SHOWN} did not."
             cases = np.bincount(site, case)
             events = np.append(np.where(hidden(cases, small), nan, cases), nan if small.all() else cases.sum())

@@ -71,7 +71,7 @@ class Subgroups(ResultView):
         against_rest = label is not None or result.positive is not None
         if against_rest:
             case = result.held_out.y == result.outcome.class_of(label)
-            small = people.in_each(groups.codes * 2 + case, 2 * kinds).reshape(kinds, 2).min(axis=1) < FEWEST_SHOWN
+            small = people.on_rarer_side(groups.codes, kinds, case) < FEWEST_SHOWN
             reason = f"Under {FEWEST_SHOWN} of its patients have the outcome, or under {FEWEST_SHOWN} are free of it."
         else:
             small = people.in_each(groups.codes, kinds) < 2 * FEWEST_SHOWN

@@ -44,7 +44,7 @@ class AtThreshold(ClassView):
         printed, each = printed_scores(table, ["learner"], AT_A_GLANCE), [self.cut(result, run) for run in result.runs]
         cells = {"TP": (True, True), "FP": (False, True), "FN": (True, False), "TN": (False, False)}
         for place, (title, (case, positive)) in enumerate(cells.items(), 1):
-            rows = (np.count_nonzero((of.case == case) & (of.positive == positive)) for of in each)
+            rows = (of.weighing.weighted((of.case == case) & (of.positive == positive)).sum() for of in each)
             printed.cells.insert(place, title, [numerals.count(n / result.held_out.repeats) for n in rows])
         return self.explained(result, printed)
 

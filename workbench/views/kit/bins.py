@@ -14,19 +14,26 @@ USUAL_BINS, MANY_BINS, MANY_PATIENTS = 10, 20, 5000
 
 
 def prediction_bins(result: Result, run: Run, values: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
-    """Each bin's rows as a mask, and its patients, from the lowest values up. Equal values share a bin."""
-    people = patients(result.held_out)
-    most = MANY_BINS if people.count >= MANY_PATIENTS else USUAL_BINS
-    count = 1 if run.ignores_predictors else max(1, min(most, people.count // PATIENTS_A_BIN))
-    below = np.zeros(len(values), dtype=bool)
+    """Each bin's rows as a mask, and its patients, from the lowest values up. Equal values share a bin.
+
+    Only the patients whose outcome is known count towards its size.
+    """
+    people, below = patients(result.held_out), np.zeros(len(values), dtype=bool)
+
+    def known(rows: np.ndarray) -> int:
+        return people.among(people.weighing.known(rows))
+
+    everyone = known(~below)
+    most = MANY_BINS if everyone >= MANY_PATIENTS else USUAL_BINS
+    count = 1 if run.ignores_predictors else max(1, min(most, everyone // PATIENTS_A_BIN))
     for edge in np.unique(np.quantile(values, np.arange(1, count) / count)):
         # Where the highest value is a common one, the rows that have it still get a bin to themselves.
         upto = values <= edge if edge < values.max() else values < edge
         inside = upto & ~below
-        if (size := people.among(inside)) >= FEWEST_SHOWN and people.among(~upto) >= FEWEST_SHOWN:
+        if (size := known(inside)) >= FEWEST_SHOWN and known(~upto) >= FEWEST_SHOWN:
             yield inside, size
             below = upto
-    if (size := people.among(~below)) >= FEWEST_SHOWN:
+    if (size := known(~below)) >= FEWEST_SHOWN:
         yield ~below, size
 
 
