@@ -13,7 +13,7 @@ import workbench as wb
 from tests.results import invented
 from workbench.api.comparison import Comparison
 from workbench.charts.confusion import confusion_chart
-from workbench.charts.theme import shortened, themed, tip
+from workbench.charts.theme import share_axis, shortened, themed, tip
 from workbench.registry import VIEWS
 
 MARK = "zq"
@@ -79,3 +79,9 @@ def test_fifty_learners_are_all_drawn(view):
 def test_a_full_matrix_of_a_hundred_classes_is_drawn():
     counts = pd.DataFrame(np.ones((100, 100)), *[[f"type {number}" for number in range(100)]] * 2)
     assert "type 99" in drawn(confusion_chart(counts))[0]
+
+
+@pytest.mark.parametrize("top", [0.05, 0.15, 0.25, 0.75, 1])
+def test_the_ticks_of_a_risk_say_where_they_stand(top):
+    points = alt.Chart(pd.DataFrame({"x": [0]})).mark_point().encode(alt.X("x:Q", title=None, **share_axis(top)))
+    assert [float(tick) for tick in drawn(points)[0].split(" | ")] == pytest.approx(np.linspace(0, top, 6))

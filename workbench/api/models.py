@@ -52,7 +52,6 @@ from workbench.study.trained import MOVED, Trained
 from workbench.study.winner import contenders
 from workbench.study.withholding import Withheld, secrets, withheld
 
-RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."
 HOLDS_PATIENTS = (
     "This model holds the predictor values of some training patients. Guard its file as you guard the table."
 )

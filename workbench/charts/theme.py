@@ -30,6 +30,7 @@ HEAT = ("#F4F8FC", "#08519C")
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 WIDTH, HEIGHT, SQUARE = 400, 240, 270
 LABEL_LENGTH = 36
+LEARNER_LENGTH = 56  # its options end its name
 SHORTEST_CUT, LONGEST_WORD = 8, 12
 TITLE_LETTER = 6.8  # pixels
 # Vega draws nothing where a value in a scale's domain is the name of something that every JavaScript object has.
@@ -43,7 +44,7 @@ UNQUOTED = str.maketrans({"\\": "⧵", '"': "”"})
 def themed(chart: Chart, dark: bool = False) -> Chart:
     """The chart for white paper or a light page, or for a dark one. A themed chart can be themed again."""
     page, ink, grid = ("#0E1117", "#E8EAED", "#2A2F3A") if dark else ("#FFFFFF", "#1F2328", "#ECEEF0")
-    text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 11, "titleFontSize": 12, "labelLimit": 320}
+    text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 11, "titleFontSize": 12, "labelLimit": 400}
     config = {
         "aria": False,
         "font": FONT,
@@ -131,7 +132,8 @@ class Series:
     def __init__(
         self, table: pd.DataFrame, field: str = "learner", title: str | None = None, after: Mapping[str, str] = {}
     ) -> None:
-        labels = {name: label + after.get(name, "") for name, label in shortened(in_order(table[field])).items()}
+        short = shortened(in_order(table[field]), LEARNER_LENGTH if field == "learner" else LABEL_LENGTH)
+        labels = {name: label + after.get(name, "") for name, label in short.items()}
         used = set(table[field].unique())
         self.field, self.title, self.label_of = field, title, labels
         self.places = [place for place, name in enumerate(labels) if name in used]
@@ -169,7 +171,11 @@ def share_axis(top: float = 1) -> dict[str, Any]:
     return {
         "scale": alt.Scale(domain=[0, top]),
         "axis": alt.Axis(
-            values=[top * step / 5 for step in range(6)], tickCount=6, format="~g", labelOverlap=False, labelFlush=False
+            values=[top * step / 5 for step in range(6)],
+            tickCount=6,
+            format=".4~f",  # with no precision, Vega takes that of its own ticks, and prints 0.15 as 0.1
+            labelOverlap=False,
+            labelFlush=False,
         ),
     }
 

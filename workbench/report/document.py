@@ -54,9 +54,10 @@ class Document:
             (moved if appendix or getattr(block, "appendix", False) else text).append(block)
         if moved and not appendix:
             text.append(_pointer([each for each in moved if isinstance(each, Exhibit)]))
+        heading = "Appendix: " + title.replace(": ", " – ")
         added = (
             Section(key, title, tuple(text)),
-            Section(key if appendix else f"{key}-appendix", f"Appendix: {title}", tuple(moved), appendix=True),
+            Section(key if appendix else f"{key}-appendix", heading, tuple(moved), appendix=True),
         )
         sections = sorted((*self.sections, *(each for each in added if each.blocks)), key=lambda each: each.appendix)
         return replace(self, sections=tuple(sections))

@@ -79,7 +79,7 @@ def _featured(result: Result) -> Run | None:
 def calibration(result: Result) -> str:
     if (run := _featured(result)) is None:
         return ""
-    name = learner_in_sentence(run)
+    name = _named_again(result, run)
     if not result.labels:
         steepness = number_slope(result.scored(run))
         said = f"For {name}, the slope of the observed on the predicted values was {_stated(steepness)}; 1 is ideal."
@@ -115,7 +115,7 @@ def usefulness(result: Result) -> str:
     except WorkbenchError:
         return ""
     scored, curve = result.scored(run), curve[curve["learner"] == run.name]
-    share, name, thresholds = scored.weighing.mean(scored.case), learner_in_sentence(run), curve["threshold"].tolist()
+    share, name, thresholds = scored.weighing.mean(scored.case), _named_again(result, run), curve["threshold"].tolist()
     is_ahead = (curve["net_benefit"] > curve["treat_all"].clip(lower=0) + SLIGHT_BENEFIT * share).tolist()
     stretches = [[*places] for ahead, places in groupby(range(len(curve)), is_ahead.__getitem__) if ahead]
     longest = max(stretches, key=len, default=[])
@@ -151,3 +151,8 @@ def _ranged(estimates: list[Estimate]) -> str:
 
 def _percent(risk: float) -> str:
     return f"{100 * risk:.2g}%" if risk < 0.995 else "100%"
+
+
+def _named_again(result: Result, run: Run) -> str:
+    """The summary has named a saved model already."""
+    return "the model" if result.development else learner_in_sentence(run)

@@ -84,10 +84,11 @@ class Confusion(ResultView):
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         """Small matrices stand side by side. Of large ones, the best learner's is in the text."""
-        note, classes = sentences(found.note, threshold(result)), len(result.labels)
+        note, classes = sentences(found.note, threshold(result, result.rivals)), len(result.labels)
         reading = f"Each cell counts {row_noun(result)}s, and is shaded by its share of the actual class"
         if classes <= CLASSES_SIDE_BY_SIDE and len(result.rivals) <= MOST_SIDE_BY_SIDE:
-            caption = f"Actual against predicted classes of {outcome_in_sentence(result)}, for each learner."
+            each = ", for each learner" if result.rivals[1:] else ""
+            caption = f"Actual against predicted classes of {outcome_in_sentence(result)}{each}."
             draw = partial(self.chart, self.for_chart(result, found.frame), for_a_page=True)
             yield Figure(self.name, caption, draw, _numbers(found.frame), sentences(reading, note))
             return

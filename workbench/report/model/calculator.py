@@ -40,7 +40,6 @@ STYLES: dict[str, dict[str, Any]] = FORMATS | {
     "risk": {"bold": True, "num_format": "0.0%", "align": "right"},
     "amount": {"bold": True, "num_format": "0.000", "align": "right"},
 }
-NO_DEVICE = "This is a research tool, not a medical device. Do not base a patient's care on it."
 UNREADABLE = "A number is not a number, or a value that must be known is missing."
 UNLISTED = "A label is not in the list, and was taken as missing."
 
@@ -227,7 +226,7 @@ def _write_equation(sheet: Any, equation: Equation, styles: dict[str, Any]) -> N
 
 def _write_one(sheet: Any, equation: Equation, answers: list[str], styles: dict[str, Any]) -> None:
     how = "Fill in the shaded cells. Leave one empty if the value is not known."
-    _write_top(sheet, f"Calculator for {equation.titles.label(equation.target)}", [how, NO_DEVICE], styles)
+    _write_top(sheet, f"Calculator for {equation.titles.label(equation.target)}", [how, RESEARCH_ONLY], styles)
     for at, (heading, width) in enumerate({"Predictor": 44, "Value": 20, "Usual values": 30}.items()):
         write_string(sheet, FIRST - 2, at, heading, styles["number header" if at else "text header"])
         sheet.set_column(at, at, width)
@@ -249,7 +248,7 @@ def _write_many(
     sheet: Any, equation: Equation, answers: Callable[[int], list[str]], patients: int, styles: dict[str, Any]
 ) -> None:
     how = f"Paste up to {patients} patients into the shaded cells, a row each. Do not cut, move or delete cells."
-    _write_top(sheet, "A list of patients", [how, NO_DEVICE], styles)
+    _write_top(sheet, "A list of patients", [how, RESEARCH_ONLY], styles)
     variables = list(equation.variables.values())
     for column, heading in enumerate([*(each.column.name for each in variables), *predicted(equation), "Remark"]):
         write_string(sheet, FIRST - 2, column, heading, styles["number header"])

@@ -17,6 +17,7 @@ from workbench.report.model.equation import equation_blocks, equation_summary
 from workbench.report.model.inputs import MOST_CATEGORIES, MOST_INPUTS, inputs, printed_inputs
 from workbench.report.references import citing
 from workbench.report.sections.data import LEVELS, as_criterion
+from workbench.report.sections.provenance import NOT_A_DEVICE
 from workbench.report.summary import Json
 from workbench.study.report import APPENDIX, Report
 from workbench.study.trained import Trained
@@ -67,7 +68,7 @@ def participants(trained: Trained) -> Iterator[Block]:
         sentences(
             f"The model was fitted to {wording.developed_in(trained)} of '{study.source.name}'",
             f"Participants were eligible if they met {listing(criteria, len(criteria))}" if criteria else "",
-            wording.outcome_coding(study),
+            wording.outcome_coding(trained),
             "It applies to patients like these, whose predictors are measured in the same way",
         )
     )
@@ -165,7 +166,7 @@ def provenance(trained: Trained) -> Iterator[Block]:
     later = [each.study.source for each in trained.recalibrations]
     rows += [("Recalibrated to", f"{each.name}\n{each.sha256}") for each in later]
     yield Table("provenance", "The data and settings behind this model.", ("Item", "Value"), rows)
-    yield Paragraph("This report comes from a research tool, which is not a medical device.", tone="small")
+    yield NOT_A_DEVICE
 
 
 # In the order in which they are printed. One that has nothing to say of a model is left out.

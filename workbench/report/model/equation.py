@@ -100,7 +100,7 @@ def recipe(equation: Equation) -> str:
     if not equation.labels:
         return f"{predicted(equation)[0]} = {total}."
     if len(equation.labels) == 2:
-        return f"{predicted(equation)[0]} = 1 / (1 + exp(−L)), where L is {total}."
+        return f"{predicted(equation)[0]}: 1 / (1 + exp(−L)), where L is {total}."
     absent = [f"'{label}'" for at, label in enumerate(equation.labels) if at not in equation.classes]
     return sentences(
         f"Each class has a sum L: {total}. That of the reference, '{equation.labels[equation.classes[0]]}', is 0",

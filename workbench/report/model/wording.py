@@ -4,7 +4,6 @@ from workbench.errors import counted, listing
 from workbench.numerals import plain
 from workbench.study.development import Recalibration
 from workbench.study.refitting import candidate_of
-from workbench.study.study import Study
 from workbench.study.trained import Trained
 from workbench.views.kit.names import class_called, outcome_in_sentence
 from workbench.views.kit.wording import quoted, sentences
@@ -24,13 +23,14 @@ def predicts(trained: Trained) -> str:
     return (classes if trained.labels else "") + outcome_in_sentence(trained)
 
 
-def outcome_coding(study: Study) -> str:
+def outcome_coding(trained: Trained) -> str:
+    study = trained.study
     merged: dict[str, list[str]] = {}
     for old, new in study.merge.items():
         merged.setdefault(new, []).append(old)
     recoded = listing(f"{listing(quoted(old))} as '{new}'" for new, old in merged.items())
     cut = "" if study.cut is None else f", cut at {study.cut:g}"
-    return sentences(f"The outcome was the column '{study.target}'{cut}", recoded and f"It counted {recoded}")
+    return sentences(f"The outcome was {outcome_in_sentence(trained)}{cut}", recoded and f"It counted {recoded}")
 
 
 def participants(patients: int | None, rows: int) -> str:

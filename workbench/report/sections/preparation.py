@@ -31,7 +31,7 @@ def flow_counts(source: Source, of: str = "") -> list[tuple[str, int]]:
 
 def hashes(source: Source, title: str) -> list[tuple[str, str]]:
     rows = [(title, source.name), (f"{title}'s SHA-256", source.sha256)]
-    return rows + [(f"{title}: SHA-256 of {each.name}", each.sha256) for each in source.others]
+    return rows + [(f"SHA-256 of {each.name}", each.sha256) for each in source.others]
 
 
 def _row_stages(source: Source) -> list[Change]:

@@ -9,6 +9,8 @@ from workbench.report.sections.preparation import hashes
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph, Table
 
+NOT_A_DEVICE = Paragraph("This report comes from a research tool, which is not a medical device.", tone="small")
+
 
 def provenance(result: Result) -> Iterator[Block]:
     study = result.study
@@ -25,7 +27,7 @@ def provenance(result: Result) -> Iterator[Block]:
     rows += [] if result.moved_threshold is None else [("Threshold, moved afterwards", f"{result.moved_threshold:g}")]
     rows += [("Run at", result.created), ("Versions", versions(result))]
     yield Table("provenance", "The data, settings and software behind this report.", ("Item", "Value"), rows)
-    yield Paragraph("This report comes from a research tool, which is not a medical device.", tone="small")
+    yield NOT_A_DEVICE
 
 
 def versions(result: Result) -> str:

@@ -7,7 +7,7 @@ from workbench.errors import WorkbenchError, counted, listing
 from workbench.measures.patients import patients
 from workbench.study.inclusion import DroppedRows
 from workbench.study.lines import parse_step
-from workbench.study.result import Result
+from workbench.study.result import Result, Run
 from workbench.views.kit.names import class_called, classes_called, learner_in_sentence, row_noun
 
 INTERVALS = "95% intervals are in brackets."
@@ -86,13 +86,13 @@ def grouping(result: Result) -> str:
     return f"{whose} were never split between training and testing."
 
 
-def threshold(result: Result) -> str:
-    """How a prediction became a class."""
+def threshold(result: Result, shown: Sequence[Run] = ()) -> str:
+    """How a prediction became a class, for the learners that are `shown` or else for all."""
     if result.positive is None:
         return "Each patient was given the most probable class." if result.labels else ""
     if result.moved_threshold is None:
         rule = result.study.rule
-        exempt = [run for run in result.runs if rule.kind == "prevalence" and run.thresholds is None]
+        exempt = [run for run in shown or result.runs if rule.kind == "prevalence" and run.thresholds is None]
         names = listing(learner_in_sentence(run) for run in exempt if not result.development)
         return sentences(rule.describe(), names and f"For {names}, the likelier class was taken")
     return (
