@@ -34,6 +34,8 @@ LEARNERS = Registry(
         "rbf": "learners.rbf:Rbf",
         "logistic": "learners.logistic:Logistic",
         "majority": "learners.majority:Majority",
+        "cox": "learners.cox:Cox",
+        "kaplan-meier": "learners.kaplan_meier:KaplanMeier",
         "linear": "learners.linear:Linear",
         "mean": "learners.mean:Mean",
         "perceptron": "learners.perceptron:Perceptron",

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from workbench.data.responses import OutcomeName
+from workbench.learners.framing import AT_HORIZON, Framing
 
 CLASSES: frozenset[OutcomeName] = frozenset({"two classes", "many classes"})
 NUMBER: frozenset[OutcomeName] = frozenset({"number"})
 FOLLOW_UP: frozenset[OutcomeName] = frozenset({"event by a horizon"})
+ANY_OUTCOME = CLASSES | NUMBER | FOLLOW_UP
 
 
 @dataclass(frozen=True)
@@ -19,3 +21,4 @@ class Abilities:
     ignores_predictors: bool = False  # everyone gets the same prediction, by design
     cuts_at_half: bool = False  # it names the likelier class, however rare the outcome is
     encodes: bool = False  # it sees the predictors through our Encoding
+    framing: Framing = AT_HORIZON  # how it takes follow-up, if that is among its outcomes

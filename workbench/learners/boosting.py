@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.responses import Response
-from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.abilities import ANY_OUTCOME, Abilities
 from workbench.learners.link import plain_link
 from workbench.learners.nodes import Nodes, joined
 from workbench.learners.rows import EncodedRows, all_rows, inner_splits
@@ -39,7 +39,7 @@ class Boosting(ScoringLearner):
 
     name = "boosting"
     title = "Gradient boosting"
-    abilities = Abilities(CLASSES | NUMBER, encodes=True)
+    abilities = Abilities(ANY_OUTCOME, encodes=True)
 
     rounds: int | None = Field(
         None, ge=1, le=10_000, description="How many trees are added. If unset, it stops when they stop helping."

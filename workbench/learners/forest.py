@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.responses import Response, response_for
-from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.abilities import ANY_OUTCOME, Abilities
 from workbench.learners.link import plain_link
 from workbench.learners.nodes import Nodes, joined
 from workbench.learners.rows import all_rows
@@ -39,7 +39,7 @@ class Forest(ScoringLearner):
 
     name = "forest"
     title = "Random forest"
-    abilities = Abilities(CLASSES | NUMBER, encodes=True)
+    abilities = Abilities(ANY_OUTCOME, encodes=True)
 
     trees: int = Field(200, ge=1, le=5000, description="How many trees are averaged.")
     leaf: int | None = Field(

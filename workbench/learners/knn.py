@@ -10,7 +10,7 @@ from pydantic import Field
 
 from workbench.data.responses import Response, response_for
 from workbench.fitted import Fitted
-from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.abilities import ANY_OUTCOME, Abilities
 from workbench.learners.held_out import best_candidate
 from workbench.learners.link import plain_link
 from workbench.learners.rows import EncodedRows, all_rows, tuning_text
@@ -66,7 +66,7 @@ class Knn(ScoringLearner):
 
     name = "knn"
     title = "Nearest neighbours"
-    abilities = Abilities(CLASSES | NUMBER, encodes=True)
+    abilities = Abilities(ANY_OUTCOME, encodes=True)
 
     k: int | None = Field(None, ge=1, le=10_000, description="How many neighbours are asked.")
 

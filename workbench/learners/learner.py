@@ -9,7 +9,7 @@ import numpy as np
 from workbench.data.responses import Response
 from workbench.data.sample import Predictors, Sample
 from workbench.fitted import Fitted
-from workbench.learners.abilities import Abilities
+from workbench.learners.abilities import FOLLOW_UP, Abilities
 from workbench.learners.parts import ModelParts
 from workbench.learners.training import Training
 from workbench.options import Options
@@ -132,3 +132,8 @@ class Learner(Options):
     def methods(self, rows: int, response: Response) -> str:
         """The methods text for training on so many rows, for a learner whose recipe depends on the size."""
         return self.describe()
+
+    def account(self, rows: int, response: Response) -> str:
+        """The methods text, and how it took any follow-up."""
+        framing = self.abilities.framing.text if response.name in FOLLOW_UP else ""
+        return f"{self.methods(rows, response)} {framing}".rstrip()

@@ -1,7 +1,8 @@
 """Linear regression, and the model and recipe that it shares with logistic regression."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from workbench.data.responses import Response
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, listing, unknown
 from workbench.fitted import Fitted
-from workbench.learners.abilities import NUMBER, Abilities
+from workbench.learners.abilities import CLASSES, FOLLOW_UP, NUMBER, Abilities
 from workbench.learners.learner import Model
 from workbench.learners.link import plain_link
 from workbench.learners.parts import Layers, ModelParts
@@ -77,7 +78,7 @@ class RegressionModel(LinearModel, kind="regression"):
 class Regression(ScoringLearner):
     """One weighted sum of the predictors' terms for each output."""
 
-    abilities = Abilities(baseline=True)
+    abilities = Abilities(CLASSES | FOLLOW_UP, baseline=True)
 
     penalty: float | None = Field(
         None,
@@ -142,6 +143,10 @@ class Regression(ScoringLearner):
         options = ", ".join(words for words, is_set in said.items() if is_set)
         return f"{self.title} ({options})" if options else self.title
 
+    @property
+    def _mix(self) -> float:
+        return {"ridge": 0.0, "lasso": 1.0, "elastic-net": self.mix}[self.shrinkage]
+
     def check(self, sample: Sample) -> None:
         self._terms(sample)
         check_numbers(self.splines, sample.predictors)
@@ -178,17 +183,14 @@ class Regression(ScoringLearner):
         once = {frozenset(pair): pair for pair in pairs}
         return TermEncoder(self._caps, self.penalty == 0, self.splines, self.knots, tuple(once.values()))
 
-    def fit_encoded(self, training: Training) -> RegressionModel:
-        terms = training.encoded()[0].transforms[-1]
-        encoding = terms.encoding if isinstance(terms, Expanded) else terms
-        assert isinstance(encoding, Encoding)
-        model = _unpenalised(training, encoding) if self.penalty == 0 else self._penalised(training, encoding)
+    def fit_encoded(self, training: Training) -> ScoringModel:
+        model = _unpenalised(training) if self.penalty == 0 else self._penalised(training)
         return replace(model, references=self._references(training.sample))
 
-    def _penalised(self, training: Training, encoding: Encoding) -> RegressionModel:
+    def _penalised(self, training: Training) -> RegressionModel:
         rows = all_rows(training)
         penalty, weights, intercepts = (self._ridge if self.shrinkage == "ridge" else self._lasso)(training, rows)
-        columns = len(weights) - int(encoding.indicators.redundant().sum()) if len(encoding.source) else 0
+        columns = estimable(encoding_of(training), len(weights))
         link, tuned = plain_link(rows.response, len(rows)), self.open_options(penalty=penalty)
         return RegressionModel(link, tuned, weights, intercepts, columns * max(rows.response.outputs - 1, 1))
 
@@ -201,20 +203,22 @@ class Regression(ScoringLearner):
         return penalty, *basis_of(rows).solve(loss, penalty, TOLERANCE)
 
     def _lasso(self, training: Training, rows: EncodedRows) -> tuple[float, np.ndarray, np.ndarray]:
-        mix = 1.0 if self.shrinkage == "lasso" else self.mix
-        penalty = self.penalty or lasso.tuned_penalty(rows, tuning_splits(training), mix)
-        return penalty, *lasso.solve(rows, penalty, mix)
+        penalty = self.penalty or lasso.tuned_penalty(rows, tuning_splits(training), self._mix)
+        return penalty, *lasso.solve(rows, penalty, self._mix)
 
     def methods(self, rows: int, response: Response) -> str:
         kind = "Multinomial logistic regression" if response.classes > 2 else self.title
+        penalty = self._penalty_text(f"the lowest {response.loss_name} in {tuning_text(rows)}")
+        return " ".join([f"{kind} was fitted by {response.fitting_name} with {penalty}.", *self._terms_text()])
+
+    def _penalty_text(self, aim: str) -> str:
+        if self.penalty == 0:
+            return "no penalty"
         penalty = PENALTIES[self.shrinkage] + (f" of {self.penalty:g}" if self.penalty else "")
         if self.shrinkage == "elastic-net":
             penalty += f" (lasso share {self.mix:g})"
         penalty += " on the standardised coefficients"
-        if self.penalty is None:
-            penalty += f", chosen for the lowest {response.loss_name} in {tuning_text(rows)}"
-        fitted = f"{kind} was fitted by {response.fitting_name} with {'no penalty' if self.penalty == 0 else penalty}."
-        return " ".join([fitted, *self._terms_text()])
+        return f"{penalty}, chosen for {aim}" if self.penalty is None else penalty
 
     def _terms_text(self) -> list[str]:
         labels = "against a reference" if self.penalty == 0 else f"(at most the {MOST_LABELS} commonest)"
@@ -258,15 +262,35 @@ def _check_size(sample: Sample) -> None:
         )
 
 
-def _unpenalised(training: Training, encoding: Encoding) -> RegressionModel:
-    rows, sample = all_rows(training), training.encoded()[1]
+def encoding_of(training: Training) -> Encoding:
+    terms = training.encoded()[0].transforms[-1]
+    encoding = terms.encoding if isinstance(terms, Expanded) else terms
+    assert isinstance(encoding, Encoding)
+    return encoding
+
+
+def estimable(encoding: Encoding, columns: int) -> int:
+    """How many of so many columns a penalised fit counts as parameters."""
+    return columns - int(encoding.indicators.redundant().sum()) if len(encoding.source) else 0
+
+
+def inference_of(
+    training: Training, solve: Callable[[np.ndarray, np.ndarray | None], unpenalised.Solution]
+) -> tuple[unpenalised.Solution, Inference]:
+    """`solve` is given the order in which to keep columns, and any clusters."""
+    sample, source = training.encoded()[1], encoding_of(training).source
     errors, clusters = _independent_units(sample)
-    order = np.append(np.argsort(encoding.source, kind="stable"), np.arange(len(encoding.source), rows.x.shape[1]))
-    found = unpenalised.solve(rows, order, clusters)
-    repeating = tuple(sample.predictors.names[at] for at in np.flatnonzero(~found.kept) if len(encoding.source))
-    units = len(rows) if clusters is None else int(clusters.max()) + 1
+    order = np.append(np.argsort(source, kind="stable"), np.arange(len(source), len(sample.predictors.columns)))
+    found = solve(order, clusters)
+    repeating = tuple(sample.predictors.names[at] for at in np.flatnonzero(~found.kept) if len(source))
+    units = len(sample) if clusters is None else int(clusters.max()) + 1
     selected = any(step.supervised for step in training.steps)
-    inference = Inference(found.covariance, found.drift, errors, units, repeating, selected)
+    return found, Inference(found.covariance, found.drift, errors, units, repeating, selected)
+
+
+def _unpenalised(training: Training) -> RegressionModel:
+    rows = all_rows(training)
+    found, inference = inference_of(training, partial(unpenalised.solve, rows))
     whole = np.zeros((rows.response.outputs, found.coefficients.shape[1]))
     whole[-len(found.coefficients) :] = found.coefficients
     link, estimated = plain_link(rows.response, len(rows)), int(found.kept.sum()) * len(found.coefficients)

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.data.responses import Response, log_probabilities, members, response_for, unseen_share
 from workbench.fitted import Fitted
-from workbench.learners.rows import EncodedRows, Inner, held_out_outcomes
+from workbench.learners.rows import EncodedRows, Inner, to_calibrate
 
 NEWTON_STEPS = 40
 CLOSE_ENOUGH = 1e-3  # in log likelihood
@@ -48,7 +48,7 @@ def fitted_link(response: Response, rows: int, scores: np.ndarray, targets: np.n
 
 def calibrated_link(rows: EncodedRows, splits: list[Inner], scores: np.ndarray) -> Link:
     """The same for scores in the order of the inner splits."""
-    return fitted_link(rows.response, len(rows), scores, *held_out_outcomes(splits))
+    return fitted_link(rows.response, len(rows), *to_calibrate(splits, scores))
 
 
 def calibration_text(response: Response, scores: str) -> list[str]:

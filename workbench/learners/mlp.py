@@ -8,7 +8,8 @@ from pydantic import Field
 
 from workbench.data.responses import Response
 from workbench.errors import listing
-from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.abilities import ANY_OUTCOME, Abilities
+from workbench.learners.framing import AROUND_HORIZON
 from workbench.learners.learner import Model
 from workbench.learners.link import calibrated_link, calibration_text
 from workbench.learners.parts import Layers, Losses, ModelParts
@@ -59,7 +60,7 @@ class Mlp(ScoringLearner):
 
     name = "mlp"
     title = "Multilayer perceptron"
-    abilities = Abilities(CLASSES | NUMBER, encodes=True)
+    abilities = Abilities(ANY_OUTCOME, encodes=True, framing=AROUND_HORIZON)
 
     hidden: tuple[Annotated[int, Field(ge=1, le=1024)], ...] = Field(
         (32,), min_length=1, max_length=8, description="The units in each hidden layer, such as 16,8."
@@ -92,6 +93,7 @@ class Mlp(ScoringLearner):
         parts = model.parts()
         if parts.losses is None:
             return parts
+        training = training.framed_by(self.abilities.framing)
         rows = all_rows(training)
         nets = _repeated(training, self._recipe(len(rows)), len(parts.losses.training), record=True).path
         trained_on = rows.take(np.flatnonzero(~parts_left_out(training, NETS).held_out[0]))

@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.responses import Response
-from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.abilities import ANY_OUTCOME, Abilities
+from workbench.learners.framing import AROUND_HORIZON
 from workbench.learners.link import calibrated_link, calibration_text
 from workbench.learners.parts import Centres, ModelParts
 from workbench.learners.rows import EncodedRows, all_rows, tuning_scores, tuning_splits
@@ -47,7 +48,7 @@ class Rbf(ScoringLearner):
 
     name = "rbf"
     title = "RBF network"
-    abilities = Abilities(CLASSES | NUMBER, encodes=True)
+    abilities = Abilities(ANY_OUTCOME, encodes=True, framing=AROUND_HORIZON)
 
     centres: int | None = Field(None, ge=1, le=2000, description="How many Gaussian units there are.")
     width: float | None = Field(

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.data.folds import deal_folds, patients_by_stratum
+from workbench.data.follow_up import FollowUp
 from workbench.data.responses import Response, members
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
@@ -17,23 +18,38 @@ MOST_TUNING_ROWS = 10_000
 
 @dataclass(frozen=True, eq=False)
 class EncodedRows:
-    """Encoded predictors `x`, with the Response's `targets` and weights that are all above zero."""
+    """Encoded predictors `x`, with the Response's `targets` and weights that are all above zero.
+
+    Where a Framing relabelled them, `outcome` has a line of their true targets, and one of the factors that give those
+    their weights. Only a learner of the times themselves is left with `follow_up`.
+    """
 
     x: np.ndarray
     targets: np.ndarray
     weights: np.ndarray
     patients: np.ndarray
     response: Response
+    follow_up: FollowUp | None = None
+    outcome: np.ndarray | None = None
 
     @classmethod
     def of(cls, sample: Sample, response: Response) -> "EncodedRows":
-        return cls(sample.predictors.values, response.targets(sample.y), sample.row_weights, sample.patients, response)
+        x, targets = sample.predictors.values, response.targets(sample.y)
+        return cls(x, targets, sample.row_weights, sample.patients, response, sample.follow_up)
 
     def __len__(self) -> int:
         return len(self.x)
 
     def take(self, rows: np.ndarray) -> "EncodedRows":
-        return EncodedRows(self.x[rows], self.targets[:, rows], self.weights[rows], self.patients[rows], self.response)
+        return EncodedRows(
+            self.x[rows],
+            self.targets[:, rows],
+            self.weights[rows],
+            self.patients[rows],
+            self.response,
+            None if self.follow_up is None else self.follow_up.take(rows),
+            None if self.outcome is None else self.outcome[:, rows],
+        )
 
     @property
     def y(self) -> np.ndarray:
@@ -84,8 +100,17 @@ class Inner:
 
 
 def all_rows(training: Training) -> EncodedRows:
+    return training.shared("rows", lambda: _all_rows(training))
+
+
+def _all_rows(training: Training) -> EncodedRows:
     sample = training.encoded()[1]
-    return training.shared("rows", lambda: EncodedRows.of(sample, sample.response.settled(sample.y, sample.weights)))
+    rows = EncodedRows.of(sample, sample.response.settled(sample.y, sample.weights))
+    if not training.framing.relabels:
+        return rows
+    known, kept = training.known(), training.framed().row_weights > 0
+    weights = known.row_weights[kept]
+    return replace(rows, outcome=np.array([known.y[kept], weights / weights[weights > 0].mean() / rows.weights]))
 
 
 def inner_folds(rows: int) -> int:
@@ -129,6 +154,17 @@ def held_out_outcomes(splits: list[Inner]) -> tuple[np.ndarray, np.ndarray]:
     return targets, np.concatenate([inner.rows.weights[inner.scored] for inner in splits])
 
 
+def to_calibrate(splits: list[Inner], scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The held-out scores, targets and weights of the rows whose true outcome is known."""
+    targets, weights = held_out_outcomes(splits)
+    outcomes = [inner.rows.outcome[:, inner.scored] for inner in splits if inner.rows.outcome is not None]
+    if not outcomes:
+        return scores, targets, weights
+    true, factors = np.hstack(outcomes)
+    known = factors > 0
+    return scores[:, known], true[None, known], (weights * factors)[known]
+
+
 def _split(training: Training, folds: int, most_rows: int | None) -> list[Inner]:
     sample, rows = training.encoded()[1], all_rows(training)
     rng = np.random.default_rng([training.seed, folds])
@@ -136,11 +172,11 @@ def _split(training: Training, folds: int, most_rows: int | None) -> list[Inner]
     if most_rows is not None:
         used, weights = _thinned(sample, most_rows, rng)
         sample = replace(sample.take(used), weights=weights)
-        rows = EncodedRows.of(sample, rows.response)
+        rows = replace(rows.take(used), weights=weights)
     held_out = _dealt(sample, folds, rng)
     if not any(step.supervised for step in training.steps):
         return [Inner(rows, held_out)]
-    stepped = training.prepared()[1].weights
+    stepped = training.framed().weights
     raw = used if stepped is None else np.flatnonzero(stepped > 0)[used]
     refitted = []
     for flags in held_out:

@@ -8,9 +8,11 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from workbench.data.matching import positions
+from workbench.data.responses import Response
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import listing
-from workbench.learners.abilities import Abilities
+from workbench.learners.abilities import FOLLOW_UP, Abilities
+from workbench.learners.framing import at_horizon
 from workbench.learners.learner import Learner, Model
 from workbench.learners.link import platt
 from workbench.learners.training import Training
@@ -23,7 +25,7 @@ class Score(Learner):
 
     name = "score"
     title = "Existing score"
-    abilities = Abilities(frozenset({"two classes", "number"}), saveable=False, baseline=True)
+    abilities = Abilities(frozenset({"two classes", "number"}) | FOLLOW_UP, saveable=False, baseline=True)
 
     column: str = Field(description="The column that holds each patient's score.")
     scale: Literal["risk", "percent", "points", "outcome"] | None = Field(
@@ -101,6 +103,7 @@ class EnteredScore(Score):
 
     def _line(self, sample: Sample) -> tuple[float, float]:
         """The slope and intercept that calibrate it."""
+        sample = at_horizon(sample)
         term, weights = self.term(sample.predictors), sample.row_weights / sample.row_weights.mean()
         centre = np.average(term, weights=weights)
         spread = np.sqrt(np.average((term - centre) ** 2, weights=weights)) or 1.0
@@ -111,6 +114,12 @@ class EnteredScore(Score):
             intercept = np.average(sample.y, weights=weights)
             slope = np.average(standard * (sample.y - intercept), weights=weights)
         return float(slope / spread), float(intercept - slope * centre / spread)
+
+    def account(self, rows: int, response: Response) -> str:
+        fits = self.calibrate or (self.ranks_only and self.cut is None)
+        if fits and response.name in FOLLOW_UP:
+            return f"{self.describe()} That regression used the training set's weights for censoring."
+        return self.describe()
 
     def describe(self) -> str:
         said = [f"The existing score in the column '{self.column}' was {self.taken_as()}."]

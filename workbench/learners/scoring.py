@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.data.sample import Predictors
 from workbench.errors import listing
-from workbench.learners.abilities import Abilities
+from workbench.learners.abilities import CLASSES, FOLLOW_UP, Abilities
 from workbench.learners.learner import Constant, Learner, Model, Preprocessed
 from workbench.learners.link import Link
 from workbench.learners.rows import tuning_text
@@ -39,13 +39,16 @@ class ScoringModel(Model):
 class ScoringLearner(Learner):
     """Fits a model behind the fold's steps and Encoding. An outcome that never varies gives a Constant instead."""
 
-    abilities = Abilities(encodes=True)
+    abilities = Abilities(CLASSES | FOLLOW_UP, encodes=True)
 
     def fit(self, training: Training) -> Model:
+        training = training.framed_by(self.abilities.framing)
         chain, sample = training.encoded()
-        if sample.y.min() < sample.y.max():
+        known = training.known()
+        y = known.y[known.row_weights > 0]
+        if y.min() < y.max() and sample.y.min() < sample.y.max():
             return Preprocessed(chain, self.fit_encoded(training))
-        return Constant(sample.response.constant(sample.y))
+        return Constant(sample.response.constant(y))
 
     def fit_encoded(self, training: Training) -> ScoringModel:
         raise NotImplementedError

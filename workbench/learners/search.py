@@ -11,6 +11,7 @@ import numpy as np
 from workbench.data.responses import Response
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, listing
+from workbench.learners.framing import at_horizon
 from workbench.learners.inner_predictions import INNER_FOLDS, inner_predictions
 from workbench.learners.learner import Learner, Model
 from workbench.learners.parts import ModelParts
@@ -58,7 +59,7 @@ class Search(Learner):
             rival.check(sample)
 
     def fit(self, training: Training) -> Model:
-        sample = training.sample
+        sample = at_horizon(training.sample)
         of_rows = (sample.response.losses(inner_predictions(rival, training), sample.y) for rival in self.rivals)
         losses = [np.average(each, weights=sample.weights) for each in of_rows]
         best = self.rivals[int(np.argmin(np.nan_to_num(losses, nan=np.inf)))]

@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.responses import Response
-from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.abilities import ANY_OUTCOME, Abilities
+from workbench.learners.framing import AROUND_HORIZON
 from workbench.learners.learner import Model
 from workbench.learners.link import calibrated_link, calibration_text, platt
 from workbench.learners.parts import Layers, Margin, ModelParts
@@ -68,7 +69,7 @@ class Svm(ScoringLearner):
 
     name = "svm"
     title = "Support vector machine"
-    abilities = Abilities(CLASSES | NUMBER, encodes=True)
+    abilities = Abilities(ANY_OUTCOME, encodes=True, framing=AROUND_HORIZON)
 
     kernel: KernelName = Field("rbf", description="How the likeness of two patients is measured.")
     C: float | None = Field(

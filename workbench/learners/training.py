@@ -10,6 +10,7 @@ from workbench.data.folds import deal_folds
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.classless import Classless
+from workbench.learners.framing import AT_HORIZON, Framing, at_horizon
 from workbench.steps.encode import fit_encoding
 from workbench.steps.step import Chain, Step, Transform, fit_steps
 
@@ -29,6 +30,7 @@ class Training:
     seed: int = 1
     classless: Classless | None = None
     encoder: Encoder = fit_encoding
+    framing: Framing = AT_HORIZON
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -56,12 +58,29 @@ class Training:
 
     def encoded_by(self, encoder: Encoder) -> "Training":
         """The same rows and fitted steps, for a learner that has an encoding of its own."""
-        other = self.shared(encoder, lambda: replace(self, encoder=encoder))
+        return self._sharing_steps(self.shared(encoder, lambda: replace(self, encoder=encoder)))
+
+    def framed_by(self, framing: Framing) -> "Training":
+        """The same, for a learner that takes follow-up in another way."""
+        if self.sample.follow_up is None or framing == self.framing:
+            return self
+        return self._sharing_steps(self.shared(framing, lambda: replace(self, framing=framing)))
+
+    def _sharing_steps(self, other: "Training") -> "Training":
         other.shared("prepared", self.prepared)
         return other
 
+    def framed(self) -> Sample:
+        """The rows after the steps, with any follow-up as the learner takes it."""
+        sample = self.prepared()[1]
+        return sample if sample.follow_up is None else self.shared("framed", lambda: self.framing.frame(sample))
+
+    def known(self) -> Sample:
+        """The same rows, with the weights under which their own outcome may be taken as it stands."""
+        return self.shared("known", lambda: at_horizon(self.prepared()[1]))
+
     def _encode(self) -> tuple[Chain, Sample]:
-        chain, sample = self.prepared()
+        chain, sample = self.prepared()[0], self.framed()
         if sample.weights is not None:
             kept = np.flatnonzero(sample.weights > 0)
             if not len(kept):

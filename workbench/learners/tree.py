@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.responses import Response
-from workbench.learners.abilities import CLASSES, NUMBER, Abilities
+from workbench.learners.abilities import ANY_OUTCOME, Abilities
 from workbench.learners.held_out import best_candidate
 from workbench.learners.link import plain_link
 from workbench.learners.nodes import LEAF, Nodes
@@ -40,7 +40,7 @@ class Tree(ScoringLearner):
 
     name = "tree"
     title = "Decision tree"
-    abilities = Abilities(CLASSES | NUMBER, encodes=True)
+    abilities = Abilities(ANY_OUTCOME, encodes=True)
 
     depth: int | None = Field(None, ge=1, le=DEEPEST, description="The most questions that are asked of a patient.")
     leaf: int = Field(5, ge=1, le=1_000_000, description="The fewest training rows that a branch may end in.")

@@ -31,12 +31,16 @@ class Descent:
     def advance(self, penalty: float, tolerance: float) -> None:
         problem = self.features, np.ascontiguousarray(self.rows.targets), self.row_weights, self.rows.response.numeric
         penalties = penalty * self.mix, penalty * (1 - self.mix)
-        _descend(*problem, *penalties, tolerance * len(self.rows), self.weights, self.intercepts, self.scores)
+        descend(*problem, *penalties, tolerance * len(self.rows), self.weights, self.intercepts, self.scores)
 
 
 def path(rows: EncodedRows, mix: float) -> list[float]:
-    """Penalties from the weakest that leaves no weight, downwards."""
-    pull = np.abs((rows.targets - rows.mean_targets[:, None]) * rows.weights @ rows.x).max()
+    return path_from((rows.targets - rows.mean_targets[:, None]) * rows.weights, rows, mix)
+
+
+def path_from(residuals: np.ndarray, rows: EncodedRows, mix: float) -> list[float]:
+    """Penalties from the weakest that leaves no weight, downwards. `residuals` are those of a model with none."""
+    pull = np.abs(residuals @ rows.x).max()
     steps = STEPS if len(rows) > rows.x.shape[1] else STEPS_IF_WIDE
     return [two_figures(min(max(1.05 * pull / mix, 1e-3), 1e9) * STEP**step) for step in range(steps)]
 
@@ -72,7 +76,7 @@ def solve(rows: EncodedRows, penalty: float, mix: float) -> tuple[np.ndarray, np
 
 
 @kernel(fastmath=True)
-def _descend(
+def descend(
     features: np.ndarray,
     targets: np.ndarray,
     row_weights: np.ndarray,

@@ -32,7 +32,7 @@ def solve(rows: EncodedRows, order: np.ndarray, clusters: np.ndarray | None) -> 
     With `clusters`, a number a row, the covariance is the sandwich of Liang and Zeger (1986), times G / (G - 1).
     """
     whole = np.column_stack([np.ones(len(rows)), rows.x])
-    kept = _independent(whole.T @ whole, np.append(0, order + 1))
+    kept = independent(whole.T @ whole, np.append(0, order + 1))
     x, weights = whole if kept.all() else whole[:, kept], rows.weights
     targets = rows.targets[1:] if len(rows.targets) > 1 else rows.targets
     point = np.zeros((len(targets), x.shape[1]))
@@ -66,7 +66,7 @@ def solve(rows: EncodedRows, order: np.ndarray, clusters: np.ndarray | None) -> 
     return Solution(coefficients, full, kept[1:], drift)
 
 
-def _independent(products: np.ndarray, order: np.ndarray) -> np.ndarray:
+def independent(products: np.ndarray, order: np.ndarray) -> np.ndarray:
     """Flags the columns that are no weighted sum of earlier ones, by a Cholesky factorisation that skips the rest."""
     factor, kept = np.zeros(products.shape), np.zeros(len(products), dtype=bool)
     for done, at in enumerate(order.tolist()):
