@@ -114,10 +114,11 @@ def _event(name: str, counts: dict[str, int], asked: Recoding) -> str:
             return event
     elif len(ill := [label for label in labels if leaning(label) > 0 or not labels[1:]]) == 1:
         return ill[0]
+    sizes = (f"'{label}' in {counted(count, 'row')}" for label, count in counts.items())
     offered = sorted(labels, key=lambda label: _is_calm(label, asked))
     raise Question(
-        f"Which value of {name} is the event? It has {listing(labels)}, and the table does not say. "
-        f"To name it, use --positive {quoted(offered[0])} or another.",
+        f"Which value of {name} is the event? It has {listing(sizes)}, and the table does not say. "
+        "To name it, use --positive LABEL.",
         [Remedy(f"'{label}' is the event", positive=label) for label in offered[:MOST_ANSWERS]],
     )
 

@@ -57,8 +57,7 @@ class Cohort:
 
     @property
     def unit(self) -> str:
-        """That of any follow-up, where it is known."""
-        return self.study.timing.unit(Titles.of(self.dataset)) if self.study.timing else ""
+        return self.study.time_unit(Titles.of(self.dataset))
 
     @property
     def states(self) -> tuple[np.ndarray, tuple[str, ...]]:

@@ -9,7 +9,7 @@ from workbench.data.dataset import Dataset, kind_of
 from workbench.data.follow_up import FollowUp
 from workbench.data.titles import Titles
 from workbench.data.units import same_unit
-from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted, quoted
+from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted
 from workbench.study.inclusion import Inclusion
 from workbench.study.study import Study
 
@@ -52,11 +52,11 @@ def check_timing(dataset: Dataset, study: Study, target: str) -> None:
             "length of follow-up, name that alone. If dates were read as numbers, set their type."
         )
     if kinds == ["date"]:
-        dates = [name for name, dtype in dataset.frame.dtypes.items() if kind_of(dtype) == "date"]
-        others = [str(name) for name in dates if name != timing.column][:MOST_ANSWERS]
+        dates = [str(name) for name, dtype in dataset.frame.dtypes.items() if kind_of(dtype) == "date"]
+        others = [name for name in dates if name != timing.column]
+        others = sorted(others, key=lambda name: -dataset.frame[name].count())[:MOST_ANSWERS]
         raise Question(
-            f"{timing.column} has dates. On which date did follow-up begin? "
-            f"To say, use --follow-up-from {quoted(others[0]) if others else 'COL'}.",
+            f"{timing.column} has dates. On which date did follow-up begin? To say, use --follow-up-from COL.",
             [Remedy(f"It began on {name}", follow_up_from=name) for name in others],
         )
 
@@ -70,13 +70,13 @@ def checked_follow_up(dataset: Dataset, study: Study, follow_up: FollowUp | None
     return about_follow_up(follow_up, study.timing, unit)
 
 
-def check_new_follow_up(study: Study, known: Titles, dataset: Dataset, follow_up: FollowUp | None) -> None:
-    """For a test file or a validation cohort. `known` has the units of the table that was trained on."""
+def check_new_follow_up(study: Study, unit: str, dataset: Dataset, follow_up: FollowUp | None) -> None:
+    """For a test file or a validation cohort. `unit` is that of the table that was trained on."""
     if follow_up is None or (timing := study.timing) is None:
         return
-    file, unit, own = dataset.source.name, timing.unit(known), timing.unit(Titles.of(dataset))
+    file, own = dataset.source.name, timing.unit(Titles.of(dataset))
     if unit and own and not same_unit(unit, own):
-        raise WorkbenchError(f"{file}: {timing.column} is in {own} here, but the horizon is in {unit}. Convert it.")
+        raise WorkbenchError(f"{file}: {timing.called} is in {own} here, but the horizon is in {unit}. Convert it.")
     if why := why_unreached(follow_up, unit):
         raise WorkbenchError(
             f"In {file}, {why}, so it cannot test the risk by then. Check that its times are in the same unit, and "

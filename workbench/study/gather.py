@@ -28,7 +28,6 @@ from workbench.data.prepare.questions import offering_one_row, open_question
 from workbench.data.sample import Predictors, Sample
 from workbench.data.sides import by_code
 from workbench.data.target import BLANK, default_target, ticked_or_blank
-from workbench.data.titles import Titles
 from workbench.errors import Finding, Question, WorkbenchError, counted
 from workbench.outcomes.outcome import FOLLOW_UP, kind_for, task_with
 from workbench.steps.columns import MADE_BY_A_STEP, named_columns
@@ -40,7 +39,7 @@ from workbench.study.following import check_new_follow_up, check_timing, checked
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
 from workbench.study.own_columns import OwnColumns, having_scores, scores_of
 from workbench.study.reference import Reference
-from workbench.study.review import check_accepted, review, settled
+from workbench.study.review import check_accepted, review, settled, with_unused_follow_up
 from workbench.study.row_numbers import with_stand_ins
 from workbench.study.study import Study
 from workbench.study.threshold import RARE_SHARE
@@ -141,7 +140,7 @@ def _audited(
     aside = {*study.ignore, *_timing_aside(study), *(name for each in by_file for name in each.details)}
     of_formulas = lineage_findings(tied, study.keep, {*aside, *reserved, study.group}, study.accept)
     aside |= tied.keys() - set(study.keep)
-    whole = survey.sample
+    whole = survey
     roles = assign_roles(survey, Wishes(study.group, aside, set(study.keep), text, study.as_declared, reserved))
     check_no_patient_named(dataset, {*roles.identifiers, *_with_role(dataset, "identifier", ())})
     survey = survey.pick(roles.predictors)
@@ -169,11 +168,11 @@ def _audited(
     unused -= used
     # A doubt about numbers passes to what is derived from them. A text that a formula cannot read is counted there.
     unused -= {name for name in sources_of(dataset.source.derived, used) if frame[name].dtype.kind in "fM"}
-    findings += derived_too_early(dataset, study, whole, rows, used)
+    findings += derived_too_early(dataset, study, whole.sample, rows, used)
     findings += [*offers, *unmatched_values(dataset, study), *with_remedies(dataset, survey.names, unused)]
     in_rows = Predictors(np.ascontiguousarray(predictors.values), predictors.columns)
     after_outcome = list(dropwhile(lambda role: role != "outcome", role_of.values())).count("predictor")
-    return Cohort(
+    cohort = Cohort(
         study,
         dataset,
         replace(survey.sample, predictors=in_rows, y=y, labels=coding.labels, after_outcome=after_outcome),
@@ -182,13 +181,14 @@ def _audited(
         included.unlabelled,
         role_of,
         included.exclusions,
-        settled(findings, study),
+        (),
         coding,
         roles.parts,
         tuple(dict.fromkeys([*roles.identifiers, *_with_role(dataset, "identifier", {study.target})])),
         None if "patients" in study.accept else roles.question,
         roles.linking,
     )
+    return replace(cohort, findings=settled(with_unused_follow_up(findings, whole, cohort), study))
 
 
 def _timing_aside(study: Study) -> list[str]:
@@ -245,7 +245,7 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     )
     new = reference.read(test, rows, "the test file")
     y, follow_up = cohort.coding.observed(test, outcome_column(test, study, target), rows)
-    check_new_follow_up(study, Titles.of(cohort.dataset), test, follow_up)
+    check_new_follow_up(study, cohort.unit, test, follow_up)
     predictors = sided(new.matched.predictors, new.dataset, rows, study)
     sample = Sample(predictors, y, len(cohort.labels), _weights(test, rows), follow_up=follow_up)
     drop = partial(dropping_from_test, cohort.dataset, test, rows)

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from workbench.data.audit.censoring import censored_early, in_outcome, set_aside, with_horizon
 from workbench.data.audit.concern import judged
 from workbench.data.audit.giveaways import find_giveaways, strongest, weka_filters
 from workbench.data.audit.sizes import few_events, rare_classes
@@ -18,6 +19,7 @@ from workbench.errors import Finding, unknown
 from workbench.steps.impute import Impute
 from workbench.steps.missing import Missing
 from workbench.steps.step import fit_steps
+from workbench.study.cohort import Cohort
 from workbench.study.study import Study
 
 REDUCING_STEPS = {"select", "pca", "umap", "attributeselection"}
@@ -57,6 +59,24 @@ def review(survey: Survey, dataset: Dataset, study: Study, coding: OutcomeCoding
         *weka_filters(dataset.relation),
         *rare_classes(survey.sample, coding.labels, str(study.target), dict(coding.renamed)),
         *few_events(by_horizon, coding.labels, reduced),
+    ]
+
+
+def with_unused_follow_up(findings: list[Finding], whole: Survey, cohort: Cohort) -> list[Finding]:
+    """For an outcome that has no follow-up, in a table that has. `whole` is of every column but the outcome."""
+    study, dataset, target = cohort.study, cohort.dataset, cohort.study.target
+    if target is None or study.timing:
+        return findings
+    if unused := in_outcome(dataset, np.union1d(cohort.rows, cohort.unlabelled), target, study.cut):
+        return [*findings, *censored_early(unused, study.ignore)]
+    if study.cut is not None:
+        return findings
+    calm = _calm_class(whole, target, cohort.coding)
+    if not any(each.code == "follow-up" and each.level == "inflates" for each in findings):
+        unused = set_aside(whole, {*cohort.sample.predictors.names, *cohort.identifiers}, dataset, target, calm)
+    return [
+        *(with_horizon(each, whole, dataset, target, calm) for each in findings),
+        *censored_early(unused, study.ignore),
     ]
 
 

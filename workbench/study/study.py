@@ -47,6 +47,10 @@ class Study(StudyFields, Record):
             return None
         return Timing(self.follow_up, self.follow_up_from, self.horizon, self.competing, self.censored)
 
+    def time_unit(self, titles: Titles) -> str:
+        """That of any follow-up, where it is known."""
+        return self.timing.unit(titles) if self.timing else ""
+
     def outcome(self, labels: tuple[str, ...], titles: Titles) -> Outcome:
         """For a Study whose decisions are filled in."""
         return outcome_of(self.target or "", labels, self.positive, self.timing, titles)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,14 +14,15 @@ from workbench.data.audit.formulas import find_formula
 from workbench.data.audit.mistakes import FALSE_ALARM, guessing, mistakes, too_few
 from workbench.data.audit.names import labels_later_event, names_later_event
 from workbench.data.audit.sizes import patients_by_class
-from workbench.data.audit.survey import Survey
+from workbench.data.audit.survey import Survey, take_survey
+from workbench.data.follow_up import CENSORED
 from workbench.errors import Finding, listing
 
 GIVES_NUMBER_AWAY = 0.98
 COLUMNS_TRIED = 25
 FEW_LEVELS = 30
 CLEAR_Z = 2.5
-TRACKS = 0.85
+TRACKS, TRACKS_TIME = 0.85, 0.95
 STRONGEST_LISTED = 3
 MISSING_GAP, WIDE_MISSING_GAP = 0.25, 0.5
 FEWEST_IN_A_CLASS = 10
@@ -38,7 +40,7 @@ def find_giveaways(
     linked = np.flatnonzero(survey.association.z >= CLEAR_Z).tolist()
     follow_up, like_follow_up = find_follow_up(survey, linked, calm)
     telling, hinting = _missingness(survey, labels)
-    decisive = _without(_decisive(survey, linked), follow_up, telling)
+    decisive = _without(_knowing_follow_up(survey) | _decisive(survey, linked), follow_up, telling)
     later = _without(_recorded_later(survey, linked, follow_up), follow_up, decisive)
     telling, hinting = (_without(each, follow_up, decisive, later) for each in (telling, hinting))
     how, formula = find_formula(survey, {*follow_up, *decisive})
@@ -163,6 +165,22 @@ def _decisive(survey: Survey, linked: list[int]) -> dict[str, str]:
                 which = "rows" if rows.all() else "rows that have it"
                 found[name] = f"it sorts {rows.sum() - wrong:,} of {rows.sum():,} {which} into their class"
                 break
+    return found
+
+
+def _knowing_follow_up(survey: Survey) -> dict[str, str]:
+    """Columns that tell how long follow-up was, whether it ended in any event, or who had the event by the horizon."""
+    sample = survey.sample
+    if (follow_up := sample.follow_up) is None:
+        return {}
+    likeness = associate(survey.ranks, survey.is_category, follow_up.time[survey.probe], 0)
+    tracks = survey.is_number & (likeness.effect >= TRACKS_TIME**2) & (likeness.z >= _beyond_chance(survey))
+    found = {survey.names[at]: "it tracks the follow-up time" for at in np.flatnonzero(tracks)}
+    others = [take_survey(replace(sample, y=1 * follow_up.case).take(survey.probe[follow_up.known[survey.probe]]))]
+    if follow_up.competes:
+        others.append(replace(survey, sample=replace(sample, y=1 * (follow_up.event != CENSORED))))
+    for other in (each for each in others if np.ptp(each.sample.y)):
+        found |= _decisive(other, np.flatnonzero(other.association.z >= CLEAR_Z).tolist())
     return found
 
 

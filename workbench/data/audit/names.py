@@ -29,11 +29,14 @@ _TIME = re.compile(r"\b(?:\w*time|day|week|month|year|yr|duration|fu|\w*fol|surv
 _FOLLOW_UP = re.compile(r"\b(?:follow ?up|fup|fu ?time|surv\w* (?:time|days|months|years))\b")
 _OTHER_TIME = re.compile(r"\b(?:age|since|ago|per|before)\b")
 _DEATH = r"death|\w*dead|died|deceased|expired?|mortality|alive|vital status|surv(?:\d\w*|ival|ived|ivor)?"
+_STAY = (
+    r"(?:s|icu|hosp)?los|(?:length ?of ?)?stay|(?:days|time) (?:in|on) (?:hospital|icu|ventilat\w+)"
+    r"|(?:icu|hosp\w*|vent\w*) (?:free )?days"
+)
+_END = re.compile(r"\b(?:last|end|exit|cens\w*|fu|event|outcome|status|death)\b")
 _LATER = re.compile(
     rf"\b(?:{_DEATH}|autopsy|outcome|prognos\w+|predicted|prediction|readmi\w+|follow ?up|costs?|charges"
-    r"|discharged|\w+ discharge|(?:discharge|disch) \w+|disposition|(?:s|icu|hosp)?los"
-    r"|(?:length ?of ?)?stay|(?:days|time) (?:in|on) (?:hospital|icu|ventilat\w+)"
-    r"|(?:icu|hosp\w*|vent\w*) (?:free )?days)\b"
+    rf"|discharged|\w+ discharge|(?:discharge|disch) \w+|disposition|{_STAY})\b"
 )
 _ENDPOINT = re.compile(rf"\b(?:{_DEATH}|outcome|target|label|endpoint|event|readmi\w+|relapsed?|recur\w+)\b")
 _EARLIER = re.compile(
@@ -95,6 +98,16 @@ def names_time(name: str) -> bool:
 
 def names_follow_up(name: str) -> bool:
     return _not_earlier(_FOLLOW_UP, name)
+
+
+def names_end_of_follow_up(name: str) -> bool:
+    """For a date."""
+    return names_follow_up(name) or _not_earlier(_END, name)
+
+
+def names_stay(name: str) -> bool:
+    """Whether it names a time in hospital or on a treatment."""
+    return re.search(rf"\b(?:{_STAY}|discharge)\b", words(name)) is not None
 
 
 def names_later_event(name: str) -> bool:
