@@ -6,7 +6,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds them inside the package, a checkout beside it.
 FOLDER = _PACKAGE / "datasets" if (_PACKAGE / "datasets").is_dir() else _PACKAGE.parent / "datasets"
-FILES = ("pima.arff", "breast-tumours.arff", "liver.arff", "progression.arff", "digits.arff")
+FILES = ("pima.arff", "breast-tumours.arff", "liver.arff", "liver-survival.arff", "progression.arff", "digits.arff")
 
 
 @dataclass(frozen=True)
