@@ -228,10 +228,16 @@ class Comparison:
         from workbench.report.weka_text import weka_text
         from workbench.views.weka_model import WekaModel
 
-        if self.result.development:
-            raise WorkbenchError("Weka's text needs the training rows, which a validation lacks.")
+        if why := self.lacks_weka_text():
+            raise WorkbenchError(why)
         models = self.known(WekaModel())
         return weka_text(self.result, models=models and models.seen(own_screen))
+
+    def lacks_weka_text(self) -> str:
+        """Why the result cannot be printed as Weka would, if it cannot."""
+        if self.result.study.timing:
+            return "Weka's text does not allow for censoring, so an outcome with follow-up has none."
+        return "Weka's text needs the training rows, which a validation lacks." if self.result.development else ""
 
     def command_line(self) -> str:
         """The command that gives this study and its report again."""

@@ -370,7 +370,8 @@ def _threshold_basis(result: Result, candidate: Candidate) -> str:
     rule = result.study.rule
     aims = {
         "fixed": "which was fixed in advance",
-        "prevalence": "which was the outcome's share of the training data",
+        "prevalence": "which was the "
+        + ("observed risk in the training data" if result.study.timing else "outcome's share of the training data"),
         "youden": "which was chosen to maximise Youden's index",
     }
     if not rule.varies(candidate.learner):

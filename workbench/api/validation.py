@@ -23,7 +23,8 @@ from workbench.store.new_patients import predicted_values
 from workbench.study.average_risk import OFF_ON_AVERAGE
 from workbench.study.cohort import Cohort
 from workbench.study.development import Development, Differences, Recalibration
-from workbench.study.new_cohort import filter_column, new_cohort, titles_for
+from workbench.study.following import check_new_follow_up
+from workbench.study.new_cohort import filter_column, known_labels, new_cohort, titles_for
 from workbench.study.recalibration import for_classes, for_number, recalibrated
 from workbench.study.threshold import Rule, default_rule
 from workbench.study.trained import Trained
@@ -48,6 +49,8 @@ def validate(
     data: Table | Upload,
     *,
     target: str | None = None,
+    follow_up: str | None = None,
+    follow_up_from: str | None = None,
     merge: Mapping[str, str] | None = None,
     filters: str | Iterable[str] = (),
     lift: str | Iterable[str] = (),
@@ -60,6 +63,8 @@ def validate(
     model: A model, or a .wbmodel file.
     data: The new cohort, with its outcome: a Dataset, a DataFrame or a file.
     target: The outcome's column, if it has another name here.
+    follow_up: The follow-up time or its last date, if it has another name here.
+    follow_up_from: The date on which follow-up began, likewise.
     merge: The model's class for each label that is spelled otherwise here.
     filters: Conditions that rows must meet, besides the model's own.
     lift: Columns whose filters from development are not to apply.
@@ -71,11 +76,13 @@ def validate(
     lists = {"filters": filters, "lift": lift, "accept": accept}
     given = {key: (each,) if isinstance(each, str) else tuple(each or ()) for key, each in lists.items()}
     merged = {str(own): str(name) for own, name in (merge or {}).items()}
-    asked = Differences.checked({"target": target, "merge": merged, "group": group, **given}, "the validation")
+    columns = {"target": target, "follow_up": follow_up, "follow_up_from": follow_up_from, "group": group}
+    asked = Differences.checked({**columns, "merge": merged, **given}, "the validation")
     trained = opened.trained
     development = _development(trained, asked, opened.path)
     new = new_cohort(development, new_dataset(data, trained.reference, reading))
-    cohort = new.cohort
+    cohort, unit = new.cohort, trained.study.time_unit(trained.titles)
+    check_new_follow_up(cohort.study, unit, cohort.dataset, cohort.sample.follow_up)
     described = profile(cohort, cohort.sample.predictors, development.profile)
     findings = [*check_other_patients(development, cohort, described), *cohort.findings]
     check_same_measures(development, new, described, trained.titles.units.get(cohort.outcome.column, ""))
@@ -83,6 +90,8 @@ def validate(
     own = tuple(line for line in cohort.study.filters if line not in trained.study.filters)
     development = replace(development, asked=asked.changed(filters=own))
     plan, titles = validation_plan(development, cohort, trained.model), titles_for(trained.titles, cohort.dataset)
+    if (column := cohort.study.follow_up) and unit and not cohort.unit:
+        titles = titles.changed(units=titles.units | {column: unit})
     result = validation_result(development, plan, predicted_values(trained, new.given), findings, titles, start)
     return Comparison.finished(replace(result, findings=(*result.findings, *about_scores(result))), plan)
 
@@ -110,7 +119,8 @@ def recalibrate(model: TrainedModel, validation: Comparison, *, slope: bool | No
         )
     with_slope = fewest >= ENOUGH and not result.runs[0].ignores_predictors if slope is None else slope
     if cohort.labels:
-        steepness, intercepts = for_classes(trained.model, values, y, _classes_to_move(cohort), with_slope)
+        weights = result.held_out.weighing.weights
+        steepness, intercepts = for_classes(trained.model, values, y, _classes_to_move(cohort), with_slope, weights)
     else:
         steepness, intercepts = for_number(values[:, 0], y, with_slope)
     fitted, focus = recalibrated(trained.model, steepness, intercepts), result.positive
@@ -151,7 +161,12 @@ class NewTableChoices:
             return []
         at = positions([target or trained.outcome.column], list(self.labels))[0]
         given = list(self.labels.values())[at] if at >= 0 else ()
-        return list(compress(given, positions(given, [*trained.labels, *trained.study.merge]) < 0))
+        return list(compress(given, positions(given, [*endings(model), *trained.study.merge]) < 0))
+
+
+def endings(model: TrainedModel) -> tuple[str, ...]:
+    """What `merge` may count a label as."""
+    return known_labels(model.trained.study, model.trained.labels)
 
 
 def choices_in(model: TrainedModel, data: Table | Upload, reading: Reading | None = None) -> NewTableChoices:
@@ -207,7 +222,7 @@ def _threshold(trained: Trained, cohort: Cohort, slope: float, intercept: float)
     if threshold is None or trained.was_moved:
         return threshold, basis
     if rule.kind == "prevalence" or (rule == Rule("fixed") and default_rule(cohort.sample) != rule):
-        return float(np.mean(cohort.sample.y == cohort.outcome.focus)), OF_NEW_COHORT
+        return replace(cohort.sample, weights=None).share(cohort.outcome.class_of(None)), OF_NEW_COHORT
     if rule.kind == "fixed":
         return rule.value, "which was fixed in advance"
     return float(expit(slope * logit(threshold) + intercept)), SAME_PATIENTS

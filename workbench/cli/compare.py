@@ -19,6 +19,8 @@ def compare(
     """Compare learners on a table of patients."""
     outputs.check(file, test)
     choices = learners.fields() | table.fields() | design.fields()
+    if outputs.weka_text and "follow_up" in choices:
+        raise wb.WorkbenchError("Weka's text does not allow for censoring. Leave out --weka-text.")
     with progress_bar() as watch:
         comparison = wb.compare(reading.load(file), test=test, jobs=jobs, scheduler=scheduler, watch=watch, **choices)
     outputs.deliver(comparison, jobs)

@@ -134,7 +134,7 @@ def _print(comparison: "Comparison", asked: Iterable["Shown"]) -> None:
     result = comparison.result
     paragraph(comparison.answer())
     say()
-    paragraph(f"Outcome '{result.study.target}'; {result.included_rows:,} rows.")
+    paragraph(f"Outcome '{result.study.target}'{result.outcome.by_when}; {result.included_rows:,} rows.")
     print_findings(each for each in result.findings if each.code != "strongest")  # the answer has that one
     # Measures go down the page, since a terminal is too narrow to hold them across.
     if not result.development:  # a validation's stand beside those of development

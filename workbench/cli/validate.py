@@ -20,6 +20,10 @@ def validate(
     outputs: OutputOptions,
     reading: ReadingOptions,
     target: Annotated[str | None, Option(metavar="COL", help="The outcome's column, if it has another name.")] = None,
+    follow_up: Annotated[
+        str | None, Option(metavar="COL", help="The follow-up time or its last date, if it has another name.")
+    ] = None,
+    follow_up_from: Annotated[str | None, Option(metavar="COL", help="The date on which follow-up began.")] = None,
     merge: Annotated[Texts, Option(metavar="LABEL=CLASS", help="The model's class for a label of this file.")] = None,
     filters: Annotated[Texts, Option("--filter", metavar="EXPR", help="A condition besides the model's own.")] = None,
     lift: Annotated[Texts, Option(metavar="COL", help="Do not apply the model's filters on this column.")] = None,
@@ -56,6 +60,8 @@ def validate(
         opened,
         file,
         target=target,
+        follow_up=follow_up,
+        follow_up_from=follow_up_from,
         merge=STUDY_OPTIONS["merge"].parsed(merge or []),
         filters=filters or (),
         lift=lift or (),

@@ -16,10 +16,10 @@ from workbench.measures.counts import accuracy, npv, ppv, sensitivity, specifici
 from workbench.measures.held_out import HeldOut, Scheme
 from workbench.measures.losses import brier
 from workbench.measures.measure import Measure
-from workbench.outcomes.classes import class_name, percent
+from workbench.outcomes.classes import class_name, percent, widened
 from workbench.outcomes.horizon_coding import horizon_coding
 from workbench.outcomes.outcome import FOLLOW_UP
-from workbench.outcomes.two_classes import TwoClasses
+from workbench.outcomes.two_classes import SHARES, TwoClasses
 
 STATES = (FREE, EVENT, COMPETING, CENSORED)  # the first two are the classes
 
@@ -34,6 +34,7 @@ class EventByHorizon(TwoClasses):
     measures = (auc, c_index, *TwoClasses.measures[1:])
     headline = (auc, c_index, brier, accuracy, sensitivity, specificity, ppv, npv)
     needed, being = "an outcome with follow-up", "is an event by a horizon"
+    prevalence = "the observed risk by the horizon in the training data"
     output = "the risk of the event by the horizon"
 
     horizon: float = np.inf
@@ -66,6 +67,15 @@ class EventByHorizon(TwoClasses):
         assert follow_up is not None
         return np.argsort(STATES)[follow_up.state], (*self.labels, "competing event", "censored early")
 
+    def state_phrases(self, event: str) -> dict[int, str]:
+        phrases = {
+            EVENT: f"with {event}",
+            COMPETING: "with a competing event by then",
+            FREE: "still followed then, with no event",
+            CENSORED: "censored before then",
+        }
+        return {STATES.index(state): text for state, text in phrases.items()}
+
     def predicted(self, label: str | None = None) -> tuple[str, int]:
         title, focus = super().predicted(label)
         return title + self.by_when, focus
@@ -81,9 +91,32 @@ class EventByHorizon(TwoClasses):
         return [
             "A patient who was censored before the horizon was neither a case nor a control. Those whose state at the "
             "horizon was known were weighted by the inverse of their chance of being followed so long, from the "
-            "Kaplan-Meier curve of censoring, which assumes that censoring is unrelated to risk.",
+            "Kaplan-Meier curve of censoring (Graf et al., 1999), which assumes that censoring is unrelated to risk. "
+            "AUC (Blanche et al., 2013), the Brier score, the counts, calibration and net benefit are those at the "
+            "horizon, under these weights.",
             "A competing event counted as a known absence of the event. Observed risks are Aalen-Johansen estimates."
             if self.competing
             else "Observed risks are Kaplan-Meier estimates.",
             *super().estimation(held_out, scheme),
+            "" if scheme == "leave-one-out" else "Harrell's C-index spans all follow-up, and is not weighted.",
         ]
+
+    def intervals(self, scheme: Scheme) -> list[str]:
+        effective = "on the effective number of patients, which allows for the weights"
+        if scheme == "folds":
+            return [
+                widened("accuracy, F1, the Brier score, log loss and calibration"),
+                f"Wilson intervals were used for {SHARES}, and intervals on the log scale for likelihood ratios, "
+                f"{effective}.",
+            ]
+        if scheme == "leave-one-out":
+            return [f"The 95% intervals are Wilson's for accuracy, {SHARES}, {effective}; other measures have none."]
+        return [
+            f"The 95% intervals are Wilson's for accuracy, {SHARES}, {effective}. The others come from each patient's "
+            "influence on the score, which includes that on the curve of censoring."
+        ]
+
+    def tests(self, scheme: Scheme) -> str:
+        if scheme == "leave-one-out":
+            return "McNemar's test on the weighted counts"
+        return "paired tests on each patient's influence on the scores"

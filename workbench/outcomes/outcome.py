@@ -32,6 +32,7 @@ class Outcome:
     being: ClassVar[str]  # and when a column is of it
     output: ClassVar[str]  # what a model gives, for a sentence
     value_name: ClassVar[str] = "risk"  # what heads the `leading` value in a table
+    prevalence: ClassVar[str] = "the positive class's share of the training data, after any weighting"
     in_units: ClassVar[bool] = False  # a model's scores stand for the outcome itself, and not for its odds
 
     column: str
@@ -119,6 +120,10 @@ class Outcome:
     def by_when(self) -> str:
         """What follows the name of a class where it has a horizon, with a space before it."""
         return ""
+
+    def state_phrases(self, event: str) -> dict[int, str]:
+        """What follows a count of rows in each of its `states`, where those are more than classes."""
+        return {}
 
     def predicted(self, label: str | None = None) -> tuple[str, int]:
         """A title for one column of a model's values, and its position."""

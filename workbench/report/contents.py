@@ -60,7 +60,7 @@ def result_document(result: Result) -> Document:
     result, report = publishable(result).titled, result.report
     compared = f"a comparison of {len(result.rivals)} learners"
     alone = f"{'validation' if result.development else 'an evaluation'} of {learner_in_sentence(result.rivals[0])}"
-    title = f"Predicting {outcome_called(result)}: {compared if result.rivals[1:] else alone}"
+    title = f"Predicting {outcome_called(result)}{result.outcome.by_when}: {compared if result.rivals[1:] else alone}"
     document = opened(report, title, result.study.source.name, result.created)
     if not report.prints("answer"):
         document = document.with_section("warnings", "Read this first", answer.warnings(result))

@@ -83,7 +83,13 @@ def _data(named: Named) -> Iterator[Block]:
     for name, result in named.items():
         sizes = result.included_rows, result.file_rows - result.included_rows, len(result.labels)
         records.append(
-            [name, outcome_called(result), result.study.positive or numerals.DASH, *sizes, len(result.predictors)]
+            [
+                name,
+                outcome_called(result) + result.outcome.by_when,
+                result.study.positive or numerals.DASH,
+                *sizes,
+                len(result.predictors),
+            ]
         )
     yield Table.of_values("tables", "The tables that were analysed.", header, records)
     for name, result in named.items():

@@ -33,6 +33,12 @@ REFERENCES = (
     ),
     Reference("Breiman", "2001", "Breiman L. Random forests. Mach Learn 2001;45:5–32.", "random forest"),
     Reference(
+        "Blanche et al.",
+        "2013",
+        "Blanche P, Dartigues JF, Jacqmin-Gadda H. Estimating and comparing time-dependent areas under receiver "
+        "operating characteristic curves for censored event times with competing risks. Stat Med 2013;32:5381–5397.",
+    ),
+    Reference(
         "Chawla et al.",
         "2002",
         "Chawla NV, Bowyer KW, Hall LO, Kegelmeyer WP. SMOTE: synthetic minority over-sampling technique. "
@@ -72,6 +78,12 @@ REFERENCES = (
         "2001",
         "Friedman JH. Greedy function approximation: a gradient boosting machine. Ann Stat 2001;29:1189–1232.",
         "gradient[ -]boost(?:ing|ed trees)",
+    ),
+    Reference(
+        "Graf et al.",
+        "1999",
+        "Graf E, Schmoor C, Sauerbrei W, Schumacher M. Assessment and comparison of prognostic classification schemes "
+        "for survival data. Stat Med 1999;18:2529–2545.",
     ),
     Reference(
         "Hall",

@@ -22,6 +22,8 @@ def summary(result: Result) -> dict[str, Json]:
         "target": result.study.target,
         "positive": result.study.positive,
         "labels": list(result.labels),
+        "follow_up": result.study.follow_up,
+        "horizon": result.study.horizon,
         "verdict": whole_answer(result),
         "winner": _winner(best) if best else None,
         "findings": [

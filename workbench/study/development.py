@@ -14,6 +14,7 @@ from workbench.study.study import Study
 QUARTILES = ["lower_quartile", "median", "upper_quartile"]
 KEYS = ["characteristic", "level", "kind"]
 FIGURES = ["count", "share", "mean", "sd", *QUARTILES]
+FOLLOWED = "Follow-up time"  # a characteristic, whatever each cohort calls its column
 DEPENDENCE = ["predictor", "kind", "at", "level", "outcome", "prediction"]
 
 
@@ -53,6 +54,8 @@ class Differences(Record):
     """What the analyst has said of a new cohort, where it is not to be taken as the development table was."""
 
     target: str | None = Field(None, description="The outcome's column, if it has another name here.")
+    follow_up: str | None = Field(None, description="The follow-up time or its last date, if it has another name here.")
+    follow_up_from: str | None = Field(None, description="The date on which follow-up began, likewise.")
     merge: dict[str, str] = Field({}, description="The model's class for each label that is spelled otherwise here.")
     filters: tuple[str, ...] = Field((), description="Conditions that rows must meet, besides the model's own.")
     lift: tuple[str, ...] = Field((), description="Columns whose filters from development are not to apply.")

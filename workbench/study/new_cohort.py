@@ -3,21 +3,27 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset
 from workbench.data.filters import parse_filter
+from workbench.data.follow_up import FollowUp
 from workbench.data.labelling.value_labels import labelled_like
 from workbench.data.matching import coded_in_use, find_columns, positions
 from workbench.data.sample import Predictors
+from workbench.data.timing import Timing
 from workbench.data.titles import Titles
-from workbench.errors import Finding, WorkbenchError, counted, listing, quoted, unknown
+from workbench.errors import Finding, Question, WorkbenchError, counted, listing, quoted, unknown
 from workbench.outcomes.class_coding import ClassCoding
+from workbench.outcomes.horizon_coding import HorizonCoding
 from workbench.outcomes.number import NumberCoding
+from workbench.outcomes.outcome import FOLLOW_UP
 from workbench.study.cohort import Cohort, Exclusion
 from workbench.study.development import Development
+from workbench.study.following import check_timing, untimed
 from workbench.study.gather import gather_without_outcome, outcome_column
 from workbench.study.inclusion import DroppedRows, include, table_mark
 from workbench.study.reference import Arrivals
@@ -28,6 +34,7 @@ from workbench.study.written_steps import sided
 
 MANY_UNLABELLED = 0.1
 FILE = "the validation cohort"
+OTHER_ENDINGS = ("censored", "competing")  # fields of a Study, and what `merge` may name
 # Of the audit of the new table, what bears on a model that is already fitted.
 KEPT_FINDINGS = (*IDENTIFYING, "copies", "unmatched-filter")
 
@@ -58,7 +65,7 @@ def new_cohort(development: Development, dataset: Dataset) -> NewCohort:
         positive=old.positive,
         task=old.task,
         cut=old.cut,
-        merge=_merged(development),
+        **_endings(development, dataset),
         filters=filters,
         group=group,
         accept=asked.accept,
@@ -68,6 +75,7 @@ def new_cohort(development: Development, dataset: Dataset) -> NewCohort:
         threshold=None if development.threshold is None else repr(development.threshold),
         seed=old.seed,
     )
+    check_timing(dataset, study, target)
     try:
         included = include(dataset, study, target, is_test=True)
     except WorkbenchError as error:
@@ -77,12 +85,15 @@ def new_cohort(development: Development, dataset: Dataset) -> NewCohort:
     if len(rows) < 2:
         raise WorkbenchError(f"{dataset.source.name} has under two rows with an outcome and a predictor to score.")
     coding = _coding(development, study)
-    y = _encoded(coding, dataset, study, rows)
+    y, follow_up = _encoded(coding, dataset, study, rows)
     audited = _audited(dataset, study, names)
     given = sided(new.matched.predictors, new.dataset, included.rows, old).take(~new.empty)
     sample = audited.sample.take(np.searchsorted(audited.rows, rows))
     findings += [*_left_out(target, len(included.unlabelled), new), *new.findings, *_of_file(new, {target, *names})]
+    findings += [*untimed(included, study, dataset.source.name)]
     roles = {name: role if role == "patient" else "ignored" for name, role in audited.roles.items()}
+    roles |= {study.follow_up: FOLLOW_UP} if study.follow_up else {}
+    sample = replace(sample, follow_up=follow_up)
     cohort = replace(
         audited,
         study=study,
@@ -171,9 +182,41 @@ def _how_to_lift(development: Development, applied: Sequence[str], dataset: Data
     return f" The model brings its own filters: {listing(own)}. To lift one, use --lift {quoted(name)}."
 
 
+def _endings(development: Development, dataset: Dataset) -> dict[str, Any]:
+    """The Study's fields for how the outcome's labels count, and for any follow-up as this table spells it."""
+    old, asked, merged = development.study, development.asked, _merged(development)
+    if old.timing is None:
+        if asked.follow_up or asked.follow_up_from:
+            raise WorkbenchError("This model's outcome has no follow-up, so a validation takes no follow-up time.")
+        return {"merge": merged}
+    start = asked.follow_up_from or (None if asked.follow_up else old.follow_up_from)
+    try:
+        *starts, column = find_columns(dataset, Timing(asked.follow_up or old.timing.column, start).columns)
+    except WorkbenchError as error:
+        raise WorkbenchError(
+            f"A validation needs the follow-up time. {error} If it has another name here, use --follow-up."
+        ) from None
+    ways = {way: getattr(old, way) + ((way,) if way in merged.values() else ()) for way in OTHER_ENDINGS}
+    ways = {way: tuple(dict.fromkeys(labels)) for way, labels in ways.items()}
+    return {
+        "merge": merged,
+        "follow_up": column,
+        "follow_up_from": next(iter(starts), None),
+        "horizon": old.horizon,
+        **ways,
+    }
+
+
+def known_labels(study: Study, labels: tuple[str, ...]) -> tuple[str, ...]:
+    """What a new cohort's label can count as. With follow-up, it may end that in a way that development never saw."""
+    if study.timing is None:
+        return labels
+    return tuple(dict.fromkeys((str(study.positive), *study.censored, *study.competing, *OTHER_ENDINGS)))
+
+
 def _merged(development: Development) -> dict[str, str]:
     """The study's merges, and the analyst's, which may name a class as it was before those."""
-    known = {label: label for label in development.labels} | development.study.merge
+    known = {label: label for label in known_labels(development.study, development.labels)} | development.study.merge
     merged = dict(development.study.merge)
     for own, name in development.asked.merge.items():
         if (place := positions([name], list(known))[0]) < 0:
@@ -186,21 +229,27 @@ def _coding(development: Development, study: Study) -> OutcomeCoding:
     labels, rest = development.labels, f"not {study.positive}"
     if not labels:
         return NumberCoding()
+    if study.timing:
+        return HorizonCoding(labels, study.positive, renamed=study.merge, timing=study.timing)
     is_rest = labels == (rest, study.positive) and rest not in study.merge.values()
     return ClassCoding(labels, study.positive, study.cut, study.merge, rest if is_rest else None)
 
 
-def _encoded(coding: OutcomeCoding, dataset: Dataset, study: Study, rows: np.ndarray) -> np.ndarray:
+def _encoded(
+    coding: OutcomeCoding, dataset: Dataset, study: Study, rows: np.ndarray
+) -> tuple[np.ndarray, FollowUp | None]:
     target, file = str(study.target), dataset.source.name
     column = outcome_column(dataset, study, target)
     try:
-        y = coding.encode(column, rows, file)
+        y, follow_up = coding.observed(dataset, column, rows)
+    except Question:
+        raise
     except WorkbenchError as error:
         if not coding.labels or coding.cut is not None:
             raise
         raise WorkbenchError(f"{error} To say which class a label is, use --merge LABEL=CLASS.") from None
-    if np.ptp(y) > 0:
-        return y
+    if np.ptp(y) > 0 or follow_up is not None:
+        return y, follow_up
     found = f"the class '{coding.labels[y[0]]}'" if coding.labels else "the same value"
     advice = "Check the filters, and that the outcome is spelled and measured as in development."
     if coding.rest and coding.cut is None and coding.labels[y[0]] == coding.rest:

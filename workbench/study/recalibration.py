@@ -39,11 +39,17 @@ def for_number(predicted: np.ndarray, y: np.ndarray, with_slope: bool) -> tuple[
 
 
 def for_classes(
-    model: Model, values: np.ndarray, y: np.ndarray, moved: np.ndarray, with_slope: bool
+    model: Model,
+    values: np.ndarray,
+    y: np.ndarray,
+    moved: np.ndarray,
+    with_slope: bool,
+    weights: np.ndarray | None = None,
 ) -> tuple[float, np.ndarray]:
     """One slope for all classes, and an intercept for each of those that are `moved`, by maximum likelihood.
 
     With two classes it is a logistic regression of the outcome on the log odds (Cox, 1958).
+    `weights` allow for censoring.
     """
     from scipy.optimize import minimize
     from scipy.special import log_softmax
@@ -52,7 +58,8 @@ def for_classes(
     known = core.link.present if isinstance(core, LinearModel) else np.arange(classes)  # the others keep their share
     rows, moved = np.isin(y, known), np.intersect1d(moved, known)
     logs = np.log(values[rows][:, known].clip(NEAREST_CERTAIN if core is None else np.finfo(float).tiny))
-    members = y[rows, None] == known
+    members, own = y[rows, None] == known, np.ones(rows.sum()) if weights is None else weights[rows]
+    shares = own / own.sum()
 
     def unpacked(point: np.ndarray) -> tuple[float, np.ndarray]:
         intercepts = np.zeros(classes)
@@ -62,9 +69,9 @@ def for_classes(
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         slope, intercepts = unpacked(point)
         fitted = log_softmax(slope * logs + intercepts[known], axis=1)
-        errors = (np.exp(fitted) - members) / len(logs)
+        errors = (np.exp(fitted) - members) * shares[:, None]
         by_intercepts = errors.sum(axis=0)[np.isin(known, moved)]
-        return -fitted[members].mean(), np.append(np.vdot(errors, logs) if with_slope else 0, by_intercepts)
+        return -fitted[members] @ shares, np.append(np.vdot(errors, logs) if with_slope else 0, by_intercepts)
 
     if with_slope and not np.ptp(logs, axis=0).any():
         _checked(0)

@@ -11,6 +11,7 @@ from workbench.learners.inner_predictions import inner_predictions
 from workbench.learners.learner import Learner
 from workbench.learners.score import EnteredScore
 from workbench.learners.training import Training
+from workbench.outcomes.outcome import Outcome
 
 USUAL_THRESHOLD = 0.5
 RARE_SHARE = 0.3
@@ -32,14 +33,11 @@ class Rule:
             return True
         return self.kind != "fixed" and not (self.kind == "prevalence" and learner.abilities.cuts_at_half)
 
-    def describe(self) -> str:
+    def describe(self, prevalence: str = Outcome.prevalence) -> str:
         if self.kind == "fixed":
             return f"A patient was called positive from a predicted risk of {self.value:.4g}, fixed in advance."
         if self.kind == "prevalence":
-            return (
-                "A patient was called positive from a predicted risk equal to the positive class's share of the "
-                "training data, after any weighting."
-            )
+            return f"A patient was called positive from a predicted risk equal to {prevalence}."
         aim = "maximise Youden's index" if self.kind == "youden" else f"reach a {self.kind} of {100 * self.value:g}%"
         return (
             f"The threshold was chosen to {aim}, for each learner and inside each training set, on predictions from "

@@ -12,7 +12,7 @@ from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted,
 from workbench.measures.auc import auc
 from workbench.measures.patients import FEWEST_SHOWN, patients, patients_of
 from workbench.study.cohort import Cohort
-from workbench.study.development import Development
+from workbench.study.development import FOLLOWED, Development
 from workbench.study.inclusion import include
 from workbench.study.new_cohort import NewCohort
 from workbench.study.reference import HIGH, LOW, NEW_CODE, UNREAD, UNSEEN
@@ -22,6 +22,7 @@ from workbench.study.study import Study
 ENOUGH = 100  # events, and patients without one
 STRANGE_SHARE = 0.2
 FURTHEST_OUTCOME = 2  # in standard deviations
+FURTHEST_FOLLOW_UP = 6  # times as long; weeks and days are 7 apart
 FEWEST_FIGURES = 6
 
 
@@ -66,6 +67,12 @@ def check_same_measures(development: Development, new: NewCohort, profile: pd.Da
         then, now = development.profile.iloc[0], profile.iloc[0]
         if abs(now["mean"] - then["mean"]) > FURTHEST_OUTCOME * np.sqrt((now["sd"] ** 2 + then["sd"] ** 2) / 2):
             doubts[target] = f"its mean is {now['mean']:.3g}, against {then['mean']:.3g}"
+    if development.profile is not None and (column := cohort.study.follow_up):
+        then, now = (
+            each["median"][each["characteristic"] == FOLLOWED].max() for each in (development.profile, profile)
+        )
+        if max(then, now) > FURTHEST_FOLLOW_UP * min(then, now):
+            doubts[column] = f"its median is {now:.3g}, against {then:.3g}"
     if doubts := {name: why for name, why in doubts.items() if name not in development.asked.accept}:
         flags = " ".join(f"--accept {quoted(name)}" for name in list(doubts)[:5])
         raise Question(
@@ -78,10 +85,10 @@ def check_same_measures(development: Development, new: NewCohort, profile: pd.Da
 
 def fewest_in_a_class(cohort: Cohort) -> int:
     """The patients of the second commonest class or, for a number, all of them."""
-    people = patients_of(cohort.sample)
+    sample = cohort.sample.as_classes()
     if not cohort.labels:
-        return people.count
-    return int(np.sort(people.in_each(cohort.sample.y, len(cohort.labels)))[-2])
+        return patients_of(sample).count
+    return int(np.sort(patients_of(sample).in_each(sample.y, len(cohort.labels)))[-2])
 
 
 def about_scores(result: Result) -> Iterator[Finding]:
@@ -91,7 +98,8 @@ def about_scores(result: Result) -> Iterator[Finding]:
         if people.count < ENOUGH:
             yield Finding("few-events", "warning", f"There are only {counted(people.count, 'patient')}.", imprecise)
         return
-    sizes = dict(zip(result.labels, people.in_each(y, len(result.labels)).tolist(), strict=True))
+    states, names = result.outcome.states(y, result.held_out.follow_up)
+    sizes = dict(zip(result.labels, people.in_each(states, len(names)).tolist(), strict=False))
     if few := [f"{size:,} '{label}'" for label, size in sizes.items() if 0 < size < ENOUGH]:
         seen = f"There are only {listing(few, 5)}, and {ENOUGH} of each class are advised (Vergouwe et al., 2005)."
         yield Finding("few-events", "warning", seen, imprecise)

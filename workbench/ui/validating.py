@@ -11,7 +11,7 @@ from workbench.api.declarations import BesideDevelopment
 from workbench.api.models import TrainedModel
 from workbench.api.setup import without_flags
 from workbench.api.tables import Upload
-from workbench.api.validation import NewTableChoices, choices_in, filtered_columns, recalibrate, validate
+from workbench.api.validation import NewTableChoices, choices_in, endings, filtered_columns, recalibrate, validate
 from workbench.errors import WorkbenchError
 from workbench.ui.background import show_job, start_job
 from workbench.ui.comparing import keep_in_history
@@ -80,13 +80,17 @@ def _kept(found: Any) -> Any:
 
 
 def _differences(model: TrainedModel, file: tuple[str, bytes], reading: Reading, key: str) -> dict[str, Any]:
-    space, labels = workspace(), model.trained.labels
+    space, labels = workspace(), endings(model)
     try:
         table = space.memo("cohort", (file, reading, model), lambda: choices_in(model, Upload(*file), reading))
     except WorkbenchError:  # validating says why
         table = NewTableChoices({})
     columns, same = list(table.labels), dict[str, Any](placeholder="as in development")
     target = kept(st.selectbox, "Outcome", columns, key=f"{key}:target", **same)
+    timing = {}
+    if model.trained.study.timing:
+        for name, title in (("follow_up", "Follow-up time"), ("follow_up_from", "Start of follow-up")):
+            timing[name] = kept(st.selectbox, title, columns, key=f"{key}:{name}", **same)
     merge = {}
     for label in table.strange(model, target):
         text = plain(f"'{label}' counts as")
@@ -99,6 +103,7 @@ def _differences(model: TrainedModel, file: tuple[str, bytes], reading: Reading,
     apart = not group and kept(st.checkbox, "Every row is another patient", key=f"{key}:apart", default=False)
     return {
         "target": target,
+        **timing,
         "merge": {label: name for label, name in merge.items() if name},
         "filters": [line for line in lines.splitlines() if line.strip()],
         "lift": list(lift),

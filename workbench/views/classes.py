@@ -37,7 +37,7 @@ class EachClass(ResultView):
 
     def table(self, result: Result) -> pd.DataFrame:
         """Columns: learner, label, rows, measure, value, low, high, reason."""
-        sizes = {label: size for label, size in zip(result.labels, scored_counts(result), strict=True) if size}
+        sizes = {label: size for label, size in zip(result.labels, scored_counts(result), strict=False) if size}
         rows = (
             (run.name, label, size, key, *estimate.cells())
             for run in result.runs

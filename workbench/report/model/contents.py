@@ -16,6 +16,7 @@ from workbench.report.model import wording
 from workbench.report.model.equation import equation_blocks, equation_summary
 from workbench.report.model.inputs import MOST_CATEGORIES, MOST_INPUTS, inputs, printed_inputs
 from workbench.report.references import citing
+from workbench.report.sections import follow_up
 from workbench.report.sections.data import LEVELS, as_criterion
 from workbench.report.sections.provenance import NOT_A_DEVICE
 from workbench.report.summary import Json
@@ -69,6 +70,7 @@ def participants(trained: Trained) -> Iterator[Block]:
             f"The model was fitted to {wording.developed_in(trained)} of '{study.source.name}'",
             f"Participants were eligible if they met {listing(criteria, len(criteria))}" if criteria else "",
             wording.outcome_coding(trained),
+            follow_up.definition(study, trained.titles),
             "It applies to patients like these, whose predictors are measured in the same way",
         )
     )
@@ -185,7 +187,8 @@ SECTIONS: dict[str, tuple[str, Callable[[Trained], Iterable[Block]]]] = {
 
 def model_document(trained: Trained, report: Report) -> Document:
     """Of the `report`, the title and the notes are used."""
-    document = opening(trained, report, f"A model that predicts {trained.titles.label(trained.outcome.column)}")
+    outcome = trained.titles.label(trained.outcome.column) + trained.outcome.by_when
+    document = opening(trained, report, f"A model that predicts {outcome}")
     first, *others = SECTIONS
     document = with_notes(with_model(document, trained, [first]), report)
     return finished(with_model(document, trained, others), report, model_names(trained))
@@ -231,6 +234,8 @@ def model_summary(trained: Trained) -> dict[str, Json]:
         "target": study.target,
         "positive": study.positive,
         "labels": list(trained.labels),
+        "follow_up": study.follow_up,
+        "horizon": study.horizon,
         "table": study.source.name,
         "filters": list(study.filters),
         "rows": trained.rows,

@@ -53,7 +53,8 @@ def recalibrated(done: Recalibration, has_classes: bool) -> str:
     """The methods text of one recalibration."""
     added = listing((plain(each, 4) for each in done.intercepts), CLASSES_NAMED)
     what = "log odds" if len(done.intercepts) == 1 else "log probabilities of the classes, in turn,"
-    what, how = (what, "maximum likelihood") if has_classes else ("predictions", "least squares")
+    likelihood = "maximum likelihood, weighted for censoring," if done.study.timing else "maximum likelihood"
+    what, how = (what, likelihood) if has_classes else ("predictions", "least squares")
     change = f"shifted by {added}, with the slope held at 1"
     if done.slope is not None:
         change = f"multiplied by {plain(done.slope, 4)} and shifted by {added}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from workbench.errors import counted
 from workbench.measures.patients import patients
 from workbench.report.added_value import added_value
-from workbench.report.sections import validation
+from workbench.report.sections import follow_up, validation
 from workbench.report.usefulness import calibration, usefulness
 from workbench.report.verdict import verdict
 from workbench.study.result import Result
@@ -23,7 +23,8 @@ def answer(result: Result) -> Iterator[Block]:
             yield Paragraph(text, lead, "answer")
     yield from validation.cautions(result)
     given = result.predictors or {name for run in result.runs for name in run.columns}  # existing scores alone
-    task = f"The outcome, {outcome_in_sentence(result)}, was predicted from {counted(len(given), 'variable')}"
+    outcome = outcome_in_sentence(result) + result.outcome.by_when
+    task = f"The outcome, {outcome}, was predicted from {counted(len(given), 'variable')}"
     guess = "Which class counts as the event was guessed" if is_guessed(result) else ""
     design = labelled_method(result, result.methods[0])
     if result.development:
@@ -40,6 +41,8 @@ def scored(result: Result) -> str:
     if result.positive is None:
         return said
     events, event = scored_counts(result)[result.positive], class_called(result, result.labels[result.positive])
+    if result.study.timing:
+        return f"{said}, with {counted(events, 'event')} ({event}). {follow_up.in_summary(result)}"
     return f"{said}, with {counted(events, 'event')} ({event}; {events / rows:.1%}{' of the records' if whose else ''})"
 
 

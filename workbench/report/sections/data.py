@@ -11,6 +11,7 @@ from workbench.measures.patients import FEWEST_SHOWN, patients
 from workbench.numerals import plain
 from workbench.outcomes.classes import Classes
 from workbench.report.flow import Box, flow_svg
+from workbench.report.sections import follow_up
 from workbench.report.sections.preparation import first_boxes, flow_counts
 from workbench.study.cohort import Exclusion
 from workbench.study.result import Result
@@ -37,6 +38,8 @@ from workbench.views.kit.wording import (
     scored_rows,
     sentences,
     span,
+    state_names,
+    trained_counts,
 )
 
 LEVELS = {
@@ -94,6 +97,15 @@ def outcome(result: Result) -> str:
         merged.setdefault(new, []).append(old)
     event = "" if study.positive is None else class_called(result, study.positive)
     recoded = listing(f"{listing(quoted(old))} as '{new}'" for new, old in merged.items())
+    if study.timing:
+        return sentences(
+            f"The outcome was {event}"
+            + ("" if outcome_called(result) in event else f", from {outcome_in_sentence(result)}"),
+            recoded and f"Its values were recoded, counting {recoded}",
+            follow_up.definition(study, result.titles),
+            f"There were {listing(by_class(result, included_counts(result)))}",
+            follow_up.amount(result),
+        )
     return sentences(
         f"The outcome was {outcome_in_sentence(result)}{cut}",
         f"There were {listing(by_class(result, included_counts(result)))}",
@@ -172,7 +184,7 @@ def _flow(result: Result) -> list[Box]:
     if result.development:
         return [*boxes, Box(analysed, evaluated)]
     if result.scheme == "test-set":
-        training = Box(f"{folds[0].train_rows:,} to develop the models", classes(list(folds[0].train_counts)), True)
+        training = Box(f"{folds[0].train_rows:,} to develop the models", classes(trained_counts(result)), True)
         end = Box(f"{some(scored)} held out and evaluated", evaluated)
         return [*boxes, Box(analysed, classes(included_counts(result))), training, end]
     folded = f"each held out in one of {counted(len(folds) // result.held_out.repeats, 'fold')}"
@@ -192,7 +204,7 @@ def _flow_numbers(result: Result) -> pd.DataFrame:
         ("analysed", result.included_rows),
         *(
             (f"analysed, of the class {label}", n)
-            for label, n in zip(result.labels, included_counts(result), strict=True)
+            for label, n in zip(state_names(result), included_counts(result), strict=True)
         ),
         *(flow_counts(result.study.test, "test file, ") if result.study.test else []),
         *([("in the test file", result.test_file_rows)] if result.study.test else []),

@@ -7,7 +7,7 @@ import pandas as pd
 from workbench.errors import counted, listing
 from workbench.outcomes.classes import Classes
 from workbench.report.document import Document
-from workbench.report.sections import validation
+from workbench.report.sections import follow_up, validation
 from workbench.report.sections.answer import scored
 from workbench.report.sections.data import as_criterion, fold_sizes, inclusion, outcome, test_inclusion
 from workbench.study.result import Result
@@ -128,6 +128,7 @@ def answers_of(result: Result, document: Document) -> dict[str, tuple[str, str]]
     by_site = any(fold.name for fold in result.held_out.folds)
     apart = study.test is not None or by_site or study.design.split()[0] == "time"
     included = sentences(inclusion(result), test_inclusion(result))
+    followed = follow_up.amount(result)
     moved = "" if result.moved_threshold is None else threshold(result)
     fitted_here = f"Each prediction came from a model that was fitted in this analysis, without that {row_noun(result)}"
     answers = {
@@ -162,8 +163,14 @@ def answers_of(result: Result, document: Document) -> dict[str, tuple[str, str]]
         if apart
         else ("Training and test data came from the same data set", ""),
         "18f": (see("provenance") and f"{see('provenance')} for the software and settings", "where to get them"),
-        "20a": (sentences(included, see("flow")), "any follow-up, and who never reached the data set"),
-        "20b": (see("characteristics"), "key dates, treatments and follow-up"),
+        "20a": (
+            sentences(included, followed, see("flow")),
+            f"{'' if followed else 'any follow-up, and '}who never reached the data set",
+        ),
+        "20b": (
+            see("characteristics"),
+            "key dates and treatments" if followed else "key dates, treatments and follow-up",
+        ),
         "20c": (see("test-characteristics") and see("characteristics", "test-characteristics"), ""),
         "21": (fold_sizes(result), ""),
         "23a": (see("scores", "figures", "subgroups"), "" if see("subgroups") else "key subgroups"),

@@ -32,7 +32,9 @@ def show() -> None:
     result = comparison.result
     heading, buttons = st.columns([3, 2], vertical_alignment="center")
     doing = "Validating a model of" if result.development else "Predicting"
-    heading.title(plain(f"{doing} {result.study.target} in {result.study.source.name}"), anchor=False)
+    heading.title(
+        plain(f"{doing} {result.study.target}{result.outcome.by_when} in {result.study.source.name}"), anchor=False
+    )
     with buttons.container(horizontal=True, horizontal_alignment="right"):
         export.comparison_download(comparison)
     with st.container():
@@ -63,7 +65,7 @@ def _tabs(comparison: Comparison) -> dict[str, Callable[[Comparison], None]]:
     tabs: dict[str, Callable[[Comparison], None]] = {
         kind.tab: partial(views_tab, tab=kind.tab) for kind in comparison.views() if kind.tab != FIRST_SCREEN
     }
-    weka = {} if comparison.result.development else {"Weka's text": export.weka_tab}
+    weka = {} if comparison.lacks_weka_text() else {"Weka's text": export.weka_tab}
     return tabs | weka | {"Export": export.export_tab}
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from workbench.errors import Finding
 from workbench.measures.patients import patients
 from workbench.outcomes.classes import is_bare
+from workbench.outcomes.horizon_coding import NO_EVENT
 from workbench.study.result import Result, Run
 from workbench.study.trained import Trained
 
@@ -78,7 +79,9 @@ def yes_or_no(levels: Iterable[str], column: str) -> dict[str, str]:
 def classes_called(result: Result | Trained) -> dict[str, str]:
     """Each class as it stands under the outcome's name. Only a labelled outcome is known to be a yes or a no."""
     labelled = result.outcome.column in result.titles.labels
-    answers = yes_or_no(result.labels, outcome_called(result)) if labelled else {}
+    in_file = [label for label in result.labels if label != NO_EVENT]
+    answers = yes_or_no(in_file, outcome_called(result)) if labelled else {}
+    answers |= {NO_EVENT: "No"} if "Yes" in answers.values() else {}
     return {label: answers.get(label, label) for label in result.labels}
 
 
@@ -86,8 +89,8 @@ def class_called(result: Result | Trained, label: str) -> str:
     """A class in a sentence: `'malignant'`, `Death in hospital`, or `died = 1` where nothing more is known."""
     shown, outcome = classes_called(result).get(label, label), outcome_called(result)
     if result.outcome.column in result.titles.labels and shown in ("Yes", "No"):
-        return outcome if shown == "Yes" else f"absence of {outcome}"
-    return f"{outcome} = {label}" if is_bare(label) else f"'{label}'"
+        return (outcome if shown == "Yes" else f"absence of {outcome}") + result.outcome.by_when
+    return (f"{outcome} = {label}" if is_bare(label) else f"'{label}'") + result.outcome.by_when
 
 
 def labelled_method(result: Result | Trained, text: str) -> str:

@@ -12,7 +12,7 @@ from workbench.data.titles import Titles
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients_of
 from workbench.numerals import plain
 from workbench.study.cohort import Cohort
-from workbench.study.development import FIGURES, KEYS, QUARTILES
+from workbench.study.development import FIGURES, FOLLOWED, KEYS, QUARTILES
 from workbench.views.kit.blocks import INDENT
 from workbench.views.kit.levels import POOLED, Levels, categories, hidden, value_text
 from workbench.views.kit.names import yes_or_no
@@ -33,7 +33,9 @@ def profile(
     """
     firsts = np.unique(cohort.sample.individuals, return_index=True)[1]
     people = patients_of(cohort.sample.take(firsts)).seen(small_counts)
-    described = [(Column(cohort.outcome.column, cohort.labels or None), cohort.sample.y.astype(float))]
+    states, labels = cohort.states
+    described = [(Column(cohort.outcome.column, labels or None), states.astype(float))]
+    described += [(Column(FOLLOWED), follow_up.time)] if (follow_up := cohort.sample.follow_up) else []
     named = [at for at, name in enumerate(recorded.names) if name not in cohort.identifiers]
     described += [(recorded.columns[at], recorded.values[:, at]) for at in named[:MOST_COLUMNS]]
     rows = []

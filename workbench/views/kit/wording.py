@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from workbench.errors import WorkbenchError, counted, listing
 from workbench.measures.patients import patients
 from workbench.study.inclusion import DroppedRows
@@ -37,13 +39,24 @@ def scored_rows(result: Result) -> slice:
 
 
 def scored_counts(result: Result) -> list[int]:
-    """The scored rows of each class."""
-    return result.outcome.counts(result.held_out.y[scored_rows(result)])
+    """The scored rows of each class, and then of any other of the outcome's states."""
+    states, names = result.outcome.states(result.held_out.y, result.held_out.follow_up)
+    return np.bincount(states[scored_rows(result)], minlength=len(names)).tolist() if names else []
+
+
+def trained_counts(result: Result) -> list[int]:
+    """The same for the first fold's training rows."""
+    fold = result.held_out.folds[0]
+    return list(fold.train_states or fold.train_counts)
+
+
+def state_names(result: Result) -> tuple[str, ...]:
+    return result.outcome.states(result.held_out.y, result.held_out.follow_up)[1]
 
 
 def included_counts(result: Result) -> list[int]:
     """The included rows of each class. Those of a test file are not among them."""
-    training = list(result.held_out.folds[0].train_counts)
+    training = trained_counts(result)
     if result.study.test:
         return training
     scored = scored_counts(result)
@@ -52,6 +65,8 @@ def included_counts(result: Result) -> list[int]:
 
 def by_class(result: Result, counts: Sequence[int]) -> list[str]:
     """A phrase a class, such as `268 (34.9%) with 'ill'`, or one for all where the classes are many."""
+    if phrases := result.outcome.state_phrases(class_called(result, str(result.study.positive))):
+        return [f"{counts[at]:,} ({counts[at] / sum(counts):.1%}) {text}" for at, text in phrases.items() if counts[at]]
     present = {label: count for label, count in zip(result.labels, counts, strict=True) if count}
     if len(present) > CLASSES_NAMED:
         fewest, most = min(present.values()), max(present.values())
@@ -94,7 +109,9 @@ def threshold(result: Result, shown: Sequence[Run] = ()) -> str:
         rule = result.study.rule
         exempt = [run for run in shown or result.runs if rule.kind == "prevalence" and run.thresholds is None]
         names = listing(learner_in_sentence(run) for run in exempt if not result.development)
-        return sentences(rule.describe(), names and f"For {names}, the likelier class was taken")
+        return sentences(
+            rule.describe(result.outcome.prevalence), names and f"For {names}, the likelier class was taken"
+        )
     return (
         f"The threshold was moved to {result.moved_threshold:g} after seeing the results, so the figures that depend "
         "on it may be optimistic."
@@ -125,7 +142,9 @@ def about(result: Result) -> str:
     facts = [tested if result.scheme == "test-set" else who]
     if result.positive is not None:
         named, events = class_called(result, str(study.positive)), counts[result.positive]
-        facts.append(f"{events:,} ({events / rows:.0%}) with {named}{_guess(result)}")
+        risk = f"{result.held_out.weighing.mean(result.held_out.y == result.positive):.0%}"
+        facts.append(f"{events:,} with {named} (risk {risk})" if study.timing else f"{events:,} ({risk}) with {named}")
+        facts[-1] += _guess(result)
     elif counts:
         facts.append(f"{sum(map(bool, counts))} classes")
     facts.append(counted(len(result.predictors), "predictor"))
