@@ -1,15 +1,19 @@
 """Results built from given or invented predictions, so that a formula can be tested without fitting anything."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import softmax
 
 from workbench.api.comparison import Comparison
 from workbench.data.dataset import Source
+from workbench.data.follow_up import FollowUp
 from workbench.measures.held_out import FoldFacts, HeldOut
 from workbench.study.result import Result, Run
 from workbench.study.study import Study
 
 SKILLS = {"svm": 1.3, "mlp": 1.2, "logistic": 0.6, "majority": 0}
+HORIZON = 10.5
 
 
 def result_of(y, values, sizes=None, repeats=1, row=None, patient=None, labels=("well", "ill"), scheme=None, **fields):
@@ -95,6 +99,27 @@ def copied(result, times):
         result.labels,
         result.scheme,
     )
+
+
+def cohort(rows, seed=0, competing=0.0, leaving=1 / 15, tied=False):
+    """Follow-up, a good risk and a poorer one. Tied times are whole numbers from 0, and their risks tie too."""
+    rng = np.random.default_rng(seed)
+    x, noise = rng.normal(size=(2, rows))
+    ends = rng.exponential(size=(3, rows)) / np.maximum([[leaving], [1 / 30], [competing]], 1e-12)
+    ends[1] /= np.exp(x)
+    risks = 1 - np.exp(-HORIZON / 30 * np.exp([x, 0.6 * x + 0.6 * noise]))
+    time = ends.min(axis=0)
+    if tied:
+        time, risks = np.floor(time), risks.round(2).clip(0.01, 0.99)
+    return FollowUp(time, ends.argmin(axis=0), HORIZON), *risks
+
+
+def followed(follow_up, values, **fields):
+    """As `result_of`, for an event by a horizon."""
+    result = result_of(follow_up.case.astype(int), values, **fields)
+    competing = ("died",) if follow_up.competes else ()
+    study = result.study.changed(follow_up="months", horizon=follow_up.horizon, competing=competing)
+    return replace(result, study=study, held_out=replace(result.held_out, follow_up=follow_up))
 
 
 def viewed(result, name, **options):

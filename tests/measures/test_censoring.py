@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
+from tests.results import HORIZON, cohort
 from workbench.data.follow_up import FollowUp
 from workbench.data.survival import LifeTable, censoring_weights, observed_risk
 from workbench.measures.differences import benefit_differences, difference
@@ -17,24 +18,11 @@ from workbench.measures.measure import measure
 from workbench.measures.smooth_calibration import smooth_calibration
 from workbench.measures.weighing import ForCensoring
 
-HORIZON, CUT = 10.5, 0.3
+CUT = 0.3
 AT_HORIZON = (
     *("auc", "brier", "log_loss", "accuracy", "sensitivity", "specificity", "ppv", "npv", "f1", "kappa", "mcc"),
     *("lr_positive", "lr_negative", "net_benefit", "oe_ratio", "intercept", "slope"),
 )
-
-
-def cohort(rows, seed=0, competing=0.0, leaving=1 / 15, tied=False):
-    """Follow-up, a good risk and a poorer one. Tied times are whole numbers from 0, and their risks tie too."""
-    rng = np.random.default_rng(seed)
-    x, noise = rng.normal(size=(2, rows))
-    ends = rng.exponential(size=(3, rows)) / np.maximum([[leaving], [1 / 30], [competing]], 1e-12)
-    ends[1] /= np.exp(x)
-    risks = 1 - np.exp(-HORIZON / 30 * np.exp([x, 0.6 * x + 0.6 * noise]))
-    time = ends.min(axis=0)
-    if tied:
-        time, risks = np.floor(time), risks.round(2).clip(0.01, 0.99)
-    return FollowUp(time, ends.argmin(axis=0), HORIZON), *risks
 
 
 def scored(follow_up, risk, folds=1, patient=None, scheme=None):

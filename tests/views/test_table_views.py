@@ -16,7 +16,13 @@ from workbench.views.importance import Importance
 from workbench.views.kit.levels import hidden
 from workbench.views.learning_curve import LearningCurve
 from workbench.views.result_view import Subject
-from workbench.views.sample_size import SampleSize, needed_for_classes, needed_for_numbers
+from workbench.views.sample_size import (
+    SampleSize,
+    highest_for_classes,
+    highest_for_times,
+    needed_for_numbers,
+    needed_for_risks,
+)
 from workbench.views.scores import scores
 from workbench.views.subgroups import Subgroups
 
@@ -153,8 +159,15 @@ def test_a_hidden_count_always_has_another_possible_value(counts):
 
 def test_sample_sizes_match_pmsampsize():
     """The figures are what Whittle and Ensor's pmsampsize 0.1.0 prints. It takes R² as Cox and Snell's."""
-    assert list(needed_for_classes(8, 0.35, 0.109 / 0.72607).values()) == [620, 204, 350]
-    assert list(needed_for_classes(24, 0.174, 0.288 / 0.60322).values()) == [623, 662, 221]
+    assert list(needed_for_risks(8, highest_for_classes(0.35), 0.35 * 0.65, 0.109 / 0.72607).values()) == [
+        620,
+        204,
+        350,
+    ]
+    needed = needed_for_risks(24, highest_for_classes(0.174), 0.174 * 0.826, 0.288 / 0.60322)
+    assert list(needed.values()) == [623, 662, 221]
+    highest = highest_for_times(0.065 * 2.07)
+    assert list(needed_for_risks(30, highest, 0, 0.051 / highest).values())[:2] == [5143, 1039]
     assert list(needed_for_numbers(25, 0.2).values()) == [918, 401, 259]
     assert needed_for_numbers(60, 0.7)["Overfitting shrinks the effects by at most 10%"] == 428
 

@@ -125,7 +125,7 @@ class Comparison:
     def show(self, view: ResultView, jobs: int | None = None, own_screen: bool = False) -> Shown:
         """A view as a reader sees it. Looking changes no report. On one's `own_screen`, nothing is hidden."""
         if view.needs == "predictions":
-            found = view.made(Subject(self.result.titled))
+            found = view.made(Subject(self.result.titled, own_screen=own_screen))
         elif own_screen and view.needs == "table" and self.plan:
             found = _unhidden(self.result, view, self.plan)
         else:

@@ -23,6 +23,7 @@ def margins(model: FittedModel) -> pd.DataFrame:
 
     The margin is the score towards the row's own class: past 1 it is clear, and under 0 it is on the wrong side. With
     many classes, that is the score of its class against the rest. For a number it is the error, in SDs.
+    A row that was censored early has no class of its own, and is left out.
     """
     core = model.core
     assert core
@@ -33,5 +34,6 @@ def margins(model: FittedModel) -> pd.DataFrame:
         margin = np.where(y == link.present[1], 1, -1) * scores[:, 0]
     else:
         margin = scores[np.arange(len(y)), np.minimum(np.searchsorted(link.present, y), len(link.present) - 1)]
-    table = {"row": model.row, "outcome": model.outcome.spelled(y), "margin": margin}
-    return pd.DataFrame(table | {"support vector": is_support_vector(model)}).sort_values("row", ignore_index=True)
+    table = pd.DataFrame({"row": model.row, "outcome": model.outcome.spelled(y), "margin": margin})
+    known = slice(None) if model.sample.follow_up is None else model.sample.follow_up.known
+    return table.assign(**{"support vector": is_support_vector(model)})[known].sort_values("row", ignore_index=True)

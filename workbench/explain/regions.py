@@ -124,6 +124,7 @@ def _regions(
         lines += [grid.contour(scores[:, 0], level).assign(kind="margin") for level in (-1, 1)]
 
     points = pd.DataFrame({"row": model.row, "x": places[:, 0], "y": places[:, 1]})
-    points = points.assign(outcome=outcome.spelled(model.sample.y), support=is_support_vector(model))
+    observed = outcome.observed(model.sample.y, model.sample.follow_up)
+    points = points.assign(outcome=observed, support=is_support_vector(model))
     points = points[points["x"].between(*x.limits) & points["y"].between(*y.limits)].head(MOST_POINTS)
     return Regions(x, y, cells, pd.concat(lines, ignore_index=True), points.reset_index(drop=True))

@@ -85,8 +85,8 @@ def fold_areas(held_out: HeldOut, risk: np.ndarray, case: np.ndarray) -> tuple[n
     """
     edges, fold = fold_edges(held_out), folds(held_out).of_row
     order = order_within_folds(held_out, risk)
-    as_case, as_control = (held_out.weighing.weighted(rows)[order] for rows in (case, ~case))
     risk, case = risk[order], case[order]
+    as_case, as_control = (held_out.weighing.weighted(rows, order) for rows in (case, ~case))
     starts = np.ones(len(risk) + 1, dtype=bool)
     starts[1:-1] = risk[1:] != risk[:-1]
     starts[edges] = True

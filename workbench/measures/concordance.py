@@ -32,7 +32,7 @@ def c_index(of: Predictions) -> Estimate:
     if of.scheme == "leave-one-out":
         return Estimate(reason=NO_C_LEAVE_ONE_OUT)
     held_out = of.held_out
-    scores, moves = fold_concordances(held_out, of.values[:, of.focus])
+    scores, moves = fold_concordances(held_out, of.values[:, EVENT])
     holds = ~np.isnan(scores)
     if not holds.any():
         return Estimate(reason=NO_PAIRS)

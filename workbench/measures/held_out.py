@@ -73,6 +73,10 @@ class HeldOut:
     def fold(self) -> np.ndarray:
         return self.per_row([fold.number for fold in self.folds])
 
+    def in_class(self, label: int | None) -> np.ndarray:
+        """The rows that are known to be in it."""
+        return self.weighing.known(self.y == label)
+
     def per_row(self, of_folds: list[int] | np.ndarray) -> np.ndarray:
         return np.repeat(of_folds, [fold.test_rows for fold in self.folds])
 
@@ -102,7 +106,7 @@ class Predictions:
 
     @cached_property
     def case(self) -> np.ndarray:
-        return self.held_out.y == self.focus
+        return self.held_out.in_class(self.focus)
 
     @cached_property
     def control(self) -> np.ndarray:

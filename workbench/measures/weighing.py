@@ -5,6 +5,8 @@ import numpy as np
 from workbench.data.follow_up import FollowUp
 from workbench.data.survival import LifeTable, censoring_weights
 
+ALL = slice(None)
+
 
 class Weighing:
     """Every row's outcome is known, and every row counts once. Nothing is copied or multiplied."""
@@ -16,8 +18,8 @@ class Weighing:
         """Those of the marked rows whose outcome is known."""
         return rows
 
-    def weighted(self, values: np.ndarray) -> np.ndarray:
-        """Each row's value times its weight. Rows lie on the last axis."""
+    def weighted(self, values: np.ndarray, rows: np.ndarray | slice = ALL) -> np.ndarray:
+        """The values of these rows, which lie on the last axis, times their weights."""
         return values
 
     def completed(self, values: np.ndarray) -> np.ndarray:
@@ -48,8 +50,8 @@ class ForCensoring(Weighing):
     def known(self, rows: np.ndarray) -> np.ndarray:
         return rows & self._known
 
-    def weighted(self, values: np.ndarray) -> np.ndarray:
-        return values * self.weights
+    def weighted(self, values: np.ndarray, rows: np.ndarray | slice = ALL) -> np.ndarray:
+        return values * self.weights[rows]
 
     def completed(self, values: np.ndarray) -> np.ndarray:
         """These are infinitesimal jackknife pseudo-values, which allow for the weights being estimated.

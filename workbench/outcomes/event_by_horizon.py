@@ -11,9 +11,9 @@ from workbench.data.follow_up import CENSORED, COMPETING, EVENT, FREE, FollowUp
 from workbench.data.timing import Timing, moment
 from workbench.data.titles import Titles
 from workbench.measures.auc import auc
-from workbench.measures.concordance import c_index
+from workbench.measures.concordance import c_index, fold_concordances
 from workbench.measures.counts import accuracy, npv, ppv, sensitivity, specificity
-from workbench.measures.held_out import HeldOut, Scheme
+from workbench.measures.held_out import HeldOut, Predictions, Scheme
 from workbench.measures.losses import brier
 from workbench.measures.measure import Measure
 from workbench.outcomes.classes import class_name, percent, widened
@@ -62,6 +62,10 @@ class EventByHorizon(TwoClasses):
 
     def compared(self, scheme: Scheme) -> tuple[Measure, ...]:
         return super().compared(scheme) if scheme == "leave-one-out" else (auc, c_index, brier)
+
+    def by_fold(self, whole: Predictions, of_class: Predictions) -> dict[str, np.ndarray]:
+        concordances = fold_concordances(whole.held_out, whole.values[:, EVENT])[0]
+        return super().by_fold(whole, of_class) | {c_index.key: concordances}
 
     def states(self, y: np.ndarray, follow_up: FollowUp | None) -> tuple[np.ndarray, tuple[str, ...]]:
         assert follow_up is not None

@@ -21,8 +21,8 @@ from workbench.views.decision import DecisionCurve
 from workbench.views.kit.blocks import Block, Table
 from workbench.views.kit.printed import Printed, printed_scores
 from workbench.views.kit.tables import learner_rows
-from workbench.views.kit.wording import INTERVALS
-from workbench.views.result_view import Chart, ResultView
+from workbench.views.kit.wording import INTERVALS, censoring
+from workbench.views.result_view import Chart, ResultView, Subject
 from workbench.views.view import Offer, Share
 
 ReferenceName = Annotated[
@@ -104,6 +104,7 @@ class AddedValue(AgainstReference):
             INTERVALS,
             f"The p value is from the {name_of_test(main, result.scheme)} test{holm}.",
             benefit,
+            censoring(result),
         )
 
     def caption(self, result: Result) -> str:
@@ -149,6 +150,9 @@ class AddedBenefit(AgainstReference):
             )
         ]
         return learner_rows(result, rows, ["reference", "threshold", "value", "low", "high"])
+
+    def compute(self, on: Subject) -> ViewTable:
+        return ViewTable(self.table(on.result), censoring(on.result))
 
     def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt

@@ -8,7 +8,7 @@ from workbench.measures.calibration import intercept, oe_ratio, slope
 from workbench.study.result import Result
 from workbench.views.kit.printed import Printed, printed_scores
 from workbench.views.kit.tables import cases_of, measure_rows
-from workbench.views.kit.wording import INTERVALS
+from workbench.views.kit.wording import INTERVALS, censoring
 from workbench.views.result_view import ClassView
 
 
@@ -31,4 +31,4 @@ class CalibrationScores(ClassView):
         return measure_rows(result, (intercept, slope, oe_ratio), lambda run: result.scored(run, self.label))
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
-        return printed_scores(table, ["learner"]).noting(INTERVALS)
+        return printed_scores(table, ["learner"]).noting(INTERVALS, censoring(result))

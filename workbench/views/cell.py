@@ -10,9 +10,11 @@ from workbench.errors import counted
 from workbench.outcomes.classes import Classes
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
+from workbench.views.kit.wording import censoring, sentences
 from workbench.views.result_view import ResultView, Subject, best_learner, learner_names
 from workbench.views.view import Offer
 
+STANDING_IN = "The matrix may count more, since these also stand for the rows that were censored, which no cell lists"
 Class = Annotated[str, Offer(lambda on: on.result.labels)]
 
 
@@ -36,7 +38,7 @@ class Cell(ResultView):
         """
         run, held_out = result.run(self.learner), result.held_out
         actual, called = map(result.outcome.class_of, (self.actual, self.called))
-        inside = held_out.weighing.known((held_out.y == actual) & (result.scored(run).called == called))
+        inside = held_out.in_class(actual) & (result.scored(run).called == called)
         rows, position, repeats = np.unique(held_out.row[inside], return_inverse=True, return_counts=True)
         columns = {"probability": called, "risk": actual if result.positive is None else result.positive}
         means = {name: np.bincount(position, run.risks[inside, at]) / repeats for name, at in columns.items()}
@@ -48,4 +50,5 @@ class Cell(ResultView):
         result, learner = on.result, on.result.run(self.learner).called
         whom = f"{counted(len(table), 'row')} of class '{self.actual}' that {learner} called '{self.called}'"
         often = " in at least one repeat" if result.held_out.repeats > 1 else ""
-        return ViewTable(table, f"{whom}{often}. The risk is that of '{result.study.positive or self.actual}'.")
+        risk = f"The risk is that of '{result.study.positive or self.actual}'{result.outcome.by_when}"
+        return ViewTable(table, sentences(whom + often, risk, STANDING_IN if censoring(result) else ""))

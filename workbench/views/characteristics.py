@@ -53,9 +53,7 @@ SMD = (
 NO_SMD = "A dash stands for an SMD that is undefined, or would give a hidden count away."
 HIDING = f"What rests on under {FEWEST_SHOWN} patients is hidden, with any other count that would give it away."
 HIDING_LATER = f"In the report, what rests on under {FEWEST_SHOWN} patients is hidden."
-ONE_ROW_EACH = (
-    "A patient with several rows counts once, with the values of the first, and under the rarest class of any of them."
-)
+ONE_ROW_EACH = "A patient with several rows counts once, with the values of the first, and under"
 
 # A group, its count, and three quartiles.
 Cell = tuple[str, float, float, float, float]
@@ -120,7 +118,8 @@ class Characteristics(ResultView):
         if OTHER_CLASSES in set(table["group"]):
             note += " The smaller classes are pooled."
         if cohort is not whole:
-            note += f" {ONE_ROW_EACH}"
+            under = "the event if any of them had it" if result.study.timing else "the rarest class of any of them"
+            note += f" {ONE_ROW_EACH} {under}."
         if not self.columns and width > MOST_COLUMNS:
             note += f" The first {MOST_COLUMNS} of {width:,} predictors are shown."
         return ViewTable(table, note)
@@ -152,7 +151,8 @@ class Characteristics(ResultView):
     def caption(self, result: Result) -> str:
         where = "" if not result.study.test else " in the test set" if self.test_file else " in the development set"
         some = f": {listing(map(result.titles.label, self.columns))}" if self.columns else ""
-        return f"Characteristics of the patients{where}, by {outcome_in_sentence(result)}{some}."
+        when = result.outcome.by_when and f" ({result.outcome.by_when.strip()})"
+        return f"Characteristics of the patients{where}, by {outcome_in_sentence(result)}{when}{some}."
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         printed = self.printed(result, found.frame)
@@ -193,7 +193,8 @@ def _one_row_each(cohort: Cohort) -> Cohort:
     firsts = np.unique(patient, return_index=True)[1]
     first = sample.take(firsts)
     if not sample.response.numeric:
-        first = replace(first, y=np.argsort(np.bincount(sample.y), kind="stable")[strata])
+        deciding = np.lexsort((sample.strata, patient))[np.cumsum(np.bincount(patient)) - np.bincount(patient)]
+        first = replace(first, y=sample.y[deciding], follow_up=sample.take(deciding).follow_up)
     return replace(cohort, sample=first, rows=cohort.rows[firsts])
 
 
@@ -267,19 +268,22 @@ def _outcome_groups(cohort: Cohort, people: Patients, most: int) -> Levels:
     """The classes, with the rarest pooled until each group can be shown. A numeric outcome is cut near its median."""
     sample = cohort.sample
     if not sample.response.numeric:
-        groups = Levels(sample.y, cohort.labels)
+        groups = Levels(*cohort.states)
     else:
         halves = bands(sample.y, Column(""), round_quantiles(sample.y, np.array([0.5])).tolist())
         groups = Levels(halves.codes, tuple(f"{cohort.study.target} {name}" for name in halves.names))
     sizes = people.in_each(groups.codes, len(groups.names))
-    kept = commonest(sizes, most, people.fewest).tolist()
+    kept, focus = commonest(sizes, len(sizes), people.fewest).tolist(), cohort.outcome.focus
+    kept = sorted(kept, key=lambda each: each != focus)[:most]
     while 0 < people.among(~np.isin(groups.codes, kept)) < people.fewest:
         kept.pop()
     kept.sort()
     places = np.full(len(sizes), len(kept))
     places[kept] = np.arange(len(kept))
     codes = places[groups.codes]
-    return Levels(codes, (*(groups.names[each] for each in kept), OTHER_CLASSES)[: codes.max() + 1])
+    rest = " or ".join(groups.names[each] for each in np.flatnonzero(sizes) if each not in kept)
+    pooled = rest if kept and focus is not None else OTHER_CLASSES
+    return Levels(codes, (*(groups.names[each] for each in kept), pooled)[: codes.max() + 1])
 
 
 def _describe(column: Column, values: np.ndarray, groups: Levels, people: Patients, fewest: int) -> Iterator[Line]:

@@ -18,7 +18,7 @@ from workbench.study.winner import leader
 from workbench.views.kit.blocks import Block, Figure, Strong, Supplement, Table
 from workbench.views.kit.names import classes_called, learner_in_sentence, outcome_in_sentence, row_noun
 from workbench.views.kit.printed import Printed
-from workbench.views.kit.wording import sentences, threshold
+from workbench.views.kit.wording import censoring, sentences, threshold
 from workbench.views.result_view import FIRST_SCREEN, ResultView, Subject, learner_names
 from workbench.views.view import Offer, Shown
 
@@ -29,6 +29,10 @@ CLASSES_SIDE_BY_SIDE, MOST_SIDE_BY_SIDE = 6, 6
 CLASSES_DRAWN = 30
 CLASSES_PRINTED = 40
 MISTAKES_PRINTED = 15
+ESTIMATED = (
+    "These are estimates of the counts had everyone been followed to the horizon: patients whose state is known are "
+    "weighted to stand for those who were censored"
+)
 
 
 class Confusion(ResultView):
@@ -56,7 +60,8 @@ class Confusion(ResultView):
     def compute(self, on: Subject) -> ViewTable:
         repeats = on.result.held_out.repeats
         rounded = f"Counts are means over the {repeats} repeats, rounded so that each class adds up."
-        return ViewTable(self.table(on.result), rounded if repeats > 1 and not self.shares else "")
+        note = sentences(ESTIMATED if censoring(on.result) else "", rounded if repeats > 1 and not self.shares else "")
+        return ViewTable(self.table(on.result), note)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         cells = (table.map(numerals.figure) if self.shares else whole(table).map(numerals.count)).rename_axis(
@@ -87,8 +92,8 @@ class Confusion(ResultView):
         note, classes = sentences(found.note, threshold(result, result.rivals)), len(result.labels)
         reading = f"Each cell counts {row_noun(result)}s, and is shaded by its share of the actual class"
         if classes <= CLASSES_SIDE_BY_SIDE and len(result.rivals) <= MOST_SIDE_BY_SIDE:
-            each = ", for each learner" if result.rivals[1:] else ""
-            caption = f"Actual against predicted classes of {outcome_in_sentence(result)}{each}."
+            each, when = ", for each learner" if result.rivals[1:] else "", result.outcome.by_when
+            caption = f"Actual against predicted classes of {outcome_in_sentence(result)}{when}{each}."
             draw = partial(self.chart, self.for_chart(result, found.frame), for_a_page=True)
             yield Figure(self.name, caption, draw, _numbers(found.frame), sentences(reading, note))
             return

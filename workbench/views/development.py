@@ -11,7 +11,7 @@ from workbench.views.kit.wording import INTERVALS, positive_class, sentences, th
 from workbench.views.result_view import ResultView
 from workbench.views.scores import MEANS
 
-SHOWN = ("auc", "oe_ratio", "intercept", "slope", "brier", "rmse", "mae", "r2", "mean_error", "line_slope")
+SHOWN = ("auc", "c_index", "oe_ratio", "intercept", "slope", "brier", "rmse", "mae", "r2", "mean_error", "line_slope")
 AT_THRESHOLD = ("accuracy", "sensitivity", "specificity", "ppv", "npv", "lr_positive", "lr_negative")
 
 

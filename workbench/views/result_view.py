@@ -21,7 +21,7 @@ from workbench.views.kit.blocks import Block, Figure, Table
 from workbench.views.kit.names import class_called
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.tables import classes_drawn, classes_to_pick
-from workbench.views.kit.wording import sentences
+from workbench.views.kit.wording import censoring, sentences
 from workbench.views.view import Offer, Shown, View
 
 if TYPE_CHECKING:
@@ -227,6 +227,9 @@ class ClassView(ResultView):
     def reported(self, result: Result) -> Self:
         return self.changed(label=None) if self.label == result.study.positive else self
 
+    def compute(self, on: Subject) -> ViewTable:
+        return ViewTable(self.table(on.result), censoring(on.result) if self.is_curve else "")
+
     def in_appendix(self, result: Result) -> bool:
         return self.label is not None and not result.report.classes
 
@@ -235,5 +238,5 @@ class ClassView(ResultView):
 
     def of_class(self, result: Result) -> str:
         outcome = result.outcome
-        named = f"for {class_called(result, outcome.labels[outcome.class_of(self.label)])}"
+        named = f"for {class_called(result, outcome.labels[outcome.class_of(self.label)])}{outcome.by_when}"
         return named if self.label is None else f"{named} against the rest"

@@ -58,7 +58,8 @@ class Roc(ClassView):
 
 def _mean_sensitivity(held_out: HeldOut, risk: np.ndarray, case: np.ndarray, rates: np.ndarray) -> np.ndarray:
     order, fold = order_within_folds(held_out, -risk), folds(held_out).of_row
-    risk, (case, control) = risk[order], (held_out.weighing.weighted(rows)[order] for rows in (case, ~case))
+    risk, case = risk[order], case[order]
+    case, control = (held_out.weighing.weighted(rows, order) for rows in (case, ~case))
     cases, controls = np.bincount(fold, case), np.bincount(fold, control)
     holds = cases * controls > 0
     corners = np.append((risk[1:] != risk[:-1]) | (fold[1:] != fold[:-1]), True) & holds[fold]

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from workbench.data.follow_up import EVENT
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, counted
 from workbench.measures.patients import patients, patients_of
+from workbench.measures.weighing import ForCensoring
 from workbench.outcomes.classes import Classes
 from workbench.outcomes.number import Number
 from workbench.steps.impute import Impute
@@ -63,16 +65,9 @@ class SampleSize(ResultView):
         (parameters, whose), available = _parameters(result, plan, sample), patients_of(sample).count
         size = f"{counted(parameters, 'parameter')} ({whose}, counting every term but the intercept)"
         if isinstance(result.outcome, Classes):
-            counts = np.bincount(sample.y, minlength=sample.classes)
-            rarest = int(np.where(counts > 0, counts, np.inf).argmin())
-            focus = rarest if label is None and result.positive is None else result.outcome.class_of(label)
-            if not 0 < (share := counts[focus] / len(sample)) < 1:
-                raise WorkbenchError(
-                    f"The class '{result.labels[focus]}' has no training rows to set against the rest."
-                )
-            needed = needed_for_classes(parameters, share, explained)
-            size = f"a prevalence of {share:.1%} ({class_called(result, result.labels[focus])}) and {size}"
-            cox_snell = explained * _highest_cox_snell(share)
+            highest, variance, how_common = _rarity(result, sample, label)
+            needed, size = needed_for_risks(parameters, highest, variance, explained), f"{how_common} and {size}"
+            cox_snell = explained * highest
             assumed = f"a Nagelkerke R² of {explained:g}, which is a Cox–Snell R² of {cox_snell:.3f}"
         else:
             needed, assumed = needed_for_numbers(parameters, explained), f"an R² of {explained:g}"
@@ -116,12 +111,32 @@ def _small_test_set(result: Result) -> str:
     )
 
 
-def _highest_cox_snell(prevalence: float) -> float:
+def _rarity(result: Result, sample: Sample, label: str | None) -> tuple[float, float, str]:
+    """The highest Cox-Snell R² that the outcome allows, a patient's variance in the overall risk, and the words."""
+    if (follow_up := sample.follow_up) is not None:
+        events, risks = float(np.mean(follow_up.event == EVENT)), ForCensoring(follow_up).completed(follow_up.case)
+        words = f"an event during follow-up in {events:.1%}, a risk of {risks.mean():.1%}{result.outcome.by_when}"
+        return highest_for_times(events), float(risks.var()), words
+    counts = np.bincount(sample.y, minlength=sample.classes)
+    rarest = int(np.where(counts > 0, counts, np.inf).argmin())
+    focus = rarest if label is None and result.positive is None else result.outcome.class_of(label)
+    if not 0 < (share := counts[focus] / len(sample)) < 1:
+        raise WorkbenchError(f"The class '{result.labels[focus]}' has no training rows to set against the rest.")
+    words = f"a prevalence of {share:.1%} ({class_called(result, result.labels[focus])})"
+    return highest_for_classes(share), share * (1 - share), words
+
+
+def highest_for_classes(prevalence: float) -> float:
     return 1 - exp(2 * (prevalence * log(prevalence) + (1 - prevalence) * log(1 - prevalence)))
 
 
-def needed_for_classes(parameters: int, prevalence: float, explained: float) -> dict[str, int]:
-    cox_snell = explained * _highest_cox_snell(prevalence)
+def highest_for_times(events: float) -> float:
+    """From the events a patient, under a constant hazard."""
+    return 1 - exp(2 * events * (log(events) - 1))
+
+
+def needed_for_risks(parameters: int, highest: float, variance: float, explained: float) -> dict[str, int]:
+    cox_snell = explained * highest
 
     def for_shrinkage(shrinkage: float) -> int:
         return ceil(parameters / ((shrinkage - 1) * log(1 - cox_snell / shrinkage)))
@@ -129,7 +144,7 @@ def needed_for_classes(parameters: int, prevalence: float, explained: float) -> 
     return {
         LITTLE_OVERFITTING: for_shrinkage(SHRINKAGE),
         LITTLE_OPTIMISM: for_shrinkage(explained / (explained + OPTIMISM)),
-        "The overall risk is known to within 0.05": ceil((1.96 / MARGIN) ** 2 * prevalence * (1 - prevalence)),
+        "The overall risk is known to within 0.05": ceil((1.96 / MARGIN) ** 2 * variance),
     }
 
 

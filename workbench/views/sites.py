@@ -24,7 +24,7 @@ from workbench.views.kit.blocks import Block, Figure, Table
 from workbench.views.kit.levels import hidden
 from workbench.views.kit.printed import Printed, printed_scores
 from workbench.views.kit.tables import learner_rows
-from workbench.views.kit.wording import INTERVALS
+from workbench.views.kit.wording import INTERVALS, censoring, own_censoring
 from workbench.views.result_view import Chart, Label, ResultView
 
 ALL_SITES = "All sites"
@@ -61,7 +61,7 @@ class Sites(ResultView):
         sizes, events = np.bincount(site), np.full(count + 1, nan)
         measures: tuple[Measure, ...]
         if self.label is not None or result.positive is not None:
-            measures, case = (auc, oe_ratio, slope), held_out.y == result.outcome.class_of(self.label)
+            measures, case = (auc, oe_ratio, slope), held_out.in_class(result.outcome.class_of(self.label))
             small = people.on_rarer_side(site, count, case) < FEWEST_SHOWN
             why = f"Under {FEWEST_SHOWN} participants there had the outcome, or under {FEWEST_SHOWN} did not."
             cases = np.bincount(site, case)
@@ -89,7 +89,8 @@ class Sites(ResultView):
         printed = printed_scores(table.assign(rows=sizes), ["site", "rows", "learner"])
         noun = "Records" if patients(result.held_out).grouped else "Participants"
         printed.cells.columns = ["Site", f"{noun} (events)" if has_events else noun, *printed.cells.columns[2:]]
-        return printed.noting(INTERVALS, NOTE, f"{oe_ratio.spelled_out}." if has_events else "")
+        glossary = f"{oe_ratio.spelled_out}." if has_events else ""
+        return printed.noting(INTERVALS, NOTE, censoring(result), own_censoring(result, "site"), glossary)
 
     def chart(self, table: pd.DataFrame) -> Chart:
         from workbench.charts.forest import measures_by_group

@@ -25,7 +25,7 @@ from workbench.views.kit.levels import MOST_LEVELS, POOLED, Levels, bands, categ
 from workbench.views.kit.names import class_called, column_in_sentence, row_noun, yes_or_no
 from workbench.views.kit.printed import Printed, printed_scores
 from workbench.views.kit.tables import measure_rows
-from workbench.views.kit.wording import INTERVALS, positive_class, sentence, threshold
+from workbench.views.kit.wording import INTERVALS, own_censoring, positive_class, sentence, sentences, threshold
 from workbench.views.result_view import Chart, Label, ResultView, SmallCounts, Subject
 from workbench.views.scores import scores
 from workbench.views.view import Offer
@@ -70,7 +70,7 @@ class Subgroups(ResultView):
         kinds = len(groups.names)
         against_rest = label is not None or result.positive is not None
         if against_rest:
-            case = result.held_out.y == result.outcome.class_of(label)
+            case = result.held_out.in_class(result.outcome.class_of(label))
             small = people.on_rarer_side(groups.codes, kinds, case) < FEWEST_SHOWN
             reason = f"Under {FEWEST_SHOWN} of its patients have the outcome, or under {FEWEST_SHOWN} are free of it."
         else:
@@ -97,7 +97,8 @@ class Subgroups(ResultView):
             for code, name in enumerate(groups.names)
         ]
         facts = ["column", "subgroup", "rows", *(["events"] if against_rest else [])]
-        return ViewTable(pd.concat(parts, ignore_index=True)[[*facts, *blank.columns]], NOTE)
+        note = sentences(NOTE, own_censoring(result, "subgroup"))
+        return ViewTable(pd.concat(parts, ignore_index=True)[[*facts, *blank.columns]], note)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         keys = [key for key in AT_A_GLANCE if key in set(table["measure"])]

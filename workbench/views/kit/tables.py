@@ -40,7 +40,7 @@ def classes_drawn(result: Result) -> list[str]:
 def cases_of(result: Result, label: str | None) -> tuple[int, np.ndarray]:
     """The class that is set against the rest, and which held-out rows are in it. Some must be, and some not."""
     focus = result.outcome.class_of(label)
-    case, weighing = result.held_out.y == focus, result.held_out.weighing
+    case, weighing = result.held_out.in_class(focus), result.held_out.weighing
     if weighing.lacking:
         raise WorkbenchError(f"{weighing.lacking} So there is no curve. Choose an earlier horizon.")
     if case.all() or not case.any():

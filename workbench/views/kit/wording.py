@@ -121,10 +121,25 @@ def threshold(result: Result, shown: Sequence[Run] = ()) -> str:
 def positive_class(result: Result, label: str | None = None) -> str:
     """Whom sensitivity and its kin are about. It stands beside every table that has one of them."""
     if label is not None:
-        return f"The positive class is {class_called(result, label)}, against the rest."
-    if result.study.positive is None:
+        named = f"{class_called(result, label)}{result.outcome.by_when}, against the rest"
+    elif result.study.positive is not None:
+        named = f"{class_called(result, result.study.positive)}{result.outcome.by_when}{_guess(result)}"
+    else:
         return ""
-    return f"The positive class is {class_called(result, result.study.positive)}{_guess(result)}."
+    return sentences(f"The positive class is {named}", censoring(result))
+
+
+def censoring(result: Result) -> str:
+    """What stands beside figures that are weighted for censoring. It is empty where every outcome is known."""
+    weights = result.held_out.weighing.weights
+    if weights is None or weights.all():
+        return ""
+    return "The figures are weighted for censoring, which is assumed to be unrelated to risk."
+
+
+def own_censoring(result: Result, part: str) -> str:
+    """The same for figures of parts of the patients."""
+    return censoring(result) and f"Each {part} has its own curve of censoring, and its events are those that were seen."
 
 
 def group_noun(result: Result) -> str:

@@ -40,7 +40,8 @@ def held_out_shade(result: Result, dataset: Dataset, shade: Shade, learner: str 
 
     if shade == "error":
         name, errors = result.outcome.errors(y, values)
-        return by_row(errors, name)
+        known = result.held_out.weighing.known(np.ones(len(y), dtype=bool))
+        return by_row(np.where(known, errors, np.nan), name)
     if not classes_to_pick(result):
         name, column = result.outcome.predicted()
         return by_row(values[:, column], name)
