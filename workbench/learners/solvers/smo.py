@@ -33,6 +33,7 @@ class Dual:
         self.ridges = np.divide(0.5 * squared, self.weights, out=np.zeros(targets.shape), where=self.weights > 0)
         self.betas, self.residuals = np.zeros(targets.shape), self.targets.copy()
         self.intercepts, self.cost = np.empty(len(targets)), np.inf
+        self.uneven = squared and not rows.response.numeric and np.ptp(rows.weights) > 0
 
     def solve(self, cost: float, tolerance: float) -> np.ndarray:
         """Every row's scores, as lines of `weights` × outputs × rows."""
@@ -41,7 +42,15 @@ class Dual:
         state = self.betas, self.residuals, self.intercepts, *np.empty((3, len(self.gram)), np.float32)
         _optimise(self.gram, problem, cost, cost / self.cost, tolerance, steps, state)
         self.cost = cost
+        if self.uneven:
+            self._settle_intercepts()
         return (self.targets - self.residuals + self.intercepts[:, None]).reshape(self.shape)
+
+    def _settle_intercepts(self) -> None:
+        """A Newton step on the loss. With uneven weights, a rough solution's own intercept leans to one class."""
+        errors = self.residuals - self.intercepts[:, None]
+        inside = self.weights * (errors * self.targets > 0)
+        self.intercepts += np.vecdot(inside, errors) / (inside.sum(axis=1) + 1e-12)
 
 
 @kernel(**FAST)
