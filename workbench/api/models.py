@@ -30,6 +30,7 @@ from workbench.report.model.account import account_of, held_out_scores
 from workbench.report.model.contents import methods_paragraphs, model_document, model_summary, recalibration_text
 from workbench.report.model.inputs import printed_inputs
 from workbench.report.model.joint import joint_document
+from workbench.report.model.wording import RESEARCH_ONLY as RESEARCH_ONLY
 from workbench.report.summary import Json
 from workbench.report.write import check_ending, document_bytes
 from workbench.steps.missing import Blanking

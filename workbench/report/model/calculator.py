@@ -25,6 +25,7 @@ from workbench.report.model.equation import (
     preparation_table,
     recipe,
 )
+from workbench.report.model.wording import RESEARCH_ONLY
 
 MOST_PATIENTS, MOST_FORMULAS, LONGEST_LINE = 500, 30_000, 110
 FIRST = 5  # the row, as a sheet counts them, of the first input, patient and coefficient

@@ -9,6 +9,7 @@ from workbench.views.kit.names import class_called, outcome_in_sentence
 from workbench.views.kit.wording import quoted, sentences
 
 CLASSES_NAMED = 8
+RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."
 
 
 def learner_title(trained: Trained) -> str:
