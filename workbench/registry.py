@@ -159,6 +159,7 @@ VIEWS = Registry(
         "calibration": "views.calibration:Calibration",
         "calibration-scores": "views.calibration_scores:CalibrationScores",
         "risks": "views.risks:Risks",
+        "survival": "views.survival:Survival",
         "observed": "views.observed:Observed",
         "residuals": "views.residuals:Residuals",
         "threshold": "views.threshold:AtThreshold",

@@ -26,10 +26,18 @@ STUDIES = {
     "selected": {"steps": "select k=2"},
     "weka-model": {"learners": "Logistic"},
     "tree": {"learners": "tree"},
+    "survival": {"learners": ["cox", "rbf"], "follow_up": "weeks", "horizon": 20},
     "published": {"steps": "select k=1"},
     "sites": {"design": "site column=unit", "folds": None, "repeats": None},
 }
 FOR_NUMBERS = ("observed", "residuals")
+
+
+@pytest.fixture
+def ward(ward, request):
+    """With a follow-up time, for the view that needs one."""
+    study = STUDIES.get(getattr(request.node, "callspec", None) and request.node.callspec.params.get("name"), {})
+    return ward.assign(weeks=np.random.default_rng(0).exponential(30, len(ward))) if "follow_up" in study else ward
 
 
 def compared(table, name):

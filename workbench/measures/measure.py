@@ -13,6 +13,7 @@ from workbench.remembered import remembered
 
 MEASURES: dict[str, "Measure"] = {}
 NO_RISKS = "The score gives a ranking but no risks, and was not calibrated."
+NAMED = ("brier", "c_index")  # their titles keep their capital
 OWN_CUT = "At the score's own cut, which the methods describe, since it gives no risks."
 
 
@@ -55,7 +56,7 @@ class Measure:
     @property
     def in_sentence(self) -> str:
         """Its title as it stands in mid-sentence."""
-        return self.title.lower() if self.title[1:].islower() and self.key != "brier" else self.title
+        return self.title.lower() if self.title[1:].islower() and self.key not in NAMED else self.title
 
     @property
     def sign(self) -> int:

@@ -94,7 +94,7 @@ class Dependence(ResultView):
         table = table.assign(level=table["level"].map(answers), kind="category") if answers else table
         if not result.labels:
             return super().for_chart(result, table).assign(outcome=f"Predicted {outcome_called(result)}")
-        risk = f"Risk of {class_called(result, outcome.labels[outcome.class_of(self.label)])}{outcome.by_when}"
+        risk = f"Risk of {class_called(result, outcome.labels[outcome.class_of(self.label)])}"
         return super().for_chart(result, table).assign(outcome=risk)
 
     def chart(self, table: pd.DataFrame) -> Chart:

@@ -238,5 +238,5 @@ class ClassView(ResultView):
 
     def of_class(self, result: Result) -> str:
         outcome = result.outcome
-        named = f"for {class_called(result, outcome.labels[outcome.class_of(self.label)])}{outcome.by_when}"
+        named = f"for {class_called(result, outcome.labels[outcome.class_of(self.label)])}"
         return named if self.label is None else f"{named} against the rest"

@@ -121,9 +121,9 @@ def threshold(result: Result, shown: Sequence[Run] = ()) -> str:
 def positive_class(result: Result, label: str | None = None) -> str:
     """Whom sensitivity and its kin are about. It stands beside every table that has one of them."""
     if label is not None:
-        named = f"{class_called(result, label)}{result.outcome.by_when}, against the rest"
+        named = f"{class_called(result, label)}, against the rest"
     elif result.study.positive is not None:
-        named = f"{class_called(result, result.study.positive)}{result.outcome.by_when}{_guess(result)}"
+        named = f"{class_called(result, result.study.positive)}{_guess(result)}"
     else:
         return ""
     return sentences(f"The positive class is {named}", censoring(result))

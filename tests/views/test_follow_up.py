@@ -1,0 +1,152 @@
+"""Under censoring, each view shows what it would have shown had everyone been followed."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.duration.survfunc import CumIncidenceRight, SurvfuncRight
+
+import workbench as wb
+from tests.results import HORIZON, cohort, followed, printed, result_of, viewed
+from workbench.api.comparison import Comparison
+from workbench.data.follow_up import FollowUp
+from workbench.views.catalogue import parse_view, routine_views
+from workbench.views.survival import Survival
+
+
+def result_for(rows, seed=0, **ways):
+    follow_up, good, poor = cohort(rows, seed, **ways)
+    return followed(follow_up, {"svm": good, "mlp": poor})
+
+
+@pytest.fixture(scope="module", params=[0, 0.03])
+def three_ways(request):
+    """The same patients: censored, all followed to the horizon, and with the censored taken for controls."""
+    censored, whole = (result_for(30_000, competing=request.param, leaving=rate) for rate in (1 / 12, 0))
+    values = {run.name: run.values for run in censored.runs}
+    return censored, *(result_of(each.held_out.y, values) for each in (whole, censored))
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "column", "within"),
+    [
+        ("confusion", {"learner": "svm"}, "ill", 90),
+        ("precision-recall", {}, "ppv", 0.012),
+        ("calibration", {}, "observed", 0.012),
+        ("decision", {"up_to": 0.6}, "net_benefit", 0.005),
+        ("decision", {"up_to": 0.6}, "treat_all", 0.006),
+        ("threshold", {"threshold": 0.3}, "value", 0.015),
+        ("prevalence", {"prevalence": 0.3}, "value", 0.005),
+        ("roc", {}, "sensitivity", 0.005),
+        ("risks", {}, "density", 0.02),
+    ],
+)
+def test_a_view_is_near_that_of_the_uncensored_cohort(three_ways, name, options, column, within):
+    ours, truth, naive = (viewed(each, name, **options)[column].to_numpy() for each in three_ways)
+    assert np.abs(ours - truth).mean() < within < np.abs(naive - truth).mean()
+
+
+def test_a_confusion_matrix_adds_up_to_the_patients_and_says_what_its_counts_are():
+    result = result_for(300)
+    shown = Comparison(result).show(parse_view("confusion learner=svm"))
+    assert shown.table.to_numpy().sum() == pytest.approx(300) and "estimates of the counts" in shown.reading
+    assert not Comparison(result_for(300, leaving=0)).show(parse_view("confusion")).notes
+    counts = printed(result, parse_view("threshold")).cells.loc[0, ["TN", "FP", "FN", "TP"]].astype(float)
+    np.testing.assert_allclose(counts, shown.table.to_numpy().ravel(), atol=0.05)
+
+
+def test_no_cell_lists_a_censored_patient():
+    result, labels = result_for(300), ("well", "ill")
+    cells = [Comparison(result).in_cell("svm", actual, called) for actual in labels for called in labels]
+    assert sorted(row for each in cells for row in each.table["row"]) == [
+        *np.flatnonzero(result.held_out.follow_up.known) + 1
+    ]
+    assert "censored" in cells[0].reading
+
+
+@pytest.mark.parametrize("name", ["roc", "calibration", "decision", "scores", "threshold", "calibration-scores"])
+def test_weighted_figures_say_so_and_name_the_horizon(name):
+    result, view = result_for(300), parse_view(name)
+    notes = Comparison(result).show(view).reading
+    assert "weighted for censoring" in notes and "by 10.5 months" in notes + view.caption(result)
+    assert "months by" not in notes + view.caption(result)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:statsmodels")
+@pytest.mark.parametrize("competing", [0, 0.04])
+def test_survival_curves_and_numbers_at_risk_are_those_of_statsmodels(competing):
+    result = result_for(900, competing=competing)
+    follow_up, risk = result.held_out.follow_up, result.runs[0].values[:, 1]
+    table = viewed(result, "survival", learner="svm", cuts=["20%", 0.4], small_counts=True)
+    assert list(table["group"].unique()) == ["Under 20%", "20% to under 40%", "40% and over"]
+    for code, (_, own) in enumerate(table.groupby("group", sort=False)):
+        rows = np.digitize(risk, [0.2, 0.4]) == code
+        time, event, points = follow_up.time[rows], follow_up.event[rows], own.dropna(subset="risk")
+        fit = CumIncidenceRight(time, event) if competing else SurvfuncRight(time, event)
+        times, risks = (fit.times, fit.cinc[0]) if competing else (fit.surv_times, 1 - fit.surv_prob)
+        np.testing.assert_allclose(points["risk"], np.append(0, risks)[times.searchsorted(points["time"])], atol=1e-9)
+        ticks = own[own["is_tick"]]
+        assert ticks["at_risk"].tolist() == [(time >= each).sum() for each in ticks["time"]]
+        assert own["predicted"].iloc[0] == pytest.approx(risk[rows].mean())
+        errors = fit.cinc_se[0] if competing else fit.surv_prob_se
+        at = points[points["time"] == HORIZON].iloc[0]
+        assert (at.high - at.low) / 3.92 == pytest.approx(errors[times.searchsorted(HORIZON) - 1], rel=0.05)
+    assert ("Cumulative incidence" in Survival().caption(result)) == bool(competing)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_exported_survival_curves_show_no_single_patient(seed):
+    result = result_for(150, seed)
+    follow_up, risk = result.held_out.follow_up, result.runs[0].values[:, 1]
+    view = parse_view("survival learner=svm cuts=0.3")
+    table = Comparison(result).show(view).table
+    assert not np.isin(table["time"], follow_up.time).any()
+    for code, (_, own) in enumerate(table.groupby("group", sort=False)):
+        events = follow_up.time[((risk >= 0.3) == code) & (follow_up.event == 1)]
+        times = own.dropna(subset="risk")["time"].tolist()
+        for start, stop in pairwise(times):
+            if (start, stop) not in ((0, HORIZON), (HORIZON, times[-1])):
+                assert ((events > start) & (events <= stop)).sum() >= 5
+        counts = own["at_risk"].dropna().to_numpy()
+        assert not np.isin([*counts, *-np.diff(counts)], [1, 2, 3, 4]).any()
+    assert len(Comparison(result).show(view, own_screen=True).table) > 2 * len(table)
+
+
+def test_survival_curves_are_in_every_report_of_follow_up_and_no_other():
+    result = result_for(300, tied=True)
+    assert Survival() in routine_views(result)
+    plain = result_of(result.held_out.y, {"svm": result.runs[0].values})
+    assert Survival() not in routine_views(plain)
+    with pytest.raises(wb.WorkbenchError, match="needs an outcome with follow-up"):
+        viewed(plain, "survival")
+    sizes = viewed(result, "survival").drop_duplicates("group")["rows"]
+    assert sizes.sum() == 300 and sizes.between(85, 115).all()
+
+
+def test_a_risk_group_that_nobody_was_followed_through_has_no_observed_risk():
+    follow_up, risk, _ = cohort(300)
+    ends = np.where(risk >= 0.5, 6, np.inf)
+    short = FollowUp(np.minimum(follow_up.time, ends), follow_up.event * (follow_up.time < ends), HORIZON)
+    shown = Comparison(followed(short, {"svm": risk})).show(parse_view("survival cuts=0.001,0.5"))
+    assert [each == "–" for each in shown.printed.cells.iloc[:, -1]] == [False, True]
+    assert "passed over" in shown.reading and "followed to the horizon" in shown.reading
+    assert shown.to_bytes("svg")
+
+
+@pytest.mark.parametrize(("line", "cause"), [("cuts=20", "between 0 and 1"), ("groups=9", "6"), ("up_to=-1", "0")])
+def test_bad_options_of_survival_curves_are_explained(line, cause):
+    with pytest.raises(wb.WorkbenchError, match=cause):
+        Comparison(result_for(100)).show(parse_view(f"survival {line}"))
+
+
+def test_each_site_has_its_own_curve_of_censoring():
+    parts = [cohort(4000, seed, leaving=rate) for seed, rate in enumerate((1 / 8, 1 / 80))]
+    time, event = (np.concatenate([getattr(each[0], key) for each in parts]) for key in ("time", "event"))
+    risk = np.concatenate([each[1] for each in parts])
+    result = followed(FollowUp(time, event, HORIZON), {"svm": risk}, sizes=[4000, 4000])
+    named = tuple(replace(fold, name=f"site {fold.number}") for fold in result.held_out.folds)
+    result = replace(result, held_out=replace(result.held_out, folds=named))
+    np.testing.assert_allclose(viewed(result, "sites").query("measure == 'oe_ratio'")["value"], 1, atol=0.06)
+    assert pd.notna(viewed(result, "folds")[["auc", "c_index", "accuracy"]]).all(axis=None)
