@@ -40,6 +40,8 @@ class Guess:
 
     @classmethod
     def of(cls, table: Dataset, key: str, joined_to: Dataset | None = None) -> Self:
+        if joined_to and Layout.of(table):  # it is folded by its events
+            return cls(names=[name for name in table.frame.columns.tolist() if name != key])
         patients = Key.of(table, key).codes
         rows = np.flatnonzero(patients >= 0)
         entries = Entries(rows, patients[rows], None, np.ones(patients.max() + 1, dtype=bool))

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -77,9 +77,9 @@ def from_frame(
     return _prepared(_dataset(typed, opened, source), files)
 
 
-def check_kinds(dataset: Dataset) -> None:
+def check_kinds(dataset: Dataset, names: Collection[str] | None = None) -> None:
     """Refuse a type that was given for a column that the table lacks. The readers pass over those."""
-    kinds = dataset.source.reading.kinds
+    kinds = dataset.source.reading.kinds if names is None else names
     present = {name.strip().casefold() for name in dataset.frame.columns} if kinds else set()
     for name in kinds:
         if name.strip().casefold() not in present:

@@ -259,3 +259,67 @@ def test_time_stamps_are_read_alike_by_the_quick_way_and_the_careful(gap):
     labs = f"id,taken,x\n01,2024-01-09 23:59:58,1.5\n02,{gap},2.5\n03,2024-03-01T08:00,3.5\n"
     taken = joined("on=id", labs=labs).frame["taken"].tolist()
     assert taken == [pd.Timestamp(2024, 1, 9, 23, 59, 58), pd.NaT, pd.Timestamp(2024, 3, 1, 8)]
+
+
+SIXTY = pd.DataFrame({"id": range(60), "admitted": "2024-01-10", "age": range(20, 80), "outcome": ["yes", "no"] * 30})
+
+
+def test_a_patients_only_row_is_held_against_admission_too():
+    echo = pd.DataFrame({"id": range(60), "born": "1950-01-01", "scanned": ["2024-01-02", "2024-02-01"] * 30})
+    echo["ef"] = np.arange(60) % 7 + 40
+    dataset = joined("on=id", SIXTY, echo)
+    with pytest.raises(Question, match="By scanned, there are 30 after admitted") as asked:
+        wb.compare(dataset, learners=["majority"])
+    [line] = dataset.source.reading.remedied(asked.value.answers[0]).join
+    same(joined(line.removeprefix("labs.csv "), SIXTY, echo).frame["ef"], echo["ef"].where(echo.index % 2 == 0))
+    assert not finding(joined("on=id", SIXTY, echo.assign(scanned="2024-01-02")), "later-rows")
+
+
+def test_a_file_that_brings_the_outcome_may_be_later():
+    ends = pd.DataFrame({"id": range(60), "death_date": "2024-05-01", "died": [0, 0, 1] * 20})
+    assert not finding(joined("on=id", SIXTY, ends), "later-rows")
+    fuller = joined("on=id", SIXTY, ends.assign(dose=np.arange(60) % 7))
+    result = wb.compare(fuller, target="died", learners=["majority"], folds=2, repeats=1)
+    assert finding(result, "later-rows").level == "warning"
+
+
+def test_rows_that_count_days_are_not_averaged_in_silence():
+    labs = "id,days,x\n01,-5,1.5\n01,300,9.5\n"
+    assert "whatever their days" in finding(joined("on=id take=mean", labs=labs), "any-date").seen
+
+
+def test_every_heading_and_test_is_found_in_another_letter_case():
+    labs = LABS.replace("id,taken,crp,flag", "ID,TAKEN,CRP,FLAG")
+    line = "on=Id take=last max=crp order=taken until=ADMITTED columns=crp type=flag=text"
+    same(joined(line, labs=labs).frame["CRP"], [12.5, 7.5, NAN])
+    long = long_labs(("ID", "TEST", "VALUE", "UNIT"))
+    assert "crp" in joined("on=id tests=test value=value unit=unit columns=CRP", THIRTY, long).frame
+
+
+EXPORT = """record_id,redcap_event_name,redcap_repeat_instrument,redcap_repeat_instance,mrn,sbp,died,pain
+1,baseline_arm_1,,,01,120,,
+1,baseline_arm_1,diary,1,,,,3
+1,baseline_arm_1,diary,2,,,,5
+1,month_6_arm_1,,,,190,1,
+2,baseline_arm_1,,,02,130,,
+2,month_6_arm_1,,,,135,0,
+"""
+
+
+@pytest.mark.parametrize("take", ["", "take=last"])
+def test_a_redcap_export_is_folded_by_its_events_before_it_is_joined(take):
+    dataset = joined(f"on=id key=mrn {take}", labs=EXPORT)
+    same(dataset.frame["sbp"], [120, 130, NAN])
+    same(dataset.frame["died"], [1, 0, NAN])
+    later = {name for name in ("sbp", "sbp_month_6", "died") if dataset.codebook.entry(name).is_later}
+    assert later == {"sbp_month_6", "died"}
+    assert "Only baseline gave predictors" in dataset.source.changes[0].method
+
+
+def test_a_joined_exports_questions_are_answered_in_its_own_line():
+    dataset = joined("on=id key=mrn", labs=EXPORT)
+    reading = dataset.source.reading.remedied(finding(dataset, "redcap-repeats").remedies[1])
+    assert (reading.join, reading.one_row) == (("labs.csv on=id take=last key=mrn",), None)
+    assert joined("on=id take=last key=mrn", labs=EXPORT).frame["pain"][0] == 5
+    with pytest.raises(WorkbenchError, match="for a REDCap export"):
+        joined("on=id take=last baseline=first")

@@ -6,23 +6,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, product
 from pathlib import PurePath
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PrivateAttr
 
 from workbench.choices import PREPARING, READING_OPTIONS
-from workbench.data.audit.names import names_identifier
+from workbench.data.audit.names import names_identifier, names_later_event
 from workbench.data.dataset import Change, Dataset, Reading
 from workbench.data.prepare.entries import Entries
 from workbench.data.prepare.keys import LOOSENINGS, Key, first_rows, numbered, paired, present
-from workbench.data.prepare.long_tables import LOST_CELLS
+from workbench.data.prepare.long_tables import LOST_CELLS, test_names
+from workbench.data.prepare.one_row import likely_order
 from workbench.data.prepare.other_files import Files, file_and_options, with_file
 from workbench.data.prepare.pieces import Piece, with_pieces
+from workbench.data.prepare.redcap_layout import Layout, folding_line
+from workbench.data.prepare.redcap_rows import folded
 from workbench.data.prepare.reduction import Reduction, unused_name
-from workbench.data.prepare.taking import Taking
+from workbench.data.prepare.taking import NONE, OF_ROWS, TAKES, Folding
 from workbench.data.prepare.window import Times, date_columns, later_rows, up_to
+from workbench.data.read import check_kinds
 from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted, listing
 from workbench.options import settings, split_list
 
@@ -31,7 +35,7 @@ KEYS_TRIED, KEYS_OFFERED = 12, 3
 READ_WITH = [name for name in READING_OPTIONS if name not in (*PREPARING, "kinds")]
 
 
-class Join(Taking):
+class Join(Folding):
     """Besides these, a line takes the options for reading a file, such as `sheet=Labs` and `type=ward=category`."""
 
     name: ClassVar[str] = "--join"
@@ -41,6 +45,7 @@ class Join(Taking):
     key: tuple[str, ...] = Field((), description="What the other file calls the key, if not the same.")
     loose: tuple[Literal["zeros", "case"], ...] = Field((), description="What keys may differ in, and still match.")
     columns: tuple[str, ...] = Field((), description="The columns or tests to add. By default, all.")
+    called: str | None = Field(None, description="What stands for the file in a new column's name, as in age_labs.")
 
     _file: str = PrivateAttr("")
     _reading: Reading = PrivateAttr(default_factory=Reading)
@@ -56,6 +61,11 @@ class Join(Taking):
         join._file, join._reading, join._line = file, Reading.checked(reading, cls.name), line
         return join
 
+    def changed(self, **values: Any) -> Self:
+        join = super().changed(**values)
+        join._file, join._reading, join._line = self._file, self._reading, self._line
+        return join
+
     def remedy(self, label: str, **changes: object) -> Remedy:
         own = settings(f"{self.name} {file_and_options(self._line)[1]}")
         reading = [(key, text) for key, text in own.items() if self.field_name(key) not in type(self).model_fields]
@@ -69,29 +79,44 @@ class Join(Taking):
         if not (self._file or own.sheet):
             raise WorkbenchError(f"Start {self.name} with the file to join, or name another sheet, as in sheet=Labs.")
         other = files.table(self._file, own.changed(**shared, kinds=first.kinds | own.kinds))
-        for name in own.kinds:
-            other.column(name)
+        check_kinds(other, own.kinds)
         name = self._file if not own.sheet else f"the sheet {own.sheet}" + (f" of {self._file}" if self._file else "")
         return replace(other, source=other.source.changed(name=name))
 
     def their_keys(self, other: Dataset) -> list[str]:
-        """Two exports often differ in the letter case of a heading."""
-        spelled = {name.casefold(): name for name in other.frame.columns.tolist()}
-        return [name if name in other.frame else spelled.get(name.casefold(), name) for name in self.key or self.on]
+        return list(self.changed(key=self.key or self.on).spelled_as(other.frame.columns.tolist(), "key").key)
 
     @property
     def stem(self) -> str:
-        return re.sub(r"\W+", "_", self._reading.sheet or PurePath(self._file).stem).strip("_") or "joined"
+        called = self.called or self._reading.sheet or PurePath(self._file).stem
+        return re.sub(r"\W+", "_", called).strip("_") or "joined"
 
 
 def joined(dataset: Dataset, line: str, files: Files) -> tuple[Dataset, Change]:
     join = Join.parse(line)
-    return join_tables(dataset, join.opened(dataset, files), join)
+    other = join.opened(dataset, files)
+    join = join.spelled_as(dataset.frame.columns.tolist(), "on", "until")
+    join = join.spelled_as(other.frame.columns.tolist(), "columns", "outcome", *OF_ROWS)
+    # With a limit from the table, an export's rows go by their dates, as those of any other file do.
+    is_limited = join.limit in dataset.frame.columns or join.limit not in (None, *other.frame.columns)
+    if (layout := Layout.of(other)) and folding_line(other, "") and len(join.on) == 1 and not is_limited:
+        other, folding = folded(other, join, layout)
+        kept = {option: getattr(join, option) for option in ("on", "key", "loose", "columns", "called")}
+        plain = join.changed(**dict(Join(**kept, tests=NONE, until=join.until and NONE)))
+        dataset, change = join_tables(dataset, other, plain, asked=join)
+        return dataset, change.changed(method=f"{change.method} {folding.method}")
+    if join.outcome or join.baseline or join.later:
+        raise WorkbenchError(
+            f"{join.name}: outcome, baseline and later are for a REDCap export that is folded by its events. "
+            "Leave them out, or leave out until."
+        )
+    return join_tables(dataset, other, join)
 
 
-def join_tables(dataset: Dataset, other: Dataset, join: Join) -> tuple[Dataset, Change]:
+def join_tables(dataset: Dataset, other: Dataset, join: Join, asked: Join | None = None) -> tuple[Dataset, Change]:
+    """`asked` is the whole line, where `join` has only what is left to do."""
     file, keys = other.source.name, join.their_keys(other)
-    ours, theirs, findings = _matched(dataset, other, join)
+    ours, theirs, findings = _matched(dataset, other, asked or join)
     limit = Times.limit(dataset, join.limit) if join.limit else None
     # Rows with one key and one limit get the same values. A row with no key has a slot of its own, with no entry.
     slot_of = ours if limit is None else paired(ours, pd.factorize(limit.values, use_na_sentinel=False)[0])
@@ -103,17 +128,18 @@ def join_tables(dataset: Dataset, other: Dataset, join: Join) -> tuple[Dataset, 
     names = [name for name in other.frame.columns.tolist() if name not in keys]
     entries = reduction.timed(matched, [name for name in date_columns(other) if name not in keys])
     reduction.find_tests(names, entries)
+    if reduction.form:
+        reduction.taking = join = join.spelled_as([*test_names(other, reduction.form.tests), *names], "columns", *TAKES)
     reduction.check_names([*join.columns, *join.by_column])
     if limit and reduction.order:
         entries, seen = up_to(entries, reduction.order, replace(limit, values=limit.values[firsts]), join, file)
         findings += seen
     unused = _reduce(reduction, names, entries, join)
-    if (reduction.has_reduced or reduction.form or join.take) and not join.until and reduction.order:
-        dates = [Times.of(dataset, name) for name in date_columns(dataset) if reduction.order.is_dated]
-        limits = [replace(each, values=each.values[firsts]) for each in dates]
-        findings += later_rows(entries, reduction.order, limits, join, file)
-
     named = _names(dataset, reduction, join)
+    if not join.until:
+        dates = (Times.of(dataset, name) for name in date_columns(dataset))
+        limits = [replace(each, values=each.values[firsts]) for each in dates]
+        findings += _too_late(reduction, entries, limits, asked or join, tuple(named.values()))
     pieces = {named[name]: piece.at(slot_of) for name, piece in reduction.pieces.items()}
     findings += [*_renamings(named, file), *unused, *_of_other(other, reduction, named)]
     sources = tuple(name for name in (*join.on, join.limit) if name in dataset.frame.columns)
@@ -230,6 +256,32 @@ def _reduce(reduction: Reduction, names: list[str], entries: Entries, join: Join
     return [Finding("columns-not-joined", "note", seen, "They were not added.")] if unused else []
 
 
+def _too_late(
+    reduction: Reduction, entries: Entries, limits: list[Times], join: Join, added: tuple[str, ...]
+) -> list[Finding]:
+    """For a join with no `until`. Even a patient's only row may have come after the moment of prediction."""
+    other, order, file = reduction.table, reduction.order, reduction.what
+
+    def by(times: Times) -> list[Finding]:
+        timed = replace(entries, time=times.values[entries.row])
+        return later_rows(timed, times, limits if times.is_dated else [], join, file)
+
+    if reduction.has_reduced or reduction.form or reduction.taking.take:
+        if not order and reduction.has_reduced and (counting := likely_order(other, join.their_keys(other)[0])):
+            order = Times.of(other, counting)
+        return by(order) if order else []
+    dates = [name for name in date_columns(other) if not other.codebook.entry(name).is_later]
+    recorded = [name for name in dates if not names_later_event(name)]
+    if not recorded and len(added) <= len(dates) + 1:
+        return []  # an outcome and its date
+    for name in [join.order] if join.order else recorded or dates:
+        if name in other.frame and (
+            doubts := [each for each in by(Times.of(other, name)) if each.code == "later-rows"]
+        ):
+            return [replace(each, columns=added) for each in doubts]
+    return []
+
+
 def _names(dataset: Dataset, reduction: Reduction, join: Join) -> dict[str, str]:
     """Each new column's name in the table. One that is there already gets the file's name after it."""
     ours = {name.casefold() for name in dataset.frame.columns.tolist()}
@@ -286,7 +338,7 @@ def _account(
         f"Rows of {file} that were too late, too early or undated": belong - used,
     }
     seen = f"{found:,} of the table's {counted(rows, 'row')} matched {file} by {on}"
-    seen += f", and {in_time:,} in time for {join.limit}. " if in_time < found else ". "
+    seen += f", and {in_time:,} have a row there up to {join.limit}. " if in_time < found else ". "
     seen += f"Of its {counted(len(theirs), 'row')}, {belong:,} matched" + (
         f", and {used:,} were used." if used < belong else "."
     )

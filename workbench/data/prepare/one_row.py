@@ -6,7 +6,6 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from workbench.data.audit.names import names_patient, words
 from workbench.data.dataset import Change, Dataset
@@ -15,37 +14,30 @@ from workbench.data.prepare.keys import Key, first_rows, numbered
 from workbench.data.prepare.pieces import Piece, from_pieces
 from workbench.data.prepare.redcap_layout import Layout
 from workbench.data.prepare.reduction import Reduction
-from workbench.data.prepare.taking import Taking
+from workbench.data.prepare.taking import OF_ROWS, Folding, Taking
 from workbench.data.prepare.window import Times, date_columns, later_rows, up_to
 from workbench.errors import Finding, Question, counted, listing
 
 TITLE = "One row a patient"
-VISIT = re.compile(r"\b(?:visit\w*|time ?point|wave|cycle|session|day|week|month)\b")
+VISIT = re.compile(
+    r"\b(?:visit\w*|time ?point|wave|cycle|session|day|week|month)\b|^(?:day|week|month)s(?:$| since| from)"
+)
 ROWS_JUDGED = 50_000
 
 
-class OneRow(Taking):
+class OneRow(Folding):
     name: ClassVar[str] = "--one-row"
     option: ClassVar[str] = "one_row"
     title: ClassVar[str] = TITLE
-
-    outcome: tuple[str, ...] = Field((), description="Columns that are taken from all rows, whatever until says.")
-    baseline: tuple[str, ...] = Field((), description="REDCap's events that are known when the prediction is made.")
-    later: tuple[str, ...] = Field((), description="REDCap's repeating forms that are not known by then.")
 
     @classmethod
     def parse(cls, line: str) -> Self:
         return super().parse(f"{cls.name} {line}")
 
-    def method(self, order: str | None, is_dated: bool) -> str:
-        own = [name for name in self.outcome if name not in self.by_column]
-        last = f" The last value was taken for {listing(own)}." if own else ""
-        exempt = f" All rows counted for {listing(self.outcome)}." if self.outcome and self.limit else ""
-        return super().method(order, is_dated) + last + exempt
-
 
 def one_row(dataset: Dataset, line: str) -> tuple[Dataset, Change]:
-    options, layout = OneRow.parse(line), Layout.of(dataset)
+    options = OneRow.parse(line).spelled_as(dataset.frame.columns.tolist(), "on", "until", "outcome", *OF_ROWS)
+    layout = Layout.of(dataset)
     if layout and options.on in ((), (layout.record,)):
         from workbench.data.prepare.redcap_rows import folded
 
@@ -99,7 +91,7 @@ def one_row(dataset: Dataset, line: str) -> tuple[Dataset, Change]:
     return replace(from_pieces(dataset, reduction.pieces, firsts), findings=(*dataset.findings, *findings)), change
 
 
-def patients_of(dataset: Dataset, options: OneRow) -> tuple[Entries, list[Finding]]:
+def patients_of(dataset: Dataset, options: Taking) -> tuple[Entries, list[Finding]]:
     """Every row, under its patient. One with no key is nobody's, so it stays a row of its own."""
     if not options.on:
         named = [name for name in dataset.frame.columns.tolist() if names_patient(name)]

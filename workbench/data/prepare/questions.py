@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from workbench.data.audit.lineage import sources_of
 from workbench.data.dataset import Dataset, kind_of
 from workbench.errors import Finding, Question, Remedy, listing
 
@@ -14,13 +15,25 @@ def open_question(dataset: Dataset, target: str | None, accepted: Collection[str
     for finding in dataset.findings:
         if finding.code in accepted:
             continue
-        if finding.code in ASKED:
+        if finding.code in ASKED and not _may_bring_outcome(finding, dataset, target):
             return Question(finding.text, finding.remedies)
         if target and target in finding.columns and finding.code == "varying":
             return _which_row(dataset, target)
-        if target and target in finding.columns and finding.code == "redcap-events":
-            return _which_event(dataset, target)
+        if (
+            target
+            and target in finding.columns
+            and finding.code == "redcap-events"
+            and (question := _which_event(dataset, target))
+        ):
+            return question
     return None
+
+
+def _may_bring_outcome(finding: Finding, dataset: Dataset, target: str | None) -> bool:
+    """The outcome is meant to come later, so a limit on the row that holds it is no answer. The warning stays."""
+    if not finding.columns:
+        return False
+    return target is None or not {target, *sources_of(dataset.source.derived, [target])}.isdisjoint(finding.columns)
 
 
 def offering_one_row(findings: Iterable[Finding], dataset: Dataset, patient: str | None) -> Iterator[Finding]:
@@ -64,9 +77,10 @@ def _which_row(dataset: Dataset, target: str) -> Question:
     )
 
 
-def _which_event(dataset: Dataset, target: str) -> Question:
+def _which_event(dataset: Dataset, target: str) -> Question | None:
     later = [name for name in dataset.frame.columns.tolist()[::-1] if name.startswith(f"{target}_")]
-    later = [name for name in later if dataset.codebook.entry(name).role == "later"] or later
+    if not (later := [name for name in later if dataset.codebook.entry(name).is_later] or later):
+        return None  # a join has left them out, or given this one another name
     return Question(
         f"Which event's outcome is meant? {target} is that of the first to record it, and later ones have "
         f"{listing(later)}. "

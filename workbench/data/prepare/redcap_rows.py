@@ -12,11 +12,11 @@ import pandas as pd
 from workbench.data.dataset import Change, Dataset, kind_of
 from workbench.data.prepare.entries import Entries, comparable
 from workbench.data.prepare.keys import first_rows
-from workbench.data.prepare.one_row import OneRow, earliest, patients_of, varying
+from workbench.data.prepare.one_row import earliest, patients_of, varying
 from workbench.data.prepare.pieces import Piece, from_pieces
 from workbench.data.prepare.redcap_layout import ARM, EVERY_ROW, Layout
 from workbench.data.prepare.reduction import ManyRows, Reduction, as_later, offered_takes, unused_name
-from workbench.data.prepare.taking import NONE
+from workbench.data.prepare.taking import NONE, Folding
 from workbench.data.prepare.window import Times, date_columns, later_rows, up_to
 from workbench.errors import Finding, Remedy, counted, listing, unknown
 
@@ -40,8 +40,8 @@ class Part:
         return " at ".join(filter(None, [self.form and f"the form {self.form}", self.event])) or "the other forms"
 
 
-def folded(dataset: Dataset, options: OneRow, layout: Layout) -> tuple[Dataset, Change]:
-    everyone, findings = patients_of(dataset, options)
+def folded(dataset: Dataset, options: Folding, layout: Layout) -> tuple[Dataset, Change]:
+    everyone, findings = patients_of(dataset, options.changed(on=(layout.record,)))
     for name in filter(None, {options.order, options.tests, options.value, options.unit} - {NONE}):
         dataset.column(name)
     firsts, rows = first_rows(everyone.slot), len(everyone.row)
@@ -113,7 +113,7 @@ def folded(dataset: Dataset, options: OneRow, layout: Layout) -> tuple[Dataset, 
         f"This REDCap export has {counted(rows, 'row')} for {counted(len(firsts), 'patient')}{has and f', with {has}'}."
     )
     done = "Each patient now has one row." + (f" Only {listing(baseline)} gives predictors." if later else "")
-    undo = Remedy("Keep every row", reading=(("one_row", EVERY_ROW),))
+    undo = Remedy("Keep every row", reading=(("one_row", EVERY_ROW),)) if options.option == "one_row" else None
     findings.insert(0, Finding("redcap-rows", "acted", seen, done, remedy=undo))
     change = Change(
         option="one_row", title="Folded the REDCap export", method=method, rows_before=rows, rows_after=len(firsts)
@@ -155,7 +155,7 @@ def _in_order(events: pd.Series, everyone: Entries) -> list[str]:
 
 
 def _baseline(
-    dataset: Dataset, options: OneRow, events: pd.Series, arms: pd.Series, everyone: Entries, findings: list[Finding]
+    dataset: Dataset, options: Folding, events: pd.Series, arms: pd.Series, everyone: Entries, findings: list[Finding]
 ) -> list[str]:
     """The events that give predictors: those named, or each arm's first. A doubt about that is added to `findings`."""
     in_order = _in_order(events, everyone)
@@ -209,7 +209,7 @@ def _parts(dataset: Dataset, layout: Layout, everyone: Entries, events: pd.Serie
 def _reduced(
     dataset: Dataset,
     layout: Layout,
-    options: OneRow,
+    options: Folding,
     part: Part,
     everyone: Entries,
     is_early: bool,
@@ -276,13 +276,14 @@ def _titled(piece: Piece, part: Part, is_one_of_several: bool) -> Piece:
     return replace(piece, entry=piece.entry.changed(label=f"{piece.entry.label}, {part.event}"))
 
 
-def _which_entry(parts: list[Part], options: OneRow) -> Finding:
+def _which_entry(parts: list[Part], options: Folding) -> Finding:
     seen = (
         f"Some patients have several entries in {listing(part.title for part in parts)}. Which should predict? "
         "An entry made after the moment of prediction, as of an adverse event, would flatter every score."
     )
+    [(_, line)] = offered_takes(options)[0].reading
     done = (
-        f'For now none does. To choose, use {options.name} "{options.changed(take=("first",)).written()}", with first, '
+        f'For now none does. To choose, use {options.name} "{line}", with first, '
         "last, mean, min, max, count or any, and later=FORM for one that must not; "
         "or --accept redcap-repeats to go without them."
     )

@@ -1,5 +1,7 @@
 """The words that a join and one row a patient share: `on=id take=last order=taken until=admitted`."""
 
+from collections import Counter
+from collections.abc import Collection
 from typing import ClassVar, Literal, Self, get_args
 
 from pydantic import Field, model_validator
@@ -10,6 +12,7 @@ from workbench.options import Options, spell
 Take = Literal["first", "last", "mean", "min", "max", "count", "any"]
 TAKES: tuple[Take, ...] = get_args(Take)
 NONE = "none"
+OF_ROWS = ("order", "tests", "value", "unit", *TAKES)  # the options that name columns of the rows to be reduced
 IN_WORDS = {
     "first": "the first value",
     "last": "the last value",
@@ -70,6 +73,22 @@ class Taking(Options):
     def uses_later_rows(self) -> bool:
         return self.gaps == "skip" or bool({*self.take} - {"first"})
 
+    def spelled_as(self, known: Collection[str], *options: str) -> Self:
+        """With the names in these options as a table spells them. Two exports often differ in letter case."""
+        exact, uses = set(known), Counter(map(str.casefold, known))
+        alike = {name.casefold(): name for name in known if uses[name.casefold()] == 1 and name.casefold() != NONE}
+
+        def spelled(name: str) -> str:
+            return name if name in exact else alike.get(name.casefold(), name)
+
+        given = {option: value for option in options if (value := getattr(self, option))}
+        return self.changed(
+            **{
+                key: spelled(each) if isinstance(each, str) else tuple(map(spelled, each))
+                for key, each in given.items()
+            }
+        )
+
     def written(self) -> str:
         """The line as it follows its flag."""
         return self.line().removeprefix(self.name).strip()
@@ -93,3 +112,17 @@ class Taking(Options):
         if named:
             sentences.append(f"We took {'; '.join(named)}.")
         return " ".join(sentences)
+
+
+class Folding(Taking):
+    """With the words for a REDCap export, which may be the table or a file that is joined to it."""
+
+    outcome: tuple[str, ...] = Field((), description="Columns that are taken from all rows, whatever until says.")
+    baseline: tuple[str, ...] = Field((), description="REDCap's events that are known when the prediction is made.")
+    later: tuple[str, ...] = Field((), description="REDCap's repeating forms that are not known by then.")
+
+    def method(self, order: str | None, is_dated: bool) -> str:
+        own = [name for name in self.outcome if name not in self.by_column]
+        last = f" The last value was taken for {listing(own)}." if own else ""
+        exempt = f" All rows counted for {listing(self.outcome)}." if self.outcome and self.limit else ""
+        return super().method(order, is_dated) + last + exempt

@@ -117,9 +117,10 @@ def later_rows(entries: Entries, order: Times, limits: list[Times], taking: Taki
     offered = sorted(usable, key=lambda name: -later[name])[:ANSWERS]
     risk = "What was recorded after the moment of prediction would flatter every score."
     everything = taking.remedy("All were known in time", until=NONE)
+    example = "a date such as that of admission" if order.is_dated else f"a column or a number, and order={order.name}"
     if not offered:
         seen = f"Rows of {file} were used whatever their {order.name}. {risk}"
-        done = "Add until=COL, naming a date such as that of admission; or until=none, if all were known in time."
+        done = f"Add until=COL, naming {example}; or until=none, if all were known in time."
         return [Finding("any-date", "warning", seen, done, remedy=everything)]
     after = listing(f"{later[name]:,} after {name}" for name in offered)
     seen = f"Up to which date do the rows of {file} count? By {order.name}, there are {after}. {risk}"
