@@ -12,6 +12,7 @@ import workbench as wb
 from tests.results import HORIZON, cohort, followed, printed, result_of, viewed
 from workbench.api.comparison import Comparison
 from workbench.data.follow_up import FollowUp
+from workbench.study.winner import winner
 from workbench.views.catalogue import parse_view, routine_views
 from workbench.views.survival import Survival
 
@@ -141,12 +142,86 @@ def test_bad_options_of_survival_curves_are_explained(line, cause):
         Comparison(result_for(100)).show(parse_view(f"survival {line}"))
 
 
-def test_each_site_has_its_own_curve_of_censoring():
-    parts = [cohort(4000, seed, leaving=rate) for seed, rate in enumerate((1 / 8, 1 / 80))]
-    time, event = (np.concatenate([getattr(each[0], key) for each in parts]) for key in ("time", "event"))
-    risk = np.concatenate([each[1] for each in parts])
-    result = followed(FollowUp(time, event, HORIZON), {"svm": risk}, sizes=[4000, 4000])
+def two_sites(first, second, risk):
+    """The first has the half of the patients with the higher risks."""
+    sicker = risk > np.median(risk)
+    order = np.argsort(~sicker, kind="stable")
+    follow_up = FollowUp(
+        np.where(sicker, first.time, second.time), np.where(sicker, first.event, second.event), HORIZON
+    )
+    result = followed(follow_up.take(order), {"svm": risk[order]}, sizes=[len(risk) // 2] * 2)
     named = tuple(replace(fold, name=f"site {fold.number}") for fold in result.held_out.folds)
-    result = replace(result, held_out=replace(result.held_out, folds=named))
+    return replace(result, held_out=replace(result.held_out, folds=named))
+
+
+def test_a_site_whose_follow_up_ends_early_has_no_auc_from_its_competing_events_alone():
+    whole, risk, _ = cohort(600, competing=0.05)
+    short = FollowUp(np.minimum(whole.time, 6), whole.event * (whole.time < 6), HORIZON)
+    first, second, both = viewed(two_sites(short, whole, risk), "sites").query("measure == 'auc'").itertuples()
+    assert "followed to the horizon" in first.reason and "1 of 2 folds" in both.reason
+    assert both.value == pytest.approx(second.value, abs=0.03)
+
+
+def test_each_site_has_its_own_curve_of_censoring():
+    """The site with the sicker patients follows them for less long, so one curve for both would understate the risk."""
+    (short, risk, _), (long, *_) = (cohort(8000, leaving=rate) for rate in (1 / 8, 1 / 80))
+    result = two_sites(short, long, risk)
     np.testing.assert_allclose(viewed(result, "sites").query("measure == 'oe_ratio'")["value"], 1, atol=0.06)
     assert pd.notna(viewed(result, "folds")[["auc", "c_index", "accuracy"]]).all(axis=None)
+
+
+@pytest.fixture(scope="module")
+def clinic():
+    """Only the marker bears on the event, and the second ward's patients leave far sooner."""
+    rng = np.random.default_rng(5)
+    marker, noise, ward = *rng.normal(size=(2, 1500)).round(2), rng.choice(["east", "west"], 1500)
+    rates = np.broadcast_arrays(np.where(ward == "west", 1 / 10, 1 / 60), np.exp(marker) / 30, 1 / 50)
+    ends = rng.exponential(size=(3, 1500)) / rates
+    status = np.take(["alive", "relapse", "died"], ends.argmin(axis=0))
+    return pd.DataFrame({"marker": marker, "noise": noise, "ward": ward, "months": ends.min(axis=0), "status": status})
+
+
+def compared(table, **choices):
+    outcome = {"target": "status", "positive": "relapse", "competing": "died", "follow_up": "months", "horizon": 12}
+    return wb.compare(table, **outcome | {"learners": "cox"} | choices)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:statsmodels")
+def test_the_views_that_need_the_table_allow_for_censoring(clinic):
+    comparison = compared(clinic, folds=3, repeats=1)
+    ratios = comparison.view("subgroups", column="ward").query("measure == 'oe_ratio'")
+    assert (ratios["low"] < 1).all() and (ratios["high"] > 1).all()
+    assert comparison.view("importance")["predictor"][0] == "marker"
+    early, ended = clinic["months"] < 12, clinic["status"]
+    sizes = comparison.view("characteristics").groupby("group")["group_rows"].first()
+    assert sizes.drop("(all)").to_dict() == {
+        "relapse": (early & (ended == "relapse")).sum(),
+        "competing event": (early & (ended == "died")).sum(),
+        "censored early": (early & (ended == "alive")).sum(),
+        "no event": (~early).sum(),
+    }
+    fit = CumIncidenceRight(clinic["months"], ended.map({"alive": 0, "relapse": 1, "died": 2}))
+    variance = len(clinic) * fit.cinc_se[0][fit.times.searchsorted(12) - 1] ** 2
+    assert comparison.view("sample-size")["needed"][2] == pytest.approx((1.96 / 0.05) ** 2 * variance, rel=0.01)
+
+
+def test_a_rule_for_the_threshold_reaches_its_weighted_aim(clinic):
+    scores = compared(clinic, folds=3, repeats=1, threshold="specificity=0.8").scores().set_index("measure")
+    assert scores["value"]["specificity"] == pytest.approx(0.8, abs=0.02)
+
+
+def test_table_one_pools_a_few_censored_patients_apart_from_the_events(clinic):
+    leavers = clinic.index[(clinic["months"] < 12) & (clinic["status"] == "alive")]
+    table = compared(clinic.drop(leavers[2:]), folds=2, repeats=1).view("characteristics")
+    assert set(table["group"]) == {"(all)", "relapse", "no event", "competing event or censored early"}
+
+
+def test_the_winners_luck_is_taken_off_a_weighted_auc():
+    shortfalls = []
+    for seed in range(30):
+        follow_up, *_ = cohort(300, seed)
+        guesses = dict(zip("abcdefgh", np.random.default_rng(seed + 100).random((8, 300)), strict=True))
+        best = winner(followed(follow_up, guesses))
+        shortfalls.append((best.apparent - 0.5, best.corrected - 0.5))
+    apparent, corrected = np.mean(shortfalls, axis=0)
+    assert apparent > 0.04 and abs(corrected) < 0.015

@@ -64,7 +64,8 @@ def _discrimination(of: Predictions) -> tuple[Estimate, np.ndarray]:
         spread = delong(people, deviations / len(means), max(fewest))
     estimate = around(np.mean(means), spread)
     if not usable.all():
-        estimate = estimate.with_caution(f"From {usable.sum()} of {len(usable)} folds; the others lack a class.")
+        lack = "a class" if held_out.is_followed.all() else "a class, or follow-up to the horizon"
+        estimate = estimate.with_caution(f"From {usable.sum()} of {len(usable)} folds; the others lack {lack}.")
     if of.gives_no_risks and not of.ignores_predictors:
         estimate = estimate.with_caution(f"The learner {ONLY_CALLS}.")
     return estimate, people.total(influence) / len(means)
@@ -100,7 +101,7 @@ def fold_areas(held_out: HeldOut, risk: np.ndarray, case: np.ndarray) -> tuple[n
 
     case_count, control_count = np.diff(cases[edges]), np.diff(controls[edges])
     pairs = case_count * control_count
-    holds = pairs > 0
+    holds = (pairs > 0) & held_out.is_followed
     weight = holds / np.maximum(pairs, 1)
     outranked = halfway(controls) - controls[edges[:-1]][fold]
     outranking = cases[edges[1:]][fold] - halfway(cases)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.data.follow_up import FollowUp
-from workbench.measures.weighing import Weighing, weighing_for
+from workbench.measures.weighing import Weighing, is_followed, weighing_for
 
 # How held-out rows relate to each other, which decides the intervals and tests that are valid.
 Scheme = Literal["folds", "test-set", "leave-one-out"]
@@ -52,8 +52,14 @@ class HeldOut:
 
     @cached_property
     def weighing(self) -> Weighing:
-        """How its rows count in a score. All folds share one curve of censoring, so a short one needs none."""
-        return weighing_for(self.follow_up)
+        """How its rows count in a score. Unless they are sites, the folds share one curve of censoring."""
+        return weighing_for(self.follow_up, self.slices if self.folds[0].name else ())
+
+    @cached_property
+    def is_followed(self) -> np.ndarray:
+        """For each fold, whether its follow-up reaches the horizon. Where not, its controls are no fair sample."""
+        follow_up = self.follow_up
+        return np.array([follow_up is None or is_followed(follow_up.take(rows)) for rows in self.slices])
 
     @property
     def repeats(self) -> int:

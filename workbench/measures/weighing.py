@@ -1,11 +1,14 @@
 """How much each row counts in a score: all alike, or so as to stand in for the rows that were censored."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from workbench.data.follow_up import FollowUp
+from workbench.data.follow_up import CENSORED, FREE, FollowUp
 from workbench.data.survival import LifeTable, censoring_weights
 
 ALL = slice(None)
+FEWEST_AT_A_SITE = 10
 
 
 class Weighing:
@@ -66,8 +69,30 @@ class ForCensoring(Weighing):
         return np.where(self._known, weighted - paid[self._outlasted], net[self._outlasted])
 
 
+class BySite(ForCensoring):
+    """With a curve of censoring for each site, since sites often differ both in risk and in how long they follow."""
+
+    def __init__(self, follow_up: FollowUp, sites: Sequence[slice]) -> None:
+        self._sites = [(rows, ForCensoring(follow_up.take(rows))) for rows in sites]
+        self.weights, self._known = np.concatenate([own.weights for _, own in self._sites]), follow_up.known
+
+    def completed(self, values: np.ndarray) -> np.ndarray:
+        return np.concatenate([own.completed(values[rows]) for rows, own in self._sites])
+
+
 EQUAL = Weighing()
 
 
-def weighing_for(follow_up: FollowUp | None) -> Weighing:
-    return EQUAL if follow_up is None else ForCensoring(follow_up)
+def weighing_for(follow_up: FollowUp | None, sites: Sequence[slice] = ()) -> Weighing:
+    """The `sites`, which lie one after another, share a curve of censoring if any has too few patients for its own."""
+    if follow_up is None:
+        return EQUAL
+    if sites and all(is_followed(follow_up.take(rows), FEWEST_AT_A_SITE) for rows in sites):
+        return BySite(follow_up, sites)
+    return ForCensoring(follow_up)
+
+
+def is_followed(follow_up: FollowUp, fewest: int = 1) -> bool:
+    """Whether so many rows reach the horizon to stand for those that were censored, if any were."""
+    states = np.bincount(follow_up.state, minlength=FREE + 1)
+    return bool(states[FREE] >= fewest or not states[CENSORED])

@@ -163,7 +163,12 @@ class AddedBenefit(AgainstReference):
         # Where no patient is treated differently there is no interval, and the band closes on the line.
         closed = table.fillna({"low": table["value"], "high": table["value"]})
         series, top = Series(closed.drop(columns="reference")), float(table["threshold"].max())
-        x = alt.X("threshold:Q", title="Threshold probability", scale=alt.Scale(domain=[0, top]))
+        x = alt.X(
+            "threshold:Q",
+            title="Threshold probability",
+            scale=alt.Scale(domain=[0, top]),
+            axis=alt.Axis(tickCount=4, format="~g"),
+        )
         scale = alt.Scale(domain=padded(closed[["low", "high"]].assign(zero=0.0)), nice=False)
         y = alt.Y("value:Q", title="Difference in net benefit", scale=scale)
         base = alt.Chart().encode(x, color=series.colour(legend=False))

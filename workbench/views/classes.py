@@ -16,7 +16,7 @@ from workbench.views.kit.grouped import grouped, grouped_chart
 from workbench.views.kit.names import learner_in_sentence, row_noun
 from workbench.views.kit.printed import Printed, printed_scores, wide
 from workbench.views.kit.tables import classes_to_pick, learner_rows
-from workbench.views.kit.wording import INTERVALS, scored_counts, sentences
+from workbench.views.kit.wording import INTERVALS, censoring, scored_rows, sentences
 from workbench.views.result_view import Chart, ResultView
 
 AT_A_GLANCE = ("auc", "sensitivity", "specificity", "ppv", "f1")
@@ -37,7 +37,8 @@ class EachClass(ResultView):
 
     def table(self, result: Result) -> pd.DataFrame:
         """Columns: learner, label, rows, measure, value, low, high, reason."""
-        sizes = {label: size for label, size in zip(result.labels, scored_counts(result), strict=False) if size}
+        known = (result.held_out.in_class(at)[scored_rows(result)] for at in range(len(result.labels)))
+        sizes = {label: int(rows.sum()) for label, rows in zip(result.labels, known, strict=True) if rows.any()}
         rows = (
             (run.name, label, size, key, *estimate.cells())
             for run in result.runs
@@ -47,7 +48,7 @@ class EachClass(ResultView):
         return learner_rows(result, rows, ["label", "rows", "measure", *ESTIMATE_COLUMNS])
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
-        return printed_scores(table, ["label", "learner"])
+        return printed_scores(table, ["label", "learner"]).noting(censoring(result))
 
     def chart(self, table: pd.DataFrame) -> Chart:
         return grouped_chart(table, "label")
@@ -62,7 +63,9 @@ class EachClass(ResultView):
             )
             caption = f"Performance of {learner_in_sentence(result.run(best))} for each class against the rest."
             printed = printed_scores(own.rename(columns={"rows": noun}), ["class", noun], AT_A_GLANCE)
-            yield Table.of_printed(self.name, caption, printed, wide(own, by), sentences(INTERVALS, few), 2)
+            yield Table.of_printed(
+                self.name, caption, printed, wide(own, by), sentences(INTERVALS, censoring(result), few), 2
+            )
         yield Supplement(
             self.name, "Each learner's performance for each class.", wide(long, ["learner", "label", "rows"])
         )

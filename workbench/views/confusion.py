@@ -90,7 +90,8 @@ class Confusion(ResultView):
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         """Small matrices stand side by side. Of large ones, the best learner's is in the text."""
         note, classes = sentences(found.note, threshold(result, result.rivals)), len(result.labels)
-        reading = f"Each cell counts {row_noun(result)}s, and is shaded by its share of the actual class"
+        counts_of = "" if censoring(result) else f"counts {row_noun(result)}s, and "
+        reading = f"Each cell {counts_of}is shaded by its share of the actual class"
         if classes <= CLASSES_SIDE_BY_SIDE and len(result.rivals) <= MOST_SIDE_BY_SIDE:
             each, when = ", for each learner" if result.rivals[1:] else "", result.outcome.by_when
             caption = f"Actual against predicted classes of {outcome_in_sentence(result)}{when}{each}."

@@ -61,7 +61,7 @@ def _mean_sensitivity(held_out: HeldOut, risk: np.ndarray, case: np.ndarray, rat
     risk, case = risk[order], case[order]
     case, control = (held_out.weighing.weighted(rows, order) for rows in (case, ~case))
     cases, controls = np.bincount(fold, case), np.bincount(fold, control)
-    holds = cases * controls > 0
+    holds = (cases * controls > 0) & held_out.is_followed
     corners = np.append((risk[1:] != risk[:-1]) | (fold[1:] != fold[:-1]), True) & holds[fold]
     # Laid end to end, with each fold one unit along and one up from the last, all the curves are read in one call.
     x = np.cumsum(control * (holds / np.maximum(controls, 1))[fold])[corners]

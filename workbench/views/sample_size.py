@@ -115,7 +115,7 @@ def _rarity(result: Result, sample: Sample, label: str | None) -> tuple[float, f
     """The highest Cox-Snell R² that the outcome allows, a patient's variance in the overall risk, and the words."""
     if (follow_up := sample.follow_up) is not None:
         events, risks = float(np.mean(follow_up.event == EVENT)), ForCensoring(follow_up).completed(follow_up.case)
-        words = f"an event during follow-up in {events:.1%}, a risk of {risks.mean():.1%}{result.outcome.by_when}"
+        words = f"events in {events:.1%} over all follow-up, a risk of {risks.mean():.1%}{result.outcome.by_when}"
         return highest_for_times(events), float(risks.var()), words
     counts = np.bincount(sample.y, minlength=sample.classes)
     rarest = int(np.where(counts > 0, counts, np.inf).argmin())

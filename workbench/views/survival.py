@@ -33,6 +33,7 @@ MOST_GROUPS = 6
 MOST_HORIZONS, SHARE_LEFT = 3, 0.05  # how far the curves run unasked, and who is still followed there
 USUAL_TICKS, MOST_TICKS, POINTS_A_TICK = 6, 10, 10
 TICKS = (1 / 6, 1 / 5, 1 / 4, 1 / 3, 1 / 2, 1, 2, 5, 10, 20, 50, 100)  # in horizons
+CALENDAR = (12, 30, 365)  # multiples of these count as round
 COLUMNS = ["group", "rows", "predicted", "time", "risk", "low", "high", "at_risk", "is_tick"]
 HIDING = (
     "So that no patient's time shows, a curve runs straight between its start, the horizon, its end, and points that "
@@ -146,7 +147,7 @@ class Survival(ResultView):
 
     def caption(self, result: Result) -> str:
         event = class_called(result, str(result.study.positive)).removesuffix(result.outcome.by_when)
-        what = f"Cumulative incidence of {event}" if _competes(result) else f"Survival free of {event}"
+        what = f"Cumulative incidence of {event}" if _competes(result) else f"Event-free survival for {event}"
         return f"{what}, by the risk{result.outcome.by_when} from {learner_in_sentence(self._run(result))}."
 
     def legend(self, result: Result) -> str:
@@ -179,9 +180,13 @@ def _times(follow_up: FollowUp, up_to: float | None) -> tuple[np.ndarray, np.nda
 
     def awkwardness(step: float) -> tuple[bool, float]:
         digits = len(f"{step:.6e}".partition("e")[0].replace(".", "").rstrip("0"))
-        return end / step >= MOST_TICKS + 1, digits + abs(end // step - USUAL_TICKS) / 3
+        is_usual = any(round(step, 9) % each == 0 for each in CALENDAR)
+        return end / step > MOST_TICKS * (1 if up_to else 1.3), (is_usual or digits) + abs(
+            end // step - USUAL_TICKS
+        ) / 3
 
     step = min((horizon * each for each in TICKS if each * horizon <= end), key=awkwardness)
+    end = min(end, MOST_TICKS * step)
     places = np.arange(int(end / step * POINTS_A_TICK + 1e-9) + 1)
     grid = np.array([float(f"{time:.12g}") for time in places * step / POINTS_A_TICK])
     times = np.union1d(grid[~np.isclose(grid, horizon, rtol=1e-9, atol=0)], [horizon])
