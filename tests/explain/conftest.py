@@ -50,6 +50,31 @@ def awkward(complete):
 
 
 @pytest.fixture(scope="session")
+def followed(complete):
+    """The same patients with tied `months`, some of them 0, until an `ending`. `relapse` takes a death as censoring."""
+    rng = np.random.default_rng(2)
+    rates = [
+        np.full(400, 0.7),
+        np.exp(complete["level"].to_numpy() / 3),
+        np.exp((complete["age"].to_numpy() - 80) / 30),
+    ]
+    times = rng.exponential(30 / np.array(rates))
+    ending = np.array(["censored", "relapse", "died"])[times.argmin(axis=0)]
+    relapse = np.where(ending == "relapse", "yes", "no")
+    return complete.drop(columns=OUTCOMES).assign(months=times.min(axis=0).round(), ending=ending, relapse=relapse)
+
+
+@pytest.fixture(scope="session")
+def cox(trained):
+    def train(table, line, competing=False, **choices):
+        target, other = ("ending", "relapse") if competing else ("relapse", "ending")
+        choices |= {"positive": "relapse", "competing": ["died"]} if competing else {"positive": "yes"}
+        return trained(table.drop(columns=other), line, target, follow_up="months", horizon=12, **choices)
+
+    return train
+
+
+@pytest.fixture(scope="session")
 def trained():
     def train(table, line, target="ill", **choices):
         table = table.drop(columns=[name for name in OUTCOMES if name != target], errors="ignore")

@@ -11,7 +11,9 @@ from workbench.disk.outputs import DOCUMENT, WORKBOOK, check_outputs
 from workbench.errors import WorkbenchError, counted
 from workbench.explain.equation.effects import effects
 from workbench.explain.equation.equation import Equation
+from workbench.learners.cox import MOST_CHECKED
 from workbench.report.model import equation as printed
+from workbench.report.model.hazards import hazard_tables
 from workbench.views.kit.blocks import Table
 from workbench.views.kit.printed import Printed
 from workbench.views.view import Shown
@@ -36,7 +38,22 @@ class ModelEquation:
 
     def odds_ratios(self) -> pd.DataFrame:
         """predictor, comparison, where, estimate, low, high and p. For a numeric outcome they are differences."""
+        if self._equation.hazards:
+            raise WorkbenchError("A Cox model has hazard ratios, not odds ratios. Use hazard_ratios().")
         return effects(self._equation)
+
+    def hazard_ratios(self) -> pd.DataFrame:
+        """The same for a Cox model. With a competing event, `class` comes first and names the cause."""
+        if not self._equation.hazards:
+            raise WorkbenchError("Only a Cox model has hazard ratios. Use odds_ratios().")
+        return effects(self._equation)
+
+    def proportional_hazards(self) -> pd.DataFrame:
+        """cause, predictor, chi2, df and p: whether each effect in a Cox model changes with time, and then any."""
+        hazards = self._equation.hazards
+        if hazards is None or hazards.tests is None:
+            raise WorkbenchError(f"Only a Cox model of 1 to {MOST_CHECKED} coefficients has that check.")
+        return hazards.tests.copy()
 
     def describe(self) -> str:
         """How the terms give the prediction, what has no term, and an example to check against."""
@@ -44,14 +61,15 @@ class ModelEquation:
         return " ".join([printed.recipe(equation), *equation.notes, printed.worked_example(equation)]).strip()
 
     def cautions(self) -> tuple[str, ...]:
-        """What is amiss with the fit: separation, or terms that repeat others."""
+        """What is amiss with the fit: separation, terms that repeat others, or hazards that are not proportional."""
         return self._equation.cautions
 
     def printed(self) -> dict[str, Printed]:
-        """Its tables as a report has them, by their captions: coefficients, what is done to values, and odds ratios."""
+        """Its tables as a report has them, by their captions: coefficients, preparation, effects and checks."""
         tables = [printed.coefficient_table(self._equation), printed.preparation_table(self._equation)]
         with suppress(WorkbenchError):
             tables.append(printed.effect_table(self._equation))
+        tables += hazard_tables(self._equation)
         return {table.caption: _as_printed(printed.first_rows(table)) for table in tables if table.rows}
 
     def nomogram(self) -> Shown:

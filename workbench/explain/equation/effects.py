@@ -1,4 +1,4 @@
-"""What an equation says of each predictor: odds ratios or, for a number, differences."""
+"""What an equation says of each predictor: odds ratios, hazard ratios or, for a number, differences."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

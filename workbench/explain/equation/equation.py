@@ -8,7 +8,9 @@ import pandas as pd
 
 from workbench.data.responses import response_for
 from workbench.data.titles import Titles
+from workbench.explain.equation.hazards import Hazards
 from workbench.explain.equation.variable import Variable
+from workbench.learners.cox import risks_from
 
 Factor = tuple[int, int]  # a predictor's position, and one of its Variable's parts
 Term = tuple[Factor, ...]  # their product; the intercept has none
@@ -34,7 +36,8 @@ class Equation:
 
     `classes` has positions in `labels`: the reference class, and then each output's. Any others had no training rows,
     and share the probability `unseen`. `intervals` says how those were made, or why there are none.
-    `cautions` are about the fit, and `notes` about what has no term.
+    `cautions` are about the fit, and `notes` about what has no term. With `hazards` it is a Cox model: an output is
+    the log of a cause's cumulative hazard by the horizon, which `by_when` names.
     """
 
     variables: Mapping[int, Variable]
@@ -49,10 +52,19 @@ class Equation:
     intervals: str
     cautions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    by_when: str = ""
+    hazards: Hazards | None = None
 
     @property
     def outputs(self) -> list[str]:
+        if self.hazards:
+            return list(self.hazards.causes)
         return [self.labels[at] for at in self.classes[1:]] or [self.target]
+
+    @property
+    def effect(self) -> str:
+        """What two patients' predictions are compared by."""
+        return "hazard ratio" if self.hazards else "odds ratio" if self.labels else "difference"
 
     def name(self, term: Term, titled: bool = False) -> str:
         """`age`, `smoker = yes` or `age' × smoker = yes`; or the same with the Codebook's labels and units."""
@@ -79,9 +91,15 @@ class Equation:
         """From the sums of the terms, what the model's `predict` gives."""
         if not self.labels:
             return scores
+        if self.hazards:
+            return risks_from(scores, self.hazards.shares)
         if scores.shape[1] > 1:
             scores = np.column_stack([np.zeros(len(scores)), scores])
         return response_for(len(self.labels), np.array(self.classes)).predictions(scores, self.unseen)
+
+    def sums_for(self, risks: np.ndarray) -> np.ndarray:
+        """The sums that give these risks, where there is one sum."""
+        return np.log(-np.log1p(-risks) if self.hazards else risks / (1 - risks))
 
     def coefficients(self) -> pd.DataFrame:
         """term, estimate, low, high and p. With more than two classes, `class` comes first."""

@@ -16,7 +16,6 @@ from workbench.numerals import predictor_value
 
 MOST_SCALES, MOST_LEVELS, TICKS, GRID = 26, 12, 14, 201
 RISKS = np.array([0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99])
-LOG_ODDS = np.log(RISKS / (1 - RISKS))
 
 
 class Tick(NamedTuple):
@@ -57,13 +56,14 @@ def nomogram(equation: Equation, predicted: str) -> pd.DataFrame:
             rows.append((line, scale.name, scale.where, value, kind, points, points / 100))
 
     least, most = base, base + spans.sum()
-    if equation.labels and least < LOG_ODDS[-1] and most > LOG_ODDS[0]:
-        least, most = max(least, LOG_ODDS[0] - 0.2), min(most, LOG_ODDS[-1] + 0.2)
+    lowest, highest = equation.sums_for(RISKS[[0, -1]])
+    if equation.labels and least < highest and most > lowest:
+        least, most = max(least, lowest - 0.2), min(most, highest + 0.2)
     totals = round_values((least - base) / a_point, (most - base) / a_point, TICKS)
     ends = [Tick("", "end", least), Tick("", "end", most)]
     last = {
         "Total points": [*ends, *(Tick(f"{total:g}", "number", base + total * a_point) for total in totals)],
-        predicted: _predictions(bool(equation.labels), least, most),
+        predicted: _predictions(equation, least, most),
     }
     for line, (name, ticks) in enumerate(last.items(), count + 1):
         for value, kind, score in ticks:
@@ -78,6 +78,8 @@ def _refusal(reason: str) -> WorkbenchError:
 def _check(equation: Equation) -> None:
     if len(equation.labels) > 2:
         raise _refusal("each of more than two classes has its own sum")
+    if equation.hazards and equation.hazards.compete:
+        raise _refusal("the event and the competing event each have their own sum")
     if equation.errors and equation.errors.drift.any():
         raise _refusal("some coefficients have no finite estimate")
     if not equation.variables:
@@ -146,12 +148,13 @@ def _stretches(scores: np.ndarray) -> list[tuple[int, int]]:
     return list(pairwise([0, *turns.tolist(), len(scores) - 1]))
 
 
-def _predictions(is_risk: bool, least: float, most: float) -> list[Tick]:
-    if not is_risk:
+def _predictions(equation: Equation, least: float, most: float) -> list[Tick]:
+    if not equation.labels:
         return [Tick(f"{value:zg}", "number", value) for value in round_values(least, most, TICKS)]
-    risks = RISKS[(least <= LOG_ODDS) & (most >= LOG_ODDS)]
+    sums = equation.sums_for(RISKS)
+    risks = RISKS[(least <= sums) & (most >= sums)]
     if len(risks) < 4:
-        low, high = 1 / (1 + np.exp(-np.clip([least, most], -30, 30)))
+        low, high = equation.predictions(np.clip([[least], [most]], -30, 30))[:, equation.classes[1]]
         risks = round_values(low, high, TICKS // 2).clip(1e-13, 1 - 1e-13)
-    ticks = (Tick(f"{100 * risk:.6g}%", "number", np.log(risk / (1 - risk))) for risk in risks)
+    ticks = (Tick(f"{100 * risk:.6g}%", "number", float(equation.sums_for(risk))) for risk in risks)
     return [tick for tick in ticks if least - 1e-6 <= tick.score <= most + 1e-6]

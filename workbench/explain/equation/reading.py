@@ -7,16 +7,21 @@ import numpy as np
 
 from workbench.errors import Finding, listing
 from workbench.explain.equation.equation import STILL_MOVING, Equation, Errors, Term
+from workbench.explain.equation.hazards import Hazards
 from workbench.explain.equation.tracing import ONE, NoEquationError, Sum, Tracer
 from workbench.explain.equation.variable import IS_MISSING
 from workbench.fitted import parts
+from workbench.learners.cox import MOST_CHECKED, CoxModel
 from workbench.learners.learner import Model, Preprocessed
 from workbench.learners.linear import FEWEST_CLUSTERS, Inference, LinearModel, RegressionModel
+from workbench.learners.recalibrated import Recalibrated
 from workbench.learners.search import Searched
 from workbench.steps.terms import Expanded
 from workbench.study.trained import Trained
 from workbench.weka.logistic import LogisticModel
 
+Estimated = RegressionModel | CoxModel
+Core = LinearModel | LogisticModel | CoxModel
 ORDINARY = "For 95% intervals, fit the regression with penalty=0."
 ROBUST = "The 95% intervals are Wald's, with robust (sandwich) standard errors that allow for "
 INTERVALS = {
@@ -35,7 +40,7 @@ SHRUNKEN = (
 def equation_of(trained: Trained) -> Equation:
     """Raises NoEquationError, with the reason, for a model that has none."""
     core = _core(trained.model)
-    tracer = Tracer(trained.columns, trained.ranges, core.references if isinstance(core, RegressionModel) else {})
+    tracer = Tracer(trained.columns, trained.ranges, core.references if isinstance(core, Estimated) else {})
     for wrapper in _wrappers(trained.model):
         if isinstance(wrapper, Preprocessed):
             tracer.follow(wrapper.transform)
@@ -48,7 +53,7 @@ def equation_of(trained: Trained) -> Equation:
 
     sums = [ONE, *tracer.sums]
     terms, estimates = _collected(sums, weights)
-    inference = core.inference if isinstance(core, RegressionModel) else None
+    inference = core.inference if isinstance(core, Estimated) else None
     used = {source for term in terms for source, _ in term}
     equation = Equation(
         {source: tracer.variables[source] for source in sorted(used)},
@@ -61,15 +66,18 @@ def equation_of(trained: Trained) -> Equation:
         unseen,
         trained.titles,
         _why_no_intervals(trained, core),
+        by_when=trained.outcome.by_when,
+        hazards=Hazards.of(core, trained.labels[1]) if isinstance(core, CoxModel) else None,
     )
-    if isinstance(core, RegressionModel) and inference:
+    if isinstance(core, Estimated) and inference:
         equation = _with_errors(equation, core, inference, sums, any(each.estimated for each in tracer.tracks))
-    return replace(equation, notes=tuple(_notes(trained, tracer, equation, inference)))
+    cautions = (*equation.cautions, *(equation.hazards.cautions(trained.titles) if equation.hazards else ()))
+    return replace(equation, cautions=cautions, notes=tuple(_notes(trained, tracer, equation, inference)))
 
 
 def fit_findings(trained: Trained) -> list[Finding]:
-    """What is amiss with an unpenalised regression."""
-    if not any(isinstance(part, Inference) for part in parts(trained.model)):
+    """What is amiss with an unpenalised regression, or a Cox model."""
+    if not any(isinstance(part, Inference | CoxModel) for part in parts(trained.model)):
         return []
     try:
         return [Finding("regression", "warning", text) for text in equation_of(trained).cautions]
@@ -80,23 +88,28 @@ def fit_findings(trained: Trained) -> list[Finding]:
 def _why_no_intervals(trained: Trained, core: Model) -> str:
     if trained.recalibrations:
         return "There are no intervals, because the coefficients have been recalibrated to another cohort."
-    return SHRUNKEN if isinstance(core, RegressionModel) else f"This fit keeps no standard errors. {ORDINARY}"
+    return SHRUNKEN if isinstance(core, Estimated) else f"This fit keeps no standard errors. {ORDINARY}"
 
 
 def _wrappers(model: Model) -> list[Preprocessed | Searched]:
     return [model, *_wrappers(model.model)] if isinstance(model, Preprocessed | Searched) else []
 
 
-def _core(model: Model) -> LinearModel | LogisticModel:
+def _core(model: Model) -> Core:
     core = wrappers[-1].model if (wrappers := _wrappers(model)) else model
-    if not isinstance(core, LinearModel | LogisticModel):
+    if isinstance(core, Recalibrated) and any(isinstance(part, CoxModel) for part in parts(core)):
         raise NoEquationError(
-            "It has no equation, because it is not a regression. Logistic and linear regression have one."
+            "It has no equation, because recalibration moved the log odds of a Cox model's risks. Use the equation of "
+            "the model that it was made from, and then the change that its methods give."
+        )
+    if not isinstance(core, Core):
+        raise NoEquationError(
+            "It has no equation, because it is not a regression. Logistic, linear and Cox regression have one."
         )
     return core
 
 
-def _scores(core: LinearModel | LogisticModel) -> tuple[list[int], np.ndarray, float]:
+def _scores(core: Core) -> tuple[list[int], np.ndarray, float]:
     """The classes that it knows, a column of weights for each or for the number, and the others' probability.
 
     The first row of weights holds the intercepts.
@@ -105,6 +118,8 @@ def _scores(core: LinearModel | LogisticModel) -> tuple[list[int], np.ndarray, f
         weights = np.vstack([core.odds.intercepts, core.odds.weights.T])
         return list(range(weights.shape[1] + 1)), np.column_stack([weights, np.zeros(len(weights))]), 0.0
     link = core.link
+    if isinstance(core, CoxModel):
+        return link.present.tolist(), np.block([[0, link.intercepts], [0 * core.weights[:, :1], core.weights]]), 0.0
     weights = link.slope * np.vstack([core.intercepts, core.weights])
     weights[0] += link.intercepts
     if len(link.present) == 2:
@@ -126,10 +141,10 @@ def _collected(sums: list[Sum], weights: np.ndarray) -> tuple[tuple[Term, ...], 
     return tuple(terms), np.array([totals[term] for term in terms])
 
 
-def _with_errors(
-    equation: Equation, core: RegressionModel, inference: Inference, sums: list[Sum], imputed: bool
-) -> Equation:
+def _with_errors(equation: Equation, core: Estimated, inference: Inference, sums: list[Sum], imputed: bool) -> Equation:
     change = np.array([[each.get(term, 0.0) for each in sums] for term in equation.terms]) * core.link.slope
+    if equation.hazards:
+        change[0] = 0  # the partial likelihood knows nothing of the baseline
     drift = change @ inference.drift.T
     drift *= np.abs(drift) > STILL_MOVING * np.abs(change).sum(axis=1, keepdims=True)
     whole = np.kron(np.eye(len(inference.drift)), change)
@@ -156,8 +171,14 @@ def _with_errors(
 
 
 def _cautions(equation: Equation, drift: np.ndarray, inference: Inference) -> Iterator[str]:
-    if drift.any():
-        endless = [equation.name(term, True) for term, row in zip(equation.terms, drift, strict=True) if row.any()]
+    endless = [equation.name(term, True) for term, row in zip(equation.terms, drift, strict=True) if row.any()]
+    if endless and equation.hazards:
+        yield (
+            f"There is no finite estimate for {listing(endless)}, as when a group has no "
+            f"{'events of one kind' if equation.hazards.compete else 'events'} (monotone likelihood). The coefficients "
+            "there are merely where the fit stopped. Merge rare labels, leave such a predictor out, or use a penalty."
+        )
+    elif endless:
         yield (
             f"The outcome is told without error in some of the training records (separation), so there is no finite "
             f"estimate for {listing(endless)}. The coefficients there are merely where the fit stopped, and give "
@@ -184,6 +205,8 @@ def _notes(trained: Trained, tracer: Tracer, equation: Equation, inference: Infe
         if isinstance(part, Expanded) and part.straight:
             without["Kept straight, with too few different values for a spline"] = list(map(label, part.straight))
     yield from (f"{reason}: {listing(names)}." for reason, names in without.items())
+    if equation.hazards and equation.hazards.tests is None and equation.variables:
+        yield f"Proportional hazards were not checked, as there are over {MOST_CHECKED} coefficients."
     if any(variable.needs_value for variable in equation.variables.values()):
         yield (
             "The equation is for patients whose values are known. The model estimates a gap from the other "

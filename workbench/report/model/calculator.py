@@ -25,6 +25,7 @@ from workbench.report.model.equation import (
     preparation_table,
     recipe,
 )
+from workbench.report.model.hazards import stretch_table
 from workbench.report.model.wording import RESEARCH_ONLY
 
 MOST_PATIENTS, MOST_FORMULAS, LONGEST_LINE = 500, 30_000, 110
@@ -173,11 +174,26 @@ def _parts(working: Working, variable: Variable, cell: str, at: int) -> dict[int
 def _predictions(equation: Equation, working: Working, sums: list[str]) -> list[str]:
     if not equation.labels:
         return sums
+    if equation.hazards:
+        return [_risk_from_hazards(equation.hazards.shares, working, sums)]
     if len(equation.labels) == 2:
         return [f"1/(1+EXP(MIN(-{sums[0]},700)))"]
     largest = working.add("Largest sum", f"MAX(0,{sums[0]}:{sums[-1]})")
     odds = [working.add("Exponential", f"EXP(MAX({each}-{largest},-700))") for each in ("0", *sums)]
     return [f"{each}/SUM({odds[0]}:{odds[-1]})*{literal(1 - equation.unseen)}" for each in odds]
+
+
+def _risk_from_hazards(shares: np.ndarray, working: Working, sums: list[str]) -> str:
+    hazards = [working.add("Cumulative hazard", f"EXP(MAX(MIN({each},300),-300))") for each in sums]
+
+    def within(parts: np.ndarray) -> str:
+        return "+".join(f"{hazard}*{literal(part)}" for hazard, part in zip(hazards, parts, strict=True))
+
+    risks = []
+    for at, (own, earlier) in enumerate(zip(shares, shares.cumsum(axis=0) - shares, strict=True), 1):
+        ends = f"EXP(-MIN({within(earlier)},700))*(1-EXP(-MIN({within(own)},700)))"
+        risks.append(working.add(f"Risk in stretch {at}", f"{ends}*{hazards[0]}*{literal(own[0])}/({within(own)})"))
+    return f"SUM({risks[0]}:{risks[-1]})"
 
 
 def _listed(at: int, column: int, first: int, count: int) -> str:
@@ -210,11 +226,13 @@ def _write_equation(sheet: Any, equation: Equation, styles: dict[str, Any]) -> N
         sheet.write_column(FIRST - 1, 1 + output, equation.estimates[:, output].tolist())
     for row, term in enumerate(equation.terms, FIRST - 1):
         write_string(sheet, row, 0, equation.name(term, titled=True), None)
-    preparation = preparation_table(equation)
+    preparation, hazards = preparation_table(equation), equation.hazards
+    stretches = stretch_table(hazards) if hazards and hazards.compete else None
     lines = [
         coefficient_table(equation).note,
         *equation.cautions,
         *equation.notes,
+        *([stretches.caption, *map(", ".join, [stretches.header, *stretches.rows])] if stretches else []),
         "",
         preparation.caption,
     ]

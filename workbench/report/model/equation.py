@@ -1,4 +1,4 @@
-"""An Equation as it is printed: how to apply it, its coefficients, its odds ratios and its nomogram."""
+"""An Equation as it is printed: how to apply it, its coefficients, its effects and its nomogram."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,6 +17,7 @@ from workbench.explain.equation.reading import equation_of
 from workbench.explain.equation.tracing import NoEquationError
 from workbench.numerals import DASH, p_value, plain
 from workbench.outcomes.classes import class_name
+from workbench.report.model.hazards import cause_heading, hazard_recipe, hazard_summary, hazard_tables
 from workbench.report.summary import Json
 from workbench.study.trained import Trained
 from workbench.views.kit.blocks import Block, Figure, Paragraph, Supplement, Table
@@ -53,6 +54,7 @@ def equation_blocks(trained: Trained) -> Iterator[Block]:
             yield Paragraph(str(error), tone="small")
         else:
             yield from _cut_short(made) if isinstance(made, Table) else [made]
+    yield from hazard_tables(equation)
     if can_calculate(equation):
         yield Paragraph(ELSEWHERE, tone="small")
         yield Supplement("calculator", WORKBOOK, equation.coefficients(), sheets=partial(_calculator, equation))
@@ -79,8 +81,10 @@ def equation_summary(trained: Trained) -> dict[str, Json]:
         ],
         "notes": notes,
     }
+    if equation.hazards:
+        about |= hazard_summary(equation, equation.hazards)
     try:
-        about["odds_ratios" if equation.labels else "differences"] = _records(effects(equation))
+        about[f"{equation.effect.replace(' ', '_')}s"] = _records(effects(equation))
     except WorkbenchError as error:
         notes.append(str(error))
     return {"coefficients": _records(equation.coefficients()), "equation": about}
@@ -90,13 +94,15 @@ def predicted(equation: Equation) -> list[str]:
     """What each number that a reader works out is called. With many classes, the reference's comes first."""
     title = equation.titles.title(equation.target)
     if len(equation.labels) == 2:
-        return [f"Risk of {class_name(title, equation.outputs[0])}"]
+        return [f"Risk of {class_name(title, equation.outputs[0])}{equation.by_when}"]
     return [f"Probability of '{equation.labels[at]}'" for at in equation.classes] or [f"Predicted {title}"]
 
 
 def recipe(equation: Equation) -> str:
     """From the terms to the prediction."""
     total = "the intercept plus each coefficient times its term"
+    if equation.hazards:
+        return hazard_recipe(equation, equation.hazards, predicted(equation)[0], total)
     if not equation.labels:
         return f"{predicted(equation)[0]} = {total}."
     if len(equation.labels) == 2:
@@ -158,8 +164,12 @@ def effect_table(equation: Equation) -> Table:
         compared = f"{row.comparison}, where {row.where}" if row.where else row.comparison
         rows.append([name, compared, size, *([_p(row.p)] if has_intervals else [])])
         before = row.predictor
-    noun, title = "Odds ratio" if equation.labels else "Difference", equation.titles.title(equation.target)
+    noun, title = equation.effect.capitalize(), equation.titles.title(equation.target)
     of = class_name(title, equation.outputs[0]) if len(equation.labels) == 2 else title
+    if equation.hazards and equation.hazards.compete:
+        of = f"each cause in {title}. They compare rates among those still free of both, and not risks"
+    elif not equation.hazards:
+        of += equation.by_when
     header = ["Predictor", "Comparison", *([f"{noun} (95% interval)", "p"] if has_intervals else [noun])]
     note = sentences(
         "Each line compares two patients who are alike in every other predictor. It shows an association, not a cause",
@@ -222,6 +232,8 @@ def _cut_short(table: Table) -> Iterator[Block]:
 
 
 def _against(equation: Equation, output: int) -> str:
+    if equation.hazards:
+        return cause_heading(equation, output)
     return f"'{equation.outputs[output]}' against '{equation.labels[equation.classes[0]]}'"
 
 

@@ -1,0 +1,53 @@
+"""What a Cox model's equation has besides its coefficients: the course of its hazards, and a check of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.titles import Titles
+from workbench.errors import listing
+from workbench.learners.cox import CoxModel
+from workbench.numerals import p_value
+
+COMPETING, TOGETHER = "competing event", "(all together)"
+LEVEL = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Hazards:
+    """`shares` is stretches × `causes`. `tests` has cause, predictor, chi2, df and p, unless the model is too large."""
+
+    causes: tuple[str, ...]
+    shares: np.ndarray
+    tests: pd.DataFrame | None
+
+    @classmethod
+    def of(cls, model: CoxModel, event: str) -> "Hazards":
+        from scipy.special import chdtrc
+
+        causes, found = (event, COMPETING)[: model.weights.shape[1]], model.proportionality
+        if found is None:
+            return cls(causes, model.link.shares, None)
+        tests = pd.MultiIndex.from_product([causes, [*found.names, TOGETHER]], names=["cause", "predictor"])
+        tests = tests.to_frame(index=False).assign(chi2=found.statistics.ravel(), df=found.freedom.ravel().astype(int))
+        tests = tests[tests["df"] > 0].reset_index(drop=True)
+        return cls(causes, model.link.shares, tests.assign(p=chdtrc(tests["df"], tests["chi2"])))
+
+    @property
+    def compete(self) -> bool:
+        return len(self.causes) > 1
+
+    def cautions(self, titles: Titles) -> Iterator[str]:
+        """Only where the test of all predictors together fails, since one of many would by chance."""
+        for cause, tests in () if self.tests is None else self.tests.groupby("cause", sort=False):
+            if (p := tests["p"].iloc[-1]) < LEVEL:
+                each = tests.iloc[:-1].sort_values("p")
+                worst = each["predictor"][: max(1, (each["p"] < LEVEL).sum())]
+                yield (
+                    f"The hazards{' of the competing event' if cause != self.causes[0] else ''} are not proportional "
+                    f"(p {'' if p < 0.001 else '= '}{p_value(p)}), most plainly for "
+                    f"{listing(map(titles.term, worst))}. Such a hazard ratio is an average over the follow-up. Check "
+                    "the calibration, and compare learners that do not assume it, such as svm."
+                )

@@ -1,0 +1,84 @@
+"""A Cox model as it is printed: how its sums give a risk, its baseline, and the check of proportional hazards."""
+
+import numpy as np
+import pandas as pd
+
+from workbench.explain.equation.equation import Equation
+from workbench.explain.equation.hazards import TOGETHER, Hazards
+from workbench.numerals import p_value
+from workbench.report.summary import Json
+from workbench.views.kit.blocks import Table
+from workbench.views.kit.wording import sentences
+
+
+def hazard_recipe(equation: Equation, hazards: Hazards, predicted: str, total: str) -> str:
+    risk = 100 * _baseline_risk(equation)
+    baseline = f"With every term at 0, the baseline risk is {risk:.4g}%"
+    if not hazards.compete:
+        return sentences(
+            f"{predicted} = 1 − exp(−exp(L)), where L is {total}",
+            "The intercept is the log of the baseline cumulative hazard by then",
+            baseline,
+        )
+    return sentences(
+        f"The event and the competing event each have a sum L: {total}",
+        f"exp(L) is that cause's cumulative hazard{equation.by_when}, so the intercept is the log of its baseline",
+        f"In each of the {len(hazards.shares)} stretches of time, let a be the event's exp(L) times its share, b the "
+        "same for the competing event, and H the total of a + b over earlier stretches",
+        f"{predicted} = the total over the stretches of exp(−H) × (1 − exp(−a − b)) × a / (a + b)",
+        baseline,
+    )
+
+
+def hazard_summary(equation: Equation, hazards: Hazards) -> dict[str, Json]:
+    """Its part of `show MODEL --json`."""
+    baseline: dict[str, Json] = {
+        "risk": _baseline_risk(equation),
+        "log_cumulative_hazard": dict(zip(hazards.causes, equation.estimates[0].tolist(), strict=True)),
+        "shares": dict(zip(hazards.causes, hazards.shares.T.tolist(), strict=True)),
+    }
+    return {
+        "baseline": baseline,
+        "proportional_hazards": None if hazards.tests is None else hazards.tests.to_dict("records"),
+    }
+
+
+def hazard_tables(equation: Equation) -> list[Table]:
+    """Those of the two that it has."""
+    hazards = equation.hazards
+    if hazards is None:
+        return []
+    tested = [] if hazards.tests is None or hazards.tests.empty else [_test_table(equation, hazards, hazards.tests)]
+    return [*tested, *([stretch_table(hazards)] if hazards.compete else [])]
+
+
+def cause_heading(equation: Equation, output: int) -> str:
+    return "The competing event" if output else f"The event, '{equation.outputs[0]}'"
+
+
+def stretch_table(hazards: Hazards) -> Table:
+    header = ["Stretch", "The event's share", "The competing event's share"]
+    rows = [[str(at), *(f"{share:.6f}" for share in shares)] for at, shares in enumerate(hazards.shares, 1)]
+    data = pd.DataFrame(dict(zip(header, [np.arange(len(rows)) + 1, *hazards.shares.T], strict=True)))
+    return Table("stretches", "How each baseline hazard is spread over the time to the horizon.", header, rows, data)
+
+
+def _test_table(equation: Equation, hazards: Hazards, tests: pd.DataFrame) -> Table:
+    rows: list[list[str]] = []
+    for cause, own in tests.groupby("cause", sort=False):
+        rows += [[cause_heading(equation, hazards.causes.index(cause))]] if hazards.compete else []
+        for row in own.itertuples():
+            name = "All together" if row.predictor == TOGETHER else equation.titles.term(row.predictor)
+            rows.append([name, f"{row.chi2:.2f}", str(row.df), p_value(row.p)])
+    note = (
+        "Score tests of a trend in each effect over all of the follow-up, with time on the Kaplan–Meier scale "
+        "(Grambsch and Therneau, 1994). A small p says that the hazard ratio changes with time. They take the "
+        "records as independent."
+    )
+    return Table(
+        "proportionality", "A check of proportional hazards.", ["Predictor", "χ²", "df", "p"], rows, tests, note
+    )
+
+
+def _baseline_risk(equation: Equation) -> float:
+    return float(equation.predictions(equation.estimates[:1])[0, 1])
