@@ -61,11 +61,20 @@ REFERENCES = (
         "Cox", "1958", "Cox DR. Two further applications of a model for binary regression. Biometrika 1958;45:562–565."
     ),
     Reference(
+        "Cox", "1972", "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187–220.", "Cox regression"
+    ),
+    Reference(
         "DeLong et al.",
         "1988",
         "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
         "operating characteristic curves: a nonparametric approach. Biometrics 1988;44:837–845.",
         "DeLong's(?: test)?",
+    ),
+    Reference(
+        "Efron",
+        "1977",
+        "Efron B. The efficiency of Cox's likelihood function for censored data. J Am Stat Assoc 1977;72:557–565.",
+        "Efron's rule for ties",
     ),
     Reference(
         "Fayyad and Irani",
@@ -84,6 +93,12 @@ REFERENCES = (
         "1999",
         "Graf E, Schmoor C, Sauerbrei W, Schumacher M. Assessment and comparison of prognostic classification schemes "
         "for survival data. Stat Med 1999;18:2529–2545.",
+    ),
+    Reference(
+        "Grambsch and Therneau",
+        "1994",
+        "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on weighted residuals. "
+        "Biometrika 1994;81:515–526.",
     ),
     Reference(
         "Hall",
