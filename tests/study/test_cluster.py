@@ -7,6 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import workbench as wb
+from tests.followed import OUTCOME, followed
 from workbench.study.cluster import says_how
 
 CHOICES = {
@@ -31,6 +32,15 @@ def test_a_cluster_gives_the_same_predictions_even_when_a_worker_dies(ward):
         remote = wb.compare(ward, scheduler=cluster.scheduler_address, watch=kill_one, **CHOICES)
     assert not psutil.pid_exists(victim)
     np.testing.assert_allclose(remote.predictions().p_ill, wb.compare(ward, **CHOICES).predictions().p_ill, atol=1e-6)
+
+
+def test_follow_up_travels_to_a_cluster():
+    table, choices = followed()[0], OUTCOME | {"learners": ["cox", "rbf"], "folds": 3, "repeats": 1}
+    with local_cluster(1) as cluster:
+        remote = wb.compare(table, scheduler=cluster.scheduler_address, **choices)
+    np.testing.assert_allclose(
+        remote.predictions().p_died, wb.compare(table, **choices).predictions().p_died, atol=1e-6
+    )
 
 
 def test_a_scheduler_without_workers_is_explained(ward):

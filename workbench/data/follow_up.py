@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 CENSORED, EVENT, COMPETING = 0, 1, 2  # how follow-up ends
+ENDINGS = ("censored", "event", "competing")
 FREE = 3  # at the horizon, a patient may also be still followed, and free of any event
 
 

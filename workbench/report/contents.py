@@ -19,7 +19,7 @@ from workbench.study.report import APPENDIX, SECTIONS, Report
 from workbench.study.result import Result
 from workbench.views.catalogue import report_views
 from workbench.views.kit.blocks import Block, Exhibit, Paragraph, Table, Verbatim
-from workbench.views.kit.names import class_called, learner_in_sentence, outcome_called, users_names
+from workbench.views.kit.names import class_called, learner_in_sentence, predicted_called, users_names
 from workbench.views.kit.tables import classes_drawn, classes_to_pick
 from workbench.views.result_view import ResultView, Subject
 
@@ -60,7 +60,7 @@ def result_document(result: Result) -> Document:
     result, report = publishable(result).titled, result.report
     compared = f"a comparison of {len(result.rivals)} learners"
     alone = f"{'validation' if result.development else 'an evaluation'} of {learner_in_sentence(result.rivals[0])}"
-    title = f"Predicting {outcome_called(result)}{result.outcome.by_when}: {compared if result.rivals[1:] else alone}"
+    title = f"Predicting {predicted_called(result)}: {compared if result.rivals[1:] else alone}"
     document = opened(report, title, result.study.source.name, result.created)
     if not report.prints("answer"):
         document = document.with_section("warnings", "Read this first", answer.warnings(result))

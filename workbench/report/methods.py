@@ -5,7 +5,7 @@ from workbench.report.document import printable
 from workbench.report.journal import journal_words
 from workbench.report.privacy import publishable
 from workbench.report.references import cited_in, citing
-from workbench.report.sections import validation
+from workbench.report.sections import follow_up, validation
 from workbench.report.sections.data import as_criterion, fold_sizes, inclusion, outcome, test_inclusion
 from workbench.report.sections.preparation import preparation
 from workbench.report.sections.provenance import versions
@@ -48,7 +48,7 @@ def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
 
 def preprocessing(result: Result) -> str:
     """The shared steps, and then the encoding that our own learners do for themselves."""
-    steps, encoding = result.methods[1:], result.encoding
+    steps, encoding = (*result.methods[1:], follow_up.selection(result)), result.encoding
     fitted = [run for run in result.runs if not (run.ignores_predictors or run.is_score)]
     ours = [learner_in_sentence(run) for run in fitted if run.encodes and encoding not in run.methods]
     if not ours or encoding in steps:

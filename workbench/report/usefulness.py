@@ -18,7 +18,7 @@ from workbench.study.winner import contenders, p_against_chance
 from workbench.views.decision import DecisionCurve
 from workbench.views.kit.names import learner_in_sentence
 
-REGRESSIONS = ("logistic", "linear")
+REGRESSIONS = ("logistic", "linear", "cox")
 NEGLIGIBLE = 0.02  # a gain in AUC or accuracy, or as a share of the error in a number
 SLIGHT_BENEFIT = 0.01  # as a share of the most that any model could have
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from workbench.data.follow_up import ENDINGS
 from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, unknown
 from workbench.measures.estimate import Estimate
@@ -191,7 +192,10 @@ class Result:
         return replace(self, report=self.report.changed(threshold=threshold))
 
     def predictions(self) -> pd.DataFrame:
-        """The long table: learner, repeat, fold, row, actual, predicted, and a column p_<label> a class."""
+        """The long table: learner, repeat, fold, row, actual, predicted, and a column p_<label> a class.
+
+        With follow-up, `actual` is the state at the horizon, and each row's `time` and `ending` come last.
+        """
         held_out, count, outcome = self.held_out, len(self.runs), self.outcome
         order = np.lexsort((held_out.row, held_out.repeat))
         names = [run.name for run in self.runs]
@@ -199,7 +203,11 @@ class Result:
         table |= {key: np.tile(getattr(held_out, key)[order], count) for key in ("repeat", "fold", "row")}
         table["actual"] = outcome.observed(held_out.y, held_out.follow_up)[np.tile(order, count)]
         table["predicted"] = outcome.spelled(np.concatenate([self.scored(run).called[order] for run in self.runs]))
-        return pd.DataFrame(table | outcome.risks(np.concatenate([run.risks[order] for run in self.runs])), copy=False)
+        table |= outcome.risks(np.concatenate([run.risks[order] for run in self.runs]))
+        if (follow_up := held_out.follow_up) is not None:
+            table["time"] = np.tile(follow_up.time[order], count)
+            table["ending"] = pd.Categorical.from_codes(np.tile(follow_up.event[order], count), ENDINGS)
+        return pd.DataFrame(table, copy=False)
 
 
 @remembered

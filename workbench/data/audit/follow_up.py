@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.audit.names import names_follow_up, names_time, words
+from workbench.data.audit.names import names_follow_up, names_time, names_time_to_event, words
 from workbench.data.audit.survey import Survey
 
 FEWEST_IN_A_CLASS = 8
@@ -59,7 +59,7 @@ def find_follow_up(survey: Survey, linked: list[int], calm: int | None) -> tuple
         return sure, {}
     # Follow-up need not differ between the classes, as where nearly all have died. Times of day and of visits are even.
     for at in np.flatnonzero(survey.is_number & (survey.distinct >= MANY_TIMES) & (survey.ordered[:, 0] >= 0)).tolist():
-        if words(name := survey.names[at]) == "time" or names_follow_up(name):
+        if names_time_to_event(name := survey.names[at]):
             low, middle, high = np.quantile(survey.sorted(at), [0, 0.5, 1])
             if low <= 0.15 * middle and middle <= 0.4 * high:
                 sure[name] = ""

@@ -27,6 +27,7 @@ _TRAIT = re.compile(r"\b(?:age|sex|gender|race|ethnicity|height|weight)\b")
 
 _TIME = re.compile(r"\b(?:\w*time|day|week|month|year|yr|duration|fu|\w*fol|survival)s?\b|\b(?:o|[pdre]f)s\b|^tt[a-z]$")
 _FOLLOW_UP = re.compile(r"\b(?:follow ?up|fup|fu ?time|surv\w* (?:time|days|months|years))\b")
+_TO_EVENT = re.compile(r"time|days|months|(?:os|[pdre]fs) ?(?:time|days|months|years)|time to (?:event|death)|lenfol")
 _OTHER_TIME = re.compile(r"\b(?:age|since|ago|per|before)\b")
 _DEATH = r"death|\w*dead|died|deceased|expired?|mortality|alive|vital status|surv(?:\d\w*|ival|ived|ivor)?"
 _STAY = (
@@ -98,6 +99,11 @@ def names_time(name: str) -> bool:
 
 def names_follow_up(name: str) -> bool:
     return _not_earlier(_FOLLOW_UP, name)
+
+
+def names_time_to_event(name: str) -> bool:
+    """Whether it names follow-up, or a time of nothing in particular, which is the study's own."""
+    return names_follow_up(name) or _TO_EVENT.fullmatch(words(name)) is not None
 
 
 def names_end_of_follow_up(name: str) -> bool:

@@ -25,7 +25,7 @@ from workbench.study.trained import Trained
 from workbench.views.development import AT_THRESHOLD, SHOWN
 from workbench.views.kit import profile
 from workbench.views.kit.blocks import Block, Figure, Paragraph, Supplement, Table
-from workbench.views.kit.names import labelled_finding, labelled_method
+from workbench.views.kit.names import labelled_finding, labelled_method, predicted_called
 from workbench.views.kit.wording import filters_in_words, quoted, sentences
 
 LEADING = ("auc", "oe_ratio", "slope", "rmse", "r2")
@@ -187,7 +187,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Trained], Iterable[Block]]]] = {
 
 def model_document(trained: Trained, report: Report) -> Document:
     """Of the `report`, the title and the notes are used."""
-    outcome = trained.titles.label(trained.outcome.column) + trained.outcome.by_when
+    outcome = predicted_called(trained) if trained.labels else trained.titles.label(trained.outcome.column)
     document = opening(trained, report, f"A model that predicts {outcome}")
     first, *others = SECTIONS
     document = with_notes(with_model(document, trained, [first]), report)

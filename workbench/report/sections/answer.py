@@ -10,7 +10,14 @@ from workbench.report.usefulness import calibration, usefulness
 from workbench.report.verdict import verdict
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph
-from workbench.views.kit.names import class_called, labelled_finding, labelled_method, outcome_in_sentence, row_noun
+from workbench.views.kit.names import (
+    class_called,
+    labelled_finding,
+    labelled_method,
+    outcome_in_sentence,
+    predicted_called,
+    row_noun,
+)
 from workbench.views.kit.wording import group_noun, is_guessed, scored_counts, scored_rows, sentences, threshold
 
 
@@ -23,7 +30,7 @@ def answer(result: Result) -> Iterator[Block]:
             yield Paragraph(text, lead, "answer")
     yield from validation.cautions(result)
     given = result.predictors or {name for run in result.runs for name in run.columns}  # existing scores alone
-    outcome = outcome_in_sentence(result) + result.outcome.by_when
+    outcome = predicted_called(result) if result.study.timing else outcome_in_sentence(result)
     task = f"The outcome, {outcome}, was predicted from {counted(len(given), 'variable')}"
     guess = "Which class counts as the event was guessed" if is_guessed(result) else ""
     design = labelled_method(result, result.methods[0])

@@ -34,14 +34,20 @@ def amount(result: Result) -> str:
     # Under so few, the median is one patient's own time.
     halved = followed.times[followed.values[1:] <= 0.5] if len(follow_up) >= 2 * FEWEST_SHOWN else ()
     median = (
-        f"median follow-up was {length(float(plain(halved[0])), unit)} (reverse Kaplan-Meier)" if len(halved) else ""
+        f"median follow-up was {length(float(plain(halved[0])), unit)} (reverse Kaplan–Meier)" if len(halved) else ""
     )
     events = f"{counted(int((follow_up.event == EVENT).sum()), 'event')} were seen over all follow-up"
     whom = "Among those evaluated, " if result.scheme == "test-set" and not result.development else ""
     said = whom + listing(filter(None, [median, events]))
-    estimate = "Aalen-Johansen" if follow_up.competes else "Kaplan-Meier"
+    estimate = "Aalen–Johansen" if follow_up.competes else "Kaplan–Meier"
     when = moment(follow_up.horizon, unit)
     return sentences(said[0].upper() + said[1:], f"The {estimate} risk by {when} was {observed_risk(follow_up):.1%}")
+
+
+def selection(result: Result) -> str:
+    if result.study.timing and any(run.selections for run in result.runs):
+        return "Predictors were tested against the state at the horizon, with the training set's weights for censoring"
+    return ""
 
 
 def in_summary(result: Result) -> str:

@@ -24,7 +24,7 @@ def row_noun(result: Result) -> str:
 def learner_in_sentence(run: Run) -> str:
     """`the support vector machine`, or `logistic regression`. A name that the analyst gave stays as it is."""
     title = run.called
-    if title == (run.alias or run.name) or title.startswith(("Weka", "Cox")):
+    if title == (run.alias or run.name) or title.startswith(("Weka", "Cox", "Kaplan")):
         return title
     lowered = title[0].lower() + title[1:] if title[1:2].islower() else title
     return f"the {lowered}" if TAKES_AN_ARTICLE.match(re.split(" after | on ", lowered)[0]) else lowered
@@ -91,6 +91,14 @@ def class_called(result: Result | Trained, label: str) -> str:
     if result.outcome.column in result.titles.labels and shown in ("Yes", "No"):
         return (outcome if shown == "Yes" else f"absence of {outcome}") + result.outcome.by_when
     return (f"{outcome} = {label}" if is_bare(label) else f"'{label}'") + result.outcome.by_when
+
+
+def predicted_called(result: Result | Trained) -> str:
+    """For a title. A column that says how follow-up ended is often just `status`, so its event names it better."""
+    event = result.study.positive if result.study.timing else None
+    if event is None or is_bare(event):
+        return outcome_called(result) + result.outcome.by_when
+    return class_called(result, event)
 
 
 def labelled_method(result: Result | Trained, text: str) -> str:

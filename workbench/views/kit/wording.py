@@ -60,6 +60,8 @@ def included_counts(result: Result) -> list[int]:
     if result.study.test:
         return training
     scored = scored_counts(result)
+    if result.development:
+        return scored
     return [a + b for a, b in zip(training, scored, strict=True)] if result.scheme == "test-set" else scored
 
 

@@ -1,0 +1,151 @@
+import json
+import shlex
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.duration.survfunc import SurvfuncRight
+
+import workbench as wb
+from tests.followed import HORIZON, OUTCOME, dated, followed
+
+QUICK = OUTCOME | {"learners": ["cox", "kaplan-meier"], "repeats": 1, "folds": 5}
+
+
+@cache
+def compared():
+    return wb.compare(followed(competing=1 / 1500)[0], competing="transplant", **QUICK)
+
+
+@cache
+def trained(learner="cox"):
+    return wb.open_model(wb.train(followed(1500)[0], learner, folds=3, **OUTCOME).to_bytes())
+
+
+def observed(table):
+    curve = SurvfuncRight(table.days, table.status == "died")
+    return 1 - curve.surv_prob[curve.surv_times <= HORIZON][-1]
+
+
+def test_held_out_predictions_have_every_row_with_its_state_and_time():
+    table = followed(competing=1 / 1500)[0]
+    found = compared().predictions().query("learner == 'cox'")
+    assert found.time.tolist() == table.days.tolist() and found.p_died.between(0, 1).all()
+    assert (
+        found.ending.tolist() == table.status.map({"alive": "censored", "died": "event"}).fillna("competing").tolist()
+    )
+    assert (found.actual == "censored early").tolist() == ((table.status == "alive") & (table.days < HORIZON)).tolist()
+
+
+@pytest.mark.parametrize("design", ["loo", "split", "site column=centre", "time column=year"])
+def test_every_design_scores_and_reports(design):
+    table = followed(120 if design == "loo" else 600)[0]
+    table = table.assign(centre=np.resize(list("abc"), len(table)), year=2000 + np.arange(len(table)) % 10)
+    # One centre closes early, so that none of its patients reaches the horizon.
+    table.loc[(table.centre == "c") & (table.days > 100), ["days", "status"]] = [100, "alive"]
+    learners = ["only columns=marker | cox penalty=0", "kaplan-meier"]
+    comparison = wb.compare(table, design=design, learners=learners, **OUTCOME)
+    scores = comparison.summary()["learners"][0]["scores"]
+    assert scores["accuracy" if design == "loo" else "auc"]["value"] > 0.55 and not comparison.result.failures
+    assert b"censored before then" in comparison.report_bytes(".html", sections=["answer", "data", "methods", "tripod"])
+
+
+def test_a_split_whose_later_patients_do_not_reach_the_horizon_is_refused():
+    table = followed()[0].assign(year=2000 + np.arange(400) // 40)
+    table.loc[(table.year > 2005) & (table.days > 100), ["days", "status"]] = [100, "alive"]
+    with pytest.raises(wb.WorkbenchError, match="In the test part, no patient is still followed at 365 days"):
+        wb.compare(table, design="time column=year", learners="cox", **OUTCOME)
+
+
+def test_a_test_file_is_read_in_the_same_way():
+    other = followed(seed=1)[0].rename(columns=str.upper)
+    found = wb.compare(followed()[0], test=other, learners="cox", **OUTCOME).predictions()
+    assert found.time.tolist() == other.DAYS.tolist()
+    with pytest.raises(wb.WorkbenchError, match="values that no training row has: moved"):
+        wb.compare(followed()[0], test=other.replace("alive", "moved"), learners="cox", **OUTCOME)
+    with pytest.raises(wb.WorkbenchError, match="no patient is still followed at 365 days"):
+        wb.compare(followed()[0], test=other.assign(DAYS=other.DAYS / 30), learners="cox", **OUTCOME)
+
+
+def test_a_saved_study_opens_whole(tmp_path):
+    compared().save(path := tmp_path / "a.wbstudy")
+    opened = wb.open_study(path)
+    pd.testing.assert_frame_equal(opened.predictions(), compared().predictions())
+    assert opened.summary() == compared().summary()
+
+
+def test_the_offered_command_gives_the_same_scores(cli, tmp_path):
+    dated(followed(competing=1 / 1500)[0]).to_csv(path := tmp_path / "cohort.csv", index=False)
+    timing = {"follow_up": "last_seen", "follow_up_from": "enrolled", "competing": "transplant"}
+    command = wb.compare(path, **QUICK | timing).command_line()
+    again = json.loads(cli(*shlex.split(command)[1:], "--json")[1])
+    assert [each["scores"] for each in again["learners"]] == [
+        each["scores"] for each in compared().summary()["learners"]
+    ]
+
+
+def test_the_report_says_how_each_patient_counted():
+    table, text = followed(competing=1 / 1500)[0], compared().methods()
+    early = ((table.status == "alive") & (table.days < HORIZON)).sum()
+    assert f"{early} ({early / 400:.1%}) censored before then" in text
+    assert "'alive' as censoring, and 'transplant' as a competing event" in text and "Graf E" in text
+    plain = followed()[0]
+    assert f"risk by 365 days was {observed(plain):.1%}" in wb.compare(plain, **QUICK).methods()
+
+
+def test_what_ignores_censoring_is_refused():
+    with pytest.raises(wb.WorkbenchError, match="does not allow for censoring"):
+        compared().weka_text()
+    with pytest.raises(wb.WorkbenchError, match="does not allow for censoring"):
+        wb.compare(followed()[0], learners="J48", **OUTCOME)
+    with pytest.raises(wb.WorkbenchError, match="--follow-up"):
+        wb.compare(followed()[0], learners="cox")
+
+
+def test_a_saved_model_gives_the_true_risks_without_any_follow_up():
+    table, truth = followed(seed=1)
+    found = trained().predict(table[["marker", "noise"]])
+    assert np.abs(found.p_died - truth).mean() < 0.03
+    assert "by 365 days" in trained().in_words(found) and "by 365 days" in trained().describe()
+
+
+def test_a_validation_allows_for_censoring_and_takes_other_columns():
+    table = followed(3000, seed=2, hazard=1 / 400)[0]
+    expected = observed(table) / trained().predict(table).p_died.mean()
+    renamed = dated(table).replace("alive", "lost")
+    with pytest.raises(wb.WorkbenchError, match="use --follow-up"):
+        wb.validate(trained(), renamed)
+    found = wb.validate(
+        trained(), renamed, follow_up="last_seen", follow_up_from="enrolled", merge={"lost": "censored"}
+    )
+    assert found.summary()["learners"][0]["scores"]["oe_ratio"]["value"] == pytest.approx(expected)
+    assert b"by 365 days" in trained().report_bytes(".html", [found])
+
+
+def test_a_cohort_whose_times_are_in_another_unit_is_doubted():
+    table = followed(20_000, seed=3)[0]
+    with pytest.raises(wb.Question, match=r"days \(its median is"):
+        wb.validate(trained(), table.assign(days=table.days * 24))
+    with pytest.raises(wb.WorkbenchError, match="is in months here, but the horizon is in days"):
+        wb.validate(trained(), table.rename(columns={"days": "months"}), follow_up="months")
+
+
+@pytest.mark.parametrize("learner", ["cox", "rbf"])
+def test_recalibration_finds_the_new_cohorts_risks(learner):
+    table, truth = followed(4000, seed=4, hazard=1 / 300)
+    model = trained(learner)
+    validation = wb.validate(model, table)
+    updated = wb.open_model(wb.recalibrate(model, validation).to_bytes())
+    before, after = (each.predict(table).p_died for each in (model, updated))
+    assert np.abs(after - truth).mean() < 0.04 < 0.15 < np.abs(before - truth).mean()
+    assert after.mean() == pytest.approx(observed(table), abs=0.01)
+    assert updated.report_bytes(".html")
+
+
+def test_several_tables_take_follow_up():
+    tables = [followed(seed=seed)[0] for seed in (0, 1)]
+    done = wb.experiment(tables, **QUICK)
+    assert (done.scores().query("learner == 'cox'").value > 0.6).all() and b"by 365 days" in done.report_bytes(".html")
+    with pytest.raises(wb.WorkbenchError, match="some do not"):
+        wb.experiment(tables, each=[OUTCOME, {}])
