@@ -1,6 +1,7 @@
 """Every view's chart, with names and sizes that could break Vega."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import altair as alt
@@ -47,17 +48,27 @@ def named(request):
     quick = {"folds": 3, "repeats": 1}
     choices = {"learners": ["logistic", "rbf", "tree", "majority"], "steps": "select k=2"}
     classes = wb.compare(table, target="outcome", positive=name, **choices, **quick)
-    return name, classes, wb.compare(table, target=name, learners="linear", **quick)
+    one = {"target": "outcome", "positive": name, "learners": "logistic"}
+    followed = table.assign(days=rng.uniform(1, 100, 120))
+    return (
+        name,
+        classes,
+        {
+            **dict.fromkeys(FOR_NUMBERS, wb.compare(table, target=name, learners="linear", **quick)),
+            "sites": wb.compare(table, design="site column=unit", **one),
+            "survival": wb.compare(followed, follow_up="days", horizon=50, **one, **quick),
+        },
+    )
 
 
 @pytest.mark.parametrize("view", CHARTED)
 def test_a_name_is_drawn_and_never_evaluated(named, view):
-    name, classes, numbers = named
+    name, classes, others = named
     options = {"confusion": {"learner": "logistic"}, "subgroups": {"column": "unit"}, "dependence": {"predictor": name}}
-    shown, evaluated = drawn((numbers if view in FOR_NUMBERS else classes).chart(view, **options.get(view, {})))
-    assert "logistic" in shown.lower() or "Linear" in shown or view in ("importance", "selected", "tree")
+    shown, evaluated = drawn(others.get(view, classes).chart(view, **options.get(view, {})))
+    assert re.search("ogistic|Linear|RBF", shown) or view in ("importance", "selected", "tree", "survival")
     assert MARK not in evaluated
-    if view in ("classes", "confusion", "risks", "subgroups", "importance", "dependence"):
+    if view in ("classes", "confusion", "risks", "subgroups", "importance", "dependence", "sites"):
         assert name in shown
 
 

@@ -69,7 +69,7 @@ def recalculated(soffice, cases, tmp_path_factory):
     command = [soffice, f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless", "--convert-to", "xlsx"]
     subprocess.run([*command, "--outdir", folder / "out", *folder.glob("*.xlsx")], check=True, capture_output=True)
     sheets = {"sheet_name": ["Patients", "Calculator"], "header": HEADER - 1}
-    return {name: pd.read_excel(folder / "out" / f"{name}.xlsx", **sheets) for name in cases}
+    return {name: pd.read_excel(folder / "out" / f"{name}.xlsx", engine="openpyxl", **sheets) for name in cases}
 
 
 @pytest.mark.parametrize("name", [*LINES, "cox", "competing", "released", "hostile"])

@@ -154,7 +154,8 @@ class Comparison:
         if self.plan is None:
             return rows
         values = self.plan.scored.dataset.frame.iloc[rows["row"] - 1].reset_index(drop=True)
-        return rows.reset_index(drop=True).join(values, rsuffix=" (in the file)")
+        beside = {"left_index": True, "right_index": True, "suffixes": ("", " (in the file)")}
+        return rows.reset_index(drop=True).merge(values, **beside)
 
     def in_cell(self, learner: str, actual: str, called: str) -> Shown:
         """The patients in one cell of a confusion matrix, with their risk and their values."""
