@@ -56,4 +56,4 @@ def test_the_majority_baseline_is_scored_but_in_no_test_or_rank():
     assert table.loc["logistic", "standing"].tolist() == ["worse", "worse"]
     assert ranking(results).to_numpy().tolist() == [["svm", 1, 2, 0, 0], ["logistic", 2, 0, 0, 2]]
     assert experiment_table(results).cells["majority"].tolist()[-2:] == ["–", "–"]
-    assert "another learner" in " ".join(experiment_table(results, baseline="majority").notes)
+    assert experiment_table(results, baseline="majority").cells["svm"].tolist()[-2] == "2 / 0 / 0"

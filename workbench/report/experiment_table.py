@@ -25,8 +25,7 @@ def experiment_table(results: Results, key: str | None = None, baseline: str | N
             f"{text}, {row['standing']}" if row["standing"] in OPPOSITE else text
         )
     tally = Counter(zip(long["learner"], long["standing"], strict=True))
-    tested = ranks if baseline in ranks else ()
-    tallies = {name: " / ".join(str(tally[name, each]) for each in ("better", "tie", "worse")) for name in tested}
+    tallies = {name: " / ".join(str(tally[name, each]) for each in ("better", "tie", "worse")) for name in ranks}
     tallies[baseline] = "baseline"
     cells = [
         *([dataset, *texts] for dataset, texts in rows.items()),
@@ -40,9 +39,7 @@ def experiment_table(results: Results, key: str | None = None, baseline: str | N
         f"Ranks count the tables on which every learner has a score: {whole} of {len(rows)}.",
     ]
     if blind := [name for name in learners if name not in ranks]:
-        said.append(f"What ignores the predictors is neither tested nor ranked: {listing(blind)}.")
-    if not tested:
-        said.append("Set the others against another learner to see their wins and losses.")
+        said.append(f"What ignores the predictors is not ranked: {listing(blind)}.")
     if not isnan(p := friedman(long)):
         said.append(f"Friedman's test that the ranks differ gives {numerals.p_stated(p)}.")
     return Printed(pd.DataFrame(cells, columns=["Table", *learners]), (*notes.lines(), *said))

@@ -9,7 +9,7 @@ from workbench.measures.differences import difference, name_of_test
 from workbench.measures.estimate import Estimate, holm
 from workbench.measures.measure import Measure
 from workbench.remembered import remembered
-from workbench.study.result import Result
+from workbench.study.result import Result, Run
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,13 @@ class Difference:
 
 
 @remembered
-def paired(result: Result, measure: Measure) -> tuple[Difference, ...]:
+def paired(result: Result, measure: Measure, against: Run | None = None) -> tuple[Difference, ...]:
     """In the order of the learners. Holm's correction runs over all these pairs.
 
-    A learner that ignores the predictors is in no pair.
+    A learner that ignores the predictors is in no pair, unless it is the one that all are set `against`.
     """
-    pairs = list(combinations(result.rivals, 2))
+    others = [run for run in result.rivals if run is not against]
+    pairs = [(run, against) for run in others] if against else list(combinations(others, 2))
     found = [difference(measure, result.scored(a), result.scored(b)) for a, b in pairs]
     corrected = holm(np.array([p for _, p in found], dtype=float)).tolist()
     return tuple(

@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.measures.estimate import ALPHA, ESTIMATE_COLUMNS, Estimate
 from workbench.measures.measure import Measure
 from workbench.study.differences import Difference, paired
-from workbench.study.result import Result
+from workbench.study.result import Result, Run
 
 Results = Mapping[str, Result] | Sequence[Result]
 OPPOSITE = {"better": "worse", "worse": "better"}
@@ -22,7 +22,7 @@ def experiment(results: Results, key: str | None = None, baseline: str | None = 
     """A row a table and learner: dataset, learner, measure, value, low, high, reason, rank, p, standing.
 
     `standing` is better, worse or tie against the baseline (by default the first of the `rivals`), by the test and the
-    corrected p of `differences`. It is empty where there is no test. Only the rivals are tested and ranked.
+    corrected p of `differences`. It is empty where there is no test. Only the rivals are ranked.
     """
     named, shown = _settled(results, key)
     learners, contenders = _learners(named), rivals(named)
@@ -33,7 +33,8 @@ def experiment(results: Results, key: str | None = None, baseline: str | None = 
     for dataset, result in named.items():
         found = {run.name: shown.estimate(result.scored(run)) for run in result.runs}
         found |= {each.name: Estimate(reason=f"Failed: {each.reason}") for each in result.failures}
-        standings = _standings(result, shown)
+        blind = next((run for run in result.runs if run.name == baseline and run.ignores_predictors), None)
+        standings = _standings(result, shown, blind)
         for name in learners:
             cells = found.get(name, Estimate(reason="It was not run on this table.")).cells()
             rows.append((dataset, name, shown.key, *cells, *standings.get((name, baseline), (nan, ""))))
@@ -103,10 +104,10 @@ def _learners(results: Mapping[str, Result]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _standings(result: Result, shown: Measure) -> dict[tuple[str, str], tuple[float, str]]:
+def _standings(result: Result, shown: Measure, against: Run | None = None) -> dict[tuple[str, str], tuple[float, str]]:
     """The p value and the first learner's standing, for each pair both ways round."""
     found = {}
-    for each in paired(result, shown):
+    for each in paired(result, shown, against):
         standing = _standing(each, shown)
         found[each.a, each.b], found[each.b, each.a] = (each.p, standing), (each.p, OPPOSITE.get(standing, standing))
     return found
