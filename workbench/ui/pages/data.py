@@ -63,12 +63,12 @@ def show() -> None:
 
 def _set_up(space: Workspace, dataset: Dataset) -> None:
     # The main choices stand above the options, but depend on them.
-    main, timing = st.columns([3, 3, 3, 2], vertical_alignment="bottom"), st.empty()
+    main, timing = st.columns([3, 3, 3, 2], vertical_alignment="bottom"), st.container()
     below = st.container(gap="xsmall")
     with main[0]:
         target = _outcome(space, dataset)
     if target and space.asked.get("follow_up"):
-        with timing.container():
+        with timing:
             follow_up_row(space, target)
     unfinished = prepare_place(space, dataset) + _options(space, dataset, target)
     refusal, plan, is_asking = below.container(), None, False
