@@ -36,7 +36,7 @@ class Remedy:
     without: tuple[tuple[str, str], ...] = ()  # a field of the Study, and the value that is taken out of it
     kinds: tuple[tuple[str, str], ...] = ()  # these two change how the file is read
     reading: tuple[tuple[str, str], ...] = ()
-    instead_of: str | None = None  # the join whose place the one in `reading` takes
+    instead_of: str | None = None  # the join or formula whose place the one in `reading` takes
 
     def choices(self) -> dict[str, str | float]:
         """The fields that replace the Study's own. The others are added to its lists."""

@@ -91,7 +91,14 @@ def test_a_formula_may_not_name_a_patient(people):
 def test_a_missing_code_that_a_formula_has_used_is_noticed(people):
     people.loc[:9, "height"] = 999
     findings = roles(wb.load(people, derive=BMI), steps="missing values=999 columns=height")[1]
-    assert [each.columns for each in findings if each.code == "derived-first"] == [("bmi",)]
+    [late] = [each for each in findings if each.code == "derived-first"]
+    assert late.columns == ("bmi",)
+    mended = wb.load(people, derive=wb.Reading(derive=BMI).remedied(late.remedy).derive)
+    expected = (people.weight / (people.height / 100) ** 2).where(people.height != 999)
+    np.testing.assert_allclose(mended.frame["bmi"], expected)
+    offers = (each.remedy for each in wb.inspect(people).findings if each.code == "derivable")
+    [line] = [line for offer in offers for _, line in offer.reading if line.startswith("bmi")]
+    np.testing.assert_allclose(wb.load(people, derive=line).frame["bmi"], expected)
 
 
 @pytest.mark.parametrize(("length", "mass"), [(1, 1), (0.01, 1), (1 / 2.54, 2.20462), (1, 2.20462), (10, 1000)])

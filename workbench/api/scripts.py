@@ -65,7 +65,7 @@ def remedy_arguments(remedy: Remedy) -> str:
     choices |= {"merge": dict(remedy.merge), "kinds": dict(remedy.kinds)}
     choices |= {name: tuple(value for key, value in remedy.reading if key == name) for name, _ in remedy.reading}
     dropped = [word for key, value in remedy.without for word in ("without", FLAGS[key], value)]
-    dropped += ["without", FLAGS["join"], remedy.instead_of] if remedy.instead_of else []
+    dropped += ["without", FLAGS[remedy.reading[0][0]], remedy.instead_of] if remedy.instead_of else []
     return " ".join(map(quoted, [*_option_words(choices, FLAGS), *dropped]))
 
 

@@ -52,7 +52,8 @@ class Codebook:
 
     Only `entries` may be saved; the rest tells of single patients. `value_labels` gives each code's label, `spelled`
     serves `Dataset.written`, and `beyond` serves `Dataset.compared`. `described` is what a codebook's file and the
-    analyst said of each column.
+    analyst said of each column. `missing_codes` are the numbers that stand for a gap in a measurement, which may be a
+    test in a long table; they may be saved too.
 
     Studies and models of format 1 were made under the first edition of the rules for reading, in which a sheet's 10%
     was 0.1, `pos` and `+` were two labels, and fewer dates were dates. `earlier` holds the columns that those rules
@@ -67,6 +68,7 @@ class Codebook:
     earlier: Mapping[str, Any] = field(default_factory=dict, repr=False)
     earlier_names: Mapping[str, str] = field(default_factory=dict, repr=False)  # where a header has several rows
     described: Mapping[str, "Description"] = field(default_factory=dict, repr=False)
+    missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict, repr=False)
 
     def renamed(self, names: Mapping[str, str]) -> "Codebook":
         parts = (self.entries, self.value_labels, self.spelled, self.beyond)

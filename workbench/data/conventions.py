@@ -14,6 +14,7 @@ from workbench.data.files.cells import MISSING, MISSING_AMONG_NUMBERS, Cells, Di
 from workbench.data.files.dates import NOT_A_DATE, parse_counted_date
 from workbench.data.files.numbers import NOT_A_NUMBER, ParsedNumber, flagged_numbers, parse_number
 from workbench.data.matching import coded, find_columns, positions
+from workbench.data.prepare.pieces import Piece, with_pieces
 from workbench.data.prepare.recipe import Recipe
 from workbench.data.read import from_frame
 from workbench.data.sample import Column
@@ -111,7 +112,13 @@ class Conventions(Record):
         unread = np.zeros((len(dataset.frame), len(columns)), dtype=bool)
         for at, words in doubted.items():
             unread[:, at] = words.say_something & dataset.frame[found[at]].isna().to_numpy()
-        return Conformed(dataset, unread)
+        codes = self.recipe.missing_codes
+        coded_gaps = {
+            name: Piece.of(dataset, name).without(codes[column.name])
+            for column, name in zip(columns, found, strict=True)
+            if column.name in codes and column.labels is None
+        }
+        return Conformed(with_pieces(dataset, coded_gaps) if coded_gaps else dataset, unread)
 
     def _check_headings(self, dataset: Dataset, columns: Sequence[Column]) -> None:
         """Otherwise `crp (mg/dL)` would seem a slip for `crp (mg/L)`, and the advice would be to rename it."""

@@ -91,7 +91,13 @@ def _dataset(frame: pd.DataFrame, opened: Opened, source: Source, content: bytes
     note_redcap(frame, opened)
     findings, spelled = opened.mends.findings(), spellings(opened, source, content)
     codebook = Codebook(
-        opened.entries, opened.value_labels, spelled, opened.beyond, opened.earlier, opened.earlier_names
+        opened.entries,
+        opened.value_labels,
+        spelled,
+        opened.beyond,
+        opened.earlier,
+        opened.earlier_names,
+        missing_codes=opened.missing_codes,
     )
     return Dataset(frame, source, opened.weights, opened.relation, findings, guessed, opened.sheets, codebook)
 

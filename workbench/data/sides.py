@@ -8,6 +8,7 @@ import pandas as pd
 from workbench.data.codebook import Beyond
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.files.numbers import parse_number
+from workbench.data.spelling import says_no_answer
 from workbench.errors import WorkbenchError, counted, listing
 from workbench.options import spell
 
@@ -53,6 +54,7 @@ def by_code(dataset: Dataset, name: str, limits: Sequence[float] = ()) -> pd.Ser
     if any(not numbers.min() <= limit <= numbers.max() for limit in limits):
         pairs = listing(f"{code}={label}" for label, code in codes.items())
         raise WorkbenchError(f"{name} holds categories, which are ordered by their codes: {pairs}. Use one of those.")
+    numbers = numbers.mask([says_no_answer(label) for label in codes])  # 9=unknown is not the highest stage
     return pd.Series(np.append(numbers, np.nan)[column.cat.codes], index=column.index, name=name)
 
 

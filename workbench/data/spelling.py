@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from decimal import Decimal
+from functools import lru_cache
 
 TYPED_FORMS = str.maketrans("‘’“”–—", "''\"\"--", " \t\n")
 INITIALS = ({"y": "yes", "n": "no"}, {"m": "male", "f": "female"})
@@ -22,9 +23,12 @@ NO_ANSWER = frozenset(
     ("unknown", "unk", "notknown", "missing", "notrecorded", "notavailable", "notdone", "pending", "losttofollow-up")
 )
 ALSO_NO_ANSWER = re.compile(
-    r"refus|declin|don'?tknow|donotknow|dk$|n/?a$|not(?:applicable|asked|answered|stated|measured|reported|assessed)"
-    r"|no(?:answer|data|information|response$)|unknown|missing|unbekannt|fehlend|inconnu|manquant|desconocido"
+    r"refus|declin(?:ed|es|eto|e$)|don'?tknow|donotknow|dk$|n/?a$|not(?:applicable|asked|answered|stated|measured|reported|assessed)"
+    r"|no(?:answer|data|information|response$)|unknown|unbekannt|fehlend|inconnu|manquant|desconocido"
+    r"|missing(?:data|val|code|info|\W)|askedbutunknown"
 )
+# REDCap's codes for why a value is missing. An export with labels has them as in `Not asked (NASK)`.
+MISSING_DATA_CODE = re.compile(r"(?:[A-Z][^\d()]* \()?(?:NI|UNK|NASK|ASKU|NAVU?|MSK|INV)\)?")
 
 
 def label_key(word: str) -> str:
@@ -34,16 +38,24 @@ def label_key(word: str) -> str:
     return folded.translate(TYPED_FORMS).removesuffix(".")
 
 
+@lru_cache(maxsize=4096)  # thousands of columns may share a few codes
 def code_key(word: str) -> str | Decimal:
     """The same for a code, of which 1, 01 and 1.0 are one."""
     text = word.strip().replace("−", "-")
     return Decimal(text.replace(",", ".")) if re.fullmatch(r"-?\d{1,30}(?:[.,]\d{1,30})?", text) else label_key(word)
 
 
+@lru_cache(maxsize=4096)
 def says_no_answer(label: str) -> bool:
     """For a value label, which says why there is no value in more ways than a cell does."""
     key = label_key(label)
     return key in NO_ANSWER or bool(ALSO_NO_ANSWER.match(key))
+
+
+def no_answer_codes(meanings: Mapping[str, str]) -> tuple[float, ...]:
+    """The numbers that value labels such as 999=unknown give for a gap."""
+    keys = (code_key(code) for code, label in meanings.items() if says_no_answer(label))
+    return tuple(float(key) for key in keys if isinstance(key, Decimal))
 
 
 def initials(keys: Collection[object]) -> dict[str, str]:

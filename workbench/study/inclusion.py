@@ -11,6 +11,7 @@ import numpy as np
 from workbench.data.coding import has_outcome
 from workbench.data.dataset import Dataset
 from workbench.data.filters import Filter, filter_line, parse_filter
+from workbench.data.sides import by_code
 from workbench.data.target import BLANK
 from workbench.errors import Finding, Remedy, WorkbenchError, counted
 from workbench.study.cohort import Exclusion
@@ -84,7 +85,7 @@ def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = 
         if not kept.any():
             earlier = " after the filters before it" if len(exclusions) > 1 else ""
             raise WorkbenchError(f"No row of {file} meets the filter '{line}'{earlier}. Loosen or remove it.")
-    labelled = kept if target is None or BLANK in study.merge else kept & has_outcome(dataset.column(target))
+    labelled = kept if target is None or BLANK in study.merge else kept & _known(dataset, study, target)
     if not labelled.any():
         raise WorkbenchError(f"In {file}, the outcome {target} is missing in all {counted(kept.sum(), 'row')}.")
     unlabelled = np.flatnonzero(kept & ~labelled)
@@ -98,6 +99,12 @@ def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = 
         rows, untimed = rows[timed], int((~timed).sum())
         exclusions += [Exclusion("No follow-up time was recorded", untimed)] if untimed else []
     return Inclusion(rows, unlabelled, tuple(exclusions), untimed)
+
+
+def _known(dataset: Dataset, study: Study, target: str) -> np.ndarray:
+    """A category such as 9=unknown has no place on a scale."""
+    is_scale = study.cut is not None or study.task == "number"
+    return has_outcome(by_code(dataset, target) if is_scale else dataset.column(target))
 
 
 def _conditions(dataset: Dataset, study: Study, is_test: bool) -> Iterator[tuple[str, np.ndarray]]:

@@ -71,15 +71,11 @@ def test_a_statistical_file_labels_a_csv_file(ending, coded, coded_csv, tmp_path
     assert table.codebook.entry("wt").label == "Weight"
 
 
-def test_the_missing_codes_of_spss_are_offered_as_such(coded, tmp_path):
+def test_the_missing_codes_of_spss_are_read_as_missing(coded, tmp_path):
     coded.loc[:4, "wt"] = 77
     pyreadstat.write_sav(coded, tmp_path / "labels.sav", missing_ranges={"wt": [77]})
-    [finding] = [
-        each
-        for each in wb.inspect(wb.load(coded, codebook=tmp_path / "labels.sav")).findings
-        if each.code == "partly-labelled"
-    ]
-    assert finding.remedy.steps == ("missing values=77 columns=wt",)
+    weights = wb.load(coded, codebook=tmp_path / "labels.sav").frame["wt"]
+    assert weights.isna().tolist() == (coded["wt"].isna() | (coded["wt"] == 77)).tolist()
 
 
 @pytest.mark.parametrize("ending", [".csv", ".xlsx"])

@@ -1,5 +1,6 @@
 """Age and body mass index, offered where the table has what they are made from but lacks them."""
 
+import math
 import re
 from collections.abc import Collection, Iterator
 from itertools import product
@@ -25,6 +26,7 @@ NOT_THE_BODYS = re.compile(
 )
 ROWS_JUDGED, COLUMNS_JUDGED = 5000, 200
 FEWEST = 10
+HEAVIEST, TALLEST = 450, 2.75  # in kg and m
 METRES = {"m": 1, "cm": 0.01, "in": 0.0254, "mm": 0.001, "ft": 0.3048}
 KILOGRAMS = {"kg": 1, "lb": 0.45359237, "g": 0.001}
 IN_METRES = {"m": "{}", "cm": "({} / 100)", "in": "({} * 0.0254)", "mm": "({} / 1000)", "ft": "({} * 0.3048)"}
@@ -94,7 +96,10 @@ def _body_mass(dataset: Dataset, numbers: Columns, aside: Collection[str]) -> It
             offers = [
                 (
                     f"Add the BMI, from {length} and {mass}",
-                    f"bmi = {IN_KILOGRAMS[mass]} / {IN_METRES[length]} ^ 2".format(*map(in_formula, (weight, height))),
+                    f"bmi = {IN_KILOGRAMS[mass]} / {IN_METRES[length]} ^ 2".format(
+                        _measured(weight, heavy, KILOGRAMS[mass], HEAVIEST),
+                        _measured(height, tall, METRES[length], TALLEST),
+                    ),
                 )
                 for length, mass in units[:2]
             ]
@@ -102,6 +107,13 @@ def _body_mass(dataset: Dataset, numbers: Columns, aside: Collection[str]) -> It
             yield _offer("note", f"{seen} The table has no body mass index.", offers)
         if units:
             return
+
+
+def _measured(name: str, cells: np.ndarray, factor: float, most: float) -> str:
+    """A column for a formula. Where it has codes such as 999 or 0, the index of those rows is missing."""
+    column = in_formula(name)
+    limit = math.ceil(most / factor)
+    return f"if(0 < {column} < {limit}, {column}, missing)" if ((cells <= 0) | (cells >= limit)).any() else column
 
 
 def _units(height: float, ratio: float, lengths: list[str], masses: list[str]) -> Iterator[tuple[str, str]]:

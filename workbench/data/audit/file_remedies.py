@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from math import isfinite
 
-from workbench.data.audit.concern import briefly, leave_out, step_line
+from workbench.data.audit.concern import briefly, leave_out
 from workbench.data.dataset import Dataset
 from workbench.data.files.draft_mends import BEYOND_LIMITS, MIXED, PAIRS
 from workbench.data.files.numbers import parse_number
 from workbench.data.prepare.formula import in_formula
-from workbench.data.spelling import code_key, says_no_answer
 from workbench.errors import Finding, Remedy
 
 ABOUT_ROWS = ("hidden-rows", "notes-beside")  # leaving out the columns that these name would mend nothing
@@ -19,9 +18,7 @@ VALUES_JUDGED = 200
 def with_remedies(dataset: Dataset, predictors: Collection[str], unused: Collection[str]) -> list[Finding]:
     """The table's own findings. A warning has another way to read it, or else its columns can be left out."""
     findings = (
-        each.offering(*each.remedies or _other_readings(dataset, each) or _blankings(dataset, each, predictors))
-        if each.level == "warning"
-        else each
+        each.offering(*each.remedies or _other_readings(dataset, each)) if each.level == "warning" else each
         for each in dataset.findings
         if each.code != PAIRS.code or not (dataset.source.in_formulas - set(predictors)).issuperset(each.columns)
     )
@@ -75,17 +72,6 @@ def _splittings(dataset: Dataset, names: tuple[str, ...]) -> list[Remedy]:
     lines = (f"{in_formula(new)} = part({in_formula(name)}, '/', {at})" for new, name, at in parts)
     split = Remedy(f"Split {briefly(names)} in two", ignore=names, reading=tuple(("derive", line) for line in lines))
     return [split, leave_out(names)]
-
-
-def _blankings(dataset: Dataset, finding: Finding, predictors: Collection[str]) -> list[Remedy]:
-    """For a measurement that has codes such as 99=unknown."""
-    steps = []
-    for name in finding.columns if finding.code == "partly-labelled" else ():
-        meanings = dataset.codebook.value_labels.get(name, {}) if name in predictors else {}
-        codes = (code for code, label in meanings.items() if says_no_answer(label))
-        if numbers := tuple(code for code in codes if not isinstance(code_key(code), str)):
-            steps.append(step_line("missing", values=numbers, columns=(name,)))
-    return [Remedy("Treat the codes for no answer as missing", steps=tuple(steps))] if steps else []
 
 
 def _has_numbers(dataset: Dataset, name: str) -> bool:

@@ -43,7 +43,7 @@ from workbench.data.files.identities import labels_are_identifiers, numbers_are_
 from workbench.data.files.numbers import CODE, NOT_A_NUMBER, ParsedNumber, flagged_numbers, parse_number
 from workbench.data.files.opened import Mend, Mends, PlacedError, excerpt
 from workbench.data.files.plain_numbers import floats
-from workbench.data.spelling import ANSWERS, NO_ANSWER, label_key
+from workbench.data.spelling import ANSWERS, MISSING_DATA_CODE, NO_ANSWER, label_key
 from workbench.data.units import same_unit
 
 SAMPLED = 200
@@ -288,7 +288,12 @@ class Drafter:
         return labels.as_strings(self.column) if many and measured else self._words()
 
     def _marks(self) -> np.ndarray:
-        return np.array([word.lower() in MISSING_AMONG_NUMBERS for word in self.column.words], dtype=bool)
+        words = self.column.words
+        marks = np.array([word.lower() in MISSING_AMONG_NUMBERS for word in words], dtype=bool)
+        coded = [at for at, word in enumerate(words) if word[:1].isupper() and MISSING_DATA_CODE.fullmatch(word)]
+        if coded and self._revising():
+            marks[coded] = True
+        return marks
 
     def _few(self, strays: np.ndarray, readable: np.ndarray) -> bool:
         odd, good = self.column.counts[strays].sum(), self.column.counts[readable].sum()

@@ -89,6 +89,7 @@ class Opened:
     beyond: dict[str, Beyond] = field(default_factory=dict)
     earlier: dict[str, Any] = field(default_factory=dict)
     earlier_names: dict[str, str] = field(default_factory=dict)
+    missing_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
     split_again: Callable[[Sequence[str]], dict[str, Any]] | None = None  # gives the Cells of just these columns
 
     def note(self, name: str, **known: Any) -> None:

@@ -21,6 +21,7 @@ from workbench.data.files.header import NO_ROWS
 from workbench.data.files.kinds import asked_kinds
 from workbench.data.files.opened import Mend, Mends, Opened
 from workbench.data.files.stored_times import read_times
+from workbench.data.spelling import no_answer_codes, says_no_answer
 from workbench.errors import WorkbenchError
 from workbench.options import spell
 
@@ -29,6 +30,10 @@ ZERO_PADDED = re.compile(r"[NZ](\d\d?)(?:\.0?)?")  # the formats that show 7 as 
 DECLARED_MISSING = Mend(
     "declared-missing", "acted", "The file declares some codes of {columns} to mean missing", "They were read so."
 )
+LABELLED_MISSING = Mend(
+    "labelled-missing", "acted", "Some numbers in {columns} are codes with a label such as 'unknown'",
+    "They were read as missing.",
+)  # fmt: skip
 PARTLY_LABELLED = Mend(
     "partly-labelled", "warning", "Only some values of {columns} have a label",
     "All were read as numbers. If a labelled code such as 999 means missing, treat it as missing.",
@@ -63,6 +68,8 @@ def read_statistical(content: bytes, form: str, reading: Reading, mends: Mends, 
         if meanings := said["labels"].get(given):
             opened.value_labels[name] = {spell(code): label for code, label in meanings}
         if isinstance(opened.columns[name], np.ndarray):
+            if codes := no_answer_codes(opened.value_labels.get(name, {})):
+                _blank(opened, name, codes)
             display = said["formats"].get(given) or ""
             if PROGRAMS[form] == "SAS" and 2 < said["widths"].get(given, 8) < 8:
                 opened.note(name, stored_bytes=said["widths"][given])
@@ -89,6 +96,13 @@ def ask_readstat(
     return said, floats
 
 
+def _blank(opened: Opened, name: str, codes: tuple[float, ...]) -> None:
+    numbers, opened.missing_codes[name] = opened.columns[name], codes
+    if (gaps := np.isin(numbers, codes)).any():
+        opened.earlier[name], opened.columns[name] = numbers, np.where(gaps, np.nan, numbers)
+        opened.mends.add(LABELLED_MISSING, name)
+
+
 def _catalogue(path: Path) -> str | None:
     """SAS keeps its value labels in a second file."""
     beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
@@ -105,7 +119,8 @@ def _labelled(column: pd.Series, meanings: Mapping[Any, str], forced: bool, mend
     if len(unlabelled) == len(found):
         return column
     if unlabelled and numeric and not forced:
-        mends.add(PARTLY_LABELLED, str(column.name))
+        if not all(says_no_answer(meanings[value]) for value in found if value in meanings):
+            mends.add(PARTLY_LABELLED, str(column.name))
         return column
     codes = sorted([*meanings, *unlabelled])
     given = [meanings.get(code, "").strip() or spell(code) for code in codes]

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, Self
 
 from pydantic import Field, field_validator
@@ -105,6 +106,11 @@ def parse_values(text: str, name: str, by_comma: bool = False) -> dict[str, str]
 
     Where the format settles that a comma follows each code, only bars and line ends part the pairs.
     """
+    return with_pairs({}, list(_all_pairs(text, by_comma)), name)
+
+
+@lru_cache(maxsize=256)  # the items of a questionnaire share their answers
+def _all_pairs(text: str, by_comma: bool) -> tuple[tuple[str, str], ...]:
     text = ESCAPED.sub(lambda sign: chr(SHIFT + ord(sign[1])), text).strip()
     if by_comma:
         pairs = _pairs(text, r"[^\s,|]+", ",", SEPARATORS[:1])
@@ -114,7 +120,7 @@ def parse_values(text: str, name: str, by_comma: bool = False) -> dict[str, str]
         ways = [way for way in ways if way[1:] or (way and re.match(r"-?\d+\W+[^\W\d]", text))]
         ways.insert(len(ways) if re.match(r"-?\d+, ", text) else 0, _pairs(text, ANY_CODE, EQUALS, SEPARATORS))
         pairs = max(ways, key=len)
-    return with_pairs({}, [(code.translate(SHIFTED), label.translate(SHIFTED)) for code, label in pairs], name)
+    return tuple((code.translate(SHIFTED), label.translate(SHIFTED)) for code, label in pairs)
 
 
 def _pairs(text: str, code: str, mark: str, separators: Sequence[str]) -> list[list[str]]:

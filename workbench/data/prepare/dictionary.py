@@ -11,14 +11,14 @@ from workbench.data.codebook import Codebook, Entry
 from workbench.data.dataset import Change, Dataset, Reading, kind_of
 from workbench.data.files.kinds import asked_kinds
 from workbench.data.files.opened import Mend, Mends
-from workbench.data.files.statistical import PARTLY_LABELLED
+from workbench.data.files.statistical import LABELLED_MISSING, PARTLY_LABELLED
 from workbench.data.labelling.description import Described, Description, by_column
 from workbench.data.labelling.tables import read_codebook
 from workbench.data.labelling.value_labels import labelled
 from workbench.data.prepare.other_files import Files
 from workbench.data.prepare.pieces import Piece, with_pieces
 from workbench.data.prepare.taking import TAKES
-from workbench.data.spelling import says_no_answer
+from workbench.data.spelling import no_answer_codes, says_no_answer
 from workbench.data.units import name_and_unit, same_unit
 from workbench.errors import Finding, WorkbenchError, listing
 
@@ -69,6 +69,7 @@ class Dictionary:
     name: str | None
     file: Described
     edits: Mapping[str, Description]
+    missing_codes: dict[str, tuple[float, ...]]  # of all that is described, until it turns out to be categories
     used: dict[str, str] = field(default_factory=dict)  # each column's entry in the file
     added: set[str] = field(default_factory=set)  # by the stages
     mends: Mends = field(default_factory=Mends)
@@ -81,18 +82,26 @@ class Dictionary:
         columns = dataset.frame.columns.tolist() if columns is None else columns
         self.used.update(self._entries(dataset, columns))
         kinds = asked_kinds(dataset.source.reading, columns)
-        pieces, described = {}, {}
+        pieces, entries, described = {}, dict(dataset.codebook.entries), {}
         for name in (name for name in columns if name in self.used or name in self.edits or name in summaries):
             said = self.file.columns.get(self.used.get(name, "")) or summaries.get(name) or Description()
             described[name] = said = said.then(self.edits.get(name, Description()))
-            piece = replace(Piece.of(dataset, name), entry=self._entry(dataset, name, said))
-            pieces[name] = self._values(dataset, name, piece, said, kinds.get(name))
+            entries.pop(name, None)
+            if entry := self._entry(dataset, name, said):
+                entries[name] = entry
+            if said.values is not None or said.type or name in kinds:
+                piece = replace(Piece.of(dataset, name), entry=entry)
+                pieces[name] = self._values(dataset, name, piece, said, kinds.get(name))
         retyped = {name for name, piece in pieces.items() if piece.spell is None}
         findings = (
             each for each in dataset.findings if each.code not in SETTLED or not retyped.issuperset(each.columns)
         )
         after = with_pieces(dataset, pieces)
-        codebook = replace(after.codebook, described={**dataset.codebook.described, **described})
+        described, codes = (
+            {**dataset.codebook.described, **described},
+            {**after.codebook.missing_codes, **self.missing_codes},
+        )
+        codebook = replace(after.codebook, entries=entries, described=described, missing_codes=codes)
         return replace(after, findings=tuple(findings), codebook=codebook)
 
     def _tell(self, mend: Mend, name: str) -> None:
@@ -209,18 +218,30 @@ class Dictionary:
         found = labelled(dataset, name, meanings, None if wanted is None else wanted == "category")
         is_category = found.values is not None and kind_of(found.values.dtype) == "category"
         no_answers = any(map(says_no_answer, meanings.values()))
+        if found.values is not None:
+            piece = Piece(found.values, piece.entry, meanings or None)
+        else:
+            piece = replace(piece, value_labels=meanings if kind == "number" and meanings else None)
+        measured = self._measured(name, piece, () if is_category else no_answer_codes(meanings))
         if not found.labelled:
             if found.unlabelled and meanings and (wanted == "category" or kind != "number" or not no_answers):
                 self._tell(OTHER_CODING, name)
         elif found.unlabelled and is_category:
             self._tell(UNLABELLED, name)
-        elif kind == "number" and not is_category and (no_answers or wanted is None):
+        elif kind == "number" and not is_category and wanted is None and found.labelled > _lost(piece, measured):
             self._tell(PARTLY_LABELLED, name)
         if found.shared:
             self._tell(SHARED, name)
-        if found.values is None:
-            return replace(piece, value_labels=meanings if kind == "number" and meanings else None)
-        return Piece(found.values, piece.entry, meanings or None)
+        return measured
+
+    def _measured(self, name: str, piece: Piece, codes: tuple[float, ...]) -> Piece:
+        """999=unknown is no weight. It goes now, before a mean or a formula can take it in."""
+        self.missing_codes.pop(name, None)
+        if codes:
+            self.missing_codes[name] = codes
+        if (measured := piece.without(codes)) is not piece:
+            self._tell(LABELLED_MISSING, name)
+        return measured
 
     def _dated(self, piece: Piece, reading: Reading) -> Piece:
         self.mends.add(DATES, str(piece.values.name))
@@ -231,7 +252,16 @@ class Dictionary:
 def read_dictionary(reading: Reading, files: Files) -> Dictionary:
     edits = by_column(reading.describe)
     file = reading.codebook
-    return Dictionary(file, read_codebook(file, files.content(file)) if file else Described(), edits)
+    described = read_codebook(file, files.content(file)) if file else Described()
+    labels = {
+        name: said.values for name, said in (*described.columns.items(), *edits.items()) if said.values is not None
+    }
+    codes = {name: codes for name, meanings in labels.items() if (codes := no_answer_codes(meanings))}
+    return Dictionary(file, described, edits, codes)
+
+
+def _lost(before: Piece, after: Piece) -> int:
+    return int(before.values.count() - after.values.count())
 
 
 def _about(finding: Finding, names: set[str]) -> Finding:

@@ -27,6 +27,7 @@ from workbench.data.prepare.values import (
     label_numbers,
     seconds,
 )
+from workbench.data.spelling import code_key, says_no_answer
 from workbench.errors import WorkbenchError, counted, unknown
 from workbench.options import spell
 
@@ -214,6 +215,10 @@ class Evaluation:
         labelled = value.sort == "number" and other_node.form == "text"
         if labelled and (at := positions([other_node.word], list(value.codes.values()))[0]) >= 0:
             return value.cells == self._numbers(Value("text", value.cells, tuple(value.codes)))[at]
+        if value.sort == "text" and other_node.form == "number":  # 9=unknown is on no scale, but can be asked for
+            for code, label in value.codes.items():
+                if code_key(code) == code_key(other_node.word) and says_no_answer(label):
+                    return np.isin(value.cells, positions([label, f"{label} ({code})"], value.labels))
         if value.sort != "text" or other.sort != "text":
             return None
         if other_node.form != "text":

@@ -148,7 +148,7 @@ def _with_derived(table: Dataset, recipe: Recipe, name: str) -> Dataset:
     formula = parse_formula(known.formula)
     work = Evaluation(formula, table, columns_of(formula, table), is_new=True)
     piece, _, findings = worked_out(work, SORTS[known.kind])
-    table = with_pieces(table, {name: piece})
+    table = with_pieces(table, {name: piece.without(recipe.missing_codes.get(name, ()))})
     if name in recipe.value_labels:
         table = labelled_like(table, {name: recipe.value_labels[name]})
     if given is not None:

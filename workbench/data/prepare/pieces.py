@@ -1,6 +1,6 @@
 """Moving columns and rows about, together with all that the Codebook knows of them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -39,6 +39,12 @@ class Piece:
         )
         spell = self.spell and partial(_spelled_at, self.spell, rows)
         return replace(self, values=pd.Series(column.array.take(rows, allow_fill=True)), beyond=beyond, spell=spell)
+
+    def without(self, codes: Sequence[float]) -> Self:
+        """With gaps for these numbers. It is this very piece if it has none of them."""
+        if not codes or self.values.dtype.kind not in "fiu" or not (gaps := np.isin(self.values, codes)).any():
+            return self
+        return self.at(np.where(gaps, -1, np.arange(len(gaps))))
 
 
 def with_pieces(dataset: Dataset, pieces: Mapping[str, Piece]) -> Dataset:

@@ -32,6 +32,7 @@ class Recipe(Record):
     value_labels: dict[str, dict[str, str]] = Field({})
     one_row: str | None = None
     joins: tuple[str, ...] = ()
+    missing_codes: dict[str, tuple[float, ...]] = Field({}, description="The numbers that were read as gaps.")
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -45,7 +46,8 @@ class Recipe(Record):
                 columns[name] = Ingredient(kind=kind_of(dataset.frame[name].dtype), formula=line, sources=sources)
         folded = reading.one_row if any(each.option == "one_row" for each in dataset.source.changes) else None
         labels = value_labels_of(dataset, columns)
-        return cls(columns=columns, value_labels=labels, one_row=folded, joins=reading.join)
+        codes = dict(dataset.codebook.missing_codes)
+        return cls(columns=columns, value_labels=labels, one_row=folded, joins=reading.join, missing_codes=codes)
 
     @property
     def prepares(self) -> bool:

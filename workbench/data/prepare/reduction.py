@@ -35,6 +35,9 @@ NOTICES = {
         "warning", "the means of {columns} take in values that are given as below or above a limit",
         "Each counted as it was read: as the limit, unless that is set otherwise (--beyond-limits).",
     ),
+    "labelled-missing": (
+        "acted", "some results of {columns} are codes with a label such as 'unknown'", "They were read as missing."
+    ),
     "gaps-kept": (
         "acted", "some patients lack {columns} in their first row, but not in a later one",
         "They stay empty, so that nothing later is used. To fill them, add gaps=skip.",
@@ -100,7 +103,9 @@ class Reduction:
         assert self.form
         before = len(self.pieces)
         for name, column, own in by_test(self.table, self.form, entries, wanted, self._findings):
-            self.add(name, column, own)
+            if (measured := column.without(self.table.codebook.missing_codes.get(name, ()))) is not column:
+                self._notice("labelled-missing", name)
+            self.add(name, measured, own)
         seen = f"In {self.what} each row is a test, named in {self.form.tests}, with its result in {self.form.value}."
         done = f"That made {counted(len(self.pieces) - before, 'column')}."
         undo = None if self.taking.tests else self._line.remedy("Those are not tests", tests=NONE)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from workbench.data.files.numbers import parse_number
 from workbench.data.matching import days, recode
-from workbench.data.spelling import answers, label_key
+from workbench.data.spelling import answers, label_key, says_no_answer
 
 Sort = Literal["number", "condition", "text", "date"]
 DAY = 86_400.0
@@ -78,6 +78,8 @@ def label_numbers(text: Value, decimal: str | None) -> list[float]:
     code_of = {label_key(label): code for code, label in text.codes.items()}
     code_of |= {label_key(f"{label} ({code})"): code for code, label in text.codes.items()}
     numbers = [_number(code_of.get(label_key(label), label), decimal) for label in text.labels]
+    if text.codes:  # 9=unknown is not the highest stage
+        numbers = [nan if says_no_answer(label) else number for label, number in zip(text.labels, numbers, strict=True)]
     return numbers if any(map(isfinite, numbers)) else label_answers(text)
 
 
