@@ -141,7 +141,8 @@ def _audited(
     of_formulas = lineage_findings(tied, study.keep, {*aside, *reserved, study.group}, study.accept)
     aside |= tied.keys() - set(study.keep)
     whole = survey
-    roles = assign_roles(survey, Wishes(study.group, aside, set(study.keep), text, study.as_declared, reserved))
+    times = study.timing.columns if study.timing else ()
+    roles = assign_roles(survey, Wishes(study.group, aside, set(study.keep), text, study.as_declared, reserved, times))
     check_no_patient_named(dataset, {*roles.identifiers, *_with_role(dataset, "identifier", ())})
     survey = survey.pick(roles.predictors)
     survey = replace(survey, sample=replace(survey.sample, groups=roles.groups, people=roles.people))

@@ -40,6 +40,7 @@ class Wishes:
     text: Collection[str] = ()
     as_declared: bool = False
     reserved: Collection[str] = ()
+    times: Collection[str] = ()  # of follow-up. Rows that share one are bound to be alike in outcome.
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,8 @@ def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
     if groups is not None and any(each.is_set for each in patients):
         people = _group(survey, wishes, [each for each in patients if not each.is_set], copies)[0]
         people = np.arange(len(groups)) if people is None else people
-    is_open = key and not key.settled and not wishes.as_declared and names[key.column] not in wishes.reserved
+    unasked = {*wishes.reserved, *wishes.times}
+    is_open = key and not key.settled and not wishes.as_declared and names[key.column] not in unasked
     question = _ask(survey, key) if key and is_open and _count(groups, len(kinds)) > 1.5 * key.count else None
 
     predictors = ~aside
