@@ -232,7 +232,7 @@ def test_a_model_of_joined_rows_holds_no_path_and_says_what_it_needs(files, tmp_
     (tmp_path / "m.wbmodel").write_bytes(content)
     predict = ("predict", tmp_path / "m.wbmodel", table, "--out", tmp_path / "p.csv")
     status, _, err = cli(*predict)
-    assert status == 2 and '--join "labs.csv on=id"' in " ".join(err.split())
+    assert status == 2 and "joined to labs.csv" in " ".join(err.split())
     assert cli(*predict, "--join", join)[0] == 0
-    twice = pd.concat([dataset.frame, dataset.frame])
+    twice = wb.load(pd.concat([dataset.frame, dataset.frame]))
     assert "unfolded" in [each.code for each in wb.open_model(content).score(twice).findings]

@@ -1,6 +1,10 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
+
+import workbench as wb
 
 COUNT = 60
 RNG = np.random.default_rng(0)
@@ -87,3 +91,24 @@ def test_a_redcap_export_opens_folded_and_asks_about_its_repeating_form(page_tes
     assert len(tab.space.dataset.frame) == COUNT and tab.find("button", "Compare").disabled
     assert not tab.press("Take the first value").find("button", "Compare").disabled
     assert len(tab.press("Keep every row").space.dataset.frame) == 3 * COUNT
+
+
+def test_the_pickers_have_the_codebooks_labels(page_test, people):
+    reading = {"describe": ("admitted label='Date of admission'", "taken label='Sampled'")}
+    tab = page_test(
+        "data", people, choices={"join:file": [("labs.csv", LABS.to_csv(index=False).encode())], "reading": reading}
+    )
+    assert "Date of admission [admitted]" in tab.find("selectbox", "Only up to").options
+    assert "Sampled [taken]" in tab.find("selectbox", "In the order of").options
+
+
+def test_a_model_of_joined_rows_asks_for_the_new_patients_second_file(page_test, people):
+    table = wb.load(people, join="labs.csv on=id key=mrn take=last until=admitted", files={"labs.csv": LABS})
+    compared = wb.compare(table, learners="logistic", folds=2, repeats=1)
+    tab = page_test("predict", comparison=compared).press("Train the model").finish()
+    tab.set("file_uploader", "A table of new patients", ("new.csv", people.read_bytes(), "text/csv"))
+    assert "joined to labs.csv" in tab.html("notice error")
+    [box] = [each.label.replace("\\", "") for each in tab.app.file_uploader if "file like labs" in each.label]
+    tab.set("file_uploader", box, ("march.csv", LABS.to_csv(index=False).encode(), "text/csv"))
+    expected = wb.open_model(tab.download("Download the model")).predict(table)["p_yes"]
+    np.testing.assert_allclose(pd.read_csv(io.BytesIO(tab.download("Download the predictions")))["p_yes"], expected)

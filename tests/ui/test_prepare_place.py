@@ -75,6 +75,6 @@ def test_a_saved_result_asks_for_every_file_of_its_table(page_test, people, tmp_
     table = wb.load(people, join="labs.csv on=id", derive="high = crp > 8")
     wb.compare(table, learners="logistic", folds=2, repeats=1).save(tmp_path / "s.wbstudy")
     tab = page_test("predict", comparison=wb.open_study(tmp_path / "s.wbstudy"))
-    for name in ("people.csv", "labs.csv"):
-        tab.set("file_uploader", name, (name, (tmp_path / name).read_bytes(), "text/csv"))
+    for box, name in (("people.csv", "labs.csv"), ("labs.csv", "people.csv")):  # each is known by its content
+        tab.set("file_uploader", box, (name, (tmp_path / name).read_bytes(), "text/csv"))
     pd.testing.assert_frame_equal(tab.visit("data").space.dataset.frame, table.frame)

@@ -1,14 +1,16 @@
 """What a form for a join, or for one row a patient, can offer and should assume."""
 
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from workbench.data.audit.names import names_patient
 from workbench.data.dataset import Dataset
+from workbench.data.prepare.as_trained import join_as_trained
+from workbench.data.prepare.dictionary import read_dictionary
 from workbench.data.prepare.entries import Entries
 from workbench.data.prepare.join import Join as Join
 from workbench.data.prepare.join import likely_keys
@@ -17,7 +19,9 @@ from workbench.data.prepare.keys import Key
 from workbench.data.prepare.long_tables import LongForm, long_form, test_names
 from workbench.data.prepare.one_row import OneRow as OneRow
 from workbench.data.prepare.one_row import likely_order
-from workbench.data.prepare.other_files import Files, with_file
+from workbench.data.prepare.other_files import Files, file_and_options, with_file
+from workbench.data.prepare.recipe import Recipe
+from workbench.data.prepare.redcap_layout import EVERY_ROW as EVERY_ROW
 from workbench.data.prepare.redcap_layout import Layout
 from workbench.data.prepare.redcap_rows import event_names, form_names
 from workbench.data.prepare.taking import NONE as NONE
@@ -58,8 +62,11 @@ class Guess:
 
 
 def other_table(dataset: Dataset, line: str, own: bytes, uploads: Mapping[str, bytes]) -> Dataset:
-    """The table that a join's line names, among uploads."""
-    return Join.parse(line).opened(dataset, Files(uploads, on_disk=False, own=own).for_table(dataset.source))
+    """The table that a join's line names, among uploads, labelled as it will be for the join."""
+    files, reading = Files(uploads, on_disk=False, own=own).for_table(dataset.source), dataset.source.reading
+    if reading.codebook or reading.describe:
+        files = replace(files, labelling=read_dictionary(reading, files).applied)
+    return Join.parse(line).opened(dataset, files)
 
 
 def likely_key(dataset: Dataset, other: Dataset) -> tuple[str | None, str | None]:
@@ -83,3 +90,13 @@ def line_of(words: Mapping[str, object], more: str = "", file: str = "") -> str:
     values = {key: tuple(value) if isinstance(value, list) else value for key, value in words.items()}
     spelled = [f"{key}={shlex.quote(spell(value))}" for key, value in values.items() if value not in (None, "", ())]
     return with_file(file, " ".join([*spelled, more.strip()]))
+
+
+def joined_as_trained(recipe: Recipe, files: Sequence[str | None]) -> list[str]:
+    """A model's joins, for those of its files that are given. The name '' is the new table's own."""
+    pairs = zip(recipe.joins, files, strict=True)
+    return [join_as_trained(line, with_file(file, "")) for line, file in pairs if file is not None]
+
+
+def joins_own_sheet(line: str) -> bool:
+    return not file_and_options(line)[0]

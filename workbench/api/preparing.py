@@ -34,7 +34,11 @@ class Preview:
 
     @property
     def changes(self) -> list[Change]:
-        return [each for each in self.after.source.changes if each not in self.before.source.changes]
+        """A codebook that only has more columns to label is no news."""
+        before, after = self.before.source, self.after.source
+        is_same = all(getattr(before.reading, key) == getattr(after.reading, key) for key in ("codebook", "describe"))
+        new = [each for each in after.changes if each not in before.changes]
+        return [each for each in new if not (is_same and each.option == "codebook")] or new
 
     @property
     def findings(self) -> list[Finding]:
@@ -49,7 +53,9 @@ class Preview:
         shown = [name for name in names if name in frame.columns]
         if not shown and len(frame) != len(self.before.frame):
             shown = frame.columns.tolist()
-        return frame.head(ROWS_PREVIEWED)[shown[:MOST_COLUMNS_PREVIEWED]]
+        rows = frame.head(ROWS_PREVIEWED)[shown[:MOST_COLUMNS_PREVIEWED]]
+        dates = rows.select_dtypes("datetime").items()
+        return rows.assign(**{name: each.dt.date for name, each in dates if each.equals(each.dt.normalize())})
 
 
 def formula_line(name: str, formula: str) -> str:

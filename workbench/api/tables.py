@@ -134,10 +134,14 @@ def new_dataset(data: NewTable, reference: "Reference", asked: Reading | None = 
         opener = partial(read.from_frame, pd.DataFrame([data]), "The patient")
     else:
         opener = data.open if isinstance(data, Upload) else partial(as_dataset, data)
-    reading, folded_by = new_reading(reference, asked), reference.conventions.recipe.one_row
-    if folded_by and not isinstance(data, Dataset):
-        reading = folding_redcap(reading, folded_by)
-    dataset = reference.conventions.opened(opener, reading)
+    reading, recipe = new_reading(reference, asked), reference.conventions.recipe
+    if (recipe.one_row or recipe.joins) and not isinstance(data, Mapping):
+        from workbench.data.prepare.as_trained import checked_against, reading_as_trained
+
+        reading = reading if isinstance(data, Dataset) else reading_as_trained(recipe, reading)
+        dataset = checked_against(recipe, reference.conventions.opened(opener, reading))
+    else:
+        dataset = reference.conventions.opened(opener, reading)
     return _derived_like(dataset, reference.conventions, [column.name for column in reference.columns])
 
 

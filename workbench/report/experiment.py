@@ -12,6 +12,7 @@ from workbench.report.experiment_table import experiment_table
 from workbench.report.methods import preprocessing
 from workbench.report.privacy import publishable
 from workbench.report.sections.data import findings_table
+from workbench.report.sections.preparation import preparation
 from workbench.report.sections.provenance import versions
 from workbench.report.statistics import statistical_methods
 from workbench.report.verdict import verdict
@@ -107,6 +108,7 @@ def _methods(named: Named) -> Iterator[Block]:
     topics: dict[str, dict[str, list[str]]] = {}
     for name, result in named.items():
         texts = [
+            ("Preparation", preparation(result.study)),
             ("Validation", result.methods[0]),
             ("Preprocessing", preprocessing(result)),
             *((run.name, run.methods) for run in result.runs),
@@ -148,5 +150,7 @@ def _provenance(named: Named) -> Iterator[Block]:
         [name, result.study.source.sha256, result.study.design, result.study.seed] for name, result in named.items()
     ]
     note = sentences(*dict.fromkeys(f"Run with {versions(result)}" for result in named.values()))
+    others = dict.fromkeys((each.name, each.sha256) for one in named.values() for each in one.study.source.others)
+    records += [[name, sha256, numerals.DASH, numerals.DASH] for name, sha256 in others]
     caption = "The data and settings behind this report."
     yield Table.of_values("provenance", caption, ["Table", "SHA-256", "Design", "Seed"], records, note)

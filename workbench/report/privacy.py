@@ -4,11 +4,15 @@ import re
 from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from workbench.data.dataset import Change
 from workbench.data.filters import parse_filter
+from workbench.errors import Finding
 from workbench.measures.patients import FEWEST_SHOWN
 from workbench.remembered import remembered
 from workbench.study.inclusion import DroppedRows, in_words
 from workbench.study.result import Result
+
+COUNTING = {"join": "join", "one_row": "one-row"}  # each stage, and the finding that has its counts
 
 
 def publishable(result: Result) -> Result:
@@ -30,11 +34,24 @@ def _changed(result: Result) -> Result | None:
         study=result.study.model_copy(update={"filters": tuple(dict.fromkeys(map(cleaned, result.study.filters)))}),
         exclusions=tuple(replace(each, reason=cleaned(each.reason)) for each in result.exclusions),
         test_exclusions=tuple(replace(each, reason=cleaned(each.reason)) for each in result.test_exclusions),
-        findings=tuple(replace(each, seen=cleaned(each.seen), done=cleaned(each.done)) for each in result.findings),
+        findings=tuple(replace(each, seen=cleaned(each.seen), done=cleaned(each.done)) for each in _uncounted(result)),
         failures=tuple(replace(each, reason=cleaned(each.reason)) for each in result.failures),
     )
     texts = ("study", "exclusions", "test_exclusions", "findings", "failures")
     return None if all(getattr(clean, name) == getattr(result, name) for name in texts) else clean
+
+
+def hides_counts(change: Change) -> bool:
+    return change.option in COUNTING and any(0 < count < FEWEST_SHOWN for count in change.counts.values())
+
+
+def _uncounted(result: Result) -> list[Finding]:
+    """Without the findings that would only repeat a hidden count of the flow of rows."""
+    sources = filter(None, (result.study.source, result.study.test))
+    codes = {COUNTING[change.option] for source in sources for change in source.changes if hides_counts(change)}
+    seen = "The flow of rows has the counts of the preparation, with small ones hidden."
+    told = (replace(each, seen=seen, done="") if each.code in codes else each for each in result.findings)
+    return list(dict.fromkeys(told)) if codes else list(result.findings)
 
 
 def _folders(result: Result) -> dict[str, str]:

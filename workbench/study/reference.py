@@ -14,6 +14,7 @@ from workbench.data.dataset import Dataset
 from workbench.data.matching import Matched, find_columns, match
 from workbench.data.ranges import Ranges, ranges_of
 from workbench.data.sample import Column, Predictors
+from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.steps.missing import Blanking
 
@@ -80,7 +81,8 @@ class Reference:
         codes = np.column_stack([*whole_rows.values(), cells]).astype(np.int8, order="C")
         flagged, width = np.flatnonzero(codes.any(axis=1)), codes.shape[1]
         patterns, pattern_of = np.unique(codes[flagged].view(f"V{width}").ravel(), return_inverse=True)
-        names = [*whole_rows, *(column.name for column in self.columns)]
+        titles = Titles(labels={name: entry.label for name, entry in self.conventions.entries.items() if entry.label})
+        names = [*whole_rows, *(titles.with_name(column.name) for column in self.columns)]
 
         @cache
         def strange(at: int, mark: int) -> str:

@@ -62,8 +62,14 @@ def ask_for_table(space: Workspace) -> None:
     if len(files) < len(wanted):
         return
     with explained():
-        for file, each in zip(files, wanted, strict=True):
-            _check(file, *each)
+        by_hash = {hashlib.sha256(file[1]).hexdigest(): file for file in files}  # whichever box each was dropped in
+        if lacking := [name for name, sha256 in wanted if sha256 not in by_hash]:
+            known = {sha256 for _, sha256 in wanted}
+            wrong = next((file[0] for sha256, file in by_hash.items() if sha256 not in known), files[-1][0])
+            raise WorkbenchError(
+                f"{wrong} is not {lacking[0]}, or it has been changed since. Press Remove, and choose that one."
+            )
+        files = [by_hash[sha256] for _, sha256 in wanted]
         others = {name: file[1] for name, file in zip(joined, files[len(sources) :], strict=True)}
         dataset, *tests = (Upload(*file, others).open(each.reading) for file, each in zip(files, sources, strict=False))
         test = tests[0] if tests else None
@@ -76,10 +82,3 @@ def ask_for_table(space: Workspace) -> None:
         new.choices |= {"test-file": files[1:2]} if test else {}
         new.show(Comparison(result, plan), space.run)
         st.rerun()
-
-
-def _check(file: tuple[str, bytes], name: str, sha256: str) -> None:
-    if hashlib.sha256(file[1]).hexdigest() != sha256:
-        raise WorkbenchError(
-            f"{file[0]} is not {name}, or it has been changed since. Press Remove, and choose that one."
-        )

@@ -15,7 +15,7 @@ from workbench.api.tables import Upload
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import download, explained, footnote, notice, plain, table, wide_chart
 from workbench.ui.findings import show_findings
-from workbench.ui.inputs import kept, kept_files, number_box
+from workbench.ui.inputs import File, kept, kept_files, number_box
 from workbench.ui.workspace import workspace
 
 MOST_FIELDS = 200
@@ -98,16 +98,16 @@ def score_file(model: TrainedModel, key: str) -> None:
         reading = reading_form(f"reading:{key}")
     if not files:
         return
-    [file] = files
+    file, reading = with_other_files(model, files[0], reading, f"patients:{key}")
     with st.spinner("Scoring"):
-        found = space.memo("scored", (file, reading, model), lambda: model.score(Upload(*file), reading=reading))
+        found = space.memo("scored", (file, reading, model), lambda: model.score(file, reading=reading))
     scored = (_with_reasons(model, key, file, reading) or found).table
     flagged = scored["flags"] != ""
     with st.container(horizontal=True, vertical_alignment="center"):
         notice(flag_summary(scored), "warning" if flagged.any() else "answer")
-        name = f"{PurePath(file[0]).stem}-scored.csv"
+        name = f"{PurePath(file.name).stem}-scored.csv"
         download("Download the predictions", lambda: as_csv(scored), name, type="primary")
-    show_findings(found.findings, None)
+    show_findings(model.trained.titles.on_screen(found.findings), None)
     only_flagged = flagged.any() and kept(st.toggle, "Show only the flagged rows", key=f"flagged:{key}", default=False)
     # However many columns are carried, the answers stay in view.
     answers = list(scored.columns[scored.columns.get_loc("predicted") :])
@@ -115,7 +115,7 @@ def score_file(model: TrainedModel, key: str) -> None:
     table(shown[flagged] if only_flagged else shown)
 
 
-def _with_reasons(model: TrainedModel, key: str, file: tuple[str, bytes], reading: Reading) -> Scored | None:
+def _with_reasons(model: TrainedModel, key: str, file: Upload, reading: Reading) -> Scored | None:
     """The file scored with its reasons, once they have been asked for and worked out."""
     why_not, outcome = no_reasons(model.trained), model.trained.outcome
     tip = why_not or f"Adds 'base' and a 'why_' for each predictor, which add up to the prediction. {NOT_CAUSES}"
@@ -132,8 +132,38 @@ def _with_reasons(model: TrainedModel, key: str, file: tuple[str, bytes], readin
     settings, job = (key, model.trained.created, file, reading, label), workspace().jobs.get(REASONS)
     if job is None or job.settings != settings:
         title = "Working out the reasons"
-        start_job(REASONS, title, settings, model.score, Upload(*file), reading=reading, explain=label or True)
+        start_job(REASONS, title, settings, model.score, file, reading=reading, explain=label or True)
     return show_job(REASONS)
+
+
+def with_other_files(model: TrainedModel, file: File, reading: Reading, key: str) -> tuple[Upload, Reading]:
+    """For a model of joined or folded rows, ask for what the new table needs to be prepared in the same way."""
+    recipe = model.trained.conventions.recipe
+    if not (recipe.joins or recipe.one_row):
+        return Upload(*file), reading
+    from workbench.api.joining import EVERY_ROW, joined_as_trained, joins_own_sheet
+
+    if recipe.one_row and not kept(
+        st.toggle, "Fold each patient's rows, as in training", key=f"{key}:fold", default=True
+    ):
+        reading = reading.changed(one_row=EVERY_ROW)
+    names: list[str | None] = []
+    others: dict[str, bytes] = {}
+    for at, (line, called) in enumerate(zip(recipe.joins, recipe.joined, strict=True)):
+        tip = plain(f"It is joined as in training: {line}")
+        if joins_own_sheet(line):
+            wanted = kept(st.toggle, plain(f"Join {called}"), key=f"{key}:sheet:{at}", default=True, help=tip)
+            names.append("" if wanted else None)
+            continue
+        label = plain(f"These patients' file like {called}, unless the table has its columns already")
+        given = dict(kept_files(label, key=f"{key}:join:{at}", help=tip))
+        name = next(iter(given), None)
+        if name is not None:
+            content = given[name]
+            name = name if others.get(name, content) == content else f"{at + 1} {name}"
+            others[name] = content
+        names.append(name)
+    return Upload(*file, others), reading.changed(join=joined_as_trained(recipe, names))
 
 
 def reading_form(key: str) -> Reading:

@@ -99,7 +99,7 @@ def joined(dataset: Dataset, line: str, files: Files) -> tuple[Dataset, Change]:
     join = join.spelled_as(other.frame.columns.tolist(), "columns", "outcome", *OF_ROWS)
     # With a limit from the table, an export's rows go by their dates, as those of any other file do.
     is_limited = join.limit in dataset.frame.columns or join.limit not in (None, *other.frame.columns)
-    if (layout := Layout.of(other)) and folding_line(other, "") and len(join.on) == 1 and not is_limited:
+    if (layout := Layout.of(other)) and folding_line(other) and len(join.on) == 1 and not is_limited:
         other, folding = folded(other, join, layout)
         kept = {option: getattr(join, option) for option in ("on", "key", "loose", "columns", "called")}
         plain = join.changed(**dict(Join(**kept, tests=NONE, until=join.until and NONE)))

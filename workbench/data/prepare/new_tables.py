@@ -30,7 +30,7 @@ def derived_like(dataset: Dataset, conventions: Conventions, needed: Sequence[st
     A derived column that it has already is taken as it is, wherever the raw ones give no value.
     """
     recipe = conventions.recipe
-    dataset = _without_later(dataset, conventions, recipe.raw(needed)) if recipe.one_row else dataset
+    dataset = _without_later(dataset, conventions, recipe.raw(needed)) if recipe.one_row or recipe.joins else dataset
     found = _present(dataset, recipe.columns)
     made: list[str] = []
     for name, each in recipe.columns.items():
@@ -76,9 +76,7 @@ def _check_needs(dataset: Dataset, recipe: Recipe, needed: Sequence[str], at_han
         find_columns(dataset, wanted)
     except WorkbenchError as error:
         asked = dataset.source.reading
-        undone = recipe.changed(
-            one_row=None if asked.one_row else recipe.one_row, joins=recipe.joins[len(asked.join) :]
-        )
+        undone = recipe.changed(one_row=None, joins=recipe.joins[len(asked.join) :])
         if needs := undone.needs(name for name in needed if name not in at_hand):
             raise WorkbenchError(f"{error} {needs}") from None
 

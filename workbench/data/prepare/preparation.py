@@ -19,13 +19,14 @@ from workbench.data.prepare.other_files import Files, file_and_options, with_fil
 from workbench.data.prepare.redcap_layout import EVERY_ROW, folding_line
 
 Stage = Callable[[Dataset], tuple[Dataset, Change]]
-IF_REDCAP = "if REDCap: "
+# In place of a line for one row a patient, until the table shows what is needed.
+IF_REDCAP, AS_TRAINED = "if REDCap", "as trained: "
 
 
 def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
     """A table that is as its file has it, after the preparation that `reading` asks for."""
-    if reading.one_row and reading.one_row.startswith(IF_REDCAP):
-        reading = reading.changed(one_row=folding_line(dataset, reading.one_row.removeprefix(IF_REDCAP)))
+    if (line := _folding(dataset, reading.one_row)) != reading.one_row:
+        reading = reading.changed(one_row=line)
         dataset = replace(dataset, source=dataset.source.changed(reading=reading))
     if not reading.preparation:
         return dataset
@@ -57,9 +58,17 @@ def prepared(dataset: Dataset, reading: Reading, files: Files) -> Dataset:
     return replace(dataset, source=source, in_memory=files.in_memory())
 
 
-def folding_redcap(reading: Reading, line: str = "") -> Reading:
-    """The reading that folds a REDCap export unasked, by a model's `line` if there is one, and leaves other tables."""
-    return reading if reading.one_row else reading.changed(one_row=IF_REDCAP + line)
+def folding_redcap(reading: Reading) -> Reading:
+    """The reading that folds a REDCap export unasked, and leaves other tables."""
+    return reading if reading.one_row else reading.changed(one_row=IF_REDCAP)
+
+
+def _folding(dataset: Dataset, line: str | None) -> str | None:
+    if line and line.startswith(AS_TRAINED):
+        from workbench.data.prepare.as_trained import folding_as_trained
+
+        return folding_as_trained(dataset, line.removeprefix(AS_TRAINED))
+    return folding_line(dataset) if line == IF_REDCAP else line
 
 
 def _later_too(dataset: Dataset, change: Change) -> Dataset:

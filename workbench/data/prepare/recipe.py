@@ -5,10 +5,11 @@ from typing import Self
 
 from pydantic import Field
 
-from workbench.choices import READING_OPTIONS, Kind
+from workbench.choices import Kind
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.labelling.value_labels import value_labels_of
-from workbench.errors import listing, quoted
+from workbench.data.prepare.other_files import file_and_options
+from workbench.errors import listing
 from workbench.options import Record, settings, split_list
 
 MOST_LABELS = 30
@@ -75,13 +76,17 @@ class Recipe(Record):
         """What new patients' table must have, or have done to it, in a sentence or two."""
         made = [name for name in predictors if self.is_derived(name)]
         derives = f"The model works out {listing(made)} from {listing(self.raw(made))}." if made else ""
-        lines = [*([("one_row", self.one_row)] if self.one_row else []), *(("join", line) for line in self.joins)]
-        options = " ".join(f"{READING_OPTIONS[name].flag} {quoted(line)}" for name, line in lines)
-        prepared = (
-            f"The training table was prepared with {options}, so new patients need the same with their own files, "
-            "or a table that is prepared already."
+        folds = "It folds a patient's rows into one, as in training." if self.one_row else ""
+        joins = (
+            f"Its table was joined to {listing(self.joined)}, so new patients need the like of their own (--join), "
+            "or a table that has those columns already."
         )
-        return " ".join(filter(None, [derives, options and prepared]))
+        return " ".join(filter(None, [derives, folds, joins if self.joins else ""]))
+
+    @property
+    def joined(self) -> list[str]:
+        """What each join's file or sheet was called."""
+        return [file_and_options(line)[0] or "another sheet of its workbook" for line in self.joins]
 
 
 def _used_whole(line: str, dataset: Dataset) -> list[str]:

@@ -42,11 +42,9 @@ class Layout:
         return list(filter(None, (self.record, self.event, self.form, self.instance)))
 
 
-def folding_line(dataset: Dataset, line: str) -> str | None:
-    """For such an export, the given line; or else the plainest, if a patient's values stand in several rows."""
+def folding_line(dataset: Dataset) -> str | None:
+    """For such an export, the plainest line, if a patient's values stand in several rows."""
     if layout := Layout.of(dataset):
-        if line:
-            return line
         frame = dataset.frame
         if (layout.instance and frame[layout.instance].count()) or frame[layout.record].dropna().duplicated().any():
             return f"on={shlex.quote(spell((layout.record,)))}"

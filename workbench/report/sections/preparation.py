@@ -2,7 +2,9 @@
 
 from workbench.data.dataset import Change, Source
 from workbench.errors import counted
+from workbench.measures.patients import FEWEST_SHOWN
 from workbench.report.flow import Box
+from workbench.report.privacy import hides_counts
 from workbench.study.study import Study
 from workbench.views.kit.wording import sentences
 
@@ -25,7 +27,12 @@ def first_boxes(source: Source, title: str) -> list[Box]:
 
 def flow_counts(source: Source, of: str = "") -> list[tuple[str, int]]:
     stages = _row_stages(source)
-    counts = [(f"{of}{each.title}: {_lower(what)}", count) for each in stages for what, count in each.counts.items()]
+    counts = [
+        (f"{of}{each.title}: {_lower(what)}", count)
+        for each in stages
+        for what, count in each.counts.items()
+        if not hides_counts(each)
+    ]
     return [(f"{of}in the file", stages[0].rows_before), *counts] if stages else []
 
 
@@ -40,8 +47,15 @@ def _row_stages(source: Source) -> list[Change]:
 
 def _lines(change: Change) -> list[str]:
     folded = [f"{change.rows_before:,} records became {change.rows_after:,}"]
-    counts = [f"{_lower(what)} (n\xa0=\xa0{count:,})" for what, count in change.counts.items()]
+    counts = [f"{_lower(what)} (n\xa0{_shown(count, hides_counts(change))})" for what, count in change.counts.items()]
     return (folded if change.rows_before != change.rows_after else []) + counts
+
+
+def _shown(count: int, hiding: bool) -> str:
+    """Beside a small count the others are rounded, or a subtraction would give it away."""
+    if not hiding:
+        return f"=\xa0{count:,}"
+    return f"<\xa0{FEWEST_SHOWN}" if count < FEWEST_SHOWN else f"≈\xa0{(count + 5) // 10 * 10:,}"
 
 
 def _lower(text: str) -> str:

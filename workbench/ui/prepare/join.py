@@ -5,11 +5,12 @@ from typing import Any
 import streamlit as st
 
 from workbench import Dataset
+from workbench.api.codebooks import column_titles
 from workbench.api.joining import LOOSENINGS, Guess, likely_key, line_of, other_table
 from workbench.ui.inputs import kept, kept_files
 from workbench.ui.opening import asked_reading
 from workbench.ui.prepare.preview import offer
-from workbench.ui.prepare.taking import asking, finer_inputs, taking_inputs, tip
+from workbench.ui.prepare.taking import asking, finer_inputs, limit_titles, taking_inputs, tip
 from workbench.ui.workspace import Workspace
 
 FORM = "join:"
@@ -33,8 +34,10 @@ def join_form(space: Workspace, dataset: Dataset) -> str | None:
 
     def read(sheet: str | None) -> Dataset:
         line = line_of({"sheet": sheet}, reading, file)
-        how = (line, uploads, dataset.source.reading.unprepared())
-        return space.memo(f"{FORM}table:{bool(sheet)}", how, lambda: other_table(dataset, line, own, uploads))
+        how = (line, uploads, dataset.source.reading.changed(join=(), derive=()))
+        return space.memo(
+            f"{FORM}table:{bool(sheet)}", how, lambda: other_table(dataset, line, own, space.other_files | uploads)
+        )
 
     with cells[1]:
         sheet = _sheet(dataset, read(None) if file else None)
@@ -46,14 +49,16 @@ def join_form(space: Workspace, dataset: Dataset) -> str | None:
         return UNFINISHED
     its_key = words["key"][0]
     guess = space.memo(f"{FORM}guess", (dataset, other, its_key), lambda: Guess.of(other, its_key, dataset))
-    limits = dataset.frame.select_dtypes(["datetime", "number"]).columns.tolist()
-    limits.sort(key=lambda name: space.setup.kind(name) != "date")
+    columns = column_titles(other)
+    names = {name: columns.get(name, name) for name in guess.names}
     words |= taking_inputs(
-        key, list(other.frame.columns), limits, guess, "last" if guess.repeats and guess.until else None
+        key, columns, limit_titles(dataset), guess, "last" if guess.repeats and guess.until else None
     )
     with st.expander("Column by column", key=f"{key}:finer"):
-        words["columns"] = kept(st.multiselect, "Add only", guess.names, key=f"{key}:columns", placeholder="all")
-        words |= finer_inputs(key, guess)
+        words["columns"] = kept(
+            st.multiselect, "Add only", names, key=f"{key}:columns", format_func=names.get, placeholder="all"
+        )
+        words |= finer_inputs(key, names)
     if words["key"] == words["on"]:
         del words["key"]
     line = line_of(words, reading, file)
@@ -84,7 +89,8 @@ def _keys(space: Workspace, dataset: Dataset, other: Dataset, key: str) -> dict[
                 "default": [guess] if guess else [],
                 "placeholder": "choose a column",
             }
-            words[option] = list(kept(st.multiselect, label, list(table.frame.columns), **shared))
+            titles = column_titles(table)
+            words[option] = list(kept(st.multiselect, label, titles, format_func=titles.get, **shared))
     with cells[2]:
         shared = {"key": f"{key}:loose", "help": tip("loose"), "placeholder": "nothing"}
         words["loose"] = kept(st.multiselect, "They may differ in", LOOSENINGS, format_func=LOOSENINGS.get, **shared)

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from workbench.api.codebooks import column_titles
 from workbench.api.preparing import Change, Preview
 from workbench.api.setup import without_flags
 from workbench.ui.display import notice, say, table
@@ -37,7 +38,7 @@ def offer(space: Workspace, form: str, label: str, files: Mapping[str, bytes] | 
         for finding in preview.findings:
             notice(without_flags(finding.text), "note" if finding.level in ("note", "acted") else "warning")
         if len(preview.rows.columns):
-            table(preview.rows)
+            table(preview.rows, headings=column_titles(preview.after))
     with first:
         pressed = was_pressed(label, key=f"apply:{form}")
     if pressed:
