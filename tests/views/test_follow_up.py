@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from statsmodels.duration.survfunc import CumIncidenceRight, SurvfuncRight
+from streamlit.testing.v1 import AppTest
 
 import workbench as wb
 from tests.results import HORIZON, cohort, followed, printed, result_of, viewed
 from workbench.api.comparison import Comparison
 from workbench.data.follow_up import FollowUp
 from workbench.study.winner import winner
+from workbench.ui.workspace import Workspace
 from workbench.views.catalogue import parse_view, routine_views
 from workbench.views.survival import Survival
 
@@ -225,3 +227,28 @@ def test_the_winners_luck_is_taken_off_a_weighted_auc():
         shortfalls.append((best.apparent - 0.5, best.corrected - 0.5))
     apparent, corrected = np.mean(shortfalls, axis=0)
     assert apparent > 0.04 and abs(corrected) < 0.015
+
+
+@pytest.mark.parametrize(
+    ("horizon", "longest", "step"), [(1825, 4100, 365), (180, 250, 30), (60, 500, 30), (5, 5, 1), (0.5, 1.2, 0.1)]
+)
+def test_the_time_axis_has_round_ticks(horizon, longest, step):
+    follow_up = FollowUp(np.linspace(0, 1.2, 200).clip(max=1) * longest, np.arange(200) % 2, horizon)
+    result = followed(follow_up, {"svm": np.linspace(0.1, 0.9, 200)})
+    table = viewed(replace(result, study=result.study.changed(follow_up="days")), "survival", groups=1)
+    np.testing.assert_allclose(np.diff(table["time"][table["is_tick"]]), step)
+
+
+def result_page():
+    from workbench.ui.pages.result import show
+
+    show()
+
+
+def test_the_app_cuts_risk_groups_at_typed_percentages(clinic):
+    comparison = compared(clinic[:300], folds=2, repeats=1)
+    page = AppTest.from_function(result_page, default_timeout=60)
+    page.session_state["workspace"] = Workspace(comparison=comparison, choices={"view": "Survival"})
+    next(each for each in page.run().text_input if each.label == "Cut at").input("15%, 0.3").run()
+    next(each for each in page.button if each.label == "Add to the report").click().run()
+    assert not page.exception and parse_view("survival cuts=0.15,0.3") in comparison.report_views()

@@ -44,7 +44,7 @@ class DecisionCurve(ClassView):
             return {
                 "threshold": thresholds,
                 "net_benefit": benefit(found, alarms, thresholds),
-                "treat_all": benefit(prevalence, 1 - prevalence, thresholds),
+                "treat_all": benefit(np.array(prevalence), np.array(1 - prevalence), thresholds),
             }
 
         return for_each_learner(result, curve)

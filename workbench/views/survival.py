@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from math import nan
+from math import log, nan
 from typing import Annotated, Self
 
 import numpy as np
@@ -31,14 +31,15 @@ from workbench.views.view import Offer, Share
 
 MOST_GROUPS = 6
 MOST_HORIZONS, SHARE_LEFT = 3, 0.05  # how far the curves run unasked, and who is still followed there
-USUAL_TICKS, MOST_TICKS, POINTS_A_TICK = 6, 10, 10
+USUAL_TICKS, MOST_TICKS, POINTS_A_TICK = 7, 10, 10
 TICKS = (1 / 6, 1 / 5, 1 / 4, 1 / 3, 1 / 2, 1, 2, 5, 10, 20, 50, 100)  # in horizons
-CALENDAR = (12, 30, 365)  # multiples of these count as round
+CALENDAR = {"hours": (12,), "days": (7, 30, 365), "weeks": (26,), "months": (12,)}  # multiples of these count as round
 COLUMNS = ["group", "rows", "predicted", "time", "risk", "low", "high", "at_risk", "is_tick"]
 HIDING = (
     "So that no patient's time shows, a curve runs straight between its start, the horizon, its end, and points that "
     f"are at least {FEWEST_SHOWN} events apart"
 )
+HIDING_LATER = "In the report, the curves have fewer points and small counts are hidden"
 NO_COUNT = f"A dash hides a number at risk that is under {FEWEST_SHOWN}, or within {FEWEST_SHOWN - 1} of the one before"
 
 
@@ -77,7 +78,7 @@ class Survival(ResultView):
         if people.among(np.ones(len(follow_up), dtype=bool)) < FEWEST_SHOWN:
             raise WorkbenchError(f"Survival curves need at least {FEWEST_SHOWN} held-out patients.")
         groups, pooled = self._groups(run, run.values[rows, EVENT], people)
-        times, is_tick = _times(follow_up, self.up_to)
+        times, is_tick = _times(follow_up, _outcome(result).unit, self.up_to)
         people, found = people.seen(on.own_screen or self.small_counts), []
         for code, name in enumerate(groups.names):
             inside = np.flatnonzero(groups.codes == code)
@@ -92,7 +93,7 @@ class Survival(ResultView):
         note = sentences(
             "The groups are by the predictions of the first repeat" if result.held_out.repeats > 1 else "",
             f"A cut that would leave a group of under {FEWEST_SHOWN} patients was passed over" if pooled else "",
-            HIDING if people.fewest > 1 else "Small counts are shown" if self.small_counts else "",
+            HIDING if people.fewest > 1 else "Small counts are shown" if self.small_counts else HIDING_LATER,
             NO_COUNT if table["at_risk"][table["is_tick"]].isna().any() else "",
         )
         return ViewTable(table, note)
@@ -172,7 +173,7 @@ def _competes(result: Result) -> bool:
     return result.held_out.follow_up is not None and COMPETING in result.held_out.follow_up.event
 
 
-def _times(follow_up: FollowUp, up_to: float | None) -> tuple[np.ndarray, np.ndarray]:
+def _times(follow_up: FollowUp, unit: str, up_to: float | None) -> tuple[np.ndarray, np.ndarray]:
     """A grid that holds the horizon and no patient's own time, and which of its times are round ticks."""
     horizon, left = follow_up.horizon, max(2 * FEWEST_SHOWN, int(SHARE_LEFT * len(follow_up)))
     reached = np.sort(follow_up.time)[-left:][0]
@@ -180,10 +181,9 @@ def _times(follow_up: FollowUp, up_to: float | None) -> tuple[np.ndarray, np.nda
 
     def awkwardness(step: float) -> tuple[bool, float]:
         digits = len(f"{step:.6e}".partition("e")[0].replace(".", "").rstrip("0"))
-        is_usual = any(round(step, 9) % each == 0 for each in CALENDAR)
-        return end / step > MOST_TICKS * (1 if up_to else 1.3), (is_usual or digits) + abs(
-            end // step - USUAL_TICKS
-        ) / 3
+        is_usual = any(round(step, 9) % each == 0 for each in CALENDAR.get(unit, ()))
+        unusual = (is_usual or digits) + 1.2 * abs(log(end / step / USUAL_TICKS))
+        return end / step > MOST_TICKS * (1 if up_to else 1.3), unusual
 
     step = min((horizon * each for each in TICKS if each * horizon <= end), key=awkwardness)
     end = min(end, MOST_TICKS * step)
