@@ -1,6 +1,6 @@
 """The main verb."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias, Unpack
 
 from workbench.api.comparison import Comparison
@@ -12,7 +12,7 @@ from workbench.study.planning import plan_for
 from workbench.study.result import Result
 from workbench.study.runner import Watcher, run_plan
 
-Learners: TypeAlias = LearnerChoice | Iterable[LearnerChoice] | None
+Learners: TypeAlias = LearnerChoice | Iterable[LearnerChoice] | Mapping[str, LearnerChoice] | None
 
 
 @spelled_out
@@ -30,7 +30,7 @@ def compare(
     """Compare learners on a table of patients. What is left out is decided from the data.
 
     data: A Dataset, a DataFrame or a file.
-    learners: Lines such as 'svm C=1', lines from Weka, or scikit-learn estimators.
+    learners: Lines such as 'svm C=1', lines from Weka, or scikit-learn estimators. A dict gives them names.
     test: A second table to score on, in place of cross-validation.
     jobs: How many cores to use. By default, all.
     scheduler: The address of a Dask cluster for the folds.

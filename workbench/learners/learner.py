@@ -118,6 +118,10 @@ class Learner(Options):
         """Any steps that it holds within itself, and the learner behind them."""
         return (), self
 
+    def named_predictors(self) -> list[str]:
+        """Those that its options seem to name."""
+        return []
+
     def check_at_hand(self) -> None:
         """Raise a WorkbenchError if a saved study names it, but cannot bring it back."""
 

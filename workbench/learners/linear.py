@@ -127,6 +127,10 @@ class Regression(ScoringLearner):
     def _products(self) -> list[str]:
         return [" × ".join(map(str.strip, JOINERS.split(each, maxsplit=1))) for each in self.interactions]
 
+    def named_predictors(self) -> list[str]:
+        parts = (part.strip() for each in self.interactions for part in JOINERS.split(each))
+        return [*self.splines, *parts, *(each.partition(":")[0] for each in self.reference)]
+
     def proper_name(self) -> str:
         kind = self.shrinkage.replace("-", " ")
         said = {
@@ -234,7 +238,7 @@ class Regression(ScoringLearner):
         if self.splines:
             text.append(
                 f"Restricted cubic splines with {self.knots} knots at Harrell's centiles were used for "
-                f"{listing(self.splines, len(self.splines))}."
+                f"{listing(self.splines, len(self.splines))}. Tied values could leave fewer knots, or none."
             )
         if pairs := self._products:
             text.append(f"The model included the interaction{'s' if pairs[1:] else ''} {listing(pairs, len(pairs))}.")

@@ -18,12 +18,14 @@ from workbench.study.study import VALIDATION
 from workbench.weka.filters.names import is_filter, parse_filter
 from workbench.weka.schemes import is_scheme, parse_scheme
 
-LearnerChoice = str | Estimator
+LearnerChoice = str | Estimator | tuple[str, str | Estimator]  # the last has a name first
 
 LONGEST_LINE = 1_000_000
 # Quoted text, or a bar outside it.
 QUOTED_OR_BAR = re.compile(r"""'[^']*+'|"(?:\\.|[^"\\])*+"|\|""")
 WORD = re.compile(r"""(?:'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|[^\s|])++""")
+# An estimator's own text may hold `name=`, so ours comes before it.
+NAMED_ESTIMATOR = re.compile(rf"(scikit-learn name={WORD.pattern}) (.*)", re.DOTALL)
 LONGEST_NAME = 60
 
 
@@ -50,16 +52,24 @@ def parse_candidate(line: str, steps: Sequence[Step] = ()) -> Candidate:
     if _name(line) == "scikit-learn":
         from workbench.learners.adapter import Adapter
 
+        if named := NAMED_ESTIMATOR.match(line.strip()):
+            return _named(Candidate.of(Adapter.parse(named[2]), shared=steps), without_name(named[1])[1])
         return Candidate.of(Adapter.parse(line), shared=steps)
     unnamed, name = without_name(line)
     *step_lines, last = split_line(unnamed)
     own = [Only.parse(each) if _name(each).casefold() == Only.name else parse_step(each) for each in step_lines]
-    candidate = Candidate.of(_learner(last), own, steps)
+    return _named(Candidate.of(_learner(last), own, steps), name)
+
+
+def _named(candidate: Candidate, name: str | None) -> Candidate:
     if name is None:
         return candidate
     if name in LEARNERS and name != candidate.learner.name:
         raise WorkbenchError(f"'{name}' is another kind of learner, so it cannot name this one. Choose another name.")
-    return replace(candidate, name=name, title=name, line=with_name(candidate.line, name), is_named=True)
+    line = with_name(candidate.line, name)
+    if (kind := candidate.learner.name) == "scikit-learn":
+        line = with_name(kind, name) + candidate.line.removeprefix(kind)
+    return replace(candidate, name=name, title=name, line=line, is_named=True)
 
 
 def _learner(line: str) -> Learner:
@@ -73,6 +83,8 @@ def as_candidate(choice: LearnerChoice, steps: Sequence[Step] = ()) -> Candidate
     """A learner that is given as its line or as a scikit-learn estimator."""
     if isinstance(choice, str):
         return parse_candidate(choice, steps)
+    if isinstance(choice, tuple) and len(choice) == 2 and isinstance(choice[0], str):
+        return _named(as_candidate(choice[1], steps), without_name(with_name("learner", choice[0]))[1])
     # Imported late, since lines alone need nothing of scikit-learn.
     from workbench.learners.adapter import Adapter
     from workbench.learners.estimator import LearnerEstimator
@@ -81,6 +93,14 @@ def as_candidate(choice: LearnerChoice, steps: Sequence[Step] = ()) -> Candidate
     if isinstance(choice, LearnerEstimator):
         return Candidate.of(choice.learner(), choice.preprocessing, steps)
     return Candidate.of(Adapter.of(choice), shared=steps)
+
+
+def as_line_if_one(choice: LearnerChoice) -> LearnerChoice:
+    """A name with a line is itself a line."""
+    match choice:
+        case (str(name), str(line)):
+            return with_name(line, name)
+    return choice
 
 
 def split_line(line: str) -> list[str]:

@@ -1,7 +1,7 @@
 """From an analyst's choices to a Study, and from a Study to a Plan. Whatever cannot work is refused here."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, get_origin
 
@@ -18,7 +18,7 @@ from workbench.study.cohort import Cohort
 from workbench.study.designs import External, KFold
 from workbench.study.entering import check_values, entered
 from workbench.study.gather import gather, gather_test
-from workbench.study.lines import LearnerChoice, as_candidate, parse_design, parse_step
+from workbench.study.lines import LearnerChoice, as_candidate, as_line_if_one, parse_design, parse_step
 from workbench.study.own_columns import scores_of
 from workbench.study.plan import Candidate, Plan
 from workbench.study.review import settled
@@ -52,7 +52,10 @@ def make_study(
 def _as_field(key: str, value: Any) -> Any:
     field = Study.model_fields.get(key)
     if field and get_origin(field.annotation) is tuple:
+        value = value.items() if key == "learners" and isinstance(value, Mapping) else value
         each = (value,) if isinstance(value, str) or hasattr(value, "fit") or not np.iterable(value) else tuple(value)
+        if key == "learners":
+            return tuple(map(as_line_if_one, each))
         return tuple(map(str, each)) if key in ("competing", "censored") else each
     return str(value) if key in ("positive", "threshold") else value
 
@@ -196,4 +199,22 @@ def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
     for step in candidate.steps:
         check_step(step, sample)
         sample = replace(sample, weights=step.weigh(sample, cohort.study.seed))
-    learner.check(sample)
+    try:
+        learner.check(sample)
+    except WorkbenchError:
+        _check_named(candidate, cohort, sample.predictors.names)
+        raise
+
+
+def _check_named(candidate: Candidate, cohort: Cohort, given: Sequence[str]) -> None:
+    """A column of the table is no slip of spelling."""
+    for name in candidate.learner.named_predictors():
+        if name in cohort.roles and name not in given:
+            why = "is left out. Make it a predictor"
+            if name == cohort.study.target:
+                why = "is the outcome. Name a predictor"
+            elif candidate.columns:
+                why = "is not among its own predictors. Add it to them"
+            elif name in candidate.hidden:
+                why = "is an existing score. Give the learner its own predictors, with that among them"
+            raise WorkbenchError(f"{candidate.title} names {name}, which {why}, or take it out of the options.")
