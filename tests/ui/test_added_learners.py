@@ -25,6 +25,14 @@ def test_a_score_and_a_named_copy_are_added_compared_and_removed(tab):
     assert tab.run().space.asked["learners"] == ["logistic", "score column=old"] and not tab.space.asked["reference"]
 
 
+def test_a_scores_card_says_so_and_a_copy_is_offered_terms_of_its_own_predictors(tab):
+    tab.press("Add an existing score").set("selectbox", "Column of the existing score", "old")
+    assert tab.find("selectbox", "Role of old").value == "score"
+    assert "existing score" not in tab.find("selectbox", "Role of age").options
+    tab.press("Add a learner with its own predictors").set("multiselect", "Its predictors", ["age", "marker"])
+    assert ["age:marker"] in [each.options for each in tab.app.multiselect]
+
+
 def test_grades_are_put_in_order_by_picking_them(tab):
     tab.press("Add an existing score").set("selectbox", "Column of the existing score", "grade")
     assert "does not give their order" in tab.html("notice")

@@ -19,6 +19,7 @@ from workbench.steps.missing import Blanking
 from workbench.study.cohort import Cohort
 from workbench.study.gather import ALL_ROWS
 from workbench.study.lines import parse_step
+from workbench.study.own_columns import SCORE
 from workbench.study.study import Study
 
 
@@ -51,7 +52,9 @@ class Overview:
     def roles(self) -> dict[str, Role]:
         roles: dict[str, Role] = dict.fromkeys(self.dataset.frame.columns.tolist(), "predictor")
         found = self.cohort.roles if self.cohort else dict.fromkeys(self.study.ignore, "ignored")
-        roles.update((name, "left out") for name, role in found.items() if role != "predictor")
+        roles.update(
+            (name, "score" if role == SCORE else "left out") for name, role in found.items() if role != "predictor"
+        )
         if patient := self.cohort.linking if self.cohort else None:
             roles[patient] = "patient"
         if self.study.group:

@@ -30,7 +30,7 @@ from workbench.study.review import CODES
 from workbench.study.study import Study
 from workbench.views.kit.wording import filters_in_words
 
-Role = Literal["predictor", "outcome", "left out", "patient", "follow-up"]
+Role = Literal["predictor", "outcome", "left out", "patient", "follow-up", "score"]
 
 LONGEST_LIST = 200
 COLUMN_FIELDS = ("column", "columns", "range", "invert")  # the last two are Weka's, which go by position

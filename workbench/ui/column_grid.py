@@ -21,7 +21,8 @@ from workbench.ui.workspace import Workspace
 ACROSS, ON_A_PAGE = 4, 16
 COLOURS = 8  # as many as style.css has
 MOST_NAMED_BARS, MOST_IN_LEGEND = 6, 12
-ROLE_NAMES = {"patient": "patient/group"}
+ROLE_NAMES = {"patient": "patient/group", "score": "existing score"}
+WHY_IT_STAYS = {"patient": "Its values mark patients", "score": "It is a score under Options, Learners"}
 
 
 def find_columns(space: Workspace, overview: Overview) -> list[str]:
@@ -87,7 +88,7 @@ def _card(space: Workspace, overview: Overview, glance: Glance, colours: Sequenc
         kept(
             st.selectbox,
             plain(f"Role of {name}"),
-            get_args(Role),
+            [each for each in get_args(Role) if each != "score" or role == "score"],
             key=f"role:{name}",
             store={},
             default=role,
@@ -110,7 +111,7 @@ def _card(space: Workspace, overview: Overview, glance: Glance, colours: Sequenc
     if column == name and problem:
         notice(problem, "error")
     elif column == name and wished != role:
-        why = "Its values mark patients" if role == "patient" else "The audit, the design or a learner sets it aside"
+        why = WHY_IT_STAYS.get(role, "The audit, the design or a learner sets it aside")
         footnote(f"{why}, so it stays '{ROLE_NAMES.get(role, role)}'.")
 
 

@@ -129,7 +129,7 @@ def _copy(key: str, columns: Mapping[str, str], suited: Kinds) -> str:
             placeholder="all",
             help=tip,
         )
-    line = options_line(kind, suited[kind], columns, key)
+    line = options_line(kind, suited[kind], {name: columns[name] for name in own} or columns, key)
     return checked(
         with_name(f"only columns={shlex.quote(spell(tuple(own)))} | {line}" if own else line, name), titles[kind]
     )
