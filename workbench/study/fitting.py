@@ -15,6 +15,7 @@ from workbench.study.design import Fold
 from workbench.study.plan import Candidate
 from workbench.study.result import Failure
 from workbench.study.selections import rankings_in
+from workbench.study.separation import separating
 from workbench.study.threshold import Rule, choose_threshold
 
 
@@ -44,6 +45,7 @@ class FoldFit:
     threshold: float | None
     rankings: tuple[Ranking, ...] = ()
     parameters: int | None = None
+    separating: tuple[str, ...] | None = None
 
 
 def fit_task(work: Work, task: Task) -> list[FoldFit | Failure]:
@@ -74,6 +76,6 @@ def _fit(work: Work, candidate: Candidate, training: Training, held_out: Predict
     if work.positive is not None and work.rule.varies(candidate.learner):
         threshold = choose_threshold(work.rule, candidate.learner, training, work.positive)
     seconds = time.perf_counter() - start
-    return FoldFit(
-        candidate.name, values, seconds, dict(model.chosen()), threshold, tuple(rankings_in(model)), model.parameters()
-    )
+    rankings, parameters = tuple(rankings_in(model)), model.parameters()
+    endless = None if parameters is None else separating(model)
+    return FoldFit(candidate.name, values, seconds, dict(model.chosen()), threshold, rankings, parameters, endless)

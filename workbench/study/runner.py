@@ -24,6 +24,7 @@ from workbench.study.fitting import FoldFit, Task, Work, fit_task
 from workbench.study.plan import Candidate, Plan
 from workbench.study.result import UNNAMED_SITE, Failure, Result, Run
 from workbench.study.selections import tallied
+from workbench.study.separation import separation_findings, separation_of
 from workbench.threads import as_ready, thread_count
 from workbench.version import VERSION
 
@@ -102,7 +103,8 @@ def _reusable(plan: Plan, earlier: Result | None) -> dict[str, Run]:
     if dict(earlier.roles) != plan.cohort.roles:  # a score takes its column, and the rows that lack it, from the rest
         return {}
     repeatable = {each.line for each in plan.candidates if each.learner.abilities.repeatable}
-    by_line = {run.line: run for run in earlier.runs if run.line in repeatable}
+    sound = [run for run in earlier.runs if not separation_of(run.called, earlier.findings)]  # only a fit tells that
+    by_line = {run.line: run for run in sound if run.line in repeatable}
     return {
         each.name: replace(by_line[each.line], name=each.name, title=each.title)
         for each in plan.candidates
@@ -124,6 +126,10 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
     unused = _unused_rows(plan)
     extra = (Exclusion("a later row of a patient who was trained on", unused),) if unused else ()
     test = None if plan.scored is cohort else plan.scored
+    findings = [*cohort.findings, *(test.findings if test else ())]
+    for run in runs:
+        fitted = [fit.separating for fit in fits.get(run.name, ()) if isinstance(fit, FoldFit)]
+        findings += separation_findings(run.called, fitted)
     return Result(
         study=plan.study,
         labels=cohort.labels,
@@ -131,7 +137,7 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
         file_rows=len(cohort.dataset.frame),
         included_rows=len(cohort.sample) - unused,
         exclusions=cohort.exclusions + extra,
-        findings=tuple(dict.fromkeys(cohort.findings + (test.findings if test else ()))),
+        findings=tuple(dict.fromkeys(findings)),
         scheme=plan.design.scheme,
         methods=(plan.design.describe(), *(step.describe() for step in plan.shared_steps)),
         held_out=held_out,
