@@ -167,6 +167,70 @@ def test_the_development_patients_are_refused_even_in_another_file(first, tmp_pa
         wb.validate(model, first.sample(frac=1, random_state=0))
 
 
+def overlap(validation):
+    return [each.seen for each in validation.result.inflating]
+
+
+def test_development_rows_that_kept_their_order_are_found_by_the_model_alone(first, model, later, validation):
+    pooled = wb.validate(model, pd.concat([later[:333], first[20:430], later[333:]], ignore_index=True))
+    assert overlap(pooled) == ["The model was fitted to at least 350 of the 1,110 rows of this cohort."]
+    assert pooled.answer().startswith("These scores may be inflated")
+    assert not overlap(validation) and "could not make sure" in page(validation.report_bytes(".html"))
+    updated = wb.open_model(wb.recalibrate(model, validation).to_bytes())
+    assert "at least 300 of" in overlap(wb.validate(updated, later[:300]))[0]
+
+
+def test_no_checksum_stands_for_a_few_patients(first):
+    assert not trained(first[:49]).trained.checksums
+    visits = first.assign(patient=[f"P{at // 20}" for at in range(600)])
+    assert not trained(visits, group="patient").trained.checksums
+
+
+def test_the_development_table_finds_its_patients_in_any_order(first, later, tmp_path, cli):
+    own, other = (
+        each.drop(columns=["grade", "level"]).assign(mrn=[f"{site}{at:05}" for at in each.index], crp=each["level"])
+        for site, each in (("A", first), ("B", later))
+    )
+    own.to_csv(path := tmp_path / "first.csv", index=False)
+    model = wb.train(path, "logistic", target="outcome", **QUICK)
+    mixed = pd.concat([own[:120], other], ignore_index=True).sample(frac=1, random_state=0)
+    assert not overlap(wb.validate(model, mixed))
+    found = wb.validate(model, mixed, developed_on=path)
+    assert len(overlap(found)) == 1 and "holds 120 of the 820" in page(found.report_bytes(".html"))
+    assert "A00007" not in page(found.report_bytes(".html"))
+    returning = wb.validate(model, other.assign(mrn=[*own["mrn"][:30], *other["mrn"][30:]]), developed_on=path)
+    assert "test-patients" in codes(returning)
+    assert "are not those of first.csv" in page(wb.validate(model, other, developed_on=path).report_bytes(".html"))
+    with pytest.raises(WorkbenchError, match="differs from it"):
+        wb.validate(model, other, developed_on=mixed)
+    model.save(tmp_path / "m.wbmodel")
+    mixed.to_csv(tmp_path / "mixed.csv", index=False)
+    said = cli("validate", tmp_path / "m.wbmodel", tmp_path / "mixed.csv", "--developed-on", path)
+    assert "may be inflated" in said[1]
+
+
+def test_kilograms_for_pounds_are_asked_about(first, later):
+    pounds = [each.assign(weight=np.random.default_rng(0).lognormal(4.85, 0.2, len(each))) for each in (first, later)]
+    model = trained(pounds[0])
+    with pytest.raises(Question, match="weight"):
+        wb.validate(model, pounds[1].assign(weight=pounds[1]["weight"] * 0.4536))
+    assert "test-values" not in codes(wb.validate(model, pounds[1]))
+
+
+def test_a_lacking_predictor_is_pointed_to_its_longer_name(model, later):
+    with pytest.raises(WorkbenchError, match=r"If 'Age in years' is age"):
+        wb.validate(model, later.rename(columns={"age": "Age in years"}))
+
+
+def test_showing_or_recalibrating_a_model_that_holds_patients_says_so(first, later, tmp_path, cli):
+    trained(first, "knn k=9").save(path := tmp_path / "knn.wbmodel")
+    later.to_csv(table := tmp_path / "later.csv", index=False)
+    shown = cli("show", path)[1]
+    assert "holds the predictor values" in shown and shown.startswith("Nearest neighbours")
+    assert "holds the predictor values" in cli("show", path, "--json")[2]
+    assert "holds the predictor values" in cli("validate", path, table, "--recalibrate", tmp_path / "new.wbmodel")[2]
+
+
 def test_the_rest_of_the_development_file_can_validate_once_its_filter_is_lifted(first):
     table = first.drop(columns=["grade", "level"]).assign(site=np.resize(["north", "south"], len(first)))
     model = wb.train(table, "logistic", target="outcome", filters="site = north", **QUICK)

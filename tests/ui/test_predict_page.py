@@ -76,6 +76,16 @@ def test_a_model_is_validated_recalibrated_and_still_at_hand_under_its_validatio
     assert "In development its AUC was" in answer(trained.visit("predict")) and len(wb.History().entries()) == 1
 
 
+def test_the_open_table_gives_away_its_own_patients_in_a_validation(page_test, ward_csv):
+    compared = wb.compare(ward_csv, learners=["logistic"], **QUICK)
+    tab = page_test("predict", ward_csv, comparison=compared).press("Train the model").finish()
+    some = pd.read_csv(ward_csv).sample(120, random_state=0)
+    tab.app.file_uploader[1].set_value(("some.csv", some.to_csv(index=False).encode(), "text/csv"))
+    assert "may be inflated" in answer(tab.run().finish())
+    tab.press("Remove").app.file_uploader[1].set_value(("few.csv", b"pulse,died\n70,no\n", "text/csv"))
+    assert "How it differs" in tab.run().finish().html("notice error")
+
+
 def test_a_doubt_about_units_and_a_strange_label_are_answered_on_the_page(trained, ward):
     outcome = ward["outcome"].astype(str).replace("ill", "sick")
     trained.app.file_uploader[1].set_value(

@@ -25,12 +25,12 @@ from workbench.explain.equation.reading import equation_of, fit_findings
 from workbench.explain.shapley import Progress
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
-from workbench.registry import LEARNERS
 from workbench.report.model.account import account_of, held_out_scores
 from workbench.report.model.contents import methods_paragraphs, model_document, model_summary, recalibration_text
 from workbench.report.model.inputs import printed_inputs
 from workbench.report.model.joint import joint_document
 from workbench.report.model.wording import RESEARCH_ONLY as RESEARCH_ONLY
+from workbench.report.model.wording import learner_title
 from workbench.report.summary import Json
 from workbench.report.write import check_ending, document_bytes
 from workbench.steps.missing import Blanking
@@ -40,6 +40,7 @@ from workbench.study.average_risk import OFF_ON_AVERAGE, off_on_average
 from workbench.study.cohort import Cohort
 from workbench.study.gather import deciding_columns
 from workbench.study.lines import LearnerChoice
+from workbench.study.overlap import run_checksums
 from workbench.study.own_columns import bearing_on, given_to
 from workbench.study.plan import Candidate
 from workbench.study.planning import plan_for
@@ -49,6 +50,7 @@ from workbench.study.report import Report
 from workbench.study.result import Result
 from workbench.study.row_numbers import without_identifiers
 from workbench.study.runner import Watcher, run_plan
+from workbench.study.separation import SEPARATION, separation_of
 from workbench.study.trained import MOVED, Trained
 from workbench.study.winner import contenders
 from workbench.study.withholding import Withheld, secrets, withheld
@@ -171,9 +173,8 @@ class TrainedModel:
     def describe(self) -> str:
         """What it predicts, from what, and at which threshold."""
         trained, study, count = self.trained, self.trained.study, len(self.trained.columns)
-        title = LEARNERS.look_up(trained.name).title if trained.name in LEARNERS else trained.name
         text = (
-            f"{title} predicts {trained.titles.title(str(study.target))}{trained.outcome.by_when} "
+            f"{learner_title(trained)} predicts {trained.titles.title(str(study.target))}{trained.outcome.by_when} "
             f"from {counted(count, 'predictor')}. "
             f"It was trained on {trained.rows:,} rows of {study.source.name} on {trained.created[:10]}."
         )
@@ -334,8 +335,10 @@ def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedMode
         codes=_deciding_codes(cohort),
         account=replace(account, preprocessing=told(account.preprocessing)),
         background=background_of(model, safe.cohort.sample, measured, study.seed),
+        checksums=run_checksums(replace(safe.cohort.sample, predictors=measured), cohort.identifiers),
     )
-    trained = replace(trained, findings=(*trained.findings, *fit_findings(trained)))
+    of_fit = fit_findings(trained) or separation_of(run.called, result.findings)
+    trained = replace(trained, findings=(*trained.findings, *of_fit))
     return TrainedModel(trained, cohort.dataset.source.path)
 
 
@@ -362,7 +365,7 @@ def _retelling(candidate: Candidate, safe: Withheld) -> Callable[[str], str]:
 
 def _travelling(findings: Sequence[Finding]) -> list[Finding]:
     """A remedy may name values, and nothing can apply it to a finished model."""
-    return [finding.offering() for finding in findings if finding.level in ("inflates", "warning")]
+    return [each.offering() for each in findings if each.level in ("inflates", "warning") and each.code != SEPARATION]
 
 
 def _threshold_basis(result: Result, candidate: Candidate) -> str:

@@ -11,10 +11,10 @@ import numpy as np
 
 from workbench.api.comparison import Comparison
 from workbench.api.models import TrainedModel, open_model
-from workbench.api.tables import Table, Upload, new_dataset
+from workbench.api.tables import Table, Upload, as_studied, new_dataset
 from workbench.data.dataset import Reading
 from workbench.data.matching import coded_in_use, positions
-from workbench.errors import WorkbenchError
+from workbench.errors import Finding, WorkbenchError
 from workbench.measures.patients import FEWEST_SHOWN, patients_of
 from workbench.report.model.account import dependence
 from workbench.report.model.contents import methods_paragraphs
@@ -25,6 +25,8 @@ from workbench.study.cohort import Cohort
 from workbench.study.development import Development, Differences, Recalibration
 from workbench.study.following import check_new_follow_up
 from workbench.study.new_cohort import filter_column, known_labels, new_cohort, titles_for
+from workbench.study.overlap import UNCHECKED as UNCHECKED
+from workbench.study.overlap import known_runs, run_checksums, shared_with
 from workbench.study.recalibration import for_classes, for_number, recalibrated
 from workbench.study.threshold import Rule, default_rule
 from workbench.study.trained import Trained
@@ -56,6 +58,7 @@ def validate(
     lift: str | Iterable[str] = (),
     group: str | None = None,
     accept: str | Iterable[str] = (),
+    developed_on: Table | None = None,
     reading: Reading | None = None,
 ) -> Comparison:
     """Score a saved model on a new cohort. Nothing is refitted, and the development table is not needed.
@@ -70,6 +73,7 @@ def validate(
     lift: Columns whose filters from development are not to apply.
     group: The column that tells which rows are one patient's.
     accept: Columns that are right, however unlike development they are.
+    developed_on: The model's own table, to make sure that none of its patients is in the new cohort.
     reading: How to read the file.
     """
     start, opened = time.perf_counter(), model if isinstance(model, TrainedModel) else open_model(model)
@@ -84,7 +88,8 @@ def validate(
     cohort, unit = new.cohort, trained.study.time_unit(trained.titles)
     check_new_follow_up(cohort.study, unit, cohort.dataset, cohort.sample.follow_up)
     described = profile(cohort, cohort.sample.predictors, development.profile)
-    findings = [*check_other_patients(development, cohort, described), *cohort.findings]
+    findings = check_other_patients(development, cohort, described)
+    findings += [*_overlap(trained, cohort, developed_on), *cohort.findings]
     check_same_measures(development, new, described, trained.titles.units.get(cohort.outcome.column, ""))
     # A filter that names patients has become row numbers.
     own = tuple(line for line in cohort.study.filters if line not in trained.study.filters)
@@ -144,6 +149,7 @@ def recalibrate(model: TrainedModel, validation: Comparison, *, slope: bool | No
         findings=tuple(each for each in trained.findings if each.code != OFF_ON_AVERAGE),
         account=account,
         recalibrations=(*trained.recalibrations, done),
+        checksums=(*trained.checksums, *run_checksums(cohort.sample, trained.identifiers)),
     )
     return TrainedModel(updated, cohort.dataset.source.path)
 
@@ -204,6 +210,27 @@ def _development(trained: Trained, asked: Differences, path: str | None) -> Deve
         asked=asked,
         path=path,
     )
+
+
+def _overlap(trained: Trained, cohort: Cohort, table: Table | None) -> list[Finding]:
+    in_order, source = known_runs(trained.checksums, cohort, trained.identifiers), trained.study.source
+    if table is None:
+        return in_order or [UNCHECKED]
+    dataset = as_studied(table, source)
+    if dataset.source.digests != source.digests:
+        raise WorkbenchError(
+            f"The model was developed on {source.name}, and the table given for that differs from it. "
+            "Give that very file, or none."
+        )
+    accepted = Differences(accept=(*trained.study.accept, "patients"))
+    try:
+        developed = new_cohort(_development(trained, accepted, None), dataset).cohort
+    except WorkbenchError:  # which is no fault of the new cohort
+        return in_order or [replace(UNCHECKED, done=f"{source.name} could not be read as it was in development.")]
+    found = shared_with(developed, cohort)
+    if in_order and not any(each.level == "inflates" for each in found):
+        return [*in_order, *(each for each in found if each.code != UNCHECKED.code)]
+    return found
 
 
 def _classes_to_move(cohort: Cohort) -> np.ndarray:

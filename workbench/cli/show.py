@@ -8,7 +8,7 @@ from typer import Argument, Option
 from workbench.api.outputs import MODEL
 from workbench.cli.arguments import Jobs
 from workbench.cli.outputs import OutputOptions
-from workbench.cli.printing import paragraph, print_findings, print_json, print_table, say
+from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, say
 from workbench.cli.run import Data, Test
 from workbench.errors import WorkbenchError
 
@@ -47,7 +47,7 @@ def show(
         outputs.deliver(open_study(saved, data, test), jobs, new=False)
         return
     from workbench.api.equations import save_files
-    from workbench.api.models import open_model
+    from workbench.api.models import HOLDS_PATIENTS, open_model
 
     own = OutputOptions(outputs.as_json, reports=outputs.reports, title=outputs.title, notes=outputs.notes)
     if data or test or vars(outputs) | {"overwrite": False} != vars(own):
@@ -62,6 +62,8 @@ def show(
         model.report(path, others, overwrite=outputs.overwrite, title=outputs.title, notes=outputs.notes or "")
     if outputs.as_json:
         print_json(model.summary())
+        if model.holds_patients:
+            note(HOLDS_PATIENTS)
     else:
         print_model(model)
         print_table(model.printed_inputs(), "What it needs")
@@ -78,13 +80,17 @@ def print_equation(model: "TrainedModel") -> None:
     for caption, printed in equation.printed().items():
         say()
         print_table(printed.cells, caption)
-        for note in printed.notes:
-            paragraph(note)
+        for text in printed.notes:
+            paragraph(text)
 
 
 def print_model(model: "TrainedModel") -> None:
+    from workbench.api.models import HOLDS_PATIENTS
+
     paragraph(model.describe())
     say()
     print_table(model.printed_scores())
     say()
     print_findings(model.trained.findings)
+    if model.holds_patients:
+        paragraph(HOLDS_PATIENTS)

@@ -34,6 +34,4 @@ def train(
         model.report(path, overwrite=overwrite)
     print_model(model)
     say(f"Saved {out}.")
-    if model.holds_patients:
-        paragraph(models.HOLDS_PATIENTS)
     paragraph(models.RESEARCH_ONLY)

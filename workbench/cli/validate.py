@@ -29,6 +29,9 @@ def validate(
     lift: Annotated[Texts, Option(metavar="COL", help="Do not apply the model's filters on this column.")] = None,
     group: Annotated[str | None, Option(metavar="COL", help="Tells which rows are one patient's.")] = None,
     accept: Annotated[Texts, Option(metavar="COL", help="It is right, however unlike development it is.")] = None,
+    developed_on: Annotated[
+        Path | None, Option(metavar="FILE", help="The model's own table, to look for its patients in the new one.")
+    ] = None,
     recalibrate: Annotated[
         Path | None, Option(metavar="OUT.wbmodel", help="Save a model that is recalibrated to this cohort.")
     ] = None,
@@ -45,6 +48,7 @@ def validate(
 ) -> None:
     """Score a saved model on a new cohort, with no refit, and recalibrate it if asked."""
     import workbench as wb
+    from workbench.api.models import HOLDS_PATIENTS
 
     if slope is not None and not recalibrate:
         raise WorkbenchError("--slope and --no-slope say how to recalibrate. Add --recalibrate OUT.wbmodel.")
@@ -52,7 +56,7 @@ def validate(
         raise WorkbenchError("--with names a study for the joint report. Add --joint-report OUT.html.")
     if outputs.weka_text:
         raise WorkbenchError("Weka's text needs the training rows, which a validation lacks. Leave out --weka-text.")
-    inputs, overwrite = (model, file, *(studies or ())), outputs.overwrite
+    inputs, overwrite = (model, file, developed_on, *(studies or ())), outputs.overwrite
     outputs.check(*inputs)
     check_outputs([(MODEL, recalibrate)], inputs, overwrite, [*(joint_reports or ()), *(outputs.reports or ())])
     opened, others = wb.open_model(model), [wb.open_study(each) for each in studies or ()]
@@ -67,6 +71,7 @@ def validate(
         lift=lift or (),
         group=group,
         accept=accept or (),
+        developed_on=developed_on,
         reading=wb.Reading.checked(reading.fields(), "the reader"),
     )
     final = wb.recalibrate(opened, validation, slope=slope) if recalibrate else opened
@@ -74,5 +79,7 @@ def validate(
     if recalibrate:
         final.save(recalibrate, overwrite=overwrite)
         note(f"Saved {recalibrate}. {final.recalibration()}")
+        if final.holds_patients:
+            note(HOLDS_PATIENTS)
     for path in joint_reports or ():
         final.report(path, [*others, delivered], overwrite=overwrite, title=outputs.title)

@@ -98,6 +98,7 @@ def find_columns(dataset: Dataset, names: Sequence[str]) -> list[str]:
     spelled = {name: spare[at] for name, at in zip(loose, places, strict=True) if at >= 0 and not shared[at]}
     if lacking := [name for name in loose if name not in spelled]:
         near = get_close_matches(lacking[0], spare, n=1)
+        near = near or [name for name in spare if name.casefold().startswith(lacking[0].casefold())]
         hint = f" If '{near[0]}' is {lacking[0]}, rename it." if near else ""
         raise WorkbenchError(
             f"{dataset.source.name} lacks the column{'s' * (len(lacking) > 1)} {listing(lacking)}.{hint} "

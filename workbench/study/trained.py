@@ -53,6 +53,7 @@ class Trained:
     codes: dict[str, dict[str, str]] = field(default_factory=dict)  # value labels of the outcome and filtered columns
     recalibrations: tuple[Recalibration, ...] = ()
     background: np.ndarray | None = None  # invented patients, against whom reasons are found
+    checksums: tuple[int, ...] = ()  # of runs of the rows that it was fitted or recalibrated to
 
     @property
     def reference(self) -> Reference:

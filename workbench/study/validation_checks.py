@@ -15,12 +15,13 @@ from workbench.study.cohort import Cohort
 from workbench.study.development import FOLLOWED, Development
 from workbench.study.inclusion import include
 from workbench.study.new_cohort import NewCohort
-from workbench.study.reference import HIGH, LOW, NEW_CODE, UNREAD, UNSEEN
+from workbench.study.reference import HIGH, LOW, NEW_CODE, SHIFTED, UNREAD, UNSEEN
 from workbench.study.result import Result
 from workbench.study.study import Study
 
 ENOUGH = 100  # events, and patients without one
 STRANGE_SHARE = 0.2
+MOVED_SHARE = 0.5  # of values outside their usual range, though not far: kilograms for pounds
 FURTHEST_OUTCOME = 2  # in standard deviations
 FURTHEST_FOLLOW_UP = 6  # times as long; weeks and days are 7 apart
 FEWEST_FIGURES = 6
@@ -56,7 +57,11 @@ def check_same_measures(development: Development, new: NewCohort, profile: pd.Da
             f"{cohort.dataset.source.name}: {target} is in {own} here, but was in {unit} in development. Convert it."
         )
     strange = np.isin(new.marks, (LOW, HIGH, UNSEEN, NEW_CODE, UNREAD))
-    counts, given = strange.sum(axis=0), (strange | ~np.isnan(cohort.sample.predictors.values)).sum(axis=0)
+    values = cohort.sample.predictors.values
+    given = (strange | ~np.isnan(values)).sum(axis=0)
+    outside = (values < reference.ranges.low) | (values > reference.ranges.high)
+    moved = (new.marks == SHIFTED).any(axis=0) & (outside.sum(axis=0) > MOVED_SHARE * given)
+    counts = (strange | (outside & moved)).sum(axis=0)
     doubts = {
         column.name: f"{counts[at]:,} of {given[at]:,} values are "
         + ("categories that it has not seen" if column.labels else f"unlike the usual {reference.usual(at)}")

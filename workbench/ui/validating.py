@@ -5,17 +5,25 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from workbench import Question, Reading, Result
+from workbench import Dataset, Question, Reading, Result
 from workbench.api.comparison import Comparison
 from workbench.api.declarations import BesideDevelopment
 from workbench.api.models import TrainedModel
 from workbench.api.setup import without_flags
 from workbench.api.tables import Upload
-from workbench.api.validation import NewTableChoices, choices_in, endings, filtered_columns, recalibrate, validate
+from workbench.api.validation import (
+    UNCHECKED,
+    NewTableChoices,
+    choices_in,
+    endings,
+    filtered_columns,
+    recalibrate,
+    validate,
+)
 from workbench.errors import WorkbenchError
 from workbench.ui.background import show_job, start_job
 from workbench.ui.comparing import keep_in_history
-from workbench.ui.display import download, explained, notice, plain, say, text_table
+from workbench.ui.display import download, explained, footnote, notice, plain, say, text_table
 from workbench.ui.findings import show_findings
 from workbench.ui.inputs import kept, kept_files, was_pressed
 from workbench.ui.navigation import go_to
@@ -24,6 +32,7 @@ from workbench.ui.result_table import run_key
 from workbench.ui.scoring import reading_form
 from workbench.ui.workspace import Finished, workspace
 
+WHERE = " Answer under 'How it differs'."
 UPDATES = {None: "As the size of the cohort allows", False: "The intercept alone", True: "The intercept and the slope"}
 
 
@@ -53,9 +62,10 @@ def validate_tab(chosen: Chosen) -> None:
     [file] = files
     with options.popover("How it differs", width="stretch", key="validate:options"):
         asked = _differences(model, file, reading, f"{key}:{file[0]}")
-    settings, job = (file, reading, asked), space.jobs.get(key)
+    own = _own_table(chosen)
+    settings, job = (file, reading, asked, own is None), space.jobs.get(key)
     if job is None or job.settings != settings or (job.state == "cancelled" and was_pressed("Validate")):
-        start_job(key, "Validating", settings, _validated, model, Upload(*file), reading, asked, then=_kept)
+        start_job(key, "Validating", settings, _validated, model, Upload(*file), reading, asked, own, then=_kept)
     found = show_job(key)
     if isinstance(found, Finished):
         _outcome(chosen, found, PurePath(file[0]).stem)
@@ -67,12 +77,22 @@ def validate_tab(chosen: Chosen) -> None:
             st.rerun()
 
 
-def _validated(model: TrainedModel, file: Upload, reading: Reading, asked: dict[str, Any]) -> Any:
+def _own_table(chosen: Chosen) -> Dataset | None:
+    """The table that the model was developed on, if that is open."""
+    table = workspace().dataset
+    return table if table and table.source.digests == chosen.model.trained.study.source.digests else None
+
+
+def _validated(model: TrainedModel, file: Upload, reading: Reading, asked: dict[str, Any], own: Dataset | None) -> Any:
     try:
-        return validate(model, file, reading=reading, **asked)
+        return validate(model, file, reading=reading, developed_on=own, **asked)
     except Question as question:
         doubted = [name for answer in question.answers for name in answer.accept if name != "patients"]
-        return str(question) + ("" if doubted else " Answer under 'How it differs'."), doubted
+        return str(question) + ("" if doubted else WHERE), doubted
+    except WorkbenchError as error:
+        if (message := without_flags(str(error))) == str(error):
+            raise
+        raise WorkbenchError(message + WHERE) from None
 
 
 def _kept(found: Any) -> Any:
@@ -130,6 +150,9 @@ def _outcome(chosen: Chosen, finished: Finished, stem: str) -> None:
                     space.show(*finished)
                 go_to("result")
         show_findings([each for each in validation.findings if each.level in ("warning", "inflates")], None)
+        for each in validation.findings:
+            if each.code == UNCHECKED.code:
+                footnote(each.text + (" Open it on the Data page." if each == UNCHECKED else ""))
         st.caption("One report of the model's development and this validation")
         studies = [*filter(None, [chosen.comparison]), validation]
         with st.container(horizontal=True):

@@ -13,7 +13,10 @@ from workbench.views.kit.names import labelled_finding, learner_in_sentence
 from workbench.views.kit.wording import sentences
 
 # A reader of the summary must know of these, since the scores may mean something else.
-CAUTIONS = ("few-events", "reversed", "test-values", "lifted-filter", "no-group", "absent-classes")
+CAUTIONS = (
+    *("few-events", "reversed", "test-values", "unseen-labels", "lifted-filter", "no-group", "absent-classes"),
+    *("test-patients", "test-rows"),
+)
 DEVELOPMENT = "Development of the model"
 LACKING = "The model was saved by an earlier release, which did not keep the development cohort's characteristics."
 

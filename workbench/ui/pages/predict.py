@@ -46,6 +46,8 @@ def show() -> None:
         elif space.comparison and space.comparison.result.development:
             if not (chosen := validated_model(space.comparison.result)):
                 notice("The result on show is a validation, which does not hold its model. Open the saved model.")
+            else:
+                controls.caption("The result on show is its validation. To train another, open a run from History.")
         elif space.comparison:
             chosen = _trained(space.comparison.result, controls)
         else:
