@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from workbench.data.survival import censoring_weights
 from workbench.errors import Finding
 from workbench.study.result import Result, Run
 
@@ -14,8 +13,7 @@ def off_on_average(result: Result, run: Run) -> list[Finding]:
     """Judged by the held-out risks, so that it holds whatever the cause. It names the class that is most overrated."""
     if not result.labels:
         return []
-    y, follow_up = result.held_out.y, result.held_out.follow_up
-    weights = None if follow_up is None else censoring_weights(follow_up)
+    y, weights = result.held_out.y, result.held_out.weighing.weights
     said, seen = run.values.mean(axis=0), np.bincount(y, weights, len(result.labels)) / len(y)
     at = int((said - seen).argmax())
     error = np.sqrt(said[at] * (1 - said[at]) * result.held_out.repeats / len(y))
