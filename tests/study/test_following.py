@@ -34,9 +34,10 @@ def test_the_event_counts_up_to_the_horizon_and_the_time_is_no_predictor(table):
 def test_patients_who_end_a_trial_on_the_same_day_are_not_taken_for_one():
     rng = np.random.default_rng(0)
     died = rng.random(1200) < 0.1
-    days = np.where(died, rng.integers(0, 40, 1200), rng.integers(40, 400, 1200))
+    days = 2 * rng.integers(0, 200, 1200) + died  # visits and deaths seldom share a day
     table = pd.DataFrame({"marker": rng.normal(died), "days": days, "status": np.where(died, "died", "alive")})
-    assert wb.inspect(table, **OUTCOME).summary()["question"] is None
+    seen = wb.inspect(table, **OUTCOME)
+    assert seen.question is None and seen.cohort.sample.groups is None
 
 
 def test_two_dates_give_days_and_one_date_asks_for_the_other(table):

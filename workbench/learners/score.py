@@ -25,7 +25,7 @@ class Score(Learner):
 
     name = "score"
     title = "Existing score"
-    abilities = Abilities(frozenset({"two classes", "number"}) | FOLLOW_UP, saveable=False, baseline=True)
+    abilities = Abilities(frozenset({"two classes", "number", "event by a horizon"}), saveable=False, baseline=True)
 
     column: str = Field(description="The column that holds each patient's score.")
     scale: Literal["risk", "percent", "points", "outcome"] | None = Field(

@@ -77,7 +77,8 @@ def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
     # Keeping a column overrules what was inferred from its values, but a patient's number still groups the rows.
     labelling = [at for at in (*identifiers, *free_text) if not kept[at] or names_patient(names[at])]
     kinds = row_kinds(survey, (measures & ~aside) | kept)
-    patients, key = _find_patients(survey, wishes.group, labelling, measures, kept, first_of_kind(kinds))
+    no_key = kept | np.array([name in wishes.times for name in names], dtype=bool)
+    patients, key = _find_patients(survey, wishes.group, labelling, measures, no_key, first_of_kind(kinds))
     for at, each in ((each.column, each) for each in patients if each.column not in identifiers):
         if survey.is_category[at] or (key.labels if key and key.column == at else _runs_on(survey, at)):
             free_text.pop(at, None)
@@ -88,8 +89,7 @@ def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
     if groups is not None and any(each.is_set for each in patients):
         people = _group(survey, wishes, [each for each in patients if not each.is_set], copies)[0]
         people = np.arange(len(groups)) if people is None else people
-    unasked = {*wishes.reserved, *wishes.times}
-    is_open = key and not key.settled and not wishes.as_declared and names[key.column] not in unasked
+    is_open = key and not key.settled and not wishes.as_declared and names[key.column] not in wishes.reserved
     question = _ask(survey, key) if key and is_open and _count(groups, len(kinds)) > 1.5 * key.count else None
 
     predictors = ~aside
@@ -152,7 +152,7 @@ def _find_patients(
     group: str | None,
     labelling: list[int],
     measures: np.ndarray,
-    kept: np.ndarray,
+    no_key: np.ndarray,
     originals: np.ndarray,
 ) -> tuple[list[Grouping], Key | None]:
     """The analyst's grouping and any other that the table shows, with the column that values alone point to.
@@ -170,7 +170,7 @@ def _find_patients(
     if shown is not None:
         shown = by_prefix(survey, shown.column, measures) or shown
     elif not found or found[0].is_set or found[0].count == len(survey.sample):
-        candidates = measures & ~kept
+        candidates = measures & ~no_key
         candidates[labelling] = True
         candidates[[each.column for each in found]] = False
         prefixes = (by_prefix(survey, index, measures) for index in labelling)
