@@ -5,6 +5,7 @@ from math import floor, isnan, log10
 import numpy as np
 
 from workbench.data.sample import Column
+from workbench.measures.estimate import Estimate
 from workbench.measures.measure import Measure
 
 DASH = "–"
@@ -16,11 +17,13 @@ def figure(value: float, decimals: int = 3) -> str:
 
 
 def decimals_for(measure: Measure | None, size: float) -> int:
-    """Three, or more for an error in the units of an outcome so small that three would print little but zeros."""
+    """Three, but an error in the outcome's units has more if it is tiny, and only four digits if it is large."""
     return decimals_to_show(size) if measure and measure.in_units else 3
 
 
 def decimals_to_show(size: float) -> int:
+    if abs(size) >= 10:
+        return max(0, 4 - len(f"{abs(size):.0f}"))
     return 2 - floor(log10(abs(size))) if 1e-12 < abs(size) < 0.01 else 3
 
 
@@ -28,9 +31,23 @@ def with_interval(
     value: float, low: float, high: float, measure: Measure | None = None, decimals: int | None = None
 ) -> str:
     """`0.832 (0.790 to 0.871)`, or the value alone where it has no interval."""
-    decimals = decimals or decimals_for(measure, value if isnan(low) else max(abs(low), abs(high)))
+    decimals = _decimals(measure, value, low, high) if decimals is None else decimals
     text = figure(value, decimals)
     return text if isnan(low) else f"{text} ({figure(low, decimals)} to {figure(high, decimals)})"
+
+
+def stated(estimate: Estimate, measure: Measure | None = None, more: str = "") -> str:
+    """For a sentence, with the digits of a table: `0.832 (95% interval 0.790 to 0.871)`. `more` ends the bracket."""
+    value, low, high, _ = estimate.cells()
+    return with_interval(value, low, high, measure).replace("(", "(95% interval ").replace(")", f"{more})")
+
+
+def _decimals(measure: Measure | None, value: float, low: float, high: float) -> int:
+    return decimals_for(measure, value if isnan(low) or abs(value) >= 1 else max(abs(low), abs(high)))
+
+
+def percent(risk: float) -> str:
+    return f"{risk:.1%}".replace(".0%", "%")
 
 
 def plain(value: float, digits: int = 3) -> str:

@@ -94,17 +94,19 @@ def test_many_classes_and_a_number_are_validated(first, later):
 
 
 def test_the_cohorts_stand_side_by_side_with_standardised_differences(first, later, validation):
-    table = validation.view("cohorts").set_index(["characteristic", "level"])["difference"]
+    table = validation.view("cohorts").set_index(["characteristic", "level"])["smd"]
     spread = np.sqrt((first["age"].var() + later["age"].var()) / 2)
-    assert table["age", ""] == pytest.approx((later["age"].mean() - first["age"].mean()) / spread, abs=2e-3)
+    assert table["age", ""] == pytest.approx(abs(later["age"].mean() - first["age"].mean()) / spread, abs=2e-3)
     now, then = ((each["outcome"] == "ill").mean() for each in (later, first))
-    assert table["outcome", "ill"] == pytest.approx((now - then) / np.sqrt((now * (1 - now) + then * (1 - then)) / 2))
+    assert table["outcome", "ill"] == pytest.approx(
+        abs(now - then) / np.sqrt((now * (1 - now) + then * (1 - then)) / 2)
+    )
 
 
-def test_a_small_count_of_the_new_cohort_is_hidden_with_its_difference(model, later):
+def test_a_small_count_of_the_new_cohort_is_hidden(model, later):
     gaps = later.assign(glucose=later["glucose"].mask(later.index < 3))
     row = wb.validate(model, gaps).view("cohorts").query("level == '(missing)'").iloc[0]
-    assert row["development_count"] == 0 and np.isnan(row[["count", "share", "difference"]].astype(float)).all()
+    assert row["development_count"] == 0 and np.isnan(row[["count", "share"]].astype(float)).all()
 
 
 def test_the_outcome_is_read_as_in_development(first, later):

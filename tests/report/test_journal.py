@@ -227,15 +227,16 @@ def test_the_simplest_model_will_do_only_where_a_gain_is_ruled_out(rows, skills,
 def test_the_summary_says_how_the_risks_are_off():
     result = invented(2000, folds=1, skills={"svm": 1})
     y, risk = result.held_out.y, result.runs[0].values[:, 1]
-    assert calibration(result).endswith("1 is ideal.")
+    assert calibration(result).endswith("; neither is shown to differ from the ideal of 1.")
     halved = calibration(result_of(y, {"svm": risk / 2}))
-    assert f"was {2 * y.sum() / risk.sum():.2f}" in halved and "too low on average" in halved
+    assert f"was {2 * y.sum() / risk.sum():.3f}" in halved and "too low on average" in halved
 
 
 def test_a_number_has_the_slope_of_the_observed_on_the_predicted():
     result = invented(shares=(), skills={"svm": 1})
     result = replace(result, runs=(replace(result.runs[0], values=result.runs[0].values * 2),))
-    assert f"was {linregress(result.runs[0].values[:, 0], result.held_out.y).slope:.2f} (" in calibration(result)
+    assert f"was {linregress(result.runs[0].values[:, 0], result.held_out.y).slope:.3f} (" in calibration(result)
+    assert calibration(result).endswith("so its predictions were too extreme.")
 
 
 def test_the_summary_gives_the_thresholds_at_which_the_risks_are_of_use():

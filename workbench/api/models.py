@@ -184,7 +184,7 @@ class TrainedModel:
             text += f" It was recalibrated to {done.rows:,} rows of {done.study.source.name} on {done.created[:10]}."
         if trained.threshold is None:
             return text
-        return f"{text} It says '{study.positive}' from a risk of {trained.threshold:.3g}, {trained.threshold_basis}."
+        return f"{text} It says '{study.positive}' from a risk of {trained.threshold:.4g}, {trained.threshold_basis}."
 
     def in_words(self, predictions: pd.DataFrame) -> str:
         """The first row of `predict`'s table, in a few sentences."""

@@ -23,7 +23,7 @@ from workbench.learners.solvers.penalised import Basis, Loss, try_penalties
 from workbench.learners.training import Training
 from workbench.learners.tuning import round_values
 from workbench.steps.columns import MADE_BY_A_STEP
-from workbench.steps.encode import MOST_INDICATOR_CELLS, MOST_LABELS, Encoding
+from workbench.steps.encode import GAPS_METHOD, MOST_INDICATOR_CELLS, MOST_LABELS, Encoding
 from workbench.steps.terms import JOINERS, Expanded, TermEncoder, check_numbers, pair_in
 
 TOLERANCE = 1e-11  # the coefficients themselves are read, so they are found more exactly than predictions need
@@ -226,10 +226,7 @@ class Regression(ScoringLearner):
 
     def _terms_text(self) -> list[str]:
         labels = "against a reference" if self.penalty == 0 else f"(at most the {MOST_LABELS} commonest)"
-        text = [
-            "Any missing number was replaced by the training median and marked by an indicator, and categories entered "
-            f"as indicators of their labels {labels}, with missing as a label."
-        ]
+        text = [f"Categories entered as indicators of their labels {labels}.", GAPS_METHOD]
         if self._caps:
             text.append(
                 "Unless an earlier step had set their scale, numbers were capped at round limits, which lay beyond "
@@ -237,8 +234,8 @@ class Regression(ScoringLearner):
             )
         if self.splines:
             text.append(
-                f"Restricted cubic splines with {self.knots} knots at Harrell's centiles were used for "
-                f"{listing(self.splines, len(self.splines))}. Tied values could leave fewer knots, or none."
+                f"Restricted cubic splines with up to {self.knots} knots at Harrell's centiles were used for "
+                f"{listing(self.splines, len(self.splines))}; tied values leave fewer, or none."
             )
         if pairs := self._products:
             text.append(f"The model included the interaction{'s' if pairs[1:] else ''} {listing(pairs, len(pairs))}.")

@@ -5,9 +5,9 @@ from math import isnan
 import numpy as np
 
 from workbench.errors import listing
-from workbench.measures.estimate import ALPHA, Estimate
+from workbench.measures.estimate import ALPHA
 from workbench.measures.measure import Measure
-from workbench.numerals import decimals_for, figure, p_stated
+from workbench.numerals import decimals_for, figure, p_stated, percent, stated
 from workbench.study.added_value import Gain, gains, reference_of, shared_threshold
 from workbench.study.lines import parse_candidate
 from workbench.study.result import Result, Run
@@ -34,6 +34,12 @@ def _claim(result: Result, reference: Run, gain: Gain) -> str:
     return f"{gain.run.called} {was} {name}"
 
 
+def pair_stated(result: Result) -> set[str]:
+    """The two learners whose difference `added_value` gives."""
+    lead = _lead(result)
+    return {lead[0].name, lead[1][0].run.name} if lead else set()
+
+
 def added_in_brief(result: Result) -> str:
     if (lead := _lead(result)) is None:
         return ""
@@ -48,16 +54,15 @@ def added_value(result: Result) -> str:
         return ""
     (reference, [gain, *others]), measure = lead, result.main_measure
     said, standing = _claim(result, reference, gain), _standing(gain, measure)
-    test = "" if isnan(gain.p) else f"; {p_stated(gain.p)}"
-    said += f": the difference in {measure.in_sentence} was {_stated(gain.main, measure, test)}"
+    said += f": the difference in {measure.in_sentence} was {stated(gain.main, measure, _test(result, gain))}"
     if gain.benefit is not None and gain.benefit.defined:
-        threshold = f"{np.mean(shared_threshold(result)):.1%}".replace(".0%", "%")
-        said += f", and in net benefit at a threshold of {threshold} it was {_stated(gain.benefit)}"
+        threshold = percent(float(np.mean(shared_threshold(result))))
+        said += f", and in net benefit at a threshold of {threshold} it was {stated(gain.benefit)}"
     if not others:
         return f"{said}."
     better = [learner_in_sentence(each.run) for each in others if _standing(each, measure) > 0]
     if not better:
-        return f"{said}. No other learner is shown to be better than the reference."
+        return f"{said}. No {'other ' if standing > 0 else ''}learner is shown to be better than the reference."
     return f"{said}. {'Also better' if standing > 0 else 'Better'} than the reference: {listing(better, ADDED_NAMED)}."
 
 
@@ -75,10 +80,12 @@ def _added(result: Result, run: Run, reference: Run) -> list[str]:
     return [name for name in given if name not in reference.columns] if is_alike else []
 
 
-def _stated(estimate: Estimate, measure: Measure | None = None, test: str = "") -> str:
-    decimals = decimals_for(measure, np.nanmax(np.abs(estimate.cells()[:3])))
-    value, low, high = (figure(each, decimals) for each in estimate.cells()[:3])
-    return value if isnan(estimate.low) else f"{value} (95% interval {low} to {high}{test})"
+def _test(result: Result, gain: Gain) -> str:
+    if isnan(gain.p):
+        return ""
+    if len(result.rivals) < 3:
+        return f"; {p_stated(gain.p)}"
+    return f", uncorrected; {p_stated(gain.p)} after correcting for all the pairs"
 
 
 def added_value_methods(result: Result) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from math import ceil
+from math import ceil, sqrt
 from typing import Literal
 
 from workbench.charts.picture import POINTS_A_PIXEL
@@ -150,7 +150,9 @@ def _share(spans: Sequence[tuple[float, float]], size: float) -> list[float]:
     if spare < 0:
         return [width * TEXT_WIDTH / sum(widths) for width in widths]
     for place, index in enumerate(sorted(range(len(spans)), key=wanted.__getitem__)):
-        given = min(wanted[index], spare / (len(spans) - place))
+        given = wanted[index]
+        if given > spare / (len(spans) - place):  # it will wrap, as will the rest, and longer text gets more room
+            given = min(given, spare * sqrt(given) / sum(sqrt(each) for each in sorted(wanted)[place:]))
         widths[index] += given
         spare -= given
     full = TEXT_WIDTH if sum(widths) > 0.9 * NARROWEST_TABLE else NARROWEST_TABLE

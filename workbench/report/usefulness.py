@@ -11,7 +11,7 @@ from workbench.measures.calibration import number_slope, oe_ratio, slope
 from workbench.measures.counts import benefit, net_benefit
 from workbench.measures.estimate import ALPHA, Estimate
 from workbench.measures.patients import averaged_classes
-from workbench.numerals import decimals_for, figure
+from workbench.numerals import decimals_for, figure, percent, stated
 from workbench.study.differences import paired
 from workbench.study.result import Result, Run
 from workbench.study.winner import contenders, p_against_chance
@@ -21,6 +21,7 @@ from workbench.views.kit.names import learner_in_sentence
 REGRESSIONS = ("logistic", "linear", "cox")
 NEGLIGIBLE = 0.02  # a gain in AUC or accuracy, or as a share of the error in a number
 SLIGHT_BENEFIT = 0.01  # as a share of the most that any model could have
+LEVEL, SPREAD = ("too high on average", "too low on average"), ("too extreme", "too moderate")
 
 
 def prints_alike(result: Result, run: Run, other: Run) -> bool:
@@ -68,7 +69,7 @@ def simplest(result: Result) -> str:
     )
 
 
-def _featured(result: Result) -> Run | None:
+def featured(result: Result) -> Run | None:
     """The learner to describe: an unbeaten regression, or else the best of those that give risks."""
     if found := _unbeaten_regression(result):
         return found[0]
@@ -77,13 +78,13 @@ def _featured(result: Result) -> Run | None:
 
 
 def calibration(result: Result) -> str:
-    if (run := _featured(result)) is None:
+    if (run := featured(result)) is None:
         return ""
     name = _named_again(result, run)
     if not result.labels:
         steepness = number_slope(result.scored(run))
-        said = f"For {name}, the slope of the observed on the predicted values was {_stated(steepness)}; 1 is ideal."
-        return said if steepness.defined else ""
+        said = f"For {name}, the slope of the observed on the predicted values was"
+        return f"{said} {_judged(steepness, 'its predictions', SPREAD)}." if steepness.defined else ""
     if result.positive is None:
         each_class = [result.scored(run, result.labels[at]) for at in averaged_classes(result.held_out)]
         ratios, slopes = (_ranged([each.estimate(of) for of in each_class]) for each in (oe_ratio, slope))
@@ -94,21 +95,26 @@ def calibration(result: Result) -> str:
     ratio, steepness = (each.estimate(result.scored(run)) for each in (oe_ratio, slope))
     if not ratio.defined:
         return ""
-    faults = {
-        "too high on average": ratio.high < 1,
-        "too low on average": ratio.low > 1,
-        "too extreme": steepness.high < 1,
-        "too moderate": steepness.low > 1,
-    }
-    found = " and ".join(fault for fault, is_shown in faults.items() if is_shown)
-    sloped = f" and the calibration slope {_stated(steepness)}" if steepness.defined else ""
-    reading = f", so its risks were {found}" if found else "; 1 is ideal"
-    return f"For {name}, the ratio of observed to expected events was {_stated(ratio)}{sloped}{reading}."
+    said = f"For {name}, the ratio of observed to expected events was "
+    if all(each.low <= 1 <= each.high for each in (ratio, steepness)):
+        both = f"{stated(ratio)} and the calibration slope {stated(steepness)}"
+        return f"{said}{both}; neither is shown to differ from the ideal of 1."
+    said += f"{_judged(ratio, 'its risks', LEVEL)}."
+    return f"{said} The calibration slope was {_judged(steepness, 'its risks', SPREAD)}." if steepness.defined else said
+
+
+def _judged(estimate: Estimate, what: str, faults: tuple[str, str]) -> str:
+    """A figure whose ideal is 1, and what follows from it. `faults` are for one under 1 and one over."""
+    if isnan(estimate.low):
+        return f"{stated(estimate)}; 1 is ideal"
+    if estimate.low <= 1 <= estimate.high:
+        return f"{stated(estimate)}, which is not shown to differ from the ideal of 1"
+    return f"{stated(estimate)}, so {what} were {faults[bool(estimate.low > 1)]}"
 
 
 def usefulness(result: Result) -> str:
     """Where acting on the risks beats treating all and treating none, and by how much at the study's threshold."""
-    if result.positive is None or (run := _featured(result)) is None:
+    if result.positive is None or (run := featured(result)) is None:
         return ""
     try:
         curve = DecisionCurve().table(result)
@@ -134,14 +140,9 @@ def usefulness(result: Result) -> str:
         return said
     everyone = scored.weighing.mean(benefit(scored.case, ~scored.case, scored.threshold))
     return (
-        f"{said} At {'about ' if np.ndim(scored.threshold) else ''}{_percent(float(np.mean(scored.threshold)))} it was "
-        f"{_stated(found, 3)}, against {figure(everyone)} for treating all and 0 for treating none."
+        f"{said} At {'about ' if np.ndim(scored.threshold) else ''}{percent(float(np.mean(scored.threshold)))} it was "
+        f"{stated(found)}, against {figure(everyone)} for treating all and 0 for treating none."
     )
-
-
-def _stated(estimate: Estimate, decimals: int = 2) -> str:
-    value, low, high = (figure(each, decimals) for each in estimate.cells()[:3])
-    return value if isnan(estimate.low) else f"{value} (95% interval {low} to {high})"
 
 
 def _ranged(estimates: list[Estimate]) -> str:

@@ -8,13 +8,13 @@ from workbench.measures.auc import ONLY_CALLS, auc
 from workbench.measures.estimate import ALPHA
 from workbench.measures.measure import Measure
 from workbench.numerals import decimals_for, figure, p_stated
-from workbench.report.added_value import added_in_brief, added_value
+from workbench.report.added_value import added_in_brief, added_value, pair_stated
 from workbench.report.sections.validation import beside_development
 from workbench.report.usefulness import REGRESSIONS, calibration, prints_alike, simplest, usefulness
 from workbench.study.differences import Difference, paired
 from workbench.study.result import Result, Run
 from workbench.study.winner import contenders, p_against_chance, winner
-from workbench.views.kit.names import labelled_finding, learner_in_sentence
+from workbench.views.kit.names import labelled_finding, learner_in_sentence, without_few
 from workbench.views.kit.tables import classes_to_pick
 
 NAMES_LISTED = 5
@@ -80,8 +80,9 @@ def headline(result: Result) -> str:
 def _inflated(result: Result) -> list[str]:
     if not (findings := result.inflating):
         return []
+    first = findings[0]
     others = f" (and see {counted(len(findings) - 1, 'more finding')} of this kind)" if findings[1:] else ""
-    seen = result.titles.in_sentence(_clause(findings[0].seen, findings[0].columns), findings[0].columns)
+    seen = result.titles.in_sentence(_clause(without_few(first.seen), first.columns), first.columns)
     return [f"These scores may be inflated: {seen}{others}."]
 
 
@@ -134,11 +135,12 @@ def _standing(result: Result, runs: list[Run]) -> str:
     level = [run for run in runs[1:] if run not in beaten]
     # The gap to quote is the one to the plain regression, where it is not settled, and otherwise the narrowest.
     rival = next((run for run in level if run.family.endswith(REGRESSIONS)), (level or beaten)[0])
-    gap = _gap(against[rival.name], measure, best, rival)
+    is_stated = pair_stated(result) == {best.name, rival.name}
+    gap = "" if is_stated else f" {_gap(against[rival.name], measure, best, rival)}"
     name = learner_in_sentence(best)
     if not level:
-        return f"The data shows {name} to be better than {_names(beaten)} {gap}"
-    unsettled = f"cannot tell {name} from {_names(level, 'or')} {gap}"
+        return f"The data shows {name} to be better than {_names(beaten)}{gap}"
+    unsettled = f"cannot tell {name} from {_names(level, 'or')}{gap}"
     if chances[0] >= ALPHA:
         shown = _names([run for run, p in zip(runs, chances, strict=True) if p < ALPHA])
         return f"The data shows only {shown} to do better than {guess}, and {unsettled}"
@@ -170,5 +172,5 @@ def _gap(difference: Difference, measure: Measure, best: Run, rival: Run) -> str
         return f"({text})"
     # An interval that leaves out 0 beside "cannot tell" would read as a contradiction without the corrected p.
     contradicts = low * high > 0 and difference.p >= ALPHA
-    corrected = f"; {p_stated(difference.p)} after correcting for all the pairs" if contradicts else ""
+    corrected = f", uncorrected; {p_stated(difference.p)} after correcting for all the pairs" if contradicts else ""
     return f"({text}, 95% interval {shown(low)} to {shown(high)}{corrected})"

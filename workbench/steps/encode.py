@@ -27,11 +27,15 @@ FURTHEST = 2.0
 # Two patients who differ in a yes-or-no column are as far apart as two who differ in one with many labels.
 TWO_VALUED_GAP = 2**0.5
 
+GAPS_METHOD = (
+    "Where a training set had missing values, a number was replaced by its median and marked by an indicator, and a "
+    "category had missing as a label."
+)
+NO_GAPS_METHOD = "No predictor value was missing in training; a number that is missing later takes the training median."
 ENCODING_METHOD = (
-    "Within each training set, missing numbers were replaced by the median and marked by an indicator, "
-    f"categories became indicators of their labels (at most the {MOST_LABELS} commonest, with missing as a "
-    "label), and constant columns were dropped. Numbers far outside the 5th to 95th centiles were drawn in "
-    "logarithmically, and then standardised, unless an earlier step had set their scale."
+    f"Within each training set, categories became indicators of their labels (at most the {MOST_LABELS} commonest), "
+    "and constant columns were dropped. Numbers far outside the 5th to 95th centiles were drawn in logarithmically, "
+    f"and then standardised, unless an earlier step had set their scale. {GAPS_METHOD}"
 )
 
 

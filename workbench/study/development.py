@@ -13,7 +13,7 @@ from workbench.study.study import Study
 # The columns of a profile, and of a table of dependence.
 QUARTILES = ["lower_quartile", "median", "upper_quartile"]
 KEYS = ["characteristic", "level", "kind"]
-FIGURES = ["count", "share", "mean", "sd", *QUARTILES]
+FIGURES = ["count", "share", "mean", "sd", *QUARTILES, "decimals"]
 FOLLOWED = "Follow-up time"  # a characteristic, whatever each cohort calls its column
 DEPENDENCE = ["predictor", "kind", "at", "level", "outcome", "prediction"]
 

@@ -97,7 +97,11 @@ class AddedValue(AgainstReference):
         printed.cells.columns = titles
         printed.cells.insert(2, "p", table["p"][table["measure"] == main.key].map(numerals.p_value).tolist())
         pairs = len(result.rivals) * (len(result.rivals) - 1) // 2
-        holm = f", corrected by Holm's method for all {pairs} pairs of learners" if pairs > 1 else ""
+        holm = (
+            f", corrected by Holm's method for all {pairs} pairs of learners; the intervals are not"
+            if pairs > 1
+            else ""
+        )
         return printed.noting(
             f"A {'positive' if main.higher_is_better else 'negative'} difference favours the learner over "
             f"the reference, {self.against(result).called}.",

@@ -16,42 +16,34 @@ from workbench.data.sample import MISSING, Column
 from workbench.errors import WorkbenchError, listing
 from workbench.measures import standardised
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients_of
-from workbench.numerals import figure, plain, predictor_value
+from workbench.numerals import predictor_value
 from workbench.study.cohort import Cohort
+from workbench.study.development import QUARTILES
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
-from workbench.views.kit.blocks import INDENT, Block, Table
+from workbench.views.kit import profile
+from workbench.views.kit.blocks import Block
 from workbench.views.kit.levels import (
     FEW_VALUES,
-    POOLED,
     Levels,
     bands,
     categories,
     commonest,
     hidden,
     round_quantiles,
-    value_text,
 )
-from workbench.views.kit.names import classes_called, outcome_called, outcome_in_sentence, yes_or_no
+from workbench.views.kit.names import classes_called, outcome_called, outcome_in_sentence
 from workbench.views.kit.printed import Printed
+from workbench.views.kit.profile import HIDING, MOST_CATEGORIES, MOST_COLUMNS, NOTE
 from workbench.views.kit.wording import sentences
 from workbench.views.result_view import ResultView, SmallCounts, Subject
 from workbench.views.view import Offer
 
-MOST_COLUMNS = 60
-MOST_CATEGORIES = 12
 MOST_CLASSES, FEWEST_CLASSES = 6, 2
 HIDDEN_SHARE = 0.15  # past this, a table with fewer and larger groups says more
 ALL, OTHER_CLASSES = "(all)", "(other classes)"
-QUARTILES = ["lower_quartile", "median", "upper_quartile"]
-COLUMNS = ["characteristic", "level", "kind", "group", "group_rows", "count", "share", *QUARTILES, "smd"]
-NOTE = "Values are medians (lower to upper quartile) or counts (percentage of all in the column)."
-SMD = (
-    "SMD, absolute standardised mean difference between groups (Austin, 2009; Yang and Dalton, 2012), of known values."
-)
-NO_SMD = "A dash stands for an SMD that is undefined, or would give a hidden count away."
-HIDING = f"What rests on under {FEWEST_SHOWN} patients is hidden, with any other count that would give it away."
+COLUMNS = ["characteristic", "level", "kind", "group", "group_rows", "count", "share", *QUARTILES, "smd", "decimals"]
 HIDING_LATER = f"In the report, what rests on under {FEWEST_SHOWN} patients is hidden."
 ONE_ROW_EACH = "A patient with several rows counts once, with the values of the first, and under"
 
@@ -92,7 +84,8 @@ class Characteristics(ResultView):
         """A row a characteristic, level and outcome group, with the fields of `COLUMNS`. What is hidden is NaN.
 
         `kind` is count, number or date (in days since 1970). By default it has the first 60 predictors of the table.
-        `smd` is the characteristic's, between the groups. A test file's table also has `smd_from_development`.
+        `smd` is the characteristic's, between the groups, and its quartiles are printed with `decimals`. A test file's
+        table also has `smd_from_development`.
         """
         result, plan = on.result, on.plan
         whole = plan.scored if self.test_file else plan.cohort
@@ -127,26 +120,10 @@ class Characteristics(ResultView):
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         """As a paper prints it, with a column an outcome group. A yes-or-no variable has one row."""
         sizes = dict(zip(table["group"], table["group_rows"], strict=True))
-        groups = [f"{_group_called(result, group)} (n = {size:,})" for group, size in sizes.items()]
+        groups = [(_group_called(result, group), size) for group, size in sizes.items()]
         titles = {"smd": "SMD" if len(sizes) <= 3 else "Largest SMD", "smd_from_development": "SMD from development"}
         titles = {key: title for key, title in titles.items() if key in table and (key != "smd" or len(sizes) > 1)}
-        rows, coded = [], False
-        for name, lines in table.groupby("characteristic", sort=False):
-            cells = {str(level): _texts(each) for level, each in lines.groupby("level", sort=False)}
-            title, differences = result.titles.title(str(name)), [lines[key].iloc[0] for key in titles]
-            answers = yes_or_no(cells.keys() - {MISSING}, title)
-            own = next((level for level, answer in answers.items() if answer == "Yes"), "")
-            coded |= own.startswith("1")
-            rows.append([title, *cells.get(own, [""] * len(groups)), *(figure(each, 2) for each in differences)])
-            rows += [
-                [INDENT + (POOLED | answers).get(level, level), *texts, *[""] * len(titles)]
-                for level, texts in cells.items()
-                if level and not (own and level in answers)
-            ]
-        notes = ["A variable that is coded 0 and 1 is counted where it is 1."] if coded else []
-        notes += [SMD] if titles else []
-        notes += [NO_SMD] if table[list(titles)].isna().any(axis=None) else []
-        return Printed(pd.DataFrame(rows, columns=["Characteristic", *groups, *titles.values()]), tuple(notes))
+        return profile.printed(table, result.titles, groups, lambda row: [profile.cell(row)], titles)
 
     def caption(self, result: Result) -> str:
         where = "" if not result.study.test else " in the test set" if self.test_file else " in the development set"
@@ -155,10 +132,8 @@ class Characteristics(ResultView):
         return f"Characteristics of the patients{where}, by {outcome_in_sentence(result)}{when}{some}."
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
-        printed = self.printed(result, found.frame)
-        key, note = "test-characteristics" if self.test_file else self.name, sentences(found.note, *printed.notes)
-        header = [each.replace(" (n = ", "\n(n = ") for each in printed.cells]
-        yield Table(key, self.caption(result), header, printed.cells.to_numpy().tolist(), found.frame, note)
+        key = "test-characteristics" if self.test_file else self.name
+        yield profile.as_table(key, self.caption(result), self.printed(result, found.frame), found.frame, found.note)
 
 
 def _group_called(result: Result, group: str) -> str:
@@ -166,23 +141,6 @@ def _group_called(result: Result, group: str) -> str:
         return group.removeprefix(f"{result.study.target} ").capitalize()
     shown = ({ALL: "All", OTHER_CLASSES: "Other classes"} | classes_called(result)).get(group, group)
     return f"{outcome_called(result)} = {group}" if shown == group and not any(map(str.isalpha, group)) else shown
-
-
-def _texts(cells: pd.DataFrame) -> list[str]:
-    """One line of the table. Its numbers all have the same decimals."""
-    if cells["kind"].iloc[0] == "count":
-        return [
-            "hidden" if isnan(n) else f"{n:,.0f} ({share:.1%})" for n, share in cells[["count", "share"]].to_numpy()
-        ]
-    values = cells[QUARTILES].to_numpy()
-    decimals = max((len(plain(each).partition(".")[2]) for each in values[~np.isnan(values)]), default=0)
-
-    def text(value: float) -> str:
-        return (
-            value_text(value, Column("", date=True)) if cells["kind"].iloc[0] == "date" else f"{value:z,.{decimals}f}"
-        )
-
-    return ["hidden" if isnan(mid) else f"{text(mid)} ({text(low)} to {text(high)})" for low, mid, high in values]
 
 
 def _one_row_each(cohort: Cohort) -> Cohort:
@@ -217,9 +175,9 @@ def _by_group(described: list[Described], groups: Levels, people: Patients, fewe
     rows = []
     for column, values in described:
         lines = list(_describe(column, values, groups, people, fewest))
-        smd = _largest_difference(lines, values, groups)
+        smd, decimals = _largest_difference(lines, values, groups), profile.decimals_of(values)
         rows += [
-            (column.name, level, kind, group, sizes[group], count, count / sizes[group], *quartiles, smd)
+            (column.name, level, kind, group, sizes[group], count, count / sizes[group], *quartiles, smd, decimals)
             for level, kind, cells in lines
             for group, count, *quartiles in cells
         ]

@@ -106,7 +106,7 @@ class Drafter:
     def draft(self, cells: Cells, beyond_limits: str) -> Any:
         """A Draft, or a finished column of categories or text."""
         if self.kind in ("category", "text"):
-            return (labels.as_categories if self.kind == "category" else labels.as_strings)(self.column)
+            return (self._categories if self.kind == "category" else labels.as_strings)(self.column)
         if self.kind:
             return self._numbers(cells.exact, beyond_limits) if self.kind == "number" else self._dates()
         if (answered := labels.as_answers(self.column)) is not self.column and self._revising():
@@ -116,7 +116,7 @@ class Drafter:
             return self._words()
         if (dated := ranges.dates_among_bands(self.column.words)) is not None and self._revising():
             self.report(ranges.MADE_DATES, dated)
-            return labels.as_categories(self.column)
+            return self._categories(self.column)
         found, sample = None, self._sample()
         dates = sum(map(self._is_date, sample))
         # 19.03.2023 is made of what numbers are made of.
@@ -274,7 +274,12 @@ class Drafter:
                 self._report_respelled(KEPT_APART, column)
                 return labels.as_categories(self.column)
             self._report_respelled(MERGED, column)
-        return labels.as_categories(column)
+        return self._categories(column)
+
+    def _categories(self, column: Distinct) -> Any:
+        found = labels.as_categories(column)
+        order = labels.in_band_order(named := found.categories.tolist())
+        return found.reorder_categories(order) if order != named and self._revising() else found
 
     def _report_respelled(self, mend: Mend, column: Distinct) -> None:
         kept = set(column.words)

@@ -14,6 +14,12 @@ ALWAYS_CATEGORIES = 20
 MOST_MERGED = 10_000
 MOST_SPELLINGS = 60
 HETEROZYGOTE = re.compile(r"([a-z])(?!\1)(?i:\1)|([A-Z])(?!\2)(?i:\2)")
+BAND = re.compile(
+    r"(?:(?P<under><|under|below|less than)|(?P<upto><=|=<|≤|up to)|(?P<least>>=|=>|≥)|(?P<over>>|over|above|more than)"
+    r"|(?P<bracket>[(\[]))?\s*(?P<number>-inf|-?\d+(?(bracket)(?:\.\d+)?|(?:[.,]\d+)?))"
+    r"(?P<to>\s*(?:-|–|to)\s*[-<]?\d)?"
+)
+SIDES = {"under": -2, "upto": -1, "least": 1, "over": 2}
 
 
 def are_categories(column: Distinct) -> bool:
@@ -86,6 +92,23 @@ def _dtype(labels: tuple[str, ...]) -> pd.CategoricalDtype:
     if dtype is None:
         dtype = _dtypes[labels] = pd.CategoricalDtype(pd.Index(labels, dtype="str"))
     return dtype
+
+
+def in_band_order(labels: list[str]) -> list[str]:
+    """By the number at which each starts, if any is a band: <=20, 20-50, >50. Labels such as `unknown` come last."""
+    if len(labels) > MOST_SPELLINGS:
+        return labels
+    bands = {label: found for label in labels if (found := BAND.match(label.casefold()))}
+    if not any(found[part] for found in bands.values() for part in (*SIDES, "bracket", "to")):
+        return labels
+
+    def start(label: str) -> tuple[float, int]:
+        if (found := bands.get(label)) is None:
+            return np.inf, 0
+        number = re.sub(r"(?<!^0),(?=\d{3}$)", "", found["number"]).replace(",", ".")
+        return float(number), sum(side for part, side in SIDES.items() if found[part])
+
+    return sorted(labels, key=start)
 
 
 def _natural(label: str) -> tuple[list[str], str]:

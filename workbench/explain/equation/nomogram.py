@@ -14,7 +14,7 @@ from workbench.explain.equation.equation import Equation
 from workbench.explain.equation.variable import IS_MISSING, round_values
 from workbench.numerals import predictor_value
 
-MOST_SCALES, MOST_LEVELS, TICKS, GRID = 26, 12, 14, 201
+MOST_SCALES, MOST_LEVELS, TICKS, FINER_TICKS, GRID = 26, 12, 14, 6, 201
 RISKS = np.array([0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99])
 
 
@@ -131,8 +131,12 @@ def _scales(equation: Equation, group: list[int]) -> Iterator[Scale]:
         stretches = _stretches(along)
         for start, end in stretches:
             ticks = [Tick("", "end", along[start]), Tick("", "end", along[end])]
-            for at in start + np.flatnonzero(np.isin(values[start : end + 1], marks)):
-                ticks.append(Tick(predictor_value(variable.column, values[at]), "number", along[at]))
+            own = values[start : end + 1][np.isin(values[start : end + 1], marks)]
+            if len(own) < 2 and not variable.codes:  # a short stretch needs finer marks to be read
+                own = round_values(values[start], values[end], FINER_TICKS)
+                own = own[~np.isnan(variable.state(own))]
+            for value, score in zip(own, scores(variable.state(own), fixed), strict=True):
+                ticks.append(Tick(predictor_value(variable.column, value), "number", score))
             if not start and ((source, IS_MISSING),) in equation.terms:
                 ticks.append(Tick("missing", "missing", scores(np.full(1, np.nan), fixed)[0]))
             ends = values[[start, end]].round(1 - int(np.floor(np.log10(np.ptp(values) or 1))))

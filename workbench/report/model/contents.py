@@ -1,6 +1,7 @@
 """Assembling the report of a saved model, and the same facts as plain data."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from math import isfinite
 from typing import Any
@@ -30,25 +31,29 @@ from workbench.views.kit.wording import filters_in_words, quoted, sentences
 
 LEADING = ("auc", "oe_ratio", "slope", "rmse", "r2")
 NOT_VALIDATED = "Its fit to that cohort is no validation, and is not reported. To validate it takes other patients."
+FINAL = "The final model was fitted in the same way to all participants."
 LACKING = (
     "This model was saved by an earlier release, which kept neither the participants' characteristics nor its "
     "dependence on each predictor. Train it again to have them here."
 )
 
 
-def summary(trained: Trained) -> Iterator[Block]:
+def summary(trained: Trained, with_scores: bool = True) -> Iterator[Block]:
     gives = wording.predicts(trained)
     scores = [
         f"{MEASURES[key].in_sentence} {with_interval(value, low, high, MEASURES[key])}"
         for key, value, low, high in _known_scores(trained).itertuples(index=False)
-        if key in LEADING
+        if key in LEADING and with_scores
     ]
+    compared = trained.account.compared if trained.account and scores else 1
+    picked = f"It was one of {compared} learners; if it was picked for its score, that is a little optimistic"
     before = "Before it was recalibrated, in" if trained.recalibrations else "In"
     yield Paragraph(
         sentences(
             f"{wording.learner_title(trained)} predicts {gives} from {counted(len(trained.columns), 'predictor')}",
             f"It was developed in {wording.developed_in(trained)}",
             f"{before} held-out participants it had {listing(scores)}; 95% intervals are in brackets" if scores else "",
+            picked if compared > 1 else "",
             wording.threshold(trained.threshold, trained.threshold_basis, trained.labels),
         ),
         tone="answer",
@@ -75,29 +80,25 @@ def participants(trained: Trained) -> Iterator[Block]:
         )
     )
     if account := trained.account:
-        rows = [(name, profile.cell(row)) for name, row in profile.lines(account.profile, trained.titles)]
+        table, sizes = account.profile, [("All", account.patients)]
+        shown = profile.printed(table, trained.titles, sizes, lambda row: [profile.cell(row)], {})
         note = sentences(
             profile.NOTE,
-            profile.HIDING if any(text == "hidden" for _, text in rows) else "",
+            profile.HIDING if (shown.cells == "hidden").any(axis=None) else "",
             profile.ONCE if account.patients < trained.rows else "",
         )
-        header = ("Characteristic", f"All (n = {account.patients:,})")
-        yield Table("cohort", "Characteristics of the development cohort.", header, rows, account.profile, note)
+        yield profile.as_table("cohort", "Characteristics of the development cohort.", shown, table, note)
 
 
 def performance(trained: Trained) -> Iterator[Block]:
-    scores, account = _known_scores(trained), trained.account
+    scores = _known_scores(trained)
     rows = [
         (MEASURES[key].title, with_interval(value, low, high, MEASURES[key]))
         for key, value, low, high in scores.itertuples(index=False)
     ]
-    compared = account.compared if account else 1
     note = sentences(
         trained.methods[0],
         "The scores describe the way in which the model was made, and come from participants whom it had not seen",
-        f"It was one of {compared} learners; if it was picked for its score, that is a little optimistic"
-        if compared > 1
-        else "",
         "; ".join(filter(None, (MEASURES[key].spelled_out for key in scores["measure"]))),
     )
     when = ", before recalibration" if trained.recalibrations else ""
@@ -145,7 +146,7 @@ def methods_paragraphs(trained: Trained) -> list[tuple[str, str]]:
     paragraphs = [
         ("Preparation", sentences(*(change.method for change in trained.study.source.changes))),
         ("Preprocessing", account.preprocessing if account else sentences(*steps)),
-        ("Model", sentences(learner, "The final model was fitted in the same way to all participants")),
+        ("Model", sentences(re.sub(r"^It\b", "The model", learner), FINAL, wording.splines(trained))),
         ("Recalibration", sentences(*_recalibrations(trained))),
         ("Threshold", wording.threshold(trained.threshold, trained.threshold_basis, trained.labels)),
         ("Estimation of performance", sentences(design, account.statistics if account else "")),
@@ -200,14 +201,13 @@ def opening(trained: Trained, report: Report, title: str) -> Document:
 
 
 def with_model(
-    document: Document, trained: Trained, keys: Iterable[str], before: str = "", without: str = ""
+    document: Document, trained: Trained, keys: Iterable[str], before: str = "", without: Collection[str] = ()
 ) -> Document:
-    """With these sections, less the table whose key is `without`. `before` starts each heading."""
+    """With these sections, less the blocks whose key or lead is among `without`. `before` starts each heading."""
     for key in keys:
         heading, blocks = SECTIONS[key]
-        ordered = [
-            reworded(each, in_reading_order) for each in blocks(trained) if getattr(each, "key", None) != without
-        ]
+        kept = (each for each in blocks(trained) if getattr(each, "key", getattr(each, "lead", "")) not in without)
+        ordered = [reworded(each, in_reading_order) for each in kept]
         document = document.with_section(key, before + heading, ordered, key in APPENDIX)
     return document
 

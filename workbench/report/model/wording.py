@@ -1,7 +1,9 @@
 """The facts of a saved model as phrases."""
 
 from workbench.errors import counted, listing
+from workbench.fitted import parts
 from workbench.numerals import plain
+from workbench.steps.terms import Expanded
 from workbench.study.development import Recalibration
 from workbench.study.refitting import candidate_of
 from workbench.study.trained import Trained
@@ -34,6 +36,20 @@ def outcome_coding(trained: Trained) -> str:
     return sentences(f"The outcome was {outcome_in_sentence(trained)}{cut}", recoded and f"It counted {recoded}")
 
 
+def splines(trained: Trained) -> str:
+    """The knots that were placed. Tied values can leave fewer than were asked for."""
+    names: dict[int, list[str]] = {}
+    for terms in (part for part in parts(trained.model) if isinstance(part, Expanded)):
+        knots = {terms.columns[curve.column].name: len(curve.knots) for curve in terms.curves}
+        for name, count in (knots | dict.fromkeys(terms.straight, 0)).items():
+            names.setdefault(count, []).append(name)
+    said = [
+        f"{f'{count} knots' if count else 'a straight line'} for {listing(dict.fromkeys(some), len(some))}"
+        for count, some in sorted(names.items(), reverse=True)
+    ]
+    return f"It has {', and '.join(said)}." if said else ""
+
+
 def participants(patients: int | None, rows: int) -> str:
     if patients is None:
         return counted(rows, "record")
@@ -47,7 +63,7 @@ def developed_in(trained: Trained) -> str:
 def threshold(risk: float | None, basis: str, labels: tuple[str, ...]) -> str:
     if risk is None:
         return "The model names the most probable class." if labels else ""
-    return f"The model's threshold is a risk of {risk:.3g}, {basis}."
+    return f"The model's threshold is a risk of {risk:.4g}, {basis}."
 
 
 def recalibrated(done: Recalibration, has_classes: bool) -> str:

@@ -21,24 +21,31 @@ from workbench.views.kit.names import (
 from workbench.views.kit.wording import group_noun, is_guessed, scored_counts, scored_rows, sentences, threshold
 
 
-def answer(result: Result) -> Iterator[Block]:
+def answer(result: Result, alone: bool = True) -> Iterator[Block]:
+    """Unless it stands `alone`, it follows a summary of the model, which has said what is predicted and how well."""
     lead = "" if result.inflating else "Discrimination." if result.labels else "Accuracy."
-    yield Paragraph(sentences(verdict(result), validation.beside_development(result)), lead, "answer")
+    yield Paragraph(sentences(verdict(result), validation.beside_development(result, alone)), lead, "answer")
     yield from _inflating(result)[1:]  # the verdict opens with the first
     for lead, say in (("Added value.", added_value), ("Calibration.", calibration), ("Net benefit.", usefulness)):
         if text := say(result):
             yield Paragraph(text, lead, "answer")
     yield from validation.cautions(result)
+    if result.moved_threshold is not None:
+        yield Paragraph(threshold(result), tone="warning")
+    if not alone:
+        return
     given = result.predictors or {name for run in result.runs for name in run.columns}  # existing scores alone
     outcome = predicted_called(result) if result.study.timing else outcome_in_sentence(result)
-    task = f"The outcome, {outcome}, was predicted from {counted(len(given), 'variable')}"
-    guess = "Which class counts as the event was guessed" if is_guessed(result) else ""
+    most = "up to " if any(run.columns and not run.is_score for run in result.runs) else ""
+    task = f"The outcome, {outcome}, was predicted from {most}{counted(len(given), 'variable')}"
     design = labelled_method(result, result.methods[0])
     if result.development:
         design = sentences(validation.model(result, result.development), design)
-    yield Paragraph(sentences(task, design, scored(result), guess), "Design.")
-    if result.moved_threshold is not None:
-        yield Paragraph(threshold(result), tone="warning")
+    yield Paragraph(sentences(task, design, scored(result), guessed(result)), "Design.")
+
+
+def guessed(result: Result) -> str:
+    return "Which class counts as the event was guessed" if is_guessed(result) else ""
 
 
 def scored(result: Result) -> str:

@@ -161,7 +161,10 @@ def _predictors(result: Result) -> Paragraph:
     ignored = [result.titles.label(name) for name, role in result.roles.items() if role == "ignored"]
     rest = "The Excel report and the .zip bundle list them all" if len(result.predictors) > PREDICTORS_NAMED else ""
     unused = f"Not used as predictors: {listing(ignored, PREDICTORS_SAMPLED)}" if ignored else ""
-    return Paragraph(sentences(listed_predictors(result), rest, unused), f"Predictors ({len(result.predictors):,}).")
+    own = {name: None for run in result.runs for name in run.columns if name not in result.predictors}
+    scores = f"Given only to a learner that names it: {listing(map(result.titles.label, own))}" if own else ""
+    said = sentences(listed_predictors(result), rest, scores, unused)
+    return Paragraph(said, f"Predictors ({len(result.predictors):,}).")
 
 
 def _flow(result: Result) -> list[Box]:

@@ -9,7 +9,7 @@ from workbench.report.model import wording
 from workbench.study.development import Development
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Paragraph
-from workbench.views.kit.names import labelled_finding, learner_in_sentence
+from workbench.views.kit.names import labelled_finding, learner_in_sentence, without_few
 from workbench.views.kit.wording import sentences
 
 # A reader of the summary must know of these, since the scores may mean something else.
@@ -21,7 +21,7 @@ DEVELOPMENT = "Development of the model"
 LACKING = "The model was saved by an earlier release, which did not keep the development cohort's characteristics."
 
 
-def beside_development(result: Result) -> str:
+def beside_development(result: Result, with_score: bool = True) -> str:
     if result.development is None:
         return ""
     measure, scores = result.main_measure, result.development.scores.set_index("measure").dropna(subset="value")
@@ -30,7 +30,7 @@ def beside_development(result: Result) -> str:
     before = ", before it was recalibrated," if result.development.recalibrations else ""
     value, low, high = scores.loc[measure.key]
     then = f"In development{before} its {measure.in_sentence} was {with_interval(value, low, high, measure)}"
-    return sentences(then, _on_average(result))
+    return sentences(then if with_score else "", _on_average(result))
 
 
 def _on_average(result: Result) -> str:
@@ -53,7 +53,7 @@ def cautions(result: Result) -> Iterator[Paragraph]:
         yield Paragraph(LACKING, tone="small")
     for finding in result.development.findings:
         if finding.level == "inflates":
-            yield Paragraph(finding.seen, "The model's development had a warning.", "warning")
+            yield Paragraph(without_few(finding.seen), "The model's development had a warning.", "warning")
 
 
 def model(result: Result, development: Development) -> str:

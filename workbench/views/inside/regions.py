@@ -63,7 +63,7 @@ class DecisionRegions(ModelView):
             found = over_components(model)
             notes = ["The shading is the prediction over the flat slice that passes closest to the patients."]
         if (found.lines["kind"] == "boundary").any():
-            notes.append(f"The solid line is the threshold, {model.threshold:.3g}.")
+            notes.append(f"The solid line is the threshold, {model.threshold:.4g}.")
         if (found.lines["kind"] == "margin").any():
             notes.append("Dashed lines are the edges of the margin.")
         some = f"{len(found.points):,} of " if len(found.points) < model.total else ""

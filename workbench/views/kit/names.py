@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from workbench.errors import Finding
-from workbench.measures.patients import patients
+from workbench.measures.patients import FEWEST_SHOWN, patients
 from workbench.outcomes.classes import is_bare
 from workbench.outcomes.horizon_coding import NO_EVENT
 from workbench.study.result import Result, Run
@@ -13,6 +13,12 @@ from workbench.study.trained import Trained
 YES_AND_NO = (("1", "0"), ("1.0", "0.0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"))
 NO_YES_OR_NO = re.compile(r"(?<![a-z])(sex|sexe|sexo|gender|geschlecht|side|arm|group|type)(?![a-z])", re.IGNORECASE)
 TAKES_AN_ARTICLE = re.compile(r"[\w ]*?\b(machine|perceptron|network|forest|tree|class|outcome|score)\b")
+A_FEW = re.compile(
+    rf"(?<![^\s(])(?<![<>=≤≥] )[1-{FEWEST_SHOWN - 1}] "
+    r"(?:(?P<noun>(?:copied |other |test )?(?:row|patient|value|cell))s?\b(?P<verb> is\b| was\b| has\b)?"
+    r"|(?=of (?:the |these )?(?:test file's )?\d|in the other))"
+)
+PLURALS = {" is": " are", " was": " were", " has": " have"}
 
 
 def row_noun(result: Result) -> str:
@@ -111,4 +117,16 @@ def labelled_method(result: Result | Trained, text: str) -> str:
 
 def labelled_finding(result: Result | Trained, finding: Finding) -> str:
     outcome = [result.outcome.column] if finding.seen.startswith(result.outcome.column) else []
-    return f"{result.titles.in_sentence(finding.seen, (*finding.columns, *outcome))} {finding.done}".strip()
+    seen = result.titles.in_sentence(without_few(finding.seen), (*finding.columns, *outcome))
+    return f"{seen} {without_few(finding.done)}".strip()
+
+
+def without_few(text: str) -> str:
+    """A finding's text for others to read. Its small counts would give away those that the tables hide."""
+
+    def vague(found: re.Match[str]) -> str:
+        starts = not found.start() or text[: found.start()].endswith(". ")
+        what = f"{found['noun']}s{PLURALS.get(found['verb'], '')}" if found["noun"] else ""
+        return f"{'Fewer' if starts else 'fewer'} than {FEWEST_SHOWN} {what}"
+
+    return A_FEW.sub(vague, text)

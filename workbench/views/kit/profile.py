@@ -1,6 +1,6 @@
 """A cohort in a few figures for each column: enough to set it beside another, and too few to tell of one patient."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Mapping, Sequence
 from math import floor, isnan, log10, nan
 from typing import Any
 
@@ -10,17 +10,24 @@ import pandas as pd
 from workbench.data.sample import MISSING, OTHER, Column, Predictors
 from workbench.data.titles import Titles
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients_of
-from workbench.numerals import plain
+from workbench.numerals import figure, plain
 from workbench.study.cohort import Cohort
 from workbench.study.development import FIGURES, FOLLOWED, KEYS, QUARTILES
-from workbench.views.kit.blocks import INDENT
+from workbench.views.kit.blocks import INDENT, Table
 from workbench.views.kit.levels import POOLED, Levels, categories, hidden, value_text
 from workbench.views.kit.names import yes_or_no
+from workbench.views.kit.printed import Printed
+from workbench.views.kit.wording import sentences
 
 MOST_COLUMNS, MOST_CATEGORIES = 60, 12
 NOTE = "Values are medians (lower to upper quartile) or counts (percentage of all in the column)."
 ONCE = "Each participant counts once, by the first record."
-HIDING = f"What rests on under {FEWEST_SHOWN} participants is hidden, with any count that would give it away."
+HIDING = f"What rests on under {FEWEST_SHOWN} patients is hidden, with any other count that would give it away."
+CODED = "A variable that is coded 0 and 1 is counted where it is 1."
+SMD = (
+    "SMD, absolute standardised mean difference between groups (Austin, 2009; Yang and Dalton, 2012), of known values."
+)
+NO_SMD = "A dash stands for an SMD that is undefined, or would give a hidden count away."
 
 
 def profile(
@@ -46,44 +53,76 @@ def profile(
         elif theirs.empty:
             continue
         else:
-            levels = _among(values, column, list(theirs["level"])) if (theirs["kind"] == "count").all() else None
+            are_counts = (theirs["kind"] == "count").all()
+            levels = _among(values, column, list(theirs["level"]), people) if are_counts else None
         found = _measured(values, column, people) if levels is None else _counted(levels, people)
         rows += [{"characteristic": column.name, **each} for each in found]
     return pd.DataFrame(rows, columns=[*KEYS, *FIGURES]).astype(dict.fromkeys(FIGURES, float))
 
 
-def lines(table: pd.DataFrame, titles: Titles) -> Iterator[tuple[str, dict[str, Any] | None]]:
-    """The rows that a paper prints, each by its name. A yes-or-no variable has one, and a category a bare heading."""
-    for name, rows in table.groupby("characteristic", sort=False):
-        records, title = {each["level"]: each for each in rows.to_dict("records")}, titles.title(str(name))
-        answers = yes_or_no(records.keys() - {MISSING}, title)
+def printed(
+    table: pd.DataFrame,
+    titles: Titles,
+    sizes: Sequence[tuple[str, int]],
+    cells: Callable[[dict[str, Any]], list[str]],
+    differences: Mapping[str, str],
+) -> Printed:
+    """Characteristics as a paper prints them. A yes-or-no variable has one row, and a category a heading.
+
+    `sizes` has each group's name and size. A level's rows give `cells` in that order. `differences` has the fields
+    that hold a characteristic's SMDs, with their headings.
+    """
+    rows, coded = [], False
+    for name, lines in table.groupby("characteristic", sort=False):
+        title, texts = titles.title(str(name)), dict[str, list[str]]()
+        for row in lines.to_dict("records"):
+            texts.setdefault(row["level"], []).extend(cells(row))
+        answers = yes_or_no(texts.keys() - {MISSING}, title)
         own = next((level for level, answer in answers.items() if answer == "Yes"), "")
-        yield f"{title} = {own}" if own.startswith("1") else title, records.get(own)
-        for level, each in records.items():
-            if level and not (own and level in answers):
-                yield INDENT + (POOLED | answers).get(level, level), each
+        coded |= own.startswith("1")
+        rows.append([title, *texts.get(own, [""] * len(sizes)), *(figure(lines[at].iloc[0], 2) for at in differences)])
+        rows += [
+            [INDENT + (POOLED | answers).get(level, level), *each, *[""] * len(differences)]
+            for level, each in texts.items()
+            if level and not (own and level in answers)
+        ]
+    notes = {CODED: coded, SMD: bool(differences), NO_SMD: table[list(differences)].isna().any(axis=None)}
+    header = ["Characteristic", *(f"{group} (n = {size:,})" for group, size in sizes), *differences.values()]
+    return Printed(pd.DataFrame(rows, columns=header), tuple(note for note, applies in notes.items() if applies))
 
 
-def cell(row: dict[str, Any] | None, prefix: str = "") -> str:
+def as_table(key: str, caption: str, shown: Printed, data: pd.DataFrame, note: str) -> Table:
+    header = [each.replace(" (n = ", "\n(n = ") for each in shown.cells]
+    return Table(key, caption, header, shown.cells.to_numpy().tolist(), data, sentences(note, *shown.notes))
+
+
+def cell(row: dict[str, Any], prefix: str = "") -> str:
     """A row's figures as text. `prefix` starts the names of their fields."""
-    if row is None:
-        return ""
     count, share, *quartiles = (row[prefix + key] for key in ("count", "share", *QUARTILES))
     if row["kind"] == "count":
         return "hidden" if isnan(count) else f"{count:,.0f} ({share:.1%})"
     if isnan(quartiles[1]):
         return "hidden"
-    # Each was kept to three digits, so the largest has no more decimals to give.
-    decimals, date = max(len(plain(each).partition(".")[2]) for each in quartiles), Column("", date=True)
-    if (largest := max(map(abs, quartiles))) > 0:
-        decimals = min(decimals, max(0, 2 - floor(log10(largest))))
+    # A table that an earlier release saved does not say.
+    decimals = int(row.get(f"{prefix}decimals", max(len(plain(each).partition(".")[2]) for each in quartiles)))
+    date = Column("", date=True)
     low, middle, high = (value_text(x, date) if row["kind"] == "date" else f"{x:z,.{decimals}f}" for x in quartiles)
     return f"{middle} ({low} to {high})"
 
 
-def _among(values: np.ndarray, column: Column, names: list[str]) -> Levels:
-    """Each value's place among these levels. Those that they lack are pooled."""
-    names = [*(name for name in names if name not in (OTHER, MISSING)), OTHER, MISSING]
+def decimals_of(values: np.ndarray) -> int:
+    """For a column's quartiles: enough for three digits of the median, and no more than its values have."""
+    known = values[np.isfinite(values)]
+    low, middle, high = np.quantile(known, [0.25, 0.5, 0.75]) if len(known) else (0, 0, 0)
+    most = max(0, 2 - floor(log10(max(abs(middle), (high - low) / 10) or 1)))
+    return next((each for each in range(most) if np.allclose(known.round(each), known, 1e-6, 0)), most)
+
+
+def _among(values: np.ndarray, column: Column, names: list[str], people: Patients) -> Levels:
+    """Each value's place among these levels. A new one is named, unless it is rare or may be among their pooled."""
+    own = None if OTHER in names else categories(values, column, people, MOST_CATEGORIES)
+    named = dict.fromkeys([*names, *(own.names if own else ())])
+    names = [*(name for name in named if name not in (OTHER, MISSING)), OTHER, MISSING]
     codes, distinct = pd.factorize(values)
     texts = [column.labels[int(each)] if column.labels else value_text(each, column, 12) for each in distinct]
     places = [names.index(text if text in names else OTHER) for text in texts]
@@ -109,6 +148,7 @@ def _measured(values: np.ndarray, column: Column, people: Patients) -> list[dict
         decimals = 3 - floor(log10(spread)) if 0 < spread < np.inf else 3
         row |= {"mean": round(mean, decimals), "sd": round(spread, decimals)}
         quartiles = np.quantile(known, [0.25, 0.5, 0.75])
-        row |= {key: float(plain(each)) for key, each in zip(QUARTILES, quartiles, strict=True)}
+        row["decimals"] = decimals_of(known)
+        row |= {key: round(float(each), row["decimals"]) for key, each in zip(QUARTILES, quartiles, strict=True)}
     missing = _counted(Levels(gaps.astype(np.intp), ("", MISSING)), people)[-1:] if gaps.any() else []
     return [row, *missing]

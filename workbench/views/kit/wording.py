@@ -10,7 +10,7 @@ from workbench.measures.patients import patients
 from workbench.study.inclusion import DroppedRows
 from workbench.study.lines import parse_step
 from workbench.study.result import Result, Run
-from workbench.views.kit.names import class_called, classes_called, learner_in_sentence, row_noun
+from workbench.views.kit.names import class_called, classes_called, learner_in_sentence, row_noun, yes_or_no
 
 INTERVALS = "95% intervals are in brackets."
 WHOLE_ROW = "row"  # in place of a column, where rows of a test file were left out as copies
@@ -75,7 +75,7 @@ def by_class(result: Result, counts: Sequence[int]) -> list[str]:
         return [f"{len(present):,} classes of {span(fewest, most)} {row_noun(result)}s"]
     order = sorted(present, key=lambda label: label != result.study.positive)
     answers = {"Yes": "with the outcome", "No": "without it"} if result.positive is not None else {}
-    shown = classes_called(result)
+    shown = classes_called(result) | yes_or_no(result.labels, result.outcome.column)
     answers = answers if shown.get(str(result.study.positive)) == "Yes" else {}
     named = {label: answers.get(shown[label]) or f"with {class_called(result, label)}" for label in order}
     return [f"{present[label]:,} ({present[label] / sum(counts):.1%}) {name}" for label, name in named.items()]
