@@ -154,11 +154,12 @@ def test_the_lowest_band_is_the_reference_but_an_earlier_study_keeps_its_order(m
 
 
 def test_every_stretch_of_a_nomogram_has_two_marks():
-    age = np.linspace(21, 70, 200)
-    table = pd.DataFrame({"age": age, "level": (age - 28) ** 2 + np.random.default_rng(0).normal(0, 60, 200)})
-    model = wb.train(table, "linear penalty=0 splines=age", **QUICK | {"target": "level"})
+    age = np.linspace(21, 100, 200)
+    table = pd.DataFrame({"age": age, "level": (age - 28) ** 2 + np.random.default_rng(0).normal(0, 5, 200)})
+    model = wb.train(table, "linear penalty=0 splines=age knots=7", **QUICK | {"target": "level"})
     ticks = model.equation().nomogram().table
-    assert ticks[ticks["scale"] == "age"]["line"].nunique() > 1
+    short = ticks[(ticks["line"] == 1) & (ticks["kind"] == "number")]
+    assert short["where"].iloc[0].startswith("20 to 2") and {"22", "24"} <= set(short["value"])
     assert ticks.groupby("line")["kind"].agg(lambda kinds: (kinds != "end").sum()).min() >= 2
 
 

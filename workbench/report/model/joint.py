@@ -26,7 +26,7 @@ IN_A_COMPARISON = ("data", "scores", "findings", "provenance")  # a comparison's
 KEPT = ("notes", "weka")  # by these keys, their text is left in its own words
 OF_DEVELOPMENT = ("9a", "12a", "12b", "12c", "13", "21")  # items of TRIPOD+AI
 PART = [key for key in HEADINGS if key not in ("answer", "references", "tripod")]
-IN_ITS_METHODS = ("Estimation of performance.", "Software.")
+IN_ITS_METHODS = ("Preparation.", "Estimation of performance.", "Software.")
 
 
 def joint_document(trained: Trained, results: Sequence[Result], report: Report) -> Document:
