@@ -69,13 +69,14 @@ class EventByHorizon(TwoClasses):
 
     def states(self, y: np.ndarray, follow_up: FollowUp | None) -> tuple[np.ndarray, tuple[str, ...]]:
         assert follow_up is not None
-        return np.argsort(STATES)[follow_up.state], (*self.labels, "competing event", "censored early")
+        others = (f"other {name}" if name in self.labels else name for name in ("competing event", "censored early"))
+        return np.argsort(STATES)[follow_up.state], (*self.labels, *others)
 
     def state_phrases(self, event: str) -> dict[int, str]:
         phrases = {
             EVENT: f"with {event}",
             COMPETING: "with a competing event by then",
-            FREE: "still followed then, with no event",
+            FREE: "still at risk then",
             CENSORED: "censored before then",
         }
         return {STATES.index(state): text for state, text in phrases.items()}

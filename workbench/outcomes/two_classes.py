@@ -1,5 +1,7 @@
 """An outcome of two classes, one of which is positive. The file may declare others that no row has."""
 
+from typing import ClassVar
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from workbench.measures.calibration import intercept, oe_ratio, slope
 from workbench.measures.counts import lr_negative, lr_positive, mcc
 from workbench.measures.held_out import Scheme
 from workbench.measures.losses import brier, log_loss
+from workbench.measures.measure import Measure
 from workbench.outcomes.classes import Classes, percent, widened
 
 SHARES = "sensitivity, specificity and the predictive values"
@@ -15,7 +18,15 @@ SHARES = "sensitivity, specificity and the predictive values"
 
 class TwoClasses(Classes):
     kind = "two classes"
-    measures = (*Classes.headline, mcc, lr_positive, lr_negative, brier, log_loss, oe_ratio)
+    measures: ClassVar[tuple[Measure, ...]] = (
+        *Classes.headline,
+        mcc,
+        lr_positive,
+        lr_negative,
+        brier,
+        log_loss,
+        oe_ratio,
+    )
     calibration = (intercept, slope)
 
     @classmethod

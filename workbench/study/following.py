@@ -10,6 +10,7 @@ from workbench.data.follow_up import FollowUp
 from workbench.data.titles import Titles
 from workbench.data.units import same_unit
 from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted
+from workbench.study.cohort import Cohort
 from workbench.study.inclusion import Inclusion
 from workbench.study.study import Study
 
@@ -82,6 +83,23 @@ def check_new_follow_up(study: Study, unit: str, dataset: Dataset, follow_up: Fo
             f"In {file}, {why}, so it cannot test the risk by then. Check that its times are in the same unit, and "
             "its outcome spelled alike. A shorter horizon takes a new model."
         )
+
+
+def several_rows(cohort: Cohort) -> list[Finding]:
+    """Registers often part one follow-up into intervals, or give a row for each kind of event."""
+    patient = next((name for name, role in cohort.roles.items() if role == "patient"), None)
+    if (
+        cohort.sample.follow_up is None
+        or patient is None
+        or len(np.unique(cohort.sample.individuals)) == len(cohort.rows)
+    ):
+        return []
+    seen = f"Judging by {patient}, some patients have several rows, and each counts as a follow-up of its own."
+    done = (
+        "That is right where each row is a new prediction, with its time counted from then. Where rows are intervals "
+        "of one follow-up, or kinds of event, keep one row a patient."
+    )
+    return [Finding("several-follow-ups", "warning", seen, done, (patient,))]
 
 
 def untimed(included: Inclusion, study: Study, file: str) -> Sequence[Finding]:

@@ -35,7 +35,7 @@ from workbench.steps.missing import Blanking
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.derived_columns import derived_too_early
-from workbench.study.following import check_new_follow_up, check_timing, checked_follow_up, untimed
+from workbench.study.following import check_new_follow_up, check_timing, checked_follow_up, several_rows, untimed
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
 from workbench.study.own_columns import OwnColumns, having_scores, scores_of
 from workbench.study.reference import Reference
@@ -189,7 +189,8 @@ def _audited(
         None if "patients" in study.accept else roles.question,
         roles.linking,
     )
-    return replace(cohort, findings=settled(with_unused_follow_up(findings, whole, cohort), study))
+    findings = [*with_unused_follow_up(findings, whole, cohort), *several_rows(cohort)]
+    return replace(cohort, findings=settled(findings, study))
 
 
 def _timing_aside(study: Study) -> list[str]:

@@ -32,7 +32,7 @@ CODES = (
     *("identifier", "free-text", "date", "patients", "copies", "test-patients", "test-rows", "unseen-labels"),
     *("one-sided", "formula", "guessed-outcome", "guessed-positive", "unknown-outcome", "test-values"),
     *("unmatched-filter", "smote-gaps", "score", "score-codes", "no-score", "derivable", "derived-first"),
-    *("censoring", "censored-early", "long-horizon", "no-time", "time-codes"),
+    *("censoring", "censored-early", "long-horizon", "no-time", "time-codes", "several-follow-ups"),
 )
 
 

@@ -165,8 +165,8 @@ def _held_out(plan: Plan, folds: Sequence[Fold]) -> HeldOut:
         weights = tuple(np.bincount(y, sample.row_weights[trained], len(counts)).tolist()) if weighed else ()
         states: tuple[int, ...] = ()
         if sample.follow_up is not None:
-            follow_up, own = sample.follow_up.take(trained), sample.row_weights[trained]
-            risk, (state, names) = observed_risk(follow_up, own), plan.cohort.outcome.states(y, follow_up)
+            followed, own = sample.follow_up.take(trained), sample.row_weights[trained]
+            risk, (state, names) = observed_risk(followed, own), plan.cohort.outcome.states(y, followed)
             weights = (float(own.sum() * (1 - risk)), float(own.sum() * risk))
             states = tuple(np.bincount(state, minlength=len(names)).tolist())
         # A site of very few patients could be named after one of them.

@@ -90,8 +90,8 @@ def choose_threshold(rule: Rule, learner: Learner, training: Training, positive:
         return rule.value
     if rule.kind == "prevalence":
         return _share(training, positive)
-    risk, sample = inner_predictions(learner, training)[:, positive], training.sample
-    return best_cut(rule, risk, sample.y == positive, _for_censoring(sample))
+    risks, sample = inner_predictions(learner, training)[:, positive], training.sample
+    return best_cut(rule, risks, sample.y == positive, _for_censoring(sample))
 
 
 def _share(training: Training, positive: int) -> float:

@@ -58,7 +58,8 @@ class Cohorts(ResultView):
         )
         hides = table.loc[table["kind"] == "count", ["count", f"{THEN}count"]].isna().any(axis=None)
         repeats = development.patients != development.rows or table["patients"].iloc[0] != len(cohort.sample)
-        note = sentences(profile.NOTE, profile.HIDING if hides else "", profile.ONCE if repeats else "")
+        when = profile.at_horizon(cohort.outcome)
+        note = sentences(profile.NOTE, when, profile.HIDING if hides else "", profile.ONCE if repeats else "")
         return ViewTable(table.reset_index(drop=True), note)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:

@@ -82,6 +82,13 @@ def test_a_column_that_knows_how_follow_up_ended_is_found(leak):
     assert [each.columns for each in alarms(gathered(table.assign(x=LEAKS[leak](table)), **choices))] == [("x",)]
 
 
+def test_several_rows_of_a_patient_and_a_code_for_a_missing_time_are_doubted(table):
+    assert finding(gathered(table.assign(patient_id=np.arange(400) // 2), **OUTCOME), "several-follow-ups")
+    assert not finding(gathered(table.assign(patient_id=np.arange(400)), **OUTCOME), "several-follow-ups")
+    table.loc[:9, "days"] = 99999
+    assert finding(gathered(table, **OUTCOME), "time-codes").remedy.filters == ("days not in 99999",)
+
+
 def test_a_horizon_that_few_reach_is_doubted():
     found = finding(gathered(followed(3000)[0], **OUTCOME | {"horizon": 1300}), "long-horizon")
     assert found.level == "warning" and found.remedy.horizon == HORIZON

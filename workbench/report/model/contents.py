@@ -84,6 +84,7 @@ def participants(trained: Trained) -> Iterator[Block]:
         shown = profile.printed(table, trained.titles, sizes, lambda row: [profile.cell(row)], {})
         note = sentences(
             profile.NOTE,
+            profile.at_horizon(trained.outcome),
             profile.HIDING if (shown.cells == "hidden").any(axis=None) else "",
             profile.ONCE if account.patients < trained.rows else "",
         )

@@ -32,7 +32,7 @@ def amount(result: Result) -> str:
         return ""
     unit, followed = result.study.time_unit(result.titles), LifeTable.of(follow_up).followed
     # Under so few, the median is one patient's own time.
-    halved = followed.times[followed.values[1:] <= 0.5] if len(follow_up) >= 2 * FEWEST_SHOWN else ()
+    halved = followed.times[(followed.values[1:] <= 0.5) & (len(follow_up) >= 2 * FEWEST_SHOWN)]
     median = (
         f"median follow-up was {length(float(plain(halved[0])), unit)} (reverse Kaplan–Meier)" if len(halved) else ""
     )
@@ -40,8 +40,11 @@ def amount(result: Result) -> str:
     whom = "Among those evaluated, " if result.scheme == "test-set" and not result.development else ""
     said = whom + listing(filter(None, [median, events]))
     estimate = "Aalen–Johansen" if follow_up.competes else "Kaplan–Meier"
-    when = moment(follow_up.horizon, unit)
-    return sentences(said[0].upper() + said[1:], f"The {estimate} risk by {when} was {observed_risk(follow_up):.1%}")
+    whose, when = "Their" if whom else "The", moment(follow_up.horizon, unit)
+    return sentences(
+        said[0].upper() + said[1:],
+        f"{whose} {estimate} risk by {when} was {observed_risk(follow_up):.1%}",
+    )
 
 
 def selection(result: Result) -> str:

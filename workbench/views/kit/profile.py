@@ -11,6 +11,7 @@ from workbench.data.sample import MISSING, OTHER, Column, Predictors
 from workbench.data.titles import Titles
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients_of
 from workbench.numerals import figure, plain
+from workbench.outcomes.outcome import Outcome
 from workbench.study.cohort import Cohort
 from workbench.study.development import FIGURES, FOLLOWED, KEYS, QUARTILES
 from workbench.views.kit.blocks import INDENT, Table
@@ -58,6 +59,10 @@ def profile(
         found = _measured(values, column, people) if levels is None else _counted(levels, people)
         rows += [{"characteristic": column.name, **each} for each in found]
     return pd.DataFrame(rows, columns=[*KEYS, *FIGURES]).astype(dict.fromkeys(FIGURES, float))
+
+
+def at_horizon(outcome: Outcome) -> str:
+    return outcome.by_when and f"The outcome is counted as it stood{outcome.by_when}, with no weights."
 
 
 def printed(
