@@ -1,5 +1,6 @@
 import html
 import json
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -217,6 +218,23 @@ def test_kilograms_for_pounds_are_asked_about(first, later):
     with pytest.raises(Question, match="weight"):
         wb.validate(model, pounds[1].assign(weight=pounds[1]["weight"] * 0.4536))
     assert "test-values" not in codes(wb.validate(model, pounds[1]))
+
+
+def test_predictors_are_taken_from_renamed_and_converted_columns(model, later, validation, tmp_path, cli):
+    other = later.assign(glucose=later["glucose"] / 18, smoker=(later["smoker"] == "yes") * 20)
+    other.rename(columns={"age": "years"}).to_csv(path := tmp_path / "other.csv", index=False)
+    reading = wb.Reading(derive=["mg = glucose * 18", "smokes = if(smoker > 0, 'yes', 'no')"])
+    use = {"age": "years", "glucose": "mg", "smoker": "smokes"}
+    model.save(tmp_path / "m.wbmodel")
+    found = wb.validate(tmp_path / "m.wbmodel", path, use=use, reading=reading)
+    assert scores(found)["brier"] == pytest.approx(scores(validation)["brier"])
+    assert "glucose was taken from mg" in page(found.report_bytes(".html"))
+    status, out, _ = cli(*shlex.split(found.command_line())[1:], "--json")
+    assert not status and json.loads(out)["learners"][0]["scores"] == found.summary()["learners"][0]["scores"]
+    found.save(tmp_path / "v.wbstudy")
+    assert len(wb.open_study(tmp_path / "v.wbstudy", path).view("subgroups column=smoker"))
+    with pytest.raises(WorkbenchError, match="tells the outcome"):
+        wb.validate(model, later, use={"smoker": "outcome"})
 
 
 def test_a_lacking_predictor_is_pointed_to_its_longer_name(model, later):

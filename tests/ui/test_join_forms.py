@@ -112,3 +112,15 @@ def test_a_model_of_joined_rows_asks_for_the_new_patients_second_file(page_test,
     tab.set("file_uploader", box, ("march.csv", LABS.to_csv(index=False).encode(), "text/csv"))
     expected = wb.open_model(tab.download("Download the model")).predict(table)["p_yes"]
     np.testing.assert_allclose(pd.read_csv(io.BytesIO(tab.download("Download the predictions")))["p_yes"], expected)
+
+
+def test_a_validation_asks_for_the_new_cohorts_second_file(page_test, people):
+    line = "labs.csv on=id key=mrn take=last until=admitted"
+    compared = wb.compare(wb.load(people, join=line, files={"labs.csv": LABS}), learners="logistic", folds=2, repeats=1)
+    tab = page_test("predict", comparison=compared).press("Train the model").finish()
+    others = PEOPLE.assign(age=PEOPLE["age"] + 1).to_csv(index=False).encode()
+    tab.set("file_uploader", "A new cohort, with its outcome", ("new.csv", others, "text/csv"))
+    assert "joined to labs.csv" in tab.finish().html("notice error")
+    [box] = [each.label.replace("\\", "") for each in tab.app.file_uploader if "file like labs" in each.label]
+    tab.set("file_uploader", box, ("march.csv", LABS.to_csv(index=False).encode(), "text/csv"))
+    assert "In development its AUC was" in tab.finish().html("notice answer")

@@ -86,6 +86,20 @@ def test_the_open_table_gives_away_its_own_patients_in_a_validation(page_test, w
     assert "How it differs" in tab.run().finish().html("notice error")
 
 
+def test_a_validation_takes_a_codebook_and_converts_a_unit(trained, ward):
+    trained.app.file_uploader[1].set_value(other_ward(ward))
+    expected = answer(trained.run().finish())
+    codes = np.where(ward["outcome"][:120] == "ill", 7, 3)
+    other = other_ward(ward, temperature=ward["temperature"] * 1.8 + 32, outcome=codes)
+    trained.press("Remove").app.file_uploader[1].set_value(other)
+    book = f"name,values\noutcome,7=ill|3={ward['outcome'][ward['outcome'] != 'ill'].iloc[0]}\n"
+    trained.run().finish().app.file_uploader[1].set_value(("codes.csv", book.encode(), "text/csv"))
+    assert "Predictors and codes" in trained.run().finish().html("notice warning")
+    trained.set("text_area", "New columns, a formula a line", "celsius = (temperature - 32) / 1.8")
+    trained.set("multiselect", "Predictors to take from another column", ["temperature"])
+    assert answer(trained.set("selectbox", "Take temperature from", "celsius").finish()) == expected
+
+
 def test_a_doubt_about_units_and_a_strange_label_are_answered_on_the_page(trained, ward):
     outcome = ward["outcome"].astype(str).replace("ill", "sick")
     trained.app.file_uploader[1].set_value(

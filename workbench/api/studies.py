@@ -66,7 +66,9 @@ def plan_behind(result: Result, data: Table, test: Table | None = None) -> Plan:
     if (development := result.development) is None:
         return plan_again(result.study, data, test)
     source = result.study.source
-    dataset = new_dataset(_table(source, data, False, None, "--data"), development.reference)
+    dataset = new_dataset(
+        _table(source, data, False, None, "--data"), development.reference, None, development.asked.use
+    )
     return validation_plan(development, new_cohort(development, dataset).cohort)
 
 

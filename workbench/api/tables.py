@@ -1,7 +1,7 @@
 """Opening and converting tables."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -127,8 +127,14 @@ def new_reading(reference: "Reference", asked: Reading | None = None) -> Reading
     return with_categories(asked, (column.name for column in reference.columns if column.labels))
 
 
-def new_dataset(data: NewTable, reference: "Reference", asked: Reading | None = None) -> Dataset:
-    """New patients for a model or a map, with its derived columns. One patient may be given as a dict."""
+def new_dataset(
+    data: NewTable, reference: "Reference", asked: Reading | None = None, replaced: Collection[str] = ()
+) -> Dataset:
+    """New patients for a model or a map, with its derived columns. One patient may be given as a dict.
+
+    A predictor that is `replaced` by another column need not be there, nor be of its type.
+    """
+    reference = replace(reference, columns=tuple(each for each in reference.columns if each.name not in replaced))
     opener: Callable[[Reading], Dataset]
     if isinstance(data, Mapping):
         opener = partial(read.from_frame, pd.DataFrame([data]), "The patient")

@@ -53,6 +53,7 @@ def validate(
     target: str | None = None,
     follow_up: str | None = None,
     follow_up_from: str | None = None,
+    use: Mapping[str, str] | None = None,
     merge: Mapping[str, str] | None = None,
     filters: str | Iterable[str] = (),
     lift: str | Iterable[str] = (),
@@ -68,6 +69,7 @@ def validate(
     target: The outcome's column, if it has another name here.
     follow_up: The follow-up time or its last date, if it has another name here.
     follow_up_from: The date on which follow-up began, likewise.
+    use: For a predictor, the column that stands for it here: one with another name, or a derived one.
     merge: The model's class for each label that is spelled otherwise here.
     filters: Conditions that rows must meet, besides the model's own.
     lift: Columns whose filters from development are not to apply.
@@ -81,10 +83,10 @@ def validate(
     given = {key: (each,) if isinstance(each, str) else tuple(each or ()) for key, each in lists.items()}
     merged = {str(own): str(name) for own, name in (merge or {}).items()}
     columns = {"target": target, "follow_up": follow_up, "follow_up_from": follow_up_from, "group": group}
-    asked = Differences.checked({**columns, "merge": merged, **given}, "the validation")
+    asked = Differences.checked({**columns, "use": dict(use or {}), "merge": merged, **given}, "the validation")
     trained = opened.trained
     development = _development(trained, asked, opened.path)
-    new = new_cohort(development, new_dataset(data, trained.reference, reading))
+    new = new_cohort(development, new_dataset(data, trained.reference, reading, asked.use))
     cohort, unit = new.cohort, trained.study.time_unit(trained.titles)
     check_new_follow_up(cohort.study, unit, cohort.dataset, cohort.sample.follow_up)
     described = profile(cohort, cohort.sample.predictors, development.profile)
@@ -176,7 +178,8 @@ def endings(model: TrainedModel) -> tuple[str, ...]:
 
 
 def choices_in(model: TrainedModel, data: Table | Upload, reading: Reading | None = None) -> NewTableChoices:
-    frame = new_dataset(data, model.trained.reference, reading).frame
+    reference = model.trained.reference
+    frame = new_dataset(data, reference, reading, [column.name for column in reference.columns]).frame
     few = frame.nunique() <= MOST_LABELS_ASKED
     return NewTableChoices({name: coded_in_use(frame[name])[1] if few[name] else () for name in frame.columns})
 

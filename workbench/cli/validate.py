@@ -24,6 +24,9 @@ def validate(
         str | None, Option(metavar="COL", help="The follow-up time or its last date, if it has another name.")
     ] = None,
     follow_up_from: Annotated[str | None, Option(metavar="COL", help="The date on which follow-up began.")] = None,
+    use: Annotated[
+        Texts, Option(metavar="PREDICTOR=COL", help="Take a predictor from another column, such as a derived one.")
+    ] = None,
     merge: Annotated[Texts, Option(metavar="LABEL=CLASS", help="The model's class for a label of this file.")] = None,
     filters: Annotated[Texts, Option("--filter", metavar="EXPR", help="A condition besides the model's own.")] = None,
     lift: Annotated[Texts, Option(metavar="COL", help="Do not apply the model's filters on this column.")] = None,
@@ -56,6 +59,8 @@ def validate(
         raise WorkbenchError("--with names a study for the joint report. Add --joint-report OUT.html.")
     if outputs.weka_text:
         raise WorkbenchError("Weka's text needs the training rows, which a validation lacks. Leave out --weka-text.")
+    if not all("=" in each for each in use or ()):
+        raise WorkbenchError("--use takes a predictor and the column that stands for it, as in: --use age=age_years")
     inputs, overwrite = (model, file, developed_on, *(studies or ())), outputs.overwrite
     outputs.check(*inputs)
     check_outputs([(MODEL, recalibrate)], inputs, overwrite, [*(joint_reports or ()), *(outputs.reports or ())])
@@ -66,6 +71,7 @@ def validate(
         target=target,
         follow_up=follow_up,
         follow_up_from=follow_up_from,
+        use=dict(each.split("=", 1) for each in use or ()),
         merge=STUDY_OPTIONS["merge"].parsed(merge or []),
         filters=filters or (),
         lift=lift or (),

@@ -56,6 +56,7 @@ class Differences(Record):
     target: str | None = Field(None, description="The outcome's column, if it has another name here.")
     follow_up: str | None = Field(None, description="The follow-up time or its last date, if it has another name here.")
     follow_up_from: str | None = Field(None, description="The date on which follow-up began, likewise.")
+    use: dict[str, str] = Field({}, description="The column that stands for a predictor here, by the predictor.")
     merge: dict[str, str] = Field({}, description="The model's class for each label that is spelled otherwise here.")
     filters: tuple[str, ...] = Field((), description="Conditions that rows must meet, besides the model's own.")
     lift: tuple[str, ...] = Field((), description="Columns whose filters from development are not to apply.")

@@ -51,7 +51,8 @@ class NewCohort:
 def new_cohort(development: Development, dataset: Dataset) -> NewCohort:
     """Its Study has the design `validation`, and its table has the model's names for the model's columns."""
     old, reference, asked = development.study, development.reference, development.asked
-    dataset = labelled_like(_under_known_names(development, dataset.as_read_for(old.source)), development.codes)
+    dataset, standing_in = _with_stand_ins(development, dataset.as_read_for(old.source))
+    dataset = labelled_like(_under_known_names(development, dataset), development.codes)
     target, names = str(old.target), [column.name for column in reference.columns]
     filters, findings = _filters(development, dataset)
     group = asked.group or old.group
@@ -80,6 +81,10 @@ def new_cohort(development: Development, dataset: Dataset) -> NewCohort:
         included = include(dataset, study, target, is_test=True)
     except WorkbenchError as error:
         raise WorkbenchError(f"{error}{_how_to_lift(development, filters, dataset)}") from None
+    try:
+        find_columns(dataset, names)
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{error} If it has another name here, use --use PREDICTOR=COL.") from None
     new = reference.read(dataset, included.rows, FILE)
     rows, exclusions = included.rows[~new.empty], included.exclusions
     if len(rows) < 2:
@@ -90,7 +95,7 @@ def new_cohort(development: Development, dataset: Dataset) -> NewCohort:
     given = sided(new.matched.predictors, new.dataset, included.rows, old).take(~new.empty)
     sample = audited.sample.take(np.searchsorted(audited.rows, rows))
     findings += [*_left_out(target, len(included.unlabelled), new), *new.findings, *_of_file(new, {target, *names})]
-    findings += [*untimed(included, study, dataset.source.name)]
+    findings += [*untimed(included, study, dataset.source.name), *standing_in]
     roles = {name: role if role == "patient" else "ignored" for name, role in audited.roles.items()}
     roles |= {study.follow_up: FOLLOW_UP} if study.follow_up else {}
     sample = replace(sample, follow_up=follow_up)
@@ -125,6 +130,28 @@ def titles_for(known: Titles, dataset: Dataset) -> Titles:
     """The model's labels and units, and the new table's for its other columns."""
     own = Titles.of(dataset)
     return own.changed(**{name: getattr(own, name) | theirs for name, theirs in known if isinstance(theirs, dict)})
+
+
+def _with_stand_ins(development: Development, dataset: Dataset) -> tuple[Dataset, list[Finding]]:
+    """Each predictor that is to be taken from another column, which may be a converted copy of its namesake."""
+    asked, old = development.asked, development.study
+    if not asked.use:
+        return dataset, []
+    from workbench.data.prepare.pieces import Piece, with_pieces
+
+    names = [column.name for column in development.reference.columns]
+    ends = [name for name in (asked.target or old.target, asked.follow_up or old.follow_up) if name]
+    for name, own in asked.use.items():
+        if name not in names:
+            raise unknown("predictor of the model called", name, names)
+        dataset.column(own)
+        if own.casefold() in map(str.casefold, ends):
+            raise WorkbenchError(f"{own} tells the outcome, so it cannot stand for the predictor {name}.")
+    seen = (
+        f"In this cohort, {listing((f'{name} was taken from {own}' for name, own in asked.use.items()), len(names))}."
+    )
+    pieces = {name: Piece.of(dataset, own) for name, own in asked.use.items()}
+    return with_pieces(dataset, pieces), [Finding("stand-ins", "acted", seen)]
 
 
 def _under_known_names(development: Development, dataset: Dataset) -> Dataset:

@@ -83,6 +83,7 @@ def check_same_measures(development: Development, new: NewCohort, profile: pd.Da
         raise Question(
             f"{cohort.dataset.source.name} may use other units or codes than the model was developed with: "
             f"{listing((f'{name} ({why})' for name, why in doubts.items()), 5)}. If so, convert them. "
+            "To take a predictor from a converted column, use --derive and --use. "
             f"If these patients really differ so much, use {flags}.",
             [Remedy("The units and codes are the same", accept=tuple(doubts))],
         )

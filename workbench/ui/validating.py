@@ -1,5 +1,6 @@
 """Validating the model on show in a new cohort, and recalibrating it there."""
 
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -29,10 +30,11 @@ from workbench.ui.inputs import kept, kept_files, was_pressed
 from workbench.ui.navigation import go_to
 from workbench.ui.result.export import report_download
 from workbench.ui.result_table import run_key
-from workbench.ui.scoring import reading_form
+from workbench.ui.scoring import reading_form, with_other_files
 from workbench.ui.workspace import Finished, workspace
 
 WHERE = " Answer under 'How it differs'."
+HOW_TO_CONVERT = " That can be done under 'How it differs', Predictors and codes."
 UPDATES = {None: "As the size of the cohort allows", False: "The intercept alone", True: "The intercept and the slope"}
 
 
@@ -59,21 +61,27 @@ def validate_tab(chosen: Chosen) -> None:
         reading = reading_form(f"{key}:reading")
     if not files:
         return
-    [file] = files
+    file, reading = with_other_files(model, files[0], reading, key)
     with options.popover("How it differs", width="stretch", key="validate:options"):
-        asked = _differences(model, file, reading, f"{key}:{file[0]}")
+        choices, preparing = st.tabs(["Outcome and patients", "Predictors and codes"], key="validate:parts")
+        with preparing:
+            file, reading = _prepared(file, reading, f"{key}:{file.name}")
+            table = _choices(model, file, reading)
+            use = _stand_ins(model, list(table.labels), f"{key}:{file.name}")
+        with choices:
+            asked = _differences(model, table, f"{key}:{file.name}") | {"use": use}
     own = _own_table(chosen)
     settings, job = (file, reading, asked, own is None), space.jobs.get(key)
     if job is None or job.settings != settings or (job.state == "cancelled" and was_pressed("Validate")):
-        start_job(key, "Validating", settings, _validated, model, Upload(*file), reading, asked, own, then=_kept)
+        start_job(key, "Validating", settings, _validated, model, file, reading, asked, own, then=_kept)
     found = show_job(key)
     if isinstance(found, Finished):
-        _outcome(chosen, found, PurePath(file[0]).stem)
+        _outcome(chosen, found, PurePath(file.name).stem)
     elif found:
         message, accept = found
-        notice(without_flags(message), "warning")
+        notice(message, "warning")
         if accept and was_pressed("The units and codes are the same", key=f"{key}:same:{accept}"):
-            space.choices[f"{key}:{file[0]}:accept"] = [*asked["accept"], *accept]
+            space.choices[f"{key}:{file.name}:accept"] = [*asked["accept"], *accept]
             st.rerun()
 
 
@@ -88,7 +96,7 @@ def _validated(model: TrainedModel, file: Upload, reading: Reading, asked: dict[
         return validate(model, file, reading=reading, developed_on=own, **asked)
     except Question as question:
         doubted = [name for answer in question.answers for name in answer.accept if name != "patients"]
-        return str(question) + ("" if doubted else WHERE), doubted
+        return without_flags(str(question)) + (HOW_TO_CONVERT if doubted else WHERE), doubted
     except WorkbenchError as error:
         if (message := without_flags(str(error))) == str(error):
             raise
@@ -99,12 +107,33 @@ def _kept(found: Any) -> Any:
     return keep_in_history(found.result, found.plan) if isinstance(found, Comparison) and found.plan else found
 
 
-def _differences(model: TrainedModel, file: tuple[str, bytes], reading: Reading, key: str) -> dict[str, Any]:
-    space, labels = workspace(), endings(model)
+def _prepared(file: Upload, reading: Reading, key: str) -> tuple[Upload, Reading]:
+    tip = "Labels, units and the meanings of its codes: a table of them, or a REDCap data dictionary."
+    for name, content in kept_files("This cohort's codebook", key=f"{key}:codebook", help=tip):
+        name = f"codebook {name}" if name in file.others else name
+        file, reading = replace(file, others={**file.others, name: content}), reading.changed(codebook=name)
+    tip = "To convert a unit or make bands, give the result a new name, and then choose it for its predictor below."
+    shared: dict[str, Any] = {"default": "", "placeholder": "pounds = weight / 0.4536", "height": 68, "help": tip}
+    lines = kept(st.text_area, "New columns, a formula a line", key=f"{key}:derive", **shared)
+    return file, reading.changed(derive=tuple(filter(str.strip, lines.splitlines())))
+
+
+def _choices(model: TrainedModel, file: Upload, reading: Reading) -> NewTableChoices:
     try:
-        table = space.memo("cohort", (file, reading, model), lambda: choices_in(model, Upload(*file), reading))
+        return workspace().memo("cohort", (file, reading, model), lambda: choices_in(model, file, reading))
     except WorkbenchError:  # validating says why
-        table = NewTableChoices({})
+        return NewTableChoices({})
+
+
+def _stand_ins(model: TrainedModel, columns: list[str], key: str) -> dict[str, str]:
+    names = [column.name for column in model.trained.columns]
+    others = kept(st.multiselect, "Predictors to take from another column", names, key=f"{key}:use", default=[])
+    use = {name: kept(st.selectbox, plain(f"Take {name} from"), columns, key=f"{key}:use:{name}") for name in others}
+    return {name: own for name, own in use.items() if own}
+
+
+def _differences(model: TrainedModel, table: NewTableChoices, key: str) -> dict[str, Any]:
+    space, labels = workspace(), endings(model)
     columns, same = list(table.labels), dict[str, Any](placeholder="as in development")
     target = kept(st.selectbox, "Outcome", columns, key=f"{key}:target", **same)
     timing = {}
@@ -152,7 +181,7 @@ def _outcome(chosen: Chosen, finished: Finished, stem: str) -> None:
         show_findings([each for each in validation.findings if each.level in ("warning", "inflates")], None)
         for each in validation.findings:
             if each.code == UNCHECKED.code:
-                footnote(each.text + (" Open it on the Data page." if each == UNCHECKED else ""))
+                footnote(each.text + (" Open it on the Data page, and validate again." if each == UNCHECKED else ""))
         st.caption("One report of the model's development and this validation")
         studies = [*filter(None, [chosen.comparison]), validation]
         with st.container(horizontal=True):
