@@ -97,6 +97,12 @@ def test_each_figure_of_calibration_has_its_own_verdict(validation):
     assert f"{said} The calibration slope was" in summary["verdict"]
 
 
+def test_a_model_that_fails_its_validation_is_called_worse_than_a_guess(model):
+    later = cohort(2, [2, 3])
+    validation = wb.validate(model, later.assign(died=1 - later["died"]))
+    assert "It does worse than chance." in validation.answer() and "does worse than" in validation.headline()
+
+
 def test_the_joint_report_says_each_thing_once(paper):
     assert "Development: Summary" not in paper and "In development its AUC" not in paper
     assert paper.index("Development. Performance") < paper.index("Validation. The scores")

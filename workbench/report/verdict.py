@@ -61,7 +61,7 @@ def headline(result: Result) -> str:
         return f"{best.called} has {score}, but that may be inflated."
     if not any(p_against_chance(result, run) < ALPHA for run in runs):
         if not runs[1:]:
-            return f"{best.called} has {score}, and is not shown to do better than {guess}."
+            return f"{best.called} has {score}, and {_short_of(result, best)} {guess}."
         return f"The best has {score}, but allowing for {len(runs)} tries, none is shown to do better than {guess}."
     if len(runs) == 1:
         return f"{best.called} does better than {guess}, with {score}."
@@ -123,7 +123,8 @@ def _standing(result: Result, runs: list[Run]) -> str:
     if isnan(chances[0]):
         return f"There are too few patients or folds to test whether that is better than {guess}"
     if not any(p < ALPHA for p in chances):
-        return f"{'It is not' if len(runs) == 1 else 'No learner is'} shown to do better than {guess}"
+        said = f"It {_short_of(result, best)}" if len(runs) == 1 else "No learner is shown to do better than"
+        return f"{said} {guess}"
     if len(runs) == 1:
         return f"That is better than {guess}"
     against = {
@@ -147,6 +148,12 @@ def _standing(result: Result, runs: list[Run]) -> str:
     if beaten:
         return f"The data shows {name} to be better than {_names(beaten)}, but {unsettled}"
     return f"That is better than {guess}, but the data {unsettled}"
+
+
+def _short_of(result: Result, run: Run) -> str:
+    """Only a validation shows worse than a guess: cross-validation leans that way wherever there is nothing to find."""
+    lead, p = result.outcome.against_guess(result.scored(run))
+    return "does worse than" if result.development and lead < 0 and p < ALPHA else "is not shown to do better than"
 
 
 def _handicap(result: Result, runs: list[Run]) -> str:
