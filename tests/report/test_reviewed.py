@@ -80,6 +80,12 @@ def test_the_methods_give_the_knots_that_were_placed(model):
     assert "Model. The model was given only" in model.methods()
 
 
+def test_the_methods_speak_of_indicators_only_where_values_were_missing(first, paper):
+    assert "marked by an indicator" not in paper and "No predictor value was missing in training" in paper
+    gappy = first.assign(age=first["age"].mask(first.index < 30))
+    assert "marked by an indicator" in wb.compare(gappy, learners="logistic", **QUICK).methods()
+
+
 def test_a_corrected_p_does_not_pass_for_that_of_its_interval(paper):
     assert re.search(r"to -?0\.\d+, uncorrected; p [=>] 0\.\d+ after correcting for all the pairs\)", paper)
     assert "No learner is shown to be better than the reference" in paper

@@ -17,7 +17,7 @@ from workbench.errors import WorkbenchError
 from workbench.learners.score import EnteredScore, as_ranks
 from workbench.measures.held_out import FoldFacts, HeldOut
 from workbench.measures.patients import FEWEST_SHOWN
-from workbench.steps.encode import ENCODING_METHOD
+from workbench.steps.encode import ENCODING_METHOD, GAPS_METHOD, NO_GAPS_METHOD
 from workbench.study.cohort import Exclusion
 from workbench.study.design import Fold
 from workbench.study.fitting import FoldFit, Task, Work, fit_task
@@ -147,7 +147,7 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
         seconds=time.perf_counter() - start,
         versions=versions(),
         partial=len(folds) < len(plan.folds),
-        encoding=ENCODING_METHOD,
+        encoding=_as_needed(plan, ENCODING_METHOD),
         test_file_rows=len(test.dataset.frame) if test else 0,
         test_exclusions=test.exclusions if test else (),
         titles=Titles.of(cohort.dataset),
@@ -200,7 +200,7 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
         line=candidate.line,
         family=learner.name,
         baseline=learner.abilities.baseline,
-        methods=" ".join([*own_steps, " In the larger training sets: ".join(recipes)]),
+        methods=" ".join([*own_steps, _as_needed(plan, " In the larger training sets: ".join(recipes))]),
         values=values,
         seconds=sum(fit.seconds for fit in fits),
         chosen=tuple(fit.chosen for fit in fits),
@@ -214,6 +214,13 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
         ranks_only=ranks_only,
         parameters=max((fit.parameters for fit in fits if fit.parameters is not None), default=None),
     )
+
+
+def _as_needed(plan: Plan, method: str) -> str:
+    """Without what is done about missing values, where there are none and no step that could make some."""
+    if any(each.steps for each in plan.candidates) or np.isnan(plan.cohort.sample.predictors.values).any():
+        return method
+    return method.replace(GAPS_METHOD, NO_GAPS_METHOD)
 
 
 def _first_folds(run: Run, held_out: HeldOut) -> Run:
