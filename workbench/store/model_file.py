@@ -122,7 +122,8 @@ def _check_account(trained: Trained) -> None:
 
 def _check_profiles(*tables: pd.DataFrame | None) -> None:
     for table in (each for each in tables if each is not None):
-        fits = list(table.columns) == [*KEYS, *FIGURES] and (table[FIGURES].dtypes == np.float64).all()
+        figures = FIGURES if "decimals" in table else FIGURES[:-1]  # without them, it is printed as it stands
+        fits = list(table.columns) == [*KEYS, *figures] and (table[figures].dtypes == np.float64).all()
         require(fits and len(table), "its table of characteristics is impossible")
 
 

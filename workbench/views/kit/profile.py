@@ -20,7 +20,7 @@ from workbench.views.kit.names import yes_or_no
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.wording import sentences
 
-MOST_COLUMNS, MOST_CATEGORIES = 60, 12
+MOST_COLUMNS, MOST_CATEGORIES, MOST_DECIMALS = 60, 12, 30
 NOTE = "Values are medians (lower to upper quartile) or counts (percentage of all in the column)."
 ONCE = "Each participant counts once, by the first record."
 HIDING = f"What rests on under {FEWEST_SHOWN} patients is hidden, with any other count that would give it away."
@@ -109,8 +109,8 @@ def cell(row: dict[str, Any], prefix: str = "") -> str:
     if isnan(quartiles[1]):
         return "hidden"
     # A table that an earlier release saved does not say.
-    decimals = int(row.get(f"{prefix}decimals", max(len(plain(each).partition(".")[2]) for each in quartiles)))
-    date = Column("", date=True)
+    said = row.get(f"{prefix}decimals", max(len(plain(each).partition(".")[2]) for each in quartiles))
+    decimals, date = int(max(0, min(MOST_DECIMALS, said))), Column("", date=True)
     low, middle, high = (value_text(x, date) if row["kind"] == "date" else f"{x:z,.{decimals}f}" for x in quartiles)
     return f"{middle} ({low} to {high})"
 
