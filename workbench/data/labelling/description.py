@@ -60,7 +60,8 @@ class Description(Record):
         return {key: values_text(said) if key == "values" else said for key, said in self if said is not None}
 
     def then(self, later: "Description") -> "Description":
-        return self.model_copy(update={key: said for key, said in later if said is not None})
+        update = {key: said for key, said in vars(later).items() if said is not None}
+        return self.model_copy(update=update) if update else self
 
 
 @dataclass(frozen=True)

@@ -35,15 +35,16 @@ def labelled(dataset: Dataset, name: str, meanings: Mapping[str, str], as_catego
     """The cells may hold codes or labels. Unless `as_category` says, labels must cover most values of a number."""
     column = dataset.frame[name]
     is_number = kind_of(column.dtype) == "number"
-    if is_number and not as_category and column.nunique() > MOST_UNLABELLED + len(meanings):
+    most = MOST_UNLABELLED + len(meanings)
+    if is_number and not as_category and len(column) > most and column.nunique() > most:
         known = column.isin([float(key) for key in map(code_key, meanings) if isinstance(key, Decimal)])
         return Labelled(None, int(known.sum()), int(column.count() - known.sum()))
-    rows, words = _cells(dataset, name, meanings)
+    rows, words = _cells(dataset, column, meanings)
     codes, names = _in_order(meanings), _names(meanings)
     places = _places(words, codes, meanings, names)
     counts = np.bincount(rows + 1, minlength=len(words) + 1)[1:]
     # A mark that the reader took for a gap stays one, unless the codebook lists it.
-    read = np.bincount(rows[column.notna().to_numpy()] + 1, minlength=len(words) + 1)[1:] > 0
+    read = np.bincount(rows[pd.notna(column.array)] + 1, minlength=len(words) + 1)[1:] > 0
     strays = np.flatnonzero((places < 0) & read).tolist()
     found = int(counts[places >= 0].sum()), int(counts[strays].sum())
     if as_category is None:
@@ -79,9 +80,9 @@ def value_labels_of(dataset: Dataset, names: Iterable[str]) -> dict[str, dict[st
     return {name: dict(dataset.codebook.value_labels[name]) for name in present if dataset.codes(name)}
 
 
-def _cells(dataset: Dataset, name: str, meanings: Mapping[str, str]) -> tuple[np.ndarray, Sequence[str]]:
+def _cells(dataset: Dataset, column: pd.Series, meanings: Mapping[str, str]) -> tuple[np.ndarray, Sequence[str]]:
     """Each row's place among the column's different words, before any earlier labels."""
-    column = dataset.frame[name]
+    name = str(column.name)
     if earlier := dataset.codes(name):
         rows, labels = coded(column)
         return rows, [earlier.get(label, label) for label in labels]
@@ -138,5 +139,6 @@ def _places(words: Sequence[str], codes: list[str], meanings: Mapping[str, str],
     places = np.array([exact.get(word, loose.get(code_key(word), -1)) for word in words], dtype=np.intp)
     # Checked is yes, but a stray 0 is not the no that has the code 2.
     worded = [at for at, word in enumerate(words) if places[at] < 0 and not isinstance(code_key(word), Decimal)]
-    places[worded] = positions([words[at] for at in worded], [names[code] for code in codes])
+    if worded:
+        places[worded] = positions([words[at] for at in worded], [names[code] for code in codes])
     return places

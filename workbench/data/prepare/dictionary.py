@@ -82,10 +82,11 @@ class Dictionary:
         columns = dataset.frame.columns.tolist() if columns is None else columns
         self.used.update(self._entries(dataset, columns))
         kinds = asked_kinds(dataset.source.reading, columns)
+        unsaid = Description()
         pieces, entries, described = {}, dict(dataset.codebook.entries), {}
         for name in (name for name in columns if name in self.used or name in self.edits or name in summaries):
-            said = self.file.columns.get(self.used.get(name, "")) or summaries.get(name) or Description()
-            described[name] = said = said.then(self.edits.get(name, Description()))
+            said = self.file.columns.get(self.used.get(name, "")) or summaries.get(name) or unsaid
+            described[name] = said = said.then(self.edits.get(name, unsaid))
             entries.pop(name, None)
             if entry := self._entry(dataset, name, said):
                 entries[name] = entry
@@ -137,7 +138,7 @@ class Dictionary:
         stems = {name[:at] for name in self.added & self.file.columns.keys() for at in _underscores(name)}
         entries = dict(book.entries)
         for name, said in book.described.items():
-            is_final = name in stems or self.edits.get(name, Description()).label is not None
+            is_final = name in stems or (name in self.edits and self.edits[name].label is not None)
             if is_final and said.label is not None and name in entries:
                 entries[name] = entries[name].changed(label=said.label)
         return replace(book, entries=entries)

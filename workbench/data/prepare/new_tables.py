@@ -78,7 +78,8 @@ def _check_needs(dataset: Dataset, recipe: Recipe, needed: Sequence[str], at_han
         asked = dataset.source.reading
         undone = recipe.changed(one_row=None, joins=recipe.joins[len(asked.join) :])
         if needs := undone.needs(name for name in needed if name not in at_hand):
-            raise WorkbenchError(f"{error} {needs}") from None
+            advice = " Add that file (--join)." if undone.joins else ""
+            raise WorkbenchError(f"{error} {needs}{advice}") from None
 
 
 def _unfolded(dataset: Dataset, recipe: Recipe) -> list[Finding]:

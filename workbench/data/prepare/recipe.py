@@ -78,7 +78,7 @@ class Recipe(Record):
         derives = f"The model works out {listing(made)} from {listing(self.raw(made))}." if made else ""
         folds = "It folds a patient's rows into one, as in training." if self.one_row else ""
         joins = (
-            f"Its table was joined to {listing(self.joined)}, so new patients need the like of their own (--join), "
+            f"Its table was joined to {listing(self.joined)}, so new patients need such a file of their own, "
             "or a table that has those columns already."
         )
         return " ".join(filter(None, [derives, folds, joins if self.joins else ""]))
