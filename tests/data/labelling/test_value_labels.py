@@ -117,7 +117,7 @@ def test_a_saved_model_takes_codes_and_labels(stages, coded, coded_csv, book):
         assert scored["p_operated"].tolist() == expected
         assert not scored["flags"].str.contains("category").any()
     assert model.in_words(scored).startswith("Risk that Treatment is 'operated'")
-    assert "sex has a category" in model.predict({"sex": 0, "wt": 80, "stage": 2})["flags"][0]
+    assert "[sex] has a category" in model.predict({"sex": 0, "wt": 80, "stage": 2})["flags"][0]
 
 
 def test_a_test_file_with_codes_is_read_as_the_training_table(coded, book):
