@@ -177,3 +177,9 @@ def test_a_group_with_no_events_and_a_repeated_column_are_named(followed, cox):
     assert "no finite estimate for site = south," in endless and "total" in repeated
     ratios = equation.hazard_ratios().set_index("comparison")["estimate"]
     assert np.isnan(ratios["south against east"]) and np.isfinite(ratios["north against east"])
+
+
+def test_a_label_that_repeats_another_has_no_hazard_ratio(followed, cox):
+    gaps = followed.assign(**{name: followed[name].where(followed.index > 40) for name in ("smoker", "site")})
+    ratios = cox(gaps, "cox penalty=0").equation().hazard_ratios()
+    assert ratios["predictor"][ratios["comparison"].str.startswith("missing")].tolist() == ["smoker"]

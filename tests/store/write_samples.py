@@ -15,6 +15,7 @@ from workbench.store.study_file import STUDY, save_study
 
 SAMPLES = Path(__file__).with_name("samples")
 QUICK = {"folds": 2, "repeats": 1}
+FOLLOWED = {"follow_up": "days", "horizon": 200, "positive": "relapse", "competing": "died", "censored": "well"}
 # Between them, these hold every kind of Fitted. The outcome is the second word of each name.
 LINES = {
     "svm-state": "missing columns=dose values=0 | impute | log columns=dose | standardise | svm",
@@ -31,6 +32,7 @@ LINES = {
     "knn-level": "knn k=3",
     "chained-state": "impute method=chained | logistic",
     "recalibrated-state": "rbf",
+    "cox-ending": "cox penalty=0",
     "majority-state": "majority",
     "smo-grade": "SMO -M",
     "multilayer-state": "MultilayerPerceptron -N 20",
@@ -52,7 +54,10 @@ LINES = {
 
 
 def patients(outcome, rows=48):
-    """Invented patients with one of three outcomes: `state` has two classes, `grade` three, and `level` is a number."""
+    """Invented patients with one of three outcomes: `state` has two classes, `grade` three, and `level` is a number.
+
+    A fourth, `ending`, comes after so many `days`.
+    """
     rng = np.random.default_rng(3)
     age, dose, unit = rng.normal(60, 10, rows).round(), rng.gamma(2, 5, rows).round(1), rng.choice(list("abc"), rows)
     level = (age - 60) / 10 + (unit == "a") + rng.normal(0, 1, rows)
@@ -62,7 +67,11 @@ def patients(outcome, rows=48):
         "level": level.round(2),
     }
     dose[::9] = np.nan
-    return pd.DataFrame({"age": age, "dose": dose, "unit": unit, outcome: outcomes[outcome]})
+    table = pd.DataFrame({"age": age, "dose": dose, "unit": unit})
+    if outcome == "ending":
+        days = rng.exponential(500 * np.exp(-level / 2)).round()
+        return table.assign(days=days, ending=rng.choice(["relapse", "died", "well"], rows, p=[0.5, 0.3, 0.2]))
+    return table.assign(**{outcome: outcomes[outcome]})
 
 
 def main():
@@ -79,7 +88,7 @@ def main():
     for name, line in LINES.items():
         if not (path := models / f"{name}.wbmodel").exists():
             table = patients(name.partition("-")[2])
-            model = wb.train(table, line, **QUICK)
+            model = wb.train(table, line, **QUICK, **(FOLLOWED if "days" in table else {}))
             if name.startswith("recalibrated"):
                 model = wb.recalibrate(model, wb.validate(model, patients("state", 96)), slope=True)
             model.save(path)

@@ -4,6 +4,7 @@ import io
 import openpyxl
 
 import workbench as wb
+from tests.followed import OUTCOME, followed
 
 QUICK = {"folds": 2, "repeats": 1}
 
@@ -17,6 +18,15 @@ def test_a_regression_shows_its_equation_and_another_learner_says_why_not(page_t
     assert "Calculator" in openpyxl.load_workbook(io.BytesIO(tab.download("Download the calculator"))).sheetnames
     tab.set("selectbox", "Learner", "tree").press("Train the model").finish()
     assert "it is not a regression" in html.unescape(tab.html()) and "unit = icu" not in tab.html()
+
+
+def test_a_cox_model_shows_its_hazard_ratios_and_their_check(page_test, tmp_path):
+    followed()[0].to_csv(path := tmp_path / "followed.csv", index=False)
+    tab = page_test("predict", comparison=wb.compare(path, learners=["cox penalty=0"], **OUTCOME, **QUICK))
+    tab.press("Train the model").finish()
+    ratio = wb.open_model(tab.download("Download the model")).equation().hazard_ratios().iloc[0]
+    assert f"({ratio['low']:.2f} to {ratio['high']:.2f})" in tab.html()
+    assert "A check of proportional hazards" in tab.html() and "the baseline risk is" in tab.html()
 
 
 def test_splines_and_interactions_are_picked_in_the_form(page_test, ward_csv):

@@ -36,6 +36,9 @@ def effects(equation: Equation) -> pd.DataFrame:
         settings = settings_of(equation, equation.partners(source), MOST_SETTINGS)
         for where, others in settings:
             for name, *pair in _comparisons(variable, straight):
+                # Such a label was merged with the commonest, whose effect would pass for its own.
+                if variable.levels and f"{variable.column.name} {variable.levels[int(pair[0])]}" in equation.repeating:
+                    continue
                 states = {other: np.full(2, state) for other, state in others.items()} | {source: np.array(pair)}
                 names.append((variable.column.name, name, where))
                 contrasts.append(-np.diff(own.design(states, 2), axis=0))

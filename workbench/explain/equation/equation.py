@@ -52,6 +52,7 @@ class Equation:
     intervals: str
     cautions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    repeating: tuple[str, ...] = ()  # the terms that were left out because others determine them
     by_when: str = ""
     hazards: Hazards | None = None
 

@@ -167,7 +167,8 @@ def _with_errors(equation: Equation, core: Estimated, inference: Inference, sums
         if narrow := [reason for reason, holds in reasons.items() if holds]:
             intervals += f" They are likely to be too narrow, because {listing(narrow)}."
     errors = Errors(covariance, drift, left if exact and left > 0 else np.inf)
-    return replace(equation, errors=errors, intervals=intervals, cautions=tuple(_cautions(equation, drift, inference)))
+    cautions = tuple(_cautions(equation, drift, inference))
+    return replace(equation, errors=errors, intervals=intervals, cautions=cautions, repeating=inference.repeating)
 
 
 def _cautions(equation: Equation, drift: np.ndarray, inference: Inference) -> Iterator[str]:
