@@ -190,7 +190,7 @@ def test_the_checklist_has_the_published_52_items_and_points_only_to_what_is_pri
 def test_the_methods_state_the_design_the_steps_the_missing_values_and_the_seed():
     result = compared(patients(), steps=["select k=2", "balance"], seed=41)
     text = methods_text(result)
-    for expected in ("4-fold", "selected afresh", "missing number", "Logistic regression", "seed was 41"):
+    for expected in ("4-fold", "selected afresh", "had missing values", "Logistic regression", "seed was 41"):
         assert expected in text
     assert "rebalanced in the training data" in said(result, sections=("tripod",))
 
