@@ -10,9 +10,10 @@ import pytest
 
 import workbench as wb
 from tests.store.made_up import edited, members, npy_bytes, zipped
-from tests.store.write_samples import QUICK, patients
+from tests.store.write_samples import FOLLOWED, QUICK, patients
 from workbench.errors import WorkbenchError
 from workbench.learners import linear
+from workbench.learners.abilities import FOLLOW_UP
 from workbench.registry import LEARNERS, SCHEMES, STEPS
 from workbench.store.model_file import model_bytes
 from workbench.study.refitting import candidate_of
@@ -45,6 +46,14 @@ def saved():
 @pytest.mark.parametrize(("line", "outcome"), list(saveable_cases()))
 def test_every_saveable_learner_and_step_predicts_the_same_after_saving(line, outcome):
     model, new = wb.train(patients(outcome), line, **QUICK), patients(outcome, rows=70)
+    pd.testing.assert_frame_equal(wb.open_model(model.to_bytes()).predict(new), model.predict(new), rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, kind in LEARNERS.classes().items() if kind.abilities.outcomes >= FOLLOW_UP]
+)
+def test_every_learner_of_follow_up_predicts_the_same_after_saving(name):
+    model, new = wb.train(patients("ending"), name, **QUICK, **FOLLOWED), patients("state", rows=70)
     pd.testing.assert_frame_equal(wb.open_model(model.to_bytes()).predict(new), model.predict(new), rtol=1e-12)
 
 
