@@ -70,10 +70,14 @@ def draw(rows: int, signal: float, rng: np.random.Generator) -> tuple[np.ndarray
     return values, rng.random(rows) < expit(signal * values @ np.tile(EFFECTS, 2) - 0.9)
 
 
+def twins(learner: str) -> list[str]:
+    return [f"{learner} name={name}" for name in ("first", "second")]
+
+
 def compared(rows: int, learner: str, signal: float, rng: np.random.Generator) -> tuple[Plan, Result]:
     values, ill = draw(rows, signal, rng)
     dataset = from_frame(pd.DataFrame(values).add_prefix("marker_").assign(outcome=np.where(ill, "yes", "no")))
-    plan = make_plan(dataset, make_study(dataset, learners=[learner, learner], seed=int(rng.integers(2**31))))
+    plan = make_plan(dataset, make_study(dataset, learners=twins(learner), seed=int(rng.integers(2**31))))
     starts = zip(plan.candidates, (0, len(EFFECTS)), strict=True)
     plan = replace(plan, candidates=tuple(replace(each, steps=(Block(start=start),)) for each, start in starts))
     return plan, run_plan(plan, jobs=1)
