@@ -115,7 +115,7 @@ class Source(Record):
     @property
     def paths(self) -> list[str]:
         """Of every file that the table is made from, and that lies on a disk."""
-        return [each.path for each in (self, *self.others) if each.path]
+        return [path for path in (self.path, *(each.path for each in self.others)) if path]
 
     def without_paths(self) -> Self:
         return self.changed(path=None, others=[each.changed(path=None) for each in self.others])
