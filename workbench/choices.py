@@ -156,7 +156,9 @@ class StudyFields(Fields):
     ] = None
     competing: Annotated[
         tuple[str, ...],
-        Option("Competing events", "LABEL", "A value of the outcome that rules the event out.", "Outcome"),
+        Option(
+            "Competing events", "LABEL", "A value of the outcome, or COL=VALUE, that rules the event out.", "Outcome"
+        ),
     ] = ()
     censored: Annotated[
         tuple[str, ...],

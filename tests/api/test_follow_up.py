@@ -9,6 +9,7 @@ from statsmodels.duration.survfunc import SurvfuncRight
 
 import workbench as wb
 from tests.followed import HORIZON, OUTCOME, dated, followed
+from workbench.api.validation import choices_in
 
 QUICK = OUTCOME | {"learners": ["cox", "kaplan-meier"], "repeats": 1, "folds": 5}
 
@@ -149,3 +150,53 @@ def test_several_tables_take_follow_up():
     assert (done.scores().query("learner == 'cox'").value > 0.6).all() and b"by 365 days" in done.report_bytes(".html")
     with pytest.raises(wb.WorkbenchError, match="some do not"):
         wb.experiment(tables, each=[OUTCOME, {}])
+
+
+def with_deaths_apart(seed=0):
+    table = followed(seed=seed, competing=1 / 500)[0]
+    late = (table.status == "died") & (table.index % 2 == 0)  # a death after the event changes nothing
+    apart = table.assign(status=1 * (table.status == "died"), death=1 * ((table.status == "transplant") | late))
+    return table, apart
+
+
+def test_death_in_a_column_of_its_own_is_asked_about_and_can_compete():
+    table, apart = with_deaths_apart()
+    with pytest.raises(wb.Question, match="use --competing death=1") as caught:
+        wb.compare(apart, ignore="death", **QUICK)
+    competes, does_not = caught.value.answers
+    assert not wb.inspect(apart, accept=does_not.accept, **OUTCOME).question
+    found = wb.compare(apart, competing=competes.competing, **QUICK)
+    whole = wb.compare(table, competing="transplant", **QUICK)
+    assert found.predictions().p_1.tolist() == whole.predictions().p_died.tolist()
+    assert "competing events" in found.headline()
+    with pytest.raises(wb.WorkbenchError, match="value of death called"):
+        wb.compare(apart, competing="death=2", **QUICK)
+
+
+def test_a_validation_reads_that_column_too():
+    model = wb.train(with_deaths_apart()[1], "cox", competing="death=1", folds=2, repeats=1, **OUTCOME)
+    model, (table, apart) = wb.open_model(model.to_bytes()), with_deaths_apart(1)
+    found = wb.validate(model, apart).result.held_out.follow_up
+    assert found.event.tolist() == table.status.map({"alive": 0, "died": 1, "transplant": 2}).tolist()
+    for other in (apart.drop(columns="death"), apart.assign(death=apart.death + 1)):
+        with pytest.raises(wb.WorkbenchError, match="death"):
+            wb.validate(model, other)
+
+
+def test_a_cohort_coded_in_another_way_is_recoded_and_loses_no_rows():
+    old, new = (each.assign(status=1 * (each.status == "died")) for each in (followed()[0], followed(seed=1)[0]))
+    model, shifted = wb.train(old, "cox", folds=2, repeats=1, **OUTCOME), new.assign(status=new.status + 1)
+    with pytest.raises(wb.WorkbenchError, match="'1' for the event, and this file has 1 and 2") as caught:
+        wb.validate(model, shifted)
+    assert "filter" not in str(caught.value) and choices_in(model, shifted).strange(model, None) == ["1", "2"]
+    found = wb.validate(model, shifted, merge={"2": "1", "1": "censored"}).result.held_out.follow_up
+    assert found.event.tolist() == new.status.tolist()
+
+
+def test_the_answer_names_the_horizon_and_the_methods_say_once_how_the_times_were_used():
+    table = followed(150, competing=1 / 1500)[0].assign(marker=np.arange(150) % 7)
+    found = wb.compare(table, competing="transplant", learners=["svm", "rbf"], folds=3, repeats=1, **OUTCOME)
+    assert "by 365 days" in found.headline() and found.headline().endswith("than chance at the horizon.")
+    report = found.report_bytes(".html").decode()
+    assert report.count("To use the times") == 1 and "in the same way as the support vector machine." in report
+    assert report.count("with a competing event counts as having no event") >= 2

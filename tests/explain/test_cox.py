@@ -183,3 +183,27 @@ def test_a_label_that_repeats_another_has_no_hazard_ratio(followed, cox):
     gaps = followed.assign(**{name: followed[name].where(followed.index > 40) for name in ("smoker", "site")})
     ratios = cox(gaps, "cox penalty=0").equation().hazard_ratios()
     assert ratios["predictor"][ratios["comparison"].str.startswith("missing")].tolist() == ["smoker"]
+
+
+def test_a_shrunken_effect_does_not_pass_for_one_that_changes_with_time(followed, cox):
+    table = followed.assign(marker=followed["change"].where(followed.index != 0))
+    table.loc[0, ["months", "relapse"]] = [1, "yes"]  # the one patient with a gap has an early event
+    table = table.drop(columns="change")
+    shrunken, free = (
+        cox(table, f"cox penalty={penalty} cap=no").equation().proportional_hazards().iloc[-1] for penalty in (300, 0)
+    )
+    assert shrunken["p"] > 0.05 and shrunken["chi2"] == pytest.approx(free["chi2"], abs=1e-4)
+
+
+def test_a_warning_that_rests_on_few_events_says_so(followed, cox):
+    months = 15 * np.random.default_rng(0).weibull(np.where(followed["treated"], 0.4, 5))
+    for rows, is_sparse in ((90, True), (400, False)):
+        [warning] = cox(followed.assign(months=months)[:rows], "cox").equation().cautions()
+        assert ("may not be proportional" in warning) == ("false alarm" in warning) == is_sparse
+
+
+def test_the_typical_risk_does_not_depend_on_where_a_predictors_zero_lies(followed, cox, r_says):
+    model = cox(followed.assign(change=followed["change"] + 1970), "cox penalty=0")
+    expected = -np.expm1(-np.exp(np.log(-np.log1p(-r_says["risks"])).mean()))
+    assert model.summary()["equation"]["baseline"]["typical_risk"] == pytest.approx(expected)
+    assert f"at its mean, the risk is {100 * expected:.3g}%" in model.report_bytes(".html").decode()

@@ -27,7 +27,7 @@ def test_a_cox_model_shows_its_hazard_ratios_and_their_check(page_test, tmp_path
     ratio = wb.open_model(tab.download("Download the model")).equation().hazard_ratios().iloc[0]
     assert f"({ratio['low']:.2f} to {ratio['high']:.2f})" in tab.html()
     said = " ".join(each.value for each in tab.app.text)
-    assert "A check of proportional hazards" in said and "the baseline risk is" in said and "All together" in tab.html()
+    assert "A check of proportional hazards" in said and "a typical patient" in said and "All together" in tab.html()
 
 
 def test_splines_and_interactions_are_picked_in_the_form(page_test, ward_csv):

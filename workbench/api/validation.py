@@ -24,7 +24,7 @@ from workbench.study.average_risk import OFF_ON_AVERAGE
 from workbench.study.cohort import Cohort
 from workbench.study.development import Development, Differences, Recalibration
 from workbench.study.following import check_new_follow_up
-from workbench.study.new_cohort import filter_column, known_labels, new_cohort, titles_for
+from workbench.study.new_cohort import OTHER_ENDINGS, filter_column, known_labels, new_cohort, titles_for
 from workbench.study.overlap import UNCHECKED as UNCHECKED
 from workbench.study.overlap import known_runs, run_checksums, shared_with
 from workbench.study.recalibration import for_classes, for_number, recalibrated
@@ -163,13 +163,18 @@ class NewTableChoices:
     labels: Mapping[str, tuple[str, ...]]
 
     def strange(self, model: TrainedModel, target: str | None) -> list[str]:
-        """The labels of the outcome's column that are none of the model's."""
+        """The labels of the outcome's column that are none of the model's.
+
+        With follow-up, all are in doubt where one of the model's is lacking too, as when 0 and 1 have become 1 and 2.
+        """
         trained = model.trained
         if not trained.labels or trained.study.cut is not None:
             return []
         at = positions([target or trained.outcome.column], list(self.labels))[0]
         given = list(self.labels.values())[at] if at >= 0 else ()
-        return list(compress(given, positions(given, [*endings(model), *trained.study.merge]) < 0))
+        strange = list(compress(given, positions(given, [*endings(model), *trained.study.merge]) < 0))
+        own = [each for each in endings(model) if each not in OTHER_ENDINGS]
+        return list(given) if strange and trained.study.timing and (positions(own, given) < 0).any() else strange
 
 
 def endings(model: TrainedModel) -> tuple[str, ...]:

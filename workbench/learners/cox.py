@@ -59,11 +59,15 @@ class Proportionality(Fitted, kind="proportionality"):
     names: tuple[str, ...]
     statistics: np.ndarray
     freedom: np.ndarray
+    events: np.ndarray | None = None  # of each cause
 
 
 @dataclass(frozen=True, eq=False)
 class CoxModel(ScoringModel, kind="cox"):
-    """`weights` has a row an encoded column, and a column a cause. The rest is as in a RegressionModel."""
+    """`weights` has a row an encoded column, and a column a cause. The rest is as in a RegressionModel.
+
+    `mean_scores` has each cause's mean score over the training rows.
+    """
 
     link: HazardLink
     weights: np.ndarray
@@ -71,6 +75,7 @@ class CoxModel(ScoringModel, kind="cox"):
     proportionality: Proportionality | None
     inference: Inference | None = None
     references: dict[str, str] = field(default_factory=dict)
+    mean_scores: np.ndarray | None = None
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         return x @ self.weights
@@ -104,9 +109,9 @@ class Cox(Regression):
             weights, tuned = self._shrunken(x, sets, path, penalty), self.open_options(penalty=penalty)
             estimated = estimable(encoding, len(weights))
         fits = [each.at(scores) for each, scores in zip(sets, (rows.x @ weights).T, strict=True)]
-        checked = _proportionality(training, x, fits) if 0 < estimated <= MOST_CHECKED else None
-        link = _baseline(fits, follow_up.horizon)
-        return CoxModel(link, tuned, weights, estimated, checked, inference, self._references(training.sample))
+        checked = _proportionality(training, x, fits, self.penalty != 0) if 0 < estimated <= MOST_CHECKED else None
+        link, means = _baseline(fits, follow_up.horizon), np.average(rows.x @ weights, 0, rows.weights)
+        return CoxModel(link, tuned, weights, estimated, checked, inference, self._references(training.sample), means)
 
     def _path(self, rows: EncodedRows, sets: list[RiskSets]) -> list[float]:
         """Penalties from strong to weak."""
@@ -185,7 +190,7 @@ def _baseline(fits: list[Likelihood], horizon: float) -> HazardLink:
     return HazardLink(1.0, np.log(totals[:, -1]) - [fit.top for fit in fits], 2, np.arange(2), 0.0, shares)
 
 
-def _proportionality(training: Training, x: np.ndarray, fits: list[Likelihood]) -> Proportionality:
+def _proportionality(training: Training, x: np.ndarray, fits: list[Likelihood], penalised: bool) -> Proportionality:
     """Against time on the Kaplan-Meier scale, as R's `cox.zph` has it."""
     encoding, terms = encoding_of(training), training.encoded()[0].transforms[-1]
     owners = [encoding.inputs[source].name for source in encoding.source.tolist()]
@@ -196,5 +201,7 @@ def _proportionality(training: Training, x: np.ndarray, fits: list[Likelihood]) 
     follow_up, groups, tests = _follow_up(all_rows(training)), np.array([names.index(each) for each in owners]), []
     for cause, fit in zip((EVENT, COMPETING), fits, strict=False):
         alone = LifeTable.of(replace(follow_up, event=EVENT * (follow_up.event == cause)))
-        tests.append(hazards.proportionality(x, fit, alone.incidence.before(follow_up.time[fit.sets.events]), groups))
-    return Proportionality(names, *map(np.array, zip(*tests, strict=True)))
+        clock = alone.incidence.before(follow_up.time[fit.sets.events])
+        tests.append(hazards.proportionality(x, fit, clock, groups, penalised))
+    statistics, freedom = map(np.array, zip(*tests, strict=True))
+    return Proportionality(names, statistics, freedom, np.array([len(fit.sets.events) for fit in fits]))

@@ -60,6 +60,9 @@ class EventByHorizon(TwoClasses):
     def by_when(self) -> str:
         return f" by {moment(self.horizon, self.unit)}"
 
+    def means(self, held_out: HeldOut) -> str:
+        return "A patient with a competing event counts as having no event." if self.competing else ""
+
     def compared(self, scheme: Scheme) -> tuple[Measure, ...]:
         return super().compared(scheme) if scheme == "leave-one-out" else (auc, c_index, brier)
 

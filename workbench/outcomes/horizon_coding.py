@@ -1,6 +1,7 @@
 """From a column that says how follow-up ended, and the times, to an event by a horizon."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,13 +12,14 @@ from workbench.data.coding import OutcomeCoding, Recoding
 from workbench.data.dataset import Dataset
 from workbench.data.filters import filter_line
 from workbench.data.follow_up import CENSORED, COMPETING, EVENT, FollowUp
-from workbench.data.matching import as_label, coded_in_use, positions
+from workbench.data.matching import as_label, coded_in_use, find_columns, positions
 from workbench.data.positive import default_positive, leaning, why_guessed
 from workbench.data.timing import Timing
 from workbench.errors import Question, Remedy, WorkbenchError, counted, listing, quoted, unknown
 
 NO_EVENT = "no event"
 MOST_ENDINGS, MOST_ANSWERS = 12, 6
+MEANINGS = {CENSORED: "censoring", EVENT: "the event", COMPETING: "a competing event"}
 # In a column so named, 1 is the event in some tables and censoring in others.
 EITHER_WAY = re.compile(r"\b(?:cens(?:or\w*)?|cnsr)\b")
 
@@ -28,28 +30,55 @@ class HorizonCoding(OutcomeCoding):
 
     timing: Timing
 
+    @property
+    def elsewhere(self) -> dict[str, dict[str, int]]:
+        return endings_elsewhere(self.timing, [str(self.positive), *self.renamed])
+
     def observed(self, dataset: Dataset, column: pd.Series, rows: np.ndarray) -> tuple[np.ndarray, FollowUp]:
         times = _times(self.timing, dataset, rows)
-        follow_up = FollowUp(
-            times, self._endings(column.iloc[rows], dataset.source.name), self.timing.horizon or np.inf
-        )
+        file, own = dataset.source.name, self._own_endings()
+        endings = _endings(column.iloc[rows], own, self.renamed, file)
+        for name, ends in self.elsewhere.items():
+            other = dataset.column(find_columns(dataset, [name])[0]).iloc[rows]
+            endings = np.where(endings == CENSORED, _endings(other, ends, {}, file), endings)
+        follow_up = FollowUp(times, endings, self.timing.horizon or np.inf)
         return follow_up.case.astype(np.intp), follow_up
 
     def decisions(self) -> dict[str, object]:
         return {"positive": self.positive, "competing": self.timing.competing, "censored": self.timing.censored}
 
-    def _endings(self, column: pd.Series, file: str) -> np.ndarray:
-        ends = dict.fromkeys(self.timing.censored, CENSORED) | dict.fromkeys(self.timing.competing, COMPETING)
-        ends[str(self.positive)] = EVENT
-        known = ends | {old: ends[new] for old, new in self.renamed.items() if new in ends}
-        codes, given = coded_in_use(column)
-        places = positions(given, list(known))
-        if strange := [label for label, place in zip(given, places, strict=True) if place < 0]:
-            raise WorkbenchError(
-                f"In {file}, {column.name} has values that no training row has: {listing(strange)}. Follow-up ended "
-                f"there with {listing(ends)}. Spell them alike in both files, or leave those rows out with a filter."
-            )
-        return np.array(list(known.values()))[places][codes]
+    def _own_endings(self) -> dict[str, int]:
+        ends = _named_endings(self.timing) | {str(self.positive): EVENT}
+        return {label: end for label, end in ends.items() if not (self.elsewhere and "=" in label)}
+
+
+def endings_elsewhere(timing: Timing, own: Iterable[str]) -> dict[str, dict[str, int]]:
+    """What is named as COL=VALUE, by column and then value. Nothing is, if the outcome's `own` labels have =."""
+    found: dict[str, dict[str, int]] = {}
+    for entry, end in () if any("=" in label for label in own) else _named_endings(timing).items():
+        name, sign, label = entry.rpartition("=")
+        if sign:
+            found.setdefault(name.strip(), {})[label.strip()] = end
+    return found
+
+
+def _named_endings(timing: Timing) -> dict[str, int]:
+    return dict.fromkeys(timing.censored, CENSORED) | dict.fromkeys(timing.competing, COMPETING)
+
+
+def _endings(column: pd.Series, ends: dict[str, int], renamed: Mapping[str, str], file: str) -> np.ndarray:
+    """A gap, which only a column other than the outcome can have, is censoring."""
+    known = ends | {old: ends[new] for old, new in renamed.items() if new in ends}
+    codes, given = coded_in_use(column)
+    places = positions(given, list(known))
+    if strange := [label for label, place in zip(given, places, strict=True) if place < 0]:
+        meanings = (f"'{label}' for {MEANINGS[end]}" for label, end in ends.items())
+        raise WorkbenchError(
+            f"In {file}, {column.name} has values that no training row has: {listing(strange)}. Training had "
+            f"{listing(meanings)}, and this file has {listing(given)}. Code them alike in both files. Check every "
+            "value, since one that both files have may mean something else here."
+        )
+    return np.append(np.array(list(known.values()))[places], CENSORED)[codes]
 
 
 def horizon_coding(column: pd.Series, rows: np.ndarray, asked: Recoding) -> HorizonCoding:
@@ -69,10 +98,13 @@ def horizon_coding(column: pd.Series, rows: np.ndarray, asked: Recoding) -> Hori
     for label, count in zip(given, np.bincount(codes).tolist(), strict=True):
         counts[renamed[label]] += count
 
+    named = _named_endings(timing) if endings_elsewhere(timing, every) else ()
+    elsewhere = [entry for entry in named if "=" in entry]
+
     def meant(typed: tuple[str, ...]) -> tuple[str, ...]:
-        choices = (*renamed.values(), *renamed)
+        choices = (*renamed.values(), *renamed, *elsewhere)
         found = (_among(each, tuple(dict.fromkeys(choices)), name, asked) for each in typed)
-        return tuple(dict.fromkeys(each if each in renamed.values() else renamed[each] for each in found))
+        return tuple(dict.fromkeys(each if each in renamed.values() else renamed.get(each, each) for each in found))
 
     competing, censored = meant(timing.competing), meant(timing.censored)
     free = {label: count for label, count in counts.items() if label not in (*competing, *censored)}
@@ -83,7 +115,8 @@ def horizon_coding(column: pd.Series, rows: np.ndarray, asked: Recoding) -> Hori
         )
     if event == NO_EVENT:
         raise WorkbenchError(f"'{NO_EVENT}' cannot be the event. Name the value of {name} that is (--positive).")
-    censored += _censoring(name, [label for label in free if label != event], event, bool(censored), asked)
+    some_named = not set(censored) <= set(elsewhere)
+    censored += _censoring(name, [label for label in free if label != event], event, some_named, asked)
     timing = replace(timing, competing=competing, censored=censored)
     return HorizonCoding((NO_EVENT, event), event, renamed=renamed, codes=asked.codes, timing=timing)
 

@@ -1,6 +1,7 @@
 """The methods section of a paper, generated from a Result."""
 
 from workbench.errors import counted, listing
+from workbench.learners.framing import AROUND_HORIZON, AT_HORIZON
 from workbench.report.document import printable
 from workbench.report.journal import journal_words
 from workbench.report.privacy import publishable
@@ -28,7 +29,7 @@ def methods_text(result: Result) -> str:
 def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
     """Each paragraph's heading and text."""
     result = publishable(result).titled
-    described = [*(run.methods for run in result.runs), preprocessing(result), statistical_methods(result)]
+    described = [*_of_learners(result), preprocessing(result), statistical_methods(result)]
     *learners, steps, statistics = citing(labelled_method(result, text) for text in described)
     fitting = [
         ("Validation", _validation(result)),
@@ -44,6 +45,17 @@ def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
         ("Software", f"The analysis was run with {versions(result)}. The random seed was {result.study.seed}."),
     ]
     return [(heading, printable(text)) for heading, text in paragraphs if text]
+
+
+def _of_learners(result: Result) -> list[str]:
+    """Each one's methods. A way of taking follow-up is spelled out only for the first that has it."""
+    texts = [run.methods for run in result.runs]
+    for framing in (AT_HORIZON.text, AROUND_HORIZON.text):
+        users = [at for at, text in enumerate(texts) if framing in text]
+        for at in users[1:]:
+            first = learner_in_sentence(result.runs[users[0]])
+            texts[at] = texts[at].replace(framing, f"It used the follow-up in the same way as {first}.")
+    return texts
 
 
 def preprocessing(result: Result) -> str:

@@ -5,6 +5,7 @@ from math import isnan
 
 from workbench.errors import counted, listing
 from workbench.measures.auc import ONLY_CALLS, auc
+from workbench.measures.concordance import c_index
 from workbench.measures.estimate import ALPHA
 from workbench.measures.measure import Measure
 from workbench.numerals import decimals_for, figure, p_stated
@@ -54,9 +55,10 @@ def headline(result: Result) -> str:
     """The answer in one short sentence."""
     if not (runs := contenders(result)):
         return "The learners cannot be ranked."
-    best, measure, guess = runs[0], result.main_measure, result.outcome.guess(result.scheme)
+    best, measure, guess = runs[0], result.main_measure, _guess(result)
     value = result.main_estimate(best).value
-    score = f"{measure.in_sentence} {figure(value, decimals_for(measure, value))}"
+    score = f"{measure.in_sentence} {figure(value, decimals_for(measure, value))}{_by_when(result)}"
+    score += " (counting competing events)" if result.study.competing else ""
     if result.inflating:
         return f"{best.called} has {score}, but that may be inflated."
     if not any(p_against_chance(result, run) < ALPHA for run in runs):
@@ -75,6 +77,15 @@ def headline(result: Result) -> str:
     return (
         f"{best.called} leads with {score}, but the data cannot tell it from {'some' if any(tests) else 'the'} others."
     )
+
+
+def _by_when(result: Result) -> str:
+    return "" if result.main_measure is c_index else result.outcome.by_when
+
+
+def _guess(result: Result) -> str:
+    """The C-index spans all follow-up, so it may beat chance where a score at the horizon does not."""
+    return result.outcome.guess(result.scheme) + (" at the horizon" if _by_when(result) else "")
 
 
 def _inflated(result: Result) -> list[str]:
@@ -118,7 +129,7 @@ def _best(result: Result, runs: list[Run]) -> str:
 
 def _standing(result: Result, runs: list[Run]) -> str:
     """Whether the best beats a guess and, if it does, which of the others it beats."""
-    best, measure, guess = runs[0], result.main_measure, result.outcome.guess(result.scheme)
+    best, measure, guess = runs[0], result.main_measure, _guess(result)
     chances = [p_against_chance(result, run) for run in runs]
     if isnan(chances[0]):
         return f"There are too few patients or folds to test whether that is better than {guess}"

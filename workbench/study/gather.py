@@ -34,6 +34,7 @@ from workbench.steps.columns import MADE_BY_A_STEP, named_columns
 from workbench.steps.missing import Blanking
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
+from workbench.study.competing import doubt_deaths, ending_columns, with_every_ending
 from workbench.study.derived_columns import derived_too_early
 from workbench.study.following import check_new_follow_up, check_timing, checked_follow_up, several_rows, untimed
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
@@ -67,6 +68,7 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     target = study.target if study.target is not None else default_target(dataset, taken)
     _check_names(dataset, study, target, reserved)
     check_timing(dataset, study, target)
+    study = with_every_ending(dataset, study, target)
     if asking and (question := open_question(dataset, target, study.accept)):
         raise question
     aside = own.set_aside(dataset, study.changed(target=target))
@@ -86,10 +88,12 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     y, follow_up = coding.observed(dataset, column, included.rows)
     findings += [*untimed(included, study, file), *checked_follow_up(dataset, study, follow_up), *lacking]
     audited, reserved = study.changed(ignore=aside), (*reserved, *own.scores)
+    audited = audited.changed(ignore=tuple(dict.fromkeys([*aside, *ending_columns(coding)])))
     cohort = _audited(dataset, audited, reserved, included, coding, y, findings, own == OwnColumns(), follow_up)
     cohort = own.added_to(replace(cohort, study=study))
     if not (cohort.question or is_saved or study.as_declared or "rare-classes" in study.accept):
         cohort = replace(cohort, question=stray_classes(cohort.sample, target, coding, RARE_SHARE))
+    cohort = replace(cohort, question=cohort.question or doubt_deaths(cohort))
     if asking and cohort.question:
         raise cohort.question
     return cohort
@@ -232,7 +236,7 @@ def _with_role(dataset: Dataset, role: str, but: Collection[str | None]) -> list
 
 def deciding_columns(cohort: Cohort) -> set[str]:
     """Those that say which rows take part, and how they fared."""
-    return {str(cohort.study.target), *filtered_columns(cohort.dataset, cohort.study)}
+    return {str(cohort.study.target), *ending_columns(cohort.coding), *filtered_columns(cohort.dataset, cohort.study)}
 
 
 def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Cohort:

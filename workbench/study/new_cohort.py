@@ -18,7 +18,7 @@ from workbench.data.timing import Timing
 from workbench.data.titles import Titles
 from workbench.errors import Finding, Question, WorkbenchError, counted, listing, quoted, unknown
 from workbench.outcomes.class_coding import ClassCoding
-from workbench.outcomes.horizon_coding import HorizonCoding
+from workbench.outcomes.horizon_coding import HorizonCoding, endings_elsewhere
 from workbench.outcomes.number import NumberCoding
 from workbench.outcomes.outcome import FOLLOW_UP
 from workbench.study.cohort import Cohort, Exclusion
@@ -238,7 +238,9 @@ def known_labels(study: Study, labels: tuple[str, ...]) -> tuple[str, ...]:
     """What a new cohort's label can count as. With follow-up, it may end that in a way that development never saw."""
     if study.timing is None:
         return labels
-    return tuple(dict.fromkeys((str(study.positive), *study.censored, *study.competing, *OTHER_ENDINGS)))
+    named = (str(study.positive), *study.censored, *study.competing, *OTHER_ENDINGS)
+    elsewhere = endings_elsewhere(study.timing, [str(study.positive), *study.merge])
+    return tuple(dict.fromkeys(each for each in named if not (elsewhere and "=" in each)))
 
 
 def _merged(development: Development) -> dict[str, str]:
@@ -274,7 +276,10 @@ def _encoded(
     except WorkbenchError as error:
         if not coding.labels or coding.cut is not None:
             raise
-        raise WorkbenchError(f"{error} To say which class a label is, use --merge LABEL=CLASS.") from None
+        each = f" for each one, as in --merge {quoted(f'LABEL={study.positive}')} --merge LABEL=censored"
+        raise WorkbenchError(
+            f"{error} To say which class a label is, use --merge LABEL=CLASS{each if study.timing else ''}."
+        ) from None
     if np.ptp(y) > 0 or follow_up is not None:
         return y, follow_up
     found = f"the class '{coding.labels[y[0]]}'" if coding.labels else "the same value"

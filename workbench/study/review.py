@@ -33,6 +33,7 @@ CODES = (
     *("one-sided", "formula", "guessed-outcome", "guessed-positive", "unknown-outcome", "test-values"),
     *("unmatched-filter", "smote-gaps", "score", "score-codes", "no-score", "derivable", "derived-first"),
     *("censoring", "censored-early", "long-horizon", "no-time", "time-codes", "several-follow-ups"),
+    "competing-column",
 )
 
 
@@ -68,7 +69,7 @@ def with_unused_follow_up(findings: list[Finding], whole: Survey, cohort: Cohort
     if target is None or study.timing:
         return findings
     if unused := in_outcome(dataset, np.union1d(cohort.rows, cohort.unlabelled), target, study.cut):
-        return [*findings, *censored_early(unused, study.ignore)]
+        return [*findings, *censored_early(unused, study.ignore, target)]
     if study.cut is not None:
         return findings
     calm = _calm_class(whole, target, cohort.coding)
@@ -76,7 +77,7 @@ def with_unused_follow_up(findings: list[Finding], whole: Survey, cohort: Cohort
         unused = set_aside(whole, {*cohort.sample.predictors.names, *cohort.identifiers}, dataset, target, calm)
     return [
         *(with_horizon(each, whole, dataset, target, calm) for each in findings),
-        *censored_early(unused, study.ignore),
+        *censored_early(unused, study.ignore, target),
     ]
 
 

@@ -84,6 +84,7 @@ def number_box(
     most: float | None = None,
     store: dict[str, Any] | None = None,
     changed: Callable[[Any], None] | None = None,
+    hint: str = "",
     **keywords: Any,
 ) -> Any:
     """The one input for a number. Text that is none is marked, and stops the page's work: see `Workspace.check`."""
@@ -97,7 +98,7 @@ def number_box(
         try:
             space.typed[key] = Typed(text, typed_number(text, whole, least, most) if text.strip() else None)
         except WorkbenchError as error:
-            space.typed[key] = Typed(text, None, str(error))
+            space.typed[key] = Typed(text, None, f"{error} {hint}".strip())
         held[key] = space.typed[key].value
         if changed:
             changed(held[key])

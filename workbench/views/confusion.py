@@ -60,7 +60,10 @@ class Confusion(ResultView):
     def compute(self, on: Subject) -> ViewTable:
         repeats = on.result.held_out.repeats
         rounded = f"Counts are means over the {repeats} repeats, rounded so that each class adds up."
-        note = sentences(ESTIMATED if censoring(on.result) else "", rounded if repeats > 1 and not self.shares else "")
+        competing = on.result.outcome.means(on.result.held_out) if on.result.study.competing else ""
+        note = sentences(
+            ESTIMATED if censoring(on.result) else "", competing, rounded if repeats > 1 and not self.shares else ""
+        )
         return ViewTable(self.table(on.result), note)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:

@@ -27,7 +27,10 @@ def alarms(cohort):
 
 def test_the_first_remedy_for_follow_up_time_is_a_horizon(table):
     found = finding(cohort := gathered(table), "follow-up")
-    assert [each.label for each in found.remedies] == ["Predict the risk by 365 days", "Leave out days"]
+    assert [each.label for each in found.remedies] == [
+        "Predict the risk by 365 days (outcome: status)",
+        "Leave out days",
+    ]
     assert early(table) in found.text and not alarms(remedied(cohort, found))
 
 

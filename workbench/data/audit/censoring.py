@@ -67,13 +67,13 @@ def with_horizon(finding: Finding, whole: Survey, dataset: Dataset, target: str,
         return finding
     times = _among(whole, list(finding.columns), dataset, target, calm)
     if finding.level != "inflates":
-        return finding.offering(*finding.remedies, *_remedies(times))
+        return finding.offering(*finding.remedies, *_remedies(times, target))
     if times and (early := times[0].left_early()):
         finding = replace(finding, done=f"{finding.done} Leaving it out is not enough: {early}.")
-    return finding.offering(*_remedies(times), *finding.remedies)
+    return finding.offering(*_remedies(times, target), *finding.remedies)
 
 
-def censored_early(times: list[Unused], ignored: Collection[str]) -> list[Finding]:
+def censored_early(times: list[Unused], ignored: Collection[str], target: str) -> list[Finding]:
     if not times or not (early := (unused := times[0]).left_early()):
         return []
     seen = f"Judging by {unused.timing.called}, {early}."
@@ -84,14 +84,15 @@ def censored_early(times: list[Unused], ignored: Collection[str]) -> list[Findin
         else "An outcome that is made from the follow-up time takes no account of that censoring, so it is biased."
     )
     finding = Finding("censored-early", "warning", seen, done, unused.timing.columns)
-    return [finding.offering(*_remedies(times, ignored))]
+    return [finding.offering(*_remedies(times, target, ignored))]
 
 
-def _remedies(times: list[Unused], ignored: Collection[str] = ()) -> Iterator[Remedy]:
+def _remedies(times: list[Unused], target: str, ignored: Collection[str] = ()) -> Iterator[Remedy]:
     for each in times:
         if horizon := each.horizon:
             column, start = each.timing.column, each.timing.start
             label = f"Predict the risk by {moment(horizon, each.unit)}" + (f", with {column}" if times[1:] else "")
+            label += f" (outcome: {each.status or target})"
             freed = (("ignore", column),) if column in ignored else ()
             yield Remedy(
                 label, target=each.status, follow_up=column, follow_up_from=start, horizon=horizon, without=freed

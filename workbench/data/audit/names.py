@@ -126,6 +126,11 @@ def names_event(name: str) -> bool:
     return _not_earlier(_ENDPOINT, name)
 
 
+def names_death(name: str) -> bool:
+    """Whether it speaks of the patient's own death or survival."""
+    return _not_earlier(re.compile(rf"\b(?:{_DEATH})\b"), name) and "donor" not in words(name)
+
+
 def labels_later_event(label: str) -> bool:
     return names_later_event(label) or "after" in words(label).split()
 

@@ -93,13 +93,26 @@ class Descent:
 
 
 def proportionality(
-    x: np.ndarray, fit: Likelihood, clock: np.ndarray, groups: np.ndarray
+    x: np.ndarray, fit: Likelihood, clock: np.ndarray, groups: np.ndarray, penalised: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """χ² and its degrees of freedom for each group of columns, and then for all (Grambsch and Therneau 1994).
 
-    It is the score test for adding the columns times `clock`, which has a value an event. The score is taken net of
-    that of the coefficients themselves, which is not 0 after a penalty.
+    It is the score test for adding the columns times `clock`, which has a value an event. A shrunken effect can
+    pass for one that changes with time, and so can an overfitted one. So a penalised model is also tested without
+    its penalty, and the milder result stands.
     """
+    fits = [fit]
+    if penalised:
+        fits.append(fit.sets.at(x @ _one_cause(x, fit.sets, np.arange(x.shape[1]), None).coefficients[0, 1:]))
+    tests = [_score_tests(x, each, clock, groups) for each in fits]
+    # A fit that has run off to infinity has lost degrees of freedom, and says nothing.
+    return min(tests, key=lambda test: test[0][-1] / test[1][-1] if test[1][-1] > tests[0][1][-1] / 2 else np.inf)
+
+
+def _score_tests(
+    x: np.ndarray, fit: Likelihood, clock: np.ndarray, groups: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The score is taken net of that of the coefficients themselves, which is not 0 after a penalty."""
     sets, kept = fit.sets, _telling(x, fit, np.arange(x.shape[1]))
     x, clock = x[:, kept], clock - clock.mean()
     means = fit.means(x)

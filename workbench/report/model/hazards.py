@@ -12,13 +12,15 @@ from workbench.views.kit.wording import sentences
 
 
 def hazard_recipe(equation: Equation, hazards: Hazards, predicted: str, total: str) -> str:
-    risk = 100 * _baseline_risk(equation)
-    baseline = f"With every term at 0, the baseline risk is {risk:.4g}%"
+    risk = hazards.typical_risk
+    typical = (
+        "" if risk is None else f"For a typical patient, with every term at its mean, the risk is {100 * risk:.3g}%"
+    )
     if not hazards.compete:
         return sentences(
             f"{predicted} = 1 − exp(−exp(L)), where L is {total}",
-            "The intercept is the log of the baseline cumulative hazard by then",
-            baseline,
+            "The intercept is the log of the baseline cumulative hazard by then, with every term at 0",
+            typical,
         )
     return sentences(
         f"The event and the competing event each have a sum L: {total}",
@@ -26,7 +28,7 @@ def hazard_recipe(equation: Equation, hazards: Hazards, predicted: str, total: s
         f"In each of the {len(hazards.shares)} stretches of time, let a be the event's exp(L) times its share, b the "
         "same for the competing event, and H the total of a + b over earlier stretches",
         f"{predicted} = the total over the stretches of exp(−H) × (1 − exp(−a − b)) × a / (a + b)",
-        baseline,
+        typical,
     )
 
 
@@ -34,6 +36,7 @@ def hazard_summary(equation: Equation, hazards: Hazards) -> dict[str, Json]:
     """Its part of `show MODEL --json`."""
     baseline: dict[str, Json] = {
         "risk": _baseline_risk(equation),
+        "typical_risk": hazards.typical_risk,
         "log_cumulative_hazard": dict(zip(hazards.causes, equation.estimates[0].tolist(), strict=True)),
         "shares": dict(zip(hazards.causes, hazards.shares.T.tolist(), strict=True)),
     }

@@ -32,7 +32,8 @@ def follow_up_row(space: Workspace, target: str) -> None:
     """For an outcome that has its follow-up time."""
     setup = space.setup
     is_dated = setup.kind(space.asked["follow_up"]) == "date" or space.asked.get("follow_up_from")
-    labels = setup.classes(target)
+    named = (*(space.asked.get("competing") or ()), *(space.asked.get("censored") or ()))
+    labels = list(dict.fromkeys([*setup.classes(target), *(each for each in named if "=" in each)]))
     cells = iter(st.columns([3, *[3] * bool(is_dated), 2, 3, 3], vertical_alignment="top"))
     with next(cells):
         time_box(space, target)
@@ -42,7 +43,10 @@ def follow_up_row(space: Workspace, target: str) -> None:
             option_input(STUDY_OPTIONS["follow_up_from"], space.asked, dates, placeholder="choose a date")
     with next(cells):
         unit, tip = setup.follow_up_unit(), "The risk is predicted by this time, in the unit of the follow-up time."
-        number_box(plain(f"Horizon ({unit})") if unit else "Horizon", key="horizon", store=space.asked, help=tip)
+        label = plain(f"Horizon ({unit})") if unit else "Horizon"
+        hint = f"Type the number alone, in {unit or 'the unit of the follow-up time'}."
+        hint += " A year is 365 days." if unit in ("", "days") else ""
+        number_box(label, key="horizon", store=space.asked, hint=hint, help=tip)
     # Two values are the event and censoring, so there is nothing to choose.
     if len(labels) > 2 or space.asked.get("competing") or space.asked.get("censored"):
         for name, other, unset in (("competing", "censored", "none"), ("censored", "competing", "automatic")):
