@@ -182,7 +182,7 @@ def test_tabs_keep_apart_and_a_second_upload_leaves_a_run_going(app, ward, ward_
     expect(copy.get_by_role("heading", name="Comparing")).to_be_visible()
     copy.get_by_role("link", name="Data", exact=True).click()  # on a busy machine, its progress bar never rests
     copy.get_by_role("button", name="Open another table").click()
-    copy.locator("input[type=file]").first.set_input_files(other)
+    copy.get_by_test_id("stPopoverBody").locator("input[type=file]").first.set_input_files(other)
     expect(copy.get_by_role("heading", name="other.csv")).to_be_visible()
     expect(copy.get_by_text("in ward.csv")).to_have_count(1)
     copy.get_by_role("button", name="Cancel").click()

@@ -14,7 +14,7 @@ def test_questions_and_a_guessed_class_are_answered_with_buttons(app, tmp_path):
     def press(label):
         app.settle(page).get_by_role("button", name=label).click()
 
-    expect(page.get_by_text("tells the state of the record")).to_be_visible()
+    expect(page.get_by_text("is named like an outcome")).to_be_visible()
     expect(compare).to_be_disabled()
     press("Predict survived")
     press("Keep rows together by zq")
