@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.steps.splines import harrell_knots
+from workbench.measures.splines import harrell_knots
 
 NUMBERS = "only columns=age,crp,change"
 PROGRAM = """

@@ -8,6 +8,7 @@ from workbench.measures.calibration import log_odds, logistic_fit
 from workbench.measures.estimate import Z
 from workbench.measures.held_out import Predictions
 from workbench.measures.patients import FEWEST_SHOWN, patients
+from workbench.measures.splines import spline_terms
 
 POINTS = 50
 FEWEST_EVENTS = 10
@@ -39,10 +40,11 @@ def smooth_calibration(of: Predictions) -> SmoothCurve | None:
     knots = np.unique(np.quantile(odds, next(shares for least, shares in KNOTS.items() if rarer >= least)))
     if len(knots) < 3 or len(np.unique(odds)) <= len(knots):
         return None
-    if (fit := logistic_fit(_terms(odds, knots), 0, of.case, of.weighing)) is None:
+    fitted = _terms(odds, knots)
+    if (fit := logistic_fit(fitted, 0, of.case, of.weighing)) is None:
         return None
     weights, inverse, moves = fit
-    if not of.weighing.known((weights @ _terms(odds, knots) > 0) != of.case).any():
+    if not of.weighing.known((weights @ fitted > 0) != of.case).any():
         return None
     edge = max(0.01, FEWEST_SHOWN / people.count)
     ends = expit(np.quantile(odds, [edge, 1 - edge])).round(3).clip(0.001, 0.999)
@@ -57,6 +59,4 @@ def smooth_calibration(of: Predictions) -> SmoothCurve | None:
 
 def _terms(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
     """A row a term: 1, x, and the cubics that are straight beyond the outer knots."""
-    cubes = np.maximum(x - knots[:, None], 0) ** 3
-    tails = (cubes[:-1] - cubes[-1]) / (knots[-1] - knots[:-1, None])
-    return np.vstack([np.ones(len(x)), x, (tails[:-1] - tails[-1]) / (knots[-1] - knots[0])])
+    return np.vstack([np.ones(len(x)), x, spline_terms(x, knots).T])

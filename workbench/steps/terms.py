@@ -10,8 +10,8 @@ import numpy as np
 from workbench.data.sample import Column, Predictors
 from workbench.errors import WorkbenchError, unknown
 from workbench.fitted import Fitted
+from workbench.measures.splines import harrell_knots, spline_terms
 from workbench.steps.encode import MOST_INDICATOR_CELLS, Encoding, fit_encoding
-from workbench.steps.splines import harrell_knots, spline_terms
 from workbench.steps.step import Transform
 
 MOST_PRODUCTS = 2_000

@@ -9,8 +9,8 @@ import numpy as np
 from workbench.data.sample import Column
 from workbench.errors import listing
 from workbench.explain.equation.rules import Bands, Logarithm, Rescale, Rule, Spelling
+from workbench.measures.splines import spline_terms
 from workbench.numerals import predictor_value
-from workbench.steps.splines import spline_terms
 
 VALUE, IS_MISSING = 0, -1  # two parts of a number; its spline terms count from 1
 MISSING_LEVEL, OTHER_LEVEL = "is missing", "is anything else"
