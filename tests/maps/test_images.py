@@ -2,35 +2,10 @@ import io
 
 import numpy as np
 import pandas as pd
-import pytest
 from PIL import Image
 
-from workbench.errors import WorkbenchError
-from workbench.maps.images import Pixels, spread_out
+from workbench.maps.images import spread_out
 from workbench.maps.projector import projector_files
-
-
-def table(names):
-    return pd.DataFrame(np.arange(2.0 * len(names)).reshape(2, -1), columns=names)
-
-
-def test_pixels_are_found_by_their_names_and_put_in_order():
-    names = [f"pixel{number}" for number in range(1, 17)]
-    assert Pixels.find(table(sorted(names))) == Pixels(tuple(names), 4)
-    assert Pixels.find(table([f"px_{line}_{at}" for line in range(3) for at in range(6)])).width == 6
-
-
-def test_other_columns_are_an_image_only_when_a_width_is_given():
-    names = tuple(f"gene{number}" for number in range(16))
-    assert Pixels.find(table(names), None, names) is None
-    assert Pixels.find(table(names), 8, names) == Pixels(names, 8)
-    with pytest.raises(WorkbenchError, match="16 numeric columns do not make images 5 pixels wide"):
-        Pixels.find(table(names), 5, names)
-
-
-def test_ink_is_dark_and_a_missing_pixel_is_white():
-    frame = pd.DataFrame({"a": [0, 8], "b": [np.nan, 2]})
-    assert Pixels(("a", "b"), 2).images(frame, np.array([1, 0])).tolist() == [[[0, 191]], [[255, 255]]]
 
 
 def test_one_thumbnail_is_kept_of_those_that_would_overlap():

@@ -13,13 +13,13 @@ from workbench.data.conventions import Conventions
 from workbench.data.dataset import Dataset
 from workbench.data.matching import match
 from workbench.data.patient_lists import as_written, with_columns
+from workbench.data.pixels import Pixels
 from workbench.data.ranges import ranges_of
 from workbench.data.sample import Column, Predictors, Sample
 from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, unknown
 from workbench.learners.learner import Preprocessed
 from workbench.learners.mlp import Mlp, MlpModel
-from workbench.maps.images import Pixels
 from workbench.maps.neighbours import REDUCTION, WIDEST
 from workbench.maps.projection import FEWEST_ROWS, Projection
 from workbench.steps.encode import fit_encoding
