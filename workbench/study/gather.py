@@ -34,7 +34,7 @@ from workbench.steps.columns import MADE_BY_A_STEP, named_columns
 from workbench.steps.missing import Blanking
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
-from workbench.study.competing import doubt_deaths, ending_columns, with_every_ending
+from workbench.study.competing import doubting_endings, ending_columns, with_every_ending
 from workbench.study.derived_columns import derived_too_early
 from workbench.study.following import check_new_follow_up, check_timing, checked_follow_up, several_rows, untimed
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
@@ -93,7 +93,6 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     cohort = own.added_to(replace(cohort, study=study))
     if not (cohort.question or is_saved or study.as_declared or "rare-classes" in study.accept):
         cohort = replace(cohort, question=stray_classes(cohort.sample, target, coding, RARE_SHARE))
-    cohort = replace(cohort, question=cohort.question or doubt_deaths(cohort))
     if asking and cohort.question:
         raise cohort.question
     return cohort
@@ -194,7 +193,7 @@ def _audited(
         roles.linking,
     )
     findings = [*with_unused_follow_up(findings, whole, cohort), *several_rows(cohort)]
-    return replace(cohort, findings=settled(findings, study))
+    return doubting_endings(replace(cohort, findings=settled(findings, study)), whole)
 
 
 def _timing_aside(study: Study) -> list[str]:
