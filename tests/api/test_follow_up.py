@@ -173,6 +173,22 @@ def test_death_in_a_column_of_its_own_is_asked_about_and_can_compete():
         wb.compare(apart, competing="death=2", **QUICK)
 
 
+@pytest.mark.parametrize("dies_after_relapse", [0, 0.7])
+def test_such_a_column_is_known_by_its_values_and_is_not_to_be_left_out(dies_after_relapse):
+    rng = np.random.default_rng(0)
+    severe, recent = rng.integers(2, size=(2, 900))
+    closing = rng.uniform(600, 1200, 900) + 900 * (1 - recent)
+    times = np.array([closing, rng.exponential(4000 / 8**severe), rng.exponential(4000, 900)])
+    ending = times.argmin(axis=0)
+    table = pd.DataFrame({"severe": severe, "recent": recent, "days": times.min(axis=0).round(), "status": ending % 2})
+    assert not wb.inspect(table, **OUTCOME).question
+    table["v17"] = np.where((ending == 2) | ((ending == 1) & (rng.random(900) < dies_after_relapse)), "p", "q")
+    assert wb.inspect(table, **OUTCOME).answers[0].competing == ("v17=p",)
+    named = wb.inspect(table.rename(columns={"v17": "death"}), **OUTCOME)
+    [remedy] = [remedy for each in named.findings if "death" in each.columns for remedy in each.remedies][:1]
+    assert remedy.competing == ("death=p",) and not remedy.ignore
+
+
 def test_a_validation_reads_that_column_too():
     model = wb.train(with_deaths_apart()[1], "cox", competing="death=1", folds=2, repeats=1, **OUTCOME)
     model, (table, apart) = wb.open_model(model.to_bytes()), with_deaths_apart(1)
@@ -189,6 +205,9 @@ def test_a_cohort_coded_in_another_way_is_recoded_and_loses_no_rows():
     with pytest.raises(wb.WorkbenchError, match="'1' for the event, and this file has 1 and 2") as caught:
         wb.validate(model, shifted)
     assert "filter" not in str(caught.value) and choices_in(model, shifted).strange(model, None) == ["1", "2"]
+    with pytest.raises(wb.Question, match="use --merge 1=censored"):
+        wb.validate(model, shifted, merge={"2": "1"})
+    assert wb.validate(model, shifted, merge={"2": "1", "1": "1"}).result.held_out.follow_up.event.all()
     found = wb.validate(model, shifted, merge={"2": "1", "1": "censored"}).result.held_out.follow_up
     assert found.event.tolist() == new.status.tolist()
 

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset
 from workbench.data.filters import parse_filter
-from workbench.data.follow_up import FollowUp
+from workbench.data.follow_up import CENSORED, FollowUp
 from workbench.data.labelling.value_labels import labelled_like
 from workbench.data.matching import coded_in_use, find_columns, positions
 from workbench.data.sample import Predictors
@@ -91,6 +93,7 @@ def new_cohort(development: Development, dataset: Dataset) -> NewCohort:
         raise WorkbenchError(f"{dataset.source.name} has under two rows with an outcome and a predictor to score.")
     coding = _coding(development, study)
     y, follow_up = _encoded(coding, dataset, study, rows)
+    _check_recoded(development, outcome_column(dataset, study, target).iloc[rows], follow_up)
     audited = _audited(dataset, study, names)
     given = sided(new.matched.predictors, new.dataset, included.rows, old).take(~new.empty)
     sample = audited.sample.take(np.searchsorted(audited.rows, rows))
@@ -290,6 +293,22 @@ def _encoded(
             "use --merge LABEL=CLASS."
         )
     raise WorkbenchError(f"In {file}, {target} has {found} in all {len(y):,} rows, so it cannot test a model. {advice}")
+
+
+def _check_recoded(development: Development, column: pd.Series, follow_up: FollowUp | None) -> None:
+    """A label that is not merged keeps the meaning that it had, which is wrong where 0 and 1 have become 1 and 2."""
+    merge, had_censoring = development.asked.merge, any("=" not in each for each in development.study.censored)
+    if follow_up is None or not (merge and had_censoring) or CENSORED in follow_up.event:
+        return
+    given = coded_in_use(column)[1]
+    if kept := list(compress(given, positions(given, list(merge)) < 0)):
+        flags = [f"--merge {quoted(f'{kept[0]}={meaning}')}" for meaning in ("censored", kept[0])]
+        raise Question(
+            f"What does '{kept[0]}' mean in {column.name}? If it means what it did in development, nobody in this "
+            f"cohort is censored. To say that it is censoring here, use {flags[0]}. To keep its meaning, use "
+            f"{flags[1]}.",
+            [],
+        )
 
 
 def _audited(dataset: Dataset, study: Study, predictors: list[str]) -> Cohort:
