@@ -70,6 +70,7 @@ def test_small_subgroups_are_hidden_in_the_report_but_not_on_the_screen(page_tes
     tab = page_test("result", comparison=compared, choices={"view": "Subgroups"})
     tab.set("selectbox", "Divide the patients by", "unit")
     assert "theatre" in tab.html("printed") and "hidden" not in tab.html("printed")
+    assert b"theatre" not in tab.download("Save as CSV")
     assert b"theatre" not in tab.press("Add to the report").download("Download report")
 
 

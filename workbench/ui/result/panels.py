@@ -3,10 +3,12 @@
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from workbench.api.comparison import Comparison
-from workbench.api.declarations import ResultView, Subject
+from workbench.api.declarations import ResultView, Shown, Subject
+from workbench.api.outputs import as_csv
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import (
     chart,
@@ -64,7 +66,7 @@ def _panel(comparison: Comparison, view: ResultView) -> None:
         st.markdown(f"**{plain(view.caption(comparison.result))}**", width="content")
         report_button(comparison, view, key)
         if view.is_curve:
-            download("Its points", partial(shown.to_bytes, "csv"), f"{view.line()}.csv", type="tertiary")
+            download("Its points", partial(_csv, comparison, view), f"{view.line()}.csv", type="tertiary")
     if shown.text:
         return  # it stands in Weka's text, just below
     if view.is_curve:
@@ -77,11 +79,24 @@ def _panel(comparison: Comparison, view: ResultView) -> None:
             chart(shown.chart, alt=shown.title)
     with right:
         if shown.printed:
-            text_table(shown.printed, view.line(), shown.notes)
+            text_table(shown.printed, notes=shown.notes)
         else:
-            unexplained = "reason" in shown.table and not shown.table["reason"].any()
-            figures(shown.table.drop(columns="reason") if unexplained else shown.table, view.line())
+            figures(_cells(shown))
             footnote(*shown.notes)
+        download("Save as CSV", partial(_csv, comparison, view), f"{view.line()}.csv", type="tertiary")
+
+
+def _cells(shown: Shown) -> pd.DataFrame:
+    if shown.printed:
+        return shown.printed.cells
+    unexplained = "reason" in shown.table and not shown.table["reason"].any()
+    return shown.table.drop(columns="reason") if unexplained else shown.table
+
+
+def _csv(comparison: Comparison, view: ResultView) -> bytes:
+    """A download leaves the analyst's own screen, so it hides what a report would."""
+    shown = comparison.show(view)
+    return as_csv(shown.table if view.is_curve else _cells(shown))
 
 
 def report_button(comparison: Comparison, view: ResultView, key: str) -> None:
