@@ -75,6 +75,14 @@ def cox(trained):
 
 
 @pytest.fixture(scope="session")
+def recalibrated_cox(followed, cox):
+    """To a cohort that relapses sooner."""
+    model, rng = cox(followed, "cox penalty=0"), np.random.default_rng(3)
+    sooner = followed.assign(months=followed["months"] / 2, change=rng.permutation(followed["change"]))
+    return wb.recalibrate(model, wb.validate(model, sooner), slope=True)
+
+
+@pytest.fixture(scope="session")
 def trained():
     def train(table, line, target="ill", **choices):
         table = table.drop(columns=[name for name in OUTCOMES if name != target], errors="ignore")

@@ -35,11 +35,12 @@ def _short_lists():
 
 
 @pytest.fixture(scope="module")
-def cases(gappy, awkward, trained, followed, cox):
+def cases(gappy, awkward, trained, followed, cox, recalibrated_cox):
     """Each model, with the patients that are typed into its workbook."""
     cases = {name: (trained(gappy, *line), awkward) for name, line in LINES.items()}
     cases["cox"] = cox(followed, "cox splines=age"), awkward
     cases["competing"] = cox(followed, "cox interactions=age:site", competing=True), awkward
+    cases["recalibrated"] = recalibrated_cox, awkward
     old = pd.DataFrame({"age": [61, 5, 140, None], "dose": [None, 900, 0, 7], "unit": ["a", "b", None, "c"]})
     cases["released"] = wb.open_model(SAMPLES / "model-1" / "logistic-state.wbmodel"), old
 
@@ -72,7 +73,7 @@ def recalculated(soffice, cases, tmp_path_factory):
     return {name: pd.read_excel(folder / "out" / f"{name}.xlsx", engine="openpyxl", **sheets) for name in cases}
 
 
-@pytest.mark.parametrize("name", [*LINES, "cox", "competing", "released", "hostile"])
+@pytest.mark.parametrize("name", [*LINES, "cox", "competing", "recalibrated", "released", "hostile"])
 def test_the_formulas_give_our_predictions(name, cases, recalculated):
     (model, patients), sheets = cases[name], recalculated[name]
     ours, positive = model.predict(patients), model.trained.study.positive

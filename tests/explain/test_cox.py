@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit, logit
 
 import workbench as wb
 from tests.explain.test_equation import assert_true_of
@@ -197,7 +199,7 @@ def test_a_shrunken_effect_does_not_pass_for_one_that_changes_with_time(followed
 
 def test_a_warning_that_rests_on_few_events_says_so(followed, cox):
     months = 15 * np.random.default_rng(0).weibull(np.where(followed["treated"], 0.4, 5))
-    for rows, is_sparse in ((90, True), (400, False)):
+    for rows, is_sparse in ((110, True), (400, False)):
         [warning] = cox(followed.assign(months=months)[:rows], "cox").equation().cautions()
         assert ("may not be proportional" in warning) == ("false alarm" in warning) == is_sparse
 
@@ -207,3 +209,33 @@ def test_the_typical_risk_does_not_depend_on_where_a_predictors_zero_lies(follow
     expected = -np.expm1(-np.exp(np.log(-np.log1p(-r_says["risks"])).mean()))
     assert model.summary()["equation"]["baseline"]["typical_risk"] == pytest.approx(expected)
     assert f"at its mean, the risk is {100 * expected:.3g}%" in model.report_bytes(".html").decode()
+
+
+def test_with_too_few_events_the_check_is_withheld_and_says_why(followed, cox):
+    table = followed.assign(months=15 * np.random.default_rng(0).weibull(np.where(followed["treated"], 0.4, 5)))[:60]
+    equation, events = cox(table, "cox").equation(), (table["relapse"] == "yes").sum()
+    assert not equation.cautions() and f"{events} events for 7 coefficients" in equation.describe()
+    with pytest.raises(wb.WorkbenchError, match="often raises a false alarm"):
+        equation.proportional_hazards()
+
+
+def test_each_cause_is_checked_by_its_own_events(followed, cox):
+    equation = cox(followed[:200], "cox penalty=1/10", competing=True).equation()
+    assert set(equation.proportional_hazards()["cause"]) == {"relapse"}
+    assert "not checked for the competing event" in equation.describe()
+
+
+def test_a_fold_makes_no_check(followed):
+    assert fitted("cox", followed)[0].model.proportionality is None
+
+
+def test_a_recalibrated_model_keeps_its_hazard_ratios_and_has_a_true_equation(plain, recalibrated_cox, followed):
+    assert_true_of(recalibrated_cox)
+    before, after = plain.equation(), recalibrated_cox.equation()
+    pd.testing.assert_frame_equal(after.hazard_ratios(), before.hazard_ratios())
+    slope, shift = map(float, re.search(r"change M to (\S+) × M \+ ([\d.]+\d)", after.describe()).groups())
+    old, new = (logit(each.predict(followed)["p_yes"]) for each in (plain, recalibrated_cox))
+    np.testing.assert_allclose(new[old < 10], slope * old[old < 10] + shift, atol=1e-4)
+    ticks = after.nomogram().table.query("scale.str.startswith('Risk') and kind == 'number'")
+    risks = expit((logit(ticks["value"].str.rstrip("%").astype(float) / 100) - shift) / slope)
+    assert np.corrcoef(np.log(-np.log1p(-risks)), ticks["points"])[0, 1] == pytest.approx(1, abs=1e-9)

@@ -11,7 +11,6 @@ from workbench.disk.outputs import DOCUMENT, WORKBOOK, check_outputs
 from workbench.errors import WorkbenchError, counted
 from workbench.explain.equation.effects import effects
 from workbench.explain.equation.equation import Equation
-from workbench.learners.cox import MOST_CHECKED
 from workbench.report.model import equation as printed
 from workbench.report.model.hazards import hazard_tables
 from workbench.views.kit.blocks import Table
@@ -51,8 +50,10 @@ class ModelEquation:
     def proportional_hazards(self) -> pd.DataFrame:
         """cause, predictor, chi2, df and p: whether each effect in a Cox model changes with time, and then any."""
         hazards = self._equation.hazards
-        if hazards is None or hazards.tests is None:
-            raise WorkbenchError(f"Only a Cox model of 1 to {MOST_CHECKED} coefficients has that check.")
+        if hazards is None:
+            raise WorkbenchError("Only a Cox model has that check.")
+        if hazards.tests is None:
+            raise WorkbenchError(hazards.untested or "No effect in this model could be tested.")
         return hazards.tests.copy()
 
     def describe(self) -> str:

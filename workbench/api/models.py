@@ -239,7 +239,7 @@ def train(
     dataset, test_set = with_test(data, test)
     plan = plan_for(dataset, test_set, learners=learner, **choices)
     _require_saveable(plan.candidates[0])
-    return _fitted(run_plan(plan, jobs, watch=watch), plan.cohort, plan.candidates[0])
+    return fitted_model(run_plan(plan, jobs, watch=watch), plan.cohort, plan.candidates[0])
 
 
 def train_from(result: Result, data: Table, learner: str) -> TrainedModel:
@@ -253,7 +253,7 @@ def train_from(result: Result, data: Table, learner: str) -> TrainedModel:
         raise WorkbenchError("This comparison has not finished. Wait for its last repeat.")
     candidate = candidate_in(result, learner)
     _require_saveable(candidate)
-    return _fitted(result, cohort_of(result, as_studied(data, result.study.source)), candidate)
+    return fitted_model(result, cohort_of(result, as_studied(data, result.study.source)), candidate)
 
 
 def flag_summary(predictions: pd.DataFrame) -> str:
@@ -293,13 +293,13 @@ def _require_saveable(candidate: Candidate) -> None:
         )
 
 
-def _fitted(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedModel:
+def fitted_model(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedModel:
     whole, cohort = cohort, given_to(cohort, candidate.columns)
     study, run = result.study.changed(ignore=cohort.study.ignore, reference=None), result.run(candidate.name)
     safe = withheld(cohort, Blanking.fitted(candidate.steps, cohort.sample, study.seed))
     fit = refit(safe.cohort, replace(candidate, steps=tuple(map(safe.step_to_fit, candidate.steps))))
     reference = Reference.of(cohort.dataset, safe.cohort.sample.predictors, Blanking.of(fit.training.prepared()[0]))
-    told, model = _retelling(candidate, safe), fit.model.for_new_patients()
+    told, model = _retelling(candidate, safe), candidate.learner.examined(fit.model, fit.training).for_new_patients()
     measured = reference.blanking.apply(safe.cohort.sample.predictors)
     account = account_of(result, run, safe.cohort, measured, model)
     trained = Trained(

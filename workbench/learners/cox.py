@@ -11,6 +11,7 @@ from workbench.data.survival import LifeTable
 from workbench.fitted import Fitted
 from workbench.learners.abilities import FOLLOW_UP, Abilities
 from workbench.learners.framing import AS_TIMES
+from workbench.learners.learner import Model, Preprocessed
 from workbench.learners.linear import Inference, Regression, encoding_of, estimable, inference_of
 from workbench.learners.link import Link
 from workbench.learners.parts import Layers, ModelParts
@@ -26,6 +27,7 @@ from workbench.steps.terms import Expanded
 STRETCHES = 20
 LARGEST_SCORE = 300
 MOST_CHECKED = 100
+FEWEST_EVENTS_EACH = 6  # a coefficient. With fewer, the check of proportional hazards often raises false alarms.
 # In loss an event.
 TUNING_TOLERANCE, FINAL_TOLERANCE, CLEARLY_WORSE = 1e-3, 1e-11, 0.01
 
@@ -54,7 +56,10 @@ def risks_from(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Proportionality(Fitted, kind="proportionality"):
-    """A test for each predictor or interaction, and a last one for them all. The arrays are causes × tests."""
+    """A test for each predictor or interaction, and a last one for them all. The arrays are causes × tests.
+
+    A cause with too few events is not tested, and has zeros.
+    """
 
     names: tuple[str, ...]
     statistics: np.ndarray
@@ -109,9 +114,15 @@ class Cox(Regression):
             weights, tuned = self._shrunken(x, sets, path, penalty), self.open_options(penalty=penalty)
             estimated = estimable(encoding, len(weights))
         fits = [each.at(scores) for each, scores in zip(sets, (rows.x @ weights).T, strict=True)]
-        checked = _proportionality(training, x, fits, self.penalty != 0) if 0 < estimated <= MOST_CHECKED else None
         link, means = _baseline(fits, follow_up.horizon), np.average(rows.x @ weights, 0, rows.weights)
-        return CoxModel(link, tuned, weights, estimated, checked, inference, self._references(training.sample), means)
+        return CoxModel(link, tuned, weights, estimated, None, inference, self._references(training.sample), means)
+
+    def examined(self, model: Model, training: Training) -> Model:
+        core = model.model if isinstance(model, Preprocessed) else None
+        if not (isinstance(model, Preprocessed) and isinstance(core, CoxModel) and 0 < core.estimated <= MOST_CHECKED):
+            return model
+        training = training.encoded_by(self._terms(training.sample)).framed_by(self.abilities.framing)
+        return replace(model, model=replace(core, proportionality=_proportionality(training, core, self.penalty != 0)))
 
     def _path(self, rows: EncodedRows, sets: list[RiskSets]) -> list[float]:
         """Penalties from strong to weak."""
@@ -190,7 +201,7 @@ def _baseline(fits: list[Likelihood], horizon: float) -> HazardLink:
     return HazardLink(1.0, np.log(totals[:, -1]) - [fit.top for fit in fits], 2, np.arange(2), 0.0, shares)
 
 
-def _proportionality(training: Training, x: np.ndarray, fits: list[Likelihood], penalised: bool) -> Proportionality:
+def _proportionality(training: Training, model: CoxModel, penalised: bool) -> Proportionality:
     """Against time on the Kaplan-Meier scale, as R's `cox.zph` has it."""
     encoding, terms = encoding_of(training), training.encoded()[0].transforms[-1]
     owners = [encoding.inputs[source].name for source in encoding.source.tolist()]
@@ -198,10 +209,14 @@ def _proportionality(training: Training, x: np.ndarray, fits: list[Likelihood], 
         owners += [owners[curve.column] for curve in terms.curves for _ in range(curve.mix.shape[1])]
         owners += [f"{owners[one]} × {owners[other]}" for one, other in terms.pairs.tolist()]
     names = tuple(dict.fromkeys([*(each.name for each in encoding.inputs if each.name in owners), *owners]))
-    follow_up, groups, tests = _follow_up(all_rows(training)), np.array([names.index(each) for each in owners]), []
-    for cause, fit in zip((EVENT, COMPETING), fits, strict=False):
-        alone = LifeTable.of(replace(follow_up, event=EVENT * (follow_up.event == cause)))
-        clock = alone.incidence.before(follow_up.time[fit.sets.events])
-        tests.append(hazards.proportionality(x, fit, clock, groups, penalised))
-    statistics, freedom = map(np.array, zip(*tests, strict=True))
-    return Proportionality(names, statistics, freedom, np.array([len(fit.sets.events) for fit in fits]))
+    rows, groups, causes = all_rows(training), np.array([names.index(each) for each in owners]), model.weights.shape[1]
+    follow_up, x = _follow_up(rows), rows.x - rows.x.mean(axis=0)
+    (statistics, freedom), events = np.zeros((2, causes, len(names) + 1)), np.zeros(causes, dtype=np.int64)
+    for at, cause in enumerate((EVENT, COMPETING)[:causes]):
+        sets = _risk_sets(rows, cause, rows.weights)
+        events[at] = len(sets.events)
+        if events[at] >= FEWEST_EVENTS_EACH * model.estimated:
+            alone = LifeTable.of(replace(follow_up, event=EVENT * (follow_up.event == cause)))
+            fit, clock = sets.at(x @ model.weights[:, at]), alone.incidence.before(follow_up.time[sets.events])
+            statistics[at], freedom[at] = hazards.proportionality(x, fit, clock, groups, penalised)
+    return Proportionality(names, statistics, freedom, events)

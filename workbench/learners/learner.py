@@ -133,6 +133,10 @@ class Learner(Options):
         """The parts of a model that it fitted, with any that need its options or the training rows."""
         return model.parts()
 
+    def examined(self, model: Model, training: Training) -> Model:
+        """A model that it fitted, with the checks that are published beside it. No fold needs those."""
+        return model
+
     def methods(self, rows: int, response: Response) -> str:
         """The methods text for training on so many rows, for a learner whose recipe depends on the size."""
         return self.describe()

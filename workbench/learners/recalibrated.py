@@ -19,15 +19,19 @@ class Recalibrated(Model, kind="recalibrated"):
     intercepts: np.ndarray
 
     def predict(self, predictors: Predictors) -> np.ndarray:
-        from scipy.special import softmax
-
         values = np.asarray(self.model.predict(predictors), dtype=float)
         if len(self.intercepts) == 1:
             return self.slope * values + self.intercepts
-        return softmax(self.slope * np.log(values.clip(NEAREST_CERTAIN)) + self.intercepts, axis=1)
+        return moved(values, self.slope, self.intercepts)
 
     def chosen(self) -> Mapping[str, float | str]:
         return self.model.chosen()
 
     def holds_patients(self) -> bool:
         return self.model.holds_patients()
+
+
+def moved(probabilities: np.ndarray, slope: float, intercepts: np.ndarray) -> np.ndarray:
+    from scipy.special import softmax
+
+    return softmax(slope * np.log(probabilities.clip(NEAREST_CERTAIN)) + intercepts, axis=1)

@@ -3,7 +3,7 @@
 import math
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -69,9 +69,15 @@ class Search(Learner):
 
     def parts_of(self, model: Model, training: Training) -> ModelParts:
         assert isinstance(model, Searched)
+        return self._winner(model).parts_of(model.model, training)
+
+    def examined(self, model: Model, training: Training) -> Model:
+        assert isinstance(model, Searched)
+        return replace(model, model=self._winner(model).examined(model.model, training))
+
+    def _winner(self, model: Searched) -> Learner:
         won = {key: spell(value) for key, value in model.winner.items()}
-        best = next(each for each in self.rivals if won == {key: spell(getattr(each, key)) for key in won})
-        return best.parts_of(model.model, training)
+        return next(each for each in self.rivals if won == {key: spell(getattr(each, key)) for key in won})
 
     def methods(self, rows: int, response: Response) -> str:
         tried = listing(f"{key} ({', '.join(values)})" for key, values in self._searched().items())

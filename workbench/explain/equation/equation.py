@@ -10,7 +10,6 @@ from workbench.data.responses import response_for
 from workbench.data.titles import Titles
 from workbench.explain.equation.hazards import Hazards
 from workbench.explain.equation.variable import Variable
-from workbench.learners.cox import risks_from
 
 Factor = tuple[int, int]  # a predictor's position, and one of its Variable's parts
 Term = tuple[Factor, ...]  # their product; the intercept has none
@@ -93,14 +92,14 @@ class Equation:
         if not self.labels:
             return scores
         if self.hazards:
-            return risks_from(scores, self.hazards.shares)
+            return self.hazards.risks(scores)
         if scores.shape[1] > 1:
             scores = np.column_stack([np.zeros(len(scores)), scores])
         return response_for(len(self.labels), np.array(self.classes)).predictions(scores, self.unseen)
 
     def sums_for(self, risks: np.ndarray) -> np.ndarray:
         """The sums that give these risks, where there is one sum."""
-        return np.log(-np.log1p(-risks) if self.hazards else risks / (1 - risks))
+        return self.hazards.sums_for(risks) if self.hazards else np.log(risks / (1 - risks))
 
     def coefficients(self) -> pd.DataFrame:
         """term, estimate, low, high and p. With more than two classes, `class` comes first."""

@@ -11,7 +11,7 @@ from workbench.explain.equation.hazards import Hazards
 from workbench.explain.equation.tracing import ONE, NoEquationError, Sum, Tracer
 from workbench.explain.equation.variable import IS_MISSING
 from workbench.fitted import parts
-from workbench.learners.cox import MOST_CHECKED, CoxModel
+from workbench.learners.cox import CoxModel
 from workbench.learners.learner import Model, Preprocessed
 from workbench.learners.linear import FEWEST_CLUSTERS, Inference, LinearModel, RegressionModel
 from workbench.learners.recalibrated import Recalibrated
@@ -22,6 +22,7 @@ from workbench.weka.logistic import LogisticModel
 
 Estimated = RegressionModel | CoxModel
 Core = LinearModel | LogisticModel | CoxModel
+Wrapper = Preprocessed | Searched | Recalibrated
 ORDINARY = "For 95% intervals, fit the regression with penalty=0."
 ROBUST = "The 95% intervals are Wald's, with robust (sandwich) standard errors that allow for "
 INTERVALS = {
@@ -67,7 +68,7 @@ def equation_of(trained: Trained) -> Equation:
         trained.titles,
         _why_no_intervals(trained, core),
         by_when=trained.outcome.by_when,
-        hazards=Hazards.of(core, trained.labels[1]) if isinstance(core, CoxModel) else None,
+        hazards=Hazards.of(core, trained.labels[1], _moves(trained.model)) if isinstance(core, CoxModel) else None,
     )
     if isinstance(core, Estimated) and inference:
         equation = _with_errors(equation, core, inference, sums, any(each.estimated for each in tracer.tracks))
@@ -86,22 +87,23 @@ def fit_findings(trained: Trained) -> list[Finding]:
 
 
 def _why_no_intervals(trained: Trained, core: Model) -> str:
-    if trained.recalibrations:
+    if trained.recalibrations and not isinstance(core, CoxModel):
         return "There are no intervals, because the coefficients have been recalibrated to another cohort."
     return SHRUNKEN if isinstance(core, Estimated) else f"This fit keeps no standard errors. {ORDINARY}"
 
 
-def _wrappers(model: Model) -> list[Preprocessed | Searched]:
-    return [model, *_wrappers(model.model)] if isinstance(model, Preprocessed | Searched) else []
+def _wrappers(model: Model) -> list[Wrapper]:
+    return [model, *_wrappers(model.model)] if isinstance(model, Wrapper) else []
+
+
+def _moves(model: Model) -> list[tuple[float, float]]:
+    """The other regressions take a recalibration into their coefficients. Cox's cannot, as it moves the log odds."""
+    done = (each for each in reversed(_wrappers(model)) if isinstance(each, Recalibrated))
+    return [(each.slope, float(each.intercepts[1] - each.intercepts[0])) for each in done]
 
 
 def _core(model: Model) -> Core:
     core = wrappers[-1].model if (wrappers := _wrappers(model)) else model
-    if isinstance(core, Recalibrated) and any(isinstance(part, CoxModel) for part in parts(core)):
-        raise NoEquationError(
-            "It has no equation, because recalibration moved the log odds of a Cox model's risks. Use the equation of "
-            "the model that it was made from, and then the change that its methods give."
-        )
     if not isinstance(core, Core):
         raise NoEquationError(
             "It has no equation, because it is not a regression. Logistic, linear and Cox regression have one."
@@ -206,8 +208,8 @@ def _notes(trained: Trained, tracer: Tracer, equation: Equation, inference: Infe
         if isinstance(part, Expanded) and part.straight:
             without["Kept straight, with too few different values for a spline"] = list(map(label, part.straight))
     yield from (f"{reason}: {listing(names)}." for reason, names in without.items())
-    if equation.hazards and equation.hazards.tests is None and equation.variables:
-        yield f"Proportional hazards were not checked, as there are over {MOST_CHECKED} coefficients."
+    if equation.hazards and equation.hazards.untested and equation.variables:
+        yield equation.hazards.untested
     if any(variable.needs_value for variable in equation.variables.values()):
         yield (
             "The equation is for patients whose values are known. The model estimates a gap from the other "

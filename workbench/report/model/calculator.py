@@ -13,8 +13,10 @@ from xlsxwriter.utility import xl_col_to_name
 
 from workbench.errors import WorkbenchError
 from workbench.explain.equation.equation import Equation, Factor
+from workbench.explain.equation.hazards import Hazards
 from workbench.explain.equation.rules import Rule, literal
 from workbench.explain.equation.variable import IS_MISSING, VALUE, Variable
+from workbench.measures.calibration import NEAREST_CERTAIN
 from workbench.numerals import predictor_value
 from workbench.report.excel import FORMATS, write_string
 from workbench.report.model.equation import (
@@ -175,7 +177,7 @@ def _predictions(equation: Equation, working: Working, sums: list[str]) -> list[
     if not equation.labels:
         return sums
     if equation.hazards:
-        return [_risk_from_hazards(equation.hazards.shares, working, sums)]
+        return [_risk_from_hazards(equation.hazards, working, sums)]
     if len(equation.labels) == 2:
         return [f"1/(1+EXP(MIN(-{sums[0]},700)))"]
     largest = working.add("Largest sum", f"MAX(0,{sums[0]}:{sums[-1]})")
@@ -183,17 +185,22 @@ def _predictions(equation: Equation, working: Working, sums: list[str]) -> list[
     return [f"{each}/SUM({odds[0]}:{odds[-1]})*{literal(1 - equation.unseen)}" for each in odds]
 
 
-def _risk_from_hazards(shares: np.ndarray, working: Working, sums: list[str]) -> str:
+def _risk_from_hazards(model: Hazards, working: Working, sums: list[str]) -> str:
     hazards = [working.add("Cumulative hazard", f"EXP(MAX(MIN({each},300),-300))") for each in sums]
 
     def within(parts: np.ndarray) -> str:
         return "+".join(f"{hazard}*{literal(part)}" for hazard, part in zip(hazards, parts, strict=True))
 
-    risks = []
+    risks, shares = [], model.shares
     for at, (own, earlier) in enumerate(zip(shares, shares.cumsum(axis=0) - shares, strict=True), 1):
         ends = f"EXP(-MIN({within(earlier)},700))*(1-EXP(-MIN({within(own)},700)))"
         risks.append(working.add(f"Risk in stretch {at}", f"{ends}*{hazards[0]}*{literal(own[0])}/({within(own)})"))
-    return f"SUM({risks[0]}:{risks[-1]})"
+    risk, least = f"SUM({risks[0]}:{risks[-1]})", literal(NEAREST_CERTAIN)
+    for slope, shift in model.moves:
+        before = working.add("Risk before recalibration", risk)
+        odds = f"{literal(slope)}*LN(MAX({before},{least})/MAX(1-{before},{least}))+{literal(shift)}"
+        risk = f"1/(1+EXP(-({odds})))"
+    return risk
 
 
 def _listed(at: int, column: int, first: int, count: int) -> str:

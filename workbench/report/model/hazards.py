@@ -5,7 +5,7 @@ import pandas as pd
 
 from workbench.explain.equation.equation import Equation
 from workbench.explain.equation.hazards import TOGETHER, Hazards
-from workbench.numerals import p_value
+from workbench.numerals import p_value, plain
 from workbench.report.summary import Json
 from workbench.views.kit.blocks import Table
 from workbench.views.kit.wording import sentences
@@ -16,10 +16,12 @@ def hazard_recipe(equation: Equation, hazards: Hazards, predicted: str, total: s
     typical = (
         "" if risk is None else f"For a typical patient, with every term at its mean, the risk is {100 * risk:.3g}%"
     )
+    first, moves = "The risk before recalibration" if hazards.moves else predicted, _moves_text(hazards, predicted)
     if not hazards.compete:
         return sentences(
-            f"{predicted} = 1 − exp(−exp(L)), where L is {total}",
+            f"{first} = 1 − exp(−exp(L)), where L is {total}",
             "The intercept is the log of the baseline cumulative hazard by then, with every term at 0",
+            *moves,
             typical,
         )
     return sentences(
@@ -27,9 +29,23 @@ def hazard_recipe(equation: Equation, hazards: Hazards, predicted: str, total: s
         f"exp(L) is that cause's cumulative hazard{equation.by_when}, so the intercept is the log of its baseline",
         f"In each of the {len(hazards.shares)} stretches of time, let a be the event's exp(L) times its share, b the "
         "same for the competing event, and H the total of a + b over earlier stretches",
-        f"{predicted} = the total over the stretches of exp(−H) × (1 − exp(−a − b)) × a / (a + b)",
+        f"{first} = the total over the stretches of exp(−H) × (1 − exp(−a − b)) × a / (a + b)",
+        *moves,
         typical,
     )
+
+
+def _moves_text(hazards: Hazards, predicted: str) -> list[str]:
+    if not hazards.moves:
+        return []
+    steps = (
+        f"{plain(slope, 6)} × M {'−' if shift < 0 else '+'} {plain(abs(shift), 6)}" for slope, shift in hazards.moves
+    )
+    return [
+        f"With that risk as r, let M be ln(r / (1 − r)), and change M to {', and then to '.join(steps)}",
+        f"{predicted} = 1 / (1 + exp(−M))",
+        "The coefficients and hazard ratios are still those of development",
+    ]
 
 
 def hazard_summary(equation: Equation, hazards: Hazards) -> dict[str, Json]:
@@ -42,6 +58,7 @@ def hazard_summary(equation: Equation, hazards: Hazards) -> dict[str, Json]:
     }
     return {
         "baseline": baseline,
+        "recalibrations": [{"slope": slope, "shift": shift} for slope, shift in hazards.moves],
         "proportional_hazards": None if hazards.tests is None else hazards.tests.to_dict("records"),
     }
 
@@ -51,7 +68,7 @@ def hazard_tables(equation: Equation) -> list[Table]:
     hazards = equation.hazards
     if hazards is None:
         return []
-    tested = [] if hazards.tests is None or hazards.tests.empty else [_test_table(equation, hazards, hazards.tests)]
+    tested = [] if hazards.tests is None else [_test_table(equation, hazards, hazards.tests)]
     return [*tested, *([stretch_table(hazards)] if hazards.compete else [])]
 
 
