@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from workbench.ui.server import safeguards
+from workbench.ui.server import routes, safeguards
 
 
 def script() -> None:
@@ -12,4 +12,4 @@ def script() -> None:
 
 
 # `streamlit run` looks for this very call, and then runs the file before it serves anything.
-app = st.App(script, middleware=safeguards())
+app = st.App(script, routes=routes(), middleware=safeguards())

@@ -12,11 +12,11 @@ from playwright.sync_api import expect
 import workbench as wb
 
 VIEWS = ["Scores", "ROC", "Calibration", "Threshold", "Subgroups", "Predictors", "Sample", "Details", "Export"]
-ENDLESS = "MultilayerPerceptron -N 1000000"
+SLOW = "MultilayerPerceptron -N 20000"
 
 
 def press(app, page, name):
-    page.get_by_role("button", name=name).first.click()
+    app.settle(page).get_by_role("button", name=name).first.click()
     return app.settle(page)
 
 
@@ -25,14 +25,8 @@ def look_at(app, page, view):
     return app.settle(page)
 
 
-def open_options(app, page, tab):
-    page.get_by_text("Options", exact=True).click()
-    page.get_by_role("tab", name=tab).click()
-    return app.settle(page)
-
-
 def type_in(app, page, label, text):
-    page.get_by_role("textbox", name=label).fill(text)
+    app.settle(page).get_by_role("textbox", name=label).fill(text)
     page.keyboard.press("Tab")
     return app.settle(page)
 
@@ -71,7 +65,7 @@ def test_a_saved_study_brings_its_settings_back_with_its_table(app, ward_csv, tm
     page.get_by_text("Open its table").click()
     page.locator("input[type=file]").set_input_files(ward_csv)
     expect(page.get_by_text("Open its table")).to_have_count(0)
-    type_in(app, open_options(app, app.visit(page, "Data"), "Learners"), "More learners", "majority")
+    type_in(app, app.open_options(app.visit(page, "Data"), "Learners"), "More learners", "majority")
     press(app, app.visit(page, "Result"), "Go back to its settings")
     look_at(app, app.compare(app.visit(page, "Data")), "Export")
     expect(page.locator("code").first).to_have_text(saved.command_line().replace(str(ward_csv), "ward.csv"))
@@ -121,7 +115,7 @@ def test_wekas_result_and_then_ours_with_zeros_as_missing_each_go_to_word(app, w
 
 def test_a_papers_inflated_figure_and_its_model_are_worked_out(app, ward_csv):
     page = app.upload(ward_csv)
-    type_in(app, open_options(app, page, "Learners"), "More learners", "SMOTE | Logistic")
+    type_in(app, app.open_options(page, "Learners"), "More learners", "SMOTE | Logistic")
     app.compare(page).get_by_text("Show the inflated figure").click()
     expect(page.get_by_role("columnheader", name="Inflated: steps on the whole table")).to_be_visible()
     expect(page.get_by_text("where the honest one is")).to_be_visible()
@@ -134,7 +128,7 @@ def test_a_give_away_is_dropped_and_a_model_at_90_percent_sensitivity_scores_a_p
     died = (ward.pop("outcome") == "ill").to_numpy()
     days = np.random.default_rng(0).uniform(np.where(died, 1, 60), np.where(died, 90, 280)).round()
     ward.assign(time=days, death_event=died.astype(int)).to_csv(source := tmp_path / "heart.csv", index=False)
-    page = open_options(app, app.upload(source), "Validation")
+    page = app.open_options(app.upload(source), "Validation")
     app.choose(page, "Threshold", "A required sensitivity")
     type_in(app, page, "Repeats", "1")
     expect(answer(app.compare(page))).to_contain_text("may be inflated")
@@ -154,21 +148,29 @@ def test_a_give_away_is_dropped_and_a_model_at_90_percent_sensitivity_scores_a_p
     expect(page.get_by_text(f"Risk that death_event is '1': {risk:.1%}")).to_be_visible()
 
 
-def test_cancel_stops_the_work_and_a_refresh_in_mid_run_loses_nothing(app, ward_csv):
-    page = type_in(app, open_options(app, app.upload(ward_csv), "Learners"), "More learners", ENDLESS)
-    [child] = psutil.Process(app.process.pid).children()
-    page.get_by_role("button", name="Compare", exact=True).click()
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    page.reload()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("Cancelled.")).to_be_visible()
-    child.wait(60)
-    open_options(app, press(app, page, "Back to the settings"), "Learners")
-    expect(page.get_by_role("textbox", name="More learners")).to_have_value(ENDLESS)
-    type_in(app, page, "More learners", "MultilayerPerceptron -N 20000")
+def test_a_long_run_shows_its_first_repeat_and_cancel_stops_it_after_a_refresh(app, ward_csv):
+    page = type_in(app, app.open_options(app.upload(ward_csv), "Learners"), "More learners", SLOW)
+    type_in(app, app.open_options(page, "Validation"), "Repeats", "100")
+    worker = app.worker(page)
     page.get_by_role("button", name="Compare", exact=True).click()
     expect(page.get_by_text("first repeat only")).to_be_visible()
-    page.reload()
+    with app.job_paused(page):
+        page.reload()
+        expect(page.get_by_text("first repeat only")).to_be_visible()
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.get_by_text("Cancelled.")).to_be_visible()
+        worker.wait(60)
+    app.open_options(press(app, page, "Back to the settings"), "Learners")
+    expect(page.get_by_role("textbox", name="More learners")).to_have_value(SLOW)
+    app.open_options(type_in(app, page, "More learners", ""), "Validation")
+    app.compare(type_in(app, page, "Repeats", "1"))
+
+
+def test_a_refresh_in_mid_run_loses_nothing(app, ward_csv):
+    page = app.upload(ward_csv)
+    with app.job_paused(page):
+        press(app, page, "Compare").reload()
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     expect(page.get_by_role("button", name="Download report")).to_be_visible()
     assert len(wb.History(app.folder / "home" / "history").entries()) == 1
 
@@ -177,15 +179,15 @@ def test_tabs_keep_apart_and_a_second_upload_leaves_a_run_going(app, ward, ward_
     ward.rename(columns={"pulse": "lactate"}).to_csv(other := tmp_path / "other.csv", index=False)
     first = app.upload(ward_csv)
     copy = app.settle(app.tab(first.url))
-    type_in(app, open_options(app, copy, "Learners"), "More learners", ENDLESS)
-    copy.get_by_role("button", name="Compare", exact=True).click()
-    expect(copy.get_by_role("heading", name="Comparing")).to_be_visible()
-    copy.get_by_role("link", name="Data", exact=True).click()  # on a busy machine, its progress bar never rests
-    copy.get_by_role("button", name="Open another table").click()
-    copy.get_by_test_id("stPopoverBody").locator("input[type=file]").first.set_input_files(other)
-    expect(copy.get_by_role("heading", name="other.csv")).to_be_visible()
-    expect(copy.get_by_text("in ward.csv")).to_have_count(1)
-    copy.get_by_role("button", name="Cancel").click()
+    with app.job_paused(copy):
+        copy.get_by_role("button", name="Compare", exact=True).click()
+        expect(copy.get_by_role("heading", name="Comparing")).to_be_visible()
+        copy.get_by_role("link", name="Data", exact=True).click()
+        copy.get_by_role("button", name="Open another table").click()
+        copy.get_by_test_id("stPopoverBody").locator("input[type=file]").first.set_input_files(other)
+        expect(copy.get_by_role("heading", name="other.csv")).to_be_visible()
+        expect(copy.get_by_text("in ward.csv")).to_have_count(1)
+        press(app, copy, "Cancel")
     first.reload()
     expect(first.get_by_role("heading", name="ward.csv")).to_be_visible()
     expect(first.locator("body")).not_to_contain_text("lactate")
@@ -244,6 +246,7 @@ def test_several_tables_are_ranked(app, ward, ward_csv, tmp_path):
     ward[:120].to_csv(fewer := tmp_path / "fewer.csv", index=False)
     page = app.visit(app.settle(app.tab()), "Several tables")
     page.locator("input[type=file]").set_input_files([ward_csv, fewer])
+    expect(page.get_by_role("button", name="Remove", exact=True)).to_have_count(2)
     type_in(app, page, "More learners, one a line", "logistic\nrbf")
     page.get_by_role("button", name="Run them all").click()
     expect(page.locator(".printed").first).to_contain_text(re.compile(r"ward\.csv.*fewer\.csv.*rank", re.S | re.I))

@@ -3,8 +3,6 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.browser.test_comparison import open_options, type_in
-
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
@@ -26,13 +24,12 @@ def test_the_first_columns_are_in_view_and_a_role_is_changed_there(app, ward_csv
 
 
 def test_a_double_click_adds_one_step_and_removes_one_filter_and_one_press_adds_a_typed_filter(app, ward_csv):
-    page = open_options(app, app.upload(ward_csv), "Preprocessing")
+    page = app.open_options(app.upload(ward_csv), "Preprocessing")
     button(app.choose(page, "New step", "Take logarithms"), "Add this step").dblclick(delay=60)
     expect(outline(app.settle(page))).to_contain_text("Steps: log.")
     page.get_by_role("tab", name="Rows and columns").click()
     for column, value in (("pulse", "60"), ("temperature", "36,5")):
-        page.get_by_role("combobox", name="Column", exact=True).click()
-        page.get_by_role("option", name=column, exact=True).click()
+        app.choose(page, "Column", column, exact=True)
         app.choose(page, "Condition", ">=").get_by_role("textbox", name="Value").fill(value)
         button(page, "Add this filter").click(delay=150)
         app.settle(page)
@@ -46,11 +43,11 @@ def test_a_remedy_pressed_while_the_select_boxes_load_changes_nothing_else(app, 
     died = (ward.pop("outcome") == "ill").to_numpy()
     days = np.random.default_rng(0).uniform(np.where(died, 1, 60), np.where(died, 90, 280)).round()
     ward.assign(time=days, death_event=died.astype(int)).to_csv(source := tmp_path / "heart.csv", index=False)
-    page, held = app.tab(), []
-    page.route(re.compile("/Selectbox[^/]*js"), lambda route: held.append(route))
+    held = []
+    page = app.tab(prepare=lambda page: page.route(re.compile("/Selectbox[^/]*js"), lambda route: held.append(route)))
     page.locator("input[type=file]").first.set_input_files(source)
     expect(button(page, "Compare")).to_be_enabled()
-    button(app.settle(page), "Leave out time").click()
+    button(app.settle(page, loaded=False), "Leave out time").click()
     expect(outline(page)).to_contain_text("Left out: time.")
     assert held and not page.get_by_role("combobox", name="Outcome", exact=True).count()
     for route in held:
@@ -62,22 +59,21 @@ def test_a_remedy_pressed_while_the_select_boxes_load_changes_nothing_else(app, 
 
 
 def test_a_run_that_ends_leaves_the_options_open_and_half_typed_text_alone(app, ward_csv):
-    page = open_options(app, app.upload(ward_csv), "Learners")
-    button(type_in(app, page, "More learners", "MultilayerPerceptron -N 20000"), "Compare").click()
-    expect(button(page, "Cancel")).to_be_visible()
-    page.get_by_role("link", name="Data", exact=True).click()
-    page.get_by_text("Options", exact=True).click()
-    page.get_by_role("tab", name="Validation").click()
-    (seed := page.get_by_role("textbox", name="Seed")).press_sequentially("12")
-    expect(button(page, "Cancel")).to_be_visible()
-    expect(button(page, "See the result")).to_be_visible(timeout=180_000)
+    page = app.upload(ward_csv)
+    with app.job_paused(page):
+        button(page, "Compare").click()
+        expect(button(page, "Cancel")).to_be_visible()
+        app.open_options(app.visit(page, "Data"), "Validation")
+        (seed := page.get_by_role("textbox", name="Seed")).press_sequentially("12")
+        expect(button(page, "Cancel")).to_be_visible()
+    expect(button(page, "See the result")).to_be_visible()
     expect(app.settle(page).get_by_role("tab", name="Validation")).to_have_attribute("aria-selected", "true")
     expect(seed).to_be_focused()
     expect(seed).to_have_value("12")
 
 
 def test_compare_refuses_a_mistyped_box_and_takes_the_first_press_once_it_is_mended(app, ward_csv):
-    page = open_options(app, app.upload(ward_csv), "Validation")
+    page = app.open_options(app.upload(ward_csv), "Validation")
     page.get_by_role("textbox", name="Repeats").fill("one")
     button(page, "Compare").click()
     expect(page.get_by_text("Nothing was run")).to_be_visible()

@@ -2,7 +2,6 @@ import pytest
 from playwright.sync_api import expect
 
 import workbench as wb
-from workbench.ui.display import ROW_PIXELS
 
 
 @pytest.fixture
@@ -17,17 +16,10 @@ def names(history):
     return [entry.name for entry in history.entries()]
 
 
-def tick(app, page, *rows):
-    for row in rows:
-        box = page.get_by_test_id("stDataFrame").first.bounding_box()
-        page.mouse.click(box["x"] + 16, box["y"] + (row + 0.5) * ROW_PIXELS, delay=50)
-        app.settle(page)
-
-
 def ask_to_delete_the_oldest(app):
     page = app.visit(app.tab(), "History")
     expect(page.get_by_text("Tick one run")).to_be_visible()
-    tick(app, page, 3)
+    app.tick(page, 3)
     expect(page.get_by_role("textbox", name="Name")).to_have_value("Oldest")
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("Delete Oldest?")).to_be_visible()

@@ -28,7 +28,7 @@ def test_a_model_names_its_units_refuses_others_and_carries_the_record_numbers(a
     page = app.visit(app.tab(), "Predict")
     page.locator("input[type=file]").set_input_files(app.folder / "ward.wbmodel")
     expect(page.get_by_role("textbox", name="bpm")).to_be_visible()
-    app.settle(page).get_by_role("combobox", name="unit").click()
+    app.open_list(page, "unit")
     expect(page.get_by_role("option")).to_have_text(["(unknown)", "clinic", "icu", "ward"])
     page.keyboard.press("Escape")
 

@@ -2,10 +2,7 @@ from playwright.sync_api import expect
 
 
 def test_options_with_no_form_of_their_own_reach_the_study(app, ward_csv):
-    page = app.upload(ward_csv)
-    page.get_by_text("Options", exact=True).click()
-    app.choose(page, "Role of pulse", "left out")
-    page.get_by_role("tab", name="Validation").click()
+    page = app.open_options(app.choose(app.upload(ward_csv), "Role of pulse", "left out"), "Validation")
     seed = page.get_by_role("textbox", name="Seed")
     seed.fill("7")
     seed.press("Enter")

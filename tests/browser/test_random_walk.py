@@ -16,7 +16,7 @@ SEED = int(os.environ.get("WALK_SEED") or (random.randrange(10**6) if FUZZ else 
 TITLES = [*PAGES.values(), *(title for parts in PARTS.values() for title in parts.values())]
 # These change what the walk keeps track of, or throw work away on purpose.
 SPARED = re.compile("Delete|Open another|Go back to its|Upload|Browse|Cancel")
-AT_WORK = "[data-testid=stProgress], [data-testid=stSpinner], [data-testid=stSkeleton], [data-stale=true]"
+AT_WORK = ".progress, [data-testid=stSpinner], [data-testid=stSkeleton], [data-stale=true]"
 
 
 class Analyst:
@@ -47,8 +47,7 @@ class Analyst:
         """Wait until no work is going on and the buttons stay as they are, so that a seed has only one path."""
         before = None
         while before != (before := self.buttons().all_inner_texts()):
-            self.app.settle(self.page, looks=1)
-            self.page.wait_for_function("busy => !document.querySelector(busy)", arg=AT_WORK)
+            self.app.settle(self.page).wait_for_function("busy => !document.querySelector(busy)", arg=AT_WORK)
 
     def refresh(self):
         self.page.reload()

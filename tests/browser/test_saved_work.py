@@ -1,10 +1,7 @@
 from playwright.sync_api import expect
 
 import workbench as wb
-
-
-def press(page, label):
-    page.get_by_role("button", name=label).first.click()
+from tests.browser.test_comparison import press
 
 
 def type_patient(app, page):
@@ -12,40 +9,33 @@ def type_patient(app, page):
         box = app.settle(page).get_by_role("textbox", name=name)
         box.fill(value)
         box.press("Enter")
-    app.settle(page).get_by_role("combobox", name="unit").click()
-    page.get_by_role("option", name="icu").click()
-    app.settle(page)
-
-
-def tick_first(app, page):
-    page.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 50}, delay=50, force=True)
-    app.settle(page)
+    app.choose(page, "unit", "icu")
 
 
 def test_a_study_is_saved_reopened_after_a_restart_and_used_on_a_new_patient(app, ward_csv):
     page = app.visit(app.compare(app.upload(ward_csv)), "History")
-    tick_first(app, page)
+    app.tick(page, 1)
     page.get_by_role("textbox", name="Name").fill("First *try*")
-    press(page, "Rename")
+    press(app, page, "Rename")
     study = app.download(app.settle(page), "Download the study")
 
     app.restart()
     page = app.visit(app.tab(), "History")
-    tick_first(app, page)
+    app.tick(page, 1)
     expect(page.get_by_role("textbox", name="Name")).to_have_value("First *try*")
-    press(page, "Open this run")
+    press(app, page, "Open this run")
     expect(page.get_by_role("heading", name="Predicting outcome")).to_be_visible()
-    press(app.visit(page, "History"), "Delete")
-    press(page, "Delete for good")
+    press(app, app.visit(page, "History"), "Delete")
+    press(app, page, "Delete for good")
     expect(page.get_by_text("There is none yet")).to_be_visible()
 
     page = app.visit(app.tab(), "History")
-    press(page, "Open a saved study")
+    press(app, page, "Open a saved study")
     page.locator("input[type=file]").set_input_files(study)
     expect(page.get_by_role("heading", name="Predicting outcome")).to_be_visible()
     expect(app.visit(page, "Predict").get_by_text("does not hold its table")).to_be_visible()
     page.locator("input[type=file]").set_input_files(ward_csv)
-    press(page, "Train the model")
+    press(app, page, "Train the model")
     model = app.download(page, "Download the model")
     risk = wb.open_model(model).predict({"pulse": 97, "temperature": 98.6, "unit": "icu"})["p_ill"][0]
     type_patient(app, page)

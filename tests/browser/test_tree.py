@@ -8,7 +8,7 @@ def test_wekas_tree_is_drawn_for_the_report_and_printed(app, ward_csv):
     app.compare(page).get_by_role("radio", name="Predictors", exact=True).click()
     app.settle(page).get_by_role("button", name="Work it out").first.click()
     expect(page.get_by_text("All rows", exact=True)).to_be_visible()
-    page.get_by_role("button", name="Add to the report").first.click()
+    app.settle(page).get_by_role("button", name="Add to the report").first.click()
     expect(page.get_by_role("button", name="Remove from the report")).to_be_visible()
     page.get_by_role("radio", name="Weka's text", exact=True).click()
     app.settle(page).get_by_role("button", name="Work it out").click()

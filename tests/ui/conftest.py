@@ -3,7 +3,7 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from workbench.ui.navigation import PAGES, PARTS
-from workbench.ui.workspace import Workspace
+from workbench.ui.workspace import Workspace, run_again
 
 
 class Tab:
@@ -72,7 +72,7 @@ def page_test(monkeypatch):
         # AppTest can only switch between pages that are files.
         def switch(page, **_):
             tab.page = next(name for name, title in PAGES.items() if title == page.title)
-            st.rerun()
+            run_again()
 
         def only(pages, **options):
             return navigation([each for each in pages if each.title == PAGES[tab.page]], **options)

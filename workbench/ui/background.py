@@ -1,17 +1,16 @@
 """Starting a job from a page, and showing how it is getting on."""
 
-import time
+import html
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from workbench.api.setup import without_flags
-from workbench.ui.display import notice, plain
+from workbench.ui.display import notice
 from workbench.ui.jobs import Job
 from workbench.ui.workspace import workspace
 
-POLL_SECONDS = 0.5
 # A job that ends this soon is shown at once, without a progress bar that flashes past.
 PATIENCE_SECONDS = 0.4
 
@@ -50,7 +49,9 @@ def show_job(key: str, settings: object = None, live: Callable[[Any], None] | No
     if job is None:
         return None
     if job.state == "running":
-        _progress(key, job, live, job.preview is not None)
+        progress_bar(job, job.previews + 1 if live else None)
+        if live and (preview := job.preview) is not None:
+            live(preview)
         return None
     if job.state == "cancelled":
         notice("Cancelled.")
@@ -61,17 +62,11 @@ def show_job(key: str, settings: object = None, live: Callable[[Any], None] | No
     return job.result
 
 
-@st.fragment(run_every=POLL_SECONDS)
-def _progress(key: str, job: Job, live: Callable[[Any], None] | None, had_preview: bool) -> None:
-    if job.state != "running" or (job.preview is not None) != had_preview:
-        st.rerun()
-    progress_bar(job)
-    if live and (preview := job.preview) is not None:
-        live(preview)
-
-
-def progress_bar(job: Job) -> None:
+def progress_bar(job: Job, awaited_preview: int | None = None) -> None:
+    """progress.js moves it, and has the page drawn again once the job ends or has given so many previews."""
     bar, button = st.columns([6, 1], vertical_alignment="bottom")
-    share = min(job.done / job.total, 1) if job.total else 0
-    bar.progress(share, plain(f"{job.title}: {share:.0%}, {time.monotonic() - job.started:.0f} s so far"))
-    button.button("Cancel", key=f"cancel:{job.started}", width="stretch", on_click=job.cancel)
+    bar.html(
+        f'<label class="progress" data-job="{job.token}" data-preview="{awaited_preview or "Infinity"}">'
+        f'{html.escape(job.title)}: <span>{job.so_far()}</span><progress value="{job.share}"></progress></label>'
+    )
+    button.button("Cancel", key=f"cancel:{job.token}", width="stretch", on_click=job.cancel)

@@ -8,12 +8,12 @@ from workbench import History, Plan, Result
 from workbench.api.compare import carry_out
 from workbench.api.comparison import Comparison
 from workbench.errors import WorkbenchError
-from workbench.ui.background import PATIENCE_SECONDS, POLL_SECONDS, progress_bar
+from workbench.ui.background import PATIENCE_SECONDS, progress_bar
 from workbench.ui.display import notice
 from workbench.ui.inputs import was_pressed
 from workbench.ui.jobs import Job
 from workbench.ui.navigation import go_to
-from workbench.ui.workspace import Finished, Workspace, workspace
+from workbench.ui.workspace import Finished, Workspace
 
 
 def start_comparison(space: Workspace, plan: Plan) -> None:
@@ -47,42 +47,31 @@ def keep_in_history(result: Result, plan: Plan) -> Finished:
 
 def status_bar(space: Workspace) -> None:
     """It has a place of its own, so that a run's end moves nothing on the page and drops no half-typed text."""
-    if (job := space.awaited) and job.state != "running":
+    # One that ends while the page is being drawn keeps its bar, which then asks for the page again.
+    running = [job for job in space.comparing if job.state == "running"]
+    if (job := space.awaited) and job not in running:
         if job.state == "done" and space.page in ("result", "model"):
             space.show(*job.result)
         elif job.state != "done" and space.page == "result":
             _dismiss(space, job)  # the page itself says why it stopped
-    space.comparing = [job for job in space.comparing if job.state != "cancelled"]
+    space.comparing = [job for job in space.comparing if job in running or job.state != "cancelled"]
     with st.container(key="status"):
-        if space.comparing:
-            running = any(job.state == "running" for job in space.comparing)
-            st.fragment(_lines, run_every=POLL_SECONDS if running else None)(_awaited_stage(space))
-
-
-def _awaited_stage(space: Workspace) -> object:
-    job = space.awaited
-    return job and space.page == "result" and (job.state, job.preview is not None)
-
-
-def _lines(stage: object) -> None:
-    space = workspace()
-    if _awaited_stage(space) != stage:
-        st.rerun()
-    for job in space.comparing:
-        if job.state == "running":
-            progress_bar(job)
-        elif job.state != "cancelled":
-            _ended(space, job)
+        for job in space.comparing:
+            if job in running:
+                is_blank = job is space.awaited and space.page == "result" and not job.previews
+                progress_bar(job, 1 if is_blank else None)
+            else:
+                _ended(space, job)
 
 
 def _ended(space: Workspace, job: Job) -> None:
     done = job.state == "done"
     with st.container(horizontal=True, vertical_alignment="center"):
         notice(f"{job.title}: finished." if done else f"{job.title}: {job.error}", "note" if done else "error")
-        if done and was_pressed("See the result", key=f"see:{job.started}", type="primary"):
+        if done and was_pressed("See the result", key=f"see:{job.token}", type="primary"):
             space.show(*job.result)
             go_to("result")
-        st.button("Dismiss", key=f"dismiss:{job.started}", type="tertiary", on_click=_dismiss, args=(space, job))
+        st.button("Dismiss", key=f"dismiss:{job.token}", type="tertiary", on_click=_dismiss, args=(space, job))
 
 
 def _dismiss(space: Workspace, job: Job) -> None:

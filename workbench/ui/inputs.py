@@ -9,7 +9,7 @@ from workbench.api.declarations import spell, typed_number
 from workbench.errors import WorkbenchError
 from workbench.ui.display import notice
 from workbench.ui.input_kinds import KINDS, Input
-from workbench.ui.workspace import Typed, Workspace, workspace
+from workbench.ui.workspace import Typed, Workspace, run_again, workspace
 
 File = tuple[str, bytes]
 
@@ -35,7 +35,7 @@ def kept(
     value = kind.usable(held.get(key))
     if store is space.asked and held.get(key) not in (None, value):
         held[key] = value or None  # the study must not keep a choice that the page no longer shows
-        st.rerun()
+        run_again()
 
     # A value that is set from here may never reach a widget whose script is still loading, which then answers with its
     # default. So the held value is the default, and a value that the analyst did not type makes a new widget.

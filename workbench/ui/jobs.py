@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import secrets
 import subprocess
 import sys
 import threading
@@ -10,12 +11,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 from workbench.errors import explain
 from workbench.ui.worker import send
 
 LOST = "The background process stopped, perhaps for lack of memory. Nothing was lost: start it again."
 
+_by_token: "WeakValueDictionary[str, Job]" = WeakValueDictionary()
 _spare: list[subprocess.Popen[bytes]] = []
 _spare_lock = threading.Lock()
 
@@ -38,9 +41,12 @@ class Job:
         self.state: Literal["running", "done", "failed", "cancelled"] = "running"
         self.done, self.total = 0, 0
         self.preview: Any = None
+        self.previews = 0
         self.result: Any = None
         self.error = ""
         self.started = time.monotonic()
+        self.token = secrets.token_hex(16)
+        _by_token[self.token] = self
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = _take_child()
         self._thread = threading.Thread(target=self._attend, args=(self._child, call, then), daemon=True)
@@ -51,6 +57,13 @@ class Job:
             if self._child:
                 self.state = "cancelled"
                 self._child.kill()
+
+    @property
+    def share(self) -> float:
+        return min(self.done / self.total, 1) if self.total else 0
+
+    def so_far(self) -> str:
+        return f"{self.share:.0%}, {time.monotonic() - self.started:.0f} s so far"
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether it has ended within so long."""
@@ -84,8 +97,16 @@ class Job:
         while (message := pickle.load(child.stdout))[0] == "progress":
             _, self.done, self.total, preview = message
             if preview is not None:
-                self.preview = preview
+                self.preview, self.previews = preview, self.previews + 1
         return message
+
+
+def progress_of(token: str) -> dict[str, Any]:
+    """What a progress bar asks for. It says nothing of the table."""
+    job = _by_token.get(token)
+    if job is None or job.state != "running":
+        return {"running": False}
+    return {"running": True, "share": job.share, "words": job.so_far(), "previews": job.previews}
 
 
 def warm_up() -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 from workbench import Dataset
 from workbench.api.comparison import Comparison
 from workbench.ui.display import notice
-from workbench.ui.inputs import kept, was_pressed
+from workbench.ui.inputs import given, kept, was_pressed
 from workbench.ui.workspace import workspace
 
 PAGES = {"data": "Data", "result": "Result", "model": "Model", "explore": "Explore", "history": "History"}
@@ -31,6 +31,7 @@ def _show(name: str) -> None:
 
 
 def go_to(name: str) -> NoReturn:
+    given("workspace").bound_for = name  # before anything that could cut this run short
     st.switch_page(page(name), query_params={"w": workspace().token})
 
 

@@ -2,8 +2,6 @@
 
 import hashlib
 
-import streamlit as st
-
 from workbench import Dataset, Result, Source, Study
 from workbench.api.comparison import Comparison
 from workbench.api.studies import plan_again, plan_behind
@@ -12,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.ui.display import explained, notice, plain
 from workbench.ui.inputs import kept_files
 from workbench.ui.setup import adopt
-from workbench.ui.workspace import Workspace, start_afresh, workspace
+from workbench.ui.workspace import Workspace, run_again, start_afresh, workspace
 
 
 def run_key(result: Result) -> str:
@@ -75,10 +73,10 @@ def ask_for_table(space: Workspace) -> None:
         test = tests[0] if tests else None
         if result.development:  # it has no settings for the Data page
             space.comparison.plan = plan_behind(result, dataset)
-            st.rerun()
+            run_again()
         plan, new = plan_again(result.study, dataset, test), start_afresh(files[0])
         adopt(new, result.study)
         new.dataset, new.test, new.other_files = dataset, test and plan.scored.dataset, others
         new.choices |= {"test-file": files[1:2]} if test else {}
         new.show(Comparison(result, plan), space.run)
-        st.rerun()
+        run_again()

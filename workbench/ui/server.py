@@ -15,17 +15,29 @@ from typing import Any
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
-from starlette.responses import Response
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from workbench.errors import WorkbenchError
+from workbench.ui.jobs import progress_of, warm_up
 
 ADDRESS = "127.0.0.1"
 USUAL_PORTS = range(8501, 8601)
 PACKAGE = Path(__file__).resolve().parents[1]
 # The script and its settings lie inside an installed package, and beside a checked-out one.
 LAUNCHER = PACKAGE / "launcher" if (PACKAGE / "launcher").is_dir() else PACKAGE.parent
+
+
+def routes() -> list[Route]:
+    """Where progress.js asks how a job is getting on."""
+
+    async def progress(request: Request) -> Response:
+        return JSONResponse(progress_of(request.path_params["token"]), headers={"Cache-Control": "no-store"})
+
+    return [Route("/progress/{token}", progress)]
 
 
 def safeguards() -> list[Middleware]:
@@ -56,8 +68,6 @@ def _is_own(headers: Headers) -> bool:
 
 def serve(port: int | None = None, browser: bool = True) -> None:
     """Run until Ctrl-C."""
-    from workbench.ui.jobs import warm_up
-
     port = _free_port(port)
     settings = tomllib.loads((LAUNCHER / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
     # As flags, these outrank the environment and any Streamlit settings that the user keeps for other apps.

@@ -31,7 +31,7 @@ from workbench.ui.navigation import go_to
 from workbench.ui.result.export import report_download
 from workbench.ui.result_table import run_key
 from workbench.ui.scoring import reading_form, with_other_files
-from workbench.ui.workspace import Finished, workspace
+from workbench.ui.workspace import Finished, run_again, workspace
 
 WHERE = " Answer under 'How it differs'."
 HOW_TO_CONVERT = " That can be done under 'How it differs', Predictors and codes."
@@ -82,7 +82,7 @@ def validate_tab(chosen: Chosen) -> None:
         notice(message, "warning")
         if accept and was_pressed("The units and codes are the same", key=f"{key}:same:{accept}"):
             space.choices[f"{key}:{file.name}:accept"] = [*asked["accept"], *accept]
-            st.rerun()
+            run_again()
 
 
 def _own_table(chosen: Chosen) -> Dataset | None:

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -77,6 +77,7 @@ class Workspace:
     comparing: list[Job] = field(default_factory=list)
     awaited: Job | None = None
     page: str = ""
+    bound_for: str = ""  # the page that was last asked for, which the browser may not show yet
     presses: set[str] = field(default_factory=set)  # the buttons that no run has reached since they were pressed
     download: Download | None = None
     mistakes: dict[str, str] = field(default_factory=dict)  # by page, why its inputs cannot be used as they stand
@@ -155,6 +156,12 @@ def workspace() -> Workspace:
         found = _by_token.get(st.query_params.get("w", ""))
         st.session_state.workspace = found.copied() if found else Workspace()
     return st.session_state.workspace
+
+
+def run_again() -> NoReturn:
+    """Draw the page afresh. Streamlit's own `rerun` would cancel a click on another page's link that is waiting."""
+    workspace()  # a look at the session's state gives way to a waiting click
+    st.rerun()  # noqa: TID251
 
 
 def start_afresh(file: tuple[str, bytes]) -> Workspace:

@@ -31,7 +31,7 @@ from workbench.ui.settings.reading import reading_form
 from workbench.ui.settings.steps import steps_form
 from workbench.ui.setup import change_outcome, current_plan
 from workbench.ui.table_views import show_table
-from workbench.ui.workspace import Workspace, workspace
+from workbench.ui.workspace import Workspace, run_again, workspace
 
 NOTES_IN_VIEW = ("guessed-outcome", "strongest", "derivable")
 
@@ -84,7 +84,7 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
         else:
             footnote(outline(plan))
             findings = Titles.of(dataset).on_screen(plan.cohort.findings + plan.scored.findings)
-            show_findings(findings, st.rerun, notes=NOTES_IN_VIEW)
+            show_findings(findings, run_again, notes=NOTES_IN_VIEW)
     overview = _overview(space, dataset, target, plan)
     with main[1]:
         _positive(space, overview)

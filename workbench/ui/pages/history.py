@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError, listing
 from workbench.ui.display import ROW_PIXELS, download, explained, notice, plain, say, table, text_table
 from workbench.ui.inputs import kept, kept_files, was_pressed
 from workbench.ui.navigation import go_to
-from workbench.ui.workspace import Workspace, workspace
+from workbench.ui.workspace import Workspace, run_again, workspace
 
 ROWS_IN_VIEW = 6
 
@@ -129,4 +129,4 @@ def _delete(history: History, entries: list[HistoryEntry]) -> None:
                 history.delete(entry.id)
                 if space.run == entry.id:
                     space.run = None
-            st.rerun()
+            run_again()

@@ -12,7 +12,7 @@ from workbench.ui.inputs import kept
 from workbench.ui.navigation import need_table
 from workbench.ui.result.options import view_form
 from workbench.ui.result_table import run_key, table_behind
-from workbench.ui.workspace import workspace
+from workbench.ui.workspace import run_again, workspace
 
 LEARNER_HELP = (
     "It is fitted on all rows. A learner of the result keeps the result's settings; any other takes those of the Data "
@@ -53,7 +53,7 @@ def show() -> None:
     ready = job is not None and job.state == "done" and job.settings == settings
     if controls.button("Look inside", type="secondary" if ready else "primary") and not ready:
         start_job("inside", f"Fitting {titles[name]} on all rows", settings, call)
-        st.rerun()
+        run_again()
     if job and (opened := show_job("inside", settings)) is not None:
         with controls:
             chosen = kept(

@@ -19,7 +19,7 @@ from workbench.ui.result.export import report_download
 from workbench.ui.result_table import run_key, table_behind
 from workbench.ui.scoring import score_file, score_one
 from workbench.ui.validating import Chosen, validate_tab, validated_model
-from workbench.ui.workspace import workspace
+from workbench.ui.workspace import run_again, workspace
 
 FROM_RESULT, FROM_FILE = "Train one from the result", "Open a saved model"
 
@@ -75,7 +75,7 @@ def _trained(result: Result, controls: DeltaGenerator) -> Chosen | None:
         ready = job is not None and job.state == "done" and job.settings == settings
         if was_pressed("Train the model", type="secondary" if ready else "primary") and not ready:
             start_job(job_key, f"Training {titles[name]} on all rows", settings, train_from, result, dataset, name)
-            st.rerun()
+            run_again()
     if job is None or job.settings[0] != run_key(result):
         return None
     if job.settings != settings:

@@ -19,7 +19,7 @@ from workbench.ui.result.panels import views_tab
 from workbench.ui.result.saving import follow
 from workbench.ui.result_table import ask_for_table, is_open, table_at_hand
 from workbench.ui.setup import adopt, current_plan
-from workbench.ui.workspace import Workspace, workspace
+from workbench.ui.workspace import Workspace, run_again, workspace
 
 
 def show() -> None:
@@ -95,11 +95,11 @@ def _is_current(space: Workspace, comparison: Comparison) -> bool:
             _again(space)
         if is_open(space, study) and was_pressed("Go back to its settings"):
             adopt(space, study)
-            st.rerun()
+            run_again()
     return False
 
 
 def _again(space: Workspace) -> None:
     with explained():
         start_comparison(space, current_plan(space))
-        st.rerun()
+        run_again()

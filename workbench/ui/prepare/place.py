@@ -16,7 +16,7 @@ from workbench.ui.prepare.derive import derive_form
 from workbench.ui.prepare.join import join_form
 from workbench.ui.prepare.one_row import one_row_form
 from workbench.ui.prepare.preview import in_figures
-from workbench.ui.workspace import Workspace
+from workbench.ui.workspace import Workspace, run_again
 
 # Each form ends in `preview.offer`, and gives what to say about a change that is begun and not yet applied.
 FORMS: dict[str, Callable[[Workspace, Dataset], str | None]] = {
@@ -61,4 +61,4 @@ def listed_changes(space: Workspace, dataset: Dataset | None) -> None:
                     if dataset:
                         read_again(space, **dict(fewer))
                     space.choices["reading"] = dict(fewer)
-                    st.rerun()
+                    run_again()

@@ -11,7 +11,7 @@ from workbench.api.setup import without_flags
 from workbench.ui.display import notice, say, table
 from workbench.ui.inputs import forget, was_pressed
 from workbench.ui.opening import asked_reading, opened, read_again
-from workbench.ui.workspace import Workspace
+from workbench.ui.workspace import Workspace, run_again
 
 
 def offer(space: Workspace, form: str, label: str, files: Mapping[str, bytes] | None = None, **changes: Any) -> str:
@@ -45,7 +45,7 @@ def offer(space: Workspace, form: str, label: str, files: Mapping[str, bytes] | 
         space.other_files = others
         read_again(space, **changes)
         forget(space, form)
-        st.rerun()
+        run_again()
     return f"The change is not applied yet. Press '{label}' or 'Discard it'."
 
 

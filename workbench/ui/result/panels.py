@@ -25,7 +25,7 @@ from workbench.ui.display import (
 from workbench.ui.inputs import kept, was_pressed
 from workbench.ui.result.options import option_key, view_form
 from workbench.ui.result.saving import edit
-from workbench.ui.workspace import workspace
+from workbench.ui.workspace import run_again, workspace
 
 
 def views_tab(comparison: Comparison, tab: str) -> None:
@@ -126,7 +126,7 @@ def switched(comparison: Comparison, view: ResultView) -> None:
         return
     if space.looking.pop(key, False) and not inside:
         edit(space, comparison, partial(_set_reported, comparison, view, True))
-        st.rerun()
+        run_again()
     _panel(comparison, view)
 
 
@@ -149,7 +149,7 @@ def _is_made(comparison: Comparison, view: ResultView, at_once: bool = False) ->
     if (at_once and job not in space.jobs) or (not is_running and was_pressed("Work it out", key=job)):
         then = partial(comparison.remember, view)
         start_job(job, view.title, None, comparison.figures, view, space.choices.get("jobs"), then=then)
-        st.rerun()
+        run_again()
     show_job(job)
     return False
 
@@ -162,7 +162,7 @@ def _threshold_buttons(comparison: Comparison, view: ResultView) -> None:
     def move(threshold: float | None) -> None:
         edit(workspace(), comparison, lambda: setattr(comparison, "result", comparison.result.at_threshold(threshold)))
         workspace().looking.pop(option_key(view.name, "threshold"), None)
-        st.rerun()
+        run_again()
 
     with st.container(horizontal=True):
         tip = "Scores, reports and models then use it, and say that it was moved after seeing the results."

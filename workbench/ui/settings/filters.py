@@ -7,7 +7,7 @@ from workbench.api.declarations import OPERATORS, spell
 from workbench.errors import WorkbenchError
 from workbench.ui.display import explained
 from workbench.ui.inputs import forget, kept, number_box, removable, was_pressed
-from workbench.ui.workspace import Workspace
+from workbench.ui.workspace import Workspace, run_again
 
 MOST_LABELS_OFFERED = 200
 
@@ -36,7 +36,7 @@ def filters_form(space: Workspace, dataset: Dataset) -> str | None:
                 raise WorkbenchError(f"Give a value for the filter on {name}.")
             space.asked["filters"] = list(dict.fromkeys(space.setup.with_filter(name, operator, values)))
             forget(space, "filter:")
-            st.rerun()
+            run_again()
     return f"The filter on {name} is not added yet. Press 'Add this filter' or 'Discard it'."
 
 
@@ -61,6 +61,6 @@ def _values(space: Workspace, column: str, several: bool) -> list[str]:
     if was_pressed("And another value", key=f"another-value:{column}", type="tertiary") and typed:
         earlier += typed
         forget(space, f"{key}:typed:")
-        st.rerun()
+        run_again()
     removable(earlier, f"{key}:earlier")
     return list(dict.fromkeys(earlier + typed))

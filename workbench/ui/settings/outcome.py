@@ -9,7 +9,7 @@ from workbench.ui.forms import option_input
 from workbench.ui.inputs import forget, kept
 from workbench.ui.settings.filters import MOST_LABELS_OFFERED
 from workbench.ui.settings.follow_up import time_box
-from workbench.ui.workspace import Workspace
+from workbench.ui.workspace import Workspace, run_again
 
 
 def outcome_form(space: Workspace, column: str, task: str) -> str | None:
@@ -57,6 +57,6 @@ def _merge(space: Workspace, labels: tuple[str, ...]) -> str | None:
             space.asked["merge"] = merged | dict.fromkeys(picked, name.strip() or " or ".join(picked))
             space.asked.update(positive=None, competing=None, censored=None)
             forget(space, "merge:")
-            st.rerun()
+            run_again()
         notice("Pick the classes to merge first.", "error")
     return "The classes are not merged yet. Press 'Merge', or empty 'Classes to merge'." if picked else None

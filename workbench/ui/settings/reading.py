@@ -9,7 +9,7 @@ from workbench.api.keywords import READING_OPTIONS, Kind, Option
 from workbench.ui.display import notice
 from workbench.ui.forms import in_rows, option_input
 from workbench.ui.inputs import kept
-from workbench.ui.workspace import Workspace
+from workbench.ui.workspace import Workspace, run_again
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 
@@ -53,5 +53,5 @@ def _name_a_type(asked: dict[str, Any]) -> None:
     if right.button("Change it"):
         if name and kind:
             asked["kinds"] = (asked.get("kinds") or {}) | {name: kind}
-            st.rerun()
+            run_again()
         notice("Give the column's name and its type first.", "error")

@@ -10,7 +10,7 @@ from workbench.ui.display import explained, figures, footnote, table
 from workbench.ui.forms import line_form
 from workbench.ui.inputs import forget, kept, removable, was_pressed
 from workbench.ui.settings.flags import flags_form
-from workbench.ui.workspace import Workspace
+from workbench.ui.workspace import Workspace, run_again
 
 PASTE = "paste"
 
@@ -63,7 +63,7 @@ def _new_step(space: Workspace, name: str, line: str, shared: list[str], trial: 
         if step.line() not in (lines := shared if add else trial):
             lines.append(step.line())
         forget(space, "step:")
-        st.rerun()
+        run_again()
     footnote(step.describe())
     return [step.line()]
 
