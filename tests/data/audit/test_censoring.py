@@ -95,3 +95,13 @@ def test_several_rows_of_a_patient_and_a_code_for_a_missing_time_are_doubted(tab
 def test_a_horizon_that_few_reach_is_doubted():
     found = finding(gathered(followed(3000)[0], **OUTCOME | {"horizon": 1300}), "long-horizon")
     assert found.level == "warning" and found.remedy.horizon == HORIZON
+
+
+def test_beside_a_column_of_deaths_the_time_belongs_to_the_outcome_that_it_goes_with():
+    rng, table = np.random.default_rng(0), followed(hazard=1 / 1500, leaving=0)[0]
+    closing = rng.integers(500, 1500, len(table))
+    table = table.assign(days=np.minimum(table.days, closing), status=table.status.where(table.days < closing, "alive"))
+    table = table.assign(mace=1 * (table.status == "died"), smoker=rng.integers(2, size=len(table)))
+    table = table.assign(death=table.mace * rng.integers(2, size=len(table))).drop(columns="status")
+    assert finding(gathered(table, target="mace"), "follow-up").remedy.follow_up == "days"
+    assert not any(each.horizon for found in gathered(table, target="smoker").findings for each in found.remedies)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.data.association import associate
 from workbench.data.audit.follow_up import MANY_TIMES, find_follow_up
 from workbench.data.audit.giveaways import CLEAR_Z
 from workbench.data.audit.horizon import supported_horizon, why_unreached
@@ -24,6 +25,7 @@ from workbench.errors import Finding, Remedy, counted
 
 MOST_ENDINGS, MOST_DATES, MOST_STATUSES, MOST_TIMES = 4, 6, 3, 3
 FEW_EARLY = 0.02
+NEARLY, BEYOND_A_RISK_FACTOR = 0.75, 0.25  # of the variance in the times' ranks that an outcome explains
 SPAN = "days to the end"  # what the rules for follow-up are told of the time between two dates
 
 
@@ -63,9 +65,9 @@ class Unused:
 
 def with_horizon(finding: Finding, whole: Survey, dataset: Dataset, target: str, calm: int | None) -> Finding:
     """A finding of follow-up time among the predictors, with the outcome that would make use of it."""
-    if finding.code != "follow-up" or not finding.remedy or not _could_be_status(whole, dataset, target):
+    if finding.code != "follow-up" or not finding.remedy or not _could_be_status(whole):
         return finding
-    times = _among(whole, list(finding.columns), dataset, target, calm)
+    times = _own(_among(whole, list(finding.columns), dataset, target, calm), whole, dataset, target)
     if finding.level != "inflates":
         return finding.offering(*finding.remedies, *_remedies(times, target))
     if times and (early := times[0].left_early()):
@@ -101,11 +103,11 @@ def _remedies(times: list[Unused], target: str, ignored: Collection[str] = ()) -
 
 def set_aside(whole: Survey, used: Collection[str], dataset: Dataset, target: str, calm: int | None) -> list[Unused]:
     """Follow-up in a column that is not `used`, or between two dates. `whole` has every column but the outcome."""
-    if not _could_be_status(whole, dataset, target):
+    if not _could_be_status(whole):
         return []
     aside = whole.is_number & np.array([name not in used for name in whole.names])
     found = _times_in(whole.pick(aside), calm) if aside.any() else []
-    return _among(whole, found, dataset, target, calm) or _between_dates(whole, calm)
+    return _own(_among(whole, found, dataset, target, calm) or _between_dates(whole, calm), whole, dataset, target)
 
 
 def in_outcome(dataset: Dataset, rows: np.ndarray, target: str, cut: float | None) -> list[Unused]:
@@ -135,12 +137,29 @@ def _statuses(dataset: Dataset, target: str) -> list[str]:
 
 
 def _names_status(name: str) -> bool:
-    return names_event(name) or re.search(r"\b(?:f?stat(?:us)?|cens(?:or\w*)?)\b", words(name)) is not None
+    return (
+        names_event(name)
+        or re.search(r"\b(?:f?stat(?:us)?|cens(?:or\w*)?|recur|progress\w*)\b", words(name)) is not None
+    )
 
 
-def _could_be_status(whole: Survey, dataset: Dataset, target: str) -> bool:
-    """Follow-up belongs to the outcome, unless another column is likelier to say how it ended."""
-    return 2 <= whole.sample.classes <= MOST_ENDINGS and (_names_status(target) or not _statuses(dataset, target))
+def _could_be_status(whole: Survey) -> bool:
+    return 2 <= whole.sample.classes <= MOST_ENDINGS
+
+
+def _own(times: list[Unused], whole: Survey, dataset: Dataset, target: str) -> list[Unused]:
+    """Where another column is named like a status, follow-up belongs to the outcome only if that tells its length."""
+    if not times or _names_status(target) or not (others := _statuses(dataset, target)):
+        return times
+    rivals = [whole.values(whole.names.index(name)) for name in others[:MOST_STATUSES]]
+    endings = np.array([whole.sample.y, *(np.unique(each, return_inverse=True)[1] for each in rivals)], dtype=float)
+
+    def is_own(time: np.ndarray) -> bool:
+        timed = ~np.isnan(time)
+        told = associate(endings[:, timed], np.ones(len(endings), dtype=bool), time[timed], 0).effect
+        return bool(told[0] >= max(NEARLY * told.max(), BEYOND_A_RISK_FACTOR))
+
+    return [each for each in times if is_own(each.time)]
 
 
 def _times_in(survey: Survey, calm: int | None) -> list[str]:
