@@ -1,3 +1,4 @@
+import html
 import json
 import shlex
 from functools import cache
@@ -12,6 +13,7 @@ from tests.followed import HORIZON, OUTCOME, dated, followed
 from workbench.api.validation import choices_in
 
 QUICK = OUTCOME | {"learners": ["cox", "kaplan-meier"], "repeats": 1, "folds": 5}
+DATES = OUTCOME | {"follow_up": "last_seen", "follow_up_from": "enrolled"}
 
 
 @cache
@@ -219,3 +221,12 @@ def test_the_answer_names_the_horizon_and_the_methods_say_once_how_the_times_wer
     report = found.report_bytes(".html").decode()
     assert report.count("To use the times") == 1 and "in the same way as the support vector machine." in report
     assert report.count("with a competing event counts as having no event") >= 2
+
+
+def test_reports_give_times_the_unit_that_two_dates_gave_and_say_what_competed():
+    model = wb.train(dated(with_deaths_apart()[1]), "cox", competing="death=1", folds=2, repeats=1, **DATES)
+    validation = wb.validate(model, with_deaths_apart(1)[1].rename(columns={"days": "t"}), follow_up="t")
+    for each in (model, validation):
+        report = html.unescape(each.report_bytes(".html").decode())
+        assert "Follow-up time (days)" in report and "by time" not in report and ">365 days<" in report
+        assert "We counted '0' as censoring. Where death was '1', a competing event" in report

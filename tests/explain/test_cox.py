@@ -213,8 +213,8 @@ def test_the_typical_risk_does_not_depend_on_where_a_predictors_zero_lies(follow
 
 def test_with_too_few_events_the_check_is_withheld_and_says_why(followed, cox):
     table = followed.assign(months=15 * np.random.default_rng(0).weibull(np.where(followed["treated"], 0.4, 5)))[:60]
-    equation, events = cox(table, "cox").equation(), (table["relapse"] == "yes").sum()
-    assert not equation.cautions() and f"{events} events for 7 coefficients" in equation.describe()
+    equation = cox(table, "cox").equation()
+    assert not equation.cautions() and "7 coefficients that takes 42 events" in equation.describe()
     with pytest.raises(wb.WorkbenchError, match="often raises a false alarm"):
         equation.proportional_hazards()
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from workbench.choices import COLUMN, OUTCOME_CHOICES, READING_OPTIONS, STUDY_OPTIONS, Option, StudyFields
 from workbench.data.dataset import Source
-from workbench.data.timing import Timing
+from workbench.data.timing import Timing, length
 from workbench.data.titles import Titles
 from workbench.errors import Remedy, listing
 from workbench.options import Record, spell
@@ -73,11 +73,14 @@ class Study(StudyFields, Record):
             changes[key] = tuple(each for each in grown[key] if each != value) if key in grown else None
         return self.changed(**changes, merge=self.merge | dict(remedy.merge))
 
-    def in_words(self, between: str = "; ") -> dict[str, str]:
+    def in_words(self, between: str = "; ", titles: Titles | None = None) -> dict[str, str]:
         """Every option by its title, as a reader sees it. One that is not set is empty. `between` parts lines."""
         words = {option.title: _text(option, getattr(self, name), between) for name, option in STUDY_OPTIONS.items()}
         if self.positive is None:  # only two classes have one
             words[STUDY_OPTIONS["threshold"].title] = ""
+        if self.timing and self.horizon:
+            words[STUDY_OPTIONS["task"].title] = "an event by a horizon"
+            words[STUDY_OPTIONS["horizon"].title] = length(self.horizon, self.time_unit(titles or Titles()))
         for after, source in (("", self.source), (" (test file)", self.test)):
             for name, option in READING_OPTIONS.items():
                 words[option.title + after] = _text(option, source and getattr(source.reading, name), between)

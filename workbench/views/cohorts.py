@@ -58,14 +58,16 @@ class Cohorts(ResultView):
         )
         hides = table.loc[table["kind"] == "count", ["count", f"{THEN}count"]].isna().any(axis=None)
         repeats = development.patients != development.rows or table["patients"].iloc[0] != len(cohort.sample)
-        when = profile.at_horizon(cohort.outcome)
+        when = profile.at_horizon(on.result.outcome)
         note = sentences(profile.NOTE, when, profile.HIDING if hides else "", profile.ONCE if repeats else "")
         return ViewTable(table.reset_index(drop=True), note)
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         then, now = table[[f"{THEN}patients", "patients"]].iloc[0]
         sizes = [("Development", then), ("Validation", now)]
-        return profile.printed(table, result.titles, sizes, _cells, {"smd": "SMD"})
+        return profile.printed(
+            table, profile.titles_with_time(result.study, result.titles), sizes, _cells, {"smd": "SMD"}
+        )
 
     def caption(self, result: Result) -> str:
         return "Characteristics of the development and validation cohorts."

@@ -153,7 +153,9 @@ class Survival(ResultView):
 
     def legend(self, result: Result) -> str:
         method = "Aalen–Johansen" if _competes(result) else "Kaplan–Meier"
-        return f"{method} estimates, with pointwise 95% intervals. The upright line marks the horizon."
+        unit = _outcome(result).unit
+        times = f"Times are in {unit}" if unit else ""
+        return sentences(f"{method} estimates, with pointwise 95% intervals. The upright line marks the horizon", times)
 
     def blocks(self, result: Result, found: ViewTable) -> Iterator[Block]:
         table, printed = found.frame, self.printed(result, found.frame)

@@ -97,9 +97,8 @@ def _too_few(events: np.ndarray, coefficients: int) -> str:
     if not lacking.any():
         return ""
     whose = "" if lacking.all() else " for the event" if lacking[0] else f" for the {COMPETING}"
-    counts = compress(map(counted, events.tolist(), ("event", COMPETING)), lacking)
     return (
-        f"Proportional hazards were not checked{whose}: the model has {listing(counts)} for "
-        f"{counted(coefficients, 'coefficient')}, and with under {FEWEST_EVENTS_EACH} a coefficient the test often "
-        "raises a false alarm. Judge the model by its calibration, or use fewer predictors."
+        f"Proportional hazards were not checked{whose}. With {counted(coefficients, 'coefficient')} that takes "
+        f"{FEWEST_EVENTS_EACH * coefficients} {'such ' if whose else ''}events, as with fewer the test often raises a "
+        "false alarm. Judge the model by its calibration, or use fewer predictors."
     )

@@ -81,7 +81,8 @@ def participants(trained: Trained) -> Iterator[Block]:
     )
     if account := trained.account:
         table, sizes = account.profile, [("All", account.patients)]
-        shown = profile.printed(table, trained.titles, sizes, lambda row: [profile.cell(row)], {})
+        titles = profile.titles_with_time(study, trained.titles)
+        shown = profile.printed(table, titles, sizes, lambda row: [profile.cell(row)], {})
         note = sentences(
             profile.NOTE,
             profile.at_horizon(trained.outcome),
@@ -165,7 +166,7 @@ def findings(trained: Trained) -> Iterator[Block]:
 def provenance(trained: Trained) -> Iterator[Block]:
     source = trained.study.source
     rows = [("Table", source.name), ("Table's SHA-256", source.sha256)]
-    rows += [(title, text) for title, text in trained.study.in_words("\n").items() if text]
+    rows += [(title, text) for title, text in trained.study.in_words("\n", trained.titles).items() if text]
     rows += [("Trained at", trained.created)]
     later = [each.study.source for each in trained.recalibrations]
     rows += [("Recalibrated to", f"{each.name}\n{each.sha256}") for each in later]

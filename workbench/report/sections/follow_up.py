@@ -1,12 +1,13 @@
 """What a report says of an outcome's follow-up."""
 
-from workbench.data.follow_up import EVENT, FollowUp
+from workbench.data.follow_up import COMPETING, EVENT, FollowUp
 from workbench.data.survival import LifeTable, observed_risk
 from workbench.data.timing import length, moment
 from workbench.data.titles import Titles
 from workbench.errors import counted, listing
 from workbench.measures.patients import FEWEST_SHOWN
 from workbench.numerals import plain
+from workbench.outcomes.horizon_coding import endings_elsewhere
 from workbench.study.result import Result
 from workbench.study.study import Study
 from workbench.views.kit.wording import quoted, scored_rows, sentences
@@ -18,12 +19,23 @@ def definition(study: Study, titles: Titles) -> str:
         return ""
     columns = quoted(map(titles.label, timing.columns))
     taken = f"was taken from {columns[0]}" if timing.start is None else "ran from {} to {}".format(*columns)
+    elsewhere = endings_elsewhere(timing, [str(study.positive), *study.merge])
     ways = [
-        f"{listing(quoted(labels))} as {way}"
+        f"{listing(quoted(own))} as {way}"
         for way, labels in (("censoring", timing.censored), ("a competing event", timing.competing))
-        if labels
+        if (own := [label for label in labels if not (elsewhere and "=" in label)])
     ]
-    return sentences(f"Follow-up {taken}", f"We counted {', and '.join(ways)}" if ways else "")
+    marks = [
+        f"{titles.label(name)} was '{label}'"
+        for name, ends in elsewhere.items()
+        for label, end in ends.items()
+        if end == COMPETING
+    ]
+    return sentences(
+        f"Follow-up {taken}",
+        f"We counted {', and '.join(ways)}" if ways else "",
+        f"Where {' or '.join(marks)}, a competing event took the place of censoring" if marks else "",
+    )
 
 
 def amount(result: Result) -> str:

@@ -19,7 +19,7 @@ def provenance(result: Result) -> Iterator[Block]:
         if source:
             rows += hashes(source, title)
     rows += validation.provenance(result.development) if result.development else []
-    settings = study.in_words("\n")
+    settings = study.in_words("\n", result.titles)
     # A title says all that a bare name does.
     learners = (run.called + (f": {run.line}" if " " in run.line else "") for run in result.runs)
     settings[STUDY_OPTIONS["learners"].title] = "\n".join([*learners, *(each.name for each in result.failures)])

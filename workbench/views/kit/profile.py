@@ -14,6 +14,7 @@ from workbench.numerals import figure, plain
 from workbench.outcomes.outcome import Outcome
 from workbench.study.cohort import Cohort
 from workbench.study.development import FIGURES, FOLLOWED, KEYS, QUARTILES
+from workbench.study.study import Study
 from workbench.views.kit.blocks import INDENT, Table
 from workbench.views.kit.levels import POOLED, Levels, categories, hidden, value_text
 from workbench.views.kit.names import yes_or_no
@@ -59,6 +60,12 @@ def profile(
         found = _measured(values, column, people) if levels is None else _counted(levels, people)
         rows += [{"characteristic": column.name, **each} for each in found]
     return pd.DataFrame(rows, columns=[*KEYS, *FIGURES]).astype(dict.fromkeys(FIGURES, float))
+
+
+def titles_with_time(study: Study, titles: Titles) -> Titles:
+    """With the unit of a profile's follow-up time, where that is known."""
+    unit = study.time_unit(titles)
+    return titles.changed(units=titles.units | {FOLLOWED: unit}) if unit else titles
 
 
 def at_horizon(outcome: Outcome) -> str:
