@@ -1,8 +1,10 @@
 import io
 from datetime import date, datetime
+from functools import partial
 
 import openpyxl
 import pandas as pd
+from python_calamine import CalamineWorkbook
 
 from tests.data.files.reading import codes, opened, refusal, values
 
@@ -69,9 +71,25 @@ def test_a_patients_number_merged_over_visits_goes_to_each_visit():
     assert (values(dataset)["patient"], codes(dataset)) == (["A1", "A1", "B2"], ["merged-cells"])
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused_before_the_sheet_is_laid_out():
-    content = workbook(lambda book: book["ward"].cell(1_000_000, 16_000, "x"), ward=ROWS)
+def test_a_stray_cell_far_beside_a_long_table_is_refused_before_the_sheet_is_laid_out(monkeypatch):
+    monkeypatch.delattr(CalamineWorkbook, "get_sheet_by_name")
+    content = workbook(lambda book: book["ward"].cell(1, 16_000, "x"), ward=ROWS * 500)
     assert "stray cell" in refusal(content, "ward.xlsx")
+
+
+def test_a_stray_space_far_below_the_table_changes_nothing():
+    def change(book, stray=True):
+        book["ward"].merge_cells("A5:A6")
+        book["ward"].row_dimensions[8].hidden = True
+        book["ward"]["B8"].number_format = "0%"
+        book["ward"].cell(900_000, 16_000).number_format = "0%"
+        book["ward"].cell(1_048_576, 90, " " if stray else None)
+
+    rows = [[], [], ["patient", "share"], [], ["A1", 70], [None, 75], [], ["B2", 0.9], ['C r="A1">', 80], ["D4", 60]]
+    plain, strayed = (opened(workbook(each, ward=rows), "ward.xlsx") for each in (partial(change, stray=False), change))
+    assert values(strayed) == {"patient": ["A1", "A1", "B2", 'C r="A1">', "D4"], "share": [70, 75, 90, 80, 60]}
+    assert strayed.findings == plain.findings
+    assert "(row 8)" in next(each.seen for each in strayed.findings if each.code == "hidden-rows")
 
 
 def test_a_workbook_is_known_by_its_content():

@@ -16,6 +16,7 @@ LAST_PART = r"^(.+)[_\-. /:#][^_\-. /:#]+$|^(.*\d)[A-Za-z]+\d*$"
 # A blood pressure, a time, a date and a decimal have parts too.
 MEASUREMENT = r"\d{2,3} ?/ ?\d{2,3}|\d\d?:\d\d.*|\d\d?[/.-]\d\d?[/.-]\d{4}.*|[<>]?\d+[.,]\d+"
 MOST_PARTS = 3
+MOST_WORDS = 12  # in a record's name, which may be a file's path
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,7 @@ def by_name(survey: Survey, identifiers: list[int]) -> Grouping | None:
 def by_prefix(survey: Survey, index: int, witnesses: np.ndarray) -> Grouping | None:
     """Names such as S01_1, S01_2 and S02_1, where the start is the patient and the end counts the records."""
     labels = survey.columns[index].labels
-    if labels is None:
+    if labels is None or _is_prose(labels):
         return None
     whole = starts = pd.Series(labels, dtype="str")
     how, found = f"the start of {survey.names[index]}", None
@@ -133,6 +134,11 @@ def patient_labels(column: pd.Series, parts: int) -> pd.Series:
     for _ in range(parts):
         column = _shortened(column.astype("str"))
     return column
+
+
+def _is_prose(labels: tuple[str, ...]) -> bool:
+    some = labels[:: len(labels) // 200 + 1]
+    return 2 * sum(label.count(" ") >= MOST_WORDS for label in some) > len(some)
 
 
 def _keys(codes: np.ndarray, labels: pd.Series) -> np.ndarray:

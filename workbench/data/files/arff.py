@@ -1,8 +1,10 @@
 """Reading ARFF. Regular rows go through pyarrow; anything else, and every fault, takes the careful path."""
 
 import re
-from collections.abc import Sequence
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from workbench.data.files.arff_header import WEIGHT, ArffHeader, Attribute, read
 from workbench.data.files.arff_rows import DAY_ZERO, Rows
 from workbench.data.files.arff_syntax import QUOTES, TOKEN, quoted, tokens, unquoted
 from workbench.data.files.arrow_csv import is_wide, read_columns
-from workbench.data.files.cells import TEXT, Cells, Distinct, batches, by_column, encoded
+from workbench.data.files.cells import TEXT, Cells, Distinct, batches, by_column, encoded, flattened
 from workbench.data.files.dates import as_datetimes
 from workbench.data.files.header import NO_ROWS
 from workbench.data.files.kinds import asked_kinds
@@ -25,7 +27,9 @@ from workbench.errors import WorkbenchError, listing
 
 WORDS = pa.dictionary(pa.int32(), pa.string())
 NOTHING = re.compile(rb"(?:[\t\n ]++|%[^\n]*+)*+")
+NO_ROW = re.compile(rb"\n[\t ]*+(?:%[^\n]*+)?(?=\n)")
 STRAY_TAB = re.compile(rb"\t(?:(?<=,\t)|(?=,))")
+SPARSE = ord("{")
 MOST_COMMA_LABELS = 30
 NOT_FINITE = re.compile(r"[+-]?(?:inf(?:inity)?|nan)", re.ASCII | re.IGNORECASE)
 
@@ -86,9 +90,9 @@ def _spelled(found: Tokens) -> Cells:
 def fast_rows(content: bytes, header: ArffHeader, numeric: Sequence[bool]) -> Parsed | None:
     """The rows, where each is a line with one token between commas; else None."""
     start, end = _extent(content, header.start)
-    if start >= end or is_wide(content.count(b"\n", start, end), len(numeric)):
+    if start >= end or content[start] == SPARSE or is_wide(content.count(b"\n", start, end), len(numeric)):
         return None
-    body: Any = memoryview(content)[start:end]
+    body, skipped = _without_comments(content, start, end)
     # pyarrow is not told of quotes, for it does not know ARFF's. So a comma in a label goes in as an escape.
     hidden = {label for attribute in header.attributes for label in attribute.labels if "," in label}
     for label in hidden if len(hidden) <= MOST_COMMA_LABELS else ():
@@ -105,7 +109,17 @@ def fast_rows(content: bytes, header: ArffHeader, numeric: Sequence[bool]) -> Pa
     weights = _fast_weights(found[-1]) if weighted else None
     if any(column is None for column in columns) or (weighted and weights is None):
         return None
-    return Parsed(columns, np.arange(len(found[0])) + header.line + content.count(b"\n", header.start, start), weights)
+    lines = np.delete(np.arange(len(found[0]) + len(skipped)), skipped)
+    return Parsed(columns, lines + header.line + content.count(b"\n", header.start, start), weights)
+
+
+def _without_comments(content: bytes, start: int, end: int) -> tuple[Any, np.ndarray]:
+    """The rows alone, and which of the lines were comments or empty."""
+    edges = [start, *(edge for found in NO_ROW.finditer(content, start, end) for edge in found.span()), end]
+    spans = list(zip(edges[::2], edges[1::2], strict=True))
+    pieces = [memoryview(content)[first:last] for first, last in spans]
+    skipped = np.cumsum([content.count(b"\n", *span) + 1 for span in spans[:-1]], dtype=np.intp)
+    return b"".join(pieces) if len(skipped) else pieces[0], skipped
 
 
 def _extent(content: bytes, start: int) -> tuple[int, int]:
@@ -140,28 +154,63 @@ def _fast_weights(column: pa.Array) -> np.ndarray | None:
 
 def _careful_rows(content: bytes, header: ArffHeader, numeric: Sequence[bool], mends: Mends) -> Parsed:
     rows = Rows(header)
-    columns: list[Any] = by_column(rows.read(content), len(numeric))
-    places = np.array(rows.places)
-    if not len(places):
+    start, end = _extent(content, header.start)
+    if start >= end:
+        raise WorkbenchError(NO_ROWS)
+    columns = (_sparse_columns if content[start] == SPARSE else _dense_columns)(rows, content, numeric)
+    if not rows.places:
         raise WorkbenchError(NO_ROWS)
     if rows.extra_commas:
         mends.add(EXTRA_COMMAS, places=rows.extra_commas)
-    for batch in batches(np.flatnonzero(numeric).tolist(), len(places)):
-        values = _numbers(
-            pa.concat_arrays([columns[at] for at in batch]), [header.attributes[at] for at in batch], places
-        )
-        for at, column in zip(batch, values.reshape(len(batch), -1), strict=True):
-            columns[at] = column
-    weights = np.ones(len(places))
+    weights = np.ones(len(rows.places))
     weights[list(rows.weights)] = list(rows.weights.values())
-    return Parsed(
-        [column if number else Tokens(*encoded(column)) for number, column in zip(numeric, columns, strict=True)],
-        places,
-        weights,
-    )
+    return Parsed(columns, np.array(rows.places), weights)
 
 
-def _numbers(text: pa.Array, attributes: Sequence[Attribute], places: np.ndarray) -> np.ndarray:
+def _dense_columns(rows: Rows, content: bytes, numeric: Sequence[bool]) -> list[Any]:
+    columns: list[Any] = by_column(rows.filled_in(content), len(numeric))
+    height = len(rows.places)
+
+    def located(batch: Sequence[int], cell: int) -> tuple[int, int]:
+        return cell % height, batch[cell // height]
+
+    for batch in batches(np.flatnonzero(numeric).tolist(), height):
+        values = _numbers(pa.concat_arrays([columns[at] for at in batch]), rows, partial(located, batch))
+        for at, column in zip(batch, values.reshape(len(batch), height), strict=True):
+            columns[at] = column
+    return [column if number else Tokens(*encoded(column)) for number, column in zip(numeric, columns, strict=True)]
+
+
+def _sparse_columns(rows: Rows, content: bytes, numeric: Sequence[bool]) -> list[Any]:
+    """Only the values that the file gives are ever text."""
+    indices, sizes = array("q"), []
+
+    def given() -> Iterator[list[str]]:
+        for own, words in rows.read(content):
+            indices.extend(own)
+            sizes.append(len(own))
+            yield words
+
+    text = flattened(given())
+    order = np.argsort(indices, kind="stable")
+    text, column, row = text.take(order), np.array(indices)[order], np.repeat(np.arange(len(sizes)), sizes)[order]
+    numbers, cells = np.zeros((sum(numeric), len(sizes))), np.flatnonzero(np.array(numeric)[column])
+    values = _numbers(text.take(cells), rows, lambda cell: (row[cells[cell]], column[cells[cell]]))
+    numbers[np.cumsum(numeric)[column[cells]] - 1, row[cells]] = values
+    edges = np.searchsorted(column, np.arange(len(numeric) + 1)).tolist()
+
+    def as_tokens(at: int) -> Tokens:
+        words, positions = encoded(text[edges[at] : edges[at + 1]])
+        codes = np.full(len(sizes), len(words), np.min_scalar_type(-len(words) - 1))
+        codes[row[edges[at] : edges[at + 1]]] = positions
+        return Tokens([*words, rows.omitted[at]], codes)
+
+    of_numbers = iter(numbers)
+    return [next(of_numbers) if number else as_tokens(at) for at, number in enumerate(numeric)]
+
+
+def _numbers(text: pa.Array, rows: Rows, located: Callable[[int], tuple[int, int]]) -> np.ndarray:
+    """`located` gives a cell's row and column."""
     text = pc.if_else(pc.equal(text, pa.scalar("?", TEXT)), None, text)
     values = floats(text)
     odd = np.flatnonzero(~np.isfinite(values) & text.is_valid().to_numpy(zero_copy_only=False))
@@ -173,10 +222,11 @@ def _numbers(text: pa.Array, attributes: Sequence[Attribute], places: np.ndarray
         if NOT_FINITE.fullmatch(plain := unquoted(word).strip()):
             retried[index] = float(plain)
         elif np.isnan(retried[index]):
-            column, row = divmod(int(odd[np.argmax(codes == index)]), len(places))
+            row, column = located(int(odd[np.argmax(codes == index)]))
+            name = rows.header.attributes[column].name
             raise PlacedError(
-                places[row],
-                f"{excerpt(unquoted(word))} is not a number, but {excerpt(attributes[column].name)} is numeric. "
+                rows.places[row],
+                f"{excerpt(unquoted(word))} is not a number, but {excerpt(name)} is numeric. "
                 "Write a number, or ? for a missing value.",
             )
     values = values.copy()
@@ -201,7 +251,9 @@ def _column(attribute: Attribute, found: Tokens, places: np.ndarray) -> Any:
                 f"is not a label of {excerpt(attribute.name)}, which declares {listing(attribute.labels) or 'none'}. "
                 "Correct it, or add it to the @attribute line.",
             )
-        return labels.categories(np.array(codes)[found.codes], attribute.labels)
+        return labels.categories(
+            np.array(codes, np.min_scalar_type(-len(position) - 1)).take(found.codes), attribute.labels
+        )
     if attribute.dates:
         left_out = np.array([token == DAY_ZERO for token in found.words])
         moments = np.where(left_out, 0.0, attribute.dates.moments(words))

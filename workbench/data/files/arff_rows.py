@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import isfinite
 
 from workbench.data.files import limits
@@ -15,6 +16,7 @@ from workbench.errors import counted
 SPECIAL = re.compile(r"""[\x00- {}%'"]""")
 EXTRA_COMMA = re.compile(r"^\s*,|,\s*,|,\s*$")
 DAY_ZERO = "{}"  # stands for a date that a sparse row leaves out; no token can be spelled so
+Given = tuple[Sequence[int], list[str]]  # which attributes a row gives, and their tokens
 
 
 @dataclass
@@ -26,9 +28,23 @@ class Rows:
     weights: dict[int, float] = field(default_factory=dict)
     extra_commas: list[int] = field(default_factory=list)
 
-    def read(self, content: bytes) -> Iterator[list[str]]:
+    @cached_property
+    def omitted(self) -> list[str]:
+        return [_omitted(attribute) for attribute in self.header.attributes]
+
+    def filled_in(self, content: bytes) -> Iterator[list[str]]:
+        """With a token for every attribute."""
+        for indices, words in self.read(content):
+            row = words
+            if len(words) < len(self.omitted):
+                row = self.omitted.copy()
+                for index, word in zip(indices, words, strict=True):
+                    row[index] = word
+            yield row
+
+    def read(self, content: bytes) -> Iterator[Given]:
         width = len(self.header.attributes)
-        omitted = [_omitted(attribute) for attribute in self.header.attributes]
+        every = range(width)
         stream = io.BytesIO(content)
         stream.seek(self.header.start)
         for number, ended in enumerate(io.TextIOWrapper(stream, "utf-8", newline="\n"), self.header.line):
@@ -36,11 +52,13 @@ class Rows:
             if SPECIAL.search(line) or len(row := line.split(",")) != width or "" in row:
                 if not (row := tokens(line)):
                     continue
-                row = self._checked(row, line, number, omitted)
+                given = self._checked(row, line, number, width)
+            else:
+                given = every, row
             self.places.append(number)
-            yield row
+            yield given
 
-    def _checked(self, row: list[str], line: str, number: int, omitted: list[str]) -> list[str]:
+    def _checked(self, row: list[str], line: str, number: int, width: int) -> Given:
         if QUOTES[0] in row or QUOTES[1] in row:
             raise PlacedError(number, f"a quotation mark in {excerpt(line)} is not closed. Close it.")
         if len(row) > 3 and row[-3] == "{" and row[-1] == "}":
@@ -53,15 +71,15 @@ class Rows:
         if "{" in inner or "}" in inner:
             raise PlacedError(number, f"a brace is out of place in {excerpt(line)}. Quote a value that holds one.")
         if is_sparse:
-            limits.check_shape(len(self.places) + 1, len(omitted))
-            return _filled_in(inner, omitted, number)
-        if len(row) != len(omitted):
-            advice = "Quote a value that holds a space or comma." if len(row) > len(omitted) else "Write ? for a gap."
-            counts = f"{counted(len(row), 'value')}, but {len(omitted)} attributes are declared"
+            limits.check_shape(len(self.places) + 1, width)
+            return _indices(inner, width, number), inner[1::2]
+        if len(row) != width:
+            advice = "Quote a value that holds a space or comma." if len(row) > width else "Write ? for a gap."
+            counts = f"{counted(len(row), 'value')}, but {width} attributes are declared"
             raise PlacedError(number, f"{excerpt(line)} has {counts}. {advice}")
         if EXTRA_COMMA.search(line) and EXTRA_COMMA.search(TOKEN.sub("x", line)):
             self.extra_commas.append(number)
-        return row
+        return range(width), row
 
 
 def _omitted(attribute: Attribute) -> str:
@@ -71,14 +89,14 @@ def _omitted(attribute: Attribute) -> str:
     return {"number": "0", "date": DAY_ZERO}.get(attribute.kind, "?")
 
 
-def _filled_in(pairs: list[str], omitted: list[str], number: int) -> list[str]:
+def _indices(pairs: list[str], width: int, number: int) -> list[int]:
     if len(pairs) % 2:
         raise PlacedError(number, f"the sparse row {excerpt(' '.join(pairs))} needs an index before each value.")
-    row, last = omitted.copy(), -1
-    for word, value in zip(pairs[::2], pairs[1::2], strict=True):
+    indices = [-1]
+    for word in pairs[::2]:
         index = int(word) if word.isdecimal() and len(word) < 10 else -1
-        if not last < index < len(row):
-            cause = f"the sparse index {excerpt(word)} is out of order. Indices must rise, from 0 to {len(row) - 1}."
+        if not indices[-1] < index < width:
+            cause = f"the sparse index {excerpt(word)} is out of order. Indices must rise, from 0 to {width - 1}."
             raise PlacedError(number, cause)
-        row[index], last = value, index
-    return row
+        indices.append(index)
+    return indices[1:]

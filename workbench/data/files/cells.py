@@ -106,7 +106,7 @@ def joined(array: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def by_column(rows: Iterable[Sequence[str | None]], width: int) -> list[pa.Array]:
     """Rows of one width as columns. Only a batch of the rows is ever held as Python strings."""
-    flat = pa.concat_arrays([pa.array([], TEXT), *(pa.array(batch, TEXT) for batch in _flattened(rows))])
+    flat = flattened(rows)
     height = len(flat) // width
     starts = np.arange(height) * width
     columns: list[pa.Array] = []
@@ -122,7 +122,11 @@ def batches(columns: Sequence[T], height: int) -> Iterator[Sequence[T]]:
     return (columns[start : start + size] for start in range(0, len(columns), size))
 
 
-def _flattened(rows: Iterable[Sequence[str | None]]) -> Iterator[list[str | None]]:
+def flattened(rows: Iterable[Sequence[str | None]]) -> pa.Array:
+    return pa.concat_arrays([pa.array(batch, TEXT) for batch in _in_batches(rows)])
+
+
+def _in_batches(rows: Iterable[Sequence[str | None]]) -> Iterator[list[str | None]]:
     batch: list[str | None] = []
     for row in rows:
         batch += row

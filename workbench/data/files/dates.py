@@ -1,9 +1,10 @@
 """One date as people type it. Dates travel as microseconds since 1970, so that NaN can stand for none."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import partial
 from math import isnan, nan
 from typing import Any, NamedTuple
 
@@ -81,19 +82,24 @@ class Date(NamedTuple):
 NOT_A_DATE = Date()
 
 
-def parse_date(word: str) -> Date:
+def date_parts(word: str) -> re.Match[str] | None:
+    """Which form a word has depends on where its digits stand, and never on what they are."""
     word = word.lower()
-    for form in (YEAR_FIRST, YEAR_LAST, *WITH_NAMES):
-        if parts := form.fullmatch(word):
-            day, month = (
-                int(parts["day"]),
-                int(parts["month"]) if parts["month"].isdecimal() else MONTHS.get(parts["month"], 0),
-            )
-            moment, short = _moment(parts, day, month), len(parts["year"]) == 2
-            if form is YEAR_LAST:
-                return Date(moment, _moment(parts, month, day), short, short and parts["mark"] == "-")
-            return Date(moment, moment, short)
-    return NOT_A_DATE
+    return next(filter(None, (form.fullmatch(word) for form in (YEAR_FIRST, YEAR_LAST, *WITH_NAMES))), None)
+
+
+def date_from(parts: re.Match[str], number: Callable[[str], Any], moment: Callable[[Any, Any], Any]) -> Date:
+    """For one word, or for many of one form. `number` reads a part, and `moment` is given the day and the month."""
+    day, month = number("day"), number("month") if parts["month"].isdecimal() else MONTHS.get(parts["month"], 0)
+    first, short = moment(day, month), len(parts["year"]) == 2
+    if parts.re is YEAR_LAST:
+        return Date(first, moment(month, day), short, short and parts["mark"] == "-")
+    return Date(first, first, short)
+
+
+def parse_date(word: str) -> Date:
+    parts = date_parts(word)
+    return date_from(parts, lambda name: int(parts[name]), partial(_moment, parts)) if parts else NOT_A_DATE
 
 
 def parse_any_date(word: str) -> Date:
@@ -168,7 +174,7 @@ def iso_text(dates: np.ndarray, unit: Any = None) -> pa.Array:
     return pa.array(spelled, pa.large_string(), mask=np.isnat(dates))
 
 
-def full_year(short: int, years_ahead: int) -> int:
+def full_year(short: Any, years_ahead: int) -> Any:
     """The latest year that ends in these two digits and is at most so far ahead."""
     latest = date.today().year + years_ahead
     return latest - (latest - short) % 100

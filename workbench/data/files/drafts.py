@@ -40,6 +40,7 @@ from workbench.data.files.draft_mends import (
     UNITS,
 )
 from workbench.data.files.identities import labels_are_identifiers, numbers_are_identifiers
+from workbench.data.files.many_dates import parse_dates
 from workbench.data.files.numbers import CODE, NOT_A_NUMBER, ParsedNumber, flagged_numbers, parse_number
 from workbench.data.files.opened import Mend, Mends, PlacedError, excerpt
 from workbench.data.files.plain_numbers import floats
@@ -69,6 +70,7 @@ class Draft:
     short_years: bool = False
     unit: str = ""
     bounds: tuple[np.ndarray, np.ndarray] | None = None  # each spelling's side, and whether it is inclusive
+    plain: np.ndarray | None = None  # each row's number, where it is known without its spelling
 
     @property
     def evidence(self) -> set[str]:
@@ -85,7 +87,8 @@ class Draft:
     def read(self, way: str | None) -> np.ndarray:
         either = np.fmax(*self.ways.values())
         chosen = self.ways.get(way or "", either)
-        return self.column.spread(np.where(np.isnan(chosen), either, chosen), np.nan)
+        values = self.column.spread(np.where(np.isnan(chosen), either, chosen), np.nan)
+        return values if self.plain is None else np.where(np.isnan(self.plain), values, self.plain)
 
 
 @dataclass(eq=False)
@@ -108,7 +111,7 @@ class Drafter:
         if self.kind in ("category", "text"):
             return (self._categories if self.kind == "category" else labels.as_strings)(self.column)
         if self.kind:
-            return self._numbers(cells.exact, beyond_limits) if self.kind == "number" else self._dates()
+            return self.numbers(cells.exact, beyond_limits) if self.kind == "number" else self._dates()
         if (answered := labels.as_answers(self.column)) is not self.column and self._revising():
             self._report_respelled(SYNONYMS, answered)
             return labels.as_categories(answered)
@@ -122,7 +125,7 @@ class Drafter:
         # 19.03.2023 is made of what numbers are made of.
         looks_numeric = any(parse_number(word) is not NOT_A_NUMBER for word in sample)
         if looks_numeric and not (2 * dates > len(sample) and self._revising()):
-            found = self._numbers(cells.exact, beyond_limits)
+            found = self.numbers(cells.exact, beyond_limits)
         if found is None and dates:
             found = self._dates()
         if found is None and len(sample) > 2 and 2 * sum(bool(PAIR.fullmatch(word)) for word in sample) > len(sample):
@@ -157,7 +160,7 @@ class Drafter:
             return parse_date(word)
         return parse_any_date(word)
 
-    def _numbers(self, exact: frozenset[str], beyond_limits: str) -> Any:
+    def numbers(self, exact: frozenset[str], beyond_limits: str) -> Any:
         words, counts = self.column.words, self.column.counts
         if not self.kind and any(CODE.fullmatch(word) for word in words if word not in exact):
             return None
@@ -172,7 +175,7 @@ class Drafter:
         has_unit = numeric & np.array([bool(number.unit) for number in parsed], dtype=bool)
         unit, scale = self._unit(parsed, np.fmin(point, comma), has_unit)
         readable = numeric if unit else numeric & ~has_unit
-        marks = self._marks()
+        marks = self._marks(np.flatnonzero(~numeric))
         strays = ~readable & ~marks
         whole = bool((values[numeric] == np.floor(values[numeric])).all())
         is_count = whole and numeric.any() and 0 < values[numeric].min() <= MOST_GRADES and not unit
@@ -249,17 +252,19 @@ class Drafter:
         words = self.column.words
         if iso_moments(words[:1]) is not None and (moments := iso_moments(words)) is not None:
             return Draft("date", self.column, {"day-first": moments, "month-first": moments})
-        parsed = np.array(list(map(self._date, words)), dtype=float).reshape(-1, 4)
+        parsed = parse_dates(words)
+        unread = np.flatnonzero(np.isnan(parsed[:, :2]).all(axis=1))
+        parsed[unread] = np.array([self._date(words[at]) for at in unread], dtype=float).reshape(-1, 4)
         day_first, month_first, short, maybe_year_first = parsed.T
         if self.kind:  # numbers are judged together, since 220818 alone does not show its form
             counted = counted_moments(floats(pa.array(words, TEXT)))
             day_first, month_first = np.where(np.isnan(counted), [day_first, month_first], counted)
-        readable, marks = ~np.isnan(np.fmax(day_first, month_first)), self._marks()
+        readable, marks = ~np.isnan(np.fmax(day_first, month_first)), self._marks(unread)
         if not self.kind and not self._few(~readable & ~marks, readable):
             if all(parse_date(word) is NOT_A_DATE for word in words):
                 return None  # some codes, such as 2011-12, fit a less usual form by chance
             return self._mixed(readable, ~readable & ~marks, measured=True)
-        if not self.kind and any(np.isnan(parse_date(words[at])[:2]).all() for at in np.flatnonzero(readable)):
+        if not self.kind and any(np.isnan(parse_date(words[at])[:2]).all() for at in unread[readable[unread]]):
             self._revising()
         self._report_unread(readable, marks, "a date")
         ways = {"day-first": day_first, "month-first": month_first}
@@ -292,10 +297,10 @@ class Drafter:
             self.report(mend, others)
         return labels.as_strings(self.column) if many and measured else self._words()
 
-    def _marks(self) -> np.ndarray:
-        words = self.column.words
-        marks = np.array([word.lower() in MISSING_AMONG_NUMBERS for word in words], dtype=bool)
-        coded = [at for at, word in enumerate(words) if word[:1].isupper() and MISSING_DATA_CODE.fullmatch(word)]
+    def _marks(self, unread: np.ndarray) -> np.ndarray:
+        words, marks = self.column.words, np.zeros(len(self.column.words), dtype=bool)
+        marks[unread] = [words[at].lower() in MISSING_AMONG_NUMBERS for at in unread.tolist()]
+        coded = [at for at in unread.tolist() if words[at][:1].isupper() and MISSING_DATA_CODE.fullmatch(words[at])]
         if coded and self._revising():
             marks[coded] = True
         return marks

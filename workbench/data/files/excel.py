@@ -138,7 +138,7 @@ def _grid(chosen: Chosen) -> _Grid:
     top, left = chosen.sheet.start or (0, 0)
     places = np.array([at for at, row in enumerate(rows) if row.count(None) < len(row)], dtype=int)
     cells = np.array([rows[at] for at in places], dtype=object).reshape(len(places), chosen.sheet.width)
-    grid = _Grid(cells, places + top + 1, left)
+    grid = _Grid(cells, (places + top if chosen.rows is None else chosen.rows[places + top]) + 1, left)
     for at, uncalculated in grid.located(chosen.state.uncalculated).items():
         cells[uncalculated, at] = None
     return grid

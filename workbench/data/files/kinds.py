@@ -18,6 +18,7 @@ from workbench.data.files.cells import TEXT, Cells, Distinct, as_text
 from workbench.data.files.counted_dates import convert_counted_dates
 from workbench.data.files.dates import as_datetimes, time_stamps
 from workbench.data.files.drafts import Draft, Drafter
+from workbench.data.files.odd_cells import among_numbers
 from workbench.data.files.opened import Mend, Mends, Opened
 from workbench.data.files.plain_numbers import Plain, plain_numbers
 from workbench.data.files.ranges import MADE_DATES, are_bands
@@ -99,12 +100,16 @@ def _typed(spelled: dict[str, Cells], opened: Opened, reading: Reading) -> dict[
 
     def drafted(name: str) -> Any:
         cells = spelled[name]
+        if name in nearly and (found := among_numbers(name, cells, nearly[name], opened, reading)):
+            drafters[name], draft = found
+            return draft
         drafters[name] = Drafter(name, cells.kind, Distinct.of(cells.text), opened.places, opened.mends)
         return drafters[name].draft(cells, reading.beyond_limits or "limit")
 
     # Cells that a workbook stored as numbers say nothing about how its text spells them.
     tried = {name: cells.text for name, cells in spelled.items() if cells.kind in (None, "number") and not cells.exact}
     plain = plain_numbers(tried, len(opened.places))
+    nearly = {name: plain.pop(name) for name in list(plain) if len(plain[name].others)}
     ends = list(plain)[:END_COLUMNS] + list(plain)[-END_COLUMNS:]
     for name in {name for name in ends if _may_identify(name, plain[name], spelled[name])}:
         del plain[name]

@@ -57,6 +57,12 @@ class Mends:
             tally.count += len(places)
             tally.first = min(tally.first, int(places[0]))
 
+    def include(self, other: "Mends") -> None:
+        for mend, theirs in other._tallies.items():
+            tally = self._tallies.setdefault(mend, _Tally())
+            tally.columns += theirs.columns
+            tally.count, tally.first = tally.count + theirs.count, min(tally.first, theirs.first)
+
     def findings(self) -> tuple[Finding, ...]:
         return tuple(self._finding(mend, tally) for mend, tally in self._tallies.items())
 

@@ -9,9 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.data.files.cells import EXACT_BELOW, MISSING, TEXT, batches
+from workbench.data.files.letters import letters_of, with_letters
 
 NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
-POINT, COMMA, ZERO, NINE = b".,09"
+LONG, JUDGED = 2_000, 20
+POINT, COMMA, ZERO, NINE, PLUS, SLASH, LETTER_E = b".,09+/e"
 
 
 class Plain(NamedTuple):
@@ -20,6 +22,7 @@ class Plain(NamedTuple):
     It is `sure` where some value, such as 36.6, shows that the mark is no thousands mark, and `doubtful` where
     values such as 1.234 are all that there is to go by. It is `respelled` where a number may have two spellings, as
     with 12.10 or 1E5, and `counts_on` where, besides, every value has digits after the mark that do not start with 0.
+    `others` are the rows, fewer than half, that hold something else, such as <5. Their values are NaN.
     """
 
     values: np.ndarray
@@ -28,6 +31,7 @@ class Plain(NamedTuple):
     doubtful: bool
     respelled: bool
     counts_on: bool
+    others: np.ndarray
 
 
 def floats(text: pa.Array) -> np.ndarray:
@@ -39,7 +43,7 @@ def floats(text: pa.Array) -> np.ndarray:
 
 
 def plain_numbers(columns: Mapping[str, pa.Array], height: int) -> dict[str, Plain]:
-    """The columns that need no closer look."""
+    """The columns that need no closer look, but for their `others`."""
     found: dict[str, Plain] = {}
     for batch in batches([name for name, column in columns.items() if _starts_well(column)], height):
         tried = zip(batch, _plain([columns[name] for name in batch]), strict=True)
@@ -48,10 +52,15 @@ def plain_numbers(columns: Mapping[str, pa.Array], height: int) -> dict[str, Pla
 
 
 def _starts_well(column: pa.Array) -> bool:
-    first = column[0].as_py() or ""
-    return first in MISSING or not (
-        first[0].isalpha() or first[-1].isalpha() or ":" in first or first[1:].count("-") > 1
-    )
+    """A long column is judged by many cells, since its first may be one of the few that are no number."""
+    if len(column) < LONG:
+        return (first := column[0].as_py() or "") in MISSING or _may_be_number(first)
+    cells = [cell for cell in column[:: len(column) // JUDGED].to_pylist() if cell and cell not in MISSING]
+    return 2 * sum(map(_may_be_number, cells)) >= len(cells)
+
+
+def _may_be_number(cell: str) -> bool:
+    return not (cell[0].isalpha() or cell[-1].isalpha() or ":" in cell or "/" in cell or cell[1:].count("-") > 1)
 
 
 def _cast(text: pa.Array) -> pa.Array | None:
@@ -67,17 +76,12 @@ def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
         return np.asarray(cells.reshape(len(batch), -1).any(axis=1))
 
     text = pa.concat_arrays(list(batch))
-    if (cast := _cast(_with_points(text))) is not None:
-        values = cast.to_numpy(zero_copy_only=False)
-    else:
-        text = pc.ascii_trim_whitespace(text)
-        text = pc.if_else(pc.is_in(text, pa.array(MISSING, TEXT)), None, text)
-        values = floats(_with_points(text))
+    text, values, others = _sifted(text)
     filled = text.is_valid().to_numpy(zero_copy_only=False)
     size = np.abs(values)
 
     # Single bytes of each cell say what its number cannot: whether it began with 0, and where its mark stood.
-    letters, offsets = _bytes(text), np.frombuffer(text.buffers()[1], np.int64)[text.offset :][: len(text) + 1]
+    letters, offsets = letters_of(text)
     starts, ends, lengths = offsets[:-1], offsets[1:], np.diff(offsets)
     by_column = np.split(letters[: offsets[-1]], offsets[:: len(text) // len(batch)])[1:-1]
     commas, points = (np.array([mark in column for column in by_column]) for mark in (COMMA, POINT))
@@ -89,6 +93,7 @@ def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
     second = letters.take(starts + 1, mode="clip")
     padded = (letters.take(starts, mode="clip") == ZERO) & (lengths > 1) & (second >= ZERO) & (second <= NINE)
     odd = any_in_column(filled & (padded | ~(size < EXACT_BELOW))) | (commas & points)
+    odd |= others.reshape(len(batch), -1).sum(axis=1) > filled.reshape(len(batch), -1).sum(axis=1)
     like_thousands = marked(3) & (size >= 1) & (size < 1000)
     whole = np.floor(values)
     sure = any_in_column((values > whole) & ~like_thousands)
@@ -112,20 +117,51 @@ def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
             doubtful[index] and not sure[index],
             respelled[index],
             counts_on[index],
+            np.flatnonzero(own),
         )
-        for index, column in enumerate(values.reshape(len(batch), -1))
+        for index, (column, own) in enumerate(
+            zip(*(each.reshape(len(batch), -1) for each in (values, others)), strict=True)
+        )
     ]
 
 
-def _bytes(text: pa.Array) -> np.ndarray:
-    return np.frombuffer(text.buffers()[2] or b" ", np.uint8)
+def _sifted(text: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    """The cells with nulls for all but numbers, the numbers, and which cells are neither numbers nor missing."""
+    others = np.zeros(len(text), dtype=bool)
+    if not len(unlike := _unlike_numbers(text)):
+        return text, floats(_with_points(text)), others
+    if pc.any(pc.match_substring_regex(text.take(unlike), r"^[\s\v]|[\s\v]$")).as_py():
+        text = pc.ascii_trim_whitespace(text)
+        unlike = _unlike_numbers(text)
+    words = text.take(unlike)
+    others[unlike] = True
+    kept = pc.if_else(pa.array(others), None, text)
+    others[unlike] = words.is_valid().to_numpy(zero_copy_only=False)
+    others[unlike] &= ~pc.is_in(words, pa.array(MISSING, TEXT)).to_numpy(zero_copy_only=False)
+    return kept, floats(_with_points(kept)), others
+
+
+def _unlike_numbers(text: pa.Array) -> np.ndarray:
+    """The cells that have a byte which no number has, or that do not end as one does."""
+    letters, offsets = letters_of(text)
+    letters = letters[: offsets[-1]]
+    # From + to 9, only / is in no number. Bytes under + wrap round to large ones.
+    found = np.flatnonzero((letters - np.uint8(PLUS) > NINE - PLUS) | (letters == SLASH))
+    found = found[(found >= offsets[0]) & (letters[found] | 32 != LETTER_E)]
+    lengths = np.diff(offsets)
+    unlike = lengths == 0
+    if len(letters):
+        ends = np.flatnonzero(letters.take(offsets[1:] - 1, mode="clip") - np.uint8(ZERO) > 9)
+        unlike[ends] |= ~pc.match_substring_regex(text.take(ends), r"\d[.,]$").fill_null(False).to_numpy(
+            zero_copy_only=False
+        )
+    unlike[np.searchsorted(offsets, found, "right") - 1] = True
+    return np.flatnonzero(unlike)
 
 
 def _with_points(text: pa.Array) -> pa.Array:
-    letters = _bytes(text)
+    letters = letters_of(text)[0]
     commas = letters == COMMA
     if not commas.any():
         return text
-    validity, offsets, _ = text.buffers()
-    pointed = pa.py_buffer(letters + commas * np.uint8(POINT - COMMA))
-    return pa.Array.from_buffers(TEXT, len(text), [validity, offsets, pointed], offset=text.offset)
+    return with_letters(text, letters + commas * np.uint8(POINT - COMMA))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import ParseError
 from zipfile import ZipFile
 
+import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
 from python_calamine import SheetVisibleEnum as Visibility
 
@@ -16,6 +17,7 @@ from workbench.data.files.ods_state import ods_state
 from workbench.data.files.opened import Mend, Mends
 from workbench.data.files.packing import ZIP, check_entries
 from workbench.data.files.sheet_state import SheetState
+from workbench.data.files.xlsx_gaps import ClosedUp, closed_up
 from workbench.data.files.xlsx_state import xlsx_state
 from workbench.errors import WorkbenchError, unknown
 
@@ -31,21 +33,24 @@ class Chosen:
     sheet: CalamineSheet
     state: SheetState
     among: tuple[str, ...]
+    rows: np.ndarray | None = None  # where each of the sheet's rows stood, if empty ones were taken out
 
 
 def choose_sheet(content: bytes, asked: str | None, mends: Mends) -> Chosen:
     """The sheet asked for, or else the first visible one that is not much smaller than the largest."""
     parts = check_entries(content) if content.startswith(ZIP) else []
     is_ods = "content.xml" in parts  # calamine does not give its merged cells
+    closed = closed_up(content) if "xl/workbook.xml" in parts else ClosedUp(content)
     try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+        with CalamineWorkbook.from_filelike(io.BytesIO(closed.content)) as book:
             tables = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
             names = tuple(each.name for each in tables)
             if asked is not None and asked not in names:
                 raise unknown("sheet", asked, names)
             visible = [each.name for each in tables if each.visible == Visibility.Visible]
-            sheets = []
+            sheets: list[CalamineSheet] = []
             for name in [asked] if asked is not None else visible or names:
+                limits.check_sheet_cells(closed.cells.get(name, 0))
                 sheets.append(book.get_sheet_by_name(name, load_merged_cells=not is_ods))
                 limits.check_sheet_cells(sum(sheet.height * sheet.width for sheet in sheets))
     except PasswordError:
@@ -69,7 +74,7 @@ def choose_sheet(content: bytes, asked: str | None, mends: Mends) -> Chosen:
         state = SheetState()
     if not is_ods:
         state.merged = chosen.merged_cell_ranges
-    return Chosen(chosen, state, names)
+    return Chosen(chosen, state, names, closed.rows.get(chosen.name))
 
 
 def _state(content: bytes, parts: list[str], sheet: CalamineSheet, number: int) -> SheetState:

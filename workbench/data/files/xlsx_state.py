@@ -11,6 +11,7 @@ from workbench.data.files.sheet_state import Format, Position, SheetState, colum
 
 HIDDEN = re.compile(rb"""hidden=["'][1t]""")
 PREFIX = re.compile(rb"<(\w+:)?worksheet\b")
+ROW = re.compile(rb"<row(?=[\s/>])")
 ROW_NUMBER = re.compile(rb"""\sr=["'](\d+)""")
 REFERENCE = re.compile(rb"""\s(?:r|ref)=["']\$?([A-Z]+)""")
 CELL = re.compile(rb"<c[\s/>][^<]*")
@@ -21,12 +22,10 @@ TEXT_RESULT = re.compile(rb"""\st=["']str""")
 
 def xlsx_state(book: ZipFile, sheet: str) -> SheetState:
     workbook = ElementTree.fromstring(book.read("xl/workbook.xml"))
-    listed = {each.get("name"): each for each in workbook.iterfind("{*}sheets/{*}sheet")}[sheet]
-    link = {key.rpartition("}")[2]: value for key, value in listed.items()}["id"]
-    part = linked_parts(book, "xl/workbook.xml")[link]
+    part = sheet_parts(book)[sheet]
     scan = _Scan(_telling_styles(book))
-    if any(scan.has_marks(piece) for piece in _pieces(book, part)):
-        for piece in _pieces(book, part):
+    if any(scan.has_marks(piece) for piece in pieces(book, part)):
+        for piece in pieces(book, part):
             scan.read(piece)
     # A program that cannot calculate stores 0 for every formula, and asks for them to be worked out on opening.
     if not scan.calculated and any(each.get("fullCalcOnLoad") in ("1", "true") for each in workbook):
@@ -37,6 +36,15 @@ def xlsx_state(book: ZipFile, sheet: str) -> SheetState:
             if table.startswith("xl/tables/"):
                 scan.read_filter(book.read(table))
     return scan.state
+
+
+def sheet_parts(book: ZipFile) -> dict[str, str]:
+    """Where each sheet lies in the zip file, by its name."""
+    parts, found = linked_parts(book, "xl/workbook.xml"), {}
+    for listed in ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet"):
+        if (link := {key.rpartition("}")[2]: value for key, value in listed.items()}.get("id")) in parts:
+            found[listed.attrib["name"]] = parts[link]
+    return found
 
 
 def linked_parts(book: ZipFile, part: str) -> dict[str, str]:
@@ -57,7 +65,7 @@ def _telling_styles(book: ZipFile) -> dict[int, Format]:
     return telling_styles((int(each.get("numFmtId", 0)) for each in styles.iterfind("{*}cellXfs/*")), formats)
 
 
-def _pieces(book: ZipFile, part: str) -> Iterator[bytes]:
+def pieces(book: ZipFile, part: str) -> Iterator[bytes]:
     """The XML in pieces that cut no row, without the prefix that some programs put on each tag."""
     with book.open(part) as file:
         pending = file.read(CHUNK)
@@ -82,7 +90,7 @@ class _Scan:
         return bool(HIDDEN.search(piece) or b"</f>" in piece or (self.styles and self.styled.search(piece)))
 
     def read(self, piece: bytes) -> None:
-        before, *rows = re.split(rb"<row(?=[\s/>])", piece)
+        before, *rows = ROW.split(piece)
         for tag in filter(HIDDEN.search, re.findall(rb"<col\s[^>]*", before)):
             ends = dict(re.findall(rb"""\b(min|max)=["'](\d+)""", tag))
             self.state.hidden_columns.append(range(int(ends[b"min"]) - 1, int(ends[b"max"])))
