@@ -81,11 +81,23 @@ def test_a_stray_space_far_below_the_table_changes_nothing():
     def change(book, stray=True):
         book["ward"].merge_cells("A5:A6")
         book["ward"].row_dimensions[8].hidden = True
-        book["ward"]["B8"].number_format = "0%"
+        for cell in book["ward"]["B"][4:]:
+            cell.number_format = "0%"
         book["ward"].cell(900_000, 16_000).number_format = "0%"
         book["ward"].cell(1_048_576, 90, " " if stray else None)
 
-    rows = [[], [], ["patient", "share"], [], ["A1", 70], [None, 75], [], ["B2", 0.9], ['C r="A1">', 80], ["D4", 60]]
+    rows = [
+        [],
+        [],
+        ["patient", "share"],
+        [],
+        ["A1", 0.7],
+        [None, 0.75],
+        [],
+        ["B2", 0.9],
+        ['C r="A1">', 0.8],
+        ["D4", 0.6],
+    ]
     plain, strayed = (opened(workbook(each, ward=rows), "ward.xlsx") for each in (partial(change, stray=False), change))
     assert values(strayed) == {"patient": ["A1", "A1", "B2", 'C r="A1">', "D4"], "share": [70, 75, 90, 80, 60]}
     assert strayed.findings == plain.findings
