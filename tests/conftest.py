@@ -157,6 +157,11 @@ def soffice():
     return shutil.which("soffice") or pytest.skip("needs LibreOffice: Debian's package libreoffice-calc")
 
 
+@pytest.fixture(scope="session")
+def torch():
+    return pytest.importorskip("torch", reason='needs PyTorch: pip install ".[images]"')
+
+
 @pytest.fixture
 def ward():
     """160 patients. Pulse and unit bear on the outcome, and temperature has gaps."""

@@ -250,7 +250,9 @@ class _Vectors:
     """What maps and clusters describe each patient by."""
 
     outcome: Annotated[bool, Option("Outcome", "", "Whether the table has one. If not, every column is used.")] = True
-    network: Annotated[str | None, Option("Network", "SPEC", "Use a hidden layer of, say, 'mlp hidden=16'.")] = None
+    network: Annotated[
+        str | None, Option("Network", "SPEC", "Use a hidden layer of, say, 'mlp hidden=16', 'cnn' or a .wbmodel.")
+    ] = None
     layer: Annotated[int | None, Option("Hidden layer", "N", "Which hidden layer. By default, the last.")] = None
     hold_out: Annotated[
         float, Option("Held out (%)", "PERCENT", "Patients whose outcome supervision never sees. By default, 30.")

@@ -44,6 +44,7 @@ LEARNERS = Registry(
         "boosting": "learners.boosting:Boosting",
         "naive-bayes": "learners.naive_bayes:NaiveBayes",
         "knn": "learners.knn:Knn",
+        "cnn": "learners.cnn:Cnn",
     },
 )
 SCHEMES = Registry(
@@ -187,6 +188,7 @@ MODEL_VIEWS = Registry(
     {
         "tree": "views.inside.tree:TreeDiagram",
         "regions": "views.inside.regions:DecisionRegions",
+        "highlights": "views.inside.highlights:Highlights",
         "margin": "views.inside.margin:MarginScores",
         "weights": "views.inside.weights:LinearWeights",
         "network": "views.inside.network:NetworkDiagram",

@@ -1,4 +1,4 @@
-"""What every learner in the registry must do, on generated tasks. A new learner is covered by being registered."""
+"""What every learner of tables must do, on generated tasks. A new one is covered by being registered."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
@@ -15,7 +15,7 @@ from workbench.learners.training import Training
 from workbench.registry import LEARNERS
 from workbench.study.lines import parse_step
 
-KINDS = {name: LEARNERS.look_up(name) for name in LEARNERS}
+KINDS = {name: kind for name, kind in LEARNERS.classes().items() if not kind.abilities.needs_images}
 BLIND = [name for name, kind in KINDS.items() if kind.abilities.ignores_predictors]
 
 

@@ -16,7 +16,7 @@ from workbench.registry import LEARNERS, SCHEMES, STEPS
 from workbench.steps.step import Drawn, Resampler, fit_steps
 from workbench.study.lines import parse_candidate
 
-KINDS = LEARNERS.classes()
+KINDS = {name: kind for name, kind in LEARNERS.classes().items() if not kind.abilities.needs_images}
 FOR_CLASSES = [name for name, kind in KINDS.items() if "two classes" in kind.abilities.outcomes]
 FOR_NUMBERS = [name for name, kind in KINDS.items() if "number" in kind.abilities.outcomes]
 # Without tuning or calibration these have no inner split to protect.

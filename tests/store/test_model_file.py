@@ -22,7 +22,8 @@ STEP_OPTIONS = {"missing": " columns=dose values=0", "select": " k=2"}
 SCHEME_OPTIONS = {"Vote": " -B J48 -B NaiveBayes", "CostSensitiveClassifier": ' -cost-matrix "[0 1; 5 0]" -W J48'}
 THREE_COSTS = ("0 1; 5 0", "0 1 1; 5 0 1; 2 1 0")
 SCHEME_LINES = [name + SCHEME_OPTIONS.get(name.rpartition(".")[2], "") for name in SCHEMES]
-LINES = [*LEARNERS, *SCHEME_LINES, "svm kernel=linear", "svm C=1/4", "impute method=chained | logistic"]
+OF_TABLES = {name: kind for name, kind in LEARNERS.classes().items() if not kind.abilities.needs_images}
+LINES = [*OF_TABLES, *SCHEME_LINES, "svm kernel=linear", "svm C=1/4", "impute method=chained | logistic"]
 LINES += [f"{step}{STEP_OPTIONS.get(step, '')} | tree depth=2" for step in STEPS]
 
 
@@ -49,9 +50,7 @@ def test_every_saveable_learner_and_step_predicts_the_same_after_saving(line, ou
     pd.testing.assert_frame_equal(wb.open_model(model.to_bytes()).predict(new), model.predict(new), rtol=1e-12)
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, kind in LEARNERS.classes().items() if kind.abilities.outcomes >= FOLLOW_UP]
-)
+@pytest.mark.parametrize("name", [name for name, kind in OF_TABLES.items() if kind.abilities.outcomes >= FOLLOW_UP])
 def test_every_learner_of_follow_up_predicts_the_same_after_saving(name):
     model, new = wb.train(patients("ending"), name, **QUICK, **FOLLOWED), patients("state", rows=70)
     pd.testing.assert_frame_equal(wb.open_model(model.to_bytes()).predict(new), model.predict(new), rtol=1e-12)

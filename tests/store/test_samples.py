@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import workbench as wb
+from tests.scans import scans
 from tests.store.fuzzing import attempts
-from tests.store.write_samples import SAMPLES
+from tests.store.write_samples import NETWORK, SAMPLES
 from workbench.fitted import Fitted, parts
 from workbench.registry import LEARNERS, SCHEMES, STEPS
 from workbench.store.model_file import MODEL, UNCHECKED_KINDS
@@ -17,6 +18,7 @@ from workbench.store.study_file import STUDY, open_study
 from workbench.weka.schemes import parse_scheme
 
 STUDIES, MODELS = sorted(SAMPLES.glob("*/*.wbstudy")), sorted(SAMPLES.glob("*/*.wbmodel"))
+NETWORK_KINDS = {"cnn", "convnet", "exposure"}  # their sample stands apart, since it needs PyTorch
 
 
 def name_of(path):
@@ -69,7 +71,13 @@ def test_every_kind_that_can_be_saved_is_in_a_sample():
         parse_scheme(scheme)
     ours = {kind for kind, cls in Fitted.kinds.items() if cls.__module__.startswith("workbench.")}
     sampled = {part.kind for path in MODELS for part in parts(list(vars(wb.open_model(path).trained).values()))}
-    assert ours - sampled <= set(UNCHECKED_KINDS)
+    assert ours - sampled <= {*UNCHECKED_KINDS, *NETWORK_KINDS}
+
+
+def test_a_convolutional_network_gives_the_predictions_that_it_gave(torch):
+    model, risks = wb.open_model(NETWORK), pd.read_csv(NETWORK.with_suffix(".csv"))
+    assert {part.kind for part in parts(model.trained.model)} >= NETWORK_KINDS
+    assert_as_written(model.predict(scans(4)[0])[list(risks)], risks)
 
 
 def test_a_new_process_opens_each_model_without_scikit_learn_or_an_unchecked_loop():

@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 import workbench as wb
+from tests.scans import scans
 from workbench.store.model_file import MODEL
 from workbench.store.study_file import STUDY, save_study
 
 SAMPLES = Path(__file__).with_name("samples")
+NETWORK = SAMPLES / f"model-{MODEL.version}" / "images" / "cnn.wbmodel"
 QUICK = {"folds": 2, "repeats": 1}
 FOLLOWED = {"follow_up": "days", "horizon": 200, "positive": "relapse", "competing": "died", "censored": "well"}
 # Between them, these hold every kind of Fitted. The outcome is the second word of each name.
@@ -94,6 +96,11 @@ def main():
             model.save(path)
             scored = model.predict(table.iloc[:4, :3]).drop(columns=["row", "flags"])
             pd.concat([table.iloc[:4, :3], scored], axis=1).to_csv(path.with_suffix(".csv"), index=False)
+    if not NETWORK.exists():
+        NETWORK.parent.mkdir(exist_ok=True)
+        model = wb.train(scans(60)[0], "cnn filters=2 dense=3", **QUICK)
+        model.save(NETWORK)
+        model.predict(scans(4)[0]).filter(like="p_").to_csv(NETWORK.with_suffix(".csv"), index=False)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack
 
 from workbench.api.keywords import TableChoices, spelled_out
-from workbench.api.maps import PatientMap, parse_map, parse_method
-from workbench.api.tables import Table, as_dataset
+from workbench.api.maps import Network, PatientMap, parse_map, parse_method, with_network
+from workbench.api.tables import Table
 from workbench.choices import HOLD_OUT
 from workbench.errors import Finding, WorkbenchError, unknown
 from workbench.maps.clustering import Clusterer
@@ -26,7 +26,7 @@ def cluster(
     *,
     k: int | None = None,
     outcome: bool = True,
-    network: str | None = None,
+    network: "Network | None" = None,
     layer: int | None = None,
     hold_out: float = HOLD_OUT,
     image_width: int | None = None,
@@ -41,9 +41,9 @@ def cluster(
     watch: Called as the work goes on.
     """
     clusterer = parse_method(CLUSTERERS, method, k=k)
-    return PatientClusters.of(
-        make_vectors(as_dataset(data), choices, outcome, network, layer, hold_out, image_width), clusterer, watch
-    )
+    dataset, described = with_network(data, network)
+    vectors = make_vectors(dataset, choices, outcome, described, layer, hold_out, image_width, watch=watch)
+    return PatientClusters.of(vectors, clusterer, watch)
 
 
 class PatientClusters(FittedClusters):

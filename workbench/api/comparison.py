@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypedDict, Unpack
 import pandas as pd
 
 from workbench.api import scripts
+from workbench.api.images import with_images, without_pixels
 from workbench.data.result_csv import csv_bytes
 from workbench.disk.outputs import CSV, DOCUMENT, STUDY
 from workbench.errors import Finding, WorkbenchError
@@ -153,15 +154,19 @@ class Comparison:
         """A list of patients by `row`, beside their values in the table where that is at hand."""
         if self.plan is None:
             return rows
-        values = self.plan.scored.dataset.frame.iloc[rows["row"] - 1].reset_index(drop=True)
+        values = without_pixels(self.plan.scored).iloc[rows["row"] - 1].reset_index(drop=True)
         beside = {"left_index": True, "right_index": True, "suffixes": ("", " (in the file)")}
         return rows.reset_index(drop=True).merge(values, **beside)
 
     def in_cell(self, learner: str, actual: str, called: str) -> Shown:
-        """The patients in one cell of a confusion matrix, with their risk and their values."""
+        """The patients in one cell of a confusion matrix, with their risk and values. Its chart has any images."""
         shown = self.show(view_called("cell", {"learner": learner, "actual": actual, "called": called}))
         columns = ["row", "risk", *(["repeats"] if self.result.held_out.repeats > 1 else [])]
-        return replace(shown, table=self.with_values(shown.table[columns]))
+        return replace(self.with_images(shown), table=self.with_values(shown.table[columns]))
+
+    def with_images(self, listed: Shown) -> Shown:
+        """A list of patients whose chart is their images, where the predictors are pixels and are at hand."""
+        return listed if self.plan is None else with_images(listed, self.plan.scored)
 
     def at_threshold(self, threshold: float | None) -> "Comparison":
         """The same predictions at another threshold. Reports say that it was moved after seeing the results."""

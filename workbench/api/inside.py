@@ -1,6 +1,6 @@
 """Looking inside one model, fitted on all rows: each view is a table, its chart and how to read them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
@@ -74,18 +74,23 @@ class Inside:
         """An RBF network's centres, as typical patients."""
         return self.view("centres")
 
+    def highlights(self, rows: Sequence[int] | None = None, label: str | None = None) -> Shown:
+        """The parts of some images that raise or lower their predictions."""
+        return self.kind("highlights").checked({"rows": rows, "label": label}, "highlights").show(self.model)
+
     def tree(self, depth: int | None = None) -> Shown:
         """A tree's questions. By default, four levels are drawn."""
         return self.view("tree", depth=depth)
 
 
-def worth_opening(result: Result | None, others: bool = True) -> dict[str, str]:
+def worth_opening(result: Result | None, others: bool = True, images: bool = False) -> dict[str, str]:
     """Titles by name: a result's learners and then the `others`. Those that ignore the predictors are a last resort."""
     ranked = [*contenders(result), *result.runs] if result else []
     able = {run.name: candidate_in(result, run.name).learner.abilities for run in ranked if result and not run.is_score}
     titles = {run.name: run.called for run in result.runs} if result else {}
     if others:
-        able |= {name: kind.abilities for name, kind in LEARNERS.classes().items() if name not in able}
+        kinds = sorted(LEARNERS.classes().items(), key=lambda pair: not pair[1].abilities.needs_images)
+        able |= {name: kind.abilities for name, kind in kinds if name not in able and kind.abilities.suit(images)}
     names = [name for name, abilities in able.items() if not abilities.ignores_predictors] or list(able)
     return {name: titles.get(name) or LEARNERS.look_up(name).title for name in names}
 

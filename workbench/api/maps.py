@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, Unpack
+from typing import TYPE_CHECKING, TypeAlias, TypeVar, Unpack
 
+import numpy as np
 import pandas as pd
 
 from workbench.api.keywords import TableChoices, spelled_out
@@ -21,7 +22,9 @@ from workbench.options import Options, settings
 from workbench.registry import MAPS, Registry
 from workbench.store.new_patients import Scored
 from workbench.study.fitted_map import FittedMap, Range
+from workbench.study.trained import Trained
 from workbench.study.vectors import make_vectors
+from workbench.views.kit.pictures import MOST_IMAGES, pictured
 from workbench.views.maps.colouring import held_out_shade, scores_table, shade_of
 from workbench.views.maps.drawing import drawing_of, for_projector
 from workbench.views.maps.files import (
@@ -37,8 +40,10 @@ from workbench.views.maps.files import (
 
 if TYPE_CHECKING:
     from workbench.api.comparison import Comparison
+    from workbench.api.models import TrainedModel
     from workbench.charts.theme import Chart
 
+Network: TypeAlias = "str | Path | bytes | TrainedModel"  # a learner's line, or a saved model
 Method = TypeVar("Method", bound=Options)
 
 
@@ -49,7 +54,7 @@ def map(
     *,
     dimensions: int | None = None,
     outcome: bool = True,
-    network: str | None = None,
+    network: "Network | None" = None,
     layer: int | None = None,
     hold_out: float = HOLD_OUT,
     image_width: int | None = None,
@@ -64,8 +69,29 @@ def map(
     watch: Called as the work goes on.
     """
     projection = parse_map(method, dimensions)
-    vectors = make_vectors(as_dataset(data), choices, outcome, network, layer, hold_out, image_width, projection)
+    dataset, described = with_network(data, network)
+    vectors = make_vectors(dataset, choices, outcome, described, layer, hold_out, image_width, projection, watch)
     return PatientMap.of(vectors, projection, watch)
+
+
+def names_a_model(network: str) -> bool:
+    return network.lower().endswith(".wbmodel")
+
+
+def saved_network(network: "Network | None") -> "TrainedModel | None":
+    """The model that is given or named, unless this is a learner's line."""
+    if network is None or (isinstance(network, str) and not names_a_model(network)):
+        return None
+    from workbench.api.models import TrainedModel, open_model
+
+    return network if isinstance(network, TrainedModel) else open_model(network)
+
+
+def with_network(data: Table, network: "Network | None") -> tuple[Dataset, str | Trained | None]:
+    """The table, read as a saved network's new patients are, and the network."""
+    if model := saved_network(network):
+        return new_dataset(data, model.trained.reference), model.trained
+    return as_dataset(data), None if network is None else str(network)
 
 
 def parse_map(method: str | Projection, dimensions: int | None = None) -> Projection:
@@ -164,7 +190,15 @@ class PatientMap(FittedMap):
             return flat_map(drawing, thumbnails, dark)
         from workbench.charts.maps_3d import solid_map
 
-        return solid_map(drawing, dark)
+        return solid_map(drawing, dark, thumbnails)
+
+    def gallery(self, rows: Collection[int]) -> "Chart | None":
+        """The images of the first 48 of these rows, each with its outcome. There are none without pixels."""
+        vectors, some = self.vectors, np.array(list(rows), int)[:MOST_IMAGES]
+        if not len(some) or (images := vectors.images(some)) is None:
+            return None
+        outcomes = [] if vectors.outcome is None else [vectors.outcome[some].astype("str").fillna("").tolist()]
+        return pictured(images, some.tolist(), *outcomes)
 
     def save_chart(
         self,

@@ -12,11 +12,13 @@ import pandas as pd
 
 from workbench.api.comparison import Comparison
 from workbench.api.equations import ModelEquation
+from workbench.api.images import new_highlights
 from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.reasons import PatientReasons
 from workbench.api.tables import NewTable, Table, as_studied, new_dataset, new_reading, with_test
-from workbench.data.dataset import Reading
+from workbench.data.dataset import Dataset, Reading
 from workbench.data.labelling.value_labels import value_labels_of
+from workbench.data.pixels import Pixels
 from workbench.disk.archive import Saved
 from workbench.disk.outputs import DOCUMENT, MODEL
 from workbench.errors import Finding, WorkbenchError, counted, listing
@@ -54,6 +56,7 @@ from workbench.study.separation import SEPARATION, separation_of
 from workbench.study.trained import MOVED, Trained
 from workbench.study.winner import contenders
 from workbench.study.withholding import Withheld, secrets, withheld
+from workbench.views.view import Shown
 
 HOLDS_PATIENTS = (
     "This model holds the predictor values of some training patients. Guard its file as you guard the table."
@@ -85,6 +88,10 @@ class TrainedModel:
         """How to read new patients, so that their labels and lab values are taken as the training table's were."""
         return new_reading(self.trained.reference, asked)
 
+    def opened(self, data: NewTable, reading: Reading | None = None) -> Dataset:
+        """New patients, read and prepared as the training table was."""
+        return new_dataset(data, self.trained.reference, reading)
+
     def predict(self, data: NewTable, carry: Sequence[str] = (), *, explain: bool | str = False) -> pd.DataFrame:
         """Score a file, a Dataset, a DataFrame, or one patient as a dict. `carry` names predictors to copy over too.
 
@@ -102,15 +109,25 @@ class TrainedModel:
         progress: Progress | None = None,
     ) -> Scored:
         """The table of `predict`, with the findings about the new table as a whole."""
-        dataset = new_dataset(data, self.trained.reference, reading)
+        dataset = self.opened(data, reading)
         return scored(self.trained, dataset, [carry] if isinstance(carry, str) else carry, explain, progress)
 
     def reasons(self, patient: NewTable, of_class: str | None = None) -> PatientReasons:
         """Why one patient gets their prediction, with a table, a chart and a caption."""
-        dataset = new_dataset(patient, self.trained.reference, None)
+        dataset = self.opened(patient)
         if len(dataset.frame) > 1:
             raise WorkbenchError("This takes one patient. For a table of them, use predict with explain=True.")
         return PatientReasons.of(self.trained, scored(self.trained, dataset, explain=of_class or True))
+
+    @property
+    def takes_images(self) -> bool:
+        return Pixels.among(self.trained.columns) is not None
+
+    def highlights(
+        self, data: NewTable, rows: Sequence[int] = (), of_class: str | None = None, reading: Reading | None = None
+    ) -> Shown:
+        """The parts of new images that raise or lower their predictions. By default, the first 12 are drawn."""
+        return new_highlights(self.trained, self.opened(data, reading), rows, of_class)
 
     def scores(self) -> pd.DataFrame:
         """The held-out scores of the study that it came from: measure, value, low, high."""

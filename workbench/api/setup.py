@@ -25,7 +25,7 @@ from workbench.study.cohort import Cohort
 from workbench.study.gather import gather, gather_without_outcome
 from workbench.study.lines import LONGEST_NAME, parse_candidate, parse_design, parse_step, with_name, without_name
 from workbench.study.plan import Plan
-from workbench.study.planning import make_plan, make_study
+from workbench.study.planning import for_images, make_plan, make_study
 from workbench.study.review import CODES
 from workbench.study.study import Study
 from workbench.views.kit.wording import filters_in_words
@@ -182,12 +182,13 @@ class Setup:
         return [*(self.choices.get("filters") or ()), filter_line(column, operator, value)]
 
 
-def learners_for(task: str, weka: bool = False) -> dict[str, type[Learner]]:
+def learners_for(task: str, weka: bool = False, images: bool = False) -> dict[str, type[Learner]]:
     """Our learners that can predict such an outcome and, with `weka`, Weka's after them. A key starts its line."""
     kinds = {outcome.kind for outcome in _outcomes(task)}
     schemes = {scheme.short_name(): scheme for scheme in SCHEMES.classes().values()} if weka else {}
     known = LEARNERS.classes() | dict(sorted(schemes.items(), key=lambda pair: pair[0].casefold()))
-    return {name: learner for name, learner in known.items() if learner.abilities.outcomes & kinds}
+    offered = {name: learner for name, learner in known.items() if learner.abilities.suit(images)}
+    return {name: learner for name, learner in offered.items() if learner.abilities.outcomes & kinds}
 
 
 def flags_of(kind: Any) -> dict[str, str] | None:
@@ -227,9 +228,11 @@ def _names_columns(part: object) -> bool:
     return isinstance(part, tuple) and any(map(_names_columns, part))
 
 
-def usual_learners(task: str, preset: str | None = None) -> tuple[str, ...]:
+def usual_learners(task: str, preset: str | None = None, dataset: Dataset | None = None) -> tuple[str, ...]:
     """Those that run where none are named."""
-    return PRESET_LEARNERS[preset] if preset else _outcomes(task)[0].learners
+    return (
+        PRESET_LEARNERS[preset] if preset else (*(for_images(dataset) if dataset else ()), *_outcomes(task)[0].learners)
+    )
 
 
 def with_and_without(learners: Sequence[str], steps: Sequence[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """A flat map of patients, and the charts that explain how it was made."""
 
-import base64
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,14 +11,14 @@ from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, shortened, the
 from workbench.data.dataset import kind_of
 from workbench.data.matching import coded
 from workbench.data.sample import MISSING, OTHER
-from workbench.maps.images import png, spread_out
+from workbench.maps.images import address, spread_out
 from workbench.numerals import as_recorded
 
 MAP_WIDTH, MAP_HEIGHT = 620, 420
 REGION = "region"
 MOST_COLOURS = 12
 THUMBNAILS_ACROSS = 14
-THUMBNAIL_PIXELS = 20
+THUMBNAIL_PIXELS, HOVERED_PIXELS = 24, 48
 TRAINING_OPACITY = 0.3
 LOADINGS_DRAWN = 12
 
@@ -39,6 +38,7 @@ class Drawing:
     total: int
     placed: pd.DataFrame | None = None  # new patients
     selected: bool = False
+    flattering: bool = False  # a saved network was trained on some of these rows
 
     @property
     def faint(self) -> np.ndarray:
@@ -54,6 +54,8 @@ class Drawing:
             notes.append("Only the selected region.")
         if "part" in self.points:
             notes.append("Faint marks are training rows." if self.faint.any() else "Held-out rows only.")
+        if self.flattering:
+            notes.append("The network was trained on these rows, which parts their classes.")
         if self.placed is not None:
             notes.append("Crosses are new patients.")
         return " ".join(notes)
@@ -117,9 +119,9 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
     for at, (title, texts) in enumerate(drawing.hover_texts()):
         table[f"text{at}"] = texts
         tooltip.append(tip(f"text{at}", title))
-    if drawing.images is not None:
-        table["image"] = [_address(image) for image in drawing.images]
-        tooltip += [alt.Tooltip("image:N")] if tooltip else []
+    if drawing.images is not None and tooltip:
+        table["image"] = [address(image, HOVERED_PIXELS, small=True) for image in drawing.images]
+        tooltip.append(alt.Tooltip("image:N"))
     axis = alt.Axis(grid=False, tickCount=6)
     scale = alt.Scale(zero=False, nice=False, padding=16)
     place: dict[str, Any] = {
@@ -132,7 +134,9 @@ def flat_map(drawing: Drawing, thumbnails: bool = False, dark: bool = False) -> 
     dots = dots.encode(**place, **looks, opacity=opacity, **({"tooltip": tooltip} if tooltip else {}))
     layers = [dots.add_params(alt.selection_interval(REGION, encodings=["x", "y"]))]
     if thumbnails and drawing.images is not None:
-        apart = alt.Chart(table.iloc[spread_out(table[["x", "y"]].to_numpy(), THUMBNAILS_ACROSS)]).encode(**place)
+        some = spread_out(table[["x", "y"]].to_numpy(), THUMBNAILS_ACROSS)
+        addresses = [address(image, HOVERED_PIXELS) for image in drawing.images[some]]
+        apart = alt.Chart(table.iloc[some].assign(image=addresses)).encode(**place)
         frames = apart.mark_square(size=(THUMBNAIL_PIXELS + 4) ** 2, opacity=1, invalid="show")
         pictures = apart.mark_image(width=THUMBNAIL_PIXELS, height=THUMBNAIL_PIXELS)
         layers += [frames.encode(color=looks["color"]), pictures.encode(url="image:N", tooltip=tooltip)]
@@ -180,7 +184,3 @@ def _texts(column: pd.Series) -> list[str]:
     if pd.api.types.is_float_dtype(column.dtype):
         return ["–" if pd.isna(value) else as_recorded(value) for value in column]
     return column.astype("str").fillna("–").str.slice(0, 60).tolist()
-
-
-def _address(image: np.ndarray) -> str:
-    return "data:image/png;base64," + base64.b64encode(png(image, max(48 // max(image.shape), 1))).decode()

@@ -12,9 +12,10 @@ import plotly.graph_objects as go
 from workbench.charts.maps import MAP_HEIGHT, TRAINING_OPACITY, Drawing, colour_range
 from workbench.charts.notebook import framed
 from workbench.charts.theme import COLOURS, FONT, GUIDE, Series, themed
+from workbench.charts.thumbnails_3d import thumbnails_mesh
 
 SYMBOLS = ("circle", "diamond")
-CAMERA = {"eye": {"x": 1.3, "y": 1.3, "z": 0.7}, "center": {"x": 0, "y": 0, "z": -0.17}}
+CAMERA: dict[str, dict[str, float]] = {"eye": {"x": 1.3, "y": 1.3, "z": 0.7}, "center": {"x": 0, "y": 0, "z": -0.17}}
 # No logo and no way to send the chart anywhere.
 CONTROLS = {"displaylogo": False, "modeBarButtons": [["toImage", "orbitRotation", "pan3d", "resetCameraDefault3d"]]}
 
@@ -35,12 +36,12 @@ class SolidMap(go.Figure):
             super().show(*arguments, **keywords)
 
 
-def solid_map(drawing: Drawing, dark: bool = False) -> go.Figure:
+def solid_map(drawing: Drawing, dark: bool = False, thumbnails: bool = False) -> go.Figure:
     points, shades, faint = drawing.points, drawing.shades(), drawing.faint
     lines = [[f"{_text(title)}: {_text(text)}" for text in texts] for title, texts in drawing.hover_texts()]
     hover = np.array(["<br>".join(each) for each in zip(*lines, strict=True)] or [""] * len(points), dtype=object)
     size = float(np.clip(160 / len(points) ** 0.5, 2.5, 6))
-    figure = SolidMap()
+    figure, frames = SolidMap(), np.full(len(points), GUIDE)
 
     def add(chosen: np.ndarray, name: str, marker: dict[str, object], by_value: bool = False) -> None:
         for rows, opacity in ((chosen & ~faint, 0.9), (chosen & faint, TRAINING_OPACITY)):
@@ -61,15 +62,18 @@ def solid_map(drawing: Drawing, dark: bool = False) -> go.Figure:
         for place, label in zip(series.places, series.labels, strict=True):
             symbol, colour = divmod(place, len(COLOURS))
             name = "" if drawing.colour is None else label
-            add(
-                (series.table["shade"] == label).to_numpy(), name, {"color": COLOURS[colour], "symbol": SYMBOLS[symbol]}
-            )
+            chosen = (series.table["shade"] == label).to_numpy()
+            add(chosen, name, {"color": COLOURS[colour], "symbol": SYMBOLS[symbol]})
+            frames[chosen] = COLOURS[colour]
     else:
         add(shades.notna().to_numpy(), "", {"coloraxis": "coloraxis"}, by_value=True)
         add(shades.isna().to_numpy(), "", {"color": GUIDE})
         low, high = colour_range(shades)
         bar = {"title": {"text": _text(drawing.colour_title()), "side": "right"}, "thickness": 14, "len": 0.7}
         figure.update_layout(coloraxis={"colorscale": "Viridis", "cmin": low, "cmax": high, "colorbar": bar})
+    if thumbnails and drawing.images is not None:
+        eye = np.array(list(CAMERA["eye"].values()))
+        figure.add_trace(thumbnails_mesh(points[["x", "y", "z"]].to_numpy(), drawing.images, frames.tolist(), eye))
     theme = themed(alt.Chart(), dark).config
     page, ink, grid = theme["background"], theme["text"]["color"], theme["axis"]["gridColor"]
     if drawing.placed is not None:

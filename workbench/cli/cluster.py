@@ -35,7 +35,8 @@ def cluster(
     check_outputs([(CSV, out), (CSV, profiles), (DOCUMENT, chart), (DOCUMENT, dendrogram)], [file], overwrite)
     check_map_files(2, dendrogram)
     check_map_files(projection.dimensions, chart)
-    found = wb.cluster(reading.load(file), method, k=k, watch=show_progress, **vectors.fields(), **table.fields())
+    dataset, described = vectors.opened(file, reading)
+    found = wb.cluster(dataset, method, k=k, watch=show_progress, **described, **table.fields())
     findings = found.findings
     if dendrogram:
         findings += found.save_dendrogram(dendrogram, overwrite=overwrite)

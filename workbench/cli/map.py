@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -27,7 +27,15 @@ Dimensions = Annotated[int | None, Option(metavar="2|3", help="2 for a flat map,
 ChartFile = Annotated[Path | None, Option(metavar="OUT.png", help="Draw the map: PNG, SVG or PDF, or in 3-D HTML.")]
 
 
-class VectorOptions(Flags, options=VECTOR_OPTIONS.values()): ...
+class VectorOptions(Flags, options=VECTOR_OPTIONS.values()):
+    def opened(self, file: Path, reading: ReadingOptions) -> tuple["Dataset", dict[str, Any]]:
+        """The table and these keywords. A saved network is opened first, since it says how to read the table."""
+        from workbench.api.maps import saved_network
+
+        fields = self.fields()
+        if (model := saved_network(fields.get("network"))) is None:
+            return reading.load(file), fields
+        return model.opened(file, wb.Reading.checked(reading.fields(), "the reader")), fields | {"network": model}
 
 
 @dataclass
@@ -77,9 +85,9 @@ def map(
     check_map_files(projection.dimensions, chart, projector, inputs, overwrite)
     if loadings and projection.name != "pca":
         raise WorkbenchError("Only PCA has loadings. Add --method pca.")
-    dataset = reading.load(file)
+    dataset, described = vectors.opened(file, reading)
     colour = colours.chosen(dataset)
-    made = wb.map(dataset, projection, watch=show_progress, **vectors.fields(), **table.fields())
+    made = wb.map(dataset, projection, watch=show_progress, **described, **table.fields())
     new = None if place is None else made.placing(place)
     placed = None if new is None else new.table
     neighbours = None if near is None else made.neighbours(near)

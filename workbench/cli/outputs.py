@@ -47,6 +47,9 @@ class OutputOptions:
     weka_text: Annotated[Path | None, Option(metavar="OUT.txt", help="Write the result as Weka prints one.")] = None
     script: Annotated[Path | None, Option(metavar="OUT.py", help="Write the study as a Python script.")] = None
     save: Annotated[Path | None, Option(metavar="OUT.wbstudy", help="Save the study with its result.")] = None
+    cell_images: Annotated[
+        Path | None, Option(metavar="OUT.png", help="Draw the images of --view 'cell learner=… actual=… called=…'.")
+    ] = None
     overwrite: Overwrite = False
 
     def check(self, *inputs: Path | None) -> None:
@@ -54,6 +57,12 @@ class OutputOptions:
         check_report(self._report_settings(), [*(self.views or ()), *(self.dropped or ())])
         others = [(CSV, self.predictions), (TEXT, self.weka_text), (SCRIPT, self.script), (STUDY, self.save)]
         check_outputs(others, inputs, self.overwrite, self.reports or ())
+        if self.cell_images:
+            from workbench.api.images import check_picture
+
+            check_picture(self.cell_images, inputs, self.overwrite)
+            if [view.name for view in check_report({}, self.views or ()).values()].count("cell") != 1:
+                raise WorkbenchError("--cell-images draws one cell. Add --view 'cell learner=cnn actual=a called=b'.")
 
     def deliver(self, comparison: "Comparison", jobs: int | None = None, new: bool = True) -> "Comparison":
         """Print and write what was asked for. A `new` run goes into the history even if one of those fails."""
@@ -70,6 +79,8 @@ class OutputOptions:
             for line in self.dropped or ():
                 comparison.remove_from_report(line)
             self._write(comparison)
+            for line in (line for line, view in asked.items() if view.name == "cell"):
+                self._draw(comparison, shown[line])
         finally:
             if new:
                 remember(comparison.completed())
@@ -82,6 +93,14 @@ class OutputOptions:
 
     def _report_settings(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in ("title", "notes", "sections", "classes") if getattr(self, key)}
+
+    def _draw(self, comparison: "Comparison", cell: "Shown") -> None:
+        if not self.cell_images:
+            return
+        if (pictured := comparison.with_images(cell)).draw:
+            pictured.save(self.cell_images, filter(None, comparison.inputs()), overwrite=self.overwrite)
+        else:
+            note(f"{self.cell_images} was not written, since the cell is empty or no images are at hand.")
 
     def _write(self, comparison: "Comparison") -> None:
         if self.save:

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from workbench.api.outputs import CSV, save_csv
 from workbench.cli.arguments import File, Overwrite, ReadingOptions, Texts
 from workbench.cli.printing import paragraph, print_findings
+from workbench.errors import WorkbenchError
 
 
 def predict(
@@ -22,17 +23,29 @@ def predict(
     explain_class: Annotated[
         str | None, Option(metavar="LABEL", help="Explain this class's risk, not the positive or the likeliest one's.")
     ] = None,
+    highlights: Annotated[
+        Path | None, Option(metavar="OUT.png", help="Draw what part of each image drove its score: PNG, SVG or PDF.")
+    ] = None,
+    rows: Annotated[
+        list[int] | None, Option("--highlight-row", metavar="ROW", help="An image to draw. By default, the first 12.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Score new patients with a saved model."""
     from workbench import Reading
+    from workbench.api.images import check_picture
     from workbench.api.models import RESEARCH_ONLY, flag_summary, open_model
     from workbench.api.reasons import NOT_CAUSES
 
     CSV.check(out, [model, file], overwrite)
+    check_picture(highlights, [model, file], overwrite)
+    if rows and not highlights:
+        raise WorkbenchError("--highlight-row says which images to draw, so it needs --highlights OUT.png.")
     opened = open_model(model)
-    asked = Reading.checked(reading.fields(), "the reader")
-    scored = opened.score(file, carry or (), asked, explain=explain if explain_class is None else explain_class)
+    dataset = opened.opened(file, Reading.checked(reading.fields(), "the reader"))
+    shown = opened.highlights(dataset, rows or (), explain_class) if highlights else None
+    reasons = explain if explain_class is None or (highlights and not explain) else explain_class
+    scored = opened.score(dataset, carry or (), explain=reasons)
     table = scored.table
     save_csv(table, out, overwrite)
     paragraph(opened.describe())
@@ -40,4 +53,7 @@ def predict(
     paragraph(f"{flag_summary(table)} Saved {out}.")
     if scored.reasons:
         paragraph(f"In each row, 'base' and the columns 'why_…' add up to the prediction. {NOT_CAUSES}")
+    if shown and highlights:
+        shown.save(highlights, [model, file], overwrite=overwrite)
+        paragraph(f"Saved {highlights}. {shown.reading}")
     paragraph(RESEARCH_ONLY)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.dataset import kind_of
-from workbench.data.sample import Predictors
+from workbench.data.sample import Column, Predictors
 from workbench.errors import WorkbenchError
 
 PIXEL = re.compile(r"(?:pixel|pix|px)[ _.-]?(?:(\d{1,4})[ _.x-])?(\d{1,5})(?:[ _.-]([rgb]))?", re.IGNORECASE)
@@ -45,6 +45,11 @@ class Pixels:
         if colours not in ({-1}, {0, 1, 2}) or height * width * len(colours) != len(places):
             return None
         return cls(tuple(places), width, len(colours))
+
+    @classmethod
+    def among(cls, columns: Iterable[Column]) -> Self | None:
+        """Among the predictors that are numbers."""
+        return cls.named(column.name for column in columns if column.labels is None)
 
     @classmethod
     def find(cls, frame: pd.DataFrame, width: int | None = None, predictors: tuple[str, ...] = ()) -> Self | None:

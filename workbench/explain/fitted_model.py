@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from workbench.data.pixels import Pixels
 from workbench.data.sample import Column, Predictors, Sample
 from workbench.data.titles import Titles
 from workbench.explain.descent import Surface, error_surface
@@ -44,13 +45,14 @@ class FittedModel:
     outcome: Outcome
     threshold: float | None
     titles: Titles
+    images: np.ndarray | None = None  # of the sample, where its predictors are pixels
 
     @classmethod
     def of(cls, fit: Refit, moved_threshold: float | None = None) -> "FittedModel":
         cohort, sample = fit.cohort, fit.cohort.sample
         most = np.clip(MOST_CELLS // len(sample.predictors.columns), FEWEST_ROWS, MOST_ROWS)
         drawn = np.random.default_rng(cohort.study.seed).permutation(len(sample))[:most]
-        some = sample.take(drawn)
+        some, pixels = sample.take(drawn), Pixels.among(sample.predictors.columns)
         with one_blas_thread():  # as in the fit, which a path must repeat exactly
             parts = fit.candidate.learner.parts_of(fit.model, fit.training)
             surface = error_surface(parts.path) if parts.path else None
@@ -66,6 +68,7 @@ class FittedModel:
             cohort.outcome,
             threshold_of(fit, moved_threshold),
             Titles.of(cohort.dataset),
+            pixels.images(cohort.dataset.frame, cohort.rows[drawn]) if pixels else None,
         )
         _ = opened.telling_pair  # many predictions, which belong in the app's worker and not in its page
         return opened

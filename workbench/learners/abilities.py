@@ -21,4 +21,9 @@ class Abilities:
     ignores_predictors: bool = False  # everyone gets the same prediction, by design
     cuts_at_half: bool = False  # it names the likelier class, however rare the outcome is
     encodes: bool = False  # it sees the predictors through our Encoding
+    needs_images: bool = False  # its predictors must be pixels
     framing: Framing = AT_HORIZON  # how it takes follow-up, if that is among its outcomes
+
+    def suit(self, images: bool) -> bool:
+        """Whether it is worth offering for a table that has images, or has none."""
+        return images or not self.needs_images

@@ -28,7 +28,7 @@ def projector_files(vectors: np.ndarray, metadata: pd.DataFrame, images: np.ndar
                 f"projector reads at most {LARGEST_SHEET:,}. Filter the rows."
             )
         files["sprite.png"] = png(sheet)
-        height, width = images.shape[1:]
+        height, width = images.shape[1:3]
         config.append(f'sprite {{ image_path: "sprite.png" single_image_dim: {width} single_image_dim: {height} }}')
     files["projector_config.pbtxt"] = "\n  ".join(["embeddings {", *config]).encode() + b"\n}\n"
     return files

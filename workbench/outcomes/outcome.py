@@ -69,6 +69,11 @@ class Outcome:
         """The position of the class that is set against the rest: the named one, or else the positive one."""
         raise WorkbenchError(f"This needs an outcome with classes, and {self.column} {self.being}.")
 
+    def explained(self, values: np.ndarray, label: str | None) -> np.ndarray:
+        """Which of each row's values to give reasons for: the named class's, the leading one, or else the likeliest."""
+        output = self.leading if label is None else self.class_of(label)
+        return self.decide(values, 0) if output is None else np.full(len(values), output)
+
     def compared(self, scheme: Scheme) -> tuple[Measure, ...]:
         """The measures whose differences are tested. The first ranks the learners."""
         raise NotImplementedError

@@ -35,7 +35,8 @@ def no_reasons(trained: Trained) -> str:
     if len(trained.columns) > MOST_PREDICTORS:
         return (
             f"Reasons are given for up to {MOST_PREDICTORS} predictors, and this model has {len(trained.columns):,}. "
-            "Train one on the columns that matter, with the others left out."
+            "Train one on the columns that matter, with the others left out. For images, ask what drove each score "
+            "(--highlights)."
         )
     if trained.background is None:
         return (
@@ -55,9 +56,7 @@ def reasons_for(
 ) -> Reasons:
     """For the class called `label`, or else the positive class, the number, or each patient's likeliest class."""
     assert trained.background is not None
-    outcome, scored = trained.outcome, np.flatnonzero(np.isfinite(values).all(axis=1))
-    output = outcome.leading if label is None else outcome.class_of(label)
-    outputs = outcome.decide(values, 0) if output is None else np.full(len(values), output)
+    outputs, scored = trained.outcome.explained(values, label), np.flatnonzero(np.isfinite(values).all(axis=1))
     base, shares, wanted = np.full(len(values), np.nan), np.full(patients.values.shape, np.nan), outputs[scored]
     base[scored], shares[scored] = shapley_values(
         predict,

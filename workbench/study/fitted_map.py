@@ -66,6 +66,9 @@ class FittedMap:
                 f"{text} The outcome shaped this map, so only the {len(vectors.shown()):,} rows that were held out of "
                 "it can be judged: its training rows would come apart even on noise."
             )
+        if vectors.saved:
+            seen = "was trained on rows of this table, so its classes come apart more than new patients' would"
+            return f"{text} The saved network {seen if vectors.flattering else 'was not changed by these rows'}."
         if vectors.outcome is None:
             return text
         return f"{text} The outcome ({vectors.titles.label(str(vectors.outcome.name))}) played no part in it."

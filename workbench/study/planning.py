@@ -12,6 +12,7 @@ from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, listing, unknown
 from workbench.learners.abilities import CLASSES, FOLLOW_UP
 from workbench.learners.score import EnteredScore, Score
+from workbench.learners.solvers.convnet import has_torch
 from workbench.registry import PRESET_LEARNERS
 from workbench.steps.step import Step, check_step
 from workbench.study.cohort import Cohort
@@ -91,7 +92,7 @@ def make_plan(
     steps = tuple(map(parse_step, cohort.study.steps))
     reworded = dict(zip(study.learners, cohort.study.learners, strict=True))
     chosen = [reworded.get(each, each) if isinstance(each, str) else each for each in learners or study.learners]
-    usual = PRESET_LEARNERS[study.preset] if study.preset else cohort.outcome.learners
+    usual = PRESET_LEARNERS[study.preset] if study.preset else (*for_images(dataset), *cohort.outcome.learners)
     candidates, of_scores = _with_scores_entered(_candidates(chosen or usual, steps, cohort), steps, cohort)
     design = design.settled(cohort)
     study = cohort.study.changed(
@@ -111,6 +112,11 @@ def make_plan(
                 check_values(each.learner, scored)
         folds = [replace(fold, test=np.arange(len(scored.sample))) for fold in folds]
     return Plan(study, cohort, scored, design, tuple(folds), candidates, steps)
+
+
+def for_images(dataset: Dataset) -> tuple[str, ...]:
+    """What joins the usual learners for image files, if it is installed. A table of pixels gets it only by asking."""
+    return ("cnn",) if getattr(dataset.source, "images", None) and has_torch() else ()
 
 
 def _candidates(learners: Iterable[LearnerChoice], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:

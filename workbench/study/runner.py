@@ -36,6 +36,7 @@ NUMERIC_LIBRARIES = {
     "scipy": "scipy",
     "numba": "numba",
     "sklearn": "scikit-learn",
+    "torch": "PyTorch",
 }
 
 
@@ -238,5 +239,6 @@ def _unused_rows(plan: Plan) -> int:
 
 
 def versions() -> dict[str, str]:
-    loaded = {title: sys.modules[name].__version__ for name, title in NUMERIC_LIBRARIES.items() if name in sys.modules}
+    found = {title: getattr(sys.modules.get(name), "__version__", None) for name, title in NUMERIC_LIBRARIES.items()}
+    loaded = {title: str(version) for title, version in found.items() if version}  # PyTorch's is a class of its own
     return {"workbench": VERSION, "Python": platform.python_version(), **loaded}

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.choices import TABLE_CHOICES
+from workbench.choices import HOLD_OUT, TABLE_CHOICES
 from workbench.data.conventions import Conventions
 from workbench.data.dataset import Dataset
 from workbench.data.matching import match
@@ -18,45 +18,31 @@ from workbench.data.ranges import ranges_of
 from workbench.data.sample import Column, Predictors, Sample
 from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, unknown
-from workbench.learners.learner import Preprocessed
-from workbench.learners.mlp import Mlp, MlpModel
 from workbench.maps.neighbours import REDUCTION, WIDEST
-from workbench.maps.projection import FEWEST_ROWS, Projection
+from workbench.maps.projection import FEWEST_ROWS, MapProgress, Projection, Watcher, unwatched
 from workbench.steps.encode import fit_encoding
 from workbench.steps.missing import Blanking
-from workbench.steps.step import Chain, Step, Transform, fit_steps
+from workbench.steps.step import Chain, Step, fit_steps
 from workbench.study.cohort import Cohort
 from workbench.study.designs import RandomSplit
 from workbench.study.gather import gather, gather_without_outcome, no_predictor
+from workbench.study.hidden_layer import Encoder, saved_layer, trained_layer
 from workbench.study.inclusion import include
-from workbench.study.lines import parse_candidate, parse_step
+from workbench.study.lines import parse_step
+from workbench.study.overlap import known_runs
 from workbench.study.planning import make_study
 from workbench.study.reference import Reference
 from workbench.study.study import Study
+from workbench.study.trained import Trained
 from workbench.study.withholding import unnamed
+from workbench.study.written_steps import sided
 
 ABOUT_SCORES = ("few-events", "unknown-outcome", "strongest", "guessed-positive", "formula")
+SEEN = "trained-on"
 ENCODING = (
     "Missing numbers were replaced by the median and marked, and categories became indicators. Numbers were "
     "standardised, with far outliers drawn in, unless they were pixels or a step had set their scale."
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Encoder:
-    """Turns raw predictors into vectors: by the steps and the encoding, and then perhaps by a network's layers."""
-
-    transform: Transform
-    network: MlpModel | None = None
-    layer: int = -1
-
-    def __call__(self, predictors: Predictors) -> Predictors:
-        encoded = self.transform.apply(predictors)
-        if self.network is None:
-            return encoded
-        units = self.network.activations(encoded.values, self.layer)
-        names = (f"unit {at + 1}" for at in range(units.shape[1]))
-        return Predictors(units, tuple(replace(encoded.columns[0], name=name) for name in names))
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +70,12 @@ class Vectors:
     identifiers: tuple[str, ...]
     columns: tuple[Column, ...]  # the predictors with all of their labels, to match new patients
     blanking: Blanking
+    saved: Reference | None = None  # that of a saved network, which reads new patients in its own way
+
+    @property
+    def flattering(self) -> bool:
+        """Whether a saved network is known to have been trained on some of these rows."""
+        return any(each.code == SEEN for each in self.findings)
 
     def shown(self, training: bool = False) -> np.ndarray:
         """The positions of the rows that can be judged fairly, or of all."""
@@ -124,6 +116,8 @@ class Vectors:
 
     @cached_property
     def reference(self) -> Reference:
+        if self.saved:
+            return self.saved
         conventions = Conventions.of(self.dataset, self.predictors.columns)
         return Reference(self.columns, ranges_of(self.predictors), conventions, self.blanking)
 
@@ -132,11 +126,12 @@ def make_vectors(
     dataset: Dataset,
     choices: Mapping[str, Any],
     outcome: bool,
-    network: str | None,
+    network: str | Trained | None,
     layer: int | None,
     hold_out: float,
     image_width: int | None,
     projection: Projection | None = None,
+    watch: Watcher = unwatched,
 ) -> Vectors:
     """See `workbench.map` for the parameters. `projection` is the map that will be drawn of them, if any."""
     for key in choices.keys() - set(TABLE_CHOICES):
@@ -145,6 +140,8 @@ def make_vectors(
         raise WorkbenchError(f"The share held out is {hold_out:g}, but it must be a percentage between 0 and 100.")
     if layer is not None and network is None:
         raise WorkbenchError("A layer belongs to a network. Name one too, such as 'mlp hidden=16,8'.")
+    if isinstance(network, Trained):
+        return _by_saved(dataset, choices, outcome, network, layer, image_width, projection)
     study = make_study(dataset, **choices)
     steps = tuple(map(parse_step, study.steps))
     supervised = network is not None or any(each.supervised for each in (*steps, projection) if each is not None)
@@ -182,7 +179,8 @@ def make_vectors(
         encoder = _encoder(steps, sample, sample.predictors if supervised else predictors, study.seed)
         methods.append(ENCODING)
     else:
-        encoder, text = _network(network, layer, steps, sample, study.seed)
+        watch(MapProgress("Training the network", 0, 1))
+        encoder, text = trained_layer(network, layer, steps, sample, study.seed)
         methods.append(text)
     encoded, blanking = encoder(predictors), Blanking.fitted(steps, sample, study.seed)
     if len(rows) >= FEWEST_ROWS and not np.ptp(encoded.values, axis=0).any():
@@ -207,6 +205,45 @@ def make_vectors(
         columns,
         blanking,
     )
+
+
+def _by_saved(
+    dataset: Dataset,
+    choices: Mapping[str, Any],
+    outcome: bool,
+    model: Trained,
+    layer: int | None,
+    image_width: int | None,
+    projection: Projection | None,
+) -> Vectors:
+    """Nothing is fitted, so every row is shown. The outcome is the model's, if the table has it."""
+    if choices.get("steps"):
+        raise WorkbenchError("A saved model brings its own steps. Leave these out.")
+    if projection and projection.supervised:
+        raise WorkbenchError("A saved network is drawn on a plain map. Leave the supervision out.")
+    encoder, text = saved_layer(model, layer)
+    if outcome and choices.get("target") is None:
+        outcome = model.study.target in dataset.frame
+        choices = {**choices, "target": model.study.target} if outcome else choices
+    plain = make_vectors(dataset, choices, outcome, None, None, HOLD_OUT, image_width, projection)
+    new = model.reference.read(dataset.as_read_for(model.study.source), plain.rows - 1)
+    encoded = encoder(sided(new.matched.predictors, new.dataset, plain.rows - 1, model.study))
+    findings = (*_seen_by(model, dataset), *new.findings, *plain.findings)
+    return replace(plain, encoded=encoded, encoder=encoder, findings=findings, methods=(text,), saved=model.reference)
+
+
+def _seen_by(model: Trained, dataset: Dataset) -> list[Finding]:
+    """A model keeps no list of its patients, but knows its own table, and runs of its rows."""
+    if dataset.source.sha256 != model.study.source.sha256:
+        try:
+            cohort = gather(dataset, model.study.changed(source=dataset.source, test=None), asking=False)
+        except WorkbenchError:  # as when the table has no outcome
+            return []
+        if not known_runs(model.checksums, cohort, model.identifiers):
+            return []
+    seen = "The saved network was trained on rows of this table, whose classes would come apart even on noise."
+    done = "Map patients whom it has not seen, or train a network for the map, which holds some out."
+    return [Finding(SEEN, "inflates", seen, done)]
 
 
 def _gather(dataset: Dataset, study: Study, wanted: bool, needed: bool) -> tuple[Cohort, bool]:
@@ -247,18 +284,3 @@ def _encoder(steps: tuple[Step, ...], sample: Sample, everyone: Predictors, seed
     chain = fit_steps(steps, sample, seed)[0]
     encoding = fit_encoding(chain.apply(everyone))
     return Encoder(Chain((chain, encoding)))
-
-
-def _network(line: str, layer: int | None, steps: tuple[Step, ...], sample: Sample, seed: int) -> tuple[Encoder, str]:
-    candidate = parse_candidate(line, steps)
-    if not isinstance(candidate.learner, Mlp):
-        raise WorkbenchError(f"'{line}' has no hidden layer to map. Give one MLP, such as 'mlp hidden=16'.")
-    hidden = candidate.learner.hidden
-    layer = len(hidden) if layer is None else layer
-    if not 1 <= layer <= len(hidden):
-        raise WorkbenchError(f"There is no hidden layer {layer}: '{line}' has {len(hidden)}, counted from 1.")
-    model = candidate.fit(sample, seed)
-    if not (isinstance(model, Preprocessed) and isinstance(model.model, MlpModel)):
-        raise WorkbenchError("The training patients all have one outcome, so no network can be trained on them.")
-    text = f"Each patient was described by the {hidden[layer - 1]} units of hidden layer {layer} of '{candidate.line}'."
-    return Encoder(model.transform, model.model, layer - 1), text

@@ -1,6 +1,7 @@
 """The two ways to give a model new patients: one typed into a form, or a file of them."""
 
 from datetime import date
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -13,7 +14,7 @@ from workbench.api.outputs import as_csv
 from workbench.api.reasons import NOT_CAUSES, Scored, no_reasons
 from workbench.api.tables import Upload
 from workbench.ui.background import show_job, start_job
-from workbench.ui.display import download, explained, footnote, notice, plain, table, wide_chart
+from workbench.ui.display import chart, download, explained, footnote, notice, plain, table, wide_chart
 from workbench.ui.findings import show_findings
 from workbench.ui.inputs import File, kept, kept_files, number_box
 from workbench.ui.workspace import workspace
@@ -113,6 +114,21 @@ def score_file(model: TrainedModel, key: str) -> None:
     answers = list(scored.columns[scored.columns.get_loc("predicted") :])
     shown = scored[list(dict.fromkeys([*scored.columns[:COLUMNS_FIRST], *answers, *scored.columns]))]
     table(shown[flagged] if only_flagged else shown)
+    if model.takes_images:
+        _highlights(model, key, file, reading)
+
+
+def _highlights(model: TrainedModel, key: str, file: Upload, reading: Reading) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        if not kept(st.toggle, "Show what drove each score", key=f"highlights:{key}", default=False):
+            return
+        tip = "By default, the first 12 images."
+        row = number_box("Of row", key=f"highlights:{key}:row", least=1, whole=True, width=160, help=tip)
+    rows = [] if row is None else [int(row)]
+    draw = partial(model.highlights, file, rows, reading=reading)
+    shown = workspace().memo("highlights", (file, reading, model, row), draw)
+    chart(shown.chart, alt=shown.title)
+    footnote(*shown.notes)
 
 
 def _with_reasons(model: TrainedModel, key: str, file: Upload, reading: Reading) -> Scored | None:

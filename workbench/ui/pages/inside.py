@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from workbench.api.declarations import ENDINGS
+from workbench.api.images import has_images
 from workbench.api.inside import Inside, inside, inside_from, worth_opening
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, plain, table
@@ -26,7 +27,7 @@ def show() -> None:
     result = space.comparison.result if space.comparison and not space.comparison.result.development else None
     compared = [run.name for run in result.runs] if result else []
     dataset = space.dataset if result else need_table()
-    titles = worth_opening(result, others=dataset is not None)
+    titles = worth_opening(result, others=dataset is not None, images=has_images(dataset))
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with controls:
         name = kept(

@@ -72,7 +72,7 @@ def show() -> None:
 def _show(made: PatientMap) -> None:
     left, right = st.columns([5, 2], gap="medium")
     with right:
-        notice(made.summary(), "warning" if made.supervised else "note")
+        notice(made.summary(), "warning" if made.supervised or made.vectors.flattering else "note")
         looks = _looks(made)
         row = number_box(
             "Find the neighbours of row",
@@ -95,15 +95,21 @@ def _show(made: PatientMap) -> None:
             inside = made.within(*region, looks["training"])
             right.caption(f"{len(inside):,} selected. They are listed under the map.")
             st.subheader(f"{len(inside):,} in the selected region", anchor=False)
-            table(inside, "selected patients", headings=column_titles(made.vectors.dataset))
+            _list(made, inside, "selected patients")
         if neighbours is not None:
             st.subheader(f"Row {row} and its nearest neighbours", anchor=False)
             st.caption("The distance is over all that was mapped, so a neighbour may lie some way off on the map.")
-            table(neighbours, "neighbours", headings=column_titles(made.vectors.dataset))
+            _list(made, neighbours, "neighbours")
     with about:
         _explain(made)
     with export:
         _export(made.only(*region) if region else made, looks)
+
+
+def _list(made: PatientMap, patients: pd.DataFrame, name: str) -> None:
+    if (images := made.gallery(patients["row"])) is not None:
+        chart(images, alt=f"The images of the first {name}")
+    table(patients, name, headings=column_titles(made.vectors.dataset))
 
 
 def _looks(made: PatientMap) -> dict[str, Any]:
@@ -117,7 +123,7 @@ def _looks(made: PatientMap) -> dict[str, Any]:
         format_func=lambda pair: pair[1] if pair[0] == "found" else made.vectors.titles.with_name(pair[1]),
     )
     training = made.supervised and kept(st.checkbox, "Show the training rows too", key="map:training", default=False)
-    pictured = made.vectors.pixels is not None and made.projection.dimensions == 2
+    pictured = made.vectors.pixels is not None
     thumbnails = pictured and kept(st.checkbox, "Show thumbnails", key="map:thumbnails", default=True)
     return {"colour": colours[name](), "training": training, "thumbnails": thumbnails}
 
@@ -135,9 +141,8 @@ def _colours(made: PatientMap) -> dict[tuple[str, str], Callable[[], str | pd.Se
         for run in result.runs:
             colours["found", f"{what}: {run.called}"] = partial(made.predictions, space.comparison, run.name)
             colours["found", f"Error: {run.called}"] = partial(made.errors, space.comparison, run.name)
-    return colours | {
-        ("column", name): partial(str, name) for name in dataset.frame if outcome is None or name != first
-    }
+    left_out = {*(() if outcome is None else [first]), *(made.vectors.pixels.columns if made.vectors.pixels else ())}
+    return colours | {("column", name): partial(str, name) for name in dataset.frame if name not in left_out}
 
 
 def _place(made: PatientMap) -> pd.DataFrame | None:

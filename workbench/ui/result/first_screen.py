@@ -7,7 +7,7 @@ import streamlit as st
 from workbench.api.comparison import Comparison
 from workbench.api.declarations import FIRST_SCREEN, ResultView
 from workbench.errors import counted
-from workbench.ui.display import explained, footnote, matrices, notice, say, table, text_table
+from workbench.ui.display import chart, explained, footnote, matrices, notice, say, table, text_table
 from workbench.ui.findings import show_findings
 from workbench.ui.inputs import given
 from workbench.ui.result.panels import switched
@@ -66,5 +66,7 @@ def _matrices(comparison: Comparison, view: ResultView) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 say(inside.reading, width="stretch")
                 st.button("Close the list", type="tertiary", on_click=pick, args=(None,))
+            if inside.draw:
+                chart(inside.chart, alt="The images in this cell")
             risk = st.column_config.NumberColumn(format="percent", step=0.001)
             table(inside.table, "patients", column_config={"risk": risk})

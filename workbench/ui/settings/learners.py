@@ -8,6 +8,7 @@ import streamlit as st
 
 from workbench import Dataset
 from workbench.api.declarations import Options
+from workbench.api.images import has_images
 from workbench.api.setup import (
     COLUMN_FIELDS,
     learners_for,
@@ -35,13 +36,13 @@ TASKS = ("classes", "number")
 
 
 def learners_form(space: Workspace, dataset: Dataset, task: str) -> None:
-    suited, preset = learners_for(task, weka=True), space.asked.get("preset")
+    suited, preset = learners_for(task, weka=True, images=has_images(dataset)), space.asked.get("preset")
     if not suited.keys() & usual_learners(task, preset):
         preset = None  # none of its learners predicts such an outcome
     key = f"learners:{preset or task}"
     if space.choices.pop("adopt-learners", False):
         _adopt(space, key, suited)
-    ticked = space.choices.setdefault(key, list(usual_learners(task, preset)))
+    ticked = space.choices.setdefault(key, list(usual_learners(task, preset, dataset)))
     _tick_list(ticked, suited)
     added, columns = added_learners(space, dataset, task, suited), space.columns
     with st.container():
@@ -91,7 +92,7 @@ def _holds_anywhere(option: str, value: object) -> bool:
 
 def _own_ticks(space: Workspace, task: str) -> list[str]:
     ticked = space.choices.get(f"learners:{task}", [])
-    return [] if tuple(ticked) == usual_learners(task) else ticked
+    return [] if tuple(ticked) == usual_learners(task, dataset=space.dataset) else ticked
 
 
 def _tick_list(ticked: list[str], suited: Mapping[str, type[Options]]) -> None:

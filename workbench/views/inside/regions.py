@@ -24,6 +24,7 @@ from workbench.errors import WorkbenchError
 from workbench.explain.fitted_model import FittedModel
 from workbench.explain.grid import Axis
 from workbench.explain.regions import Regions, over_components, over_predictors
+from workbench.steps.encode import Encoding
 from workbench.views.model_view import ModelView
 from workbench.views.view import Offer, Shown, Switch
 
@@ -49,6 +50,11 @@ class DecisionRegions(ModelView):
     )
     x: Annotated[str | None, _predictors(0)] = Field(None, title="Across", description="The predictor across.")
     y: Annotated[str | None, _predictors(1, apart_from="x")] = Field(None, title="Up", description="The predictor up.")
+
+    @classmethod
+    def applies(cls, model: FittedModel) -> bool:
+        """A plane through pixels holds nothing like an image, so it says little of a network that looks for shapes."""
+        return isinstance(model.chain.transforms[-1], Encoding)
 
     def show(self, model: FittedModel) -> Shown:
         if (self.x is None) != (self.y is None) or (self.components and self.x is not None):

@@ -49,6 +49,7 @@ def drawing_of(
         len(lots),
         placed,
         made.region is not None,
+        vectors.flattering,
     )
 
 
