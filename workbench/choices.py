@@ -83,6 +83,34 @@ class ReadingFields(Fields):
             guessed=True,
         ),
     ] = None
+    image_size: Annotated[
+        str | None,
+        Option(
+            "Image size",
+            "SIZE",
+            "Scale images to this many pixels a side, or to 48x32. By default 32, unless they are small and alike.",
+            guessed=True,
+        ),
+    ] = None
+    image_colour: Annotated[
+        Literal["grey", "colour"] | None, Option("Image colour", "HOW", "Take images as grey or colour.", guessed=True)
+    ] = None
+    image_window: Annotated[
+        str | None,
+        Option(
+            "Image window",
+            "RANGE",
+            "For images of over 8 bits, the values of black and white: '0 to 4095', or 'each' for each image's own.",
+            guessed=True,
+        ),
+    ] = None
+    image_column: Annotated[
+        str | None, Option("Image column", "NAME", "The column that names each row's image, or 'none'.", guessed=True)
+    ] = None
+    damaged_images: Annotated[
+        Literal["refuse", "leave-out"] | None,
+        Option("Damaged images", "HOW", "For images that cannot be read or found: refuse or leave-out.", guessed=True),
+    ] = None
     kinds: Annotated[
         dict[str, Kind],
         Option("Types of columns", "COL=TYPE", "Read a column as number, category, text or date.", flag="--type"),

@@ -129,6 +129,7 @@ DESIGNS = Registry(
         "split": "study.designs:RandomSplit",
         "site": "study.designs:LeaveSiteOut",
         "time": "study.designs:Temporal",
+        "given": "study.designs:GivenSplit",
         "external": "study.designs:External",
     },
 )

@@ -15,6 +15,7 @@ from workbench.data.audit.identifiers import find_free_text, find_identifiers
 from workbench.data.audit.survey import Survey, take_survey
 from workbench.data.dataset import kind_of
 from workbench.data.matching import to_predictors
+from workbench.data.pixels import Pixels, beside_pixels
 from workbench.data.sample import Predictors, Sample
 from workbench.data.titles import Titles
 from workbench.errors import Finding, Question, Remedy, WorkbenchError
@@ -53,6 +54,11 @@ class Inspection:
     def titles(self) -> Titles:
         return Titles.of(self.cohort.dataset)
 
+    @cached_property
+    def pixels(self) -> Pixels | None:
+        """Where the table holds images."""
+        return Pixels.of(self.cohort.dataset)
+
     def classes(self) -> pd.DataFrame:
         """class, rows and positive. It is empty where the outcome is a number or unknown.
 
@@ -65,15 +71,15 @@ class Inspection:
         return table[(counts > 0) | (table.index < len(self.cohort.labels))]
 
     def columns(self) -> pd.DataFrame:
-        """column, type, role, missing, distinct and values, for every column. Identifiers show no values.
+        """column, type, role, missing, distinct and values, for every column but pixels. Identifiers show no values.
 
         Where the codebook has any, the label and the unit come after the column.
         """
         table = distributions.describe_columns(self._survey.sample.predictors, self._withheld)
-        dtypes = self.cohort.dataset.frame.dtypes
+        dtypes = self.cohort.dataset.frame.dtypes[self._survey.names]
         kinds = ["category" if name in self.study.categories else kind_of(dtype) for name, dtype in dtypes.items()]
         table.insert(1, "type", kinds)
-        table.insert(2, "role", list(self.cohort.roles.values()))
+        table.insert(2, "role", [self.cohort.roles[name] for name in self._survey.names])
         table.insert(4, "distinct", self._survey.distinct)
         if self.titles.labels or self.titles.units:
             entries = list(map(self.cohort.dataset.codebook.entry, table["column"]))
@@ -118,7 +124,7 @@ class Inspection:
 
     def summary(self) -> dict[str, "Json"]:
         """What `inspect --json` prints."""
-        cohort, groups = self.cohort, self.cohort.sample.groups
+        cohort, groups, pixels = self.cohort, self.cohort.sample.groups, self.pixels
         return {
             "file": cohort.dataset.source.name,
             "rows": len(cohort.dataset.frame),
@@ -132,6 +138,7 @@ class Inspection:
             "labels": self.classes()["class"].tolist(),
             "counts": self.classes()["rows"].tolist(),
             "question": self.question,
+            **({"images": dict(zip(("height", "width", "channels"), pixels.shape, strict=True))} if pixels else {}),
             "exclusions": [asdict(exclusion) for exclusion in cohort.exclusions],
             "findings": [asdict(finding) for finding in self.findings],
             "columns": self.columns().to_dict("records"),
@@ -143,7 +150,9 @@ class Inspection:
         frame, sample = self.cohort.dataset.frame, self.cohort.sample
         categories = {*self.study.categories, *([self.study.target or ""] if self.study.task == "classes" else [])}
         categories -= {self.study.target} if self.study.cut is not None else set()
-        table = to_predictors(frame.iloc[self.cohort.rows], frame.columns.tolist(), categories, declared=False)
+        table = to_predictors(
+            frame.iloc[self.cohort.rows], beside_pixels(self.cohort.dataset), categories, declared=False
+        )
         return take_survey(Sample(table, sample.y, sample.classes))
 
     @cached_property

@@ -26,6 +26,11 @@ class ReadingChoices(TypedDict, total=False):
     dates: Literal["day-first", "month-first"] | None
     encoding: str | None
     beyond_limits: Literal["limit", "half", "missing"] | None
+    image_size: str | int | None
+    image_colour: Literal["grey", "colour"] | None
+    image_window: str | None
+    image_column: str | None
+    damaged_images: Literal["refuse", "leave-out"] | None
     kinds: Mapping[str, Kind]
     codebook: str | Path | None
     describe: Texts

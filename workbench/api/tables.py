@@ -11,7 +11,9 @@ import pandas as pd
 
 from workbench.api.keywords import ReadingChoices, spelled_out
 from workbench.data import read
-from workbench.data.dataset import Dataset, Reading, Source
+from workbench.data.dataset import NO_IMAGES, Dataset, Reading, Source
+from workbench.data.images.files import zipped
+from workbench.data.images.sniffing import holds_images
 from workbench.data.prepare.other_files import Files, Given
 from workbench.data.prepare.preparation import folding_redcap, prepared
 from workbench.disk.outputs import TABLE
@@ -29,6 +31,16 @@ class Upload:
     name: str
     content: bytes
     others: Mapping[str, Given] = field(default_factory=dict)
+
+    @classmethod
+    def together(cls, files: Sequence[tuple[str, bytes]]) -> "Upload":
+        """Files that were given at once, such as an IDX pair or a table with its images."""
+        if len(files) == 1:
+            return cls(*files[0])
+        content = zipped(files)
+        if not holds_images("", content):
+            raise WorkbenchError("Several files can be opened together only if they hold images. Choose one table.")
+        return cls(f"{len(files):,} files", content)
 
     def open(self, reading: Reading | None = None) -> Dataset:
         return read.load_bytes(self.name, self.content, reading, files=Files(self.others, on_disk=False))
@@ -70,7 +82,7 @@ def load(
 ) -> Dataset:
     """Open a table, and prepare it. What is left out is worked out from the file.
 
-    path: A file, or a DataFrame.
+    path: A file, a folder of images, or a DataFrame.
     files: DataFrames or paths, under the names that `join` and `codebook` call them.
     """
     asked, others = folding_redcap(Reading.checked(reading, "the reader")), Files(files or {})
@@ -113,7 +125,12 @@ def as_studied(data: Table, source: Source, folders: Iterable[Path] = ()) -> Dat
         return as_dataset(data)
     path = data.source.path if isinstance(data, Dataset) else data
     beside = [Path(path).parent] if isinstance(path, str | os.PathLike) else []
-    return as_dataset(data, source.reading, Files.of(source, [*beside, *folders]))
+    files = Files.of(source, [*beside, *folders])
+    if source.images or not is_file or source.reading.image_column:
+        return as_dataset(data, source.reading, files)
+    # Images that have since been put beside the table are no part of the study.
+    dataset = as_dataset(data, source.reading.changed(image_column=NO_IMAGES), files)
+    return replace(dataset, source=dataset.source.changed(reading=dataset.source.reading.changed(image_column=None)))
 
 
 def with_categories(reading: Reading, names: Iterable[str]) -> Reading:
@@ -123,7 +140,12 @@ def with_categories(reading: Reading, names: Iterable[str]) -> Reading:
 
 def new_reading(reference: "Reference", asked: Reading | None = None) -> Reading:
     asked = asked or Reading()
-    asked = asked.changed(beyond_limits=asked.beyond_limits or reference.conventions.used.beyond_limits)
+    used, imaging = reference.conventions.used, reference.conventions.images
+    asked = asked.changed(
+        beyond_limits=asked.beyond_limits or used.beyond_limits,
+        image_column=asked.image_column or used.image_column,
+        **(imaging.reading if imaging else {}),
+    )
     return with_categories(asked, (column.name for column in reference.columns if column.labels))
 
 
@@ -163,6 +185,8 @@ def shared_reading(dataset: Dataset) -> Reading:
     """How to read a test file: with this table's conventions for values, but a layout of its own."""
     asked = dataset.source.reading
     shared = Reading(decimal=asked.decimal, dates=asked.dates, beyond_limits=asked.beyond_limits)
+    shared = shared.changed(image_column=asked.image_column, damaged_images=asked.damaged_images)
+    shared = shared.changed(**dataset.source.images.reading) if dataset.source.images else shared
     categories = dataset.frame.select_dtypes("category").columns
     return with_categories(shared, (name for name in categories if name not in dataset.source.derived))
 

@@ -16,7 +16,10 @@ import workbench as wb
 from workbench.api import keywords
 from workbench.api.keywords import READING_OPTIONS, STUDY_OPTIONS
 
-File = Annotated[Path, Argument(metavar="FILE", help="A table of patients: ARFF, CSV, Excel, SPSS and others.")]
+File = Annotated[
+    Path,
+    Argument(metavar="FILE", help="A table of patients: ARFF, CSV, Excel, SPSS and others. Or a folder of images."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="How many cores to use. By default, all.")]
 TestFile = Annotated[Path | None, Option(metavar="FILE", help="Score on this file, not by cross-validation.")]

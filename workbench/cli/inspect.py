@@ -54,7 +54,8 @@ def inspect(
 def _print_outcome(seen: "Inspection") -> None:
     cohort = seen.cohort
     rows, columns = cohort.dataset.frame.shape
-    say(f"{cohort.dataset.source.name}: {rows:,} rows and {columns:,} columns")
+    size = f"{rows:,} {seen.pixels.words}" if seen.pixels else f"{rows:,} rows and {columns:,} columns"
+    say(f"{cohort.dataset.source.name}: {size}")
     for exclusion in cohort.exclusions:
         say(f"{exclusion.reason}: {exclusion.rows:,} left out")
     if seen.question:

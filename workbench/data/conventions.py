@@ -9,11 +9,12 @@ import pandas as pd
 from pydantic import Field
 
 from workbench.data.codebook import Entry
-from workbench.data.dataset import Dataset, Reading
+from workbench.data.dataset import NO_IMAGES, Dataset, Imaging, Reading
 from workbench.data.files.cells import MISSING, MISSING_AMONG_NUMBERS, Cells, Distinct, as_text
 from workbench.data.files.dates import NOT_A_DATE, parse_counted_date
 from workbench.data.files.numbers import NOT_A_NUMBER, ParsedNumber, flagged_numbers, parse_number
 from workbench.data.matching import coded, find_columns, positions
+from workbench.data.pixels import Pixels
 from workbench.data.prepare.pieces import Piece, with_pieces
 from workbench.data.prepare.recipe import Recipe
 from workbench.data.read import from_frame
@@ -43,6 +44,7 @@ class Conventions(Record):
     used: Reading = Field(default_factory=Reading, description="Its decimal mark, order of dates and rule for limits.")
     knows_units: bool = Field(True, description="Whether units were noted, which models of format 1 did not do.")
     recipe: Recipe = Field(default_factory=Recipe, description="How it was prepared.")
+    images: Imaging | None = Field(None, description="How its image files were scaled.")
 
     @classmethod
     def of(cls, dataset: Dataset, columns: Sequence[Column]) -> Self:
@@ -52,9 +54,15 @@ class Conventions(Record):
         names = [*(each.name for each in columns), *recipe.columns]
         return cls(
             recipe=recipe,
+            images=dataset.source.images,
             entries={name: book.entries[name] for name in names if name in book.entries},
             value_labels={each.name: _meanings(book.value_labels[each.name], each) for each in labelled},
-            used=Reading(decimal=used.decimal, dates=used.dates, beyond_limits=used.beyond_limits),
+            used=Reading(
+                decimal=used.decimal,
+                dates=used.dates,
+                beyond_limits=used.beyond_limits,
+                image_column=NO_IMAGES if dataset.source.reading.image_column == NO_IMAGES else None,
+            ),
         )
 
     def unit(self, name: str) -> str:
@@ -73,6 +81,30 @@ class Conventions(Record):
         seen = "The file does not show whether its decimal mark is a point or a comma."
         done = f"It was taken to be '{self.used.decimal}', as in training. If that is wrong, set the decimal mark."
         return replace(dataset, findings=(*dataset.findings, Finding("decimal-marks", "warning", seen, done)))
+
+    def check_images(self, dataset: Dataset, columns: Sequence[Column]) -> None:
+        """Part of a larger image has the same columns as a small one, so the names alone would let it pass."""
+        ours = Pixels.named(column.name for column in columns) if self.images or dataset.source.images else None
+        if ours is None:
+            return
+        name, theirs = dataset.source.name, Pixels.of(dataset)
+        if theirs is None:
+            raise WorkbenchError(
+                f"{name} has no images, and {ours.words} are needed. Give a folder or a zip of them, or a table that "
+                "names files which lie beside it."
+            )
+        if self.images is None:
+            raise WorkbenchError(
+                f"{name} has image files, but training was on a table of pixels, whose scale they may not share. "
+                "Give a table with the same columns."
+            )
+        given = dataset.source.images
+        if theirs.shape != ours.shape or (given and given.window not in (None, self.images.window or given.window)):
+            how = listing(f"{key}={value!r}" for key, value in self.images.reading.items() if value)
+            raise WorkbenchError(
+                f"{name} was opened as {theirs.words}, and not as the training images were. Give its path, or open it "
+                f"with {how}."
+            )
 
     def conformed(self, dataset: Dataset, columns: Sequence[Column]) -> Conformed:
         """A few rows cannot show what a column is, so each predictor is read as what it was in training."""

@@ -15,6 +15,11 @@ from workbench.data.codebook import Codebook
 from workbench.errors import Finding, Remedy, listing, unknown
 from workbench.options import Record
 
+NO_IMAGES = "none"  # in place of the column that names them
+SMALLEST_SIDE, LARGEST_SIDE = 4, 128
+SIDES = re.compile(r"(\d{1,9})(?: ?[x×] ?(\d{1,9}))?", re.IGNORECASE)
+WINDOW = re.compile(r"(-?\d+(?:\.\d+)?(?:e[+-]?\d\d?)?) to (-?\d+(?:\.\d+)?(?:e[+-]?\d\d?)?)")
+
 
 class Reading(ReadingFields, Record):
     """How to read and prepare a file. What is left as None is worked out from the file."""
@@ -26,6 +31,23 @@ class Reading(ReadingFields, Record):
             return separator
         raise ValueError("it must be one character, such as , or ; or a tab")
 
+    @field_validator("image_size", mode="before")
+    @classmethod
+    def _size(cls, size: object) -> str | None:
+        if size is None:
+            return None
+        found = SIDES.fullmatch(str(size).strip())
+        if found and all(SMALLEST_SIDE <= int(side) <= LARGEST_SIDE for side in filter(None, found.groups())):
+            return found[0]
+        raise ValueError(f"it must be from {SMALLEST_SIDE} to {LARGEST_SIDE} pixels a side, such as 64 or 48x32")
+
+    @field_validator("image_window")
+    @classmethod
+    def _window(cls, window: str | None) -> str | None:
+        if window in (None, "each") or ((ends := WINDOW.fullmatch(str(window))) and float(ends[1]) < float(ends[2])):
+            return window
+        raise ValueError("it must be a rising range such as '0 to 4095', or 'each'")
+
     @field_validator("join", "derive", "describe", mode="before")
     @classmethod
     def _lines(cls, lines: object) -> object:
@@ -35,6 +57,17 @@ class Reading(ReadingFields, Record):
     @classmethod
     def _path(cls, file: object) -> object:
         return os.fspath(file) if isinstance(file, os.PathLike) else file
+
+    @property
+    def image_sides(self) -> tuple[int, int] | None:
+        """The width and the height."""
+        found = SIDES.fullmatch(self.image_size or "")
+        return (int(found[1]), int(found[2] or found[1])) if found else None
+
+    @property
+    def window_ends(self) -> tuple[float, float] | None:
+        found = WINDOW.fullmatch(self.image_window or "")
+        return (float(found[1]), float(found[2])) if found else None
 
     @property
     def preparation(self) -> dict[str, Any]:
@@ -75,6 +108,35 @@ class Change(Record):
     made: dict[str, tuple[str, ...]] = Field({}, description="Each new column, and the table's that it came from.")
 
 
+class Imaging(Record):
+    """How a table's image files became its pixel columns. It names no file."""
+
+    width: int
+    height: int
+    colour: Literal["grey", "colour"]
+    resized: bool = False
+    window: str | None = Field(None, description="As in a Reading, where any image had over 8 bits.")
+    file: str | None = Field(None, description="The column that names the files.")
+    guessed_patient: bool = Field(False, description="Whether the column `patient` was made from their paths.")
+
+    @property
+    def channels(self) -> int:
+        return 3 if self.colour == "colour" else 1
+
+    @property
+    def reading(self) -> dict[str, str | None]:
+        """The fields of a Reading that scale other images in the same way."""
+        return {"image_size": f"{self.width}x{self.height}", "image_colour": self.colour, "image_window": self.window}
+
+    @property
+    def method(self) -> str:
+        """What was done to them, if anything."""
+        size = f"Images were scaled to {self.width} × {self.height} pixels by bilinear interpolation, without cropping."
+        ends = "each image's own range" if self.window == "each" else f"the values from {self.window}"
+        depth = f"Images of more than 8 bits were brought to 8 by spreading {ends} from black to white."
+        return " ".join([*([size] if self.resized else []), *([depth] if self.window else [])])
+
+
 class Source(Record):
     """Enough to find a table again and to tell whether it has changed."""
 
@@ -85,6 +147,7 @@ class Source(Record):
     edition: Literal[1, 2] = Field(1, description="The rules that read it. Files of format 1 do not say, and had 1.")
     others: tuple[OtherFile, ...] = Field((), description="The files that its preparation names.")
     changes: tuple[Change, ...] = Field((), description="What its preparation did, in the order of `PREPARING`.")
+    images: Imaging | None = Field(None, description="Set where its pixels came from images, not from its own cells.")
 
     @property
     def digests(self) -> tuple[str, ...]:

@@ -12,7 +12,8 @@ import pandas as pd
 
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.files.counted_dates import counted_moments
-from workbench.data.sample import Column, Predictors
+from workbench.data.pixels import FEWEST_PIXELS
+from workbench.data.sample import Column, CompactPredictors, Predictors
 from workbench.data.spelling import answers, code_key, initials, label_key
 from workbench.errors import WorkbenchError, listing
 from workbench.options import spell
@@ -37,6 +38,8 @@ def to_predictors(
     Labels that no row has are dropped, unless they are to stay as `declared`.
     """
     dtypes = dict(zip(frame.columns, frame.dtypes, strict=True))
+    if set(categories).isdisjoint(names) and (pixels := _bytes(frame, names)) is not None:
+        return CompactPredictors(pixels, tuple(map(Column, names)))
     kinds = {dtype: kind_of(dtype) for dtype in set(dtypes.values())}
     plain = np.array([kinds[dtypes[name]] == "number" and name not in categories for name in names], dtype=bool)
     values = np.empty((len(frame), len(names)), order="F")
@@ -59,6 +62,8 @@ def match(dataset: Dataset, columns: tuple[Column, ...], rows: np.ndarray | None
     numeric = {name for name, dtype in zip(frame.columns, frame.dtypes, strict=True) if kind_of(dtype) == "number"}
     wants_number = [column.labels is None and not column.date for column in columns]
     plain = np.array([wants and name in numeric for wants, name in zip(wants_number, found, strict=True)], dtype=bool)
+    if plain.all() and (pixels := _bytes(frame, found)) is not None:
+        return Matched(CompactPredictors(pixels, columns), np.broadcast_to(False, pixels.shape))
     values = np.empty((len(frame), len(columns)))
     unseen = np.zeros(values.shape, dtype=bool)
     values[:, plain] = _numbers(frame, [name for name, is_plain in zip(found, plain, strict=True) if is_plain])
@@ -207,6 +212,14 @@ def _converted(
             f"{others} Correct the value, or leave it empty."
         )
     return converted
+
+
+def _bytes(frame: pd.DataFrame, names: Sequence[str]) -> np.ndarray | None:
+    """The pixels of image files as they lie in the frame. No reader of tables gives 8-bit columns."""
+    if len(names) < FEWEST_PIXELS or frame[names[0]].dtype != np.uint8:
+        return None
+    table = frame[list(names)]
+    return np.ascontiguousarray(table.to_numpy()) if (table.dtypes == np.uint8).all() else None
 
 
 def _numbers(frame: pd.DataFrame, names: list[str]) -> np.ndarray:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.matching import find_columns
+from workbench.data.pixels import beside_pixels
 
 
 def as_written(dataset: Dataset, names: Iterable[str], rows: np.ndarray | None = None) -> pd.DataFrame:
@@ -19,7 +20,7 @@ def as_written(dataset: Dataset, names: Iterable[str], rows: np.ndarray | None =
 def beside_predictors(dataset: Dataset, predictors: Collection[str], also: Collection[str] = ()) -> pd.DataFrame:
     """Every column of a new table that is no predictor, and those named in `also`, as written."""
     used = set(find_columns(dataset, list(predictors))) - set(also)
-    return as_written(dataset, (name for name in dataset.frame.columns if name not in used))
+    return as_written(dataset, (name for name in beside_pixels(dataset) if name not in used))
 
 
 def with_columns(first: Mapping[str, Any], table: pd.DataFrame, last: Mapping[str, Any] | None = None) -> pd.DataFrame:

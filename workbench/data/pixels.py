@@ -10,13 +10,16 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from workbench.data.dataset import kind_of
+from workbench.data.dataset import Dataset, Source, kind_of
 from workbench.data.sample import Column, Predictors
 from workbench.errors import WorkbenchError
 
 PIXEL = re.compile(r"(?:pixel|pix|px)[ _.-]?(?:(\d{1,4})[ _.x-])?(\d{1,5})(?:[ _.-]([rgb]))?", re.IGNORECASE)
 COLOURS = "rgb"
 FEWEST_PIXELS = 16
+FEWEST_IN_A_TABLE = 64  # px1 to px25 are as likely to be codes of procedures
+# The columns that stand beside the pixels of image files.
+FILE, CLASS, SPLIT, PATIENT, FAULT = "file", "class", "split", "patient", "image_fault"
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,18 @@ class Pixels:
         return cls.named(column.name for column in columns if column.labels is None)
 
     @classmethod
+    def in_table(cls, names: Iterable[str], source: Source) -> Self | None:
+        """Those of a table's columns that are audited and spoken of as images. The first edition knew of none."""
+        found = cls.named(names) if source.edition > 1 else None
+        return found if found and (source.images or len(found.columns) >= FEWEST_IN_A_TABLE) else None
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self | None:
+        found = cls.in_table(dataset.frame.columns.tolist(), dataset.source)
+        dtypes = set(dataset.frame.dtypes[list(found.columns)]) if found else ()
+        return found if all(kind_of(dtype) == "number" for dtype in dtypes) else None
+
+    @classmethod
     def find(cls, frame: pd.DataFrame, width: int | None = None, predictors: tuple[str, ...] = ()) -> Self | None:
         """Among a table's numbers. With a width, any predictors will do."""
         numeric = [str(name) for name, dtype in frame.dtypes.items() if kind_of(dtype) == "number"]
@@ -78,7 +93,7 @@ class Pixels:
 
     def stack(self, predictors: Predictors) -> np.ndarray:
         """The values by image, line, place and channel. They may be 8-bit, and are not to be written to."""
-        values, names = predictors.values, predictors.names
+        values, names = predictors.held, predictors.names
         if tuple(names) != self.columns:
             values = values[:, pd.Index(names).get_indexer(list(self.columns))]
         return values.reshape(len(values), *self.shape)
@@ -95,6 +110,19 @@ class Pixels:
         least, most = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
         level = 255 * np.nan_to_num((values[rows] - least) / (most - least or 1))
         return (level if self.channels > 1 else 255 - level).round().astype(np.uint8).reshape(shape)
+
+
+def beside_pixels(dataset: Dataset) -> list[str]:
+    """A table's columns, less any that are an image."""
+    pixels = Pixels.of(dataset)
+    hidden = set(pixels.columns if pixels else ())
+    return [name for name in dataset.frame.columns.tolist() if name not in hidden]
+
+
+def without_image(dataset: Dataset) -> np.ndarray:
+    """The rows whose file could not be read. Their pixels mean nothing."""
+    frame = dataset.frame
+    return frame[FAULT].notna().to_numpy() if dataset.source.images and FAULT in frame else np.zeros(len(frame), bool)
 
 
 def _places(names: Iterable[str]) -> dict[str, tuple[int, int, int]]:

@@ -15,6 +15,7 @@ MANY_COLUMNS = 50
 PROBES = 24
 MOST_CODES, ROWS_A_CODE = 10, 10
 NARROWEST_BAND = 10
+IMAGES_AT_ONCE = 1_000
 LAST_DAY = 2_900_000  # in the year 9909
 
 
@@ -24,7 +25,7 @@ class Ranges:
 
     `seen` has the labels that occurred, as positions. It is empty for a number, and a category's bounds are NaN.
     `codes` has the values of each numeric predictor, by position, that held only a few whole numbers. `rows` counts
-    the rows that had a value.
+    the rows that had a value. Of images, `looks` has the rounded bounds of their brightness, then of their contrast.
     """
 
     low: np.ndarray
@@ -34,6 +35,7 @@ class Ranges:
     seen: tuple[tuple[int, ...], ...]
     codes: dict[int, tuple[float, ...]] = field(default_factory=dict)
     rows: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    looks: tuple[float, ...] = ()
 
     def without(self, secret: np.ndarray) -> Self:
         """With no bounds for some predictors. A round bound of record numbers may well be one."""
@@ -53,6 +55,18 @@ class Ranges:
             values = np.ascontiguousarray(predictors.values[:, at])
             strange[:, at] = (values != np.array(known)[:, None]).all(axis=0) & (values == values)
         return strange
+
+    def odd_looks(self, predictors: Predictors) -> dict[str, np.ndarray]:
+        """The images that are far from the usual brightness or contrast, under the words for that."""
+        if not self.looks:
+            return {}
+        (dark, bright, flat, _), (brightness, contrast) = self.looks, _looks(predictors.held)
+        margin = (bright - dark) / 2
+        return {
+            "far darker": brightness < dark - margin,
+            "far brighter": brightness > bright + margin,
+            "far flatter": contrast < flat / 2,
+        }
 
     def in_words(self, at: int, date: bool) -> str:
         bounds = self.low[at], self.high[at]
@@ -79,6 +93,13 @@ class Ranges:
 
 
 def ranges_of(predictors: Predictors) -> Ranges:
+    if predictors.held.dtype == np.uint8:
+        count, none = len(predictors.columns), np.zeros(len(predictors.columns), bool)
+        looks = tuple(end for each in _looks(predictors.held) for end in _rounded(*_usual(np.sort(each))))
+        rows = np.full(count, len(predictors))
+        return Ranges(
+            np.zeros(count), np.full(count, 255.0), none, none, ((),) * count, {}, rows, tuple(map(float, looks))
+        )
     bounds = np.full((len(predictors.columns), 2), np.nan)
     seen, codes = [], {}
     for at, column in enumerate(predictors.columns):
@@ -92,6 +113,14 @@ def ranges_of(predictors: Predictors) -> Ranges:
         seen.append(() if column.labels is None else tuple(np.flatnonzero(np.bincount(values.astype(int))).tolist()))
     signed, rows = (predictors.values < 0).max(axis=0), np.count_nonzero(~np.isnan(predictors.values), axis=0)
     return Ranges(bounds[:, 0].copy(), bounds[:, 1].copy(), signed, rows < len(predictors), tuple(seen), codes, rows)
+
+
+def _looks(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    blocks = (
+        pixels[start : start + IMAGES_AT_ONCE].astype(np.float32) for start in range(0, len(pixels), IMAGES_AT_ONCE)
+    )
+    brightness, contrast = np.hstack([(each.mean(axis=1), each.std(axis=1)) for each in blocks]).astype(float)
+    return brightness, contrast
 
 
 def coarsened(numbers: np.ndarray) -> np.ndarray:

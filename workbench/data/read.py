@@ -1,4 +1,4 @@
-"""Opening a table of patients, from a file, an upload or a DataFrame."""
+"""Opening a table of patients, from a file, an upload, a DataFrame or a folder of images."""
 
 import hashlib
 import os
@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
@@ -20,6 +21,9 @@ from workbench.data.files.formats import open_file
 from workbench.data.files.kinds import typed_frame
 from workbench.data.files.opened import Mends, Opened, PlacedError
 from workbench.data.files.redcap_export import note_redcap
+from workbench.data.images.files import FileSet
+from workbench.data.images.listed import image_columns
+from workbench.data.images.sniffing import holds_images
 from workbench.data.written import spellings
 from workbench.errors import WorkbenchError
 
@@ -32,7 +36,18 @@ EDITION: Final = 2
 def load(path: str | Path, reading: Reading | None = None, files: "Files | None" = None) -> Dataset:
     """`files` finds the other files that a preparation names. By default those are paths."""
     path = Path(path)
+    if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
+        return _load_folder(path.resolve(), reading or Reading(), files)
     return load_bytes(path.name, file_bytes(path), reading, str(path.resolve()), files)
+
+
+def _load_folder(folder: Path, reading: Reading, files: "Files | None") -> Dataset:
+    from workbench.data.images.opening import open_files
+
+    source = Source(name=folder.name, sha256="", path=str(folder), reading=reading, edition=EDITION)
+    with _naming(folder.name):
+        dataset = open_files(FileSet.of_folder(folder), source, partial(_table, reading=reading))
+    return _prepared(dataset, files)
 
 
 def file_bytes(path: Path) -> bytes:
@@ -52,11 +67,24 @@ def load_bytes(
     reading = reading or Reading()
     with _naming(name):
         limits.check_bytes(len(content))
-        opened = open_file(name, content, reading, path)
-        limits.check_shape(len(opened.places), len(opened.columns))
-        frame = typed_frame(opened, reading)
+        if holds_images(name, content):
+            from workbench.data.images.opening import open_content
+
+            source = Source(name=name, sha256="", path=path, reading=reading, edition=EDITION)
+            dataset = open_content(content, source, partial(_table, reading=reading))
+        elif image_columns(dataset := _table(name, content, reading, path)):
+            from workbench.data.images.opening import beside_table
+
+            dataset = beside_table(dataset)
+    return _prepared(dataset, files, content)
+
+
+def _table(name: str, content: bytes, reading: Reading, path: str | None = None) -> Dataset:
+    opened = open_file(name, content, reading, path)
+    limits.check_shape(len(opened.places), len(opened.columns))
+    frame = typed_frame(opened, reading)
     source = Source(name=name, sha256=hashlib.sha256(content).hexdigest(), path=path, reading=reading, edition=EDITION)
-    return _prepared(_dataset(frame, opened, source, content), files, content)
+    return _dataset(frame, opened, source, content)
 
 
 def from_frame(

@@ -1,6 +1,7 @@
 """Patients as plain arrays: the form in which steps and learners see them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -47,7 +48,12 @@ class Predictors:
     columns: tuple[Column, ...]
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.held)
+
+    @property
+    def held(self) -> np.ndarray:
+        """The values as they lie in memory, for whoever can take 8-bit pixels as they are."""
+        return self.values
 
     @property
     def names(self) -> list[str]:
@@ -64,6 +70,26 @@ class Predictors:
         """A copy in which categories and dates are what they were in the table."""
         cells = zip(self.columns, self.values.T, strict=True)
         return pd.DataFrame({column.name: column.typed(values) for column, values in cells})
+
+
+class CompactPredictors(Predictors):
+    """8-bit pixels. Their float64 `values`, at eight times the memory, are made only for the rows that need them."""
+
+    _held: np.ndarray
+
+    def __init__(self, values: np.ndarray, columns: tuple[Column, ...]) -> None:
+        vars(self).update(_held=values, columns=columns)
+
+    @property
+    def held(self) -> np.ndarray:
+        return self._held
+
+    @cached_property
+    def values(self) -> np.ndarray:  # type: ignore[override]
+        return self._held.astype(float, copy=False)
+
+    def take(self, rows: np.ndarray) -> "Predictors":
+        return CompactPredictors(self._held[rows], self.columns)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import pandas as pd
 from workbench.data.audit.names import names_event, names_identifier, names_place, names_trait, words
 from workbench.data.coding import FEW_VALUES, MOST_CLASSES, default_task
 from workbench.data.dataset import Dataset, kind_of
+from workbench.data.pixels import FAULT, PATIENT, SPLIT, beside_pixels
 from workbench.errors import Question, Remedy, WorkbenchError, listing, quoted
 
 OUTCOME_NAMES = ("outcome", "class", "target", "diagnosis", "status")
@@ -19,7 +20,12 @@ BOOKKEEPING = frozenset(("complete", "incomplete", "unverified", "train", "train
 
 def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
     """The column that the file marks; an ARFF file's last; elsewhere one named like an outcome, or the last."""
-    free = [name for name in dataset.frame.columns.tolist() if name not in taken]
+    free = [name for name in beside_pixels(dataset) if name not in taken]
+    if (imaging := dataset.source.images) and {imaging.file, SPLIT, PATIENT, FAULT}.issuperset(beside_pixels(dataset)):
+        raise WorkbenchError(
+            f"The images of {dataset.source.name} have no labels. Put each class in a subfolder of its own, or give a "
+            "table with a column of file names. An IDX file of images needs its file of labels with it."
+        )
     if not free:
         raise WorkbenchError(f"Every column of {dataset.source.name} is set aside, so none can be the outcome.")
     roles = {name: entry.role for name, entry in dataset.codebook.entries.items() if entry.role}
@@ -87,7 +93,7 @@ def two_class_columns(dataset: Dataset, taken: Collection[str]) -> list[str]:
 def _offered(dataset: Dataset, taken: Collection[str]) -> list[str]:
     """A wide table offers its two ends."""
     aside = {name for name, entry in dataset.codebook.entries.items() if entry.role in ("identifier", "bookkeeping")}
-    names = [name for name in dataset.frame.columns.tolist() if name not in taken and name not in aside]
+    names = [name for name in beside_pixels(dataset) if name not in taken and name not in aside]
     return names if len(names) <= COLUMNS_OFFERED else names[: COLUMNS_OFFERED // 2] + names[-COLUMNS_OFFERED // 2 :]
 
 

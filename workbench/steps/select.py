@@ -42,7 +42,7 @@ class Selected(Transform, kind="selected"):
 
     def apply(self, predictors: Predictors) -> Predictors:
         kept = tuple(predictors.columns[index] for index in self.columns.tolist())
-        return Predictors(predictors.values.take(self.columns, axis=1), kept)
+        return type(predictors)(predictors.held.take(self.columns, axis=1), kept)
 
 
 class Select(Step):

@@ -58,7 +58,7 @@ def scored(
     predicted[failed | new.empty] = np.nan
     whole_rows = {
         "its values are too extreme to score": failed,
-        f"{NO_VALUES}, so there is no prediction": new.empty,
+        f"{'it has no image' if trained.conventions.images else NO_VALUES}, so there is no prediction": new.empty,
         **_filtered_out(trained, new.dataset),
     }
     reasons = None
@@ -76,7 +76,7 @@ def scored(
 
 def predicted_values(trained: Trained, patients: Predictors) -> np.ndarray:
     step = max(1, BLOCK_CELLS // len(patients.columns))
-    blocks = (patients.values[start : start + step] for start in range(0, len(patients), step))
+    blocks = (patients.held[start : start + step].astype(float, copy=False) for start in range(0, len(patients), step))
     return np.concatenate(list(as_ready(partial(_predicted, trained, patients.columns), blocks)))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset
 from workbench.data.matching import match
+from workbench.data.pixels import Pixels
 from workbench.data.sample import Predictors, Sample
 from workbench.data.titles import Titles
 from workbench.errors import Finding, Question
@@ -54,6 +55,11 @@ class Cohort:
     @cached_property
     def outcome(self) -> Outcome:
         return self.study.outcome(self.labels, Titles.of(self.dataset))
+
+    @cached_property
+    def pixels(self) -> Pixels | None:
+        """Where its predictors are images."""
+        return Pixels.in_table(self.sample.predictors.names, self.dataset.source)
 
     @property
     def unit(self) -> str:

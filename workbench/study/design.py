@@ -30,6 +30,7 @@ class Design(Options):
     """Decides which rows train and which test, once, for every learner."""
 
     scheme: ClassVar[Scheme]
+    unused: ClassVar[str] = "a later row of a patient who was trained on"  # why a row is on neither side
 
     def columns(self) -> tuple[str, ...]:
         """The columns that it splits by. They are not predictors."""

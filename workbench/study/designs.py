@@ -1,4 +1,4 @@
-"""The study designs: k-fold, leave-one-out, a random split, by site, by time, and an external test file."""
+"""The study designs: k-fold, leave-one-out, a random split, by site, by time, as given, and an external test file."""
 
 from typing import Annotated, ClassVar, Self
 
@@ -9,13 +9,16 @@ from pydantic import AfterValidator, Field
 from workbench.data.audit.horizon import why_unreached
 from workbench.data.dataset import kind_of
 from workbench.data.folds import deal_folds, patients_by_stratum, shuffled_ranks
+from workbench.data.matching import coded_in_use, positions
+from workbench.data.pixels import SPLIT
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, listing
 from workbench.measures.held_out import Scheme
 from workbench.study.cohort import Cohort, classless_of
 from workbench.study.design import Design, Fold
+from workbench.study.images import TESTED
 
-USUAL_FOLDS = 10
+USUAL_FOLDS, IMAGE_FOLDS = 10, 5
 SMALL_TABLE_ROWS = 1000
 SMALL_TABLE_REPEATS = 5
 MOST_FOLDS = 5000
@@ -54,12 +57,13 @@ class KFold(Design):
             rarer = (
                 np.unique(strata, return_counts=True)[1][:2].min() if cohort.study.positive is not None else patients
             )
-            folds = max(2, min(USUAL_FOLDS, int(rarer)))
+            folds = max(2, min(IMAGE_FOLDS if cohort.dataset.source.images else USUAL_FOLDS, int(rarer)))
         if folds > patients:
             raise WorkbenchError(
                 f"{folds} folds need at least {folds} patients, but there are {patients}. Use fewer folds."
             )
-        repeats = self.repeats or (SMALL_TABLE_REPEATS if len(sample) < SMALL_TABLE_ROWS else 1)
+        is_small = len(sample) < SMALL_TABLE_ROWS and not cohort.dataset.source.images
+        repeats = self.repeats or (SMALL_TABLE_REPEATS if is_small else 1)
         return self.changed(folds=folds, repeats=repeats)
 
     def split(self, cohort: Cohort) -> list[Fold]:
@@ -184,6 +188,45 @@ class Temporal(Design):
     def describe(self) -> str:
         earlier = f"the rows before {self.start}" if self.start else f"about the earliest {self.train:g}% of the rows"
         return f"Models were fitted on {earlier} (column '{self.column}'), and scored on later patients."
+
+
+class GivenSplit(Design):
+    name: ClassVar[str] = "given"
+    title: ClassVar[str] = "The split that the data give"
+    scheme: ClassVar[Scheme] = "test-set"
+    unused: ClassVar[str] = "a training row of a patient who is tested, or a copy of a tested row"
+
+    column: str = Field(SPLIT, description="The column that says which part each row belongs to.")
+    test: str | None = Field(None, description="The part that is scored: test, or else validation. The rest train.")
+
+    def columns(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def settled(self, cohort: Cohort) -> Self:
+        parts = coded_in_use(complete_column(cohort, self.column))[1]
+        wanted = TESTED if self.test is None else (self.test,)
+        if not (found := [at for at in positions(wanted, parts).tolist() if at >= 0]):
+            raise WorkbenchError(
+                f"No included row has '{wanted[0]}' as its {self.column}, which holds {listing(parts, 5)}. "
+                "Name the part to test, or choose cross-validation (--design kfold)."
+            )
+        return self.changed(test=parts[found[0]])
+
+    def split(self, cohort: Cohort) -> list[Fold]:
+        codes, parts = coded_in_use(complete_column(cohort, self.column))
+        is_tested = codes == parts.index(str(self.test))
+        test = np.flatnonzero(is_tested)
+        train = without_patients_of(cohort.sample, np.flatnonzero(~is_tested), test)
+        advice = "Choose cross-validation."
+        if len(train) + len(test) < len(codes):
+            advice = f"Patients and copies that are in the test part are not trained on. {advice}"
+        return [checked_fold(cohort, train, test, advice)]
+
+    def describe(self) -> str:
+        return (
+            f"The data came already split (column '{self.column}'). Models were scored on the part '{self.test}', and "
+            "fitted on the other patients."
+        )
 
 
 class External(Design):

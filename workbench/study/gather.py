@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import dropwhile
+from itertools import compress, dropwhile
 
 import numpy as np
 import pandas as pd
@@ -37,10 +37,11 @@ from workbench.study.cohort import Cohort
 from workbench.study.competing import doubting_endings, ending_columns, with_every_ending
 from workbench.study.derived_columns import derived_too_early
 from workbench.study.following import check_new_follow_up, check_timing, checked_follow_up, several_rows, untimed
+from workbench.study.images import Images
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
 from workbench.study.own_columns import OwnColumns, having_scores, scores_of
 from workbench.study.reference import Reference
-from workbench.study.review import check_accepted, review, settled, with_unused_follow_up
+from workbench.study.review import check_accepted, review, review_sizes, settled, with_unused_follow_up
 from workbench.study.row_numbers import with_stand_ins
 from workbench.study.study import Study
 from workbench.study.threshold import RARE_SHARE
@@ -129,8 +130,10 @@ def _audited(
     dataset = _grouped_as_written(dataset, study.group)
     rows, role_of = included.rows, dict.fromkeys(dataset.frame.columns.tolist(), "ignored")
     frame = dataset.frame if len(rows) == len(dataset.frame) else dataset.frame.iloc[rows]
-    names = [name for name in role_of if name != study.target]
-    if not names:
+    images = Images.of(dataset, study, rows, reserved)
+    unsurveyed = {study.target, *(images.unsurveyed() if images else ())}
+    names = [name for name in role_of if name not in unsurveyed]
+    if not (names or images):
         raise WorkbenchError(f"{dataset.source.name} has only one column, so there is nothing to predict it from.")
     table = to_predictors(frame, names, set(study.categories), declared=study.as_declared)
     table = with_stand_ins(sided(table, dataset, rows, study), dataset, study)
@@ -145,25 +148,35 @@ def _audited(
     aside |= tied.keys() - set(study.keep)
     whole = survey
     times = study.timing.columns if study.timing else ()
-    roles = assign_roles(survey, Wishes(study.group, aside, set(study.keep), text, study.as_declared, reserved, times))
+    group = study.group or (images.patient if images and not study.as_declared else None)
+    wishes = Wishes(group, aside, set(study.keep), text, study.as_declared, reserved, times)
+    roles = assign_roles(survey, wishes, images.kinds if images else None)
+    beside = images.beside(compress(survey.names, roles.predictors)) if images else []
     check_no_patient_named(dataset, {*roles.identifiers, *_with_role(dataset, "identifier", ())})
-    survey = survey.pick(roles.predictors)
+    survey = survey.pick(roles.predictors & ~np.isin(survey.names, beside) if beside else roles.predictors)
     survey = replace(survey, sample=replace(survey.sample, groups=roles.groups, people=roles.people))
     predictors = survey.sample.predictors
     acted = [
         *(finding for each in by_file for finding in each.findings()),
         *of_formulas,
-        *offering_one_row(roles.findings, dataset, None if roles.parts else roles.patient),
+        *(
+            [*map(images.reworded, roles.findings), *images.findings(survey.sample, beside)]
+            if images
+            else offering_one_row(roles.findings, dataset, None if roles.parts else roles.patient)
+        ),
     ]
     findings = [*findings, *acted]
-    offers = [] if study.as_declared else derivable(dataset, {*aside, *tied, str(study.target)})
+    offers = [] if study.as_declared or images else derivable(dataset, {*aside, *tied, str(study.target)})
     if predictors.columns:
         _check_width(predictors, study)
         findings += review(survey, dataset, study, coding)
-    elif needs_predictors:
+    elif images:
+        findings += review_sizes(survey.sample, study, coding)
+    predictors = images.added_to(predictors) if images else predictors
+    if needs_predictors and not predictors.columns:
         error = no_predictor(dataset, acted, f"for {study.target}")
         raise Question(f"{error} {offers[0].text}", offers[0].remedies) if offers else error
-    role_of |= dict.fromkeys(survey.names, "predictor")
+    role_of |= dict.fromkeys(predictors.names, "predictor")
     patient = roles.linking if dataset.source.edition == 1 else roles.patient  # a saved result has these roles
     role_of |= {name: role for name, role in ((study.target, "outcome"), (patient, "patient")) if name is not None}
     role_of |= {} if study.timing is None else {study.timing.column: FOLLOW_UP}
@@ -174,8 +187,9 @@ def _audited(
     unused -= {name for name in sources_of(dataset.source.derived, used) if frame[name].dtype.kind in "fM"}
     findings += derived_too_early(dataset, study, whole.sample, rows, used)
     findings += [*offers, *unmatched_values(dataset, study), *with_remedies(dataset, survey.names, unused)]
-    in_rows = Predictors(np.ascontiguousarray(predictors.values), predictors.columns)
+    in_rows = type(predictors)(np.ascontiguousarray(predictors.held), predictors.columns)
     after_outcome = list(dropwhile(lambda role: role != "outcome", role_of.values())).count("predictor")
+    of_images = images.identifiers if images else ()
     cohort = Cohort(
         study,
         dataset,
@@ -188,7 +202,7 @@ def _audited(
         (),
         coding,
         roles.parts,
-        tuple(dict.fromkeys([*roles.identifiers, *_with_role(dataset, "identifier", {study.target})])),
+        tuple(dict.fromkeys([*of_images, *roles.identifiers, *_with_role(dataset, "identifier", {study.target})])),
         None if "patients" in study.accept else roles.question,
         roles.linking,
     )
@@ -256,7 +270,7 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     drop = partial(dropping_from_test, cohort.dataset, test, rows)
     of_file = (replace(finding, seen=f"In the test file: {finding.seen}") for finding in new.dataset.findings)
     findings = [*untimed(included, study, test.source.name), *lacking, *new.findings]
-    findings += [*shared_rows(cohort.sample, sample, partial(drop, "row")), *of_file]
+    findings += [*shared_rows(cohort.sample, sample, partial(drop, "row"), cohort.pixels), *of_file]
     findings = or_left_out(findings, predictors.names, set(study.ignore) - filtered_columns(cohort.dataset, study))
     if patient := _patient_column(cohort, test):
         known = patient_labels(cohort.dataset.frame[patient[0]].iloc[cohort.rows], cohort.patient_parts)

@@ -11,6 +11,7 @@ import numpy as np
 from workbench.data.coding import has_outcome
 from workbench.data.dataset import Dataset
 from workbench.data.filters import Filter, filter_line, parse_filter
+from workbench.data.pixels import without_image
 from workbench.data.sides import by_code
 from workbench.data.target import BLANK
 from workbench.errors import Finding, Remedy, WorkbenchError, counted
@@ -79,6 +80,8 @@ def include(dataset: Dataset, study: Study, target: str | None, is_test: bool = 
     kept, exclusions = np.ones(len(dataset.frame), dtype=bool), []
     if not len(kept):
         raise WorkbenchError(f"{file} names its columns, but has no rows.")
+    if (absent := without_image(dataset)).any():
+        kept, exclusions = ~absent, [Exclusion("No image could be read", int(absent.sum()))]
     for line, meets in _conditions(dataset, study, is_test):
         exclusions.append(Exclusion(f"Did not meet the filter {in_words(line)}", int((kept & ~meets).sum())))
         kept &= meets

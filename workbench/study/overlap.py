@@ -8,6 +8,7 @@ import pandas as pd
 
 from workbench.data.audit.overlap import shared_patients, shared_rows
 from workbench.data.audit.patients import patient_labels
+from workbench.data.pixels import Pixels
 from workbench.data.sample import Sample
 from workbench.errors import Finding, counted
 from workbench.study.cohort import Cohort
@@ -49,7 +50,7 @@ def shared_with(developed: Cohort, cohort: Cohort) -> list[Finding]:
     file = developed.dataset.source.name
     findings = [
         replace(each, seen=each.seen.replace("test file", "validation cohort"), done=LEAVE_OUT)
-        for each in shared_rows(developed.sample, cohort.sample, lambda _: None)
+        for each in shared_rows(developed.sample, cohort.sample, lambda _: None, developed.pixels)
     ]
     names = [name for name in (developed.linking, *developed.identifiers) if name in cohort.identifiers]
     for name in filter(None, names[:1]):
@@ -69,9 +70,13 @@ def shared_with(developed: Cohort, cohort: Cohort) -> list[Finding]:
 
 def _row_hashes(sample: Sample, identifiers: Collection[str]) -> np.ndarray:
     """In single precision, so that a file's last decimals do not matter."""
-    places = [at for at, name in enumerate(sample.predictors.names) if name not in identifiers][:MOST_COLUMNS]
+    places = [at for at, name in enumerate(sample.predictors.names) if name not in identifiers]
+    # The top of an image may be blank.
+    places = (
+        places[:: len(places) // MOST_COLUMNS + 1] if Pixels.named(sample.predictors.names) else places[:MOST_COLUMNS]
+    )
     with np.errstate(over="ignore"):
-        values = np.column_stack([sample.predictors.values[:, places], sample.y]).astype(np.float32) + 0
+        values = np.column_stack([sample.predictors.held[:, places], sample.y]).astype(np.float32) + 0
     frame = pd.DataFrame(np.where(np.isnan(values), np.float32(np.inf), values))
     return pd.util.hash_pandas_object(frame, index=False).to_numpy()
 

@@ -16,9 +16,10 @@ from workbench.learners.solvers.convnet import has_torch
 from workbench.registry import PRESET_LEARNERS
 from workbench.steps.step import Step, check_step
 from workbench.study.cohort import Cohort
-from workbench.study.designs import External, KFold
+from workbench.study.designs import External, GivenSplit, KFold
 from workbench.study.entering import check_values, entered
 from workbench.study.gather import gather, gather_test
+from workbench.study.images import given_test_part
 from workbench.study.lines import LearnerChoice, as_candidate, as_line_if_one, parse_design, parse_step
 from workbench.study.own_columns import scores_of
 from workbench.study.plan import Candidate, Plan
@@ -40,6 +41,8 @@ def make_study(
         given["learners"] = [each if isinstance(each, str) else as_candidate(each).line for each in given["learners"]]
     if test is not None:
         given.setdefault("design", External.name)
+    elif folds is None and repeats is None:
+        given.setdefault("design", usual_design(dataset, given.get("preset")))
     study = Study.checked({**given, "source": dataset.source, "test": test and test.source}, "the study")
     counts = {key: value for key, value in (("folds", folds), ("repeats", repeats)) if value is not None}
     if not counts:
@@ -48,6 +51,11 @@ def make_study(
     if not isinstance(design, KFold):
         raise WorkbenchError(f"Folds and repeats belong to cross-validation, but the design is '{design.name}'.")
     return study.changed(design=design.changed(**counts).line())
+
+
+def usual_design(dataset: Dataset, preset: str | None = None) -> str:
+    """Whoever split images knew which belong together, as their names may no longer show."""
+    return GivenSplit.name if not preset and given_test_part(dataset) else KFold.name
 
 
 def _as_field(key: str, value: Any) -> Any:
@@ -116,7 +124,7 @@ def make_plan(
 
 def for_images(dataset: Dataset) -> tuple[str, ...]:
     """What joins the usual learners for image files, if it is installed. A table of pixels gets it only by asking."""
-    return ("cnn",) if getattr(dataset.source, "images", None) and has_torch() else ()
+    return ("cnn",) if dataset.source.images and has_torch() else ()
 
 
 def _candidates(learners: Iterable[LearnerChoice], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:

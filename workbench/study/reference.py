@@ -1,6 +1,6 @@
 """What new patients are held against, whether they test a learner, are scored by a model or are placed on a map."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Self
 
@@ -12,6 +12,7 @@ from workbench.data.audit.shift import EMPTY, shift_concern, shifts
 from workbench.data.conventions import Conventions
 from workbench.data.dataset import Dataset
 from workbench.data.matching import Matched, find_columns, match
+from workbench.data.pixels import without_image
 from workbench.data.ranges import Ranges, ranges_of
 from workbench.data.sample import Column, Predictors
 from workbench.data.titles import Titles
@@ -19,6 +20,7 @@ from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.steps.missing import Blanking
 
 MOST_FLAGS = 5
+ODD_SHARE = 0.05
 FINE, RAISED, MISSING, UNREAD, UNSEEN, NEW_CODE, LOW, HIGH, SHIFTED = range(9)
 NO_VALUES = "no predictor has a value"
 
@@ -32,6 +34,7 @@ class Arrivals:
     marks: np.ndarray
     empty: np.ndarray
     findings: tuple[Finding, ...]
+    odd_images: dict[str, np.ndarray] = field(default_factory=dict)  # the rows that each warning is about
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +55,12 @@ class Reference:
         """Another unit is refused. `file` is what the findings call the table."""
         if not len(dataset.frame):
             raise WorkbenchError(f"{dataset.source.name} names its columns, but has no rows.")
+        self.conventions.check_images(dataset, self.columns)
         conformed = self.conventions.conformed(dataset, self.columns)
         matched = match(conformed.dataset, self.columns, rows)
+        absent = without_image(dataset)[slice(None) if rows is None else rows]
+        if self.ranges.looks and matched.predictors.held.dtype == np.uint8:
+            return self._images(conformed.dataset, matched, absent, file)
         measured = replace(matched, predictors=self.blanking.apply(matched.predictors))
         self._check_fractions(dataset, measured.predictors)
         values, shifted = measured.predictors.values, shifts(self.ranges, measured)
@@ -73,10 +80,23 @@ class Reference:
         ]
         coded = (marks == NEW_CODE) & np.array([column.name not in shifted for column in self.columns])
         findings += self._concern(coded, "codes that training did not show", file, "They are used as they stand.")
-        return Arrivals(conformed.dataset, matched, marks, gaps.all(axis=1), tuple(findings))
+        return Arrivals(conformed.dataset, matched, marks, gaps.all(axis=1) | absent, tuple(findings))
+
+    def _images(self, dataset: Dataset, matched: Matched, absent: np.ndarray, file: str) -> Arrivals:
+        """An image is judged as a whole, since any one pixel may have any value."""
+        odd = {words: rows & ~absent for words, rows in self.ranges.odd_looks(matched.predictors).items()}
+        counts = [f"{rows.sum():,} {words}" for words, rows in odd.items() if rows.mean() > ODD_SHARE]
+        seen = (
+            f"Of the {counted(len(absent), 'image')} in {file}, some are unlike the training images: {listing(counts)}."
+        )
+        done = "Check that they were taken and exported in the same way."
+        findings = (Finding("test-images", "warning", seen, done),) if counts else ()
+        flags = {f"the image is {words} than those of training": rows for words, rows in odd.items()}
+        return Arrivals(dataset, matched, np.zeros(matched.unseen.shape, np.int8), absent, findings, flags)
 
     def flags(self, arrivals: Arrivals, whole_rows: dict[str, np.ndarray]) -> pd.Categorical:
         """Each row's warnings, after those of `whole_rows`. Rows share few patterns, so each is worded once."""
+        whole_rows = whole_rows | arrivals.odd_images
         cells = np.where(arrivals.empty[:, None] & (arrivals.marks == MISSING), FINE, arrivals.marks).astype(np.int8)
         codes = np.column_stack([*whole_rows.values(), cells]).astype(np.int8, order="C")
         flagged, width = np.flatnonzero(codes.any(axis=1)), codes.shape[1]

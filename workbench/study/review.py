@@ -15,6 +15,7 @@ from workbench.data.audit.values import find_coded_categories, find_odd_values
 from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset
 from workbench.data.positive import default_positive, why_guessed
+from workbench.data.sample import Sample
 from workbench.errors import Finding, unknown
 from workbench.steps.impute import Impute
 from workbench.steps.missing import Missing
@@ -34,6 +35,7 @@ CODES = (
     *("unmatched-filter", "smote-gaps", "score", "score-codes", "no-score", "derivable", "derived-first"),
     *("censoring", "censored-early", "long-horizon", "no-time", "time-codes", "several-follow-ups"),
     "competing-column",
+    *("beside-images", "blank-images", "copies-differ", "test-images"),
 )
 
 
@@ -51,14 +53,20 @@ def review(survey: Survey, dataset: Dataset, study: Study, coding: OutcomeCoding
         *find_odd_values(survey),
         find_coded_categories(survey),
     ]
-    follow_up = survey.sample.follow_up
-    by_horizon = survey.sample if follow_up is None else replace(survey.sample, y=1 * follow_up.case).as_classes()
-    reduced = any(_step_name(line).rpartition(".")[2] in REDUCING_STEPS for line in study.steps)
     return [
         *(finding for concern in concerns for finding in concern.findings(study.accept)),
         *strongest(survey),
         *weka_filters(dataset.relation),
-        *rare_classes(survey.sample, coding.labels, str(study.target), dict(coding.renamed)),
+        *review_sizes(survey.sample, study, coding),
+    ]
+
+
+def review_sizes(sample: Sample, study: Study, coding: OutcomeCoding) -> list[Finding]:
+    follow_up = sample.follow_up
+    by_horizon = sample if follow_up is None else replace(sample, y=1 * follow_up.case).as_classes()
+    reduced = any(_step_name(line).rpartition(".")[2] in REDUCING_STEPS for line in study.steps)
+    return [
+        *rare_classes(sample, coding.labels, str(study.target), dict(coding.renamed)),
         *few_events(by_horizon, coding.labels, reduced),
     ]
 

@@ -89,7 +89,7 @@ def _execute(
         from workbench.study.cluster import on_cluster
 
         return on_cluster(scheduler, work, tasks)
-    affordable = max(2, TABLE_BYTES_IN_FLIGHT // max(1, sample.predictors.values.nbytes))
+    affordable = max(2, TABLE_BYTES_IN_FLIGHT // max(1, 8 * sample.predictors.held.size))
     return as_ready(partial(fit_task, work), tasks, jobs or min(thread_count(None), affordable))
 
 
@@ -125,7 +125,7 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
         reasons = {failure.reason: failure.name for failure in failures}
         raise WorkbenchError("No learner could be fitted. " + " ".join(f"{b}: {a}" for a, b in reasons.items()))
     unused = _unused_rows(plan)
-    extra = (Exclusion("a later row of a patient who was trained on", unused),) if unused else ()
+    extra = (Exclusion(plan.design.unused, unused),) if unused else ()
     test = None if plan.scored is cohort else plan.scored
     findings = [*cohort.findings, *(test.findings if test else ())]
     for run in runs:

@@ -105,7 +105,7 @@ def set_aside(whole: Survey, used: Collection[str], dataset: Dataset, target: st
     """Follow-up in a column that is not `used`, or between two dates. `whole` has every column but the outcome."""
     if not _could_be_status(whole):
         return []
-    aside = whole.is_number & np.array([name not in used for name in whole.names])
+    aside = whole.is_number & np.array([name not in used for name in whole.names], dtype=bool)
     found = _times_in(whole.pick(aside), calm) if aside.any() else []
     return _own(_among(whole, found, dataset, target, calm) or _between_dates(whole, calm), whole, dataset, target)
 

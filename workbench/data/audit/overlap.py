@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.audit.copies import ROWS_JUDGED, beyond_chance, fingerprints
+from workbench.data.audit.image_copies import image_kinds
 from workbench.data.matching import coded_in_use, positions
+from workbench.data.pixels import Pixels
 from workbench.data.sample import Sample
 from workbench.errors import Finding, Remedy, counted
 
@@ -32,7 +34,12 @@ def shared_patients(training: pd.Series, test: pd.Series, drop: Dropping) -> lis
     return [Finding("test-patients", "inflates", seen, ADVICE, (name,), drop((codes >= 0) & is_known[codes]))]
 
 
-def shared_rows(training: Sample, test: Sample, drop: Dropping) -> list[Finding]:
+def shared_rows(training: Sample, test: Sample, drop: Dropping, pixels: Pixels | None = None) -> list[Finding]:
+    if pixels:
+        kinds = image_kinds(np.concatenate([pixels.stack(each.predictors) for each in (training, test)]))
+        copied = np.isin(kinds[len(training) :], kinds[: len(training)])
+        seen = f"{copied.sum():,} of the test file's {counted(len(test), 'image')} are copies of a training image."
+        return _of_twins(copied, seen, drop) if copied.any() else []
     known, asked = training.predictors.values, test.predictors.values
     prints = pd.Index(fingerprints(known))
     twins = np.flatnonzero(pd.Index(fingerprints(asked)).isin(prints))
@@ -43,10 +50,11 @@ def shared_rows(training: Sample, test: Sample, drop: Dropping) -> list[Finding]
     if not certain and len(twins) < 5 + EXCESS * prints.duplicated(keep=False).mean() * len(asked):
         return []
     seen = f"{len(twins):,} of the test file's {counted(len(asked), 'row')} equal a training row in every predictor."
-    remedy = drop(np.isin(np.arange(len(asked)), twins))
-    return [
-        Finding("test-rows", "inflates" if len(twins) >= 0.01 * len(asked) else "warning", seen, ADVICE, (), remedy)
-    ]
+    return _of_twins(np.isin(np.arange(len(asked)), twins), seen, drop)
+
+
+def _of_twins(twins: np.ndarray, seen: str, drop: Dropping) -> list[Finding]:
+    return [Finding("test-rows", "inflates" if twins.mean() >= 0.01 else "warning", seen, ADVICE, (), drop(twins))]
 
 
 def _counts_rows(column: pd.Series) -> bool:

@@ -61,7 +61,8 @@ class Roles:
     linking: str | None
 
 
-def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
+def assign_roles(survey: Survey, wishes: Wishes, images: np.ndarray | None = None) -> Roles:
+    """Where the rows have `images`, that numbers them so that copies are alike, and no other copies are sought."""
     names, unwanted = survey.names, {*wishes.aside, *wishes.reserved, wishes.group}
     aside = np.array([name in unwanted for name in names], dtype=bool)
     kept = np.array([name in wishes.keep for name in names], dtype=bool) & ~aside
@@ -76,15 +77,16 @@ def assign_roles(survey: Survey, wishes: Wishes) -> Roles:
 
     # Keeping a column overrules what was inferred from its values, but a patient's number still groups the rows.
     labelling = [at for at in (*identifiers, *free_text) if not kept[at] or names_patient(names[at])]
-    kinds = row_kinds(survey, (measures & ~aside) | kept)
+    kinds = row_kinds(survey, (measures & ~aside) | kept) if images is None else images
     no_key = kept | np.array([name in wishes.times for name in names], dtype=bool)
     patients, key = _find_patients(survey, wishes.group, labelling, measures, no_key, first_of_kind(kinds))
     for at, each in ((each.column, each) for each in patients if each.column not in identifiers):
         if survey.is_category[at] or (key.labels if key and key.column == at else _runs_on(survey, at)):
             free_text.pop(at, None)
             identifiers[at] = "its values mark patients" if not each.is_set else "its values mark sets of patients"
-    copies = _find_copies(survey, measures, aside, kinds, not patients)
-    groups, findings = _group(survey, wishes, patients, copies)
+    copies = _find_copies(survey, measures, aside, kinds, not patients) if images is None else images
+    copies = None if _count(copies, len(kinds)) == len(kinds) else copies
+    groups, findings = _group(survey, wishes, patients, copies, "row" if images is None else "image")
     people = None
     if groups is not None and any(each.is_set for each in patients):
         people = _group(survey, wishes, [each for each in patients if not each.is_set], copies)[0]
@@ -214,7 +216,7 @@ def _find_copies(
 
 
 def _group(
-    survey: Survey, wishes: Wishes, patients: list[Grouping], copies: np.ndarray | None
+    survey: Survey, wishes: Wishes, patients: list[Grouping], copies: np.ndarray | None, noun: str = "row"
 ) -> tuple[np.ndarray | None, list[Finding]]:
     rows, findings = len(survey.sample), []
     groups = known = None
@@ -235,14 +237,18 @@ def _group(
     both = joined(known, copies)
     if _count(both, rows) < _count(known, rows):
         extra = rows - _count(copies, rows)
-        seen = f"The table has {counted(extra, 'copied row')} in {rows:,}: too like another row to be chance."
+        seen = f"The table has {counted(extra, f'copied {noun}')} in {rows:,}: too like another {noun} to be chance."
         if wishes.as_declared:
             findings.append(
                 Finding("copies", "inflates" if extra >= 0.02 * rows else "note", seen, NOT_GROUPED, remedy=OWN_FOLDS)
             )
         else:
             groups = both
-            findings.append(Finding("copies", "acted", seen, "A row and its copies stay in one fold."))
+            findings.append(
+                Finding(
+                    "copies", "acted", seen, f"{'A' if noun == 'row' else 'An'} {noun} and its copies stay in one fold."
+                )
+            )
     return None if groups is None else numbered(groups), findings
 
 

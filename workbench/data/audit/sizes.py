@@ -84,7 +84,7 @@ def few_events(sample: Sample, labels: tuple[str, ...], reduced: bool) -> list[F
     crowded = events < EVENTS_A_PREDICTOR * predictors
     if events >= FEWEST_EVENTS and not crowded:
         return []
-    seen += f". There {'is' if predictors == 1 else 'are'} {counted(predictors, 'predictor')}."
+    seen += f". There {'is' if predictors == 1 else 'are'} {counted(predictors, 'predictor')}." if predictors else "."
     if reduced and events >= FEWEST_EVENTS:
         return [Finding("few-events", "note", seen, "A step reduces the predictors inside each fold.")]
     most = max(events // EVENTS_A_SELECTED, FEWEST_OF_A_PANEL if predictors > PANEL else FEWEST_SELECTED)

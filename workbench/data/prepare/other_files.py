@@ -11,7 +11,7 @@ from typing import Self, TypeAlias
 import pandas as pd
 
 from workbench.data import read
-from workbench.data.dataset import Dataset, OtherFile, Reading, Source
+from workbench.data.dataset import NO_IMAGES, Dataset, OtherFile, Reading, Source
 from workbench.errors import WorkbenchError
 
 Given: TypeAlias = bytes | pd.DataFrame | str | Path
@@ -84,7 +84,7 @@ class Files:
 
     def table(self, name: str, reading: Reading | None = None) -> Dataset:
         """A file as a table, unprepared."""
-        found = self._found(name)
+        found, reading = self._found(name), (reading or Reading()).changed(image_column=NO_IMAGES)
         if isinstance(found, pd.DataFrame):
             dataset = read.from_frame(found, name, reading)
         elif isinstance(found, Path):
@@ -150,7 +150,8 @@ def place_of(file: Source | OtherFile, folders: Iterable[Path]) -> Path | None:
     # A study may come from anyone, and merely looking at a \\server\share path would contact that server.
     places = [Path(file.path)] if file.path and not file.path.replace("\\", "/").startswith("//") else []
     places += [folder / Path(file.name).name for folder in folders]
-    return next((place for place in places if os.path.isfile(place)), None)  # noqa: PTH113 - it never raises
+    is_there = os.path.exists if isinstance(file, Source) and file.images else os.path.isfile  # they never raise
+    return next((place for place in places if is_there(place)), None)
 
 
 def _same(one: object, other: object) -> bool:

@@ -1,0 +1,1 @@
+"""Opening images: folders, zips, tables that name files, IDX files and .npz files."""
