@@ -57,7 +57,10 @@ class Survival(ResultView):
         None, title="Cut at", description="The risks at which groups part, as 0.1 or 10%, in place of equal groups."
     )
     up_to: float | None = Field(
-        None, gt=0, title="Last time", description="By default as far as follow-up goes, up to three horizons."
+        None,
+        gt=0,
+        title="Last time",
+        description="In the horizon's unit. By default as far as follow-up goes, up to three horizons.",
     )
     small_counts: SmallCounts = False
 

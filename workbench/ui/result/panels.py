@@ -75,7 +75,7 @@ def _panel(comparison: Comparison, view: ResultView) -> None:
         return
     left, right = st.columns([6, 5], gap="medium") if shown.draw and not view.wide else (st.container(), st.container())
     if shown.draw:
-        with left:
+        with left, st.container(key=f"own-screen:{key}"):
             chart(shown.chart, alt=shown.title)
     with right:
         if shown.printed:
@@ -83,7 +83,10 @@ def _panel(comparison: Comparison, view: ResultView) -> None:
         else:
             figures(_cells(shown))
             footnote(*shown.notes)
-        download("Save as CSV", partial(_csv, comparison, view), f"{view.line()}.csv", type="tertiary")
+        with st.container(horizontal=True):
+            download("Save as CSV", partial(_csv, comparison, view), f"{view.line()}.csv", type="tertiary")
+            if shown.draw:
+                download("Save as PNG", partial(_png, comparison, view), f"{view.line()}.png", type="tertiary")
 
 
 def _cells(shown: Shown) -> pd.DataFrame:
@@ -97,6 +100,10 @@ def _csv(comparison: Comparison, view: ResultView) -> bytes:
     """A download leaves the analyst's own screen, so it hides what a report would."""
     shown = comparison.show(view)
     return as_csv(shown.table if view.is_curve else _cells(shown))
+
+
+def _png(comparison: Comparison, view: ResultView) -> bytes:
+    return comparison.show(view).to_bytes("png")
 
 
 def report_button(comparison: Comparison, view: ResultView, key: str) -> None:
