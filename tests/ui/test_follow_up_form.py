@@ -65,6 +65,7 @@ def test_one_press_makes_death_compete_and_a_horizon_in_words_gets_a_hint(opened
     table = table.assign(status=1 * (table.status == "died"), death=1 * (table.status == "transplant"))
     tab = opened(table).set("selectbox", "Role of status", "outcome").set("selectbox", "Role of days", "follow-up")
     tab.set("text_input", "Horizon (days)", "1 year")
-    assert "in days. A year is 365 days." in tab.html("notice error")
+    assert tab.html("notice error").count("in days. A year is 365 days.") == 1
+    assert "First mend the box above" in tab.press("Compare").html("notice error")
     tab.set("text_input", "Horizon (days)", "365").press("death = 1 is a competing event")
     assert study(tab.run()).competing == ("death=1",) and not tab.find("button", "Compare").disabled

@@ -70,6 +70,7 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
     if target and space.asked.get("follow_up"):
         with timing:
             follow_up_row(space, target)
+    in_view = space.mistakes.get("data")  # its box already says what is wrong
     unfinished = prepare_place(space, dataset) + _options(space, dataset, target)
     refusal, plan, is_asking = below.container(), None, False
     with below:
@@ -80,7 +81,8 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
             ask(str(question), question.answers)
             is_asking = True
         except WorkbenchError as error:
-            notice(without_flags(str(error)), "error")
+            if not in_view:
+                notice(without_flags(str(error)), "error")
         else:
             footnote(outline(plan))
             findings = Titles.of(dataset).on_screen(plan.cohort.findings + plan.scored.findings)
@@ -100,7 +102,8 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
             start_comparison(space, plan)
             go_to("result")
         with refusal:
-            notice(f"Nothing was run. {unfinished[0] if plan else 'First mend this:'}", "error")
+            first = "First mend the box above." if in_view else "First mend this:"
+            notice(f"Nothing was run. {unfinished[0] if plan else first}", "error")
     show_table(space, overview)
 
 

@@ -34,7 +34,7 @@ def follow_up_row(space: Workspace, target: str) -> None:
     is_dated = setup.kind(space.asked["follow_up"]) == "date" or space.asked.get("follow_up_from")
     named = (*(space.asked.get("competing") or ()), *(space.asked.get("censored") or ()))
     labels = list(dict.fromkeys([*setup.classes(target), *(each for each in named if "=" in each)]))
-    cells = iter(st.columns([3, *[3] * bool(is_dated), 2, 3, 3], vertical_alignment="top"))
+    cells = iter(st.columns(5 if is_dated else 4, vertical_alignment="top"))
     with next(cells):
         time_box(space, target)
     if is_dated:
