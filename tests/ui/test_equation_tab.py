@@ -20,11 +20,19 @@ def test_a_regression_shows_its_equation_and_another_learner_says_why_not(page_t
     assert "it is not a regression" in html.unescape(tab.html()) and "unit = icu" not in tab.html()
 
 
-def test_a_cox_model_shows_its_hazard_ratios_and_their_check(page_test, tmp_path):
+def test_a_cox_model_is_one_press_from_hazard_ratios_with_intervals(page_test, tmp_path):
     followed()[0].to_csv(path := tmp_path / "followed.csv", index=False)
-    tab = page_test("predict", comparison=wb.compare(path, learners=["cox penalty=0"], **OUTCOME, **QUICK))
-    tab.press("Train the model").finish()
-    ratio = wb.open_model(tab.download("Download the model")).equation().hazard_ratios().iloc[0]
+    tab = page_test("predict", comparison=wb.compare(path, learners=["cox shrinkage=lasso"], **OUTCOME, **QUICK))
+    assert "There are no intervals" in " ".join(
+        each.value for each in tab.press("Train the model").finish().app.caption
+    )
+    tab.press("Fit it with no penalty, for 95% intervals").finish()
+    model, direct = (
+        wb.open_model(tab.download("Download the model")),
+        wb.train(path, "cox penalty=0", **OUTCOME, **QUICK),
+    )
+    assert model.scores().equals(direct.scores()) and model.methods() == direct.methods()
+    ratio = direct.equation().hazard_ratios().iloc[0]
     assert f"({ratio['low']:.2f} to {ratio['high']:.2f})" in tab.html()
     said = " ".join(each.value for each in tab.app.text)
     assert "A check of proportional hazards" in said and "a typical patient" in said and "All together" in tab.html()

@@ -39,11 +39,15 @@ UPDATES = {None: "As the size of the cohort allows", False: "The intercept alone
 
 
 class Chosen(NamedTuple):
-    """A model, the name under which whatever is typed for it is kept, and the comparison that it came from."""
+    """A model, the name under which whatever is typed for it is kept, and the comparison that it came from.
+
+    For a penalised regression of that comparison, `unpenalised` names the learner that is the same with no penalty.
+    """
 
     model: TrainedModel
     key: str
     comparison: Comparison | None = None
+    unpenalised: str = ""
 
 
 def validated_model(result: Result) -> Chosen | None:

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from workbench import Result
 from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, open_model, saveable_learners, train_from
+from workbench.api.unpenalised import train_unpenalised, unpenalised_twins
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import download, explained, notice, plain, text_table
@@ -19,9 +20,10 @@ from workbench.ui.result.export import report_download
 from workbench.ui.result_table import run_key, table_behind
 from workbench.ui.scoring import score_file, score_one
 from workbench.ui.validating import Chosen, validate_tab, validated_model
-from workbench.ui.workspace import run_again, workspace
+from workbench.ui.workspace import Workspace, run_again, workspace
 
 FROM_RESULT, FROM_FILE = "Train one from the result", "Open a saved model"
+LEARNER, TRAIN = "predict:learner", "predict:train"
 
 
 def show() -> None:
@@ -66,15 +68,20 @@ def _trained(result: Result, controls: DeltaGenerator) -> Chosen | None:
     if (dataset := table_behind("train a model")) is None:
         return None
     space, titles = workspace(), {name: result.run(name).called for name in names}
+    twins, by_line = unpenalised_twins(result), {result.run(name).line: name for name in names}
+    added = {twin.name: name for name, twin in twins.items() if twin.line not in by_line}
+    titles |= {twins[name].name: twins[name].title for name in added.values()}
     with controls:
-        tip = "Its threshold and its scores are those of the result."
+        tip = "Its threshold and its scores are those of the result. One that was not compared is scored on its folds."
         shared: dict[str, Any] = {"format_func": titles.get, "width": 300, "help": tip}
-        name = kept(st.selectbox, "Learner", names, key="predict:learner", default=names[0], **shared)
+        name = kept(st.selectbox, "Learner", list(titles), key=LEARNER, default=names[0], **shared)
         job_key, settings = f"train:{name}", (run_key(result), result.moved_threshold)
         job = space.jobs.get(job_key)
         ready = job is not None and job.state == "done" and job.settings == settings
-        if was_pressed("Train the model", type="secondary" if ready else "primary") and not ready:
-            start_job(job_key, f"Training {titles[name]} on all rows", settings, train_from, result, dataset, name)
+        if was_pressed("Train the model", TRAIN, type="secondary" if ready else "primary") and not ready:
+            how = (train_unpenalised, space.comparison, added[name]) if name in added else None
+            title = f"Training {titles[name]} on all rows"
+            start_job(job_key, title, settings, *(how or (train_from, result, dataset, name)))
             run_again()
     if job is None or job.settings[0] != run_key(result):
         return None
@@ -82,7 +89,13 @@ def _trained(result: Result, controls: DeltaGenerator) -> Chosen | None:
         notice("The result's threshold has been moved since this model was trained. Press Train the model again.")
         return None
     model = show_job(job_key)
-    return model and Chosen(model, f"{run_key(result)}:{name}", space.comparison)
+    twin = by_line.get(twins[name].line, twins[name].name) if name in twins else ""
+    return model and Chosen(model, f"{run_key(result)}:{name}", None if name in added else space.comparison, twin)
+
+
+def _train(space: Workspace, name: str) -> None:
+    space.choices[LEARNER] = name
+    space.presses.add(TRAIN)
 
 
 def _opened() -> Chosen | None:
@@ -117,6 +130,13 @@ def _use(chosen: Chosen) -> None:
     with cohort, explained():
         validate_tab(chosen)
     with equation:
+        if chosen.unpenalised:
+            tip = "A penalty rules intervals out. This trains another model, whose predictions may be a little worse."
+            label, pressed = (
+                "Fit it with no penalty, for 95% intervals",
+                partial(_train, workspace(), chosen.unpenalised),
+            )
+            st.button(label, key=f"unpenalised:{key}", help=tip, on_click=pressed)
         show_equation(model, key)
     with about:
         scores, methods = st.columns([2, 3], gap="large")
