@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 from streamlit.testing.v1 import AppTest
 
 import workbench as wb
+from tests.scans import scans
 from tests.store.write_samples import patients
 from workbench.errors import WorkbenchError
 from workbench.explain import regions
@@ -273,11 +274,13 @@ def page_of(opened, name):
 
 @pytest.mark.parametrize("name", MODEL_VIEWS)
 def test_every_view_reaches_the_page_with_an_input_for_each_option(ward, name):
-    opened = wb.inside(ward, next((line for line, names in VIEWS.items() if name in names), "Logistic"))
+    table = scans(40)[0] if name == "highlights" else ward
+    opened = wb.inside(table, next((line for line, names in VIEWS.items() if name in names), "Logistic"))
     page = AppTest.from_function(page_of, args=(opened, name), default_timeout=60).run()
     assert not page.exception and not page.error
     assert page.get("vega_lite_chart") or (name == "text" and (page.code or page.dataframe))
-    assert len(page.selectbox) + len(page.toggle) + len(page.text_input) == len(opened.kind(name).model_fields)
+    inputs = [*page.selectbox, *page.toggle, *page.text_input, *page.multiselect]
+    assert len(inputs) == len(opened.kind(name).model_fields)
 
 
 def test_the_page_keeps_the_axes_apart_and_hides_them_for_components(diagonal):

@@ -18,7 +18,7 @@ from workbench.store.study_file import STUDY, open_study
 from workbench.weka.schemes import parse_scheme
 
 STUDIES, MODELS = sorted(SAMPLES.glob("*/*.wbstudy")), sorted(SAMPLES.glob("*/*.wbmodel"))
-NETWORK_KINDS = {"cnn", "convnet", "exposure"}  # their sample stands apart, since it needs PyTorch
+NETWORK_KINDS = {"cnn", "convnet", "exposure", "pixels-alone"}  # their sample needs PyTorch, so it stands apart
 
 
 def name_of(path):

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, TypeAlias, TypedDict, Unpack
 import pandas as pd
 
 from workbench.api import scripts
-from workbench.api.images import with_images, without_pixels
+from workbench.api.images import with_images
+from workbench.data.pixels import beside_pixels
 from workbench.data.result_csv import csv_bytes
 from workbench.disk.outputs import CSV, DOCUMENT, STUDY
 from workbench.errors import Finding, WorkbenchError
@@ -154,7 +155,8 @@ class Comparison:
         """A list of patients by `row`, beside their values in the table where that is at hand."""
         if self.plan is None:
             return rows
-        values = without_pixels(self.plan.scored).iloc[rows["row"] - 1].reset_index(drop=True)
+        dataset = self.plan.scored.dataset
+        values = dataset.frame[beside_pixels(dataset)].iloc[rows["row"] - 1].reset_index(drop=True)
         beside = {"left_index": True, "right_index": True, "suffixes": ("", " (in the file)")}
         return rows.reset_index(drop=True).merge(values, **beside)
 

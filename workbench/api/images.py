@@ -6,10 +6,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from workbench.data.dataset import Dataset
-from workbench.data.pixels import Pixels
+from workbench.data.pixels import Pixels, without_image
 from workbench.disk.outputs import DOCUMENT, Inputs
 from workbench.errors import WorkbenchError
 from workbench.study.cohort import Cohort
@@ -19,7 +18,7 @@ from workbench.views.view import Shown
 
 
 def has_images(dataset: Dataset | None) -> bool:
-    return dataset is not None and Pixels.find(dataset.frame) is not None
+    return dataset is not None and Pixels.of(dataset) is not None
 
 
 def check_picture(path: Path | None, inputs: Inputs, overwrite: bool) -> None:
@@ -31,15 +30,9 @@ def check_picture(path: Path | None, inputs: Inputs, overwrite: bool) -> None:
         DOCUMENT.check(path, inputs, overwrite)
 
 
-def without_pixels(cohort: Cohort) -> pd.DataFrame:
-    """The table for a list of patients, in which a number for each pixel would bury the rest."""
-    pixels = Pixels.among(cohort.sample.predictors.columns)
-    return cohort.dataset.frame.drop(columns=list(pixels.columns)) if pixels else cohort.dataset.frame
-
-
 def with_images(listed: Shown, cohort: Cohort) -> Shown:
     """`listed` has a `row` and a `risk` for each patient."""
-    pixels, first = Pixels.among(cohort.sample.predictors.columns), listed.table.head(MOST_IMAGES)
+    pixels, first = cohort.pixels, listed.table.head(MOST_IMAGES)
     if pixels is None or first.empty:
         return listed
     images = pixels.images(cohort.dataset.frame, first["row"].to_numpy() - 1)
@@ -51,12 +44,14 @@ def with_images(listed: Shown, cohort: Cohort) -> Shown:
 def new_highlights(trained: Trained, dataset: Dataset, rows: Sequence[int], label: str | None) -> Shown:
     if Pixels.among(trained.columns) is None:
         raise WorkbenchError("This model does not take images. For a table of patients, ask for reasons (--explain).")
-    count = len(dataset.frame)
+    count, unread = len(dataset.frame), without_image(dataset)
     check_count(rows)
     for row in rows:
         if row not in range(1, count + 1):
             raise WorkbenchError(f"There is no image {row}: {dataset.source.name} has {count:,}, counted from 1.")
-    at = np.array(rows, int) - 1 if len(rows) else np.arange(min(count, USUAL_HIGHLIGHTS))
+        if unread[row - 1]:
+            raise WorkbenchError(f"Image {row} of {dataset.source.name} could not be read, so it has no score.")
+    at = np.array(rows, int) - 1 if len(rows) else np.flatnonzero(~unread)[:USUAL_HIGHLIGHTS]
     new = trained.reference.read(dataset.as_read_for(trained.study.source), at)
     pixels = Pixels.find(new.dataset.frame)
     assert pixels

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.data.pixels import Pixels
 from workbench.data.sample import Column, Predictors, Sample
 from workbench.data.titles import Titles
 from workbench.explain.descent import Surface, error_surface
@@ -52,7 +51,7 @@ class FittedModel:
         cohort, sample = fit.cohort, fit.cohort.sample
         most = np.clip(MOST_CELLS // len(sample.predictors.columns), FEWEST_ROWS, MOST_ROWS)
         drawn = np.random.default_rng(cohort.study.seed).permutation(len(sample))[:most]
-        some, pixels = sample.take(drawn), Pixels.among(sample.predictors.columns)
+        some, pixels = sample.take(drawn), cohort.pixels
         with one_blas_thread():  # as in the fit, which a path must repeat exactly
             parts = fit.candidate.learner.parts_of(fit.model, fit.training)
             surface = error_surface(parts.path) if parts.path else None

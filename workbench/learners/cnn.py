@@ -19,8 +19,7 @@ from workbench.learners.rows import all_rows, inner_splits
 from workbench.learners.scoring import BLOCK_ROWS, ScoringLearner, ScoringModel
 from workbench.learners.solvers.convnet import ConvNet, Exposure, require_torch
 from workbench.learners.training import Training
-from workbench.steps.select import Selected
-from workbench.steps.step import Chain, Transform
+from workbench.steps.step import Transform
 
 # From so many images: into how many parts they are dealt, how many nets each leave one part out, and the batch.
 # Few images need several nets, so that enough are held out to stop and calibrate on.
@@ -29,6 +28,18 @@ IMAGES_A_CYCLE, FEWEST_EPOCHS, MOST_EPOCHS, MOST_CYCLES = 18_000, 8, 30, 3
 LAST_SIDE = 4  # by default, blocks halve the image until it is no larger
 FIRST_FILTERS = 16
 SIDE_A_SHIFT = 14
+
+
+@dataclass(frozen=True, eq=False)
+class PixelsAlone(Transform, kind="pixels-alone"):
+    """In place of the Encoding: the pixels in their order. Those of 8 bits stay so, until a batch needs them."""
+
+    columns: np.ndarray
+
+    def apply(self, predictors: Predictors) -> Predictors:
+        in_order = np.array_equal(self.columns, np.arange(len(predictors.columns)))
+        values = predictors.held if in_order else predictors.held.take(self.columns, axis=1)
+        return Predictors(values, tuple(predictors.columns[at] for at in self.columns.tolist()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +135,8 @@ class Cnn(ScoringLearner):
         schedule = Schedule(epochs, cycles, stops_early, batch, self.learning_rate, self.dropout, shift)
         exposure = Exposure.of(rows.x, pixels.shape)
         course = train_nets(nets, splits, exposure, schedule, rng)
-        link = fitted_link(rows.response, len(rows), course.scores, *held_out_of(splits))
+        # Few of each class are held out, so many classes are softened only as much in all as two would be.
+        link = fitted_link(rows.response, len(rows), course.scores, *held_out_of(splits), min(2 / outputs, 1))
         tuned = self.open_options(blocks=len(filters), filters=filters[0], shift=shift, epochs=course.kept)
         return CnnModel(link, tuned, exposure, course.nets, course.kept, *course.losses.T.copy())
 
@@ -181,6 +193,4 @@ def _pixels_of(predictors: Predictors) -> Pixels:
 
 
 def _pixels_alone(predictors: Predictors, weights: np.ndarray | None) -> Transform:
-    """In place of the Encoding: the pixels in their order, with no copy if that is how they stand."""
-    names, wanted = predictors.names, list(_pixels_of(predictors).columns)
-    return Chain() if names == wanted else Selected(pd.Index(names).get_indexer(wanted))
+    return PixelsAlone(pd.Index(predictors.names).get_indexer(list(_pixels_of(predictors).columns)))

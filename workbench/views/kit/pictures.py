@@ -62,9 +62,9 @@ def highlights(
 def _chart(table: pd.DataFrame, images: np.ndarray, heats: list[np.ndarray], outcome: Outcome) -> "Chart":
     from workbench.charts.images import gallery, tinted
 
-    figure = "{:.1%}".format if outcome.labels else "{:.4g}".format
+    what, figure = ("Risk of", "{:.1%}".format) if outcome.labels else ("Predicted", "{:.4g}".format)
     captions = [
-        (f"Row {row}: {name}", f"{figure(value)}; {figure(without)} without a patch")
+        (f"Row {row}", f"{what} {name}: {figure(value)}", f"Without the strongest patch: {figure(without)}")
         for row, name, value, without in table[["row", "explains", "prediction", "without"]].itertuples(index=False)
     ]
     return gallery(images, captions, np.array([tinted(*pair) for pair in zip(images, heats, strict=True)]))
