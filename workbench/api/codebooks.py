@@ -12,6 +12,7 @@ from workbench.data.dataset import Dataset, kind_of
 from workbench.data.filters import filter_line, parse_filter
 from workbench.data.labelling.description import Description, by_column, checked_values
 from workbench.data.labelling.tables import codebook_frame, descriptions
+from workbench.data.pixels import beside_pixels
 from workbench.data.result_csv import csv_bytes
 from workbench.data.titles import Titles as Titles
 from workbench.disk.outputs import Output
@@ -80,9 +81,9 @@ def codebook(data: Table) -> TableCodebook:
 
 
 def column_titles(dataset: Dataset) -> dict[str, str]:
-    """Each column's label and unit, with its name, for a list to pick from."""
+    """Each column's label and unit, with its name, for a list to pick from. Pixels are not offered."""
     titles = Titles.of(dataset)
-    return {name: titles.with_name(name) for name in dataset.frame.columns.tolist()}
+    return {name: titles.with_name(name) for name in beside_pixels(dataset)}
 
 
 def reworded(choices: Mapping[str, Any], target: str | None, before: Dataset, after: Dataset) -> dict[str, Any]:

@@ -189,10 +189,10 @@ class TrainedModel:
 
     def describe(self) -> str:
         """What it predicts, from what, and at which threshold."""
-        trained, study, count = self.trained, self.trained.study, len(self.trained.columns)
+        trained, study = self.trained, self.trained.study
         text = (
             f"{learner_title(trained)} predicts {trained.titles.title(str(study.target))}{trained.outcome.by_when} "
-            f"from {counted(count, 'predictor')}. "
+            f"from {trained.predictors_in_words}. "
             f"It was trained on {trained.rows:,} rows of {study.source.name} on {trained.created[:10]}."
         )
         text = f"{text} {trained.conventions.recipe.needs(each.name for each in trained.columns)}".strip()
@@ -317,6 +317,11 @@ def fitted_model(result: Result, cohort: Cohort, candidate: Candidate) -> Traine
     fit = refit(safe.cohort, replace(candidate, steps=tuple(map(safe.step_to_fit, candidate.steps))))
     reference = Reference.of(cohort.dataset, safe.cohort.sample.predictors, Blanking.of(fit.training.prepared()[0]))
     told, model = _retelling(candidate, safe), candidate.learner.examined(fit.model, fit.training).for_new_patients()
+    if study.source.images and model.holds_patients():
+        raise WorkbenchError(
+            f"{candidate.title} keeps single training images, or values from them, so its model cannot be saved. "
+            "It can still be compared. To save a model, choose another learner, such as cnn, mlp or logistic."
+        )
     measured = reference.blanking.apply(safe.cohort.sample.predictors)
     account = account_of(result, run, safe.cohort, measured, model)
     trained = Trained(

@@ -12,9 +12,11 @@ from workbench.api.setup import Role
 from workbench.data.audit.distributions import MISSING, MOST_LABELS, Strata, distribution
 from workbench.data.dataset import Dataset, Kind, kind_of
 from workbench.data.matching import to_predictors
+from workbench.data.pixels import Pixels, beside_pixels
 from workbench.data.sample import Predictors
 from workbench.data.titles import Titles
 from workbench.errors import WorkbenchError
+from workbench.maps.images import address
 from workbench.steps.missing import Blanking
 from workbench.study.cohort import Cohort
 from workbench.study.gather import ALL_ROWS
@@ -39,6 +41,16 @@ class Glance:
     on_a_scale: bool = False
 
 
+@dataclass(frozen=True)
+class Strip:
+    """Some of a class's `count` images: their rows, from 1, and their pictures as addresses for a page."""
+
+    label: str
+    count: int
+    rows: list[int]
+    addresses: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Overview:
     """Without a `cohort`, the choices cannot be applied as they stand, and every row is shown as of one class."""
@@ -50,11 +62,10 @@ class Overview:
 
     @cached_property
     def roles(self) -> dict[str, Role]:
-        roles: dict[str, Role] = dict.fromkeys(self.dataset.frame.columns.tolist(), "predictor")
+        roles: dict[str, Role] = dict.fromkeys(beside_pixels(self.dataset), "predictor")
         found = self.cohort.roles if self.cohort else dict.fromkeys(self.study.ignore, "ignored")
-        roles.update(
-            (name, "score" if role == SCORE else "left out") for name, role in found.items() if role != "predictor"
-        )
+        others = {name: role for name, role in found.items() if role != "predictor" and name in roles}
+        roles.update((name, "score" if role == SCORE else "left out") for name, role in others.items())
         if patient := self.cohort.linking if self.cohort else None:
             roles[patient] = "patient"
         if self.study.group:
@@ -72,6 +83,21 @@ class Overview:
     @property
     def classes(self) -> tuple[str, ...]:
         return self._strata.labels
+
+    @cached_property
+    def pixels(self) -> Pixels | None:
+        return Pixels.of(self.dataset)
+
+    def thumbnails(self, images: int, classes: int, side: int) -> list[Strip]:
+        """For the first so many classes, images from evenly spaced rows."""
+        assert self.pixels
+        rows, strips = self.cohort.rows if self.cohort else np.arange(len(self.dataset.frame)), []
+        for at, label in enumerate(self.classes[:classes]):
+            if len(own := rows[self._strata.of_row == at]):
+                some = own[np.linspace(0, len(own) - 1, min(images, len(own))).astype(int)]
+                pictures = [address(each, 2 * side) for each in self.pixels.images(self.dataset.frame, some)]
+                strips.append(Strip(label, len(own), (some + 1).tolist(), pictures))
+        return strips
 
     def matching(self, text: str) -> list[str]:
         """The columns with this text in their name or label, or with this role."""

@@ -12,6 +12,7 @@ from workbench.data.coding import MOST_CLASSES, default_task
 from workbench.data.dataset import Dataset, Kind, kind_of
 from workbench.data.filters import filter_line
 from workbench.data.matching import coded
+from workbench.data.pixels import predictors_in_words
 from workbench.data.target import ANSWERS, default_target, outcome_candidates
 from workbench.data.timing import Timing
 from workbench.data.titles import Titles
@@ -25,7 +26,7 @@ from workbench.study.cohort import Cohort
 from workbench.study.gather import gather, gather_without_outcome
 from workbench.study.lines import LONGEST_NAME, parse_candidate, parse_design, parse_step, with_name, without_name
 from workbench.study.plan import Plan
-from workbench.study.planning import for_images, make_plan, make_study
+from workbench.study.planning import for_images, make_plan, make_study, usual_design
 from workbench.study.review import CODES
 from workbench.study.study import Study
 from workbench.views.kit.wording import filters_in_words
@@ -46,6 +47,9 @@ class Setup:
     dataset: Dataset
     choices: Mapping[str, Any]
     test: Dataset | None = None
+
+    def usual_design(self) -> str:
+        return usual_design(self.dataset, self.choices.get("preset"))
 
     def study(self) -> Study:
         self.check_outcome()
@@ -230,9 +234,7 @@ def _names_columns(part: object) -> bool:
 
 def usual_learners(task: str, preset: str | None = None, dataset: Dataset | None = None) -> tuple[str, ...]:
     """Those that run where none are named."""
-    return (
-        PRESET_LEARNERS[preset] if preset else (*(for_images(dataset) if dataset else ()), *_outcomes(task)[0].learners)
-    )
+    return PRESET_LEARNERS[preset] if preset else for_images(dataset, _outcomes(task)[0].learners)
 
 
 def with_and_without(learners: Sequence[str], steps: Sequence[str]) -> list[str]:
@@ -254,13 +256,13 @@ def outline(plan: Plan) -> str:
     counts = [f"{size:,} '{label}'" for size, label in sizes if size or label in plan.cohort.labels]
     by_when = plan.cohort.outcome.by_when and f",{plan.cohort.outcome.by_when}"
     filters, dropped = filters_in_words(study.filters)
-    predictors = list(plan.cohort.roles.values()).count("predictor")
+    predictors = [name for name, role in plan.cohort.roles.items() if role == "predictor"]
     steps = [parse_step(line).label() for line in study.steps]
     chosen = {"Left out": [*study.ignore, *dropped], "Only rows where": filters, "Steps": steps}
     return " ".join(
         [
             f"{len(sample):,} rows{f' ({listing(counts, 5)}{by_when})' if counts else ''} and",
-            f"{predictors:,} predictors go to {listing(each.title for each in plan.candidates)}.",
+            f"{predictors_in_words(predictors, study.source)} go to {listing(each.title for each in plan.candidates)}.",
             *(f"{title}: {shorten(listing(lines), LONGEST_LIST)}." for title, lines in chosen.items() if lines),
             f"{plan.design.title}: {len(plan.folds):,} {'fit' if len(plan.folds) == 1 else 'fits'} each.",
         ]

@@ -1,7 +1,9 @@
 """Opening and converting tables."""
 
+import hashlib
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -44,6 +46,14 @@ class Upload:
 
     def open(self, reading: Reading | None = None) -> Dataset:
         return read.load_bytes(self.name, self.content, reading, files=Files(self.others, on_disk=False))
+
+    def digest(self, among: Iterable[Source]) -> str:
+        """Its SHA-256, as one of these would have it. That of images is the same however they are packed."""
+        for source in (each for each in among if each.images):
+            with suppress(WorkbenchError):
+                if self.open(source.reading.unprepared()).source.sha256 == source.sha256:
+                    return source.sha256
+        return hashlib.sha256(self.content).hexdigest()
 
     def load(self, reading: Reading | None = None) -> Dataset:
         """As a table for a new study."""

@@ -15,6 +15,8 @@ from workbench.data.codebook import Codebook
 from workbench.errors import Finding, Remedy, listing, unknown
 from workbench.options import Record
 
+# The columns that stand beside the pixels of image files.
+FILE, CLASS, SPLIT, PATIENT, FAULT = "file", "class", "split", "patient", "image_fault"
 NO_IMAGES = "none"  # in place of the column that names them
 SMALLEST_SIDE, LARGEST_SIDE = 4, 128
 SIDES = re.compile(r"(\d{1,9})(?: ?[x×] ?(\d{1,9}))?", re.IGNORECASE)
@@ -124,6 +126,10 @@ class Imaging(Record):
         return 3 if self.colour == "colour" else 1
 
     @property
+    def identifiers(self) -> list[str]:
+        return [*([self.file] if self.file else []), *([PATIENT] if self.guessed_patient else [])]
+
+    @property
     def reading(self) -> dict[str, str | None]:
         """The fields of a Reading that scale other images in the same way."""
         return {"image_size": f"{self.width}x{self.height}", "image_colour": self.colour, "image_window": self.window}
@@ -204,7 +210,8 @@ class Dataset:
 
     def column(self, name: str) -> pd.Series:
         if name not in self.frame.columns:
-            raise unknown(f"column of {self.source.name} called", name, self.frame.columns)
+            others = (each for each in self.frame.columns if not (self.source.images and each.startswith("pixel_")))
+            raise unknown(f"column of {self.source.name} called", name, others)
         return self.frame[name]
 
     def codes(self, name: str) -> dict[str, str]:

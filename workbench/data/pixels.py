@@ -1,7 +1,7 @@
 """Columns that are the pixels of small images."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import product
 from math import isqrt
@@ -10,16 +10,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from workbench.data.dataset import Dataset, Source, kind_of
+from workbench.data.dataset import FAULT, Dataset, Source, kind_of
 from workbench.data.sample import Column, Predictors
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, counted
 
 PIXEL = re.compile(r"(?:pixel|pix|px)[ _.-]?(?:(\d{1,4})[ _.x-])?(\d{1,5})(?:[ _.-]([rgb]))?", re.IGNORECASE)
 COLOURS = "rgb"
 FEWEST_PIXELS = 16
 FEWEST_IN_A_TABLE = 64  # px1 to px25 are as likely to be codes of procedures
-# The columns that stand beside the pixels of image files.
-FILE, CLASS, SPLIT, PATIENT, FAULT = "file", "class", "split", "patient", "image_fault"
 
 
 @dataclass(frozen=True)
@@ -114,9 +112,22 @@ class Pixels:
 
 def beside_pixels(dataset: Dataset) -> list[str]:
     """A table's columns, less any that are an image."""
-    pixels = Pixels.of(dataset)
+    names = dataset.frame.columns.tolist()
+    return without_pixels(names, dataset.source) if Pixels.of(dataset) else names
+
+
+def without_pixels(names: Collection[str], source: Source) -> list[str]:
+    pixels = Pixels.in_table(names, source)
     hidden = set(pixels.columns if pixels else ())
-    return [name for name in dataset.frame.columns.tolist() if name not in hidden]
+    return [name for name in names if name not in hidden]
+
+
+def predictors_in_words(names: Collection[str], source: Source, noun: str = "predictor") -> str:
+    """`8 predictors`, or `grey images of 28 × 28 pixels and 2 other predictors`."""
+    if (pixels := Pixels.in_table(names, source)) is None:
+        return counted(len(names), noun)
+    others = len(names) - len(pixels.columns)
+    return pixels.words + (f" and {counted(others, f'other {noun}')}" if others else "")
 
 
 def without_image(dataset: Dataset) -> np.ndarray:

@@ -6,8 +6,8 @@ import pandas as pd
 
 from workbench.data.audit.names import names_event, names_identifier, names_place, names_trait, words
 from workbench.data.coding import FEW_VALUES, MOST_CLASSES, default_task
-from workbench.data.dataset import Dataset, kind_of
-from workbench.data.pixels import FAULT, PATIENT, SPLIT, beside_pixels
+from workbench.data.dataset import FAULT, PATIENT, SPLIT, Dataset, kind_of
+from workbench.data.pixels import beside_pixels
 from workbench.errors import Question, Remedy, WorkbenchError, listing, quoted
 
 OUTCOME_NAMES = ("outcome", "class", "target", "diagnosis", "status")

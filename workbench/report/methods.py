@@ -1,6 +1,7 @@
 """The methods section of a paper, generated from a Result."""
 
-from workbench.errors import counted, listing
+from workbench.data.pixels import predictors_in_words
+from workbench.errors import listing
 from workbench.learners.framing import AROUND_HORIZON, AT_HORIZON
 from workbench.report.document import printable
 from workbench.report.journal import journal_words
@@ -70,8 +71,12 @@ def preprocessing(result: Result) -> str:
 
 
 def _data(result: Result) -> str:
-    names = list(map(result.titles.title, result.predictors))
-    named = f": {listing(names, PREDICTORS_IN_METHODS)}" if 0 < len(names) <= PREDICTORS_IN_METHODS else ""
+    names, source = list(map(result.titles.title, result.predictors)), result.study.source
+    named = (
+        f": {listing(names, PREDICTORS_IN_METHODS)}"
+        if 0 < len(names) <= PREDICTORS_IN_METHODS and not result.pixels
+        else ""
+    )
     filters = [as_criterion(result, line) for line in result.study.filters]
     has_own = any(run.columns and not run.is_score for run in result.runs)
     accepted = list(map(result.titles.label, result.study.accept))
@@ -83,7 +88,8 @@ def _data(result: Result) -> str:
         else "",
         inclusion(result),
         outcome(result),
-        f"{given} {counted(len(names), 'predictor')}{named}" if names else "",
+        f"{given} {predictors_in_words(result.predictors, source)}{named}" if names else "",
+        source.images.method if source.images else "",
         "Where a learner's description names its own, it was given only those" if has_own else "",
         f"A warning {doubt} was reviewed and set aside for {listing(quoted(accepted))}" if accepted else "",
     )

@@ -1,10 +1,12 @@
 """The contract of a study design, and the Resampling that it decides on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 
+from workbench.errors import Finding
 from workbench.learners.classless import Classless
 from workbench.measures.held_out import Scheme
 from workbench.options import Options
@@ -39,6 +41,10 @@ class Design(Options):
     def settled(self, cohort: Cohort) -> Self:
         """The design with its open options decided. Raises a WorkbenchError if it cannot work."""
         return self
+
+    def findings(self, cohort: Cohort, folds: Sequence[Fold]) -> list[Finding]:
+        """What the analyst should know of these folds before they are fitted."""
+        return []
 
     def split(self, cohort: Cohort) -> list[Fold]:
         """The folds of a settled design, repeat after repeat."""

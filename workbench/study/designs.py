@@ -1,5 +1,6 @@
 """The study designs: k-fold, leave-one-out, a random split, by site, by time, as given, and an external test file."""
 
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
@@ -7,12 +8,11 @@ import pandas as pd
 from pydantic import AfterValidator, Field
 
 from workbench.data.audit.horizon import why_unreached
-from workbench.data.dataset import kind_of
+from workbench.data.dataset import SPLIT, kind_of
 from workbench.data.folds import deal_folds, patients_by_stratum, shuffled_ranks
 from workbench.data.matching import coded_in_use, positions
-from workbench.data.pixels import SPLIT
 from workbench.data.sample import Sample
-from workbench.errors import WorkbenchError, listing
+from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.measures.held_out import Scheme
 from workbench.study.cohort import Cohort, classless_of
 from workbench.study.design import Design, Fold
@@ -221,6 +221,13 @@ class GivenSplit(Design):
         if len(train) + len(test) < len(codes):
             advice = f"Patients and copies that are in the test part are not trained on. {advice}"
         return [checked_fold(cohort, train, test, advice)]
+
+    def findings(self, cohort: Cohort, folds: Sequence[Fold]) -> list[Finding]:
+        rows = len(cohort.sample)
+        if not (shared := rows - len(folds[0].test) - len(folds[0].training_rows(rows))):
+            return []
+        seen = f"The part '{self.test}' has the patient, or a copy, of {counted(shared, 'row')} in the other parts."
+        return [Finding("given-split", "acted", seen, "Those rows are not trained on.")]
 
     def describe(self) -> str:
         return (

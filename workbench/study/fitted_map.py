@@ -8,7 +8,8 @@ import pandas as pd
 
 from workbench.data.dataset import Dataset
 from workbench.data.patient_lists import beside_predictors, with_columns
-from workbench.errors import Finding, WorkbenchError, counted, listing
+from workbench.data.pixels import predictors_in_words
+from workbench.errors import Finding, WorkbenchError, listing
 from workbench.maps.pca import Components
 from workbench.maps.projection import Layout, Projection, Watcher, unwatched
 from workbench.maps.tsne import TsneLayout
@@ -57,8 +58,12 @@ class FittedMap:
         return self.vectors.findings
 
     def summary(self) -> str:
-        vectors, count = self.vectors, len(self.vectors.predictors.columns)
-        what = "a network's hidden layer" if vectors.encoder.network else counted(count, "predictor")
+        vectors, names = self.vectors, self.vectors.predictors.names
+        what = (
+            "a network's hidden layer"
+            if vectors.encoder.network
+            else predictors_in_words(names, vectors.dataset.source)
+        )
         after = f" after {listing(vectors.steps)}" if vectors.steps else ""
         text = f"{self.projection.title} of {len(vectors.rows):,} rows, from {what}{after}."
         if self.supervised:

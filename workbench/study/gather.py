@@ -37,7 +37,7 @@ from workbench.study.cohort import Cohort
 from workbench.study.competing import doubting_endings, ending_columns, with_every_ending
 from workbench.study.derived_columns import derived_too_early
 from workbench.study.following import check_new_follow_up, check_timing, checked_follow_up, several_rows, untimed
-from workbench.study.images import Images
+from workbench.study.images import Images, with_class_as
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
 from workbench.study.own_columns import OwnColumns, having_scores, scores_of
 from workbench.study.reference import Reference
@@ -255,7 +255,9 @@ def deciding_columns(cohort: Cohort) -> set[str]:
 def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Cohort:
     """A second table under the cohort's filters, outcome and predictors. Its findings are about that table alone."""
     study = cohort.study
-    test = labelled_like(test, value_labels_of(cohort.dataset, deciding_columns(cohort)))
+    test = labelled_like(
+        with_class_as(test, str(study.target)), value_labels_of(cohort.dataset, deciding_columns(cohort))
+    )
     target = find_columns(test, [str(study.target)])[0]
     included, lacking = having_scores(include(test, study, target, is_test=True), test, scores_of(cohort))
     rows = included.rows

@@ -9,13 +9,14 @@ import numpy as np
 
 from workbench.data.audit.concern import Concern, keep
 from workbench.data.audit.image_copies import image_kinds, is_blank
-from workbench.data.dataset import Dataset
+from workbench.data.dataset import CLASS, FAULT, PATIENT, SPLIT, Dataset
 from workbench.data.matching import to_predictors
-from workbench.data.pixels import FAULT, PATIENT, SPLIT, Pixels
+from workbench.data.pixels import Pixels
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import Finding, Remedy, counted
 from workbench.study.study import Study
 
+BESIDE = "beside-images"
 TESTED = ("test", "validation")
 
 
@@ -54,8 +55,8 @@ class Images:
     @property
     def identifiers(self) -> list[str]:
         imaging = self.dataset.source.images
-        named = (imaging.file, imaging.guessed_patient and PATIENT) if imaging else ()
-        return [name for name in named if name and name in self.dataset.frame.columns and name != self.study.target]
+        named = imaging.identifiers if imaging else ()
+        return [name for name in named if name in self.dataset.frame.columns and name != self.study.target]
 
     def unsurveyed(self) -> set[str]:
         """The columns in which the audit of a table would find what is not there."""
@@ -81,7 +82,7 @@ class Images:
     def findings(self, sample: Sample, left_out: Collection[str]) -> list[Finding]:
         seen, done = "The images are the predictors, so these are not", "Left out, so that all learners see the same."
         named = {name: "" for name in left_out if name not in (SPLIT, FAULT, PATIENT)}
-        found = Concern("beside-images", "acted", seen, named, done, keep).findings()
+        found = Concern(BESIDE, "acted", seen, named, done, keep).findings()
         if blank := int(is_blank(self.pixels.stack(self.predictors)).sum()):
             seen = f"There is nothing but one shade in {counted(blank, 'image')} of {len(sample):,}."
             found.append(Finding("blank-images", "warning", seen, "They are kept. Check that their export worked."))
@@ -99,6 +100,13 @@ class Images:
         seen = finding.seen.replace(f"by {PATIENT}.", "by the names of their files or folders.")
         remedy = Remedy("Each image is another patient's", accept=("patients",))
         return replace(finding, seen=seen, remedy=finding.remedy or (remedy if finding.level == "acted" else None))
+
+
+def with_class_as(test: Dataset, target: str) -> Dataset:
+    """A test folder's subfolders stand for the outcome, whatever the training table calls that."""
+    if not test.source.images or target in test.frame.columns or test.codebook.entry(CLASS).role != "outcome":
+        return test
+    return replace(test, frame=test.frame.rename(columns={CLASS: target}))
 
 
 def given_test_part(dataset: Dataset) -> str | None:

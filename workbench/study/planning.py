@@ -8,6 +8,7 @@ from typing import Any, get_origin
 import numpy as np
 
 from workbench.data.dataset import Dataset
+from workbench.data.images.limits import USUAL_VALUES, check_as_numbers
 from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, listing, unknown
 from workbench.learners.abilities import CLASSES, FOLLOW_UP
@@ -100,7 +101,7 @@ def make_plan(
     steps = tuple(map(parse_step, cohort.study.steps))
     reworded = dict(zip(study.learners, cohort.study.learners, strict=True))
     chosen = [reworded.get(each, each) if isinstance(each, str) else each for each in learners or study.learners]
-    usual = PRESET_LEARNERS[study.preset] if study.preset else (*for_images(dataset), *cohort.outcome.learners)
+    usual = PRESET_LEARNERS[study.preset] if study.preset else for_images(dataset, cohort.outcome.learners)
     candidates, of_scores = _with_scores_entered(_candidates(chosen or usual, steps, cohort), steps, cohort)
     design = design.settled(cohort)
     study = cohort.study.changed(
@@ -112,7 +113,8 @@ def make_plan(
     )
     of_steps = step_findings(candidates, cohort.sample, study.seed)
     cohort = replace(cohort, study=study, findings=settled([*cohort.findings, *of_scores, *of_steps], study))
-    folds, scored = design.split(cohort), cohort
+    folds = design.split(cohort)
+    cohort = scored = replace(cohort, findings=settled([*cohort.findings, *design.findings(cohort, folds)], study))
     if test is not None:
         scored = gather_test(cohort, test, steps)
         for each in candidates:
@@ -122,9 +124,14 @@ def make_plan(
     return Plan(study, cohort, scored, design, tuple(folds), candidates, steps)
 
 
-def for_images(dataset: Dataset) -> tuple[str, ...]:
-    """What joins the usual learners for image files, if it is installed. A table of pixels gets it only by asking."""
-    return ("cnn",) if dataset.source.images and has_torch() else ()
+def for_images(dataset: Dataset | None, usual: tuple[str, ...]) -> tuple[str, ...]:
+    """For image files, the network joins an outcome's usual learners. For many, only the last stays: the baseline.
+
+    A table of pixels gets it only by asking.
+    """
+    if not (dataset and dataset.source.images and has_torch()):
+        return usual
+    return ("cnn", *(usual if dataset.frame.size <= USUAL_VALUES else usual[-1:]))
 
 
 def _candidates(learners: Iterable[LearnerChoice], steps: tuple[Step, ...], cohort: Cohort) -> tuple[Candidate, ...]:
@@ -210,6 +217,9 @@ def _check_suits(candidate: Candidate, cohort: Cohort) -> None:
         )
     if not (sample.predictors.columns or learner.abilities.ignores_predictors):
         raise WorkbenchError(f"{candidate.title} has no predictor that varies. Give it other predictors.")
+    takes_bytes = (learner.abilities.needs_images or learner.abilities.ignores_predictors) and not candidate.steps
+    if cohort.dataset.source.images and not takes_bytes:
+        check_as_numbers(sample.predictors.held.size, candidate.title)
     for step in candidate.steps:
         check_step(step, sample)
         sample = replace(sample, weights=step.weigh(sample, cohort.study.seed))

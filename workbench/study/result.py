@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.follow_up import ENDINGS
+from workbench.data.pixels import Pixels, without_pixels
 from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, unknown
 from workbench.measures.estimate import Estimate
@@ -120,10 +121,21 @@ class Result:
     def predictors(self) -> list[str]:
         return [name for name, role in self.roles.items() if role == "predictor"]
 
+    @cached_property
+    def pixels(self) -> Pixels | None:
+        """Where its predictors are images."""
+        return Pixels.in_table(self.predictors, self.study.source)
+
+    @property
+    def columns(self) -> list[str]:
+        """The table's, less any pixels."""
+        return without_pixels(self.roles, self.study.source)
+
     @property
     def identifiers(self) -> set[str]:
         """The columns that tell single patients apart."""
         found = {name for each in self.findings if each.code in IDENTIFYING for name in each.columns}
+        found |= set(self.study.source.images.identifiers) if self.study.source.images else set()
         return found | {name for name, role in self.roles.items() if role == "patient"}
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.conventions import Conventions
+from workbench.data.pixels import predictors_in_words
 from workbench.data.ranges import Ranges
 from workbench.data.sample import Column
 from workbench.data.titles import Titles
@@ -62,6 +63,10 @@ class Trained:
     @property
     def outcome(self) -> Outcome:
         return self.study.outcome(self.labels, self.titles)
+
+    @property
+    def predictors_in_words(self) -> str:
+        return predictors_in_words([column.name for column in self.columns], self.study.source)
 
     @property
     def was_moved(self) -> bool:

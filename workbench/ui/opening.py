@@ -8,7 +8,8 @@ import streamlit as st
 from workbench import Dataset, Reading, examples
 from workbench.api.codebooks import reworded
 from workbench.api.tables import Upload
-from workbench.ui.display import plain
+from workbench.errors import WorkbenchError
+from workbench.ui.display import notice, plain
 from workbench.ui.inputs import given
 from workbench.ui.settings.learners import carry_learners
 from workbench.ui.workspace import Workspace, start_afresh, workspace
@@ -19,11 +20,17 @@ def choose_file() -> None:
     # The key changes with the workspace, so the box is empty and ready again once a file has been taken.
     key = f"upload:{workspace().token}"
     own.file_uploader(
-        "Drop a file: ARFF, CSV, Excel, SPSS, Stata, SAS or Parquet. It stays on this computer.",
+        "Drop a file: ARFF, CSV, Excel, SPSS, Stata, SAS, Parquet or a zip of images. It stays on this computer.",
+        accept_multiple_files=True,
         key=key,
+        help="Images: a zip with a subfolder a class, an .npz file, both files of an IDX pair, or a table together "
+        "with the images that it names.",
         on_change=_take_upload,
         args=(key,),
     )
+    if problem := workspace().choices.pop("upload-problem", None):
+        with own:
+            notice(problem, "error")
     ours.markdown("Or try an example")
     with ours.container(horizontal=True):
         for example in examples():
@@ -36,8 +43,13 @@ def choose_file() -> None:
 
 
 def _take_upload(key: str) -> None:
-    if file := given(key):
-        _open((file.name, file.getvalue()))
+    if files := [(file.name, file.getvalue()) for file in given(key) or ()]:
+        try:
+            upload = Upload.together(files)
+        except WorkbenchError as error:
+            workspace().choices["upload-problem"] = str(error)
+        else:
+            _open((upload.name, upload.content))
 
 
 def _take_example(path: Path) -> None:

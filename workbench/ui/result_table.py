@@ -1,7 +1,5 @@
 """The table behind a result. A result from the history or a file does not hold it, so it may have to be asked for."""
 
-import hashlib
-
 from workbench import Dataset, Result, Source, Study
 from workbench.api.comparison import Comparison
 from workbench.api.studies import plan_again, plan_behind
@@ -60,7 +58,7 @@ def ask_for_table(space: Workspace) -> None:
     if len(files) < len(wanted):
         return
     with explained():
-        by_hash = {hashlib.sha256(file[1]).hexdigest(): file for file in files}  # whichever box each was dropped in
+        by_hash = {Upload(*file).digest(sources): file for file in files}  # whichever box each was dropped in
         if lacking := [name for name, sha256 in wanted if sha256 not in by_hash]:
             known = {sha256 for _, sha256 in wanted}
             wrong = next((file[0] for sha256, file in by_hash.items() if sha256 not in known), files[-1][0])

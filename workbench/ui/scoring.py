@@ -31,7 +31,8 @@ def score_one(model: TrainedModel, key: str) -> None:
     places = {column.name: at for at, column in enumerate(trained.columns)}
     names = trained.conventions.recipe.raw(places)
     if len(names) > MOST_FIELDS:
-        notice(f"{len(names):,} predictors are too many to type. Score a file instead.")
+        what = "Images cannot be typed" if model.takes_images else f"{len(names):,} predictors are too many to type"
+        notice(f"{what}. Score a file instead.")
         return
     fields, answer = st.columns([5, 3], gap="medium")
     patient = {}
@@ -94,7 +95,8 @@ def score_file(model: TrainedModel, key: str) -> None:
     tip = "Columns are matched by name. Their order does not matter, and any others are copied to the predictions."
     uploader, options = st.columns([3, 1], vertical_alignment="bottom")
     with uploader:
-        files = kept_files("A table of new patients", key=f"patients:{key}", help=tip)
+        label = "A zip of new images, or one image" if model.trained.conventions.images else "A table of new patients"
+        files = kept_files(label, key=f"patients:{key}", help=tip)
     with options.popover("How to read it", width="stretch", key="predict:reading"):
         reading = reading_form(f"reading:{key}")
     if not files:

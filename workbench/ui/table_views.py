@@ -9,6 +9,7 @@ from workbench.api.codebooks import TableCodebook
 from workbench.api.inspection import Inspection
 from workbench.api.overview import Overview
 from workbench.api.tables import Conversion
+from workbench.ui.class_images import class_images
 from workbench.ui.codebook_editor import codebook_editor
 from workbench.ui.column_grid import column_grid, find_columns
 from workbench.ui.display import chart, download, explained, figures, notice, plain, table
@@ -26,13 +27,15 @@ def show_table(space: Workspace, overview: Overview) -> None:
         view = kept(st.segmented_control, "Look at", views, key="look", default="Columns", label_visibility="collapsed")
         names = find_columns(space, overview) if view in ("Columns", "Codebook") else []
     if view == "Columns":
+        class_images(space, overview)
         column_grid(space, overview, names)
     elif view == "Codebook":
         codebook_editor(space, TableCodebook(dataset), names)
     elif view == "Convert":
         _convert(space, dataset)
     elif cohort is None or view == "Rows":
-        table(dataset.frame.set_axis(dataset.frame.index + 1), index=True, headings=space.columns)
+        rows = dataset.frame[list(overview.roles)] if overview.pixels else dataset.frame
+        table(rows.set_axis(rows.index + 1), index=True, headings=space.columns)
     else:
         inspection = space.memo("inspection", cohort, lambda: Inspection(cohort))
         (_summary if view == "Summary" else _missing)(space, inspection)

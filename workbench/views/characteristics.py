@@ -19,6 +19,7 @@ from workbench.measures.patients import FEWEST_SHOWN, Patients, patients_of
 from workbench.numerals import predictor_value
 from workbench.study.cohort import Cohort
 from workbench.study.development import QUARTILES
+from workbench.study.images import BESIDE
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
@@ -62,7 +63,7 @@ class Characteristics(ResultView):
 
     columns: Annotated[
         tuple[str, ...] | None,
-        Offer(lambda on: [name for name in on.result.roles if name not in on.result.identifiers]),
+        Offer(lambda on: [name for name in on.result.columns if name not in on.result.identifiers]),
     ] = Field(None, description=f"By default, the first {MOST_COLUMNS} predictors.")
     test_file: Annotated[bool, Offer(lambda on: ["no", "yes"] if on.result.study.test else [], lambda _: "no")] = Field(
         False, title="Of the test file"
@@ -70,8 +71,15 @@ class Characteristics(ResultView):
     small_counts: SmallCounts = False
 
     @classmethod
+    def applies(cls, result: Result) -> bool:
+        return super().applies(result) and (not result.pixels or bool(_beside_images(result)))
+
+    @classmethod
     def routine(cls, result: Result) -> list[Self]:
-        usual = [cls(), cls(test_file=True)] if result.study.test else [cls()]
+        if not cls.applies(result):
+            return []
+        # A test folder need not have the columns that came beside the training images.
+        usual = [cls(), cls(test_file=True)] if result.study.test and not result.study.source.images else [cls()]
         return [each for each in usual if each.changed(small_counts=True).line() not in result.report.views]
 
     def in_appendix(self, result: Result) -> bool:
@@ -113,7 +121,7 @@ class Characteristics(ResultView):
         if cohort is not whole:
             under = "the event if any of them had it" if result.study.timing else "the rarest class of any of them"
             note += f" {ONE_ROW_EACH} {under}."
-        if not self.columns and width > MOST_COLUMNS:
+        if not (self.columns or result.pixels) and width > MOST_COLUMNS:
             note += f" The first {MOST_COLUMNS} of {width:,} predictors are shown."
         return ViewTable(table, note)
 
@@ -214,7 +222,15 @@ def _shift(old: Described, new: Described) -> float:
     return standardised.of_counts(*pd.concat(tallies, axis=1).fillna(0).to_numpy().T)
 
 
+def _beside_images(result: Result) -> list[str]:
+    """Any other predictors, and the columns that would have been predictors but for the images."""
+    named = {*result.predictors, *(name for each in result.findings if each.code == BESIDE for name in each.columns)}
+    return [name for name in result.columns if name in named - result.identifiers][:MOST_COLUMNS]
+
+
 def _columns(result: Result, plan: Plan, cohort: Cohort, names: Sequence[str] | None) -> Iterator[Described]:
+    if result.pixels and not (names := names or _beside_images(result)):
+        raise WorkbenchError("Nothing but their images is known of these patients, so they have no characteristics.")
     for name in result.identifiers.intersection(names or ()):
         raise WorkbenchError(f"'{name}' tells single patients apart, so it is no characteristic.")
     predictors = plan.as_recorded(cohort, names or None)

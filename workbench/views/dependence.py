@@ -41,6 +41,10 @@ class Dependence(ResultView):
     learners: LearnerNames = None
     label: NeededLabel = None
 
+    @classmethod
+    def applies(cls, result: Result) -> bool:
+        return super().applies(result) and not result.study.source.images
+
     def compute(self, on: Subject) -> ViewTable:
         """The mean prediction when every patient is given one value of a predictor, from its 5th to 95th percentile.
 

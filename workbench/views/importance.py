@@ -44,6 +44,10 @@ class Importance(ResultView):
 
     learner: Annotated[str | None, Offer(learner_names, best_learner)] = None
 
+    @classmethod
+    def applies(cls, result: Result) -> bool:
+        return super().applies(result) and not result.study.source.images
+
     def reported(self, result: Result) -> Self:
         run = result.run(self.learner or leader(result))
         return self.changed(learner=run.alias or run.name)

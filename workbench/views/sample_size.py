@@ -48,7 +48,8 @@ class SampleSize(ResultView):
 
     @classmethod
     def applies(cls, result: Result) -> bool:
-        return super().applies(result) and not all(run.is_score for run in result.rivals)
+        """The criteria count a regression's parameters, which says nothing of how many images are needed."""
+        return super().applies(result) and not result.pixels and not all(run.is_score for run in result.rivals)
 
     def compute(self, on: Subject) -> ViewTable:
         """A row a criterion: criterion, needed, available, enough. The note gives the conclusion and assumptions.

@@ -36,7 +36,7 @@ NOTE = "Subgroups were not tested against each other, and among many some will d
 
 def _dividing(on: Subject) -> list[str]:
     unfit = {on.result.study.target, *on.result.identifiers}
-    return [name for name in on.result.roles if name not in unfit]
+    return [name for name in on.result.columns if name not in unfit]
 
 
 class Subgroups(ResultView):

@@ -7,6 +7,7 @@ from os.path import commonprefix
 
 from workbench.data.dataset import NO_IMAGES, Dataset
 from workbench.data.images.files import IMAGE_ENDINGS
+from workbench.data.pixels import Pixels
 from workbench.errors import WorkbenchError, listing
 
 NAMED_FOR_IMAGES = re.compile(r"image|img|file|photo|picture|path$", re.IGNORECASE)
@@ -17,8 +18,12 @@ def image_columns(table: Dataset) -> list[str]:
     """Those whose cells end as images' names do, and then those that are named as if they might leave that out."""
     if (asked := table.source.reading.image_column) is not None:
         return [] if asked == NO_IMAGES else [str(table.column(asked).name)]
+    if Pixels.of(table):
+        return []
     worded = table.frame.select_dtypes(["category", "str"]).iloc[: 10 * CELLS_JUDGED]
-    ending, named = [], []
+    # 17.png passes for a number with a unit.
+    ending = [name for name, entry in table.codebook.entries.items() if f".{entry.unit.lower()}" in IMAGE_ENDINGS]
+    named = []
     for name in worded.columns[:COLUMNS_JUDGED].tolist():
         cells = [str(cell) for cell in worded[name].tolist() if cell == cell][:CELLS_JUDGED]
         if 2 * sum(cell.lower().endswith(IMAGE_ENDINGS) for cell in cells) > len(cells):
@@ -54,7 +59,10 @@ class Finder:
         for name in names:
             cells = table.written(name).dropna()
             cells = cells.iloc[:: len(cells) // (10 * CELLS_JUDGED) + 1]
-            if 10 * sum(map(bool, map(self.candidates, cells.tolist()))) > len(cells):
+            found = {cell for cell in cells.tolist() if self.candidates(cell)}
+            # Without an ending, a class or an age could be some file's name too.
+            is_plain = all(cell.lower().endswith(IMAGE_ENDINGS) for cell in found)
+            if len(found) > (0.1 * cells.nunique() if is_plain else 0.7 * len(cells)):
                 return name
         return None
 

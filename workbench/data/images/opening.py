@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.audit.names import names_patient
-from workbench.data.dataset import NO_IMAGES, Dataset, Source
+from workbench.data.dataset import CLASS, FILE, NO_IMAGES, PATIENT, SPLIT, Dataset, Source
 from workbench.data.files.packing import ZIP
 from workbench.data.images.arrays import Part, idx_partner, read_idx, read_npz
 from workbench.data.images.files import IMAGE_ENDINGS, FileSet
@@ -22,7 +22,6 @@ from workbench.data.images.listed import Finder, image_columns
 from workbench.data.images.scaling import scaled_arrays, scaled_files
 from workbench.data.images.sniffing import IDX_NAME, OTHER_IMAGES
 from workbench.data.images.table import described, labels_as_text, with_images
-from workbench.data.pixels import CLASS, FILE, PATIENT, SPLIT
 from workbench.errors import Finding, WorkbenchError, counted, listing
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".arff", ".sav", ".dta", ".parquet")
@@ -58,6 +57,9 @@ def open_files(files: FileSet, source: Source, read_table: TableReader) -> Datas
         table = listings[0].table
         table = replace(table, source=source.changed(sha256=table.source.sha256), findings=(*table.findings, *findings))
         return _listed(table, listings[0].column, files)
+    if unused := len(_tables(files)) if source.reading.image_column != NO_IMAGES else 0:
+        seen = f"Beside the images {'is a table' if unused == 1 else 'are tables'}, from which nothing was taken."
+        findings.append(Finding("images", "note", seen, "If one has their labels or patients, open that table itself."))
     scaled, digest = scaled_files(files, paths, source.reading)
     names = [path.removeprefix(top).encode(errors="replace").decode() for path in paths]
     source = source.changed(sha256=_digest([digest, *(name.encode() for name in names)]))
@@ -103,14 +105,19 @@ def beside_table(table: Dataset) -> Dataset:
     return replace(table, findings=(*table.findings, Finding("images", "note", seen, f"To learn from them: {advice}")))
 
 
+def _tables(files: FileSet) -> list[str]:
+    """Those nearest the top come first."""
+    return sorted((path for path in files.paths if path.lower().endswith(TABLE_ENDINGS)), key=lambda at: at.count("/"))
+
+
 def _listings(files: FileSet, finder: Finder, source: Source, read_table: TableReader) -> list[_Listing]:
     """The tables among the files that name the images. Our own lists of rows, saved there, are not among them."""
     found, asked = [], source.reading.image_column
-    tables = [path for path in files.paths if path.lower().endswith(TABLE_ENDINGS) and asked != NO_IMAGES]
-    for path in sorted(tables, key=lambda path: path.count("/"))[:MOST_TABLES]:
+    tables = [] if asked == NO_IMAGES else _tables(files)
+    for path in tables[:MOST_TABLES]:
         with suppress(WorkbenchError):
             table = read_table(path.rpartition("/")[2], files.content(path))
-            others = table.frame.select_dtypes(exclude="number").columns[:3].tolist() if asked is None else []
+            others = table.frame.columns[:3].tolist() if asked is None else []
             is_ours = table.frame.columns[0] == "row"
             if not is_ours and (column := finder.column(table, [*image_columns(table), *others])):
                 found.append(_Listing(table, column))
@@ -120,14 +127,15 @@ def _listings(files: FileSet, finder: Finder, source: Source, read_table: TableR
 
 
 def _listed(table: Dataset, column: str, files: FileSet) -> Dataset:
-    reading, images = table.source.reading, files.images
+    table, reading, images = _as_text(table, column), table.source.reading, files.images
     paths = Finder(images).paths(table, column)
     cells = table.written(column).fillna("").tolist()
     absent = [cell for cell, path in zip(cells, paths, strict=True) if cell and not path]
     if absent and reading.damaged_images != "leave-out":
         raise WorkbenchError(
             f"{column} names {counted(len(absent), 'image')} that cannot be found: {listing(absent, 5)}. Add the "
-            "files, empty those cells, or choose to leave out damaged images (--damaged-images)."
+            "files, empty those cells, or choose to leave out damaged images (--damaged-images). For the table alone, "
+            "set the image column (--image-column) to none."
         )
     scaled, digest = scaled_files(files, paths, reading)
     layout, has_file = Layout.of(list(filter(None, paths))), np.flatnonzero(list(map(bool, paths)))
@@ -139,6 +147,15 @@ def _listed(table: Dataset, column: str, files: FileSet) -> Dataset:
         del added[CLASS]
     source = table.source.changed(sha256=_digest([digest, table.source.sha256.encode()]))
     return with_images(replace(table, source=source), scaled, added, column)
+
+
+def _as_text(table: Dataset, column: str) -> Dataset:
+    """Without what the reader made of names that look like numbers."""
+    frame, book = table.frame.copy(deep=False), table.codebook
+    frame[column] = table.written(column)
+    entries = {name: entry.changed(unit="") if name == column else entry for name, entry in book.entries.items()}
+    findings = tuple(each for each in table.findings if each.columns != (column,))
+    return replace(table, frame=frame, findings=findings, codebook=replace(book, entries=entries))
 
 
 def _are_classes(folders: list[str | None]) -> bool:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.codebook import Entry
-from workbench.data.dataset import Dataset, Reading
+from workbench.data.dataset import CLASS, FAULT, PATIENT, Dataset, Reading
 from workbench.data.images.scaling import Scaled
-from workbench.data.pixels import CLASS, FAULT, PATIENT, Pixels
+from workbench.data.pixels import Pixels
 from workbench.errors import Finding, WorkbenchError, counted, listing
 
 

@@ -20,6 +20,7 @@ from workbench.data.files.opened import Mends, PlacedError
 from workbench.data.files.packing import unpacked
 from workbench.data.labelling.description import Described, Description, Type, parse_values, with_pairs
 from workbench.data.labelling.redcap import from_redcap
+from workbench.data.pixels import beside_pixels
 from workbench.data.spelling import ANSWERS, without_accents
 from workbench.errors import WorkbenchError
 
@@ -64,9 +65,9 @@ def read_codebook(name: str, content: bytes) -> Described:
 
 
 def descriptions(dataset: Dataset, names: Iterable[str] | None = None) -> dict[str, Description]:
-    """What would give the bare table these labels, units and types again. By default, for every column."""
+    """What would give the bare table these labels, units and types again. By default, for all but pixels."""
     book, found = dataset.codebook, {}
-    for name in dataset.frame.columns.tolist() if names is None else names:
+    for name in beside_pixels(dataset) if names is None else names:
         entry, values = book.entry(name), book.value_labels.get(name)
         known = Description(
             label=entry.label or None,

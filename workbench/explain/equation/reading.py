@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.data.pixels import Pixels
 from workbench.errors import Finding, listing
 from workbench.explain.equation.equation import STILL_MOVING, Equation, Errors, Term
 from workbench.explain.equation.hazards import Hazards
@@ -40,6 +41,8 @@ SHRUNKEN = (
 
 def equation_of(trained: Trained) -> Equation:
     """Raises NoEquationError, with the reason, for a model that has none."""
+    if trained.study.source.images and Pixels.among(trained.columns):
+        raise NoEquationError("It has no equation, because its predictors are images.")
     core = _core(trained.model)
     tracer = Tracer(trained.columns, trained.ranges, core.references if isinstance(core, Estimated) else {})
     for wrapper in _wrappers(trained.model):

@@ -1,6 +1,6 @@
 """Making the tables that a model keeps for its report."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -51,8 +51,9 @@ def dependence(cohort: Cohort, recorded: Predictors, model: Model) -> pd.DataFra
     sample, people, outputs = cohort.sample, patients_of(cohort.sample), _outputs(cohort)
     some = sample.predictors.take(np.random.default_rng(cohort.study.seed).permutation(len(sample))[:ROWS])
     curves = []
+    untried = {*cohort.identifiers, *(cohort.pixels.columns if cohort.pixels else ())}
     with one_blas_thread(), np.errstate(all="ignore"):
-        for at in _likeliest(some, model.predict(some)[:, outputs], cohort.identifiers):
+        for at in _likeliest(some, model.predict(some)[:, outputs], untried):
             column, grid = some.columns[at], value_grid(recorded.values[:, at], some.columns[at], people)
             if len(grid) < 2:
                 continue
@@ -85,9 +86,9 @@ def _outputs(cohort: Cohort) -> list[int]:
     return sorted(at for at in np.argsort(-counts, kind="stable")[:MOST_CLASSES].tolist() if counts[at])
 
 
-def _likeliest(some: Predictors, predicted: np.ndarray, identifiers: Sequence[str]) -> list[int]:
+def _likeliest(some: Predictors, predicted: np.ndarray, untried: Collection[str]) -> list[int]:
     """The predictors worth trying: all of a few, and of many those that go most closely with the predictions."""
-    places = [at for at, name in enumerate(some.names) if name not in identifiers]
+    places = [at for at, name in enumerate(some.names) if name not in untried]
     if len(places) <= MOST_TRIED:
         return places
     frame = pd.DataFrame(some.values[:, places])

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.errors import counted, listing
+from workbench.errors import listing
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
 from workbench.report.contents import finished, opened, with_notes
@@ -50,7 +50,7 @@ def summary(trained: Trained, with_scores: bool = True) -> Iterator[Block]:
     before = "Before it was recalibrated, in" if trained.recalibrations else "In"
     yield Paragraph(
         sentences(
-            f"{wording.learner_title(trained)} predicts {gives} from {counted(len(trained.columns), 'predictor')}",
+            f"{wording.learner_title(trained)} predicts {gives} from {trained.predictors_in_words}",
             f"It was developed in {wording.developed_in(trained)}",
             f"{before} held-out participants it had {listing(scores)}; 95% intervals are in brackets" if scores else "",
             picked if compared > 1 else "",

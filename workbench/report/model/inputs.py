@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from workbench.data.pixels import Pixels
 from workbench.errors import listing
 from workbench.fitted import parts
 from workbench.report.summary import Json
@@ -15,9 +16,17 @@ BY_THE_METHODS = "Left to the learner, as the methods describe"
 
 
 def inputs(trained: Trained) -> list[dict[str, Json]]:
-    """A record a predictor: column, label, unit, type, categories, usual and if_missing."""
+    """A record a predictor: column, label, unit, type, categories, usual and if_missing. An image has one."""
     gaps, records = _gaps(trained), list[dict[str, Json]]()
+    pixels = Pixels.in_table([column.name for column in trained.columns], trained.study.source)
+    if pixels:
+        given = dict.fromkeys(("column", "label"), "image") | {"unit": "", "type": "image"}
+        how = BY_THE_METHODS if trained.study.source.images is None else "No prediction is made"
+        records.append({**given, "categories": [], "usual": pixels.words.capitalize(), "if_missing": how})
+    in_image = set(pixels.columns if pixels else ())
     for at, column in enumerate(trained.columns):
+        if column.name in in_image:
+            continue
         named = set(column.named_labels)
         seen = [(column.labels or ())[code] for code in trained.ranges.seen[at]]
         records.append(
@@ -39,7 +48,8 @@ def printed_inputs(trained: Trained) -> pd.DataFrame:
     rows = [
         (
             row.label if row.label == row.column else f"{row.label} [{row.column}]",
-            listing(row.categories, MOST_CATEGORIES) or f"A {row.type}{row.unit and f' in {row.unit}'}",
+            listing(row.categories, MOST_CATEGORIES)
+            or f"{'An' if row.type == 'image' else 'A'} {row.type}{row.unit and f' in {row.unit}'}",
             row.usual,
             row.if_missing,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from workbench.data.pixels import predictors_in_words
 from workbench.errors import counted
 from workbench.measures.patients import patients
 from workbench.report.added_value import added_value
@@ -37,7 +38,8 @@ def answer(result: Result, alone: bool = True) -> Iterator[Block]:
     given = result.predictors or {name for run in result.runs for name in run.columns}  # existing scores alone
     outcome = predicted_called(result) if result.study.timing else outcome_in_sentence(result)
     most = "up to " if any(run.columns and not run.is_score for run in result.runs) else ""
-    task = f"The outcome, {outcome}, was predicted from {most}{counted(len(given), 'variable')}"
+    variables = predictors_in_words(given, result.study.source, "variable")
+    task = f"The outcome, {outcome}, was predicted from {most}{variables}"
     design = labelled_method(result, result.methods[0])
     if result.development:
         design = sentences(validation.model(result, result.development), design)

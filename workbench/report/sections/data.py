@@ -59,7 +59,7 @@ def data(result: Result) -> Iterator[Block]:
     yield Figure(
         "flow", f"Flow of {row_noun(result)}s through the analysis.", partial(flow_svg, boxes), _flow_numbers(result)
     )
-    roles = pd.DataFrame({"column": list(result.roles), "role": list(result.roles.values())})
+    roles = pd.DataFrame({"column": result.columns, "role": [result.roles[name] for name in result.columns]})
     yield Supplement("columns", "Every column of the table, and its part in the analysis.", roles)
 
 
@@ -159,12 +159,13 @@ def as_criterion(result: Result | Trained, text: str) -> str:
 
 def _predictors(result: Result) -> Paragraph:
     ignored = [result.titles.label(name) for name, role in result.roles.items() if role == "ignored"]
-    rest = "The Excel report and the .zip bundle list them all" if len(result.predictors) > PREDICTORS_NAMED else ""
+    is_long = len(result.predictors) > PREDICTORS_NAMED and not result.pixels
+    rest = "The Excel report and the .zip bundle list them all" if is_long else ""
     unused = f"Not used as predictors: {listing(ignored, PREDICTORS_SAMPLED)}" if ignored else ""
     own = {name: None for run in result.runs for name in run.columns if name not in result.predictors}
     scores = f"Given only to a learner that names it: {listing(map(result.titles.label, own))}" if own else ""
     said = sentences(listed_predictors(result), rest, scores, unused)
-    return Paragraph(said, f"Predictors ({len(result.predictors):,}).")
+    return Paragraph(said, "Predictors." if result.pixels else f"Predictors ({len(result.predictors):,}).")
 
 
 def _flow(result: Result) -> list[Box]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from workbench.errors import counted, listing
+from workbench.data.pixels import predictors_in_words
+from workbench.errors import listing
 from workbench.outcomes.classes import Classes
 from workbench.report.document import Document
 from workbench.report.sections import follow_up, validation
@@ -141,7 +142,9 @@ def answers_of(result: Result, document: Document) -> dict[str, tuple[str, str]]
         "7": (see("findings", "methods"), "what was done to the data before it was opened here"),
         "8a": (outcome(result), "how and when it was established"),
         "9a": (
-            sentences(f"The learners were given {counted(len(result.predictors), 'predictor')}", see("data")),
+            sentences(
+                f"The learners were given {predictors_in_words(result.predictors, result.study.source)}", see("data")
+            ),
             "why these",
         ),
         "10": (sentences(scored(result), see("sample-size")), "how the size was decided"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.errors import counted
+from workbench.data.pixels import predictors_in_words
 from workbench.measures.calibration import mean_error
 from workbench.numerals import with_interval
 from workbench.report.model import wording
@@ -92,7 +92,10 @@ def checklist(result: Result, development: Development, cohorts: str) -> dict[st
     updates = sentences(*(wording.recalibrated(each, bool(result.labels)) for each in development.recalibrations))
     return {
         "4": ("An existing model was evaluated", "the aims"),
-        "9a": (f"The model's {counted(len(result.predictors), 'predictor')} were fixed in development", ""),
+        "9a": (
+            f"The model's {predictors_in_words(result.predictors, result.study.source)} were fixed in development",
+            "",
+        ),
         "12a": ("All the data served for testing", ""),
         "12c": (model(result, development), "a reference to its development"),
         "12g": (result.methods[0], ""),

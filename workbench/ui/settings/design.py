@@ -33,7 +33,7 @@ def design_form(space: Workspace, dataset: Dataset, two_classes: bool) -> None:
             "Design",
             list(kinds),
             key="design",
-            default="kfold",
+            default=space.setup.usual_design(),
             format_func=lambda name: kinds[name].title,
             help="How patients are held out of training, so that the scores hold for patients whom a model never saw.",
         )
@@ -73,7 +73,11 @@ def _threshold() -> str | None:
 
 
 def _test_file(space: Workspace, dataset: Dataset) -> Dataset:
-    if not (files := kept_files("Test file", key="test-file", help="Its columns and labels are matched by name.")):
+    if not (
+        files := kept_files(
+            "Test file", key="test-file", help="Its columns and labels are matched by name. Images come as a zip."
+        )
+    ):
         raise WorkbenchError("Add the test file, or choose another design.")
     name, content = files[0]
     test = space.memo("test", (name, content, dataset.source), lambda: as_test(dataset, Upload(name, content)))

@@ -15,7 +15,7 @@ NO_YES_OR_NO = re.compile(r"(?<![a-z])(sex|sexe|sexo|gender|geschlecht|side|arm|
 TAKES_AN_ARTICLE = re.compile(r"[\w ]*?\b(machine|perceptron|network|forest|tree|class|outcome|score)\b")
 A_FEW = re.compile(
     rf"(?<![^\s(])(?<![<>=≤≥] )[1-{FEWEST_SHOWN - 1}] "
-    r"(?:(?P<noun>(?:copied |other |test )?(?:row|patient|value|cell))s?\b(?P<verb> is\b| was\b| has\b)?"
+    r"(?:(?P<noun>(?:copied |other |test )?(?:row|patient|value|cell|image|file))s?\b(?P<verb> is\b| was\b| has\b)?"
     r"|(?=of (?:the |these )?(?:test file's )?\d|in the other))"
 )
 PLURALS = {" is": " are", " was": " were", " has": " have"}
@@ -23,6 +23,8 @@ PLURALS = {" is": " are", " was": " were", " has": " have"}
 
 def row_noun(result: Result) -> str:
     """What one row of the table is: a participant or, where some have several, a record."""
+    if result.study.source.images:
+        return "image"
     repeated = any(each.code == "patients" and each.level != "note" for each in result.findings)
     return "record" if repeated or patients(result.held_out).grouped else "participant"
 
@@ -39,7 +41,7 @@ def learner_in_sentence(run: Run) -> str:
 def users_names(result: Result) -> list[str]:
     """The analyst's own words that a report prints unquoted."""
     study, titles, identifiers = result.study, result.titles, result.identifiers
-    columns = [name for name in result.roles if name not in identifiers]
+    columns = [name for name in result.columns if name not in identifiers]
     files = [source.name for source in (study.source, study.test) if source]
     learners = [run.called for run in result.runs]
     return [

@@ -45,7 +45,8 @@ def profile(
     states, labels = cohort.states
     described = [(Column(cohort.outcome.column, labels or None), states.astype(float))]
     described += [(Column(FOLLOWED), follow_up.time)] if (follow_up := cohort.sample.follow_up) else []
-    named = [at for at, name in enumerate(recorded.names) if name not in cohort.identifiers]
+    hidden_columns = {*cohort.identifiers, *(cohort.pixels.columns if cohort.pixels else ())}
+    named = [at for at, name in enumerate(recorded.names) if name not in hidden_columns]
     described += [(recorded.columns[at], recorded.values[:, at]) for at in named[:MOST_COLUMNS]]
     rows = []
     for column, every in described:

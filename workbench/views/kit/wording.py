@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from workbench.data.pixels import predictors_in_words, without_pixels
 from workbench.errors import WorkbenchError, counted, listing
 from workbench.measures.patients import patients
 from workbench.study.inclusion import DroppedRows
@@ -83,7 +84,8 @@ def by_class(result: Result, counts: Sequence[int]) -> list[str]:
 
 def listed_predictors(result: Result) -> str:
     """All of them or, of thousands, the first few and the last."""
-    names = list(map(result.titles.title, result.predictors))
+    names = list(map(result.titles.title, without_pixels(result.predictors, result.study.source)))
+    names = [result.pixels.words.capitalize(), *names] if result.pixels else names
     if len(names) > PREDICTORS_NAMED:
         return f"{listing(names, PREDICTORS_SAMPLED + 1)}, ending with {names[-1]}."
     return sentence(listing(names, PREDICTORS_NAMED) or "None")
@@ -154,6 +156,8 @@ def about(result: Result) -> str:
     study, rows, people = result.study, scored_rows(result).stop, patients(result.held_out)
     is_repeated = people.grouped and group_noun(result) == "patient"
     who = f"{counted(people.count, 'patient')} in {rows:,} rows" if is_repeated else counted(rows, "patient")
+    if study.source.images:
+        who = counted(rows, "image") + (f" of {counted(people.count, 'patient')}" if is_repeated else "")
     counts = scored_counts(result)
     tested = f"A saved model in {who}" if result.development else f"{who} held out for testing"
     facts = [tested if result.scheme == "test-set" else who]
@@ -164,7 +168,7 @@ def about(result: Result) -> str:
         facts[-1] += _guess(result)
     elif counts:
         facts.append(f"{sum(map(bool, counts))} classes")
-    facts.append(counted(len(result.predictors), "predictor"))
+    facts.append(predictors_in_words(result.predictors, study.source))
     conditions, dropped = filters_in_words(study.filters)
     steps = dict.fromkeys(step_in_words(line)[0] for line in study.steps)
     lists = {"only where": conditions, "without": [*dropped, *map(result.titles.label, study.ignore)], "steps:": steps}
