@@ -12,7 +12,7 @@ from workbench.api.tables import Table, as_dataset
 from workbench.data.audit import distributions
 from workbench.data.audit.distributions import Strata
 from workbench.data.audit.identifiers import find_free_text, find_identifiers
-from workbench.data.audit.survey import Survey, take_survey
+from workbench.data.audit.survey import Survey, take_survey, with_columns
 from workbench.data.dataset import kind_of
 from workbench.data.matching import to_predictors
 from workbench.data.pixels import Pixels, beside_pixels
@@ -164,7 +164,9 @@ class Inspection:
     @cached_property
     def _shown(self) -> Predictors:
         hidden = {*self._withheld, self.study.target}
-        return self._survey.pick(np.array([name not in hidden for name in self._survey.names])).sample.predictors
+        return with_columns(
+            self._survey.sample, np.array([name not in hidden for name in self._survey.names])
+        ).predictors
 
     @cached_property
     def _strata(self) -> Strata:

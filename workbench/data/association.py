@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.sample import Sample
+from workbench.data.sample import Sample, blocks
 
 PROBE_ROWS = 10_000
 
@@ -51,11 +51,14 @@ def ranked(columns: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def comparable(sample: Sample) -> np.ndarray:
-    """The predictors, a column a row, with numbers as ranks so that no wild value counts for much."""
-    columns, is_category = sample.predictors.values.T, sample.predictors.is_category
-    ranks = ranked(columns)
-    ranks[is_category] = columns[is_category]
+def comparable(sample: Sample, rows: np.ndarray) -> np.ndarray:
+    """Those rows' predictors, a column a row, with numbers as ranks so that no wild value counts for much."""
+    columns, is_number = sample.predictors.values.T, ~sample.predictors.is_category
+    ranks = np.empty((len(columns), len(rows)))
+    for block in blocks(*ranks.shape):
+        own = ranks[block]
+        own[:] = columns[block, rows]
+        own[is_number[block]] = ranked(own[is_number[block]])
     return ranks
 
 
@@ -67,8 +70,8 @@ def associate(
     outcome = y if classes else ranked(y[None])[0]
     effect, statistic, freedom = np.zeros((3, len(columns)))
     with np.errstate(divide="ignore", invalid="ignore"):
-        for picked, test in ((~is_category, _of_numbers), (is_category, _of_categories)):
-            if picked.any():
+        for kind, test in ((~is_category, _of_numbers), (is_category, _of_categories)):
+            for picked in map(np.flatnonzero(kind).__getitem__, blocks(int(kind.sum()), len(y))):
                 effect[picked], statistic[picked], freedom[picked] = test(columns[picked], outcome, classes, weights)
         # The signed root of Chernoff's (1952) exponent orders chi-squared tails far beyond where p-values underflow.
         exponent = statistic - freedom - freedom * np.log(np.maximum(statistic, 1e-12) / freedom)

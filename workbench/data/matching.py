@@ -42,9 +42,12 @@ def to_predictors(
         return CompactPredictors(pixels, tuple(map(Column, names)))
     kinds = {dtype: kind_of(dtype) for dtype in set(dtypes.values())}
     plain = np.array([kinds[dtypes[name]] == "number" and name not in categories for name in names], dtype=bool)
-    values = np.empty((len(frame), len(names)), order="F")
-    values[:, plain] = _numbers(frame, [name for name, is_plain in zip(names, plain, strict=True) if is_plain])
+    numbers = _numbers(frame, [name for name, is_plain in zip(names, plain, strict=True) if is_plain])
     columns = [Column(name) for name in names]
+    if plain.all() and len(names) > 1:  # where they lie side by side in the frame, they share its memory
+        return Predictors(np.asfortranarray(numbers), tuple(columns))
+    values = np.empty((len(frame), len(names)), order="F")
+    values[:, plain] = numbers
     for index in np.flatnonzero(~plain).tolist():
         name = names[index]
         if kinds[dtypes[name]] == "date" and name not in categories:

@@ -12,8 +12,23 @@ from workbench.data.responses import HorizonResponse, Response, response_for
 from workbench.data.survival import censoring_weights, observed_risk
 from workbench.fitted import Fitted
 
+MANY_CELLS, BLOCK_CELLS = 10_000_000, 2**18
 UNNAMED = "(withheld "
 MISSING, OTHER = "(missing)", "(other)"  # what tables and charts call the gaps, and the pooled rare labels
+
+
+def blocks(count: int, length: int) -> list[slice]:
+    """Slices of `count` columns that are small enough to stay in the processor's cache."""
+    step = max(1, BLOCK_CELLS // max(length, 1))
+    return [slice(start, start + step) for start in range(0, count, step)]
+
+
+def narrowest(values: np.ndarray, *types: type) -> type:
+    """The first of these types that changes no value of a matrix, or else float."""
+    parts = [values[:, block] for block in blocks(values.shape[1], len(values))]
+    with np.errstate(over="ignore", invalid="ignore"):
+        fitting = (each for each in types if all(np.array_equal(p.astype(each), p, equal_nan=True) for p in parts))
+        return next(fitting, float)
 
 
 @dataclass(frozen=True)
@@ -66,6 +81,13 @@ class Predictors:
     def take(self, rows: np.ndarray) -> "Predictors":
         return Predictors(self.values[rows], self.columns)
 
+    def in_rows(self) -> "Predictors":
+        """With each row in one piece, as folds take them. A large table of codes or counts is held in fewer bytes."""
+        held = self.held
+        if held.dtype == float and held.size >= MANY_CELLS:
+            held = held.astype(narrowest(held, np.uint8, np.float32), order="C", copy=False)
+        return (Predictors if held.dtype == float else CompactPredictors)(np.ascontiguousarray(held), self.columns)
+
     def frame(self) -> pd.DataFrame:
         """A copy in which categories and dates are what they were in the table."""
         cells = zip(self.columns, self.values.T, strict=True)
@@ -73,7 +95,7 @@ class Predictors:
 
 
 class CompactPredictors(Predictors):
-    """8-bit pixels. Their float64 `values`, at eight times the memory, are made only for the rows that need them."""
+    """Pixels, codes or counts, in fewer bytes. Their float64 `values` are made only for the rows that need them."""
 
     _held: np.ndarray
 

@@ -16,6 +16,7 @@ from workbench.learners.abilities import CLASSES, FOLLOW_UP, NUMBER, Abilities
 from workbench.learners.learner import Model
 from workbench.learners.link import plain_link
 from workbench.learners.parts import Layers, ModelParts
+from workbench.learners.row_space import RowSpace
 from workbench.learners.rows import EncodedRows, all_rows, tuning_splits, tuning_text
 from workbench.learners.scoring import ScoringLearner, ScoringModel
 from workbench.learners.solvers import lasso, unpenalised
@@ -199,12 +200,15 @@ class Regression(ScoringLearner):
         return RegressionModel(link, tuned, weights, intercepts, columns * max(rows.response.outputs - 1, 1))
 
     def _ridge(self, training: Training, rows: EncodedRows) -> tuple[float, np.ndarray, np.ndarray]:
-        loss, penalty, basis_of = Loss.usual(rows.response), self.penalty, cache(Basis.of)
+        loss, penalty, space_of = Loss.usual(rows.response), self.penalty, cache(RowSpace.of)
+        basis_of = cache(lambda own: Basis.of(space_of(own).rows))
         if penalty is None:
             splits = tuning_splits(training)
-            path = round_values(rows.variance * 1e-3, len(splits[0].rows) * rows.variance)[::-1]
+            variance = space_of(rows).rows.variance
+            path = round_values(variance * 1e-3, len(splits[0].rows) * variance)[::-1]
             penalty = try_penalties(splits, basis_of, loss, path).setting
-        return penalty, *basis_of(rows).solve(loss, penalty, TOLERANCE)
+        weights, intercepts = basis_of(rows).solve(loss, penalty, TOLERANCE)
+        return penalty, space_of(rows).of_columns(weights), intercepts
 
     def _lasso(self, training: Training, rows: EncodedRows) -> tuple[float, np.ndarray, np.ndarray]:
         penalty = self.penalty or lasso.tuned_penalty(rows, tuning_splits(training), self._mix)

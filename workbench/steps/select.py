@@ -64,7 +64,8 @@ class Select(Step):
             sample = sample.take(np.flatnonzero(sample.weights))
         if len(sample) > MOST_ROWS:
             sample = sample.take(probe_rows(sample.y, sample.classes, seed, MOST_ROWS))
-        z = associate(comparable(sample), sample.predictors.is_category, sample.y, sample.classes, sample.weights).z
+        ranks = comparable(sample, np.arange(len(sample)))
+        z = associate(ranks, sample.predictors.is_category, sample.y, sample.classes, sample.weights).z
         # Ranks tie often. Rounding lets the table's order settle a tie, where the last bits of a sum would.
         order = among[np.argsort(-z[among].round(9), kind="stable")]
         kept = np.delete(everything, order[self.k :])

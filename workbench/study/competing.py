@@ -8,12 +8,13 @@ import numpy as np
 from workbench.data.audit.concern import leave_out
 from workbench.data.audit.endings import other_endings
 from workbench.data.audit.names import names_death
-from workbench.data.audit.survey import Survey
+from workbench.data.audit.survey import with_columns
 from workbench.data.coding import OutcomeCoding
 from workbench.data.dataset import Dataset
 from workbench.data.follow_up import CENSORED, COMPETING
 from workbench.data.matching import as_label, coded_in_use, positions
 from workbench.data.positive import default_positive, why_guessed
+from workbench.data.sample import Sample
 from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted, quoted, unknown
 from workbench.outcomes.horizon_coding import HorizonCoding, endings_elsewhere
 from workbench.study.cohort import Cohort
@@ -50,7 +51,7 @@ def with_every_ending(dataset: Dataset, study: Study, target: str) -> Study:
     return study.changed(censored=tuple(named[CENSORED]), competing=tuple(named[COMPETING]))
 
 
-def doubting_endings(cohort: Cohort, whole: Survey) -> Cohort:
+def doubting_endings(cohort: Cohort, whole: Sample, two_valued: np.ndarray) -> Cohort:
     """Where a column says that some of the censored met another end, the risk depends on whether that competes.
 
     `whole` is of every column but the outcome.
@@ -58,9 +59,9 @@ def doubting_endings(cohort: Cohort, whole: Survey) -> Cohort:
     study, follow_up, frame = cohort.study, cohort.sample.follow_up, cohort.dataset.frame
     if follow_up is None or cohort.question or study.competing or CODE in study.accept:
         return cohort
-    censored, by_values = cohort.rows[follow_up.event == CENSORED], other_endings(whole, follow_up)
-    two = (whole.columns[at] for at in np.flatnonzero(whole.distinct == 2))
-    named = [each.name for each in two if any(map(names_death, (each.name, *(each.labels or ()))))]
+    two = with_columns(whole, two_valued).predictors
+    censored, by_values = cohort.rows[follow_up.event == CENSORED], other_endings(two, follow_up)
+    named = [each.name for each in two.columns if any(map(names_death, (each.name, *(each.labels or ()))))]
     for name in sorted(dict.fromkeys([*by_values, *named]), key=lambda name: name not in named):
         codes, labels = coded_in_use(frame[name].iloc[censored])
         if len(labels) != 2 or all(f"{name}={label}" in study.censored for label in labels):

@@ -146,14 +146,14 @@ def _audited(
     aside = {*study.ignore, *_timing_aside(study), *(name for each in by_file for name in each.details)}
     of_formulas = lineage_findings(tied, study.keep, {*aside, *reserved, study.group}, study.accept)
     aside |= tied.keys() - set(study.keep)
-    whole = survey
+    whole, two_valued = survey.sample, survey.distinct == 2
     times = study.timing.columns if study.timing else ()
     group = study.group or (images.patient if images and not study.as_declared else None)
     wishes = Wishes(group, aside, set(study.keep), text, study.as_declared, reserved, times)
     roles = assign_roles(survey, wishes, images.kinds if images else None)
     beside = images.beside(compress(survey.names, roles.predictors)) if images else []
     check_no_patient_named(dataset, {*roles.identifiers, *_with_role(dataset, "identifier", ())})
-    survey = survey.pick(roles.predictors & ~np.isin(survey.names, beside) if beside else roles.predictors)
+    survey = survey.narrowed(roles.predictors & ~np.isin(survey.names, beside) if beside else roles.predictors)
     survey = replace(survey, sample=replace(survey.sample, groups=roles.groups, people=roles.people))
     predictors = survey.sample.predictors
     acted = [
@@ -185,15 +185,17 @@ def _audited(
     unused -= used
     # A doubt about numbers passes to what is derived from them. A text that a formula cannot read is counted there.
     unused -= {name for name in sources_of(dataset.source.derived, used) if frame[name].dtype.kind in "fM"}
-    findings += derived_too_early(dataset, study, whole.sample, rows, used)
+    findings += derived_too_early(dataset, study, whole, rows, used)
     findings += [*offers, *unmatched_values(dataset, study), *with_remedies(dataset, survey.names, unused)]
-    in_rows = type(predictors)(np.ascontiguousarray(predictors.held), predictors.columns)
+    sample = survey.sample
+    del survey  # it is as large as the table, and so is the next copy
+    in_rows = predictors.in_rows()
     after_outcome = list(dropwhile(lambda role: role != "outcome", role_of.values())).count("predictor")
     of_images = images.identifiers if images else ()
     cohort = Cohort(
         study,
         dataset,
-        replace(survey.sample, predictors=in_rows, y=y, labels=coding.labels, after_outcome=after_outcome),
+        replace(sample, predictors=in_rows, y=y, labels=coding.labels, after_outcome=after_outcome),
         coding.labels,
         rows,
         included.unlabelled,
@@ -207,7 +209,7 @@ def _audited(
         roles.linking,
     )
     findings = [*with_unused_follow_up(findings, whole, cohort), *several_rows(cohort)]
-    return doubting_endings(replace(cohort, findings=settled(findings, study)), whole)
+    return doubting_endings(replace(cohort, findings=settled(findings, study)), whole, two_valued)
 
 
 def _timing_aside(study: Study) -> list[str]:

@@ -49,7 +49,7 @@ def review(survey: Survey, dataset: Dataset, study: Study, coding: OutcomeCoding
     imputing = [Impute.parse(line) for line in study.steps if _step_name(line) == Impute.name]
     imputed = {name for step in imputing for name in step.columns or survey.names}
     concerns = [
-        *find_giveaways(survey, coding.labels, _calm_class(survey, str(study.target), coding), imputed),
+        *find_giveaways(survey, coding.labels, _calm_class(survey.sample, str(study.target), coding), imputed),
         *find_odd_values(survey),
         find_coded_categories(survey),
     ]
@@ -71,7 +71,7 @@ def review_sizes(sample: Sample, study: Study, coding: OutcomeCoding) -> list[Fi
     ]
 
 
-def with_unused_follow_up(findings: list[Finding], whole: Survey, cohort: Cohort) -> list[Finding]:
+def with_unused_follow_up(findings: list[Finding], whole: Sample, cohort: Cohort) -> list[Finding]:
     """For an outcome that has no follow-up, in a table that has. `whole` is of every column but the outcome."""
     study, dataset, target = cohort.study, cohort.dataset, cohort.study.target
     if target is None or study.timing:
@@ -102,9 +102,9 @@ def check_accepted(dataset: Dataset, study: Study) -> None:
             raise unknown("column or finding to accept called", name, [*dataset.frame.columns, *codes])
 
 
-def _calm_class(survey: Survey, target: str, coding: OutcomeCoding) -> int | None:
+def _calm_class(sample: Sample, target: str, coding: OutcomeCoding) -> int | None:
     """The class that is free of the condition, where the labels say so. It may be the positive one."""
-    counts = np.bincount(survey.sample.y) if coding.labels else np.zeros(0)
+    counts = np.bincount(sample.y) if coding.labels else np.zeros(0)
     used = [coding.labels[at] for at in np.flatnonzero(counts)]
     if len(used) != 2:
         return None

@@ -219,7 +219,7 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
 
 def _as_needed(plan: Plan, method: str) -> str:
     """Without what is done about missing values, where there are none and no step that could make some."""
-    if any(each.steps for each in plan.candidates) or np.isnan(plan.cohort.sample.predictors.values).any():
+    if any(each.steps for each in plan.candidates) or np.isnan(plan.cohort.sample.predictors.held).any():
         return method
     return method.replace(GAPS_METHOD, NO_GAPS_METHOD)
 

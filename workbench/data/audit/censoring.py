@@ -12,7 +12,7 @@ from workbench.data.audit.giveaways import CLEAR_Z
 from workbench.data.audit.horizon import supported_horizon, why_unreached
 from workbench.data.audit.lineage import sources_of
 from workbench.data.audit.names import names_end_of_follow_up, names_event, names_follow_up, names_stay, words
-from workbench.data.audit.survey import Survey, take_survey
+from workbench.data.audit.survey import Survey, take_survey, with_columns
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.follow_up import CENSORED, EVENT, FollowUp
 from workbench.data.matching import coded_in_use
@@ -63,7 +63,7 @@ class Unused:
         return ""
 
 
-def with_horizon(finding: Finding, whole: Survey, dataset: Dataset, target: str, calm: int | None) -> Finding:
+def with_horizon(finding: Finding, whole: Sample, dataset: Dataset, target: str, calm: int | None) -> Finding:
     """A finding of follow-up time among the predictors, with the outcome that would make use of it."""
     if finding.code != "follow-up" or not finding.remedy or not _could_be_status(whole):
         return finding
@@ -101,12 +101,13 @@ def _remedies(times: list[Unused], target: str, ignored: Collection[str] = ()) -
             )
 
 
-def set_aside(whole: Survey, used: Collection[str], dataset: Dataset, target: str, calm: int | None) -> list[Unused]:
+def set_aside(whole: Sample, used: Collection[str], dataset: Dataset, target: str, calm: int | None) -> list[Unused]:
     """Follow-up in a column that is not `used`, or between two dates. `whole` has every column but the outcome."""
     if not _could_be_status(whole):
         return []
-    aside = whole.is_number & np.array([name not in used for name in whole.names], dtype=bool)
-    found = _times_in(whole.pick(aside), calm) if aside.any() else []
+    columns = whole.predictors.columns
+    aside = np.array([each.labels is None and not each.date and each.name not in used for each in columns], bool)
+    found = _times_in(take_survey(with_columns(whole, aside)), calm) if aside.any() else []
     return _own(_among(whole, found, dataset, target, calm) or _between_dates(whole, calm), whole, dataset, target)
 
 
@@ -124,7 +125,7 @@ def in_outcome(dataset: Dataset, rows: np.ndarray, target: str, cut: float | Non
             continue
         ended = codes == labels.index(default_positive(labels, np.bincount(codes[codes >= 0]).tolist()))
         survey = take_survey(Sample(table, ended.astype(np.intp), 2).take(np.flatnonzero(codes >= 0)))
-        for unused in _among(survey, _times_in(survey, 0), dataset, status, 0):
+        for unused in _among(survey.sample, _times_in(survey, 0), dataset, status, 0):
             formula = dict(zip(derived, dataset.source.reading.derive, strict=False)).get(target, "")
             spelled = (float(each) for each in re.findall(r"[<>]=? *(\d+(?:\.\d+)?)", formula))
             asked = (cut,) if cut and unused.timing.column == target else tuple(filter(None, spelled))
@@ -143,16 +144,16 @@ def _names_status(name: str) -> bool:
     )
 
 
-def _could_be_status(whole: Survey) -> bool:
-    return 2 <= whole.sample.classes <= MOST_ENDINGS
+def _could_be_status(whole: Sample) -> bool:
+    return 2 <= whole.classes <= MOST_ENDINGS
 
 
-def _own(times: list[Unused], whole: Survey, dataset: Dataset, target: str) -> list[Unused]:
+def _own(times: list[Unused], whole: Sample, dataset: Dataset, target: str) -> list[Unused]:
     """Where another column is named like a status, follow-up belongs to the outcome only if that tells its length."""
     if not times or _names_status(target) or not (others := _statuses(dataset, target)):
         return times
-    rivals = [whole.values(whole.names.index(name)) for name in others[:MOST_STATUSES]]
-    endings = np.array([whole.sample.y, *(np.unique(each, return_inverse=True)[1] for each in rivals)], dtype=float)
+    rivals = [whole.predictors.values[:, whole.predictors.names.index(name)] for name in others[:MOST_STATUSES]]
+    endings = np.array([whole.y, *(np.unique(each, return_inverse=True)[1] for each in rivals)], dtype=float)
 
     def is_own(time: np.ndarray) -> bool:
         timed = ~np.isnan(time)
@@ -166,7 +167,7 @@ def _times_in(survey: Survey, calm: int | None) -> list[str]:
     return list(find_follow_up(survey, np.flatnonzero(survey.association.z >= CLEAR_Z).tolist(), calm)[0])
 
 
-def _among(survey: Survey, names: list[str], dataset: Dataset, status: str, calm: int | None) -> list[Unused]:
+def _among(sample: Sample, names: list[str], dataset: Dataset, status: str, calm: int | None) -> list[Unused]:
     """The likeliest first. Nobody is lost from a stay in hospital, since how it ends is the outcome."""
 
     def unlikeliness(name: str) -> tuple[bool, ...]:
@@ -175,8 +176,8 @@ def _among(survey: Survey, names: list[str], dataset: Dataset, status: str, calm
 
     found = []
     for name in sorted((name for name in names if not names_stay(name)), key=unlikeliness)[:MOST_TIMES]:
-        time, timing = survey.values(survey.names.index(name)), Timing(name)
-        found.append(Unused(timing, time, _ended(time, survey.sample.y, calm), timing.unit(Titles.of(dataset))))
+        time, timing = sample.predictors.values[:, sample.predictors.names.index(name)], Timing(name)
+        found.append(Unused(timing, time, _ended(time, sample.y, calm), timing.unit(Titles.of(dataset))))
     return found
 
 
@@ -188,16 +189,17 @@ def _ended(time: np.ndarray, y: np.ndarray, calm: int | None) -> np.ndarray:
     return y != calm
 
 
-def _between_dates(whole: Survey, calm: int | None) -> list[Unused]:
+def _between_dates(whole: Sample, calm: int | None) -> list[Unused]:
     """From the latest date that comes before, which is likelier than a date of birth."""
-    full = whole.present > 0.9 * len(whole.sample)
-    dates = [at for at, column in enumerate(whole.columns) if column.date and full[at]][:MOST_DATES]
-    dates.sort(key=lambda at: -np.median(whole.sorted(at)))
-    for end in (at for at in dates if names_end_of_follow_up(whole.names[at])):
+    names, values = whole.predictors.names, whole.predictors.values.T
+    dates = [at for at, column in enumerate(whole.predictors.columns) if column.date]
+    dates = [at for at in dates if np.count_nonzero(~np.isnan(values[at])) > 0.9 * len(whole)][:MOST_DATES]
+    dates.sort(key=lambda at: -np.nanmedian(values[at]))
+    for end in (at for at in dates if names_end_of_follow_up(names[at])):
         for start in dates[dates.index(end) + 1 :]:
-            time = whole.values(end) - whole.values(start)
-            span = replace(whole.sample, predictors=Predictors(time.clip(0)[:, None], (Column(SPAN),)))
-            is_named = names_follow_up(whole.names[end])
+            time = values[end] - values[start]
+            span = replace(whole, predictors=Predictors(time.clip(0)[:, None], (Column(SPAN),)))
+            is_named = names_follow_up(names[end])
             if np.mean(time < 0) < FEW_EARLY and (is_named or _times_in(take_survey(span), calm)):
-                return [Unused(Timing(whole.names[end], whole.names[start]), time, _ended(time, span.y, calm), "days")]
+                return [Unused(Timing(names[end], names[start]), time, _ended(time, span.y, calm), "days")]
     return []

@@ -57,7 +57,7 @@ def _fits_its_name(survey: Survey, index: int, countable: bool) -> bool:
 def _numberings(survey: Survey, indices: np.ndarray) -> list[int]:
     if not len(indices):
         return []
-    ordered, present = survey.ordered[indices], survey.present[indices]
+    ordered, present = survey.ordered[indices].astype(float), survey.present[indices]
     gaps = np.diff(ordered, axis=1)
     step = np.where(gaps > 0, gaps, np.inf).min(axis=1, keepdims=True)
     close, ties = (gaps == step).sum(axis=1), (gaps == 0).sum(axis=1)

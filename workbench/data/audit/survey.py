@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from workbench.data.association import Association, associate, comparable, probe_rows
-from workbench.data.sample import Column, Predictors, Sample
+from workbench.data.sample import Column, Predictors, Sample, blocks, narrowest
 from workbench.threads import Answer, Item, as_ready
 
-BLOCK_CELLS = 2**18
 ROWS_FOR_THREADS = 20_000
 
 
@@ -18,8 +18,8 @@ ROWS_FOR_THREADS = 20_000
 class Survey:
     """Each array has an entry, or a row, for each column.
 
-    `ordered` holds a column's sorted values with the missing ones last. `ranks` holds the rows in `probe`, which are
-    all of them unless the table is large.
+    `ordered` holds a column's sorted values with the missing ones last, in single precision if that changes none.
+    `ranks` holds the rows in `probe`, which are all of them unless the table is large.
     """
 
     sample: Sample
@@ -54,7 +54,7 @@ class Survey:
         return self.sample.predictors.values[:, index]
 
     def sorted(self, index: int) -> np.ndarray:
-        return self.ordered[index, : self.present[index]]
+        return self.ordered[index, : self.present[index]].astype(float, copy=False)
 
     def levels(self, index: int) -> np.ndarray:
         """A column's different values, in order."""
@@ -63,21 +63,31 @@ class Survey:
 
     def at(self, places: np.ndarray) -> np.ndarray:
         """For each column, the value at its own place in the sorted order."""
-        return self.ordered[np.arange(len(places)), np.clip(places, 0, np.maximum(self.present - 1, 0))]
+        return self.ordered[np.arange(len(places)), np.clip(places, 0, np.maximum(self.present - 1, 0))].astype(float)
 
-    def pick(self, wanted: np.ndarray) -> "Survey":
-        """The survey of the columns in a mask."""
+    def narrowed(self, wanted: np.ndarray) -> "Survey":
+        """The survey of the columns in a mask. It takes over this one's memory, so only `sample` is of use after."""
         if wanted.all():
             return self
-        columns = tuple(column for column, is_wanted in zip(self.columns, wanted.tolist(), strict=True) if is_wanted)
-        sample = replace(self.sample, predictors=Predictors(self.sample.predictors.values.T[wanted].T, columns))
-        per_column = (self.ordered, self.present, self.distinct, self.whole)
-        ordered, present, distinct, whole = (array[wanted] for array in per_column)
-        return Survey(sample, ordered, present, distinct, whole, self.probe, self.ranks[wanted])
+        ordered, ranks = (_closed_up(each, np.flatnonzero(wanted)) for each in (self.ordered, self.ranks))
+        present, distinct, whole = (each[wanted] for each in (self.present, self.distinct, self.whole))
+        return Survey(with_columns(self.sample, wanted), ordered, present, distinct, whole, self.probe, ranks)
+
+
+def with_columns(sample: Sample, wanted: np.ndarray) -> Sample:
+    columns = tuple(compress(sample.predictors.columns, wanted.tolist()))
+    return replace(sample, predictors=Predictors(sample.predictors.values.T[wanted].T, columns))
+
+
+def _closed_up(lines: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    front = lines[: len(kept)]
+    for block in blocks(*front.shape):
+        front[block] = lines[kept[block]]
+    return front
 
 
 def take_survey(sample: Sample) -> Survey:
-    ordered = np.array(sample.predictors.values.T, order="C")
+    ordered = np.array(sample.predictors.values.T, narrowest(sample.predictors.values, np.float32), order="C")
     present, distinct = np.zeros((2, len(ordered)), dtype=np.intp)
     whole = np.zeros(len(ordered), dtype=bool)
 
@@ -90,15 +100,9 @@ def take_survey(sample: Sample) -> Survey:
 
     for_each(describe, blocks(*ordered.shape), len(sample))
     probe = probe_rows(sample.y, sample.classes)
-    return Survey(sample, ordered, present, distinct, whole, probe, comparable(sample.take(probe)))
+    return Survey(sample, ordered, present, distinct, whole, probe, comparable(sample, probe))
 
 
 def for_each(work: Callable[[Item], Answer], items: Sequence[Item], rows: int) -> list[Answer]:
     """Work on some columns at a time: on every core, where the table has rows enough to repay that."""
     return list((as_ready if rows >= ROWS_FOR_THREADS else map)(work, items))
-
-
-def blocks(count: int, length: int) -> list[slice]:
-    """Slices of `count` columns that are small enough to stay in the processor's cache."""
-    step = max(1, BLOCK_CELLS // max(length, 1))
-    return [slice(start, start + step) for start in range(0, count, step)]

@@ -169,7 +169,7 @@ def _resolution(ordered: np.ndarray) -> float:
 
 def _missing_codes(survey: Survey) -> dict[int, _Odd]:
     found = {}
-    lowest, highest = survey.ordered[:, 0], survey.at(survey.present - 1)
+    lowest, highest = survey.at(0 * survey.present), survey.at(survey.present - 1)
     suspects = survey.is_number & (survey.distinct >= 3) & (np.isin(lowest, LOW_CODES) | np.isin(highest, HIGH_CODES))
     for index in np.flatnonzero(suspects).tolist():
         levels, codes = survey.levels(index), []
