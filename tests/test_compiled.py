@@ -3,8 +3,12 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
+
+from workbench import compiling
 
 MODULE = """
 import sys
@@ -100,3 +104,53 @@ def test_a_change_to_an_intrinsic_of_another_file_reaches_its_callers(run, tmp_p
     assert run()[0] == "6.0"
     (tmp_path / "part.py").write_text(INTRINSIC.replace("fadd", "fmul") + "\n", encoding="utf-8")
     assert run()[0] == "9.0"
+
+
+WINDOWS = """
+import sys, tempfile
+import workbench.compiled
+from types import SimpleNamespace
+workbench.compiled.sys = SimpleNamespace(platform="win32")
+tempfile.TemporaryFile = None
+"""
+
+
+def test_on_windows_nothing_is_tried_beside_the_source(run, tmp_path):
+    (tmp_path / "loop.py").write_text(WINDOWS + MODULE, encoding="utf-8")
+    assert [run()[1], run()[1]] == ["compiled", "loaded"]
+    assert not list((tmp_path / "__pycache__").glob("*.nb?"))
+
+
+WATCHED = """
+from workbench.compiling import on_compiling
+on_compiling(print)
+"""
+
+
+def test_compiling_is_announced_but_loading_is_not(run, tmp_path):
+    (tmp_path / "loop.py").write_text(WATCHED + MODULE, encoding="utf-8")
+    assert run()[:3] == ["True", "False", "6.0"]
+    assert run()[0] == "6.0"
+
+
+def test_a_stopwatch_stands_while_this_thread_or_another_compiles(monkeypatch):
+    clock = SimpleNamespace(wall=0.0, own=0.0)
+    times = SimpleNamespace(perf_counter=lambda: clock.wall, thread_time=lambda: clock.own)
+    monkeypatch.setattr(compiling, "time", times)
+    monkeypatch.setattr(compiling, "COMPILER", compiler := compiling._Compiler())
+
+    def elapse(wall, own):
+        clock.wall, clock.own = clock.wall + wall, clock.own + own
+
+    stopwatch = compiling.Stopwatch()
+    elapse(2, 1)
+    compiler.enter()
+    elapse(10, 10)
+    compiler.leave()
+    assert stopwatch.seconds() == 2
+    with ThreadPoolExecutor(1) as other:
+        other.submit(compiler.enter).result()
+        elapse(10, 0)
+        assert stopwatch.seconds() == 2
+        elapse(5, 5)
+        assert stopwatch.seconds() == 6

@@ -77,6 +77,9 @@ def test_numba_keeps_its_cache_where_we_replace_it():
     has(numba.njit(loop), "_cache __wrapped__", "compiled.py")
     has(cache, "_cache_file _impl _py_func cache_path", "compiled.py")
     has(cache._impl, "filename_base locator", "compiled.py")
+    has(FunctionCache, "_impl_class", "compiled.py")
+    has(cache._impl, "_locator_classes", "compiled.py")
+    has(cache._impl.locator, "ensure_cache_path get_cache_path", "compiled.py")
     has(cache._cache_file, "_version _source_stamp", "compiled.py")
 
 

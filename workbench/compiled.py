@@ -1,25 +1,76 @@
 """The one way in which inner loops are compiled.
 
-numba keeps compiled code beside the source or, where the install is read-only, in the user's cache folder.
-It has no public way to change its cache, so this file uses private parts, and pyproject.toml bounds its version.
+Compiled code is kept beside the source or, on Windows and where the install is read-only, in the user's cache folder.
+numba has no public way to change its cache, so this file uses private parts, and pyproject.toml bounds its version.
 """
 
 import hashlib
+import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import numba
 import numpy as np
+from numba.core import caching, event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
+from workbench.compiling import COMPILER
+
 # For a kernel that allocates nothing and that only other kernels call. It compiles in about half the time.
-INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+INNER = {"_nrt": False, "no_cpython_wrapper": True}
 # In a kernel, this keeps a constant or a narrower number from having each callee compiled a second time.
 as_int = cast(Callable[[Any], int], np.int64)
+
+
+class _Listener(event.Listener):
+    def __init__(self, start: Callable[[], None], end: Callable[[], None] = lambda: None) -> None:
+        self._start, self._end = start, end
+
+    def on_start(self, _: event.Event) -> None:
+        self._start()
+
+    def on_end(self, _: event.Event) -> None:
+        self._end()
+
+
+# The first starts before a thread waits for the lock. The second does not happen for code that is found on the disk.
+event.register("numba:compiler_lock", _Listener(COMPILER.enter, COMPILER.leave))
+event.register("numba:compile", _Listener(COMPILER.start_compiling))
+
+
+class _Folder:
+    """numba tries a folder with tempfile, which on Windows takes a refusal for a clash of names and tries for ever."""
+
+    get_cache_path: Callable[[], str]
+
+    def ensure_cache_path(self) -> None:
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
+        if not os.access(self.get_cache_path(), os.W_OK):
+            raise PermissionError
+
+
+class _Chosen(_Folder, caching.UserProvidedCacheLocator):
+    """Where NUMBA_CACHE_DIR says."""
+
+
+class _BesideSource(_Folder, caching.InTreeCacheLocator):
+    def ensure_cache_path(self) -> None:
+        if sys.platform == "win32":  # where os.access calls every folder writable
+            raise PermissionError
+        super().ensure_cache_path()
+
+
+class _UsersOwn(_Folder, caching.UserWideCacheLocator):
+    """In the user's cache folder."""
+
+
+class _Places(caching.CompileResultCacheImpl):
+    _locator_classes: ClassVar = [_Chosen, _BesideSource, _UsersOwn]
 
 
 class _Files(IndexDataCacheFile):
@@ -42,6 +93,8 @@ class _Files(IndexDataCacheFile):
 
 class _Cache(FunctionCache):
     """numba's cache, made quick to open, never stale, and never a reason for a run to fail."""
+
+    _impl_class = _Places
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
@@ -84,7 +137,7 @@ def kernel(**flags: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Compile a loop over numbers and arrays, keep it on disk, and let threads run it side by side."""
 
     def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-        dispatcher = numba.njit(nogil=True, error_model="numpy", **flags)(function)
+        dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **flags)(function)
         with suppress(RuntimeError):  # no folder can be written, so each process compiles afresh
             dispatcher._cache = _Cache(function)
         return dispatcher

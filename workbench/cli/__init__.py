@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from functools import cache
 from importlib import import_module
 from typing import NoReturn
 
@@ -35,6 +36,7 @@ def main() -> NoReturn:
     # What imports make stays in use, so searching it for garbage, then and again at exit, only slows a command.
     if sys.argv[1:] and sys.argv[1] in COMMANDS and sys.argv[1] != "app":
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    _explain_compiling()
     status = run(sys.argv[1:])
     gc.freeze()
     for stream in (sys.stdout, sys.stderr):
@@ -42,6 +44,14 @@ def main() -> NoReturn:
     if status == INTERRUPTED:
         os._exit(status)  # an ordinary exit would wait for the folds that are still being fitted
     sys.exit(status)
+
+
+def _explain_compiling() -> None:
+    from workbench.api.compiling import COMPILING, on_compiling
+    from workbench.cli.printing import note
+
+    once = cache(lambda: note(COMPILING))
+    on_compiling(lambda has_started: once() if has_started else None)
 
 
 def run(arguments: list[str]) -> int:

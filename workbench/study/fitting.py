@@ -1,11 +1,11 @@
 """Fitting learners on one fold. This is the unit of work, on a thread or on another machine."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.compiling import Stopwatch
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, explain
 from workbench.learners.training import Training
@@ -67,7 +67,7 @@ def fit_task(work: Work, task: Task) -> list[FoldFit | Failure]:
 
 
 def _fit(work: Work, candidate: Candidate, training: Training, held_out: Predictors) -> FoldFit:
-    start = time.perf_counter()
+    stopwatch = Stopwatch()
     model = candidate.learner.fit(training)
     values = np.asarray(model.predict(held_out), dtype=float)
     if not np.isfinite(values).all():
@@ -75,7 +75,7 @@ def _fit(work: Work, candidate: Candidate, training: Training, held_out: Predict
     threshold = None
     if work.positive is not None and work.rule.varies(candidate.learner):
         threshold = choose_threshold(work.rule, candidate.learner, training, work.positive)
-    seconds = time.perf_counter() - start
+    seconds = stopwatch.seconds()
     rankings, parameters = tuple(rankings_in(model)), model.parameters()
     endless = None if parameters is None else separating(model)
     return FoldFit(candidate.name, values, seconds, dict(model.chosen()), threshold, rankings, parameters, endless)

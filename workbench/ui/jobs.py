@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
+from workbench.api.compiling import COMPILING
 from workbench.errors import explain
 from workbench.ui.worker import send
 
@@ -42,6 +43,7 @@ class Job:
         self.done, self.total = 0, 0
         self.preview: Any = None
         self.previews = 0
+        self.is_compiling = False
         self.result: Any = None
         self.error = ""
         self.started = time.monotonic()
@@ -63,7 +65,8 @@ class Job:
         return min(self.done / self.total, 1) if self.total else 0
 
     def so_far(self) -> str:
-        return f"{self.share:.0%}, {time.monotonic() - self.started:.0f} s so far"
+        words = f"{self.share:.0%}, {time.monotonic() - self.started:.0f} s so far"
+        return f"{words}. {COMPILING}" if self.is_compiling else words
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether it has ended within so long."""
@@ -94,7 +97,10 @@ class Job:
     def _converse(self, child: subprocess.Popen[bytes], call: object) -> tuple[str, Any]:
         assert child.stdout
         send(child.stdin, pickle.dumps(call, pickle.HIGHEST_PROTOCOL))
-        while (message := pickle.load(child.stdout))[0] == "progress":
+        while (message := pickle.load(child.stdout))[0] in ("progress", "compiling"):
+            if message[0] == "compiling":
+                self.is_compiling = message[1]
+                continue
             _, self.done, self.total, preview = message
             if preview is not None:
                 self.preview, self.previews = preview, self.previews + 1

@@ -1,6 +1,7 @@
 """The child process that does the app's long work. It ends when the app does, however the app ends.
 
 It reads pickled calls from its parent's pipe, and answers with ("progress", ...) and then ("done" or "failed", ...).
+It may also say ("compiling", ...), even before the first call.
 """
 
 import inspect
@@ -12,6 +13,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
+from workbench.api.compiling import on_compiling
 from workbench.errors import explain
 
 
@@ -37,6 +39,7 @@ def main() -> None:
             replies.write(whole)
             replies.flush()
 
+    on_compiling(lambda is_compiling: reply("compiling", is_compiling))
     with suppress(Exception):  # a fault here shows itself again, with its message, in the first real job
         _rehearse()
     while True:

@@ -15,8 +15,9 @@ from workbench.data.files.many_dates import FEWEST_ALIKE, parse_dates
 from workbench.errors import WorkbenchError
 
 ODD = [
-    "<5", "≥ 90", "<0,5", "> 1.500", "haemolysed", "-", "NA", "", " 7 ", "none", "12.5 H", "7 mg/L", "40%", "(3)", "UNK",
-    "V45.1", "1,2,4", "inf", "nan", "1 234", "007", "1-2", "5.", "3/4/2020", "1e3", "90+", '="12"', "1,5", "\xa0", "e",
+    "<5", "≥ 90", "<0,5", "> 1.500", "haemolysed", "-", "NA", "", " 7 ", "none", "12.5 H", "7 mg/L", "40%", "(3)",
+    "V45.1", "1,2,4", "inf", "nan", "1 234", "007", "1-2", "5.", "3/4/2020", "1e3", "90+",
+    "UNK", '="12"', "1,5", "\xa0", "e",
 ]  # fmt: skip
 NUMBERS = ["{:.0f}", "{:.1f}", "{:.3f}", "{:.2e}", "-{:.2f}"]
 
