@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.sample import Sample, blocks
+from workbench.data.sample import MANY_CELLS, Sample, blocks
 
 PROBE_ROWS = 10_000
 
@@ -54,11 +54,11 @@ def ranked(columns: np.ndarray) -> np.ndarray:
 def comparable(sample: Sample, rows: np.ndarray) -> np.ndarray:
     """Those rows' predictors, a column a row, with numbers as ranks so that no wild value counts for much."""
     columns, is_number = sample.predictors.values.T, ~sample.predictors.is_category
-    ranks = np.empty((len(columns), len(rows)))
+    ranks = np.empty((len(columns), len(rows)), np.float32 if len(columns) * len(rows) >= MANY_CELLS else float)
     for block in blocks(*ranks.shape):
-        own = ranks[block]
-        own[:] = columns[block, rows]
+        own = columns[block, rows]
         own[is_number[block]] = ranked(own[is_number[block]])
+        ranks[block] = own
     return ranks
 
 
@@ -72,7 +72,9 @@ def associate(
     with np.errstate(divide="ignore", invalid="ignore"):
         for kind, test in ((~is_category, _of_numbers), (is_category, _of_categories)):
             for picked in map(np.flatnonzero(kind).__getitem__, blocks(int(kind.sum()), len(y))):
-                effect[picked], statistic[picked], freedom[picked] = test(columns[picked], outcome, classes, weights)
+                effect[picked], statistic[picked], freedom[picked] = test(
+                    columns[picked].astype(float), outcome, classes, weights
+                )
         # The signed root of Chernoff's (1952) exponent orders chi-squared tails far beyond where p-values underflow.
         exponent = statistic - freedom - freedom * np.log(np.maximum(statistic, 1e-12) / freedom)
         z = np.sign(statistic - freedom) * np.sqrt(np.maximum(exponent, 0))

@@ -85,7 +85,7 @@ class Predictors:
         """With each row in one piece, as folds take them. A large table of codes or counts is held in fewer bytes."""
         held = self.held
         if held.dtype == float and held.size >= MANY_CELLS:
-            held = held.astype(narrowest(held, np.uint8, np.float32), order="C", copy=False)
+            held = held.astype(narrowest(held, np.int8, np.float32), order="C", copy=False)  # uint8 means pixels
         return (Predictors if held.dtype == float else CompactPredictors)(np.ascontiguousarray(held), self.columns)
 
     def frame(self) -> pd.DataFrame:

@@ -235,7 +235,7 @@ def _columns(result: Result, plan: Plan, cohort: Cohort, names: Sequence[str] | 
         raise WorkbenchError(f"'{name}' tells single patients apart, so it is no characteristic.")
     predictors = plan.as_recorded(cohort, names or None)
     for index, column in enumerate(predictors.columns[: len(names) if names else MOST_COLUMNS]):
-        yield column, np.ascontiguousarray(predictors.values[:, index])
+        yield column, np.ascontiguousarray(predictors.held[:, index], float)
 
 
 def _outcome_groups(cohort: Cohort, people: Patients, most: int) -> Levels:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from workbench.data.sample import blocks
 from workbench.data.audit.survey import Survey
+from workbench.data.sample import blocks
 
 # A row's expected number of twins, were its columns independent, under which one twin is already too many.
 NO_CHANCE = 1e-7

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.audit.copies import fingerprints
-from workbench.data.sample import MISSING, OTHER, Column, Predictors
+from workbench.data.sample import MISSING, OTHER, Column, Predictors, blocks
 from workbench.data.summaries import quantiles
 from workbench.errors import unknown
 
@@ -182,7 +182,7 @@ def _banded(column: Column, values: np.ndarray) -> tuple[np.ndarray, list[str], 
 
 
 def _quartiles_of(columns: np.ndarray) -> list[list[float]]:
-    return quantiles(columns, None, QUARTILES).tolist()
+    return [ends for block in blocks(*columns.shape) for ends in quantiles(columns[block], None, QUARTILES).tolist()]
 
 
 def _quartiles(column: Column, ends: list[float]) -> str:

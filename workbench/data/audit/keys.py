@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.sample import blocks
 from workbench.data.audit.likeness import FEWEST_REPEATS, Likeness, likeness
 from workbench.data.audit.names import mentions_person, names_identifier, names_place, names_trait
 from workbench.data.audit.survey import Survey, for_each
+from workbench.data.sample import blocks
 
 KEYS_TRIED = 24
 FEWEST_KEYS = 10

@@ -24,7 +24,7 @@ def near_copies(survey: Survey, wanted: np.ndarray, originals: np.ndarray) -> np
     measured = np.flatnonzero(wanted & survey.is_number & (survey.distinct >= FINE_GRAINED))[:MOST_MEASUREMENTS]
     if len(measured) < FEWEST_MEASUREMENTS or len(survey.probe) < len(originals):
         return None
-    points = survey.ranks[measured].T - 0.5
+    points = survey.ranks[measured].T.astype(float) - 0.5
     # Rows with many gaps would look alike for that reason alone.
     rows = np.flatnonzero(originals & (np.isnan(points).mean(axis=1) <= 0.25))
     if len(rows) <= BACKGROUND:
