@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -22,7 +22,7 @@ from numba.core.runtime import rtsys
 from workbench.compiling import COMPILER
 
 # For a kernel that allocates nothing and that only other kernels call. It compiles in about half the time.
-INNER = {"_nrt": False, "no_cpython_wrapper": True}
+INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 # In a kernel, this keeps a constant or a narrower number from having each callee compiled a second time.
 as_int = cast(Callable[[Any], int], np.int64)
 
@@ -70,7 +70,7 @@ class _UsersOwn(_Folder, caching.UserWideCacheLocator):
 
 
 class _Places(caching.CompileResultCacheImpl):
-    _locator_classes: ClassVar = [_Chosen, _BesideSource, _UsersOwn]
+    _locator_classes = [_Chosen, _BesideSource, _UsersOwn]  # noqa: RUF012 - as numba declares it
 
 
 class _Files(IndexDataCacheFile):
@@ -137,7 +137,7 @@ def kernel(**flags: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Compile a loop over numbers and arrays, keep it on disk, and let threads run it side by side."""
 
     def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-        dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **flags)(function)
+        dispatcher = numba.njit(nogil=True, error_model="numpy", **flags)(function)
         with suppress(RuntimeError):  # no folder can be written, so each process compiles afresh
             dispatcher._cache = _Cache(function)
         return dispatcher

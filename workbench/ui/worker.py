@@ -4,6 +4,7 @@ It reads pickled calls from its parent's pipe, and answers with ("progress", ...
 It may also say ("compiling", ...), even before the first call.
 """
 
+import gc
 import inspect
 import os
 import pickle
@@ -69,7 +70,11 @@ def _rehearse() -> None:
     from workbench import examples
     from workbench.api.compare import compare
 
-    compare(examples()[0].path, folds=2, repeats=1)
+    gc.disable()  # the compiler makes many objects, and searching them takes a tenth of its time
+    try:
+        compare(examples()[0].path, folds=2, repeats=1)
+    finally:
+        gc.enable()
 
 
 if __name__ == "__main__":

@@ -87,7 +87,8 @@ def _closed_up(lines: np.ndarray, kept: np.ndarray) -> np.ndarray:
 
 
 def take_survey(sample: Sample) -> Survey:
-    ordered = np.array(sample.predictors.values.T, narrowest(sample.predictors.values, np.float32), order="C")
+    values = sample.predictors.values
+    ordered: np.ndarray = np.array(values.T, narrowest(values, np.float32), order="C")
     present, distinct = np.zeros((2, len(ordered)), dtype=np.intp)
     whole = np.zeros(len(ordered), dtype=bool)
 
