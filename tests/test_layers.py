@@ -13,17 +13,31 @@ def test_a_folder_imports_only_from_the_folders_under_it():
     assert done.returncode == 0, done.stdout
 
 
+# Python prints whichever modules it has loaded, once the command is done.
+LISTING = """import sys, workbench.cli as cli
+run = cli.run
+cli.run = lambda arguments: print("\\n", run(arguments), *sys.modules) or 0
+cli.main()"""
+UNASKED_VIEWS = {"workbench.views.roc", "workbench.views.importance", "workbench.weka.learner"}
+
+
 @pytest.mark.parametrize(
     ("command", "heavy"),
     [
         ("--help", {"pandas", "numpy", "pydantic"}),
         ("inspect", {"numba", "sklearn", "altair", "scipy"}),
         ("compare", {"sklearn", "scipy.stats", "scipy.optimize", "altair", "streamlit"}),
+        # These learners have no kernel, so the answer does not depend on what has been compiled.
+        (
+            "compare --json --learner naive-bayes --learner knn",
+            {"scipy.special", "numpy.testing", "numpy.f2py", "yaml.loader", *UNASKED_VIEWS},
+        ),
+        ("compare --learner naive-bayes --view calibration", {"numpy.f2py.crackfortran", "charset_normalizer"}),
     ],
 )
 def test_a_command_does_not_import_what_it_does_not_need(command, heavy, ward_csv):
-    script = "import sys; from workbench.cli import run; status = run(sys.argv[1:]); print('\\n', status, *sys.modules)"
-    done = subprocess.run([sys.executable, "-c", script, command, ward_csv], capture_output=True, errors="replace")
+    words = [sys.executable, "-c", LISTING, *command.split(), ward_csv]
+    done = subprocess.run(words, capture_output=True, errors="replace")
     status, *modules = done.stdout.splitlines()[-1].split()
     assert status == "0"
     assert not heavy & set(modules)

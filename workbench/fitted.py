@@ -26,4 +26,5 @@ def parts(value: object) -> Iterator[Fitted]:
         yield value
         value = [getattr(value, each.name) for each in fields(value)]  # type: ignore[arg-type]
     for item in value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ():
-        yield from parts(item)
+        if isinstance(item, (Fitted, dict, tuple, list)):
+            yield from parts(item)

@@ -184,6 +184,8 @@ VIEWS = Registry(
         "weka-model": "views.weka_model:WekaModel",
     },
 )
+# Those that a report has unasked and that need the patients' table. A run makes these without importing the others.
+ROUTINE_FROM_TABLE = ("cohorts", "characteristics", "sample-size")
 MODEL_VIEWS = Registry(
     "view of a model",
     {

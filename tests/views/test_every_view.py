@@ -10,10 +10,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import workbench as wb
-from workbench.registry import VIEWS
+from workbench.registry import ROUTINE_FROM_TABLE, VIEWS
 from workbench.report.contents import result_document
 from workbench.views.catalogue import parse_view, view_called
 from workbench.views.kit.blocks import Paragraph, Supplement
+from workbench.views.result_view import ResultView
 
 OPTIONS = {
     "confusion": {"learner": "logistic"},
@@ -54,6 +55,13 @@ def compared(table, name):
 def exhibits(comparison):
     blocks = (block for section in result_document(comparison.result).sections for block in section.blocks)
     return [each for each in blocks if not isinstance(each, Supplement | Paragraph)]
+
+
+def test_the_registry_lists_every_routine_view_that_needs_the_table():
+    usual = ResultView.routine.__func__
+    kept = {name: kind for name, kind in VIEWS.classes().items() if kind.needs != "predictions"}
+    routine = [name for name, kind in kept.items() if kind.is_routine or kind.routine.__func__ is not usual]
+    assert routine == list(ROUTINE_FROM_TABLE)
 
 
 @pytest.mark.parametrize("name", VIEWS)

@@ -21,7 +21,7 @@ from workbench.study.fold_models import Counted
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
-from workbench.views.catalogue import parse_view, report_views, routine_views, view_called, views_of
+from workbench.views.catalogue import kept_views, parse_view, report_views, routine_views, view_called, views_of
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.tables import classes_to_pick
 from workbench.views.kit.weka_notes import weka_notes
@@ -211,11 +211,10 @@ class Comparison:
 
     def completed(self) -> Result:
         """The Result with the tables of its report made or brought up to date, as far as that can be done."""
-        for view in self.report_views():
-            if view.needs != "predictions":
-                with suppress(WorkbenchError):
-                    self.figures(view)
-                self._keep(view)
+        for view in kept_views(self.result):
+            with suppress(WorkbenchError):
+                self.figures(view)
+            self._keep(view)
         return self.result
 
     def _keep(self, view: ResultView) -> None:

@@ -7,6 +7,8 @@ from functools import cache
 from importlib import import_module
 from typing import NoReturn
 
+from workbench.cli.process import Process, flush, with_room
+
 # Each is a function of that name in a module of that name. The modules import the library only when they run.
 COMMANDS = [
     "app",
@@ -26,24 +28,21 @@ COMMANDS = [
 ]
 USER_MISTAKE = 2
 INTERRUPTED = 130
-OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         # A Windows console or pipe may lack a label's letters; that must not lose the result.
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    # What imports make stays in use, so searching it for garbage, then and again at exit, only slows a command.
-    if sys.argv[1:] and sys.argv[1] in COMMANDS and sys.argv[1] != "app":
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    is_brief = sys.argv[1:] and sys.argv[1] in COMMANDS and sys.argv[1] != "app"
+    end = Process(sys.argv[2:]).end if is_brief else sys.exit
     _explain_compiling()
-    status = run(sys.argv[1:])
-    gc.freeze()
-    for stream in (sys.stdout, sys.stderr):
-        stream.flush()
+    status = with_room(lambda: run(sys.argv[1:]))
+    flush()
     if status == INTERRUPTED:
         os._exit(status)  # an ordinary exit would wait for the folds that are still being fitted
-    sys.exit(status)
+    gc.freeze()  # which spares a search for garbage at exit
+    end(status)
 
 
 def _explain_compiling() -> None:

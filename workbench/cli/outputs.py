@@ -14,6 +14,7 @@ import workbench as wb
 from workbench.api.outputs import CSV, SCRIPT, STUDY, TEXT, check_outputs, check_report
 from workbench.cli.arguments import AsJson, Overwrite, Texts
 from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, say
+from workbench.cli.process import load_distributions
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class OutputOptions:
 
     def deliver(self, comparison: "Comparison", jobs: int | None = None, new: bool = True) -> "Comparison":
         """Print and write what was asked for. A `new` run goes into the history even if one of those fails."""
-
+        load_distributions()
         try:
             if self.move_threshold is not None:
                 comparison = comparison.at_threshold(self.move_threshold)

@@ -12,6 +12,7 @@ from workbench.measures.weighing import Weighing
 
 NEAREST_CERTAIN = 1e-8
 MOST_STEPS, MOST_HALVINGS = 60, 40
+ONE_BY_ONE = 10_000
 NO_RISKS = Estimate(reason="The learner gives only 0 and 1, which are not risks.")
 NO_EVENTS = Estimate(reason="No event was observed, or none was expected.")
 
@@ -96,6 +97,17 @@ def log_odds(of: Predictions) -> np.ndarray:
     return np.log(risk) - np.log1p(-risk)
 
 
+def _risks(odds: np.ndarray) -> np.ndarray:
+    """From log odds. For a few, scipy's function of one number gives the same bits and spares a slow import."""
+    if len(odds) <= ONE_BY_ONE:
+        from scipy.special.cython_special import expit as one
+
+        return np.fromiter(map(one["double"], odds.tolist()), float, len(odds))
+    from scipy.special import expit
+
+    return np.asarray(expit(odds))
+
+
 def _coefficient(of: Predictions, terms: np.ndarray, offset: np.ndarray | float) -> Estimate:
     if (fit := logistic_fit(terms, offset, of.case, of.weighing)) is None:
         return Estimate(reason="The calibration model did not converge.")
@@ -107,8 +119,6 @@ def logistic_fit(
     terms: np.ndarray, offset: np.ndarray | float, case: np.ndarray, weighing: Weighing
 ) -> tuple[np.ndarray, ...] | None:
     """The coefficients by Newton's method, their covariance, and how far each row moves each of them."""
-    from scipy.special import expit
-
     sign, weights = np.where(case, -1.0, 1.0), np.zeros(len(terms))
     weighted = weighing.weighted(terms)
 
@@ -117,7 +127,7 @@ def logistic_fit(
 
     lowest = loss(weights)
     for _ in range(MOST_STEPS):
-        fitted = expit(weights @ terms + offset)
+        fitted = _risks(weights @ terms + offset)
         inverse = np.linalg.pinv((weighted * (fitted * (1 - fitted))) @ terms.T)
         step = inverse @ (weighted @ (case - fitted))
         if np.abs(step).max() < 1e-6:

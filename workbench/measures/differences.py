@@ -38,13 +38,13 @@ def mcnemar(people: Patients, first: np.ndarray, second: np.ndarray) -> tuple[Es
     Counts are divided by the design effect of the patients, so that five like visits weigh as one. Under censoring
     they are sums of weights, and that effect takes in the weights too.
     """
-    from scipy.special import betainc
+    from scipy.special.cython_special import betainc
 
     gain = people.weighing.weighted(first.astype(float) - second)
     won, lost = float(gain[gain > 0].sum()), float(-gain[gain < 0].sum())
     effect = max(np.square(people.total(gain)).sum() / (won + lost), 1) if won + lost else len(gain) / people.count
     more, fewer = max(won, lost) / effect, min(won, lost) / effect
-    p = min(1.0, 2 * float(betainc(more, fewer + 1, 0.5))) if more > fewer else 1.0
+    p = min(1.0, 2 * betainc(float(more), float(fewer + 1), 0.5)) if more > fewer else 1.0
     rows = len(gain) / effect + 2
     up, down = (won / effect + 1) / rows, (lost / effect + 1) / rows
     margin = Z * sqrt((up + down - (up - down) ** 2) / rows)

@@ -37,18 +37,19 @@ class Spread:
 
     def p(self, difference: float) -> float:
         """Two-sided, against no difference. One that never varies has no t statistic, and gets the sign test."""
-        from scipy.special import stdtr
+        from scipy.special.cython_special import stdtr
 
         if error := self.error(difference):
-            return 2 * float(stdtr(self.freedom, -abs(difference) / error))
+            return 2 * stdtr(float(self.freedom), float(-abs(difference) / error))
         return min(1.0, 2 * 0.5**self.units) if abs(difference) > ROUNDING else 1.0
 
 
 @cache
 def _critical_t(freedom: float) -> float:
-    from scipy.special import stdtrit  # inspecting a table needs the measures' names, but not scipy
+    # Inspecting a table needs the measures' names, but not scipy. A command loads this part of it alone.
+    from scipy.special.cython_special import stdtrit
 
-    return Z if isinf(freedom) else float(stdtrit(freedom, 1 - ALPHA / 2))
+    return Z if isinf(freedom) else stdtrit(float(freedom), 1 - ALPHA / 2)
 
 
 @dataclass(frozen=True)

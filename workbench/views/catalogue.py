@@ -1,10 +1,10 @@
 """Finding views: by name, by line, and those that a Result or its report has."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import get_origin
 
 from workbench.options import value_type
-from workbench.registry import VIEWS
+from workbench.registry import ROUTINE_FROM_TABLE, VIEWS
 from workbench.study.result import Result
 from workbench.views.result_view import ResultView
 
@@ -22,16 +22,21 @@ def parse_view(line: str) -> ResultView:
     return VIEWS.look_up((line.split() or [""])[0]).parse(line)
 
 
-def views_of(result: Result) -> list[type[ResultView]]:
-    return [kind for kind in VIEWS.classes().values() if result.kind in kind.suits and kind.applies(result)]
+def views_of(result: Result, among: Iterable[str] = VIEWS) -> list[type[ResultView]]:
+    return [kind for kind in map(VIEWS.look_up, among) if result.kind in kind.suits and kind.applies(result)]
 
 
-def routine_views(result: Result) -> list[ResultView]:
-    return [view for kind in views_of(result) for view in kind.routine(result)]
+def routine_views(result: Result, among: Iterable[str] = VIEWS) -> list[ResultView]:
+    return [view for kind in views_of(result, among) for view in kind.routine(result)]
 
 
-def report_views(result: Result) -> list[ResultView]:
-    """The views of its report, in the order of the registry."""
-    routine = [view for view in routine_views(result) if view.line() not in result.report.left_out]
+def report_views(result: Result, among: Iterable[str] = VIEWS) -> list[ResultView]:
+    """The views of its report, in the order of the registry. The routine ones are sought `among` these names."""
+    routine = [view for view in routine_views(result, among) if view.line() not in result.report.left_out]
     views = dict.fromkeys([*routine, *map(parse_view, result.report.views)])
     return sorted((view for view in views if not view.shows_patients), key=lambda view: list(VIEWS).index(view.name))
+
+
+def kept_views(result: Result) -> list[ResultView]:
+    """The views of its report that need more than the predictions, whose tables are therefore kept with it."""
+    return [view for view in report_views(result, ROUTINE_FROM_TABLE) if view.needs != "predictions"]

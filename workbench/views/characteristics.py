@@ -166,23 +166,24 @@ def _one_row_each(cohort: Cohort) -> Cohort:
 
 def _table(cohort: Cohort, described: list[Described], people: Patients, fewest: int) -> pd.DataFrame:
     """By as many classes as leave little hidden."""
+    split = [(column, values, categories(values, column, people, MOST_CATEGORIES)) for column, values in described]
     for most in range(MOST_CLASSES, FEWEST_CLASSES - 1, -1):
         groups = _outcome_groups(cohort, replace(people, fewest=fewest), most)
-        table = _by_group(described, groups, people, fewest)
-        if len(groups.names) <= FEWEST_CLASSES + 1 or _unseen(table).mean() <= HIDDEN_SHARE:
+        lines = [list(_describe(*each, groups, people, fewest)) for each in split]
+        unseen = [isnan(cell[1]) and isnan(cell[3]) for each in lines for _, _, cells in each for cell in cells]
+        if len(groups.names) <= FEWEST_CLASSES + 1 or (unseen and np.mean(unseen) <= HIDDEN_SHARE):
             break
-    return table
+    return _by_group(described, lines, groups)
 
 
 def _unseen(table: pd.DataFrame) -> pd.Series:
     return table["count"].isna() & table["median"].isna()
 
 
-def _by_group(described: list[Described], groups: Levels, people: Patients, fewest: int) -> pd.DataFrame:
+def _by_group(described: list[Described], every_line: list[list[Line]], groups: Levels) -> pd.DataFrame:
     sizes = dict(zip(groups.names, np.bincount(groups.codes).tolist(), strict=True)) | {ALL: len(groups.codes)}
     rows = []
-    for column, values in described:
-        lines = list(_describe(column, values, groups, people, fewest))
+    for (column, values), lines in zip(described, every_line, strict=True):
         smd, decimals = _largest_difference(lines, values, groups), profile.decimals_of(values)
         rows += [
             (column.name, level, kind, group, sizes[group], count, count / sizes[group], *quartiles, smd, decimals)
@@ -260,8 +261,9 @@ def _outcome_groups(cohort: Cohort, people: Patients, most: int) -> Levels:
     return Levels(codes, (*(groups.names[each] for each in kept), pooled)[: codes.max() + 1])
 
 
-def _describe(column: Column, values: np.ndarray, groups: Levels, people: Patients, fewest: int) -> Iterator[Line]:
-    levels = categories(values, column, people, MOST_CATEGORIES)
+def _describe(
+    column: Column, values: np.ndarray, levels: Levels | None, groups: Levels, people: Patients, fewest: int
+) -> Iterator[Line]:
     if levels is not None:
         for name, cells in zip(levels.names, _counts(levels, groups, people), strict=True):
             yield name, "count", cells
@@ -295,4 +297,4 @@ def _counts(levels: Levels, groups: Levels, people: Patients) -> list[list[Cell]
     if np.isnan(counts).mean() > 0.5:
         rare = (people.in_each(levels.codes, shape[0]) < people.fewest) & (totals > 0)
         cells[:, 0], cells[:, 1:] = np.where(hidden(totals, rare), nan, totals), nan
-    return [[(name, count, nan, nan, nan) for name, count in zip(names, row, strict=False)] for row in cells]
+    return [[(name, count, nan, nan, nan) for name, count in zip(names, row, strict=False)] for row in cells.tolist()]

@@ -7,10 +7,10 @@ SIMPLE = (
     r"|°|%|‰|bpm|lbs?|min(?:ute)?s?|h(?:ou)?rs?|h|d|days?|w(?:ee)?ks?|mo|months?|y|y(?:ea)?rs?|points|pts|score|units)"
     r"\.?\^?[23²³]?"
 )
-UNIT = re.compile(
+# It is compiled on first use, which spares most commands the wait.
+UNIT = (
     rf"{SIMPLE}|(?:\w{{0,8}}|{SIMPLE}|[x×*]? ?10[\^*e]?[\d³⁶⁹¹²]+|\d+ ?\w+)(?: ?/ ?[\d.,]* ?{SIMPLE})+"
-    r"|mm hg|[mµμu]?gm? ?%|\w\w+/\w",
-    re.IGNORECASE,
+    r"|mm hg|[mµμu]?gm? ?%|\w\w+/\w"
 )
 # Also a flag for high or low, a sex, a yes, or short for "not done" or "not measured".
 TWO_FACED = re.compile(r"[^\W\d]|\w/[^\Wl]|n[msdf]|n/[lg]|ms", re.IGNORECASE)
@@ -23,7 +23,7 @@ def bare(cell: str) -> str:
 
 
 def is_unit(cell: str) -> bool:
-    return len(cell) <= LONGEST and bool(UNIT.fullmatch(bare(cell)))
+    return len(cell) <= LONGEST and bool(re.fullmatch(UNIT, bare(cell), re.IGNORECASE))
 
 
 def is_plainly_unit(cell: str) -> bool:

@@ -80,8 +80,10 @@ def hidden(counts: np.ndarray, small: np.ndarray, worth: np.ndarray | None = Non
     The others go in the order of their `worth`, which is by default their count.
     """
     hide = small.copy()
+    if not hide.any():
+        return hide
     for each in np.lexsort((counts if worth is None else worth, counts == 0)):
-        if not hide.any() or (hide.sum() > 1 and counts[hide].sum() >= FEWEST_SHOWN):
+        if hide.sum() > 1 and counts[hide].sum() >= FEWEST_SHOWN:
             break
         hide[each] = True
     return hide
