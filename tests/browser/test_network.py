@@ -13,9 +13,6 @@ def test_an_analyst_goes_from_a_zip_of_images_to_a_map_with_thumbnails(torch, ap
             with archive.open(f"{('clear', 'spotted')[number % 2]}/{number}.png", "w") as file:
                 Image.fromarray(image).save(file, "PNG")
     page = app.visit(app.upload(tmp_path / "cells.zip"), "Maps")
-    page.get_by_text("Options", exact=True).click()
-    app.choose(page, "Describe each patient by", "a network's hidden layer")
-    expect(page.get_by_role("textbox", name="Network")).to_have_value("cnn")
     page.get_by_role("button", name="Draw the map").click()
     expect(page.get_by_text("only the 36 rows that were held out")).to_be_visible()
     thumbnails = app.settle(page).get_by_test_id("stVegaLiteChart").first.locator("image")

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from workbench.data.dataset import Dataset
-from workbench.data.pixels import Pixels, without_image
+from workbench.data.pixels import CLASS, Pixels, without_image
 from workbench.disk.outputs import DOCUMENT, Inputs
 from workbench.errors import WorkbenchError
 from workbench.study.cohort import Cohort
+from workbench.study.planning import for_images
 from workbench.study.trained import Trained
 from workbench.views.kit.pictures import MOST_IMAGES, USUAL_HIGHLIGHTS, check_count, highlights, pictured
 from workbench.views.view import Shown
@@ -19,6 +20,11 @@ from workbench.views.view import Shown
 
 def has_images(dataset: Dataset | None) -> bool:
     return dataset is not None and Pixels.of(dataset) is not None
+
+
+def suits_network(dataset: Dataset | None) -> bool:
+    """Whether it is image files in classes, which a network's hidden layer maps better than their pixels do."""
+    return dataset is not None and bool(for_images(dataset)) and CLASS in dataset.frame
 
 
 def check_picture(path: Path | None, inputs: Inputs, overwrite: bool) -> None:

@@ -24,7 +24,7 @@ def map_title(name: str) -> str:
     return MAPS.look_up(name).title
 
 
-def vector_choices(page: str) -> dict[str, Any]:
+def vector_choices(page: str, by_network: bool = False) -> dict[str, Any]:
     """The Data page's rows, columns and steps, with this page's own choices, as keywords for the library."""
     choices = workspace().table_choices()
     first, second, third = st.columns(3)
@@ -34,7 +34,7 @@ def vector_choices(page: str) -> dict[str, Any]:
             "Describe each patient by",
             [PREDICTORS, EVERY_COLUMN, HIDDEN_LAYER, SAVED_LAYER],
             key=f"{page}:source",
-            default=PREDICTORS,
+            default=HIDDEN_LAYER if by_network else PREDICTORS,
             help="Rows, columns and the outcome are chosen on the Data page. A hidden layer shows the patients as a "
             "trained network sees them.",
         )

@@ -9,6 +9,7 @@ import streamlit as st
 
 from workbench.api.codebooks import column_titles
 from workbench.api.declarations import MAPS
+from workbench.api.images import suits_network
 from workbench.api.maps import PatientMap, divergence_chart
 from workbench.api.outputs import as_csv
 from workbench.api.tables import Upload
@@ -49,7 +50,7 @@ def show() -> None:
         pressed = was_pressed("Draw the map", type="primary")
     with st.expander("Options", key="map:options"):
         line = f"{line_form(MAPS.look_up(method), 'map', skip=['dimensions'])} dimensions={dimensions}"
-        choices = vector_choices("map")
+        choices = vector_choices("map", suits_network(dataset))
         with st.columns(3)[0]:
             choices["image_width"] = number_box(
                 "Image width",
