@@ -33,7 +33,9 @@ def own_kinds():
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_a_pages_examples_run(page, tmp_path, monkeypatch, cli):
+def test_a_pages_examples_run(page, tmp_path, monkeypatch, cli, request):
+    if page.name == "cnn.md":
+        request.getfixturevalue("torch")
     shutil.copytree(ROOT / "datasets", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}

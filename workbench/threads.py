@@ -45,14 +45,21 @@ def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def as_ready(function: Callable[[Item], Answer], items: Iterable[Item], jobs: int | None = None) -> Iterator[Answer]:
-    """Each item's answer, in the items' order, as soon as it is ready."""
+def as_ready(
+    function: Callable[[Item], Answer],
+    items: Iterable[Item],
+    jobs: int | None = None,
+    waiting: Callable[[], None] | None = None,
+) -> Iterator[Answer]:
+    """Each item's answer, in the items' order, as soon as it is ready. `waiting` is called now and then meanwhile."""
     with _pool(thread_count(jobs)) as pool, one_blas_thread():
         pending = deque(pool.submit(function, item) for item in items)
         while pending:
             # Windows lets Ctrl-C through only between waits.
             if wait([pending[0]], WAIT_SECONDS).done:
                 yield pending.popleft().result()
+            elif waiting:
+                waiting()
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import base64
 import io
 import subprocess
 import sys
+import threading
 import zipfile
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import workbench as wb
-from tests.scans import SPOT, scans
+from tests.scans import SPOT, scans, spotted
 from workbench.data.pixels import Pixels
 from workbench.errors import WorkbenchError
 
@@ -169,6 +170,38 @@ def test_the_commands_draw_a_cell_highlights_and_a_saved_map(cli, saved, new_csv
     assert "<image" in flat.read_text()
     status, _, said = cli("compare", new_csv, "--cell-images", tmp_path / "other.png")
     assert status == 2 and "draws one cell" in said
+
+
+def test_a_single_long_fit_shows_its_progress(torch, monkeypatch):
+    from workbench.learners.solvers import cycles
+
+    seen, heard, tell = [], threading.Event(), cycles.tell
+
+    def watch(now):
+        seen.append(now.done + now.under_way)
+        heard.set()
+
+    monkeypatch.setattr(cycles, "tell", lambda share: (tell(share), heard.wait(120)))
+    wb.compare(NEW, learners=CNN, design="split", watch=watch)
+    assert 0 < seen[0] < seen[-1] == 1 and seen == sorted(seen)
+    stages = []
+    wb.map(NEW, "pca", network=CNN, watch=lambda now: stages.append(now.stage))
+    assert stages.count("Training the network") == 12
+
+
+def test_a_saved_network_passes_over_damaged_files_and_needs_no_classes(torch, tmp_path):
+    for folder, count in (("known", 60), ("new", 8)):
+        for number, image in enumerate(spotted(count, seed=count)[0]):
+            (place := tmp_path / folder / ("ab"[number % 2] if folder == "known" else "")).mkdir(
+                parents=True, exist_ok=True
+            )
+            Image.fromarray(image[..., 0]).resize((count, count)).save(place / f"{number}.png")
+    (tmp_path / "new" / "0.png").write_bytes(b"not an image")
+    model = wb.train(wb.load(tmp_path / "known", image_size="12"), CNN, design="split")
+    new = model.opened(tmp_path / "new", wb.Reading(damaged_images="leave-out"))
+    assert wb.map(new, "pca", network=model).coordinates()["row"].tolist() == [2, 3, 4, 5, 6, 7, 8]
+    assert model.highlights(new).table["row"].tolist() == [2, 3, 4, 5, 6, 7, 8]
+    assert wb.map(tmp_path / "known", "pca", network=model).vectors.flattering
 
 
 def test_an_event_by_a_horizon_is_learned(torch):

@@ -4,6 +4,7 @@ import zipfile
 
 import pandas as pd
 
+import workbench as wb
 from workbench.api.maps import PatientMap
 
 
@@ -30,3 +31,11 @@ def test_a_patients_values_keep_all_their_digits(page_test, ward, tmp_path):
     formats = json.loads(tab.app.dataframe[0].proto.columns)
     assert formats["jitter"]["type_config"]["format"] % 0.00784 == "0.00784"
     assert "1234567.5" in tab.space.jobs["map"].result.chart().to_json()
+
+
+def test_a_saved_networks_map_needs_its_file_and_says_when_it_flatters(page_test, ward_csv):
+    tab = page_test("maps", ward_csv).set("radio", "Method", "pca")
+    tab.set("selectbox", "Describe each patient by", "a saved model's hidden layer").press("Draw the map")
+    assert "map" not in tab.space.jobs and tab.html("Choose the saved model")
+    tab.space.choices["map:model"] = [("net.wbmodel", wb.train(ward_csv, "mlp", folds=2, repeats=1).to_bytes())]
+    assert tab.run().press("Draw the map").finish().html("was trained on rows of this table")

@@ -6,6 +6,7 @@ from typing import TypeAlias, Unpack
 from workbench.api.comparison import Comparison
 from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.tables import Table, with_test
+from workbench.learners.headway import listening as listening
 from workbench.study.lines import LearnerChoice
 from workbench.study.plan import Plan
 from workbench.study.planning import plan_for

@@ -127,7 +127,7 @@ def progress_bar() -> Iterator["Watcher | None"]:
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Fitting", total=None)
-        yield lambda now: bar.update(task, completed=now.done, total=now.total)
+        yield lambda now: bar.update(task, completed=now.done + now.under_way, total=now.total)
 
 
 def print_printed(printed: "Printed", title: str = "") -> None:

@@ -14,6 +14,7 @@ from workbench.data.folds import patients_by_stratum
 from workbench.data.survival import observed_risk
 from workbench.data.titles import Titles
 from workbench.errors import WorkbenchError
+from workbench.learners.headway import as_heard
 from workbench.learners.score import EnteredScore, as_ranks
 from workbench.measures.held_out import FoldFacts, HeldOut
 from workbench.measures.patients import FEWEST_SHOWN
@@ -25,7 +26,7 @@ from workbench.study.plan import Candidate, Plan
 from workbench.study.result import UNNAMED_SITE, Failure, Result, Run
 from workbench.study.selections import tallied
 from workbench.study.separation import separation_findings, separation_of
-from workbench.threads import as_ready, thread_count
+from workbench.threads import thread_count
 from workbench.version import VERSION
 
 # Each thread holds a few copies of its training rows, so a very large table gets fewer threads than cores.
@@ -47,6 +48,7 @@ class Progress:
     done: int
     total: int
     first_repeat: Result | None = None
+    under_way: float = 0  # how much of the other folds is done, as far as their learners tell
 
 
 Watcher = Callable[[Progress], None]
@@ -71,7 +73,7 @@ def run_plan(
     tasks = [Task(fold, plan.seed(fold), batch) for fold in plan.folds for batch in batches if batch]
     first_folds = plan.first_folds
     fits: Fits = {candidate.name: [] for candidate in to_fit}
-    for done, answers in enumerate(_execute(plan, tasks, jobs, scheduler), 1):
+    for done, answers in enumerate(_execute(plan, tasks, jobs, scheduler, watch), 1):
         for answer in answers:
             fits[answer.name].append(answer)
         if watch:
@@ -81,7 +83,7 @@ def run_plan(
 
 
 def _execute(
-    plan: Plan, tasks: list[Task], jobs: int | None, scheduler: str | None
+    plan: Plan, tasks: list[Task], jobs: int | None, scheduler: str | None, watch: Watcher | None
 ) -> Iterator[list[FoldFit | Failure]]:
     study, sample = plan.study, plan.cohort.sample
     work = Work(sample, plan.scored.sample.predictors, plan.cohort.outcome.focus, study.rule)
@@ -90,7 +92,12 @@ def _execute(
 
         return on_cluster(scheduler, work, tasks)
     affordable = max(2, TABLE_BYTES_IN_FLIGHT // max(1, 8 * sample.predictors.held.size))
-    return as_ready(partial(fit_task, work), tasks, jobs or min(thread_count(None), affordable))
+
+    def heard(done: int, under_way: float) -> None:
+        if watch:
+            watch(Progress(done, len(tasks), under_way=under_way))
+
+    return as_heard(partial(fit_task, work), tasks, jobs or min(thread_count(None), affordable), heard)
 
 
 def _reusable(plan: Plan, earlier: Result | None) -> dict[str, Run]:

@@ -18,6 +18,7 @@ from workbench.data.ranges import ranges_of
 from workbench.data.sample import Column, Predictors, Sample
 from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError, unknown
+from workbench.learners.headway import listening
 from workbench.maps.neighbours import REDUCTION, WIDEST
 from workbench.maps.projection import FEWEST_ROWS, MapProgress, Projection, Watcher, unwatched
 from workbench.steps.encode import fit_encoding
@@ -179,8 +180,8 @@ def make_vectors(
         encoder = _encoder(steps, sample, sample.predictors if supervised else predictors, study.seed)
         methods.append(ENCODING)
     else:
-        watch(MapProgress("Training the network", 0, 1))
-        encoder, text = trained_layer(network, layer, steps, sample, study.seed)
+        with listening(lambda share: watch(MapProgress("Training the network", int(100 * share), 100))):
+            encoder, text = trained_layer(network, layer, steps, sample, study.seed)
         methods.append(text)
     encoded, blanking = encoder(predictors), Blanking.fitted(steps, sample, study.seed)
     if len(rows) >= FEWEST_ROWS and not np.ptp(encoded.values, axis=0).any():

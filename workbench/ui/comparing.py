@@ -35,7 +35,9 @@ def start_comparison(space: Workspace, plan: Plan) -> None:
 
 
 def _run(plan: Plan, jobs: int | None, scheduler: str, reuse: Result | None, progress: Callable[..., None]) -> Result:
-    return carry_out(plan, jobs, scheduler, reuse, lambda now: progress(now.done, now.total, now.first_repeat)).result
+    return carry_out(
+        plan, jobs, scheduler, reuse, lambda now: progress(now.done + now.under_way, now.total, now.first_repeat)
+    ).result
 
 
 def keep_in_history(result: Result, plan: Plan) -> Finished:

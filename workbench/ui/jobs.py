@@ -27,8 +27,9 @@ _spare_lock = threading.Lock()
 class Job:
     """One call in a child process. `settings` are the choices that it was started with.
 
-    A function with a `progress` parameter gets `progress(done, total, preview=None)`. `then` runs in the server on
-    the result, even if no page is open, and what it returns becomes the result.
+    A function with a `progress` parameter gets `progress(done, total, preview=None)`; for any other, the bar follows
+    what its learner tells. `then` runs in the server on the result, even if no page is open, and what it returns
+    becomes the result.
     """
 
     def __init__(

@@ -60,7 +60,13 @@ def _answer(call: bytes, reply: Any) -> None:
         function, arguments, keywords = pickle.loads(call)
         if not inspect.isbuiltin(function) and "progress" in inspect.signature(function).parameters:
             keywords["progress"] = lambda done, total, preview=None: reply("progress", done, total, preview)
-        reply("done", function(*arguments, **keywords))
+            answer = function(*arguments, **keywords)
+        else:
+            from workbench.api.compare import listening
+
+            with listening(lambda share: reply("progress", share, 1, None)):
+                answer = function(*arguments, **keywords)
+        reply("done", answer)
     except Exception as error:
         reply("failed", explain(error))
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.learners.headway import tell
 from workbench.learners.rows import EncodedRows
 from workbench.learners.solvers.convnet import ConvNet, Exposure
 from workbench.learners.solvers.convolution import Pupil
@@ -12,6 +13,7 @@ from workbench.learners.solvers.convolution import Pupil
 TIMES, RATES = (0, 0.25, 1), (0.05, 1, 0.01)
 # Below this share of the loss of a blind guess, the training images have little left to teach.
 LEARNED = 0.15
+LATER = 0.2  # the share of the progress bar that a cycle leaves for any later ones
 BLOCK_ROWS = 256
 
 Split = tuple[EncodedRows, np.ndarray]  # rows, and flags for those that a net does not learn from
@@ -50,7 +52,7 @@ def train_nets(
     guessing = np.average(response.score_losses(blind, targets), weights=weights)
     losses: list[tuple[float, float]] = []
     kept = 0
-    for _ in range(schedule.most_cycles):
+    for cycle in range(schedule.most_cycles):
         for epoch in range(schedule.epochs):
             own = [_epoch(*pair, exposure, schedule, epoch, rng) for pair in zip(pupils, splits, strict=True)]
             now = tuple(pupil.net() for pupil in pupils)
@@ -58,6 +60,7 @@ def train_nets(
             losses.append((float(np.mean(own)), np.average(response.score_losses(scores, targets), weights=weights)))
             if not (kept and schedule.stops_early) or losses[-1][1] < losses[kept - 1][1]:
                 kept, best = len(losses), (now, scores)
+            tell(1 - LATER**cycle * (1 - (1 - LATER) * (epoch + 1) / schedule.epochs))
         if losses[-1][0] < LEARNED * guessing or len(losses) - kept >= schedule.epochs / 2:
             break
     return Course(*best, kept, np.array(losses))

@@ -59,6 +59,8 @@ def _panel(comparison: Comparison, view: ResultView) -> None:
         notice("There is nothing to show here for this result.")
         return
     if view.shows_patients:
+        if (shown := comparison.with_images(shown)).draw:
+            chart(shown.chart, alt="The images in this cell")
         table(comparison.with_values(shown.table), "patients")
         footnote(*shown.notes)
         return
