@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.data.dataset import Dataset
-from workbench.data.pixels import CLASS, Pixels, without_image
+from workbench.data.dataset import CLASS, Dataset
+from workbench.data.pixels import Pixels, without_image
 from workbench.disk.outputs import DOCUMENT, Inputs
 from workbench.errors import WorkbenchError
 from workbench.study.cohort import Cohort
@@ -24,7 +24,7 @@ def has_images(dataset: Dataset | None) -> bool:
 
 def suits_network(dataset: Dataset | None) -> bool:
     """Whether it is image files in classes, which a network's hidden layer maps better than their pixels do."""
-    return dataset is not None and bool(for_images(dataset)) and CLASS in dataset.frame
+    return dataset is not None and "cnn" in for_images(dataset, ()) and CLASS in dataset.frame
 
 
 def check_picture(path: Path | None, inputs: Inputs, overwrite: bool) -> None:
