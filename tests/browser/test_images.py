@@ -13,7 +13,7 @@ def test_an_idx_pair_opens_together_and_two_tables_do_not(app, ward_csv, tmp_pat
     expect(page.get_by_text("Several files can be opened together only if they hold images")).to_be_visible()
     page = app.settle(app.tab())
     page.locator("input[type=file]").set_input_files([tmp_path / name for name in list(files)[:2]])
-    expect(page.get_by_text("40 rows (20 '0' and 20 '1') and grey images of 16 × 16 pixels")).to_be_visible()
+    expect(page.get_by_text("40 grey images of 16 × 16 pixels (20 '0' and 20 '1') go to")).to_be_visible()
     thumbnail = page.get_by_role("img", name="Row 2: 1", exact=True)
     expect(thumbnail).to_have_js_property("naturalWidth", 128)
 

@@ -258,11 +258,13 @@ def outline(plan: Plan) -> str:
     filters, dropped = filters_in_words(study.filters)
     predictors = [name for name, role in plan.cohort.roles.items() if role == "predictor"]
     steps = [parse_step(line).label() for line in study.steps]
+    given = predictors_in_words(predictors, study.source)
+    classes = f" ({listing(counts, 5)}{by_when})" if counts else ""
     chosen = {"Left out": [*study.ignore, *dropped], "Only rows where": filters, "Steps": steps}
     return " ".join(
         [
-            f"{len(sample):,} rows{f' ({listing(counts, 5)}{by_when})' if counts else ''} and",
-            f"{predictors_in_words(predictors, study.source)} go to {listing(each.title for each in plan.candidates)}.",
+            f"{len(sample):,} {given}{classes}" if plan.cohort.pixels else f"{len(sample):,} rows{classes} and {given}",
+            f"go to {listing(each.title for each in plan.candidates)}.",
             *(f"{title}: {shorten(listing(lines), LONGEST_LIST)}." for title, lines in chosen.items() if lines),
             f"{plan.design.title}: {len(plan.folds):,} {'fit' if len(plan.folds) == 1 else 'fits'} each.",
         ]

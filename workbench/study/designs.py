@@ -219,7 +219,10 @@ class GivenSplit(Design):
         train = without_patients_of(cohort.sample, np.flatnonzero(~is_tested), test)
         advice = "Choose cross-validation."
         if len(train) + len(test) < len(codes):
-            advice = f"Patients and copies that are in the test part are not trained on. {advice}"
+            advice = (
+                "Patients and copies that are in the test part are not trained on. If the parts only number their "
+                "patients alike, use --accept patients."
+            )
         return [checked_fold(cohort, train, test, advice)]
 
     def findings(self, cohort: Cohort, folds: Sequence[Fold]) -> list[Finding]:

@@ -56,8 +56,13 @@ def test_a_loose_image_has_no_class_and_hides_no_others():
     assert Layout.of(["ill/1.png", "ill/2.png"]).classes == ["ill", "ill"]
 
 
-def test_patients_folders_are_not_taken_for_classes():
-    layout = Layout.of(paths("patient_{p}/{k}.png"))
+def test_stages_are_no_patients():
+    assert len(set(Layout.of([f"pT{stage}/1.png" for stage in range(5)]).classes)) == 5
+
+
+@pytest.mark.parametrize("pattern", ["patient_{p}/{k}.png", "P{p}/{k}.png", "4471{p}/{k}.png"])
+def test_patients_folders_are_not_taken_for_classes(pattern):
+    layout = Layout.of(paths(pattern))
     assert (layout.classes, len(set(layout.patients))) == (None, 12)
 
 

@@ -101,7 +101,7 @@ def _leaves(points: np.ndarray) -> Iterator[np.ndarray]:
 
 def _distances(waves: np.ndarray, others: np.ndarray) -> np.ndarray:
     """From each image to each of its others, whichever way round they lie. A mirror changes the odd waves' signs."""
-    sides = np.ones(WAVES, np.float32), np.resize(np.float32([1, -1]), WAVES)
+    sides = np.ones(WAVES, np.float32), np.resize(np.array([1, -1], np.float32), WAVES)
     ways = [
         each * np.outer(down, across) for each in (waves, waves.swapaxes(1, 2)) for down in sides for across in sides
     ]

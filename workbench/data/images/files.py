@@ -112,7 +112,7 @@ def _entry_name(entry: zipfile.ZipInfo) -> str:
 
 def _walk(folder: Path, depth: int | None) -> Iterator[str]:
     """Links are followed, but never into a folder that holds them."""
-    waiting, seen = deque([("", (os.path.realpath(folder),))]), 0
+    waiting, seen = deque([("", [os.path.realpath(folder)])]), 0
     while waiting:
         prefix, above = waiting.popleft()
         try:
@@ -134,4 +134,4 @@ def _walk(folder: Path, depth: int | None) -> Iterator[str]:
             elif depth is None or len(above) <= depth:
                 real = os.path.realpath(entry)
                 if not any(Path(each).is_relative_to(real) for each in above):
-                    waiting.append((f"{prefix}{entry.name}/", (*above, real)))
+                    waiting.append((f"{prefix}{entry.name}/", [*above, real]))

@@ -16,7 +16,11 @@ SPLIT = re.compile(
 )
 MASK_FOLDER = re.compile(r"masks?|segmentations?|ground[ _-]?truth", re.IGNORECASE)
 MASK_ENDING = re.compile(r"[ _.-](?:mask|seg|segmentation)(?:[ _-]?\d+)?$", re.IGNORECASE)
-PERSON = re.compile(r"(?:patient|subject|sub|person|participant|case|pt)[\W_]*\d.*", re.IGNORECASE)
+# pT1 is a stage, and 00012 may be one of many classes.
+PERSON = re.compile(
+    r"(?:(?:patient|subject|person|participant|case|mrn)[\W_]*\d|(?:p|pt|sub|id)[\W_]*\d\d|0*[1-9]\d{4}).*",
+    re.IGNORECASE,
+)
 MOST_NUMBERED_CLASSES = 10
 
 Column = list[str | None]
@@ -99,7 +103,7 @@ def _split_level(folders: list[list[str]]) -> int | None:
 def _class_level(folders: list[list[str]]) -> int | None:
     """The first, unless that has a folder a patient."""
     first, second = _names_at(folders, 0), _names_at(folders, 1)
-    named = all(map(PERSON.fullmatch, first))
+    named = len(first) >= FEWEST_PATIENTS and all(map(PERSON.fullmatch, first))
     numbered = len(first) > MOST_NUMBERED_CLASSES and all(re.search(r"\d", name) for name in first)
     if (named or numbered) and len(second) > 1 and len(first) >= max(FEWEST_PATIENTS, 2 * len(second)):
         return 1

@@ -51,8 +51,8 @@ def open_files(files: FileSet, source: Source, read_table: TableReader) -> Datas
     top = shared_top(paths)
     layout = Layout.of(paths)
     if listings[1:] and not (layout.classes and _are_classes(layout.classes)):
-        names = listing(each.table.source.name for each in listings)
-        raise WorkbenchError(f"several tables in it name its images: {names}. Open one of them, or zip only that one.")
+        tables = listing(each.table.source.name for each in listings)
+        raise WorkbenchError(f"several tables in it name its images: {tables}. Open one of them, or zip only that one.")
     if len(listings) == 1:
         table = listings[0].table
         table = replace(table, source=source.changed(sha256=table.source.sha256), findings=(*table.findings, *findings))
