@@ -2,6 +2,8 @@ import errno
 
 import pytest
 
+from tests.locks import held_open
+from tests.rights import others_may_read
 from workbench.atomic import replacing, write_bytes
 from workbench.errors import WorkbenchError
 
@@ -26,3 +28,19 @@ def test_an_input_is_never_replaced_under_another_spelling(tmp_path):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(WorkbenchError, match=r"no folder .*nowhere"):
         write_bytes(tmp_path / "nowhere" / "out.csv", b"")
+
+
+def test_only_its_owner_can_read_a_file_though_others_can_read_its_neighbour(tmp_path):
+    (tmp_path / "plain.csv").write_bytes(b"patients")
+    (tmp_path / "plain.csv").chmod(0o644)
+    assert others_may_read(tmp_path / "plain.csv")
+    write_bytes(tmp_path / "ours.csv", b"one\ntwo\r\n\x1a")
+    assert not others_may_read(tmp_path / "ours.csv")
+    assert (tmp_path / "ours.csv").read_bytes() == b"one\ntwo\r\n\x1a"
+
+
+def test_a_file_that_stays_open_is_named_as_such_and_is_untouched(tmp_path):
+    (path := tmp_path / "report.docx").write_bytes(b"old")
+    with held_open(path), pytest.raises(WorkbenchError, match=r"report\.docx: it is open in another program"):
+        write_bytes(path, b"new")
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"report.docx": b"old"}

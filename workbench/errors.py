@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Literal, Self
 
+from workbench import shells
+
 CHOICES_LISTED = 12
 
 
@@ -119,4 +121,6 @@ def counted(count: int, noun: str) -> str:
 
 def quoted(word: str) -> str:
     """A word for a command line. Double quotes work in Windows' shells too, so they are used wherever they are safe."""
-    return f'"{word}"' if shlex.quote(word) != word and not set(word) & set('"$`\\!%') else shlex.quote(word)
+    if set(word) & set('"$`\\!%'):
+        return shells.joined([word], shells.OWN[0])
+    return word if shlex.quote(word) == word else f'"{word}"'

@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 import workbench as wb
+from workbench import shells
 from workbench.api.scripts import command_line
 
 ODD = 'it\'s $(x) "π"'
@@ -44,7 +45,12 @@ def test_the_script_gives_the_same_result(comparison, tmp_path):
     assert (tmp_path / "report.html").exists()
 
 
-def test_powershell_gets_text_in_single_quotes(comparison):
-    assert """--ignore 'it''s $(x) "π"' """ in command_line(
-        comparison.result.study, comparison.result.report, "powershell"
-    )
+def test_windows_gets_one_command_for_both_shells_unless_they_need_their_own(comparison, ward_csv, monkeypatch):
+    monkeypatch.setattr(shells, "OWN", ("cmd", "powershell"))
+    lines = comparison.command_lines()
+    assert list(lines) == ["Command Prompt", "PowerShell"] and comparison.command_line() == lines["Command Prompt"]
+    assert '''--ignore "it's $(x) ""π""" ''' in lines["Command Prompt"]
+    plain = wb.compare(ward_csv, learners="logistic", filters="pulse > 55", repeats=1)
+    assert '--filter "pulse > 55"' in plain.command_lines()["Command Prompt or PowerShell"]
+    with pytest.raises(wb.WorkbenchError, match="no shell 'bash'"):
+        plain.command_line("bash")

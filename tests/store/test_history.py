@@ -2,11 +2,14 @@ import errno
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
+from tests.locks import held_open
+from tests.rights import others_may_read
 from tests.store.made_up import assert_same, made_up_result
 from workbench.errors import WorkbenchError
 from workbench.store.history import History
@@ -31,7 +34,22 @@ def test_runs_outlive_the_history_object_and_come_newest_first(history):
 
 def test_only_the_user_can_read_the_history(history):
     path = history.path(history.add(RESULT))
-    assert os.name == "nt" or (path.stat().st_mode | path.parent.stat().st_mode) & 0o077 == 0
+    assert not others_may_read(path) and not others_may_read(path.parent)
+
+
+def test_a_change_waits_for_a_tab_that_is_reading_the_run(history, monkeypatch):
+    run = history.add(RESULT)
+
+    def while_read(change):
+        with held_open(history.path(run), patience=60) as file:
+            monkeypatch.setattr(time, "sleep", lambda _: file.close())  # the reader ends only once it is waited for
+            change()
+            assert file.closed
+
+    while_read(lambda: history.edit(run, lambda stored: stored.at_threshold(0.3)))
+    assert history.open(run).moved_threshold == 0.3
+    while_read(lambda: history.delete(run))
+    assert history.entries() == []
 
 
 def test_a_name_survives_an_update_and_goes_with_its_run(history):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypedDict, Unpack
 
 import pandas as pd
 
+from workbench import shells
 from workbench.api import scripts
 from workbench.api.images import with_images
 from workbench.data.pixels import beside_pixels
@@ -246,9 +247,16 @@ class Comparison:
             return "Weka's text does not allow for censoring, so an outcome with follow-up has none."
         return "Weka's text needs the training rows, which a validation lacks." if self.result.development else ""
 
-    def command_line(self) -> str:
-        """The command that gives this study and its report again."""
-        return scripts.command_line(self.result.study, self.result.report, model=self.result.development)
+    def command_line(self, shell: shells.Shell | None = None) -> str:
+        """The command that gives this study and its report again. On Windows, it is for Command Prompt by default."""
+        return scripts.command_line(self.result.study, self.result.report, shell, self.result.development)
+
+    def command_lines(self) -> dict[str, str]:
+        """That command for this computer's shells, by their names. Shells that take the same one share an entry."""
+        titles: dict[str, list[str]] = {}
+        for shell in shells.OWN:
+            titles.setdefault(self.command_line(shell), []).append(shells.TITLES[shell])
+        return {" or ".join(names): line for line, names in titles.items()}
 
     def python_script(self) -> str:
         """The same as a Python script."""

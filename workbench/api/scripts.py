@@ -1,21 +1,18 @@
 """A Study written out as a command line and as a Python script, either of which runs it again."""
 
-import os
-import re
-import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from workbench import shells
 from workbench.choices import READING_OPTIONS, STUDY_OPTIONS
 from workbench.data.dataset import Source
 from workbench.data.prepare.other_files import with_paths
-from workbench.errors import Remedy, quoted
+from workbench.errors import Remedy, quoted, unknown
 from workbench.options import Record, spell
 from workbench.study.development import Development
 from workbench.study.report import Report
 from workbench.study.study import Study
 
-SHELL = "powershell" if os.name == "nt" else "posix"
 FLAGS = {name: option.flag for name, option in (STUDY_OPTIONS | READING_OPTIONS).items()}
 REPORT_FLAGS = {
     "threshold": "--move-threshold",
@@ -26,9 +23,12 @@ REPORT_FLAGS = {
 }
 
 
-def command_line(study: Study, report: Report, shell: str = SHELL, model: Development | None = None) -> str:
-    """The command, quoted for `posix` shells or for `powershell`. With a `model`, the study is its validation."""
-    quote: Callable[[str], str] = _powershell_quote if shell == "powershell" else shlex.quote
+def command_line(
+    study: Study, report: Report, shell: shells.Shell | None = None, model: Development | None = None
+) -> str:
+    """The command, by default for this computer's usual shell. With a `model`, the study is its validation."""
+    if shell and shell not in shells.TITLES:
+        raise unknown("shell", shell, shells.TITLES)
     choices = _set_fields(model.asked if model else study) | _set_fields(with_paths(study.source))
     if study.test:
         choices["test"] = _file(study.test)
@@ -37,7 +37,7 @@ def command_line(study: Study, report: Report, shell: str = SHELL, model: Develo
     files = [f"./{file}" if file.startswith("-") else file for file in files]
     words = ["workbench", "validate" if model else "compare", *files, *_option_words(choices, FLAGS)]
     words += _option_words(_set_fields(report), REPORT_FLAGS)
-    return " ".join(map(quote, words))
+    return shells.joined(words, shell or shells.OWN[0])
 
 
 def python_script(study: Study, report: Report, model: Development | None = None) -> str:
@@ -101,10 +101,3 @@ def _option_words(choices: Mapping[str, Any], flags: Mapping[str, str]) -> Itera
                 yield flag if each else flag.replace("--", "--no-", 1)
             else:
                 yield from (flag, "tab" if each == "\t" else spell(each))
-
-
-def _powershell_quote(word: str) -> str:
-    if re.fullmatch(r"--[a-z-]+|[A-Za-z][\w.:\\/-]*", word, re.ASCII):
-        return word
-    # PowerShell ends a string at a curly single quote too.
-    return "'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'"

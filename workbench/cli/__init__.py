@@ -7,6 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import NoReturn
 
+from workbench.cli.console import prepare_streams
 from workbench.cli.process import Process, flush, with_room
 
 # Each is a function of that name in a module of that name. The modules import the library only when they run.
@@ -31,9 +32,7 @@ INTERRUPTED = 130
 
 
 def main() -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        # A Windows console or pipe may lack a label's letters; that must not lose the result.
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    prepare_streams(sys.argv[1:])
     is_brief = sys.argv[1:] and sys.argv[1] in COMMANDS and sys.argv[1] != "app"
     end = Process(sys.argv[2:]).end if is_brief else sys.exit
     _explain_compiling()

@@ -15,6 +15,7 @@ from workbench.api.outputs import CSV, SCRIPT, STUDY, TEXT, check_outputs, check
 from workbench.cli.arguments import AsJson, Overwrite, Texts
 from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, say
 from workbench.cli.process import load_distributions
+from workbench.cli.writing import Attempt, writing
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class OutputOptions:
     script: Annotated[Path | None, Option(metavar="OUT.py", help="Write the study as a Python script.")] = None
     save: Annotated[Path | None, Option(metavar="OUT.wbstudy", help="Save the study with its result.")] = None
     cell_images: Annotated[
-        Path | None, Option(metavar="OUT.png", help="Draw the images of --view 'cell learner=… actual=… called=…'.")
+        Path | None, Option(metavar="OUT.png", help='Draw the images of --view "cell learner=… actual=… called=…".')
     ] = None
     overwrite: Overwrite = False
 
@@ -63,33 +64,35 @@ class OutputOptions:
 
             check_picture(self.cell_images, inputs, self.overwrite)
             if [view.name for view in check_report({}, self.views or ()).values()].count("cell") != 1:
-                raise WorkbenchError("--cell-images draws one cell. Add --view 'cell learner=cnn actual=a called=b'.")
+                raise WorkbenchError('--cell-images draws one cell. Add --view "cell learner=cnn actual=a called=b".')
 
     def deliver(self, comparison: "Comparison", jobs: int | None = None, new: bool = True) -> "Comparison":
         """Print and write what was asked for. A `new` run goes into the history even if one of those fails."""
         load_distributions()
-        try:
-            if self.move_threshold is not None:
-                comparison = comparison.at_threshold(self.move_threshold)
-            comparison.edit_report(**self._report_settings())
-            asked = check_report({}, self.views or ())
-            shown = {line: comparison.show(view, jobs, view.needs == "refit") for line, view in asked.items()}
-            for view in asked.values():
-                if not view.shows_patients:
-                    comparison.add_to_report(view)
-            for line in self.dropped or ():
-                comparison.remove_from_report(line)
-            self._write(comparison)
-            for line in (line for line, view in asked.items() if view.name == "cell"):
-                self._draw(comparison, shown[line])
-        finally:
-            if new:
-                remember(comparison.completed())
-        if self.as_json:
-            viewed = {line: records(comparison.figures(view, jobs).frame) for line, view in asked.items()}
-            print_json(comparison.summary() | ({"views": viewed} if viewed else {}))
-        else:
-            _print(comparison, shown.values())
+        with writing() as attempt:
+            try:
+                if self.move_threshold is not None:
+                    comparison = comparison.at_threshold(self.move_threshold)
+                comparison.edit_report(**self._report_settings())
+                asked = check_report({}, self.views or ())
+                shown = {line: comparison.show(view, jobs, view.needs == "refit") for line, view in asked.items()}
+                for view in asked.values():
+                    if not view.shows_patients:
+                        comparison.add_to_report(view)
+                for line in self.dropped or ():
+                    comparison.remove_from_report(line)
+                self._write(comparison, attempt)
+                for line in (line for line, view in asked.items() if view.name == "cell"):
+                    with attempt():
+                        self._draw(comparison, shown[line])
+            finally:
+                if new:
+                    remember(comparison.completed())
+            if self.as_json:
+                viewed = {line: records(comparison.figures(view, jobs).frame) for line, view in asked.items()}
+                print_json(comparison.summary() | ({"views": viewed} if viewed else {}))
+            else:
+                _print(comparison, shown.values())
         return comparison
 
     def _report_settings(self) -> dict[str, Any]:
@@ -103,17 +106,22 @@ class OutputOptions:
         else:
             note(f"{self.cell_images} was not written, since the cell is empty or no images are at hand.")
 
-    def _write(self, comparison: "Comparison") -> None:
+    def _write(self, comparison: "Comparison", attempt: Attempt) -> None:
         if self.save:
-            comparison.save(self.save, overwrite=self.overwrite)
+            with attempt():
+                comparison.save(self.save, overwrite=self.overwrite)
         if self.predictions:
-            comparison.save_predictions(self.predictions, overwrite=self.overwrite)
+            with attempt():
+                comparison.save_predictions(self.predictions, overwrite=self.overwrite)
         if self.weka_text:
-            TEXT.write(self.weka_text, comparison.weka_text().encode(), comparison.inputs(), self.overwrite)
+            with attempt():
+                TEXT.write(self.weka_text, comparison.weka_text().encode(), comparison.inputs(), self.overwrite)
         if self.script:
-            SCRIPT.write(self.script, comparison.python_script().encode(), comparison.inputs(), self.overwrite)
+            with attempt():
+                SCRIPT.write(self.script, comparison.python_script().encode(), comparison.inputs(), self.overwrite)
         for path in self.reports or ():
-            comparison.report(path, overwrite=self.overwrite)
+            with attempt():
+                comparison.report(path, overwrite=self.overwrite)
 
 
 @contextmanager

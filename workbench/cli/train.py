@@ -10,6 +10,7 @@ from workbench.cli.arguments import DesignOptions, File, Jobs, Overwrite, Readin
 from workbench.cli.outputs import Reports
 from workbench.cli.printing import paragraph, say
 from workbench.cli.show import print_model
+from workbench.cli.writing import writing
 
 
 def train(
@@ -29,9 +30,14 @@ def train(
 
     check_outputs([(MODEL, out)], [file, test], overwrite, reports or ())
     model = models.train(reading.load(file), learner, test=test, jobs=jobs, **table.fields(), **design.fields())
-    model.save(out, overwrite=overwrite)
-    for path in reports or ():
-        model.report(path, overwrite=overwrite)
-    print_model(model)
-    say(f"Saved {out}.")
-    paragraph(models.RESEARCH_ONLY)
+    with writing() as attempt:
+        saved = ""
+        with attempt():
+            model.save(out, overwrite=overwrite)
+            saved = f"Saved {out}."
+        for path in reports or ():
+            with attempt():
+                model.report(path, overwrite=overwrite)
+        print_model(model)
+        say(saved)
+        paragraph(models.RESEARCH_ONLY)

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 from pydantic import ValidationError
 
+from workbench.atomic import GLANCE_SECONDS, patiently
 from workbench.errors import WorkbenchError
 
 MOST_BYTES = 4 * 2**30
@@ -108,7 +109,7 @@ def reading(saved: Saved, form: Format) -> Iterator[tuple[Archive, Any]]:
     """The archive and what its header says about it. Any failure inside the block is reported as damage."""
     name = "This file" if isinstance(saved, bytes) else str(saved)
     try:
-        file = io.BytesIO(saved) if isinstance(saved, bytes) else Path(saved).open("rb")  # noqa: SIM115
+        file = io.BytesIO(saved) if isinstance(saved, bytes) else _opened(Path(saved))
     except (OSError, ValueError) as error:
         raise WorkbenchError(f"Cannot open {name}: {getattr(error, 'strerror', None) or error}.") from None
     with file:
@@ -120,6 +121,11 @@ def reading(saved: Saved, form: Format) -> Iterator[tuple[Archive, Any]]:
             raise WorkbenchError(
                 f"{name} is damaged: {_cause(error)}. Use another copy, or save the {form.noun} again."
             ) from error
+
+
+def _opened(path: Path) -> BinaryIO:
+    """Windows refuses a reader at the moment when another tab replaces the file."""
+    return patiently(lambda: path.open("rb"), GLANCE_SECONDS)
 
 
 def _identified(file: BinaryIO, name: str, form: Format) -> tuple[Archive, Any]:

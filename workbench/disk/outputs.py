@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.atomic import check_writable, write_bytes
+from workbench.atomic import check_free, check_writable, write_bytes
 from workbench.disk.home import home
 from workbench.errors import WorkbenchError
 
@@ -41,6 +41,7 @@ class Output:
             raise WorkbenchError(
                 f"Cannot write {path}: it would hold {self.noun}, so its name must end in {self.endings[0]}."
             )
+        check_free(path)
         if not overwrite and (loss := self._loss(path)):
             raise WorkbenchError(
                 f"Cannot write {path}: {loss}. Choose another name, "

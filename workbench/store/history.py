@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from workbench.atomic import write_bytes
+from workbench.atomic import patiently, write_bytes
 from workbench.disk.home import home
 from workbench.disk.outputs import STUDY
 from workbench.errors import WorkbenchError, listing
@@ -113,8 +113,8 @@ class History:
 
     def delete(self, run_id: str) -> None:
         with self._locked(run_id) as path:
-            path.unlink()
-            path.with_suffix(".txt").unlink(missing_ok=True)
+            patiently(path.unlink)
+            patiently(lambda: path.with_suffix(".txt").unlink(missing_ok=True))
 
     def _chosen(self, run_ids: Sequence[str]) -> list[HistoryEntry]:
         """A default name depends on the other runs, so all are read."""

@@ -52,8 +52,9 @@ def export_tab(comparison: Comparison) -> None:
             download("Save the study", comparison.study_bytes, f"{stem}.wbstudy", help=tip)
             tip = "Each learner's held-out prediction for each row of the file."
             download("Predictions", lambda: as_csv(comparison.predictions()), f"{stem} predictions.csv", help=tip)
-        st.caption("The same study on the command line")
-        st.code(comparison.command_line(), None, wrap_lines=True)
+        for shell, line in comparison.command_lines().items():
+            st.caption(f"The same study as a command, for {shell}")
+            st.code(line, None, wrap_lines=True)
         st.caption("And in Python")
         st.code(comparison.python_script(), "python", wrap_lines=True)
     st.subheader("Methods, to paste into a paper", anchor=False)
