@@ -55,7 +55,8 @@ def test_every_imported_library_is_declared():
             if isinstance(node, ast.Import | ast.ImportFrom):
                 names = [node.module] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]
                 imported |= {name.partition(".")[0] for name in names}
-    declared = {*REQUIRED, *(re.split("[<>=]", line)[0] for line in PROJECT["optional-dependencies"]["cluster"])}
+    optional = (line for extra in ("cluster", "images") for line in PROJECT["optional-dependencies"][extra])
+    declared = {*REQUIRED, *(re.split("[<>=]", line)[0] for line in optional)}
     providers = packages_distributions()
     for module in imported - sys.stdlib_module_names - {"workbench"}:
         assert declared & {name.lower().replace("_", "-") for name in providers.get(module, [module])}, (
