@@ -9,7 +9,7 @@ import workbench
 
 BENCHMARKS = [
     "comparison", "growth", "weka", "readers", "prepare", "audit", "scoring", "views", "reports", "saved_files",
-    "reasons", "follow_up", "maps", "image_files", "network", "app",
+    "reasons", "corners", "follow_up", "maps", "image_files", "network", "app",
 ]  # fmt: skip
 
 

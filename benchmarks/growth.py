@@ -10,28 +10,31 @@ from tables import patients
 from timing import SCRATCH, show
 
 
-def measured(rows: int) -> tuple[float, float]:
-    """Seconds, and the most memory that was seen in use, in GiB."""
-    patients(rows, 30).to_csv(SCRATCH / "table.csv", index=False)
+def measured(*arguments: object) -> tuple[float, int]:
+    """A command's seconds, and the most bytes that were seen in use."""
     start, most = time.perf_counter(), 0
-    command = [sys.executable, "-m", "workbench", "compare", SCRATCH / "table.csv", "--json"]
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    process = psutil.Popen([sys.executable, "-m", "workbench", *map(str, arguments)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             most = max(most, process.memory_info().rss)
         time.sleep(0.02)
     assert process.returncode == 0
-    return time.perf_counter() - start, most / 2**30
+    return time.perf_counter() - start, most
+
+
+def compared(rows: int) -> tuple[float, int]:
+    patients(rows, 30).to_csv(SCRATCH / "table.csv", index=False)
+    return measured("compare", SCRATCH / "table.csv", "--json")
 
 
 def main() -> None:
-    (small, _), (large, memory) = measured(100_000), measured(1_000_000)
+    (small, _), (large, memory) = compared(100_000), compared(1_000_000)
     show(
         "1,000,000 × 30",
         large,
         "ten times 100,000 × 30",
         10 * small,
-        f"{large / small:.1f}x the time; {memory:.1f} GiB",
+        f"{large / small:.1f}x the time; {memory / 2**30:.1f} GiB",
     )
 
 

@@ -1,5 +1,6 @@
 """Patients as plain arrays: the form in which steps and learners see them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -81,10 +82,14 @@ class Predictors:
     def take(self, rows: np.ndarray) -> "Predictors":
         return Predictors(self.values[rows], self.columns)
 
-    def in_rows(self) -> "Predictors":
-        """With each row in one piece, as folds take them. A large table of codes or counts is held in fewer bytes."""
+    def changed_by(self, change: Callable[["Predictors"], "Predictors"]) -> "Predictors":
+        """For a `change` that takes each row alone."""
+        return change(self)
+
+    def in_rows(self, narrow: bool) -> "Predictors":
+        """With each row in one piece, as folds take them. To `narrow` is to hold a large table in fewer bytes."""
         held = self.held
-        if held.dtype == float and held.size >= MANY_CELLS:
+        if narrow and held.dtype == float and held.size >= MANY_CELLS:
             held = held.astype(narrowest(held, np.int8, np.float32), order="C", copy=False)  # uint8 means pixels
         return (Predictors if held.dtype == float else CompactPredictors)(np.ascontiguousarray(held), self.columns)
 
@@ -112,6 +117,14 @@ class CompactPredictors(Predictors):
 
     def take(self, rows: np.ndarray) -> "Predictors":
         return CompactPredictors(self._held[rows], self.columns)
+
+    def changed_by(self, change: Callable[[Predictors], Predictors]) -> Predictors:
+        """Only a block of the rows is ever float64."""
+        columns = change(CompactPredictors(self._held[:1], self.columns)).columns
+        changed = np.empty((len(self), len(columns)))
+        for rows in blocks(*self._held.shape):
+            changed[rows] = change(CompactPredictors(self._held[rows], self.columns)).values
+        return Predictors(changed, columns)
 
 
 @dataclass(frozen=True, eq=False)

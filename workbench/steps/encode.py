@@ -106,6 +106,9 @@ class Encoding(Transform, kind="encoding"):
         return np.concatenate([self.numbers.source, self.indicators.source])
 
     def apply(self, predictors: Predictors) -> Predictors:
+        return predictors.changed_by(self._encode)
+
+    def _encode(self, predictors: Predictors) -> Predictors:
         encoded = np.zeros((len(predictors), len(self.columns)))
         numbers, used = len(self.numbers.source), len(self.source)
         step = max(1, BLOCK_CELLS // len(self.columns))
@@ -143,7 +146,7 @@ def fit_encoding(
 
     With `reference`, every label of a category but the commonest is marked, however many there are.
     """
-    inputs, values = predictors.columns, predictors.values
+    inputs, values = predictors.columns, predictors.held.astype(float, copy=False)
     if weights is not None and not weights.all() and weights.any():
         values = values[weights > 0]
     numbers = _fit_numbers(values, inputs, wild)

@@ -29,6 +29,7 @@ from workbench.data.sample import Predictors, Sample
 from workbench.data.sides import by_code
 from workbench.data.target import BLANK, default_target, ticked_or_blank
 from workbench.errors import Finding, Question, WorkbenchError, counted
+from workbench.memory import check_memory
 from workbench.outcomes.outcome import FOLLOW_UP, kind_for, task_with
 from workbench.steps.columns import MADE_BY_A_STEP, named_columns
 from workbench.steps.missing import Blanking
@@ -135,6 +136,7 @@ def _audited(
     names = [name for name in role_of if name not in unsurveyed]
     if not (names or images):
         raise WorkbenchError(f"{dataset.source.name} has only one column, so there is nothing to predict it from.")
+    check_memory(len(rows), len(names), f"Checking {dataset.source.name}")
     table = to_predictors(frame, names, set(study.categories), declared=study.as_declared)
     table = with_stand_ins(sided(table, dataset, rows, study), dataset, study)
     # A column that knows the outcome knows of events after the horizon too.
@@ -189,7 +191,7 @@ def _audited(
     findings += [*offers, *unmatched_values(dataset, study), *with_remedies(dataset, survey.names, unused)]
     sample = survey.sample
     del survey  # it is as large as the table, and so is the next copy
-    in_rows = predictors.in_rows()
+    in_rows = predictors.in_rows(narrow=not images)
     after_outcome = list(dropwhile(lambda role: role != "outcome", role_of.values())).count("predictor")
     of_images = images.identifiers if images else ()
     cohort = Cohort(

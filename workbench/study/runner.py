@@ -18,6 +18,7 @@ from workbench.learners.headway import as_heard
 from workbench.learners.score import EnteredScore, as_ranks
 from workbench.measures.held_out import FoldFacts, HeldOut
 from workbench.measures.patients import FEWEST_SHOWN
+from workbench.memory import check_memory, threads_with_room
 from workbench.steps.encode import ENCODING_METHOD, GAPS_METHOD, NO_GAPS_METHOD
 from workbench.study.cohort import Exclusion
 from workbench.study.design import Fold
@@ -92,12 +93,16 @@ def _execute(
 
         return on_cluster(scheduler, work, tasks)
     affordable = max(2, TABLE_BYTES_IN_FLIGHT // max(1, 8 * sample.predictors.held.size))
+    threads = min(thread_count(None), affordable)
+    if tasks and not study.source.images:  # whose limits are their own
+        check_memory(len(sample), len(sample.predictors.columns), f"Fitting learners to {study.source.name}")
+        threads = threads_with_room(sample.predictors.held.size, threads)
 
     def heard(done: int, under_way: float) -> None:
         if watch:
             watch(Progress(done, len(tasks), under_way=under_way))
 
-    return as_heard(partial(fit_task, work), tasks, jobs or min(thread_count(None), affordable), heard)
+    return as_heard(partial(fit_task, work), tasks, jobs or threads, heard)
 
 
 def _reusable(plan: Plan, earlier: Result | None) -> dict[str, Run]:

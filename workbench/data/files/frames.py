@@ -47,7 +47,7 @@ def read_parquet(content: bytes, reading: Reading, mends: Mends) -> Opened:
         file = pyarrow.parquet.ParquetFile(source)
         about = file.metadata
         groups = [about.row_group(index) for index in range(about.num_row_groups)]
-        limits.check_shape(max(about.num_rows, sum(group.num_rows for group in groups)), about.num_columns)
+        limits.check_room(max(about.num_rows, sum(group.num_rows for group in groups)), about.num_columns)
         limits.check_bytes(sum(group.total_byte_size for group in groups))
         for column in file.schema_arrow:
             if pa.types.is_nested(column.type):

@@ -1,6 +1,7 @@
 """How large a table may be. Each limit is checked before the memory for it is asked for."""
 
 from workbench.errors import WorkbenchError
+from workbench.memory import check_memory
 
 MAX_BYTES = 2 * 1024**3
 MAX_ROWS = 10_000_000
@@ -29,8 +30,14 @@ def check_shape(rows: int, columns: int) -> None:
             raise WorkbenchError(f"it has more than the limit of {limit:,} {what}. Export fewer rows or columns.")
 
 
+def check_room(rows: int, columns: int, free: int | None = None) -> None:
+    """For a table that is still to be built."""
+    check_shape(rows, columns)
+    check_memory(rows, columns, "opening it", free)
+
+
 def check_lines(lines: int, columns: int) -> None:
-    check_shape(max(lines - min(SPARE_LINES, MAX_COLUMNS * 10 // columns), 0), columns)
+    check_room(max(lines - min(SPARE_LINES, MAX_COLUMNS * 10 // columns), 0), columns)
 
 
 def check_sheet_cells(cells: int) -> None:
@@ -39,3 +46,8 @@ def check_sheet_cells(cells: int) -> None:
             f"it spans more than the limit of {MAX_SHEET_CELLS:,} cells for a workbook. "
             "Delete any stray cell far from the table, choose one sheet, or save it as CSV."
         )
+
+
+def check_sheet(rows: int, columns: int) -> None:
+    check_sheet_cells(rows * columns)
+    check_memory(rows, columns, "laying out its sheet, with any stray cells far from the table,")

@@ -23,6 +23,7 @@ from workbench.data.files.opened import Mend, Mends, Opened
 from workbench.data.files.stored_times import read_times
 from workbench.data.spelling import no_answer_codes, says_no_answer
 from workbench.errors import WorkbenchError
+from workbench.memory import free_bytes, most_cells
 from workbench.options import spell
 
 PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "sas7bcat": "SAS", "xport": "SAS"}
@@ -43,10 +44,8 @@ PARTLY_LABELLED = Mend(
 def read_statistical(content: bytes, form: str, reading: Reading, mends: Mends, path: str | None) -> Opened:
     if form == "sas7bcat":
         raise WorkbenchError("it is a SAS catalogue, which holds no patients. Give it as a table's codebook.")
-    said, floats = ask_readstat(
-        content, form, reading.encoding, _catalogue(Path(path)) if path and form == "sas7bdat" else None
-    )
-    limits.check_shape(*said["shape"])
+    catalogue = _catalogue(Path(path)) if path and form == "sas7bdat" else None
+    said, floats = ask_readstat(content, form, reading.encoding, catalogue)
     if not all(said["shape"]):
         raise WorkbenchError(NO_ROWS)
     numbers = iter(np.frombuffer(floats).reshape(-1, said["shape"][0]))
@@ -83,7 +82,8 @@ def ask_readstat(
     content: bytes, form: str, encoding: str | None = None, catalogue: str | None = None, rows: bool = True
 ) -> tuple[Any, bytes]:
     asked = {"form": form, "encoding": encoding, "catalogue": catalogue, "rows": rows}
-    most = {"most_rows": limits.MAX_ROWS, "most_cells": limits.MAX_CELLS}
+    free = free_bytes()
+    most = {"most_rows": limits.MAX_ROWS, "most_cells": min(limits.MAX_CELLS, most_cells(free))}
     # -P keeps the program's folder off the import path, where numbers.py would hide Python's own.
     command = [sys.executable, "-P", str(Path(__file__).with_name("readstat_process.py")), json.dumps(asked | most)]
     done = subprocess.run(command, input=content, capture_output=True, check=False)
@@ -93,6 +93,9 @@ def ask_readstat(
         raise WorkbenchError(
             f"it cannot be read as a file of {PROGRAMS[form]} ({said['error']}). Save it again, or set its encoding."
         )
+    if rows:
+        height, width = said["shape"]
+        limits.check_room(height, width, free)
     return said, floats
 
 

@@ -50,7 +50,7 @@ def choose_sheet(content: bytes, asked: str | None, mends: Mends) -> Chosen:
             visible = [each.name for each in tables if each.visible == Visibility.Visible]
             sheets: list[CalamineSheet] = []
             for name in [asked] if asked is not None else visible or names:
-                limits.check_sheet_cells(closed.cells.get(name, 0))
+                limits.check_sheet(*closed.shapes.get(name, (0, 0)))
                 sheets.append(book.get_sheet_by_name(name, load_merged_cells=not is_ods))
                 limits.check_sheet_cells(sum(sheet.height * sheet.width for sheet in sheets))
     except PasswordError:
@@ -64,6 +64,7 @@ def choose_sheet(content: bytes, asked: str | None, mends: Mends) -> Chosen:
         raise WorkbenchError(NO_ROWS)
     largest = max((size for sheet, size in sizes.items() if sheet.name != CODEBOOK_SHEET), default=0)
     chosen = next(sheet for sheet, size in sizes.items() if 2 * size >= largest)
+    limits.check_sheet(chosen.height, chosen.width)
     if len(sizes) > 1:
         done = f"Only '{chosen.name}' was read. Another can be chosen."
         mends.add(Mend("several-sheets", "note", f"The workbook has {len(sizes)} sheets with something on them", done))

@@ -25,10 +25,10 @@ NUMBERED = re.compile(rb"""(\sr=["'][A-Z]*)\d+(?=["'][^<>]*>)""")
 
 @dataclass(frozen=True, eq=False)
 class ClosedUp:
-    """By a sheet's name: the `cells` that it spans, if they were counted, and where its `rows` stood, if they moved."""
+    """By a sheet's name: its `shapes`, if it was measured, and where its `rows` stood, if they were moved."""
 
     content: bytes
-    cells: dict[str, int] = field(default_factory=dict)
+    shapes: dict[str, tuple[int, int]] = field(default_factory=dict)
     rows: dict[str, np.ndarray] = field(default_factory=dict)
 
 
@@ -41,21 +41,22 @@ def closed_up(content: bytes) -> ClosedUp:
 
 
 def _closed_up(book: ZipFile, content: bytes) -> ClosedUp:
-    parts, cells, moved = sheet_parts(book), {}, {}
+    parts, shapes, moved = sheet_parts(book), {}, {}
     for name, part in parts.items():
         if _is_compact(book, part):
             continue
         rows, width = _extent(book, part)
-        cells[name] = (max(rows) - min(rows) + 1) * width if rows else 0
-        if cells[name] > max(FEW_CELLS, 2 * len(rows) * width) and rows == sorted(set(rows)):
-            cells[name], moved[name] = len(rows) * width, np.array(rows)
+        height = max(rows) - min(rows) + 1 if rows else 0
+        if height * width > FEW_CELLS and height > 2 * len(rows) and rows == sorted(set(rows)):
+            height, moved[name] = len(rows), np.array(rows)
+        shapes[name] = height, width
     if not moved:
-        return ClosedUp(content, cells)
+        return ClosedUp(content, shapes)
     out, changed = io.BytesIO(), {parts[name] for name in moved}
     with ZipFile(out, "w") as copy:
         for part in dict.fromkeys(book.namelist()):
             copy.writestr(part, b"".join(_renumbered(book, part)) if part in changed else book.read(part))
-    return ClosedUp(out.getvalue(), cells, moved)
+    return ClosedUp(out.getvalue(), shapes, moved)
 
 
 def _is_compact(book: ZipFile, part: str) -> bool:

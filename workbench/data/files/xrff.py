@@ -108,7 +108,7 @@ class _Dataset:
         if tag == "instance":
             self._cells.clear()
             self.lines.append(self._parser.CurrentLineNumber)
-            limits.check_shape(len(self.lines), len(self.columns))
+            limits.check_room(len(self.lines), len(self.columns))
         elif tag == "attribute":
             self._add_column(said)
         elif tag == "dataset":
