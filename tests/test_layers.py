@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import workbench as wb
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -36,8 +38,17 @@ UNASKED_VIEWS = {"workbench.views.roc", "workbench.views.importance", "workbench
     ],
 )
 def test_a_command_does_not_import_what_it_does_not_need(command, heavy, ward_csv):
-    words = [sys.executable, "-c", LISTING, *command.split(), ward_csv]
-    done = subprocess.run(words, capture_output=True, errors="replace")
+    assert not heavy & imported_by(*command.split(), ward_csv)
+
+
+def test_scoring_new_patients_imports_no_equation_and_no_report(ward, ward_csv, tmp_path):
+    wb.train(ward, "naive-bayes", repeats=1).save(model := tmp_path / "ward.wbmodel")
+    heavy = {"workbench.api.equations", "workbench.report.methods", "workbench.report.contents", "scipy.special"}
+    assert not heavy & imported_by("predict", model, ward_csv, "--out", tmp_path / "risks.csv")
+
+
+def imported_by(*arguments):
+    done = subprocess.run([sys.executable, "-c", LISTING, *arguments], capture_output=True, errors="replace")
     status, *modules = done.stdout.splitlines()[-1].split()
     assert status == "0"
-    assert not heavy & set(modules)
+    return set(modules)

@@ -5,13 +5,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import compress
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
 
 from workbench.api.comparison import Comparison
-from workbench.api.equations import ModelEquation
 from workbench.api.images import new_highlights
 from workbench.api.keywords import StudyChoices, spelled_out
 from workbench.api.reasons import PatientReasons
@@ -23,14 +22,10 @@ from workbench.disk.archive import Saved
 from workbench.disk.outputs import DOCUMENT, MODEL
 from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.explain.background import background_of
-from workbench.explain.equation.reading import equation_of, fit_findings
 from workbench.explain.shapley import Progress
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
-from workbench.report.model.account import account_of, held_out_scores
-from workbench.report.model.contents import methods_paragraphs, model_document, model_summary, recalibration_text
 from workbench.report.model.inputs import printed_inputs
-from workbench.report.model.joint import joint_document
 from workbench.report.model.wording import RESEARCH_ONLY as RESEARCH_ONLY
 from workbench.report.model.wording import learner_title
 from workbench.report.summary import Json
@@ -57,6 +52,10 @@ from workbench.study.trained import MOVED, Trained
 from workbench.study.winner import contenders
 from workbench.study.withholding import Withheld, secrets, withheld
 from workbench.views.view import Shown
+
+# Equations and reports are imported where they are used, since scoring new patients needs neither.
+if TYPE_CHECKING:
+    from workbench.api.equations import ModelEquation
 
 HOLDS_PATIENTS = (
     "This model holds the predictor values of some training patients. Guard its file as you guard the table."
@@ -146,25 +145,37 @@ class TrainedModel:
         """What it needs of each patient: units, categories, usual values, and what becomes of a gap."""
         return printed_inputs(self.trained)
 
-    def equation(self) -> ModelEquation:
+    def equation(self) -> "ModelEquation":
         """A regression's coefficients, odds ratios, nomogram and calculator. If it has none, the error says why."""
+        from workbench.api.equations import ModelEquation
+        from workbench.explain.equation.reading import equation_of
+
         return ModelEquation(equation_of(self.trained), self._table_path)
 
     def methods(self) -> str:
         """How it was made, in paragraphs to paste into a paper."""
+        from workbench.report.model.contents import methods_paragraphs
+
         return "\n\n".join(f"{heading}. {text}" for heading, text in methods_paragraphs(self.trained))
 
     def recalibration(self) -> str:
         """How it was last recalibrated, and what follows from that. It is empty if it never was."""
+        from workbench.report.model.contents import recalibration_text
+
         return recalibration_text(self.trained)
 
     def summary(self) -> dict[str, Json]:
         """What `show MODEL --json` prints."""
+        from workbench.report.model.contents import model_summary
+
         return model_summary(self.trained)
 
     def report_bytes(
         self, ending: str, studies: Sequence[Comparison] = (), *, title: str | None = None, notes: str = ""
     ) -> bytes:
+        from workbench.report.model.contents import model_document
+        from workbench.report.model.joint import joint_document
+
         report, ending = Report.checked({"title": title, "notes": notes}, "the report"), check_ending(ending)
         if not studies:
             return document_bytes(model_document(self.trained, report), ending)
@@ -311,6 +322,9 @@ def _require_saveable(candidate: Candidate) -> None:
 
 
 def fitted_model(result: Result, cohort: Cohort, candidate: Candidate) -> TrainedModel:
+    from workbench.explain.equation.reading import fit_findings
+    from workbench.report.model.account import account_of, held_out_scores
+
     whole, cohort = cohort, given_to(cohort, candidate.columns)
     study, run = result.study.changed(ignore=cohort.study.ignore, reference=None), result.run(candidate.name)
     safe = withheld(cohort, Blanking.fitted(candidate.steps, cohort.sample, study.seed))
