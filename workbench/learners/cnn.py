@@ -142,9 +142,12 @@ class Cnn(ScoringLearner):
 
     def methods(self, rows: int, response: Response) -> str:
         parts, count, batch = _sized(rows)
-        blocks = counted(self.blocks, "block") if self.blocks else "blocks"
-        enough = "" if self.blocks else f", as many as left at most {LAST_SIDE} pixels a side and at least two"
-        filters = self.filters or f"{FIRST_FILTERS} ({2 * FIRST_FILTERS} in a net of under three blocks)"
+        blocks = (
+            f"It had {counted(self.blocks, 'block')}."
+            if self.blocks
+            else f"It had two blocks, or as many more as brought the images down to {LAST_SIDE} pixels a side."
+        )
+        filters = self.filters or f"{FIRST_FILTERS} or, with under three blocks, {2 * FIRST_FILTERS}"
         moved = f"1/{SIDE_A_SHIFT} of their shorter side" if self.shift is None else counted(self.shift, "pixel")
         length = (
             f"one cycle of {counted(self.epochs, 'epoch')}"
@@ -154,9 +157,9 @@ class Cnn(ScoringLearner):
         )
         left_out = f"1/{parts} of the training set's patients"
         sentences = [
-            f"The convolutional network saw the pixels alone, standardised by colour. It had {blocks} of "
-            f"{self.kernel} × {self.kernel} convolution, 2 × 2 max pooling, batch normalisation and rectification"
-            f"{enough}. The first had {filters} filters, which doubled in up to two later blocks. Each filter's "
+            f"The convolutional network saw the pixels alone, standardised by colour. {blocks} A block was "
+            f"{self.kernel} × {self.kernel} convolution, 2 × 2 max pooling, batch normalisation and rectification. "
+            f"The first block's filters numbered {filters}, and doubled in up to two later blocks. Each last filter's "
             f"greatest response in each quarter of the image fed a dense layer of {self.dense} units with dropout of "
             f"{self.dropout:g}.",
             f"It averaged {count} such nets, each of which left out a different {left_out}."

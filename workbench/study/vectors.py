@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.choices import HOLD_OUT, TABLE_CHOICES
+from workbench.choices import TABLE_CHOICES
 from workbench.data.conventions import Conventions
 from workbench.data.dataset import Dataset
 from workbench.data.matching import match
@@ -30,16 +30,14 @@ from workbench.study.gather import gather, gather_without_outcome, no_predictor
 from workbench.study.hidden_layer import Encoder, saved_layer, trained_layer
 from workbench.study.inclusion import include
 from workbench.study.lines import parse_step
-from workbench.study.overlap import known_runs
 from workbench.study.planning import make_study
 from workbench.study.reference import Reference
+from workbench.study.saved_network import SEEN, as_its_predictors, choices_for
 from workbench.study.study import Study
 from workbench.study.trained import Trained
 from workbench.study.withholding import unnamed
-from workbench.study.written_steps import sided
 
 ABOUT_SCORES = ("few-events", "unknown-outcome", "strongest", "guessed-positive", "formula")
-SEEN = "trained-on"
 ENCODING = (
     "Missing numbers were replaced by the median and marked, and categories became indicators. Numbers were "
     "standardised, with far outliers drawn in, unless they were pixels or a step had set their scale."
@@ -142,10 +140,10 @@ def make_vectors(
     if layer is not None and network is None:
         raise WorkbenchError("A layer belongs to a network. Name one too, such as 'mlp hidden=16,8'.")
     if isinstance(network, Trained):
-        return _by_saved(dataset, choices, outcome, network, layer, image_width, projection)
+        choices, outcome = choices_for(network, dataset, choices, outcome, projection)
     study = make_study(dataset, **choices)
     steps = tuple(map(parse_step, study.steps))
-    supervised = network is not None or any(each.supervised for each in (*steps, projection) if each is not None)
+    supervised = isinstance(network, str) or any(each.supervised for each in (*steps, projection) if each is not None)
     cohort, has_outcome = _gather(dataset, study, outcome, supervised)
     if projection and projection.supervised and cohort.sample.follow_up is not None:
         raise WorkbenchError(
@@ -176,14 +174,18 @@ def make_vectors(
         )
     if projection is not None:
         projection.check(len(sample) if supervised else len(rows))
+    fed = predictors
     if network is None:
         encoder = _encoder(steps, sample, sample.predictors if supervised else predictors, study.seed)
         methods.append(ENCODING)
+    elif isinstance(network, Trained):
+        (encoder, text), (fed, found) = saved_layer(network, layer), as_its_predictors(network, dataset, rows)
+        methods, findings = [text], (*found, *findings)
     else:
         with listening(lambda share: watch(MapProgress("Training the network", int(100 * share), 100))):
             encoder, text = trained_layer(network, layer, steps, sample, study.seed)
         methods.append(text)
-    encoded, blanking = encoder(predictors), Blanking.fitted(steps, sample, study.seed)
+    encoded, blanking = encoder(fed), Blanking.fitted(steps, sample, study.seed)
     if len(rows) >= FEWEST_ROWS and not np.ptp(encoded.values, axis=0).any():
         raise WorkbenchError(f"The {len(rows):,} rows are alike in every predictor, so nothing tells them apart.")
     if dataset.weights is not None:
@@ -205,46 +207,8 @@ def make_vectors(
         identifiers,
         columns,
         blanking,
+        network.reference if isinstance(network, Trained) else None,
     )
-
-
-def _by_saved(
-    dataset: Dataset,
-    choices: Mapping[str, Any],
-    outcome: bool,
-    model: Trained,
-    layer: int | None,
-    image_width: int | None,
-    projection: Projection | None,
-) -> Vectors:
-    """Nothing is fitted, so every row is shown. The outcome is the model's, if the table has it."""
-    if choices.get("steps"):
-        raise WorkbenchError("A saved model brings its own steps. Leave these out.")
-    if projection and projection.supervised:
-        raise WorkbenchError("A saved network is drawn on a plain map. Leave the supervision out.")
-    encoder, text = saved_layer(model, layer)
-    if outcome and choices.get("target") is None:
-        outcome = model.study.target in dataset.frame
-        choices = {**choices, "target": model.study.target} if outcome else choices
-    plain = make_vectors(dataset, choices, outcome, None, None, HOLD_OUT, image_width, projection)
-    new = model.reference.read(dataset.as_read_for(model.study.source), plain.rows - 1)
-    encoded = encoder(sided(new.matched.predictors, new.dataset, plain.rows - 1, model.study))
-    findings = (*_seen_by(model, dataset), *new.findings, *plain.findings)
-    return replace(plain, encoded=encoded, encoder=encoder, findings=findings, methods=(text,), saved=model.reference)
-
-
-def _seen_by(model: Trained, dataset: Dataset) -> list[Finding]:
-    """A model keeps no list of its patients, but knows its own table, and runs of its rows."""
-    if dataset.source.sha256 != model.study.source.sha256:
-        try:
-            cohort = gather(dataset, model.study.changed(source=dataset.source, test=None), asking=False)
-        except WorkbenchError:  # as when the table has no outcome
-            return []
-        if not known_runs(model.checksums, cohort, model.identifiers):
-            return []
-    seen = "The saved network was trained on rows of this table, whose classes would come apart even on noise."
-    done = "Map patients whom it has not seen, or train a network for the map, which holds some out."
-    return [Finding(SEEN, "inflates", seen, done)]
 
 
 def _gather(dataset: Dataset, study: Study, wanted: bool, needed: bool) -> tuple[Cohort, bool]:
