@@ -201,7 +201,8 @@ def test_a_saved_network_passes_over_damaged_files_and_needs_no_classes(torch, t
     new = model.opened(tmp_path / "new", wb.Reading(damaged_images="leave-out"))
     assert wb.map(new, "pca", network=model).coordinates()["row"].tolist() == [2, 3, 4, 5, 6, 7, 8]
     assert model.highlights(new).table["row"].tolist() == [2, 3, 4, 5, 6, 7, 8]
-    assert wb.map(tmp_path / "known", "pca", network=model).vectors.flattering
+    known = wb.map(tmp_path / "known", "pca", network=model)
+    assert known.vectors.flattering and set(known.neighbours(1)) == {"row", "distance", "file", "class"}
 
 
 def test_an_event_by_a_horizon_is_learned(torch):

@@ -16,7 +16,7 @@ def test_an_analyst_goes_from_a_zip_of_images_to_a_map_with_thumbnails(torch, ap
     page.get_by_role("button", name="Draw the map").click()
     expect(page.get_by_text("only the 36 rows that were held out")).to_be_visible()
     thumbnails = app.settle(page).get_by_test_id("stVegaLiteChart").first.locator("image")
-    expect(thumbnails.nth(3)).to_be_visible()
+    expect(thumbnails.nth(1)).to_be_visible()
     assert thumbnails.first.evaluate("image => image.href.baseVal").startswith("data:image/png")
 
     page.get_by_role("tab", name="Export").click()

@@ -13,7 +13,7 @@ from workbench.data.conventions import Conventions
 from workbench.data.dataset import Dataset
 from workbench.data.matching import match
 from workbench.data.patient_lists import as_written, with_columns
-from workbench.data.pixels import Pixels
+from workbench.data.pixels import Pixels, beside_pixels
 from workbench.data.ranges import ranges_of
 from workbench.data.sample import Column, Predictors, Sample
 from workbench.data.titles import Titles
@@ -85,8 +85,9 @@ class Vectors:
         return [REDUCTION] if len(self.encoded.columns) > WIDEST else []
 
     def listed(self, rows: np.ndarray) -> pd.DataFrame:
-        """Every column for those rows, with the identifiers as written."""
-        table = self.dataset.frame.iloc[rows - 1].copy(deep=False)
+        """Every column for those rows, with the identifiers as written. Image files are listed without pixels."""
+        frame = self.dataset.frame[beside_pixels(self.dataset)] if self.dataset.source.images else self.dataset.frame
+        table = frame.iloc[rows - 1].copy(deep=False)
         for name, column in as_written(self.dataset, self.identifiers, rows).items():
             table[name] = column
         return table
