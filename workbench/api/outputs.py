@@ -53,9 +53,9 @@ def save_csv(table: "pd.DataFrame", path: str | Path, overwrite: bool = False) -
 
 def chart_spec(chart: "Chart", dark: bool = False) -> dict[str, object]:
     """A chart as Vega-Lite, in the workbench's own theme."""
-    from workbench.charts.theme import themed
+    from workbench.charts.screen import spec_of
 
-    return themed(chart, dark).to_dict(validate=False)
+    return spec_of(chart, dark)
 
 
 def screen_specs(chart: "Chart", dark: bool = False, cells: bool = False) -> list[dict[str, object]]:

@@ -1,16 +1,36 @@
 """What a chart gains on a screen, and not on paper. These change its Vega-Lite specification."""
 
+import json
+import weakref
 from typing import Any
+
+from workbench.charts.notebook import Offline, offline
+from workbench.charts.theme import Chart, theme
 
 Spec = dict[str, Any]
 CELL = "cell"
 HEIGHT, LOWEST = 380, 165
 
+_specs: dict[int, Spec] = {}  # by identity, since a chart has no hash
+
+
+def spec_of(chart: Chart, dark: bool) -> Spec:
+    """Written once for a chart, which a page shows again after each click. Neither may be changed afterwards."""
+    if (key := id(chart)) not in _specs:
+        _specs[key] = (chart if isinstance(chart, Offline) else offline(chart)).to_dict(validate=False)
+        weakref.finalize(chart, _specs.pop, key, None)
+    return _specs[key] | {"config": theme(dark)}
+
 
 def panels_of(spec: Spec) -> list[Spec]:
     """Each panel as a chart of its own, so that the page can share out its width."""
     shared = {key: value for key, value in spec.items() if key not in ("concat", "columns", "spacing")}
-    return [shared | panel for panel in spec["concat"]] if "concat" in spec else [spec]
+    return [_without_others_data(shared | panel) for panel in spec["concat"]] if "concat" in spec else [spec]
+
+
+def _without_others_data(panel: Spec) -> Spec:
+    text = json.dumps(panel | {"datasets": None})
+    return panel | {"datasets": {name: rows for name, rows in panel.get("datasets", {}).items() if name in text}}
 
 
 def filling(spec: Spec, alone: bool) -> Spec:

@@ -43,9 +43,15 @@ UNQUOTED = str.maketrans({"\\": "⧵", '"': "”"})
 
 def themed(chart: Chart, dark: bool = False) -> Chart:
     """The chart for white paper or a light page, or for a dark one. A themed chart can be themed again."""
+    copy = offline(chart)
+    copy.config = theme(dark)
+    return copy
+
+
+def theme(dark: bool) -> dict[str, Any]:
     page, ink, grid = ("#0E1117", "#E8EAED", "#2A2F3A") if dark else ("#FFFFFF", "#1F2328", "#ECEEF0")
     text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 11, "titleFontSize": 12, "labelLimit": 400}
-    config = {
+    return {
         "aria": False,
         "font": FONT,
         "background": page,
@@ -60,9 +66,6 @@ def themed(chart: Chart, dark: bool = False) -> Chart:
         "line": {"strokeWidth": 1.8},
         "range": {"category": list(COLOURS), "heatmap": list(HEAT)},
     }
-    copy = offline(chart)
-    copy.config = config
-    return copy
 
 
 def shortened(names: Iterable[object], most: int = LABEL_LENGTH) -> dict[Any, str]:

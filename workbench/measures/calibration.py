@@ -123,7 +123,9 @@ def logistic_fit(
     weighted = weighing.weighted(terms)
 
     def loss(at: np.ndarray) -> float:
-        return weighing.weighted(np.logaddexp(0, sign * (at @ terms + offset))).sum()
+        against = sign * (at @ terms + offset)
+        # log(1 + exp(x)), several times as fast as numpy's logaddexp.
+        return weighing.weighted(np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against)))).sum()
 
     lowest = loss(weights)
     for _ in range(MOST_STEPS):

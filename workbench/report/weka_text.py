@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.remembered import remembered
 from workbench.study.lines import split_line, without_name
 from workbench.study.report import ViewTable
 from workbench.study.result import Result, Run
@@ -39,6 +40,7 @@ def _evaluation(result: Result) -> str:
     return "Stratified cross-validation" if design == "kfold" and result.labels else "Cross-validation"
 
 
+@remembered
 def evaluation_text(result: Result, run: Run) -> str:
     return classes_text(result.scored(run), result.labels) if result.labels else numeric_text(result.scored(run))
 

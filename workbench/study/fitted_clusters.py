@@ -112,6 +112,10 @@ class FittedClusters:
 
     def agreement(self) -> float:
         """The adjusted Rand index of the clusters and the classes: 1 where they match, and about 0 by chance."""
+        return self._agreement
+
+    @cached_property
+    def _agreement(self) -> float:
         from sklearn.metrics import adjusted_rand_score
 
         codes = self._classes().cat.codes.to_numpy()

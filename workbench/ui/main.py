@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
@@ -45,6 +46,8 @@ def main() -> None:
             logging.getLogger(__name__).exception("A page failed")
         notice(explain(error), "error")
     space.presses.clear()
+    if space.is_busy():
+        import_module("altair")  # now, while the analyst waits anyway
 
 
 def _reopen(space: Workspace, run: str | None) -> None:

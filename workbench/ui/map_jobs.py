@@ -22,6 +22,8 @@ def find_clusters(
 ) -> tuple[PatientClusters, PatientMap]:
     watch = _relaying(progress)
     found = cluster(dataset, line, watch=watch, **choices)
+    if found.vectors.outcome is not None:
+        found.agreement()  # it is kept, and the page would have to import scikit-learn for it
     return found, found.map(map_line, watch=watch)
 
 

@@ -14,6 +14,7 @@ import streamlit as st
 from workbench import Dataset
 from workbench.api.codebooks import column_titles
 from workbench.api.comparison import Comparison
+from workbench.api.declarations import ResultView, Shown
 from workbench.api.keywords import TABLE_CHOICES
 from workbench.api.setup import Setup
 from workbench.errors import WorkbenchError
@@ -128,10 +129,16 @@ class Workspace:
             raise value.with_traceback(None)
         return value
 
+    def view(self, comparison: Comparison, view: ResultView) -> Shown:
+        """A view of a result, which is not worked out again until either changes."""
+        settings = (comparison, comparison.result, view)
+        return self.memo(f"view:{view.name}", settings, lambda: comparison.show(view, own_screen=True))
+
     def show(self, comparison: Comparison, run: str | None = None, problem: str = "") -> None:
         """Put a result on show: one that just finished, or one from a file or the history."""
         self.comparison, self.run, self.history_problem, self.looking = comparison, run, problem, {}
         self.awaited = None
+        self._memos = {name: each for name, each in self._memos.items() if not name.startswith("view:")}
         self.comparing = [job for job in self.comparing if job.state != "done" or job.result.run != run]
 
     def is_busy(self) -> bool:

@@ -90,7 +90,7 @@ def _report_form(comparison: Comparison) -> None:
 
 def weka_tab(comparison: Comparison) -> None:
     views_tab(comparison, "Weka's text")
-    download("Save as text", comparison.weka_text().encode(), f"{_stem(comparison)} weka.txt")
+    download("Save as text", lambda: comparison.weka_text().encode(), f"{_stem(comparison)} weka.txt")
     st.code(comparison.weka_text(own_screen=True), None)
 
 

@@ -54,7 +54,7 @@ def views_tab(comparison: Comparison, tab: str) -> None:
 def _panel(comparison: Comparison, view: ResultView) -> None:
     if view.needs == "refit" and not _is_made(comparison, view):
         return
-    shown, key = comparison.show(view, own_screen=True), f"{comparison.result.created}:{view.line()}"
+    shown, key = workspace().view(comparison, view), f"{comparison.result.created}:{view.line()}"
     if shown.table.empty:
         notice("There is nothing to show here for this result.")
         return
