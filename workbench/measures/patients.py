@@ -53,7 +53,8 @@ class Patients:
 
     def among(self, rows: np.ndarray) -> int:
         """How many patients have any of the marked rows."""
-        return int(np.count_nonzero(np.bincount(self.of_row[rows])))
+        is_one_each = self.count == len(self.of_row)
+        return int(np.count_nonzero(rows if is_one_each else np.bincount(self.of_row[rows])))
 
     def in_each(self, codes: np.ndarray, kinds: int) -> np.ndarray:
         """How many patients have a row with each code."""
