@@ -80,6 +80,17 @@ def test_the_methods_give_the_knots_that_were_placed(model):
     assert "Model. The model was given only" in model.methods()
 
 
+@pytest.mark.parametrize(
+    ("splines", "title"),
+    [("pulse,icu", "Logistic regression (spline for pulse, 3 knots)"), ("icu", "Logistic regression")],
+)
+def test_a_title_names_no_spline_for_a_column_of_0_and_1(ward, splines, title):
+    table = ward.drop(columns="unit").assign(icu=(ward["unit"] == "icu").astype(int))
+    trained = wb.train(table, f"logistic splines={splines} knots=3", repeats=1)
+    assert f"{title} predicts" in words(trained.report_bytes(".html"))
+    assert "a straight line for icu" in trained.methods()
+
+
 def test_the_methods_speak_of_indicators_only_where_values_were_missing(first, paper):
     assert "marked by an indicator" not in paper and "No predictor value was missing in training" in paper
     gappy = first.assign(age=first["age"].mask(first.index < 30))

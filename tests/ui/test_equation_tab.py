@@ -42,3 +42,11 @@ def test_splines_and_interactions_are_picked_in_the_form(page_test, ward_csv):
     tab = page_test("data", ward_csv)
     tab.set("multiselect", "Splines", ["pulse"]).set("multiselect", "Interactions", ["pulse:unit"])
     assert "logistic splines=pulse interactions=pulse:unit" in tab.space.asked["learners"]
+
+
+def test_only_predictors_are_offered_as_terms(page_test, ward, tmp_path):
+    ward.assign(patient_id=[f"P{row:04}" for row in ward.index]).to_csv(path := tmp_path / "named.csv", index=False)
+    tab = page_test("data", path)
+    assert tab.find("multiselect", "Interactions").options == ["pulse:temperature", "pulse:unit", "temperature:unit"]
+    tab.set("selectbox", "Role of unit", "left out")
+    assert tab.find("multiselect", "Splines").options == ["pulse", "temperature"]

@@ -93,6 +93,11 @@ class Setup:
             return gather_without_outcome(self.dataset, study, reserved)
         return None
 
+    def predictors(self) -> list[str]:
+        """The columns that learners would be given, as far as can be told."""
+        roles = cohort.roles if (cohort := self.cohort()) else {}
+        return [name for name in self.dataset.frame.columns if roles.get(name, "predictor") == "predictor"]
+
     def outdated(self) -> dict[str, Any]:
         """New values for the choices that name what the table has lost by being read in another way."""
         columns = set(self.dataset.frame.columns.tolist())

@@ -15,6 +15,7 @@ from workbench.api.keywords import Option
 from workbench.errors import WorkbenchError
 from workbench.ui.display import explained, plain
 from workbench.ui.inputs import kept, mistyped, number_box, number_list
+from workbench.ui.workspace import workspace
 
 T = TypeVar("T")
 FIELDS_IN_A_ROW = 3
@@ -126,7 +127,9 @@ def _input(name: str, field: FieldInfo, key: str, columns: Collection[str], sear
         shared["placeholder"] = "all that suit"
         return spell(tuple(kept(st.multiselect, label, columns, **shared)))
     if name in TERMS:
-        offered = _pairs(columns) if name == "interactions" else columns if name == "splines" else ()
+        predictors = set(workspace().predictors if columns else ())
+        usable = [each for each in columns if each in predictors]
+        offered = _pairs(usable) if name == "interactions" else usable if name == "splines" else ()
         return _terms(label, offered, shared)
     if annotation is bool or get_origin(annotation) is Literal:
         choices = [spell(value) for value in get_args(annotation) or (True, False)]

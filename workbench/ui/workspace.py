@@ -110,6 +110,11 @@ class Workspace:
         dataset = self.setup.dataset
         return self.memo("column-titles", dataset, lambda: column_titles(dataset))
 
+    @property
+    def predictors(self) -> list[str]:
+        roles = [copy(self.asked.get(key)) for key in ("target", "ignore", "keep", "group", "follow_up")]
+        return self.memo("predictors", (self.dataset, roles), self.setup.predictors)
+
     def table_choices(self) -> dict[str, Any]:
         """The chosen outcome, rows, columns, steps and seed, as keywords for the library's verbs."""
         if self.dataset:

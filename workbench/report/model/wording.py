@@ -15,7 +15,15 @@ RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a pa
 
 
 def learner_title(trained: Trained) -> str:
-    return candidate_of(trained.study.learners[0], trained.study.steps).title
+    """It names no spline for a number that was kept straight, such as one that is only ever 0 or 1."""
+    candidate = candidate_of(trained.study.learners[0], trained.study.steps)
+    asked = candidate.learner
+    named, straight = dict(asked).get("splines"), _by_knots(trained).get(0)
+    if not (named and straight):
+        return candidate.title
+    curved = tuple(name for name in named if name not in straight)
+    fitted = asked.changed(splines=curved, **({} if curved else {"knots": type(asked).model_fields["knots"].default}))
+    return candidate.title.replace(asked.proper_name(), fitted.proper_name())
 
 
 def predicts(trained: Trained) -> str:
@@ -36,16 +44,20 @@ def outcome_coding(trained: Trained) -> str:
     return sentences(f"The outcome was {outcome_in_sentence(trained)}{cut}", recoded and f"It counted {recoded}")
 
 
-def splines(trained: Trained) -> str:
-    """The knots that were placed. Tied values can leave fewer than were asked for."""
+def _by_knots(trained: Trained) -> dict[int, list[str]]:
+    """The numbers with a spline, by the knots that were placed. Tied values can leave fewer than were asked for."""
     names: dict[int, list[str]] = {}
     for terms in (part for part in parts(trained.model) if isinstance(part, Expanded)):
         knots = {terms.columns[curve.column].name: len(curve.knots) for curve in terms.curves}
         for name, count in (knots | dict.fromkeys(terms.straight, 0)).items():
             names.setdefault(count, []).append(name)
+    return names
+
+
+def splines(trained: Trained) -> str:
     said = [
         f"{f'{count} knots' if count else 'a straight line'} for {listing(dict.fromkeys(some), len(some))}"
-        for count, some in sorted(names.items(), reverse=True)
+        for count, some in sorted(_by_knots(trained).items(), reverse=True)
     ]
     return f"It has {', and '.join(said)}." if said else ""
 
