@@ -15,8 +15,8 @@ def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def _factors(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     middle = b.mean(axis=0)
     a, b = a - middle, b - middle
-    left = np.column_stack([a, np.vecdot(a, a), np.ones(len(a))])
-    return left, np.column_stack([-2 * b, np.ones(len(b)), np.vecdot(b, b)]).T
+    left = np.column_stack([a, np.vecdot(a, a), np.ones(len(a), a.dtype)])
+    return left, np.column_stack([-2 * b, np.ones(len(b), b.dtype), np.vecdot(b, b)]).T
 
 
 def nearest(
@@ -29,7 +29,7 @@ def nearest(
     found, squares = np.empty((len(queries), count), np.intp), np.empty((len(queries), count))
     left, right = _factors(queries, points)
     step = int(np.clip(CELLS_AT_ONCE // len(points), 1, ROWS_AT_ONCE))
-    space = np.empty((min(step, len(queries)), len(points)))
+    space = np.empty((min(step, len(queries)), len(points)), np.result_type(left, right))
     for start in range(0, len(queries), step):
         part = slice(start, start + step)
         own = None if selves is None else selves[part]

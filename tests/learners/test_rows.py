@@ -12,9 +12,9 @@ from workbench.study.lines import parse_step
 def test_inner_splits_hold_each_patient_out_once_and_whole(most_rows, steps, task):
     training = Training(task(300, groups=np.arange(300) % 70), tuple(map(parse_step, steps)))
     splits = inner_splits(training, 5, most_rows)
-    patients, held_out = splits[0].rows.patients, np.vstack([inner.held_out for inner in splits])
-    assert (held_out.sum(axis=0) == 1).all()
-    assert not any(set(patients[flags]) & set(patients[~flags]) for flags in held_out)
+    patients, parts = splits[0].rows.patients, [(each.rows.patients, f) for each in splits for f in each.held_out]
+    assert sorted(np.concatenate([own[flags] for own, flags in parts])) == sorted(patients)
+    assert not any(set(own[flags]) & set(own[~flags]) for own, flags in parts)
     assert len(patients) == pytest.approx(most_rows or 300, abs=15)
 
 
@@ -39,3 +39,9 @@ def test_one_patient_is_too_few_to_tune_on(task):
 def test_weights_that_are_all_zero_are_refused(task):
     with pytest.raises(WorkbenchError, match="weight of zero"):
         Training(task(20, weights=np.zeros(20))).encoded()
+
+
+@pytest.mark.parametrize(("events", "folds"), [(4000, 1), (1800, 2), (300, 3)])
+def test_tuning_ends_once_a_thousand_events_have_been_held_out(events, folds, sample_of):
+    sample = sample_of(np.arange(9000.0)[:, None], np.arange(9000) < events)
+    assert sum(len(inner.held_out) for inner in inner_splits(Training(sample), 3, 10_000)) == folds

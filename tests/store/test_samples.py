@@ -107,3 +107,15 @@ def test_a_model_of_format_1_reads_a_table_as_its_release_did(name):
     for model in (opened, wb.open_model(opened.to_bytes())):
         np.testing.assert_allclose(model.predict(folder / name)["p_ill"], risks[name], atol=1e-6)
         np.testing.assert_allclose(model.predict(wb.load(folder / name))["p_ill"], risks[f"loaded {name}"], atol=1e-6)
+
+
+def test_running_a_study_of_the_last_release_again_says_that_the_learners_have_changed(tmp_path):
+    table = patients("state", 96)
+    comparison = wb.compare(table, target="state", **QUICK)
+    comparison.save(tmp_path / "new.wbstudy")
+    save_study(replace(comparison.completed(), versions={"workbench": "0.1.0"}), tmp_path / "old.wbstudy")
+    old, new = (wb.run(tmp_path / f"{name}.wbstudy", table).result.findings for name in ("old", "new"))
+    assert [each.seen for each in old if each not in new] == [
+        "This study was last run with release 0.1.0. The learners have changed since, so the figures can differ."
+    ]
+    assert "have changed since" in wb.open_study(tmp_path / "old.wbstudy", table).shown("importance").note

@@ -25,6 +25,7 @@ LINES = {
     "svm-grade": "svm kernel=polynomial",
     "mlp-grade": "balance | pca components=2 | mlp hidden=3",
     "rbf-state": "discretise | rbf centres=3/4",
+    "cutoffs-band": "mlp hidden=3 epochs=5 relevance=yes",
     "logistic-state": "logistic",
     "terms-state": "logistic penalty=0 splines=age knots=3 interactions=dose:unit",
     "tree-grade": "tree depth=2",
@@ -58,8 +59,9 @@ LINES = {
 def patients(outcome, rows=48):
     """Invented patients with one of three outcomes: `state` has two classes, `grade` three, and `level` is a number.
 
-    A fourth, `ending`, comes after so many `days`.
+    A fourth, `ending`, comes after so many `days`. A fifth, `band`, has sharp limits of age, and more patients.
     """
+    rows = 600 if outcome == "band" else rows
     rng = np.random.default_rng(3)
     age, dose, unit = rng.normal(60, 10, rows).round(), rng.gamma(2, 5, rows).round(1), rng.choice(list("abc"), rows)
     level = (age - 60) / 10 + (unit == "a") + rng.normal(0, 1, rows)
@@ -67,6 +69,7 @@ def patients(outcome, rows=48):
         "state": np.where(level > 0.3, "ill", "well"),
         "grade": np.array(["mild", "moderate", "severe"])[np.argsort(np.argsort(level)) * 3 // rows],
         "level": level.round(2),
+        "band": np.where((age > 55) & (age < 62), "inside", "outside"),
     }
     dose[::9] = np.nan
     table = pd.DataFrame({"age": age, "dose": dose, "unit": unit})

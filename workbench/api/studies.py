@@ -15,7 +15,7 @@ from workbench.study.new_cohort import new_cohort
 from workbench.study.plan import Plan
 from workbench.study.planning import make_plan
 from workbench.study.result import Result
-from workbench.study.runner import Watcher, run_plan
+from workbench.study.runner import Watcher, run_plan, since
 from workbench.study.study import Study
 from workbench.study.validation import validation_plan
 
@@ -54,7 +54,7 @@ def run(
     saved = study_file.open_study(path)
     parse_design(saved.study.design, saved.study.preset)  # refuses a validation, before its table is looked for
     plan = plan_again(saved.study, data, test, allow_changed, Path(path).parent)
-    result = run_plan(plan, jobs, scheduler, watch=watch)
+    result = since(saved, run_plan(plan, jobs, scheduler, watch=watch))
     if _digests(plan.study) != _digests(saved.study):
         changed = Finding("changed-data", "note", "This repeats a saved study on data that has changed since.")
         result = replace(result, findings=(*result.findings, changed))

@@ -14,6 +14,8 @@ from workbench.learners.training import Training
 
 MANY_ROWS = 2_000
 MOST_TUNING_ROWS = 10_000
+ENOUGH_HELD_OUT = 1_000
+MOST_ADAPTING_ROWS = 40_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +127,9 @@ def tuning_splits(training: Training) -> list[Inner]:
 def tuning_text(rows: int) -> str:
     """Names the splits of `tuning_splits`, for the methods."""
     sampled = f", on a stratified sample of about {MOST_TUNING_ROWS:,} of its rows" if rows > MOST_TUNING_ROWS else ""
-    return f"{inner_folds(rows)}-fold cross-validation within the training set{sampled}"
+    ended = f" (ended once {ENOUGH_HELD_OUT:,} rows had been held out, any commonest class apart)"
+    folds = f"{inner_folds(rows)}-fold cross-validation within the training set"
+    return f"{folds}{sampled}{ended if rows > ENOUGH_HELD_OUT else ''}"
 
 
 def tuning_scores(rows: int) -> str:
@@ -136,16 +140,27 @@ def inner_splits(training: Training, folds: int, most_rows: int | None = None) -
     """Splits that keep each patient whole. A step that looks at the outcome is fitted afresh for each of them."""
     if training.prepared()[1].origins is not None:
         return training.shared(("inner", folds, most_rows), lambda: _split_then_resample(training, folds, most_rows))
-    if most_rows is not None and len(all_rows(training)) <= most_rows:
-        most_rows = None
     return training.shared(("inner", folds, most_rows), lambda: _split(training, folds, most_rows))
+
+
+def set_aside(training: Training) -> np.ndarray | None:
+    """Flags the part of a large training set to which its inputs are adapted. A smaller set has none to spare.
+
+    Inner splits never hold that part out, so they need not adapt the inputs again.
+    """
+    sample = training.encoded()[1]
+    if len(sample) <= MOST_TUNING_ROWS:
+        return None
+    parts = max(2, -(-len(sample) // MOST_ADAPTING_ROWS))
+    aside = training.shared("aside", lambda: deal_folds(sample, parts, np.random.default_rng(training.seed)) == 0)
+    return None if aside.all() else aside
 
 
 def parts_left_out(training: Training, folds: int) -> Inner:
     """All the fold's rows, dealt by patient, for models that each leave a part out. These are not fit to score on."""
-    return Inner(
-        all_rows(training), _dealt(training.encoded()[1], folds, np.random.default_rng([training.seed, folds]))
-    )
+    held_out = _dealt(training.encoded()[1], folds, np.random.default_rng([training.seed, folds]))
+    aside = set_aside(training) if training.adaptation else None
+    return Inner(all_rows(training), held_out if aside is None else held_out & ~aside)
 
 
 def held_out_outcomes(splits: list[Inner]) -> tuple[np.ndarray, np.ndarray]:
@@ -169,21 +184,42 @@ def _split(training: Training, folds: int, most_rows: int | None) -> list[Inner]
     sample, rows = training.encoded()[1], all_rows(training)
     rng = np.random.default_rng([training.seed, folds])
     used = np.arange(len(sample))
-    if most_rows is not None:
+    if most_rows is not None and len(rows) > most_rows:
         used, weights = _thinned(sample, most_rows, rng)
         sample = replace(sample.take(used), weights=weights)
         rows = replace(rows.take(used), weights=weights)
-    held_out = _dealt(sample, folds, rng)
-    if not any(step.supervised for step in training.steps):
-        return [Inner(rows, held_out)]
+    held_out, afresh = _dealt(sample, folds, rng), any(step.supervised for step in training.steps)
+    if training.adaptation and not afresh:
+        aside = set_aside(training)
+        if aside is None or not (held_out & ~aside[used]).any(axis=1).all():
+            afresh = True
+        else:
+            held_out = held_out & ~aside[used]
+    if most_rows is not None:
+        held_out = held_out[: _enough(rows, held_out)]
+    if not afresh:
+        return [Inner(rows, held_out) if len(held_out) > 1 else _held_out_last(rows, held_out[0])]
     stepped = training.framed().weights
     raw = used if stepped is None else np.flatnonzero(stepped > 0)[used]
     refitted = []
     for flags in held_out:
         chain = training.subset(raw[~flags]).encoded()[0]
         x = chain.apply(training.sample.predictors.take(raw)).values
-        refitted.append(Inner(replace(rows, x=x), flags[None]))
+        refitted.append(_held_out_last(replace(rows, x=x), flags))
     return refitted
+
+
+def _enough(rows: EncodedRows, held_out: np.ndarray) -> int:
+    """How many of the splits it takes to hold out enough of the rows that tell settings apart."""
+    of_class = None if rows.response.numeric else members(rows.targets)
+    telling = held_out if of_class is None else held_out & (of_class[of_class.sum(axis=1).argmax()] == 0)
+    return 1 + int(np.searchsorted(telling.sum(axis=1).cumsum(), ENOUGH_HELD_OUT))
+
+
+def _held_out_last(rows: EncodedRows, flags: np.ndarray) -> Inner:
+    """In this order, training need not pass over the rows that are held out."""
+    order = np.argsort(flags, kind="stable")
+    return Inner(rows.take(order), flags[None, order])
 
 
 def _split_then_resample(training: Training, folds: int, most_rows: int | None) -> list[Inner]:

@@ -43,12 +43,16 @@ class ScoringLearner(Learner):
 
     def fit(self, training: Training) -> Model:
         training = training.framed_by(self.abilities.framing)
-        chain, sample = training.encoded()
-        known = training.known()
+        sample, known = training.encoded()[1], training.known()
         y = known.y[known.row_weights > 0]
         if y.min() < y.max() and sample.y.min() < sample.y.max():
-            return Preprocessed(chain, self.fit_encoded(training))
+            training = self.adapted(training)
+            return Preprocessed(training.encoded()[0], self.fit_encoded(training))
         return Constant(sample.response.constant(y))
+
+    def adapted(self, training: Training) -> Training:
+        """The training with the inputs that this learner is fitted on."""
+        return training
 
     def fit_encoded(self, training: Training) -> ScoringModel:
         raise NotImplementedError

@@ -9,13 +9,14 @@ from pydantic import Field
 
 from workbench.data.responses import Response
 from workbench.learners.abilities import ANY_OUTCOME, Abilities
+from workbench.learners.adapting import AdaptingLearner, CutoffsOption, RelevanceOption, cutoffs_in
 from workbench.learners.framing import AROUND_HORIZON
 from workbench.learners.learner import Model
 from workbench.learners.link import calibrated_link, calibration_text, platt
 from workbench.learners.parts import Layers, Margin, ModelParts
 from workbench.learners.rows import EncodedRows, Inner, all_rows, held_out_outcomes, tuning_scores, tuning_splits
-from workbench.learners.scoring import ScoringLearner, ScoringModel
-from workbench.learners.solvers.centres import KMeansCentres, centres_of, usual_centres
+from workbench.learners.scoring import ScoringModel
+from workbench.learners.solvers.centres import KMeansCentres, centres_of, tuning_centres, usual_centres
 from workbench.learners.solvers.descent import SQUARED_ERROR, SQUARED_HINGE
 from workbench.learners.solvers.kernels import Kernel, KernelName
 from workbench.learners.solvers.penalised import Basis, Loss, try_penalties
@@ -64,7 +65,7 @@ class SvmModel(ScoringModel, kind="svm"):
         return ModelParts(layers, Margin(None if self.landmarks else self.vectors))
 
 
-class Svm(ScoringLearner):
+class Svm(AdaptingLearner):
     """Finds the widest margin between classes, or the flattest fit to a number, in a kernel's space."""
 
     name = "svm"
@@ -93,6 +94,12 @@ class Svm(ScoringLearner):
     epsilon: float = Field(
         0.1, ge=0, le=2, description="For a numeric outcome, the error that costs nothing, in SDs of the outcome."
     )
+    cutoffs: CutoffsOption = None
+    relevance: RelevanceOption = None
+
+    @property
+    def takes_plain_inputs(self) -> bool:
+        return self.gamma is not None or self.kernel != "rbf"
 
     def fit_encoded(self, training: Training) -> SvmModel:
         rows, splits = all_rows(training), tuning_splits(training)
@@ -103,6 +110,7 @@ class Svm(ScoringLearner):
         kernel, best = smoothest_best(self._kernels(rows), partial(solver.try_costs, splits, costs))
         vectors, coefficients, intercepts, weights = solver.fit(rows, kernel, best.setting)
         tuned = self.open_options(C=best.setting, **({} if self.kernel == "linear" else {"gamma": kernel.gamma}))
+        tuned |= cutoffs_in(training)
         link = calibrated_link(rows, splits, best.scores)
         return SvmModel(
             link, tuned, kernel, vectors.points, vectors.patients, landmarks, coefficients, intercepts, weights
@@ -123,7 +131,7 @@ class Svm(ScoringLearner):
             parts.append("The cost of an error was inversely proportional to the size of its class.")
         if response.classes > 2:
             parts.append("Each class was set against the rest.")
-        parts.append(self._solver_text(rows))
+        parts += [self._solver_text(rows), *self.adapting_text(rows)]
         options = {"C": self.C} if self.kernel == "linear" else {"C": self.C, "γ": self.gamma}
         return " ".join([*parts, *self.settings_text(options, rows), *calibration_text(response, tuning_scores(rows))])
 
@@ -139,6 +147,7 @@ class Svm(ScoringLearner):
         text = f"Training sets of over {MOST_EXACT_ROWS:,} rows were solved in the primal"
         if self.kernel != "linear":
             text += f", on a Nyström approximation with up to {usual_centres(rows)} k-means centres as landmarks"
+            text += f" ({tuning_centres(rows)} while tuning)"
         return text + (f", with the loss's corner rounded over {HINGE_ROUNDING:g}." if self.loss == "hinge" else ".")
 
     def _kernel_text(self) -> str:
@@ -218,26 +227,26 @@ class OnLandmarks:
 
     def __init__(self, svm: Svm, training: Training) -> None:
         rows = all_rows(training)
-        self.training, self.count = training, usual_centres(len(rows))
+        self.training, self.count, self.tuning_count = training, usual_centres(len(rows)), tuning_centres(len(rows))
         kind, margin = (SQUARED_ERROR, svm.epsilon) if rows.response.numeric else (SQUARED_HINGE, 0.0)
         # Descent halves a squared loss, so its penalty is 1 / 2C.
         self.scale = 0.5 if svm.loss == "squared" else 1.0
         self.loss = Loss(kind, margin, 0.0 if svm.loss == "squared" else HINGE_ROUNDING, svm.balanced(rows.response))
 
     def try_costs(self, splits: list[Inner], costs: np.ndarray, kernel: Kernel) -> Trial:
-        trial = try_penalties(splits, partial(self._basis, kernel), self.loss, self.scale / costs)
+        trial = try_penalties(splits, partial(self._basis, kernel, self.tuning_count), self.loss, self.scale / costs)
         return Trial(float(costs[np.argmin(np.abs(self.scale / costs - trial.setting))]), trial.loss, trial.scores)
 
     def fit(self, rows: EncodedRows, kernel: Kernel, cost: float) -> Solution:
-        weights, intercepts = self._basis(kernel, rows).solve(self.loss, self.scale / cost)
+        weights, intercepts = self._basis(kernel, self.count, rows).solve_as_tuned(self.loss, self.scale / cost)
         if kernel.name == "linear":
             return KMeansCentres(rows.x[:0].copy(), np.empty(0, np.int64)), weights[:0], intercepts, weights
         return centres_of(self.training, rows, self.count), weights, intercepts, None
 
-    def _basis(self, kernel: Kernel, rows: EncodedRows) -> Basis:
+    def _basis(self, kernel: Kernel, count: int, rows: EncodedRows) -> Basis:
         if kernel.name == "linear":
             return Basis.of(rows)
-        points = centres_of(self.training, rows, self.count).points
+        points = centres_of(self.training, rows, count).points
         values, vectors = np.linalg.eigh(kernel.between(points, points))
         sizes = np.abs(values)  # the sigmoid kernel has some below zero
         kept = sizes > sizes.max() * 1e-9

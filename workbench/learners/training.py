@@ -11,11 +11,12 @@ from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.classless import Classless
 from workbench.learners.framing import AT_HORIZON, Framing, at_horizon
-from workbench.steps.encode import fit_encoding
+from workbench.steps.encode import Encoding, fit_encoding
 from workbench.steps.step import Chain, Step, Transform, fit_steps
 
 T = TypeVar("T")
 Encoder = Callable[[Predictors, np.ndarray | None], Transform]
+Adaptation = Callable[["Training"], Encoding]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Training:
     classless: Classless | None = None
     encoder: Encoder = fit_encoding
     framing: Framing = AT_HORIZON
+    adaptation: Adaptation | None = None
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -66,6 +68,12 @@ class Training:
             return self
         return self._sharing_steps(self.shared(framing, lambda: replace(self, framing=framing)))
 
+    def adapted_by(self, adaptation: Adaptation) -> "Training":
+        """The same, with an Encoding that the adaptation makes from the plain one, by looking at the outcome."""
+        other = self._sharing_steps(self.shared(adaptation, lambda: replace(self, adaptation=adaptation)))
+        other.shared("plain", lambda: self)
+        return other
+
     def _sharing_steps(self, other: "Training") -> "Training":
         other.shared("prepared", self.prepared)
         return other
@@ -87,7 +95,11 @@ class Training:
                 raise WorkbenchError("Every row of a training set has a weight of zero, so there is nothing to learn.")
             sample = replace(sample, weights=sample.weights / sample.weights[kept].mean())
             sample = sample.take(kept) if len(kept) < len(sample) else sample
-        encoding = self.encoder(sample.predictors, sample.weights)
+        if self.adaptation:
+            plain = self.shared("plain", lambda: self._sharing_steps(replace(self, adaptation=None)))
+            encoding: Transform = self.adaptation(plain)
+        else:
+            encoding = self.encoder(sample.predictors, sample.weights)
         return Chain((*chain.transforms, encoding)), replace(sample, predictors=encoding.apply(sample.predictors))
 
     def weights_if_held_out(self) -> np.ndarray:

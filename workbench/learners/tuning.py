@@ -22,15 +22,18 @@ class Trial:
 
 
 def smoothest_best(settings: Sequence[T], attempt: Callable[[T], Trial]) -> tuple[T, Trial]:
-    """Try settings from smooth to sharp. A sharper one must be clearly better, and a clearly worse one ends it."""
-    chosen, best = settings[0], attempt(settings[0])
-    for setting in settings[1:]:
+    """Try settings from smooth to sharp. A sharper one must be clearly better to be chosen.
+
+    It ends at one that is clearly worse, or at a second that is worse at all.
+    """
+    chosen, best = 0, attempt(settings[0])
+    for at, setting in enumerate(settings[1:], 1):
         trial = attempt(setting)
         if trial.loss * (1 + CLEARLY_BETTER / trial.scores.shape[1]) < best.loss:
-            chosen, best = setting, trial
-        elif trial.loss > CLEARLY_WORSE * best.loss:
+            chosen, best = at, trial
+        elif trial.loss > (CLEARLY_WORSE if at == chosen + 1 else 1) * best.loss:
             break
-    return chosen, best
+    return settings[chosen], best
 
 
 def round_values(low: float, high: float) -> np.ndarray:

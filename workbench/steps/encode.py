@@ -92,17 +92,33 @@ class Indicators(Fitted, kind="encoded-indicators"):
 
 
 @dataclass(frozen=True, eq=False)
+class Cutoffs(Fitted, kind="encoded-cutoffs"):
+    """Columns that mark a number above a `value`. A missing one lies where the median does, which `missing` says."""
+
+    source: np.ndarray
+    value: np.ndarray
+    missing: np.ndarray
+    share: np.ndarray
+    gain: np.ndarray
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        picked = values[:, self.source]
+        return (np.where(np.isnan(picked), self.missing, picked > self.value) - self.share) * self.gain
+
+
+@dataclass(frozen=True, eq=False)
 class Encoding(Transform, kind="encoding"):
-    """Makes `columns` from `inputs`: first the numbers, then the indicators."""
+    """Makes `columns` from `inputs`: first the numbers, then the indicators, then any cut-offs."""
 
     inputs: tuple[Column, ...]
     columns: tuple[Column, ...]
     numbers: Numbers
     indicators: Indicators
+    cutoffs: Cutoffs | None = None
 
     @property
     def source(self) -> np.ndarray:
-        """For each encoded column, its position among the inputs. It is empty where no input was usable."""
+        """For each number and indicator, its position among the inputs. It is empty where no input was usable."""
         return np.concatenate([self.numbers.source, self.indicators.source])
 
     def apply(self, predictors: Predictors) -> Predictors:
@@ -117,8 +133,20 @@ class Encoding(Transform, kind="encoding"):
             if numbers:
                 encoded[rows, :numbers] = self.numbers.encode(predictors.values[rows])
             if used > numbers:
-                encoded[rows, numbers:] = self.indicators.encode(predictors.values[rows])
+                encoded[rows, numbers:used] = self.indicators.encode(predictors.values[rows])
+            if self.cutoffs:
+                encoded[rows, used:] = self.cutoffs.encode(predictors.values[rows])
         return Predictors(encoded, self.columns)
+
+    def times(self, factors: np.ndarray) -> "Encoding":
+        """The same columns, each multiplied by a positive factor."""
+        numbers, marks, cuts = np.split(factors, [len(self.numbers.source), len(self.source)])
+        return replace(
+            self,
+            numbers=replace(self.numbers, gain=self.numbers.gain * numbers, offset=self.numbers.offset * numbers),
+            indicators=replace(self.indicators, gain=self.indicators.gain * marks),
+            cutoffs=self.cutoffs and replace(self.cutoffs, gain=self.cutoffs.gain * cuts),
+        )
 
     def restore(self, encoded: np.ndarray) -> Predictors:
         """Points of the encoded space in the inputs' units. A category gets its likeliest label."""

@@ -45,7 +45,8 @@ def trained_layer(
         raise WorkbenchError(
             f"'{line}' has no hidden layer to map. Give one MLP, such as 'mlp hidden=16', or for images 'cnn'."
         )
-    layer, text = _chosen(learner.hidden, layer, f"'{candidate.line}'")
+    hidden = learner.layers(sample.response) if isinstance(learner, Mlp) else learner.hidden
+    layer, text = _chosen(hidden, layer, f"'{candidate.line}'")
     learner.check(candidate.given(sample)[1])
     with one_blas_thread():
         transform, network = _opened(candidate.fit(sample, seed))

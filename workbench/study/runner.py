@@ -13,7 +13,7 @@ import numpy as np
 from workbench.data.folds import patients_by_stratum
 from workbench.data.survival import observed_risk
 from workbench.data.titles import Titles
-from workbench.errors import WorkbenchError
+from workbench.errors import Finding, WorkbenchError
 from workbench.learners.headway import as_heard
 from workbench.learners.score import EnteredScore, as_ranks
 from workbench.measures.held_out import FoldFacts, HeldOut
@@ -80,7 +80,7 @@ def run_plan(
         if watch:
             early = done == len(first_folds) * len(batches) < len(tasks)
             watch(Progress(done, len(tasks), _result(plan, first_folds, fits, kept, start) if early else None))
-    return _result(plan, plan.folds, fits, kept, start)
+    return since(reuse, _result(plan, plan.folds, fits, kept, start))
 
 
 def _execute(
@@ -103,6 +103,18 @@ def _execute(
             watch(Progress(done, len(tasks), under_way=under_way))
 
     return as_heard(partial(fit_task, work), tasks, jobs or threads, heard)
+
+
+def since(earlier: Result | None, result: Result) -> Result:
+    """A result, with a word of warning if it repeats a study that another release ran."""
+    release = earlier and earlier.versions.get("workbench")
+    if earlier is None or release == VERSION or earlier.study.source.name != result.study.source.name:
+        return result
+    seen = (
+        f"This study was last run with release {release}. The learners have changed since, so the figures can differ."
+    )
+    finding = Finding("changed-learners", "warning", seen, "The saved study still has its own result.")
+    return replace(result, findings=(*result.findings, finding))
 
 
 def _reusable(plan: Plan, earlier: Result | None) -> dict[str, Run]:

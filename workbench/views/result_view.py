@@ -17,6 +17,7 @@ from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
 from workbench.study.winner import leader
+from workbench.version import VERSION
 from workbench.views.kit.blocks import Block, Figure, Table
 from workbench.views.kit.names import class_called
 from workbench.views.kit.printed import Printed
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 Chart: TypeAlias = "theme.Chart"  # by name, so that a view can declare its chart without importing Altair
 FIRST_SCREEN = ""  # the tab of a view that stands above the tabs
+REFITTED_SINCE = "This refitted the learners, which have changed since the release that made the comparison."
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,6 +177,8 @@ class ResultView(View):
         if on.result.kind not in self.suits:
             raise WorkbenchError(f"The view {self.name} is for a {self.suits[0]}, and this is a {on.result.kind}.")
         found = self.compute(on)
+        if self.needs == "refit" and on.result.versions.get("workbench") != VERSION:
+            found = replace(found, note=sentences(found.note, REFITTED_SINCE))
         if self.needs_risks and (ranking := [run.called for run in on.result.runs if run.ranks_only]):
             why = f"This needs risks, so it leaves out what only ranks patients: {listing(ranking)}."
             if not self.applies(on.result):

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -13,6 +13,8 @@ from workbench.compiled import kernel
 # These loops allocate nothing, so they can skip reference counting, which also makes them quicker to load.
 FAST = {"fastmath": True, "_nrt": False}
 LANES, TILE_ROWS = 16, 4
+# Only these processors have the registers for a tile of two vectors. The sums are the same either way.
+WIDE_REGISTERS = "+avx512f" in binding.get_host_cpu_features().flatten()
 
 LOG2_E, LN_2 = np.float32(np.log2(np.e)), np.float32(np.log(2))
 LOWEST_POWER = np.float32(-40)  # far above the numbers too small for full speed
@@ -30,8 +32,8 @@ def exp_negative(x: np.float32) -> np.float32:
 
 
 @kernel(**FAST)
-def product(memory: np.ndarray, shape: tuple, c: tuple, a: tuple, b: tuple, start: int) -> None:
-    """C = A B + a starting row, for matrices that all lie in `memory`.
+def product(memories: tuple, shape: tuple, c: tuple, a: tuple, b: tuple, start: int) -> None:
+    """C = A B + a starting row. `memories` has the contiguous array in which each of those four lies.
 
     `shape` is (rows, depth, columns), with rows a multiple of TILE_ROWS and columns of LANES. `c` and `b` are (first
     place, step between rows); `a` adds the step between columns, so that it can be a transpose. Nets this small
@@ -39,36 +41,45 @@ def product(memory: np.ndarray, shape: tuple, c: tuple, a: tuple, b: tuple, star
     """
     rows, depth, columns = shape
     for row in range(0, rows, TILE_ROWS):
-        for column in range(0, columns, LANES):
+        column = 0
+        while column < columns:
             places = c[0] + row * c[1] + column, c[1], a[0] + row * a[1], a[1], a[2], b[0] + column, b[1]
-            _tile(memory, (*places, start + column, depth))  # type: ignore[call-arg]
+            if WIDE_REGISTERS and column + 2 * LANES <= columns:
+                _tile(memories, (*places, start + column, depth), 2)  # type: ignore[call-arg]
+                column += 2 * LANES
+            else:
+                _tile(memories, (*places, start + column, depth), 1)  # type: ignore[call-arg]
+                column += LANES
 
 
-@intrinsic
-def _tile(_: Any, memory: Any, places: Any) -> Any:
-    """One tile of `product`, summed in registers. The compiler splits the vectors to fit any processor."""
+@intrinsic(prefer_literal=True)
+def _tile(_: Any, memories: Any, places: Any, across: Any) -> Any:
+    """One tile of `product`, so many vectors across, summed in registers. The compiler fits them to any processor."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        arrays = zip(signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True)
+        in_c, in_a, in_b, in_start = (context.make_array(kind)(context, builder, each).data for kind, each in arrays)
         c, c_step, a, a_step, a_across, b, b_step, start, depth = cgutils.unpack_tuple(builder, arguments[1])
-        vector = ir.VectorType(ir.FloatType(), LANES)
-        first_lane = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
+        lanes = LANES * across.literal_value
+        vector = ir.VectorType(ir.FloatType(), lanes)
+        first_lane = ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
 
         def moved(place: Any, times: Any, step: Any) -> Any:
             return builder.add(place, builder.mul(step.type(times) if isinstance(times, int) else times, step))
 
-        def lanes_at(place: Any) -> Any:
+        def lanes_at(data: Any, place: Any) -> Any:
             return builder.bitcast(builder.gep(data, [place]), vector.as_pointer())
 
-        sums = [cgutils.alloca_once_value(builder, builder.load(lanes_at(start), align=4)) for _ in range(TILE_ROWS)]
+        first = builder.load(lanes_at(in_start, start), align=4)
+        sums = [cgutils.alloca_once_value(builder, first) for _ in range(TILE_ROWS)]
         with cgutils.for_range(builder, depth) as loop:
-            right = builder.load(lanes_at(moved(b, loop.index, b_step)), align=4)
+            right = builder.load(lanes_at(in_b, moved(b, loop.index, b_step)), align=4)
             for row, total in enumerate(sums):
-                left = builder.load(builder.gep(data, [moved(moved(a, row, a_step), loop.index, a_across)]))
+                left = builder.load(builder.gep(in_a, [moved(moved(a, row, a_step), loop.index, a_across)]))
                 spread = builder.insert_element(ir.Constant(vector, None), left, ir.IntType(32)(0))
                 term = builder.fmul(builder.shuffle_vector(spread, spread, first_lane), right, flags=["contract"])
                 builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
         for row, total in enumerate(sums):
-            builder.store(builder.load(total), lanes_at(moved(c, row, c_step)), align=4)
+            builder.store(builder.load(total), lanes_at(in_c, moved(c, row, c_step)), align=4)
 
-    return types.void(memory, places), emit
+    return types.void(memories, places, across), emit

@@ -41,6 +41,7 @@ def forward(net: tuple, x: np.ndarray, targets: np.ndarray, weights: np.ndarray,
     layers, memory, _, activation, for_classes = net
     count, last, outputs = len(batch), len(layers) - 2, targets.shape[1]
     rows = (count + TILE_ROWS - 1) // TILE_ROWS * TILE_ROWS
+    within = memory, memory, memory, memory
     width, first = np.uint64(layers[0, 0]), np.uint64(layers[0, 3])
     for row in range(count):
         source, place = np.uint64(batch[row]), first + np.uint64(row) * width
@@ -54,7 +55,7 @@ def forward(net: tuple, x: np.ndarray, targets: np.ndarray, weights: np.ndarray,
             layers[layer, 3],
             layers[layer + 1, 3],
         )
-        product(memory, (rows, inputs, units), (above, units), (below, inputs, 1), (at, units), at + inputs * units)
+        product(within, (rows, inputs, units), (above, units), (below, inputs, 1), (at, units), at + inputs * units)
         if layer == last:
             break
         for t in range(np.uint64(above), np.uint64(above + rows * units)):
@@ -66,28 +67,53 @@ def forward(net: tuple, x: np.ndarray, targets: np.ndarray, weights: np.ndarray,
                 risk = (ONE if value > ZERO else small) / (ONE + small)
                 memory[t] = TWO * risk - ONE if activation == TANH else risk
     units, scores, errors, loss = layers[last, 1], layers[last + 1, 3], layers[last, 4], 0.0
-    for t in range(np.uint64(errors), np.uint64(errors + rows * units)):
-        memory[t] = ZERO
+    z, slopes = memory[scores : scores + rows * units], memory[errors : errors + rows * units]
+    if for_classes and outputs > 1:
+        return _softmax_slopes(z, slopes, np.uint64(units), targets, weights, batch)
+    for t in range(len(slopes)):
+        slopes[t] = ZERO
     for row in range(count):
-        source, z, error = batch[row], scores + row * units, errors + row * units
-        weight = weights[source]
-        if not for_classes:
-            miss = memory[z] - targets[source, 0]
-            memory[error] = weight * miss
-            loss += weight * miss * miss / 2
-            continue
-        # A single output is the second class against a first, whose score is zero.
-        top = ZERO if outputs == 1 else memory[z]
+        source, score = batch[row], z[row * units]
+        weight, target = weights[source], targets[source, 0]
+        if for_classes:  # the second class against a first, whose score is zero
+            small = exp_negative(-abs(score))
+            slopes[row * units] = weight * ((ONE if score > ZERO else small) / (ONE + small) - target)
+            loss += weight * (math.log(ONE + small) + max(score, ZERO) - target * score)
+        else:
+            slopes[row * units] = weight * (score - target)
+            loss += weight * (score - target) ** 2 / 2
+    return loss
+
+
+@kernel(**FAST)
+def _softmax_slopes(
+    z: np.ndarray, slopes: np.ndarray, units: int, targets: np.ndarray, weights: np.ndarray, batch: np.ndarray
+) -> float:
+    """Each row has `units` places, of which the first are its classes'. Gives the summed log loss."""
+    outputs, loss = np.uint64(targets.shape[1]), 0.0
+    for t in range(len(slopes)):
+        slopes[t] = ZERO
+    for row in range(np.uint64(len(batch))):
+        first, top = row * units, z[row * units]
         for k in range(outputs):
-            top = max(top, memory[z + k])
-        total, own = exp_negative(-top) if outputs == 1 else ZERO, ZERO
+            top = max(top, z[first + k])
         for k in range(outputs):
-            memory[error + k] = exp_negative(memory[z + k] - top)
-            total += memory[error + k]
-            own += targets[source, k] * memory[z + k]
+            slopes[first + k] = z[first + k] - top
+    for t in range(len(slopes)):  # one long run, which becomes vector instructions
+        slopes[t] = exp_negative(slopes[t])
+    for row in range(np.uint64(len(batch))):
+        first, source, total, own = row * units, np.uint64(batch[row]), ZERO, ZERO
         for k in range(outputs):
-            memory[error + k] = weight * (memory[error + k] / total - targets[source, k])
-        loss += weight * (math.log(total) + top - own)
+            total += slopes[first + k]
+            own += targets[source, k] * slopes[first + k]
+        weight, share = weights[source], ONE / total
+        for k in range(outputs):
+            slopes[first + k] = weight * (slopes[first + k] * share - targets[source, k])
+        for k in range(outputs, units):
+            slopes[first + k] = ZERO
+        loss -= weight * math.log(own * share)
+    for t in range(len(batch) * np.int64(units), len(slopes)):
+        slopes[t] = ZERO
     return loss
 
 
@@ -96,6 +122,7 @@ def backward(net: tuple, count: int, outputs: int) -> None:
     """After `forward`, fill in the gradient of the summed loss."""
     layers, memory, (size, zeros, one, spare), activation, _ = net
     rows, last = (count + TILE_ROWS - 1) // TILE_ROWS * TILE_ROWS, len(layers) - 2
+    within = memory, memory, memory, memory
     for layer in range(last, -1, -1):
         inputs, units, at, below, errors = (
             layers[layer, 0],
@@ -104,16 +131,16 @@ def backward(net: tuple, count: int, outputs: int) -> None:
             layers[layer, 3],
             layers[layer, 4],
         )
-        product(memory, (inputs, count, units), (size + at, units), (below, 1, inputs), (errors, units), zeros)
+        product(within, (inputs, count, units), (size + at, units), (below, 1, inputs), (errors, units), zeros)
         biases = size + at + inputs * units
-        product(memory, (TILE_ROWS, count, units), (biases, 0), (one, 0, 0), (errors, units), zeros)
+        product(within, (TILE_ROWS, count, units), (biases, 0), (one, 0, 0), (errors, units), zeros)
         if layer == 0:
             break
         used, earlier = outputs if layer == last else units, layers[layer - 1, 4]
         for k in range(used):
             for j in range(inputs):
                 memory[spare + k * inputs + j] = memory[at + j * units + k]
-        product(memory, (rows, used, inputs), (earlier, inputs), (errors, units, 1), (spare, inputs), zeros)
+        product(within, (rows, used, inputs), (earlier, inputs), (errors, units, 1), (spare, inputs), zeros)
         values, slopes = memory[below : below + rows * inputs], memory[earlier : earlier + rows * inputs]
         for t in range(len(values)):
             value = values[t]

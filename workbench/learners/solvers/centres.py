@@ -11,6 +11,7 @@ from workbench.neighbours import nearest
 PASSES = 6
 ROWS_A_CENTRE = 25  # more rows than this hardly move a centre
 FEWEST_ROWS = 5_000
+MOST_TUNING_CENTRES = 150  # more would choose the same settings, at several times the cost
 # From so many rows, so many centres. Steps, so that folds which differ by a row have the same recipe.
 COUNTS = (
     (3_000, 300),
@@ -38,6 +39,10 @@ def usual_centres(rows: int) -> int:
     return next(count for fewest, count in COUNTS if rows >= fewest)
 
 
+def tuning_centres(rows: int) -> int:
+    return min(usual_centres(rows), MOST_TUNING_CENTRES)
+
+
 def centres_of(training: Training, rows: EncodedRows, count: int) -> KMeansCentres:
     """At most so many centres, found once for every learner of the fold."""
     return training.shared(("centres", rows, count), lambda: k_means(rows, count, training.seed))
@@ -50,9 +55,9 @@ def k_means(rows: EncodedRows, count: int, seed: int) -> KMeansCentres:
     x, weights = rows.x[drawn], rows.weights[drawn]
     fingerprints = (x * rng.random(x.shape[1])).sum(axis=1)
     points = x[np.sort(np.unique(fingerprints, return_index=True)[1])[:count]]
-    weighted = x * weights[:, None]
+    weighted, single = x * weights[:, None], x.astype(np.float32)
     for _ in range(PASSES):
-        closest = nearest(points, 1, x)[0][:, 0]
+        closest = nearest(points.astype(np.float32), 1, single)[0][:, 0]
         order = np.argsort(closest, kind="stable")
         starts = np.flatnonzero(np.diff(closest[order], prepend=-1))
         points = np.add.reduceat(weighted[order], starts) / np.add.reduceat(weights[order], starts)[:, None]

@@ -8,23 +8,30 @@ import math
 
 import numpy as np
 
-from workbench.compiled import kernel
-from workbench.learners.solvers.arithmetic import FAST, exp_negative
+from workbench.compiled import as_int, kernel
+from workbench.learners.solvers.arithmetic import FAST, LANES, TILE_ROWS, exp_negative, product
 
 LOG_LOSS, SQUARED_HINGE, SQUARED_ERROR = 0, 1, 2
 BLOCK = 128
 MEMORY = 8
+MANY_OUTPUTS = 5  # from here on, products of matrices are worth their padding
 MOST_STEPS = 500
 INTERCEPT_PENALTY = 1e-3  # keeps the intercept of a class with no rows finite
 ZERO, ONE, TWO = np.float32(0), np.float32(1), np.float32(2)
 
 
-def workspace(blocks: int, outputs: int, size: int) -> tuple[np.ndarray, ...]:
-    """Room for scores, slopes and bends; the gradient, its diagonal and the point; and L-BFGS's three memories."""
+def workspace(blocks: int, outputs: int, width: int) -> tuple:
+    """Room for scores, slopes and bends; the gradient, its diagonal and the point; L-BFGS's three memories; and the
+    padded matrices of many outputs: zeros, the slopes turned on their side, and a block's and all blocks' gradient.
+    """
+    size, lines, lanes = outputs * width, -(-outputs // TILE_ROWS) * TILE_ROWS, -(-outputs // LANES) * LANES
     slope, bend = np.empty((2, outputs + 2, BLOCK), np.float32)
-    scores, single = np.empty((blocks, outputs, BLOCK), np.float32), np.empty(size, np.float32)
+    scores = np.empty((blocks, lines if outputs >= MANY_OUTPUTS else outputs, BLOCK), np.float32)
+    single = np.zeros(lines * width, np.float32)
     moves, changes = np.empty((2, MEMORY + 1, size))
-    return scores, slope, bend, np.empty(size), np.empty(size), single, moves, changes, np.empty((2, MEMORY + 1))
+    zeros, turned, own = (np.zeros(each, np.float32) for each in (BLOCK + lanes, BLOCK * lanes, width * lanes))
+    notes, padded = np.empty((2, MEMORY + 1)), (zeros, turned, own, np.empty(width * lanes))
+    return scores, slope, bend, np.empty(size), np.empty(size), single, moves, changes, notes, padded
 
 
 @kernel(**FAST)
@@ -38,7 +45,7 @@ def _slopes(
     bend: np.ndarray,
 ) -> None:
     """The loss's first and second derivatives at one block of scores."""
-    outputs = len(scores)
+    outputs = len(targets)
     if loss == LOG_LOSS and outputs == 1:
         for t in range(BLOCK):
             small = exp_negative(-abs(scores[0, t]))
@@ -79,25 +86,63 @@ def _slopes(
 
 
 @kernel(**FAST)
-def _gradient(problem: tuple, weights: np.ndarray, penalty: float, point: np.ndarray, work: tuple) -> None:
-    """Fills in the scores at `point`, the gradient, and a diagonal that stands in for the Hessian."""
-    features, squares, targets, loss, margin, corner = problem
-    scores, slope, bend, gradient, diagonal, single, _, _, _ = work
-    width, outputs = features.shape[1], targets.shape[1]
-    for at in range(len(point)):
-        gradient[at], diagonal[at], single[at] = 0, 0, point[at]
-    for block in range(len(features)):
-        x, z, w = features[block], scores[block], weights[block]
+def _score(x: np.ndarray, single: np.ndarray, zeros: np.ndarray, z: np.ndarray) -> None:
+    width, outputs = len(x), len(z)
+    if outputs >= MANY_OUTPUTS:
+        product((z, single, x, zeros), (outputs, width, BLOCK), (0, BLOCK), (0, width, 1), (0, BLOCK), as_int(0))
+        return
+    for k in range(outputs):
+        for t in range(BLOCK):
+            z[k, t] = ZERO
+    # Four features at a time serve every output while they are in the nearest cache.
+    for j in range(0, width, 4):
         for k in range(outputs):
+            at = k * width + j
+            a, b, c, d = single[at], single[at + 1], single[at + 2], single[at + 3]
             for t in range(BLOCK):
-                z[k, t] = ZERO
-        # Four features at a time serve every output while they are in the nearest cache.
-        for j in range(0, width, 4):
+                z[k, t] += a * x[j, t] + b * x[j + 1, t] + c * x[j + 2, t] + d * x[j + 3, t]
+
+
+@kernel(**FAST)
+def _gather(x: np.ndarray, slope: np.ndarray, padded: tuple) -> None:
+    """Add one block's gradient to the sum, which has a line a feature."""
+    zeros, turned, own, total = padded
+    width, outputs, lanes = len(x), len(slope) - 2, len(turned) // BLOCK
+    if outputs >= MANY_OUTPUTS:
+        for t in range(BLOCK):
             for k in range(outputs):
-                at = k * width + j
-                a, b, c, d = single[at], single[at + 1], single[at + 2], single[at + 3]
-                for t in range(BLOCK):
-                    z[k, t] += a * x[j, t] + b * x[j + 1, t] + c * x[j + 2, t] + d * x[j + 3, t]
+                turned[t * lanes + k] = slope[k, t]
+        product((own, x, turned, zeros), (width, BLOCK, lanes), (0, lanes), (0, BLOCK, 1), (0, lanes), as_int(0))
+        for at in range(len(total)):
+            total[at] += own[at]
+        return
+    for j in range(0, width, 4):
+        for k in range(outputs):
+            a, b, c, d, at = ZERO, ZERO, ZERO, ZERO, j * lanes + k
+            for t in range(BLOCK):
+                a += slope[k, t] * x[j, t]
+                b += slope[k, t] * x[j + 1, t]
+                c += slope[k, t] * x[j + 2, t]
+                d += slope[k, t] * x[j + 3, t]
+            total[at] += a
+            total[at + lanes] += b
+            total[at + 2 * lanes] += c
+            total[at + 3 * lanes] += d
+
+
+@kernel(**FAST)
+def _gradient(problem: tuple, weights: np.ndarray, penalty: float, point: np.ndarray, work: tuple) -> None:
+    """Fills in the gradient at `point`, and a diagonal that stands in for the Hessian, from the blocks with weights."""
+    features, squares, targets, loss, margin, corner = problem
+    scores, slope, bend, gradient, diagonal, single, _, _, _, padded = work
+    width, outputs, total = features.shape[1], targets.shape[1], padded[3]
+    for at in range(len(point)):
+        diagonal[at], single[at] = 0, point[at]
+    for at in range(len(total)):
+        total[at] = 0
+    for block in range(len(weights)):
+        x, z, w = features[block], scores[block], weights[block]
+        _score(x, single, padded[0], z)
         _slopes(loss, margin, corner, z, targets[block], slope, bend)
         for k in range(outputs):
             bent = ZERO
@@ -105,24 +150,14 @@ def _gradient(problem: tuple, weights: np.ndarray, penalty: float, point: np.nda
                 slope[k, t] *= w[t]
                 bent += bend[k, t] * w[t]
             diagonal[k * width] += bent
-        for j in range(0, width, 4):
-            for k in range(outputs):
-                a, b, c, d, at = ZERO, ZERO, ZERO, ZERO, k * width + j
-                for t in range(BLOCK):
-                    a += slope[k, t] * x[j, t]
-                    b += slope[k, t] * x[j + 1, t]
-                    c += slope[k, t] * x[j + 2, t]
-                    d += slope[k, t] * x[j + 3, t]
-                gradient[at] += a
-                gradient[at + 1] += b
-                gradient[at + 2] += c
-                gradient[at + 3] += d
+        _gather(x, slope, padded)
+    lanes = len(total) // width
     for k in range(outputs):
         first = k * width
         mean_bend = (diagonal[first] + 0.1) / squares[width - 1]
         for j in range(width):
             own = penalty if j < width - 1 else INTERCEPT_PENALTY * (loss == LOG_LOSS)
-            gradient[first + j] += own * point[first + j]
+            gradient[first + j] = total[j * lanes + k] + own * point[first + j]
             diagonal[first + j] = mean_bend * squares[j] + own + 1e-12
 
 
@@ -200,10 +235,10 @@ def descend(
 ) -> int:
     """Fit each split at each penalty in turn, from its last solution in `points`. Gives how many penalties were tried.
 
-    `weights` are the splits' training weights and `held_out` their held-out weights. It fills in each penalty's
-    held-out loss and scores, and stops once the loss is `give_up` times the best so far.
+    `weights` are the splits' training weights, up to the last block that has any, and `held_out` their held-out
+    weights. It fills in each penalty's held-out loss and scores, and stops once the loss is `give_up` times the best.
     """
-    _, _, targets, loss, _, _ = problem
+    features, _, targets, loss, _, _ = problem
     scores, slope, bend, blocks, outputs = work[0], work[1], work[2], len(targets), targets.shape[1]
     best = 1e300
     for index in range(len(penalties)):
@@ -211,6 +246,8 @@ def descend(
         for split in range(len(points)):
             _minimise(problem, weights[split], penalties[index], tolerance, points[split], work)
             for block in range(blocks):
+                if block >= weights.shape[1]:
+                    _score(features[block], work[5], work[9][0], scores[block])
                 _slopes(loss, 0.0, 0.0, scores[block], targets[block], slope, bend)
                 for t in range(BLOCK):
                     weight = held_out[split, block, t]

@@ -23,7 +23,7 @@ class Kernel(Fitted, kind="svm-kernel"):
     coef0: float
 
     def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return self.of(self.pairs(a, b))
+        return self.of(self.pairs(a, b.astype(a.dtype, copy=False)))
 
     def pairs(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """The costly part, which is the same for every gamma."""

@@ -9,17 +9,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.data.responses import Response
-from workbench.learners.rows import EncodedRows, Inner
+from workbench.learners.rows import MANY_ROWS, EncodedRows, Inner
 from workbench.learners.solvers.descent import BLOCK, LOG_LOSS, SQUARED_ERROR, descend, workspace
 from workbench.learners.tuning import CLEARLY_WORSE, Trial
 
 Features = Callable[[np.ndarray], np.ndarray]
 
 ROWS_AT_ONCE = 4 * BLOCK
-ROWS_FOR_AXES = 3_000
+ROWS_FOR_AXES, MOST_ROWS_FOR_AXES = 1_200, 3_000  # the second for a table with more columns than rows
+WORSE_IN_ONE_SPLIT = 1.15  # one split is too noisy to give up on as soon as several
 MOST_AXES = 1_500  # finding more would cost more than it saves
 # In loss a row. Many outputs make each step dear and the last steps many, so they stop sooner.
-TUNING_TOLERANCE, FINAL_TOLERANCE, OUTPUTS_COUNTED = 1e-4, 1e-5, 8
+TUNING_TOLERANCE, FINAL_TOLERANCE, ROWS_COUNTED, OUTPUTS_COUNTED = 1e-4, 1e-5, 3_000, 8
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Basis:
     @classmethod
     def of(cls, rows: EncodedRows, features: Features = np.asarray, whitening: np.ndarray | None = None) -> "Basis":
         """With `whitening`, the penalty falls on the weights of `features @ whitening`."""
-        few = len(rows) <= ROWS_FOR_AXES
+        few = len(rows) <= max(ROWS_FOR_AXES, min(rows.x.shape[1], MOST_ROWS_FOR_AXES))
         some = features(rows.x if few else rows.x[np.linspace(0, len(rows) - 1, ROWS_FOR_AXES).astype(int)])
         centre = some.mean(axis=0)
         some = some - centre
@@ -70,8 +71,8 @@ class Basis:
         blocks = np.zeros((-(-len(rows) // BLOCK), used // 4 * 4 + 4, BLOCK), np.float32)
         for start in range(0, len(rows), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
-            centred = some[part] if few else features(rows.x[part]) - centre
-            turned = in_blocks(centred.T if single is None else single @ centred.astype(np.float32).T)
+            centred = some[part] if few else features(rows.x[part].astype(np.float32)) - centre.astype(np.float32)
+            turned = in_blocks(centred.T if single is None else single @ centred.astype(np.float32, copy=False).T)
             blocks[start // BLOCK : start // BLOCK + len(turned), :used] = turned
         blocks[:, -1] = 1
         return cls(rows, blocks, np.vecdot(blocks, blocks).sum(axis=0, dtype=np.float64), centre, axes)
@@ -83,6 +84,10 @@ class Basis:
         point = point.reshape(len(self.rows.targets), -1).T
         slopes = point[: len(self.centre)] if self.axes is None else self.axes @ point[: self.axes.shape[1]]
         return slopes, point[-1] - self.centre @ slopes
+
+    def solve_as_tuned(self, loss: Loss, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+        """A large set stops where its inner fits did. Going on is slow, and outruns the scores that were calibrated."""
+        return self.solve(loss, penalty, TUNING_TOLERANCE if len(self.rows) > MANY_ROWS else FINAL_TOLERANCE)
 
     def held_out(self, inner: Inner, loss: Loss, penalties: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The held-out loss and scores at each penalty, as far as they were worth trying."""
@@ -99,11 +104,11 @@ class Basis:
         both = np.ascontiguousarray(in_blocks(both).transpose(1, 0, 2))
         points, losses = np.zeros((splits, outputs * len(self.squares))), np.empty(len(penalties))
         scores = np.zeros((len(penalties), outputs, len(self.blocks) * BLOCK), np.float32)
-        # One split alone is too noisy to give up on.
-        give_up = CLEARLY_WORSE if splits > 1 else 1e6
-        tolerance *= min(len(self.rows), ROWS_FOR_AXES) * min(outputs, OUTPUTS_COUNTED)
-        work = workspace(len(self.blocks), outputs, points.shape[1])
-        tried = descend(problem, *np.split(both, 2), penalties, tolerance, give_up, points, losses, scores, work)
+        give_up = CLEARLY_WORSE if splits > 1 else WORSE_IN_ONE_SPLIT
+        tolerance *= min(len(self.rows), ROWS_COUNTED) * min(outputs, OUTPUTS_COUNTED)
+        work = workspace(len(self.blocks), outputs, len(self.squares))
+        trained = both[:splits, : np.flatnonzero(weights.any(axis=0)).max(initial=0) // BLOCK + 1].copy()
+        tried = descend(problem, trained, both[splits:], penalties, tolerance, give_up, points, losses, scores, work)
         return points, losses[:tried], scores[:tried]
 
 
@@ -111,8 +116,10 @@ def try_penalties(
     splits: list[Inner], basis_of: Callable[[EncodedRows], Basis], loss: Loss, penalties: np.ndarray
 ) -> Trial:
     """`penalties` run from strong to weak."""
-    paths = [basis_of(inner.rows).held_out(inner, loss, penalties) for inner in splits]
-    tried = min(len(losses) for losses, _ in paths)
+    paths, tried = [], len(penalties)
+    for inner in splits:
+        paths.append(basis_of(inner.rows).held_out(inner, loss, penalties[:tried]))
+        tried = len(paths[-1][0])
     totals = np.sum([losses[:tried] for losses, _ in paths], axis=0)
     best = int(np.argmin(totals))
     scores = np.hstack([scores[best] for _, scores in paths], dtype=np.float64)
