@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,12 @@ import pytest
 import workbench as wb
 from tests.scans import scans
 from tests.store.fuzzing import attempts
-from tests.store.write_samples import NETWORK, SAMPLES
+from tests.store.write_samples import NETWORK, QUICK, SAMPLES, patients
 from workbench.fitted import Fitted, parts
 from workbench.registry import LEARNERS, SCHEMES, STEPS
 from workbench.store.model_file import MODEL, UNCHECKED_KINDS
-from workbench.store.study_file import STUDY, open_study
+from workbench.store.study_file import STUDY, open_study, save_study
+from workbench.views.importance import Importance
 from workbench.weka.schemes import parse_scheme
 
 STUDIES, MODELS = sorted(SAMPLES.glob("*/*.wbstudy")), sorted(SAMPLES.glob("*/*.wbmodel"))
@@ -118,4 +120,4 @@ def test_running_a_study_of_the_last_release_again_says_that_the_learners_have_c
     assert [each.seen for each in old if each not in new] == [
         "This study was last run with release 0.1.0. The learners have changed since, so the figures can differ."
     ]
-    assert "have changed since" in wb.open_study(tmp_path / "old.wbstudy", table).shown("importance").note
+    assert "have changed since" in wb.open_study(tmp_path / "old.wbstudy", table).figures(Importance()).note

@@ -135,8 +135,7 @@ class Cnn(ScoringLearner):
         schedule = Schedule(epochs, cycles, stops_early, batch, self.learning_rate, self.dropout, shift)
         exposure = Exposure.of(rows.x, pixels.shape)
         course = train_nets(nets, splits, exposure, schedule, rng)
-        # Few of each class are held out, so many classes are softened only as much in all as two would be.
-        link = fitted_link(rows.response, len(rows), course.scores, *held_out_of(splits), min(2 / outputs, 1))
+        link = fitted_link(rows.response, len(rows), course.scores, *held_out_of(splits))
         tuned = self.open_options(blocks=len(filters), filters=filters[0], shift=shift, epochs=course.kept)
         return CnnModel(link, tuned, exposure, course.nets, course.kept, *course.losses.T.copy())
 

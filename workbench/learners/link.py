@@ -38,13 +38,11 @@ def plain_link(response: Response, rows: int) -> Link:
     return Link(response.scale, np.full(response.outputs, response.centre), response.classes, response.present, unseen)
 
 
-def fitted_link(
-    response: Response, rows: int, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, softening: float = 1
-) -> Link:
+def fitted_link(response: Response, rows: int, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Link:
     """The link that calibrates held-out scores (outputs × rows). Those of a number are left as they are."""
     if response.numeric:
         return plain_link(response, rows)
-    _, slope, intercepts = platt(scores, targets, weights, softening)
+    _, slope, intercepts = platt(scores, targets, weights)
     return replace(plain_link(response, rows), slope=slope, intercepts=intercepts)
 
 
@@ -59,15 +57,13 @@ def calibration_text(response: Response, scores: str) -> list[str]:
     return [] if response.numeric else [f"Probabilities were calibrated by {how}, fitted to {scores}."]
 
 
-def platt(
-    scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, softening: float = 1
-) -> tuple[float, float, np.ndarray]:
+def platt(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[float, float, np.ndarray]:
     """The log loss, slope and intercepts of Platt's (1999) scaling, with his softened targets, by Newton's method.
 
     Many classes share one slope, and have an intercept each.
     """
     outputs = len(scores)
-    wanted = _softened(members(targets), weights, softening) * weights
+    wanted = _softened(members(targets), weights) * weights
     centre = scores.mean(axis=1)
     standard = scores - centre[:, None]
     spread = np.sqrt(np.mean(standard**2) + LEAST_SPREAD**2)
@@ -108,9 +104,9 @@ def _newton_step(
     return np.append(slope_step, intercept_steps), slope_step * by_slope + intercept_steps @ by_intercepts
 
 
-def _softened(of_class: np.ndarray, weights: np.ndarray, rows: float) -> np.ndarray:
-    """Each class lends about so many rows' worth to the others, so that separable scores do not give certainty."""
-    lent = rows / (of_class.sum(axis=1) + 2)
+def _softened(of_class: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The classes lend each other about two rows' worth in all, so that separable scores do not give certainty."""
+    lent = 2 / len(of_class) / (of_class.sum(axis=1) + 2)
     shares = of_class @ weights + 1
     others = (1 - np.eye(len(shares))) * shares[:, None]
     return (np.diag(1 - lent) + others / others.sum(axis=0) * lent) @ of_class
