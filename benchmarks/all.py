@@ -8,8 +8,8 @@ from pathlib import Path
 import workbench
 
 BENCHMARKS = [
-    "comparison", "growth", "weka", "readers", "prepare", "audit", "scoring", "views", "reports", "saved_files",
-    "reasons", "corners", "follow_up", "maps", "image_files", "network", "app",
+    "comparison", "boosting", "growth", "weka", "readers", "prepare", "audit", "scoring", "views", "reports",
+    "saved_files", "reasons", "corners", "follow_up", "maps", "image_files", "network", "app",
 ]  # fmt: skip
 
 

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -135,3 +137,17 @@ def test_the_methods_say_what_looked_at_the_outcome(name, task):
     assert "ramp" not in middle and "slope" in middle and "afresh in each inner split" in middle
     assert "which no inner split held out" in large
     assert "pilot" not in learner_of(f"{name} cutoffs=no relevance=no").methods(5000, response)
+
+
+def test_a_folds_rows_are_freed_without_a_search_for_garbage(laboratory):
+    """The commands seldom search, so each fold of a large table would otherwise stay in memory."""
+    training = Training(laboratory(2500))
+    gc.disable()
+    try:
+        for name in THREE:
+            learner_of(name).fit(training)
+        rows = [weakref.ref(all_rows(each)) for each in (training, learner_of("svm").adapted(training))]
+        del training
+        assert [each() for each in rows] == [None, None]
+    finally:
+        gc.enable()

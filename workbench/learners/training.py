@@ -71,7 +71,7 @@ class Training:
     def adapted_by(self, adaptation: Adaptation) -> "Training":
         """The same, with an Encoding that the adaptation makes from the plain one, by looking at the outcome."""
         other = self._sharing_steps(self.shared(adaptation, lambda: replace(self, adaptation=adaptation)))
-        other.shared("plain", lambda: self)
+        other.shared("encoded", lambda: other._encode(self))
         return other
 
     def _sharing_steps(self, other: "Training") -> "Training":
@@ -87,7 +87,7 @@ class Training:
         """The same rows, with the weights under which their own outcome may be taken as it stands."""
         return self.shared("known", lambda: at_horizon(self.prepared()[1]))
 
-    def _encode(self) -> tuple[Chain, Sample]:
+    def _encode(self, plain: "Training | None" = None) -> tuple[Chain, Sample]:
         chain, sample = self.prepared()[0], self.framed()
         if sample.weights is not None:
             kept = np.flatnonzero(sample.weights > 0)
@@ -96,8 +96,7 @@ class Training:
             sample = replace(sample, weights=sample.weights / sample.weights[kept].mean())
             sample = sample.take(kept) if len(kept) < len(sample) else sample
         if self.adaptation:
-            plain = self.shared("plain", lambda: self._sharing_steps(replace(self, adaptation=None)))
-            encoding: Transform = self.adaptation(plain)
+            encoding: Transform = self.adaptation(plain or self._sharing_steps(replace(self, adaptation=None)))
         else:
             encoding = self.encoder(sample.predictors, sample.weights)
         return Chain((*chain.transforms, encoding)), replace(sample, predictors=encoding.apply(sample.predictors))
