@@ -59,3 +59,12 @@ def test_the_child_ends_with_its_parent_even_in_mid_job():
             time.sleep(0.05)
     except psutil.NoSuchProcess:
         pass
+
+
+def test_a_job_says_so_while_it_waits_for_the_compiler():
+    compiling = "from workbench.compiling import COMPILER; COMPILER.enter(); COMPILER.start_compiling()"
+    job = Job("work", None, (exec, (f"import time; {compiling}; time.sleep(600)", {}), {}))
+    while "Compiling the calculations" not in job.so_far():
+        assert not job.wait(0.05)
+    job.cancel()
+    job.wait()

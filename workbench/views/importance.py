@@ -8,12 +8,14 @@ import pandas as pd
 
 from workbench.data.sample import Predictors
 from workbench.errors import WorkbenchError
-from workbench.learners.learner import Model
+from workbench.learners.learner import Model, Preprocessed
 from workbench.measures.estimate import ESTIMATE_COLUMNS, Estimate, Spread, around
 from workbench.measures.measure import Measure
 from workbench.measures.measure import measure as measure_called
 from workbench.measures.weighing import weighing_for
 from workbench.numerals import decimals_to_show, with_interval
+from workbench.steps.encode import Encoding
+from workbench.steps.step import Chain
 from workbench.study.design import Fold
 from workbench.study.fold_models import chosen_learners, fold_model, refitted_part, with_progress
 from workbench.study.parts import restricted
@@ -151,17 +153,31 @@ def _shuffled(
     model: Model, predictors: Predictors, rows: np.ndarray, donors: np.ndarray, columns: np.ndarray
 ) -> dict[int, np.ndarray]:
     """For each column, the rows' predictions under each shuffle of it. Many columns go through the model at once."""
-    plain = predictors.values[rows]
+    model, own, source = _behind_encoding(model, predictors, np.vstack([rows, donors]).ravel())
+    plain, *given = own.values.reshape(1 + len(donors), len(rows), -1)
     found: dict[int, np.ndarray] = {}
     together = max(1, CELLS_AT_ONCE // (plain.size * len(donors)))
     for start in range(0, len(columns), together):
         batch = columns[start : start + together].tolist()
         copies = np.tile(plain, (len(batch), len(donors), 1, 1))
         for copy, column in zip(copies, batch, strict=True):
-            copy[:, :, column] = predictors.values[donors, column]
-        values = model.predict(Predictors(copies.reshape(-1, plain.shape[1]), predictors.columns))
+            made = np.flatnonzero(source == column)
+            copy[:, :, made] = [each[:, made] for each in given]
+        values = model.predict(Predictors(copies.reshape(-1, plain.shape[1]), own.columns))
         found |= dict(zip(batch, values.reshape(*copies.shape[:3], -1), strict=True))
     return found
+
+
+def _behind_encoding(model: Model, predictors: Predictors, rows: np.ndarray) -> tuple[Model, Predictors, np.ndarray]:
+    """The model, the rows as it takes them, and the predictor that each of their columns comes from.
+
+    An encoding takes each predictor alone, so rows are encoded once, and not again for every shuffle.
+    """
+    if isinstance(model, Preprocessed) and isinstance(model.transform, Chain):
+        match model.transform.transforms:
+            case (Encoding() as encoding,) if len(encoding.source) == len(encoding.columns):
+                return model.model, encoding.apply(predictors.take(rows)), encoding.source
+    return model, predictors.take(rows), np.arange(len(predictors.columns))
 
 
 def _screened(plan: Plan, fold: Fold, most: int) -> np.ndarray:
