@@ -48,6 +48,13 @@ class _SomeOrders:
         return np.take_along_axis(np.diff(values), self._turns, axis=1).mean(axis=0)
 
 
+def _skipping_repeats(predict: Predict, rows: np.ndarray) -> np.ndarray:
+    """A row equals the one before wherever the patient and the donor agree, as on most yes-or-no predictors."""
+    bits = np.ascontiguousarray(rows, float).view(np.int64)  # so that two gaps agree too
+    is_new = np.append(True, (bits[1:] != bits[:-1]).any(axis=1))
+    return predict(rows[is_new])[is_new.cumsum() - 1]
+
+
 def shapley_values(
     predict: Predict,
     background: np.ndarray,
@@ -69,7 +76,7 @@ def shapley_values(
     def explain(first: int) -> None:
         for at in range(first, min(first + PATIENTS_A_TASK, len(patients))):
             mixed = np.where(plan.kept, patients[at], donors).reshape(-1, count)
-            between = predict(mixed)[:, outputs[at]] if len(mixed) else np.empty(0)
+            between = _skipping_repeats(predict, mixed)[:, outputs[at]] if len(mixed) else np.empty(0)
             ends = starts[plan.donors, outputs[at]], np.full(len(donors), own[at])
             with np.errstate(all="ignore"):
                 reasons[at] = plan.shares(np.column_stack([ends[0], between.reshape(plan.kept.shape[:2]), ends[1]]))
