@@ -27,7 +27,10 @@ def free_bytes() -> int:
 def check_memory(rows: int, columns: int, work: str, free: int | None = None) -> None:
     """`work` starts the message, as in "opening it"."""
     needed = rows * columns * BYTES_A_CELL
-    if needed > TAKEN_FOR_GRANTED and needed > (free := free_bytes() if free is None else free):
+    if needed <= TAKEN_FOR_GRANTED:
+        return
+    free = free_bytes() if free is None else free
+    if needed > free:
         raise WorkbenchError(
             f"{work} needs about {needed / GB:.1f} GB of memory, and this computer has {free / GB:.1f} GB free. "
             "Close other programs, or use a file with fewer rows or columns."

@@ -88,7 +88,7 @@ def ask_readstat(
     command = [sys.executable, "-P", str(Path(__file__).with_name("readstat_process.py")), json.dumps(asked | most)]
     done = subprocess.run(command, input=content, capture_output=True, check=False)
     line, _, floats = done.stdout.partition(b"\n")
-    said = {"error": "it is damaged, or too large for the memory"} if done.returncode else json.loads(line)
+    said: Any = {"error": "it is damaged, or too large for the memory"} if done.returncode else json.loads(line)
     if "error" in said:
         raise WorkbenchError(
             f"it cannot be read as a file of {PROGRAMS[form]} ({said['error']}). Save it again, or set its encoding."
