@@ -175,8 +175,9 @@ def _behind_encoding(model: Model, predictors: Predictors, rows: np.ndarray) -> 
     """
     if isinstance(model, Preprocessed) and isinstance(model.transform, Chain):
         match model.transform.transforms:
-            case (Encoding() as encoding,) if len(encoding.source) == len(encoding.columns):
-                return model.model, encoding.apply(predictors.take(rows)), encoding.source
+            case (Encoding() as encoding,) if len(encoding.source):
+                source = np.append(encoding.source, encoding.cutoffs.source) if encoding.cutoffs else encoding.source
+                return model.model, encoding.apply(predictors.take(rows)), source
     return model, predictors.take(rows), np.arange(len(predictors.columns))
 
 
