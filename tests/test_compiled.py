@@ -56,11 +56,12 @@ def test_it_runs_where_no_folder_can_be_written(run, tmp_path):
 
 
 def test_a_cache_that_was_cut_short_is_mended(run, tmp_path):
-    run()
-    for file in (tmp_path / "__pycache__").glob("*.nb?"):
+    chosen = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    run(**chosen)
+    for file in (tmp_path / "cache").rglob("*.nb?"):
         file.write_bytes(file.read_bytes()[:40])
-    assert run()[:2] == ["6.0", "compiled"]
-    assert run()[:2] == ["6.0", "loaded"]
+    assert run(**chosen)[:2] == ["6.0", "compiled"]
+    assert run(**chosen)[:2] == ["6.0", "loaded"]
 
 
 def test_a_change_to_a_kernel_of_another_file_reaches_its_callers(run, tmp_path):

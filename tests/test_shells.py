@@ -13,7 +13,20 @@ from workbench.errors import quoted
 
 PLAIN = ["--filter", "age>50", "a | b & c", "it's (x)", "Ηλικία ≥ 3", "a,b;c", "007", "1e3", "2kb", "0.50", "0.3", "12"]
 PLAIN += [r"C:\Οι ασθενείς\a.csv", "-a.b", "@x", "#1", "{a}", "a^b", "a != b", "SpO2 %", "’"]
-ODD = ['say "no & yes" twice', 'a"b', "$HOME", "`n", "“x”", "%PATH%", "%PA", "TH%", "", "C:\\a b\\", 'a\\"b']
+ODD = [
+    'say "no & yes" twice',
+    'a"b',
+    "$HOME",
+    "`n",
+    "“x”",
+    "%PATH%",
+    "5% & <(x)> ^",
+    "%PA",
+    "TH%",
+    "",
+    "C:\\a b\\",
+    'a\\"b',
+]
 ECHO = "import json, sys; print(json.dumps(sys.argv[1:]))"
 HERE = {"cmd": os.name == "nt", "posix": os.name != "nt", "powershell": os.name != "nt" and bool(shutil.which("pwsh"))}
 
@@ -48,8 +61,8 @@ def test_one_command_serves_both_of_windows_shells_where_it_can():
     [
         ("cost $US", '"cost $US"', "'cost $US'"),
         ("it's $5", '"it\'s $5"', "'it''s $5'"),
-        ("%PATH%", '""^%"PATH"^%""', '"%PATH%"'),
-        ("one\ntwo", '"one"^\n\n"two"', '"one\ntwo"'),
+        ("%PATH%", '^"^%PATH^%^"', '"%PATH%"'),
+        ("one\ntwo", '^"one^\n\ntwo^"', '"one\ntwo"'),
         ('a "b"', '"a ""b"""', """& { $PSNativeCommandArgumentPassing = 'Legacy'; '"a ""b\"""' }"""),
     ],
 )

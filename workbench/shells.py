@@ -36,10 +36,10 @@ def _for_program(word: str) -> str:
 def _for_cmd(word: str, may_expand: bool) -> str:
     if BARE_ON_WINDOWS.fullmatch(word):
         return word
-    # A caret escapes only outside quotes.
-    escapes = {"\n": "^\n\n", "%": "^%"}
-    pieces = re.split(r"([\n%])" if may_expand else r"(\n)", word)
-    return "".join(escapes[piece] if at % 2 else _for_program(piece) for at, piece in enumerate(pieces))
+    if "\n" not in word and not (may_expand and "%" in word):
+        return _for_program(word)
+    # A caret escapes only outside quotes, so the quotes get one too.
+    return re.sub(r'[()%!^"<>&|]', r"^\g<0>", _for_program(word)).replace("\n", "^\n\n")
 
 
 def _needs_own_quotes(word: str) -> bool:

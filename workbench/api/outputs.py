@@ -51,6 +51,17 @@ def save_csv(table: "pd.DataFrame", path: str | Path, overwrite: bool = False) -
     CSV.write(path, as_csv(table), overwrite=overwrite)
 
 
+def save_examples(folder: Path, overwrite: bool = False) -> None:
+    """Copy the example tables. A copy that has been changed since is refused."""
+    from workbench.data.examples import examples
+
+    files = {example.path.name: example.path for example in examples()}
+    outputs.check_folder(folder, files, files.values(), overwrite)
+    outputs.make_folder(folder)
+    for name, source in files.items():
+        DOCUMENT.write(folder / name, source.read_bytes(), overwrite=overwrite)
+
+
 def chart_spec(chart: "Chart", dark: bool = False) -> dict[str, object]:
     """A chart as Vega-Lite, in the workbench's own theme."""
     from workbench.charts.screen import spec_of

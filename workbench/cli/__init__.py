@@ -26,6 +26,7 @@ COMMANDS = [
     "inside",
     "map",
     "cluster",
+    "examples",
 ]
 USER_MISTAKE = 2
 INTERRUPTED = 130

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Final
 import numpy as np
 import pandas as pd
 
+from workbench.data import examples
 from workbench.data.codebook import Codebook
 from workbench.data.dataset import Dataset, Reading, Source, kind_of
 from workbench.data.files import limits
@@ -170,6 +171,8 @@ def _why_not(path: Path, error: Exception) -> str:
         near: list[str] = []
         with suppress(OSError):
             near = get_close_matches(path.name, [each.name for each in islice(path.parent.iterdir(), 2000)], 1, 0.8)
+        if not near and str(path) in examples.FILES:
+            return "there is no such file. To copy the examples into this folder, run: workbench examples ."
         return "there is no such file." + (f" Did you mean {near[0]}?" if near else "")
     if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
         return "it is a folder. Give a file in it."

@@ -111,7 +111,7 @@ def _moments(numbers: np.ndarray, form: str) -> np.ndarray:
     )
     year = year if "yyyy" in form else latest - (latest - year) % 100
     first = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    dates = first.astype("datetime64[D]") + (day - 1 if "d" in form else 0)
+    dates = first.astype("datetime64[D]") + (day - 1 if "d" in form else 0) * np.timedelta64(1, "D")
     fits = (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == first) & (year >= 1900)
     fits &= year <= (2099 if form == DAYS[0] else latest)
     return np.where(fits, dates.astype("datetime64[us]").astype(float), np.nan)

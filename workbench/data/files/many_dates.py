@@ -57,6 +57,7 @@ def _moments(
     year: np.ndarray, seconds: np.ndarray, zone: np.ndarray, rest: np.ndarray, day: np.ndarray, month: np.ndarray
 ) -> np.ndarray:
     months = (12 * (year - 1970) + month - 1).view("datetime64[M]")
-    first, following = (each.astype("datetime64[D]").view(np.int64) for each in (months, months + 1))
+    later = months + np.timedelta64(1, "M")
+    first, following = (each.astype("datetime64[D]").view(np.int64) for each in (months, later))
     exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
     return np.where(exists, (86_400 * (first + day - 1) + seconds) * 1e6 - 60e6 * zone + rest, np.nan)
