@@ -1,10 +1,12 @@
 import html
 import io
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 import workbench as wb
+from workbench.store.study_file import save_study
 
 ENDLESS = "MultilayerPerceptron -N 1000000"
 QUICK = {"learners": ["logistic", "rbf", "majority"], "folds": 3, "repeats": 2}
@@ -39,6 +41,18 @@ def test_going_back_to_the_planned_threshold_moves_the_slider_back(page_test, co
     tab.set("select_slider", "Threshold", "0.4").press("Go back to the planned one")
     assert compared.result.moved_threshold is None
     assert tab.find("select_slider", "Threshold").value == "as in the table of scores"
+
+
+def test_a_study_of_the_last_release_is_not_said_to_have_other_settings(page_test, ward_csv, compared, tmp_path):
+    study = compared.result.study
+    earlier = replace(compared.completed(), study=study.changed(source=study.source.changed(edition=1)))
+    save_study(earlier, tmp_path / "old.wbstudy")
+    tab = page_test("data", ward_csv)
+    tab.space.show(wb.open_study(tmp_path / "old.wbstudy"))
+    tab.space.asked["seed"] = 99
+    assert "settings on the Data page have changed" in tab.visit("result").html()
+    assert "An earlier release made this result" in tab.press("Go back to its settings").html()
+    assert "settings on the Data page" not in tab.html()
 
 
 def test_a_run_from_the_history_is_not_headed_cancelled(page_test, ward_csv, compared):

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from workbench import Study
 from workbench.api.comparison import Comparison
 from workbench.api.declarations import FIRST_SCREEN
 from workbench.errors import WorkbenchError
@@ -20,6 +21,11 @@ from workbench.ui.result.saving import follow
 from workbench.ui.result_table import ask_for_table, is_open, table_at_hand
 from workbench.ui.setup import adopt, current_plan
 from workbench.ui.workspace import Workspace, run_again, workspace
+
+CHANGED = "The settings on the Data page have changed since this result was made."
+OLDER = (
+    "An earlier release made this result. The learners have changed since, so running it again can give other figures."
+)
 
 
 def show() -> None:
@@ -87,16 +93,25 @@ def _is_current(space: Workspace, comparison: Comparison) -> bool:
         plan = None
     if plan and plan.study == comparison.plan.study:
         return True
+    # The open table is read by the present rules, and no setting brings back those of an earlier release.
+    only_older = plan is not None and _by_rules_of(study, plan.study) == comparison.plan.study
     text, buttons = st.columns([3, 2], vertical_alignment="center")
     with text:
-        notice("The settings on the Data page have changed since this result was made.", "warning")
+        notice(*((OLDER, "note") if only_older else (CHANGED, "warning")))
     with buttons.container(horizontal=True):
         if plan and was_pressed("Bring it up to date"):
             _again(space)
-        if is_open(space, study) and was_pressed("Go back to its settings"):
+        if not only_older and is_open(space, study) and was_pressed("Go back to its settings"):
             adopt(space, study)
             run_again()
     return False
+
+
+def _by_rules_of(saved: Study, study: Study) -> Study:
+    edition = saved.source.edition
+    return study.changed(
+        source=study.source.changed(edition=edition), test=study.test and study.test.changed(edition=edition)
+    )
 
 
 def _again(space: Workspace) -> None:
