@@ -45,7 +45,7 @@ def laboratory(sample_of):
 def test_the_limits_that_define_a_disease_are_found_and_named(rows, laboratory):
     model = learner_of("rbf").fit(Training(laboratory(rows)))
     assert {"x0 > 6.05", "x1 > 2.05"} <= {column.name for column in encoding_of(model).columns}
-    assert model.chosen()["cutoffs"] == "x0, x1"
+    assert [key for key in model.chosen() if key.startswith("cut-off")] == ["cut-off in x0", "cut-off in x1"]
 
 
 @pytest.mark.parametrize("numeric", [False, True])

@@ -193,6 +193,13 @@ def test_each_fold_has_its_own_scores():
         viewed(invented(30, folds=30, scheme="leave-one-out"), "folds")
 
 
+def test_what_only_some_folds_chose_is_counted_against_them_all():
+    result = invented(skills=ONE)
+    chosen = ({"gamma": 2, "cut-off in age": "yes", "cut-off in TSH, serum": "yes"}, {"cut-off in TSH, serum": "yes"})
+    table = viewed(replace(result, runs=(replace(result.runs[0], chosen=chosen + ({},) * 8),)), "chosen")
+    assert table["chosen"].tolist() == ["2 in 1 of 10 folds", "TSH, serum in 2 of 10 folds; age in 1 of 10 folds"]
+
+
 def test_chosen_options_are_tallied():
     result = invented(skills=ONE)
     chosen = tuple({"C": 10 if fold < 3 else 1, "kernel": "rbf", "gamma": fold + 1.0} for fold in range(10))

@@ -27,7 +27,7 @@ from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
 from workbench.report.model.inputs import printed_inputs
 from workbench.report.model.wording import RESEARCH_ONLY as RESEARCH_ONLY
-from workbench.report.model.wording import learner_title
+from workbench.report.model.wording import cutoffs, learner_title
 from workbench.report.summary import Json
 from workbench.report.write import check_ending, document_bytes
 from workbench.steps.missing import Blanking
@@ -207,6 +207,7 @@ class TrainedModel:
             f"It was trained on {trained.rows:,} rows of {study.source.name} on {trained.created[:10]}."
         )
         text = f"{text} {trained.conventions.recipe.needs(each.name for each in trained.columns)}".strip()
+        text = f"{text} {cutoffs(trained)}".strip()
         if trained.recalibrations:
             done = trained.recalibrations[-1]
             text += f" It was recalibrated to {done.rows:,} rows of {done.study.source.name} on {done.created[:10]}."

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from workbench.data.folds import deal_folds
 from workbench.learners.cutoffs import RAMP, with_cutoffs
+from workbench.learners.learner import ADAPTED, CUT_OFF_IN
 from workbench.learners.rows import (
     MANY_ROWS,
     MOST_ADAPTING_ROWS,
@@ -18,7 +19,7 @@ from workbench.learners.rows import (
     set_aside,
 )
 from workbench.learners.scoring import ScoringLearner
-from workbench.learners.scout import Scout
+from workbench.learners.scout import LEAST_FACTOR, Scout
 from workbench.learners.solvers.small_tree import LEAST_GAIN, MOST_LEAVES
 from workbench.learners.training import Training
 from workbench.steps.encode import Encoding
@@ -29,7 +30,10 @@ LEAST_SAVED = 0.01  # of the scout's loss, a class. A cut that serves one class 
 
 CutoffsOption = Annotated[
     bool | None,
-    Field(description="Whether values at which the outcome jumps, such as a laboratory's limit, are found and marked."),
+    Field(
+        title="Cut-offs",
+        description="Whether values at which the outcome jumps, such as a laboratory's limit, are found and marked.",
+    ),
 ]
 RelevanceOption = Annotated[
     bool | None,
@@ -37,21 +41,22 @@ RelevanceOption = Annotated[
 ]
 
 CUTS_METHOD = (
-    f"A tree of at most {MOST_LEAVES} leaves, each split gaining {LEAST_GAIN} in log likelihood, was grown on the "
-    "training set, and an indicator was added to the inputs for each of its cuts in a number"
+    f"Cut-offs in the numeric predictors were sought with one decision tree of at most {MOST_LEAVES} leaves, in which "
+    f"each split had to raise the log likelihood by {LEAST_GAIN}."
 )
-SHARP_METHOD = f" where a step was likelier, by as much, than a ramp {RAMP:g} SD wide"
+SHARP_METHOD = f"A step at a cut-off also had to fit better, by the same margin, than a ramp {RAMP:g} SD wide."
 KEPT_METHOD = (
-    f"They were kept if they lowered a small pilot net's held-out loss by {LEAST_SAVED:.0%} a class, and at least "
-    f"{2 * LEAST_SAVED:.0%}."
+    "The cut-offs were added to the inputs as indicators if together they lowered the held-out loss of a small pilot "
+    f"network by {LEAST_SAVED:.0%} for each class, and by at least {2 * LEAST_SAVED:.0%}."
 )
 RELEVANCE_METHOD = (
-    "Each input was multiplied by the square root of the root mean square slope of a small pilot net along it."
+    "Each input was scaled by its relevance, taken as the square root of the root mean square slope of a small pilot "
+    f"network's output along it, and as at least {LEAST_FACTOR:.0%} of the largest."
 )
-AFRESH_METHOD = "Inputs that were so adapted to the outcome were adapted afresh in each inner split."
+AFRESH_METHOD = "This used the training set alone, and the inputs were adapted afresh in each inner split."
 ASIDE_METHOD = (
-    f"Inputs were so adapted to a random part of the training set (half, or at most about {MOST_ADAPTING_ROWS:,} "
-    "rows), which no inner split held out."
+    f"This used a random part of the training set (half, or at most about {MOST_ADAPTING_ROWS:,} rows), which no "
+    "inner split held out."
 )
 
 
@@ -90,9 +95,11 @@ class AdaptingLearner(ScoringLearner):
 
     def adapting_text(self, rows: int) -> list[str]:
         cuts, scaled = self._wanted(rows)
-        sentences = [f"{CUTS_METHOD}{SHARP_METHOD if cuts == 'sharp' else ''}.", KEPT_METHOD] if cuts != "none" else []
+        sentences = {"none": [], "sharp": [CUTS_METHOD, SHARP_METHOD, KEPT_METHOD], "all": [CUTS_METHOD, KEPT_METHOD]}[
+            cuts
+        ]
         sentences += [RELEVANCE_METHOD] if scaled else []
-        return [*sentences, AFRESH_METHOD if rows <= MOST_TUNING_ROWS else ASIDE_METHOD] if sentences else []
+        return [ADAPTED, *sentences, AFRESH_METHOD if rows <= MOST_TUNING_ROWS else ASIDE_METHOD] if sentences else []
 
     def _wanted(self, rows: int) -> tuple[Cuts, bool]:
         usual, large = not self.takes_plain_inputs, rows > MANY_ROWS
@@ -105,7 +112,7 @@ def cutoffs_in(training: Training) -> dict[str, float | str]:
     """Names the predictors in which cut-offs were marked, among what a model chose."""
     encoding = _cut(training, "none")
     sources = np.unique(encoding.cutoffs.source).tolist() if encoding.cutoffs else []
-    return {"cutoffs": ", ".join(encoding.inputs[at].name for at in sources)} if sources else {}
+    return {CUT_OFF_IN + encoding.inputs[at].name: "yes" for at in sources}
 
 
 def _cuts_help(plain: Training, cuts: Cuts) -> bool:

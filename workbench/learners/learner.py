@@ -15,6 +15,9 @@ from workbench.learners.training import Training
 from workbench.options import Options
 from workbench.steps.step import Step, Transform
 
+CUT_OFF_IN = "cut-off in "  # with a predictor's name, a key of what a model chose
+ADAPTED = "Its inputs were adapted to the outcome."  # opens a passage of the methods, which ends with the inner splits
+
 
 class Model(Fitted):
     """A fitted learner."""

@@ -139,7 +139,10 @@ class Mlp(AdaptingLearner):
         )
         parts = [built, *calibration_text(response, "the nets' scores for the fifths left out")]
         if (adapting := self.adapting_text(rows)) and rows <= MOST_TUNING_ROWS:
-            adapting.append(f"Other nets, in {tuning_text(rows)}, then gave the held-out losses and scores.")
+            adapting.append(
+                "Wherever this changed the inputs, the held-out losses and scores came instead from other nets, in "
+                f"{tuning_text(rows)}."
+            )
         return " ".join([*parts, *adapting])
 
     def layers(self, response: Response) -> tuple[int, ...]:

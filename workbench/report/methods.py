@@ -1,8 +1,11 @@
 """The methods section of a paper, generated from a Result."""
 
+import re
+
 from workbench.data.pixels import predictors_in_words
 from workbench.errors import listing
 from workbench.learners.framing import AROUND_HORIZON, AT_HORIZON
+from workbench.learners.learner import ADAPTED
 from workbench.report.document import printable
 from workbench.report.journal import journal_words
 from workbench.report.privacy import publishable
@@ -17,6 +20,7 @@ from workbench.views.kit.names import labelled_method, learner_in_sentence, row_
 from workbench.views.kit.wording import grouping, quoted, sentences
 
 PREDICTORS_IN_METHODS = 20
+ADAPTING = re.compile(rf"{re.escape(ADAPTED)}.*?inner split[^.]*\.")
 
 
 def methods_text(result: Result) -> str:
@@ -49,13 +53,15 @@ def methods_paragraphs(result: Result) -> list[tuple[str, str]]:
 
 
 def _of_learners(result: Result) -> list[str]:
-    """Each one's methods. A way of taking follow-up is spelled out only for the first that has it."""
+    """Each one's methods. How follow-up was taken, or inputs adapted, is spelled out only for the first."""
     texts = [run.methods for run in result.runs]
-    for framing in (AT_HORIZON.text, AROUND_HORIZON.text):
-        users = [at for at, text in enumerate(texts) if framing in text]
+    passages = dict.fromkeys((AT_HORIZON.text, AROUND_HORIZON.text), "It used the follow-up in the same way as")
+    passages |= dict.fromkeys(ADAPTING.findall(" ".join(texts)), "Its inputs were adapted in the same way as for")
+    for passage, likewise in passages.items():
+        users = [at for at, text in enumerate(texts) if passage in text]
         for at in users[1:]:
             first = learner_in_sentence(result.runs[users[0]])
-            texts[at] = texts[at].replace(framing, f"It used the follow-up in the same way as {first}.")
+            texts[at] = texts[at].replace(passage, f"{likewise} {first}.")
     return texts
 
 

@@ -15,6 +15,7 @@ from workbench.report.usefulness import REGRESSIONS, calibration, prints_alike, 
 from workbench.study.differences import Difference, paired
 from workbench.study.result import Result, Run
 from workbench.study.winner import contenders, p_against_chance, winner
+from workbench.views.chosen import cutoffs_found
 from workbench.views.kit.names import labelled_finding, learner_in_sentence, without_few
 from workbench.views.kit.tables import classes_to_pick
 
@@ -24,7 +25,7 @@ NAMES_LISTED = 5
 def whole_answer(result: Result) -> str:
     """The whole answer: the ranking, calibration and net benefit, and the question that only the analyst can answer."""
     strongest = [labelled_finding(result, finding) for finding in result.findings if finding.code == "strongest"]
-    said = (verdict, beside_development, added_value, calibration, usefulness)
+    said = (verdict, beside_development, added_value, calibration, usefulness, cutoffs)
     return " ".join(filter(None, [*(say(result) for say in said), *strongest]))
 
 
@@ -41,6 +42,20 @@ def verdict(result: Result) -> str:
         said = [_best(result, runs), f"{_standing(result, runs)}{_handicap(result, runs)}."]
     means = result.outcome.means(result.held_out)
     return " ".join(filter(None, [*_inflated(result), *said, simplest(result), means, _published(result)]))
+
+
+def cutoffs(result: Result) -> str:
+    """The predictors in which learners marked cut-offs in most folds."""
+    learners: dict[tuple[str, ...], list[Run]] = {}
+    for run in result.runs:
+        if usual := sorted(name for name, count in cutoffs_found(run).items() if 2 * count > len(run.chosen)):
+            learners.setdefault(tuple(usual), []).append(run)
+    said = [
+        f"{_names(runs)} used cut-offs in {listing(map(result.titles.label, names), NAMES_LISTED)}"
+        for names, runs in learners.items()
+    ]
+    where = "In most folds" if len(result.held_out.folds) > 1 else "In training"
+    return f"{where}, {'; '.join(said)}." if said else ""
 
 
 def _published(result: Result) -> str:

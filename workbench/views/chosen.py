@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from workbench.learners.learner import CUT_OFF_IN
 from workbench.measures.held_out import FoldFacts
 from workbench.numerals import plain
 from workbench.study.report import ViewTable
@@ -31,11 +32,16 @@ class ChosenOptions(ResultView):
 
     def table(self, result: Result) -> pd.DataFrame:
         """A row a learner and option: learner, option, chosen. The last says which values were taken, and how often."""
-        values: dict[tuple[str, str], list[float | str]] = {}
+        folds, rows = len(result.held_out.folds), []
         for run in result.runs:
+            values: dict[str, list[float | str]] = {}
             for _, option, value in _choices(result, run):
-                values.setdefault((run.name, option), []).append(value)
-        return learner_rows(result, ((*key, _tally(taken)) for key, taken in values.items()), ["option", "chosen"])
+                if not option.startswith(CUT_OFF_IN):
+                    values.setdefault(option, []).append(value)
+            rows += [(run.name, option, _tally(taken, folds)) for option, taken in values.items()]
+            if marked := cutoffs_found(run):
+                rows.append((run.name, "cut-offs found", _in_folds(marked, folds, len(marked))))
+        return learner_rows(result, rows, ["option", "chosen"])
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
         folds = len(result.held_out.folds)
@@ -66,15 +72,27 @@ def _choices(result: Result, run: Run) -> Iterator[tuple[FoldFacts, str, float |
             yield fold, "threshold", float(run.thresholds[index])
 
 
-def _tally(values: list[float | str]) -> str:
+def cutoffs_found(run: Run) -> Counter[str]:
+    """In how many folds each predictor had a cut-off."""
+    return Counter(
+        key.removeprefix(CUT_OFF_IN) for chosen in run.chosen for key in chosen if key.startswith(CUT_OFF_IN)
+    )
+
+
+def _tally(values: list[float | str], folds: int) -> str:
+    """There may be fewer values than folds, as where a search takes a kernel that lacks the option."""
     counts = Counter(map(_text, values))
-    if len(counts) == 1:
+    if len(counts) == 1 and len(values) == folds:
         return _text(values[0])
     if len(counts) > VALUES_LISTED and not any(isinstance(value, str) for value in values):
         low, middle, high = map(_text, np.quantile(np.array(values, dtype=float), [0, 0.5, 1]))
         return f"median {middle}, from {low} to {high}"
-    listed = [f"{text} in {count} of {len(values)} folds" for text, count in counts.most_common(VALUES_LISTED)]
-    return "; ".join([*listed, "others in the rest"] if len(counts) > VALUES_LISTED else listed)
+    return _in_folds(counts, folds, VALUES_LISTED)
+
+
+def _in_folds(counts: Counter[str], folds: int, most: int) -> str:
+    listed = [f"{text} in {count} of {folds} folds" if folds > 1 else text for text, count in counts.most_common(most)]
+    return "; ".join([*listed, "others in the rest"] if len(counts) > most else listed)
 
 
 def _text(value: float | str) -> str:

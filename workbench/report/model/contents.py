@@ -148,7 +148,12 @@ def methods_paragraphs(trained: Trained) -> list[tuple[str, str]]:
     paragraphs = [
         ("Preparation", sentences(*(change.method for change in trained.study.source.changes))),
         ("Preprocessing", account.preprocessing if account else sentences(*steps)),
-        ("Model", sentences(re.sub(r"^It\b", "The model", learner), FINAL, wording.splines(trained))),
+        (
+            "Model",
+            sentences(
+                re.sub(r"^It\b", "The model", learner), FINAL, wording.splines(trained), wording.cutoffs(trained)
+            ),
+        ),
         ("Recalibration", sentences(*_recalibrations(trained))),
         ("Threshold", wording.threshold(trained.threshold, trained.threshold_basis, trained.labels)),
         ("Estimation of performance", sentences(design, account.statistics if account else "")),

@@ -2,7 +2,9 @@
 
 from workbench.errors import counted, listing
 from workbench.fitted import parts
-from workbench.numerals import plain
+from workbench.measures.patients import FEWEST_SHOWN
+from workbench.numerals import plain, predictor_value
+from workbench.steps.encode import Encoding
 from workbench.steps.terms import Expanded
 from workbench.study.development import Recalibration
 from workbench.study.refitting import candidate_of
@@ -11,6 +13,7 @@ from workbench.views.kit.names import class_called, outcome_in_sentence
 from workbench.views.kit.wording import quoted, sentences
 
 CLASSES_NAMED = 8
+FEWEST_BEYOND = 2 * FEWEST_SHOWN  # twice, since the number beyond a cut-off is known only from its share of the rows
 RESEARCH_ONLY = "This is a research tool, not a medical device. Do not base a patient's care on it."
 
 
@@ -60,6 +63,26 @@ def splines(trained: Trained) -> str:
         for count, some in sorted(_by_knots(trained).items(), reverse=True)
     ]
     return f"It has {', and '.join(said)}." if said else ""
+
+
+def cutoffs(trained: Trained) -> str:
+    """A value is withheld beside a few patients, and after steps, which may change its units or copy those patients."""
+    patients = trained.account.patients if trained.account else 0
+    is_plain = not candidate_of(trained.study.learners[0], trained.study.steps).steps
+    values: dict[str, list[str]] = {}
+    for encoding in parts(trained.model):
+        if isinstance(encoding, Encoding) and (cuts := encoding.cutoffs):
+            for at, value, share in sorted(zip(cuts.source, cuts.value, cuts.share, strict=True)):
+                column, is_common = encoding.inputs[at], min(share, 1 - share) * patients >= FEWEST_BEYOND
+                text = predictor_value(column, value) if is_common else "a value that few patients pass"
+                text = "a record number" if column.name in trained.identifiers else text
+                values.setdefault(trained.titles.title(column.name), []).append(text)
+    if not values:
+        return ""
+    if not is_plain:
+        return f"It uses cut-offs in {listing(values, len(values))}."
+    said = "; ".join(f"{name} at {listing(dict.fromkeys(some), len(some))}" for name, some in values.items())
+    return f"It uses cut-offs, which come from the data and are not clinical limits: {said}."
 
 
 def participants(patients: int | None, rows: int) -> str:

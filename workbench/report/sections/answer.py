@@ -8,7 +8,7 @@ from workbench.measures.patients import patients
 from workbench.report.added_value import added_value
 from workbench.report.sections import follow_up, validation
 from workbench.report.usefulness import calibration, usefulness
-from workbench.report.verdict import verdict
+from workbench.report.verdict import cutoffs, verdict
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph
 from workbench.views.kit.names import (
@@ -27,7 +27,8 @@ def answer(result: Result, alone: bool = True) -> Iterator[Block]:
     lead = "" if result.inflating else "Discrimination." if result.labels else "Accuracy."
     yield Paragraph(sentences(verdict(result), validation.beside_development(result, alone)), lead, "answer")
     yield from _inflating(result)[1:]  # the verdict opens with the first
-    for lead, say in (("Added value.", added_value), ("Calibration.", calibration), ("Net benefit.", usefulness)):
+    said = {"Added value.": added_value, "Calibration.": calibration, "Net benefit.": usefulness, "Cut-offs.": cutoffs}
+    for lead, say in said.items():
         if text := say(result):
             yield Paragraph(text, lead, "answer")
     yield from validation.cautions(result)
