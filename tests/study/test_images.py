@@ -10,6 +10,7 @@ from PIL import Image
 
 import workbench as wb
 from tests.pictures import blobs, class_folders, encoded, two_classes, write, zip_of
+from workbench.api.models import first_to_save, saveable_learners
 from workbench.api.tables import with_test
 from workbench.data.images import limits
 from workbench.study import planning
@@ -181,3 +182,36 @@ def test_many_images_go_only_to_learners_that_can_hold_them(tmp_path, monkeypatc
     monkeypatch.setattr(limits, "MAX_AS_NUMBERS", 1000)
     with pytest.raises(wb.WorkbenchError, match="at most 1,000 pixel values, and these images have 10,240"):
         plan_for(dataset, learners="svm")
+
+
+def test_images_that_the_table_does_not_name_are_counted(tmp_path):
+    folder = write(class_folders(tmp_path / "xrays"), {"ill/001_mask.png": blobs(1)[0]})
+    pd.DataFrame({"file": [f"{at:03}.png" for at in range(37)], "age": 50}).to_csv(folder / "ages.csv", index=False)
+    for opened, level in ((folder, "warning"), (folder / "ages.csv", "note")):
+        (found,) = (each for each in wb.inspect(opened).cohort.findings if each.code == "unlisted-images")
+        assert (found.level, found.seen) == (level, "No row of the table names 3 of the 40 images beside it.")
+
+
+def test_grey_images_among_coloured_ones_are_warned_of(tmp_path):
+    folder = class_folders(tmp_path)
+    for file in folder.glob("ill/*"):
+        Image.fromarray(np.asarray(Image.open(file))[..., None] // np.uint8([1, 2, 2])).save(file)
+    assert codes(wb.load(folder).findings)["image-colour"] == "warning"
+    assert codes(wb.load(folder, image_colour="grey").findings)["image-colour"] == "acted"
+    assert "image-colour" not in codes(wb.load(folder / "ill").findings)
+
+
+def test_no_view_lists_every_pixel(tmp_path, cli):
+    folder = class_folders(tmp_path / "xrays", side=8)
+    wb.convert(folder, tmp_path / "pixels.csv")
+    quick = ("--learner", QUICK, "--folds", "2", "--repeats", "1", "--view")
+    for view in ("importance", "dependence predictor=pixel_1_1"):
+        assert "one pixel says nothing of an image" in " ".join(cli("compare", folder, *quick, view)[2].split())
+    printed = cli("compare", tmp_path / "pixels.csv", *quick, "importance")[1]
+    assert printed.count("pixel_") == 20 and "The first 20 of 64 are listed." in printed
+
+
+def test_the_network_is_offered_for_saving_before_a_learner_that_would_hold_images(tmp_path):
+    pytest.importorskip("torch")
+    result = wb.compare(class_folders(tmp_path), learners=["svm", "cnn epochs=1 learning_rate=0.00001"], folds=2).result
+    assert saveable_learners(result)[0] == "svm" and first_to_save(result).startswith("cnn")

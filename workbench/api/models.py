@@ -287,12 +287,13 @@ def train_from(result: Result, data: Table, learner: str) -> TrainedModel:
 
 def flag_summary(predictions: pd.DataFrame) -> str:
     """How many rows were scored, and how many of them have a flag."""
-    rows, flagged = len(predictions), int((predictions["flags"] != "").sum())
+    rows, is_scored = len(predictions), predictions["predicted"].notna()
+    flagged = int((predictions["flags"][is_scored] != "").sum())
     text = f"Scored {counted(rows, 'row')}."
-    if unscored := int(predictions["predicted"].isna().sum()):
+    if unscored := int((~is_scored).sum()):
         text = f"Scored {rows - unscored:,} of {counted(rows, 'row')}."
     if not flagged:
-        return f"{text} None is flagged."
+        return f"{text} For the rest, the column 'flags' says why." if unscored else f"{text} None is flagged."
     return f"{text} {flagged:,} of the rows may be unlike the training patients: the column 'flags' says how."
 
 
@@ -302,6 +303,13 @@ def saveable_learners(result: Result) -> list[str]:
         return []
     names = dict.fromkeys(run.name for run in (*contenders(result), *result.runs))
     return [name for name in names if not _unsaveable(candidate_in(result, name))]
+
+
+def first_to_save(result: Result) -> str:
+    """The best or, for image files, a network: some others turn out to hold images, and then cannot be saved."""
+    names = saveable_learners(result)
+    networks = [name for name in names if candidate_in(result, name).learner.abilities.needs_images]
+    return networks[0] if networks and result.study.source.images else names[0]
 
 
 def _unsaveable(candidate: Candidate) -> list[str]:

@@ -26,7 +26,7 @@ from workbench.data.images.files import FileSet
 from workbench.data.images.listed import image_columns
 from workbench.data.images.sniffing import holds_images
 from workbench.data.written import spellings
-from workbench.errors import WorkbenchError
+from workbench.errors import Question, WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.data.prepare.other_files import Files
@@ -160,6 +160,8 @@ def _naming(name: str) -> Iterator[None]:
     """Readers word their faults without knowing the file's name."""
     try:
         yield
+    except Question as question:
+        raise Question(f"{name}: {question}", question.answers) from None
     except WorkbenchError as error:
         raise WorkbenchError(f"{name}{',' if isinstance(error, PlacedError) else ':'} {error}") from None
     except MemoryError:

@@ -11,6 +11,8 @@ import pandas as pd
 from workbench.data.audit.concern import Concern, keep
 from workbench.data.audit.derivable import derivable
 from workbench.data.audit.file_remedies import or_left_out, with_remedies
+from workbench.data.audit.folders import CODE as FOLDERS
+from workbench.data.audit.folders import doubt_folders
 from workbench.data.audit.lineage import check_no_patient_named, lineage_findings, sources_of, tied_to_outcome
 from workbench.data.audit.names import mentions_person, names_patient
 from workbench.data.audit.outcomes import doubt_guess, doubt_positive, unknown_outcomes
@@ -20,7 +22,7 @@ from workbench.data.audit.roles import Wishes, assign_roles
 from workbench.data.audit.sizes import stray_classes
 from workbench.data.audit.survey import take_survey
 from workbench.data.coding import OutcomeCoding, Recoding, default_task
-from workbench.data.dataset import Dataset, kind_of
+from workbench.data.dataset import CLASS, Dataset, kind_of
 from workbench.data.follow_up import EVENT, FollowUp
 from workbench.data.labelling.value_labels import labelled_like, value_labels_of
 from workbench.data.matching import coded, find_columns, to_predictors
@@ -93,6 +95,8 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     audited = audited.changed(ignore=tuple(dict.fromkeys([*aside, *ending_columns(coding)])))
     cohort = _audited(dataset, audited, reserved, included, coding, y, findings, own == OwnColumns(), follow_up)
     cohort = own.added_to(replace(cohort, study=study))
+    if target == CLASS and FOLDERS not in study.accept:
+        cohort = replace(cohort, question=doubt_folders(dataset) or cohort.question)
     if not (cohort.question or is_saved or study.as_declared or "rare-classes" in study.accept):
         cohort = replace(cohort, question=stray_classes(cohort.sample, target, coding, RARE_SHARE))
     if asking and cohort.question:

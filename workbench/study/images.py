@@ -8,10 +8,13 @@ from typing import Self
 import numpy as np
 
 from workbench.data.audit.concern import Concern, keep
+from workbench.data.audit.folders import CODE as FOLDERS
+from workbench.data.audit.folders import has_folders_of_people
 from workbench.data.audit.image_copies import image_kinds, is_blank
+from workbench.data.audit.names import names_patient
 from workbench.data.dataset import CLASS, FAULT, PATIENT, SPLIT, Dataset
 from workbench.data.matching import to_predictors
-from workbench.data.pixels import Pixels
+from workbench.data.pixels import Pixels, beside_pixels
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import Finding, Remedy, counted
 from workbench.study.study import Study
@@ -46,21 +49,32 @@ class Images:
     def kinds(self) -> np.ndarray:
         return image_kinds(self.pixels.stack(self.predictors))
 
+    @cached_property
+    def _folders_are_people(self) -> bool:
+        """Without an outcome, as in a validation's audit, they may well be the classes."""
+        is_settled = self.study.target in (None, CLASS) or FOLDERS in self.study.accept
+        return not is_settled and has_folders_of_people(self.dataset)
+
     @property
     def patient(self) -> str | None:
         """The column that was made from the files' paths, unless the analyst has said that it means nothing."""
         imaging = self.dataset.source.images
-        return PATIENT if imaging and imaging.guessed_patient and "patients" not in self.study.accept else None
+        if not imaging or "patients" in self.study.accept:
+            return None
+        own = set(beside_pixels(self.dataset)).difference(imaging.identifiers)
+        if self._folders_are_people and not any(map(names_patient, own)):
+            return CLASS
+        return PATIENT if imaging.guessed_patient else None
 
     @property
     def identifiers(self) -> list[str]:
         imaging = self.dataset.source.images
-        named = imaging.identifiers if imaging else ()
+        named = [*(imaging.identifiers if imaging else ()), *([CLASS] if self._folders_are_people else ())]
         return [name for name in named if name in self.dataset.frame.columns and name != self.study.target]
 
     def unsurveyed(self) -> set[str]:
         """The columns in which the audit of a table would find what is not there."""
-        return {*self.pixels.columns, *self.identifiers} - {self.study.group, self.patient}
+        return {*self.pixels.columns, *self.identifiers, FAULT} - {self.study.group, self.patient}
 
     def beside(self, names: Iterable[str]) -> list[str]:
         """Of the columns that came with image files, those that were not asked for. The network cannot use them."""
@@ -81,7 +95,7 @@ class Images:
 
     def findings(self, sample: Sample, left_out: Collection[str]) -> list[Finding]:
         seen, done = "The images are the predictors, so these are not", "Left out, so that all learners see the same."
-        named = {name: "" for name in left_out if name not in (SPLIT, FAULT, PATIENT)}
+        named = {name: "" for name in left_out if name not in (SPLIT, PATIENT)}
         found = Concern(BESIDE, "acted", seen, named, done, keep).findings()
         if blank := int(is_blank(self.pixels.stack(self.predictors)).sum()):
             seen = f"There is nothing but one shade in {counted(blank, 'image')} of {len(sample):,}."
@@ -95,9 +109,9 @@ class Images:
 
     def reworded(self, finding: Finding) -> Finding:
         """What was found of a column that only we made, in terms of the files."""
-        if not (self.patient and finding.code == "patients" and finding.columns == (PATIENT,)):
+        if not (self.patient and finding.code == "patients" and finding.columns == (self.patient,)):
             return finding
-        seen = finding.seen.replace(f"by {PATIENT}.", "by the names of their files or folders.")
+        seen = finding.seen.replace(f"by {self.patient}.", "by the names of their files or folders.")
         remedy = Remedy("Each image is another patient's", accept=("patients",))
         return replace(finding, seen=seen, remedy=finding.remedy or (remedy if finding.level == "acted" else None))
 

@@ -35,7 +35,7 @@ CODES = (
     *("unmatched-filter", "smote-gaps", "score", "score-codes", "no-score", "derivable", "derived-first"),
     *("censoring", "censored-early", "long-horizon", "no-time", "time-codes", "several-follow-ups"),
     "competing-column",
-    *("beside-images", "blank-images", "copies-differ", "test-images"),
+    *("beside-images", "blank-images", "class-folders", "copies-differ", "test-images"),
 )
 
 

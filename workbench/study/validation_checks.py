@@ -129,7 +129,8 @@ def _rows_used(study: Study, dataset: Dataset) -> np.ndarray:
 
 
 def _is_copy(ours: pd.DataFrame, theirs: pd.DataFrame | None) -> bool:
-    if theirs is None:
+    """Of images only the outcome may be known, and sets are often made up with so many of each class."""
+    if theirs is None or theirs["characteristic"].nunique() < 2:
         return False
     both = theirs.merge(ours, "left", ["characteristic", "level"])
     first, second = (both[[f"{name}_{side}" for name in ("count", "mean", "sd")]].to_numpy() for side in "xy")

@@ -15,7 +15,11 @@ from workbench.ui.workspace import workspace
 GUESSES = ("guessed-positive", "guessed-outcome")
 ACCEPT_TIP = "Choose this only if it would really be known when the prediction is made. The report says that you did."
 TONES: dict[str, Tone] = {"inflates": "error", "warning": "warning", "note": "note"}
-TOPICS = {"no-outcome": "rows with no outcome"}
+TOPICS = {
+    "no-outcome": "rows with no outcome",
+    "beside-images": "columns beside the images",
+    "images": "how the images were read",
+}
 
 
 def show_findings(

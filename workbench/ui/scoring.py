@@ -31,8 +31,7 @@ def score_one(model: TrainedModel, key: str) -> None:
     places = {column.name: at for at, column in enumerate(trained.columns)}
     names = trained.conventions.recipe.raw(places)
     if len(names) > MOST_FIELDS:
-        what = "Images cannot be typed" if model.takes_images else f"{len(names):,} predictors are too many to type"
-        notice(f"{what}. Score a file instead.")
+        notice(f"{len(names):,} predictors are too many to type. Score a file instead.")
         return
     fields, answer = st.columns([5, 3], gap="medium")
     patient = {}
@@ -98,7 +97,7 @@ def score_file(model: TrainedModel, key: str) -> None:
         label = "A zip of new images, or one image" if model.trained.conventions.images else "A table of new patients"
         files = kept_files(label, key=f"patients:{key}", help=tip)
     with options.popover("How to read it", width="stretch", key="predict:reading"):
-        reading = reading_form(f"reading:{key}")
+        reading = reading_form(model, f"reading:{key}")
     if not files:
         return
     file, reading = with_other_files(model, files[0], reading, f"patients:{key}")
@@ -184,11 +183,12 @@ def with_other_files(model: TrainedModel, file: File, reading: Reading, key: str
     return Upload(*file, others), reading.changed(join=joined_as_trained(recipe, names))
 
 
-def reading_form(key: str) -> Reading:
-    """What a small file cannot tell about itself."""
+def reading_form(model: TrainedModel, key: str) -> Reading:
+    """What a small file cannot tell about itself. A damaged image stays a row, which says why it has no score."""
     shared: dict[str, Any] = {"placeholder": "automatic"}
     marks = {".": "point (0.4)", ",": "comma (0,4)"}
     return Reading(
+        damaged_images="leave-out" if model.trained.conventions.images else None,
         decimal=kept(st.selectbox, "Decimal mark", marks, key=f"{key}:decimal", format_func=marks.get, **shared),
         dates=kept(st.selectbox, "Dates", ["day-first", "month-first"], key=f"{key}:dates", **shared),
         sheet=kept(st.text_input, "Sheet", key=f"{key}:sheet", default="", **shared) or None,

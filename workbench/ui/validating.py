@@ -62,7 +62,7 @@ def validate_tab(chosen: Chosen) -> None:
     with uploader:
         files = kept_files("A new cohort, with its outcome", key=f"{key}:file", help=tip)
     with reader.popover("How to read it", width="stretch", key="validate:reading"):
-        reading = reading_form(f"{key}:reading")
+        reading = reading_form(model, f"{key}:reading")
     if not files:
         return
     file, reading = with_other_files(model, files[0], reading, key)

@@ -36,14 +36,11 @@ class Dependence(ResultView):
     tab, section = "Predictors", "predictors"
     is_curve = True
     needs = "refit"
+    by_predictor = True
 
     predictor: Annotated[str, Offer(lambda on: on.result.predictors)]
     learners: LearnerNames = None
     label: NeededLabel = None
-
-    @classmethod
-    def applies(cls, result: Result) -> bool:
-        return super().applies(result) and not result.study.source.images
 
     def compute(self, on: Subject) -> ViewTable:
         """The mean prediction when every patient is given one value of a predictor, from its 5th to 95th percentile.

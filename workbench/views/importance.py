@@ -43,12 +43,9 @@ class Importance(ResultView):
     help = "How much the held-out score suffers when one predictor is shuffled among the patients. It shows no cause."
     tab, section = "Predictors", "predictors"
     needs = "refit"
+    by_predictor = True
 
     learner: Annotated[str | None, Offer(learner_names, best_learner)] = None
-
-    @classmethod
-    def applies(cls, result: Result) -> bool:
-        return super().applies(result) and not result.study.source.images
 
     def reported(self, result: Result) -> Self:
         run = result.run(self.learner or leader(result))
@@ -96,10 +93,13 @@ class Importance(ResultView):
         return ViewTable(table, _note(effort, scored, len(predictors.columns), measure, row_noun(result)))
 
     def printed(self, result: Result, table: pd.DataFrame) -> Printed:
+        cut = []
+        if result.pixels and len(table) > PREDICTORS_DRAWN:
+            table, cut = table.head(PREDICTORS_DRAWN), [f"The first {PREDICTORS_DRAWN} of {len(table):,} are listed."]
         decimals, shown = decimals_to_show(table["value"].max()), measure_called(table["measure"].iloc[0])
         changes = [with_interval(row.value, row.low, row.high, shown, decimals) for row in table.itertuples()]
         cells = {"Predictor": self.for_chart(result, table)["predictor"], _change(shown): changes}
-        return Printed(pd.DataFrame(cells), (INTERVALS, *dict.fromkeys(filter(None, table["reason"]))))
+        return Printed(pd.DataFrame(cells), (*cut, INTERVALS, *dict.fromkeys(filter(None, table["reason"]))))
 
     def chart(self, table: pd.DataFrame) -> Chart:
         from workbench.charts.forest import forest

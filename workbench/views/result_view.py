@@ -99,12 +99,15 @@ class ResultView(View):
     suits: ClassVar[tuple[str, ...]] = ("comparison", "validation")  # a validation fits nothing
     is_routine: ClassVar[bool] = False
     with_baselines: ClassVar[bool] = True  # whether it shows the learners that ignore the predictors
+    by_predictor: ClassVar[bool] = False  # it varies one predictor at a time, which says nothing of image files
     needs_risks: ClassVar[bool] = False  # it leaves out an existing score that only ranks patients
     wide: ClassVar[bool] = False  # its table goes under its chart, and not beside it
     is_curve: ClassVar[bool] = False  # its table is only the points of its chart, which nobody reads
 
     @classmethod
     def applies(cls, result: Result) -> bool:
+        if cls.by_predictor and result.study.source.images:
+            return False
         has_risks = any(not run.ranks_only for run in (result.runs if cls.with_baselines else result.rivals))
         return isinstance(result.outcome, cls.outcomes) and (has_risks or not cls.needs_risks or not result.runs)
 
@@ -176,6 +179,11 @@ class ResultView(View):
             )
         if on.result.kind not in self.suits:
             raise WorkbenchError(f"The view {self.name} is for a {self.suits[0]}, and this is a {on.result.kind}.")
+        if self.by_predictor and on.result.study.source.images:
+            raise WorkbenchError(
+                f"The view {self.name} takes one predictor at a time, and one pixel says nothing of an image. "
+                "To see what part of an image drove its score, look inside the model, at its view highlights."
+            )
         found = self.compute(on)
         if self.needs == "refit" and on.result.versions.get("workbench") != VERSION:
             found = replace(found, note=sentences(found.note, REFITTED_SINCE))

@@ -69,3 +69,8 @@ def test_patients_folders_are_not_taken_for_classes(pattern):
 def test_a_mask_is_left_out_only_beside_its_image():
     kept = ["a/1.png", "a/images/2.png", "mask/1.png", "a/with_mask.png"]
     assert without_masks([*kept, "a/1_mask.png", "a/1_mask_1.png", "a/masks/2.png"]) == kept
+
+
+def test_a_copy_is_its_originals_patients():
+    patients = Layout.of([*paths("{c}/MRN{p}_{k}.png"), "benign/Copy of MRN101_0.png"]).patients
+    assert patients[-1] == patients[0]

@@ -19,10 +19,10 @@ from workbench.data.images.arrays import Part, idx_partner, read_idx, read_npz
 from workbench.data.images.files import IMAGE_ENDINGS, FileSet
 from workbench.data.images.layout import Layout, shared_top, split_of, without_masks
 from workbench.data.images.listed import Finder, image_columns
-from workbench.data.images.scaling import scaled_arrays, scaled_files
+from workbench.data.images.scaling import LEAVE_OUT, scaled_arrays, scaled_files
 from workbench.data.images.sniffing import IDX_NAME, OTHER_IMAGES
 from workbench.data.images.table import described, labels_as_text, with_images
-from workbench.errors import Finding, WorkbenchError, counted, listing
+from workbench.errors import Finding, Question, WorkbenchError, counted, listing
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".arff", ".sav", ".dta", ".parquet")
 STORAGE = re.compile(r"image|img|photo|scan|batch|part|data|folder|jpe?g|png|tif", re.IGNORECASE)
@@ -56,7 +56,7 @@ def open_files(files: FileSet, source: Source, read_table: TableReader) -> Datas
     if len(listings) == 1:
         table = listings[0].table
         table = replace(table, source=source.changed(sha256=table.source.sha256), findings=(*table.findings, *findings))
-        return _listed(table, listings[0].column, files)
+        return _listed(table, listings[0].column, files, is_all_meant=True)
     if unused := len(_tables(files)) if source.reading.image_column != NO_IMAGES else 0:
         seen = f"Beside the images {'is a table' if unused == 1 else 'are tables'}, from which nothing was taken."
         findings.append(Finding("images", "note", seen, "If one has their labels or patients, open that table itself."))
@@ -95,7 +95,7 @@ def beside_table(table: Dataset) -> Dataset:
         return table
     files = FileSet.of_folder(Path(path).parent, LEVELS_SEARCHED) if path else None
     if files and (column := Finder(files.images).column(table, columns)):
-        return _listed(table, column, files)
+        return _listed(table, column, files, is_all_meant=False)
     advice = "Put the images in the table's folder or below it or, in the app, zip them together with it."
     if asked:
         raise WorkbenchError(f"the images that {asked} names are not beside it. {advice}")
@@ -126,17 +126,25 @@ def _listings(files: FileSet, finder: Finder, source: Source, read_table: TableR
     return found
 
 
-def _listed(table: Dataset, column: str, files: FileSet) -> Dataset:
+def _listed(table: Dataset, column: str, files: FileSet, is_all_meant: bool) -> Dataset:
+    """A table that was opened by itself may well name only some of the images around it."""
     table, reading, images = _as_text(table, column), table.source.reading, files.images
     paths = Finder(images).paths(table, column)
     cells = table.written(column).fillna("").tolist()
     absent = [cell for cell, path in zip(cells, paths, strict=True) if cell and not path]
     if absent and reading.damaged_images != "leave-out":
-        raise WorkbenchError(
+        raise Question(
             f"{column} names {counted(len(absent), 'image')} that cannot be found: {listing(absent, 5)}. Add the "
             "files, empty those cells, or choose to leave out damaged images (--damaged-images). For the table alone, "
-            "set the image column (--image-column) to none."
+            "set the image column (--image-column) to none.",
+            [LEAVE_OUT],
         )
+    there = set(without_masks(images))
+    if unnamed := len(there.difference(paths)):
+        seen = f"No row of the table names {unnamed:,} of the {counted(len(there), 'image')} beside it."
+        done = f"They are left out. To use them, add their names to the column {column}."
+        finding = Finding("unlisted-images", "warning" if is_all_meant else "note", seen, done)
+        table = replace(table, findings=(*table.findings, finding))
     scaled, digest = scaled_files(files, paths, reading)
     layout, has_file = Layout.of(list(filter(None, paths))), np.flatnonzero(list(map(bool, paths)))
     has_patient = any(names_patient(name) for name in table.frame.columns.tolist() if name != column)

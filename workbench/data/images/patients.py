@@ -19,7 +19,7 @@ def patients_in(
     found = _by_folder(folders, len(set(classes)))
     if found is None:
         found = [None] * len(stems)
-        pieces = [NUMBER.split(stem.casefold()) for stem in stems]
+        pieces = [NUMBER.split(stem.casefold().removeprefix("copy of ")) for stem in stems]
         for row, patient in _by_name(pieces, classes, list(range(len(stems))), 1):
             found[row] = patient
     return found if any(found) else None

@@ -13,7 +13,7 @@ from workbench.data.dataset import SMALLEST_SIDE, Imaging, Reading
 from workbench.data.images import limits
 from workbench.data.images.decoding import Picture, Size, decoded, from_array
 from workbench.data.images.files import FileSet, UnreadableError
-from workbench.errors import WorkbenchError, counted, listing
+from workbench.errors import Question, Remedy, WorkbenchError, counted, listing
 from workbench.threads import as_ready
 
 USUAL_SIZE, LARGEST_KEPT = (32, 32), 64
@@ -25,6 +25,7 @@ COLOURED_SHARE = 0.05
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
 EACH = "each"
 FAINT = 0.1
+LEAVE_OUT = Remedy("Leave them out", reading=(("damaged_images", "leave-out"),))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Scaled:
     imaging: Imaging
     faults: dict[int, str] = field(default_factory=dict)
     with_pages: int = 0
-    lost_colour: int = 0
+    coloured: int = 0
 
 
 def scaled_files(files: FileSet, paths: Sequence[str | None], reading: Reading) -> tuple[Scaled, bytes]:
@@ -86,8 +87,9 @@ def _scaled(
     faults = {at: each for at, each in enumerate(read) if isinstance(each, str)}
     named = [f"{path(at)} ({why})" for at, why in faults.items() if path(at)]
     if first is None or (named and reading.damaged_images != "leave-out"):
-        advice = " Replace or remove them, or choose to leave out damaged images (--damaged-images)." if first else ""
-        raise WorkbenchError(f"{counted(len(named), 'image')} cannot be read: {listing(named, FAULTS_NAMED)}.{advice}")
+        seen = f"{counted(len(named), 'image')} cannot be read: {listing(named, FAULTS_NAMED)}."
+        advice = "Replace or remove them, or leave them out. To do that, use --damaged-images leave-out."
+        raise Question(f"{seen} {advice}", [LEAVE_OUT]) if first else WorkbenchError(seen)
     return _alike({at: each for at, each in enumerate(read) if isinstance(each, Picture)}, faults, size, reading)
 
 
@@ -117,7 +119,7 @@ def _alike(pictures: dict[int, Picture], faults: dict[int, str], size: Size, rea
     resized = any(each.original != size for each in pictures.values())
     imaging = Imaging(width=width, height=height, colour=colour, resized=resized, window=window)
     with_pages = sum(each.has_pages for each in pictures.values())
-    return Scaled(values.reshape(count, -1), imaging, faults, with_pages, coloured if channels == 1 else 0)
+    return Scaled(values.reshape(count, -1), imaging, faults, with_pages, coloured)
 
 
 def _tinted(values: np.ndarray) -> bool:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from workbench.data.codebook import Entry
 from workbench.data.dataset import CLASS, FAULT, PATIENT, Dataset, Reading
-from workbench.data.images.scaling import Scaled
+from workbench.data.images.scaling import COLOURED_SHARE, Scaled
 from workbench.data.pixels import Pixels
-from workbench.errors import Finding, WorkbenchError, counted, listing
+from workbench.errors import Finding, Remedy, WorkbenchError, counted, listing
 
 
 def described(columns: Mapping[str, Sequence[str | None] | None]) -> dict[str, pd.Series]:
@@ -63,9 +63,14 @@ def _findings(scaled: Scaled) -> list[Finding]:
     if scaled.with_pages:
         seen = f"Several pages or slices were found in {counted(scaled.with_pages, 'file')}."
         findings.append(Finding("image-pages", "warning", seen, "Only the first of each is used."))
-    if scaled.lost_colour:
-        seen = f"There is colour in {scaled.lost_colour:,} of the {counted(len(scaled.values), 'image')}."
+    read = len(scaled.values) - len(scaled.faults)
+    seen = f"There is colour in {scaled.coloured:,} of the {counted(read, 'image')}."
+    if scaled.coloured and imaging.channels == 1:
         findings.append(Finding("image-colour", "acted", seen, "All are taken as grey."))
+    elif 0 < scaled.coloured < (1 - COLOURED_SHARE) * read:
+        done = "The rest are grey. A model may go by that alone, so check that it does not follow the outcome."
+        remedy = Remedy("Take all as grey", reading=(("image_colour", "grey"),))
+        findings.append(Finding("image-colour", "warning", seen, done, remedy=remedy))
     return findings
 
 

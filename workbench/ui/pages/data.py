@@ -19,7 +19,7 @@ from workbench.ui.display import footnote, notice, plain, say
 from workbench.ui.findings import ask, show_findings
 from workbench.ui.inputs import kept, number_box, removable, was_pressed
 from workbench.ui.navigation import go_to
-from workbench.ui.opening import choose_file, open_dataset
+from workbench.ui.opening import asked_reading, choose_file, open_dataset
 from workbench.ui.prepare.place import listed_changes, prepare_place
 from workbench.ui.settings.declared import declared_form
 from workbench.ui.settings.design import design_form
@@ -52,6 +52,10 @@ def show() -> None:
             dataset = open_dataset(space)
     except WorkbenchError as error:
         notice(without_flags(str(error)), "error")
+        for answer in error.answers if isinstance(error, Question) else ():
+            if answer.reading and was_pressed(plain(answer.label), key=f"reread:{answer.label}", type="primary"):
+                space.choices["reading"] = dict(asked_reading(space).remedied(answer))
+                run_again()
         with st.container(), suppress(WorkbenchError):
             listed_changes(space, None)
         is_arff = PurePath(space.file[0]).suffix.lower() == ".arff"

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from workbench import Result
-from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, open_model, saveable_learners, train_from
+from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, first_to_save, open_model, saveable_learners, train_from
 from workbench.api.unpenalised import train_unpenalised, unpenalised_twins
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
@@ -74,7 +74,7 @@ def _trained(result: Result, controls: DeltaGenerator) -> Chosen | None:
     with controls:
         tip = "Its threshold and its scores are those of the result. One that was not compared is scored on its folds."
         shared: dict[str, Any] = {"format_func": titles.get, "width": 300, "help": tip}
-        name = kept(st.selectbox, "Learner", list(titles), key=LEARNER, default=names[0], **shared)
+        name = kept(st.selectbox, "Learner", list(titles), key=LEARNER, default=first_to_save(result), **shared)
         job_key, settings = f"train:{name}", (run_key(result), result.moved_threshold)
         job = space.jobs.get(job_key)
         ready = job is not None and job.state == "done" and job.settings == settings
@@ -121,10 +121,12 @@ def _use(chosen: Chosen) -> None:
     for finding in trained.findings:
         if finding.level == "inflates":
             notice(f"This model's scores may be inflated. {finding.seen}", "error")
-    tabs = ["One patient", "A file of patients", "Validate on a new cohort", "Equation", "About this model"]
-    one, many, cohort, equation, about = st.tabs(tabs, key="predict:tabs")
-    with one, explained():
-        score_one(model, key)
+    tabs = [] if model.takes_images else ["One patient"]
+    tabs += ["A file of patients", "Validate on a new cohort", "Equation", "About this model"]
+    *typed, many, cohort, equation, about = st.tabs(tabs, key="predict:tabs")
+    for one in typed:
+        with one, explained():
+            score_one(model, key)
     with many, explained():
         score_file(model, key)
     with cohort, explained():
