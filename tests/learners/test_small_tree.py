@@ -15,7 +15,7 @@ def test_it_cuts_where_scikit_learns_tree_does(classes, digits, task):
     sample, weights = task(3000, classes=classes), np.random.default_rng(1).uniform(0.5, 1.5, 3000)
     x, least = sample.predictors.values.round(digits), 10 / np.log(2) / weights.sum()
     peer = DecisionTreeClassifier(
-        criterion="entropy", max_leaf_nodes=16, min_samples_leaf=3, min_impurity_decrease=least
+        criterion="entropy", max_leaf_nodes=16, min_samples_leaf=5, min_impurity_decrease=least
     )
     expected = cuts_of(peer.fit(x, sample.y, weights).tree_)
     found = sorted((each.column, each.cut) for each in splits_of(x, sample.y.astype(float), classes, weights))

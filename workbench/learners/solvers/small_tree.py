@@ -11,7 +11,7 @@ from workbench.compiled import INNER, kernel
 
 MOST_LEAVES = 16
 LEAST_GAIN = 10  # in log likelihood
-FEWEST_ROWS = 3
+FEWEST_ROWS = 5  # a cut beside fewer patients would say too much about their values
 
 
 @dataclass(frozen=True, eq=False)
