@@ -57,6 +57,7 @@ def test_it_beats_a_straight_boundary_whatever_the_jobs(comparison):
     assert auc[CNN] > 0.97 and auc[CNN] >= auc["perceptron"]
     alone = wb.compare(TABLE, learners=CNN, jobs=1, **QUICK)
     np.testing.assert_array_equal(alone.result.run(CNN).values, comparison.result.run(CNN).values)
+    assert "PyTorch" not in wb.compare(scans(40)[0], learners=["logistic"], folds=2, repeats=1).result.versions
     assert "PyTorch" in comparison.result.versions and "convolutional network saw the pixels" in comparison.methods()
 
 

@@ -87,7 +87,9 @@ def test_ctrl_c_ends_a_long_run_with_no_traceback_and_no_output(ward_csv, tmp_pa
     command = [sys.executable, "-m", "workbench", "compare", ward_csv, *slow, "--predictions", tmp_path / "out.csv"]
     windows = sys.platform == "win32"
     flags = subprocess.CREATE_NEW_PROCESS_GROUP if windows else 0
-    process = psutil.Popen(command, stderr=subprocess.PIPE, text=True, creationflags=flags)
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    heed = None if windows else lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    process = psutil.Popen(command, stderr=subprocess.PIPE, text=True, creationflags=flags, preexec_fn=heed)
     try:
         while process.poll() is None and process.cpu_times().user < 4:
             with pytest.raises(psutil.TimeoutExpired):

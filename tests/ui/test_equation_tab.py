@@ -31,7 +31,8 @@ def test_a_cox_model_is_one_press_from_hazard_ratios_with_intervals(page_test, t
         wb.open_model(tab.download("Download the model")),
         wb.train(path, "cox penalty=0", **OUTCOME, **QUICK),
     )
-    assert model.scores().equals(direct.scores()) and model.methods() == direct.methods()
+    assert model.scores().equals(direct.scores())
+    assert model.methods().partition(", Python")[0] == direct.methods().partition(", Python")[0]
     ratio = direct.equation().hazard_ratios().iloc[0]
     assert f"({ratio['low']:.2f} to {ratio['high']:.2f})" in tab.html()
     said = " ".join(each.value for each in tab.app.text)

@@ -3,7 +3,7 @@
 import platform
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -15,6 +15,7 @@ from workbench.data.survival import observed_risk
 from workbench.data.titles import Titles
 from workbench.errors import Finding, WorkbenchError
 from workbench.learners.headway import as_heard
+from workbench.learners.learner import Learner
 from workbench.learners.score import EnteredScore, as_ranks
 from workbench.measures.held_out import FoldFacts, HeldOut
 from workbench.measures.patients import FEWEST_SHOWN
@@ -38,7 +39,6 @@ NUMERIC_LIBRARIES = {
     "scipy": "scipy",
     "numba": "numba",
     "sklearn": "scikit-learn",
-    "torch": "PyTorch",
 }
 
 
@@ -170,7 +170,7 @@ def _result(plan: Plan, folds: Sequence[Fold], fits: Fits, kept: dict[str, Run],
         failures=failures,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         seconds=time.perf_counter() - start,
-        versions=versions(),
+        versions=versions(each.learner for each in plan.candidates),
         partial=len(folds) < len(plan.folds),
         encoding=_as_needed(plan, ENCODING_METHOD),
         test_file_rows=len(test.dataset.frame) if test else 0,
@@ -262,7 +262,9 @@ def _unused_rows(plan: Plan) -> int:
     return rows - len(fold.training_rows(rows)) - len(fold.test)
 
 
-def versions() -> dict[str, str]:
-    found = {title: getattr(sys.modules.get(name), "__version__", None) for name, title in NUMERIC_LIBRARIES.items()}
+def versions(learners: Iterable[Learner]) -> dict[str, str]:
+    """The app's process may have loaded PyTorch for another table, so that counts only for a learner of images."""
+    used = NUMERIC_LIBRARIES | ({"torch": "PyTorch"} if any(each.abilities.needs_images for each in learners) else {})
+    found = {title: getattr(sys.modules.get(name), "__version__", None) for name, title in used.items()}
     loaded = {title: str(version) for title, version in found.items() if version}  # PyTorch's is a class of its own
     return {"workbench": VERSION, "Python": platform.python_version(), **loaded}

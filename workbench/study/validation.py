@@ -87,7 +87,7 @@ def validation_result(
         failures=(),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         seconds=seconds,
-        versions=versions(),
+        versions=versions([saved.learner]),
         titles=titles,
         development=development,
     )
