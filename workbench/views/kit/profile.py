@@ -119,7 +119,8 @@ def cell(row: dict[str, Any], prefix: str = "") -> str:
     # A table that an earlier release saved does not say.
     said = row.get(f"{prefix}decimals", max(len(plain(each).partition(".")[2]) for each in quartiles))
     decimals, date = int(max(0, min(MOST_DECIMALS, said))), Column("", date=True)
-    low, middle, high = (value_text(x, date) if row["kind"] == "date" else f"{x:z,.{decimals}f}" for x in quartiles)
+    style = f"z{',' if max(map(abs, quartiles)) >= 1e4 else ''}.{decimals}f"  # four digits may be a year
+    low, middle, high = (value_text(x, date) if row["kind"] == "date" else format(x, style) for x in quartiles)
     return f"{middle} ({low} to {high})"
 
 
