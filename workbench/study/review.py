@@ -48,8 +48,9 @@ def review(survey: Survey, dataset: Dataset, study: Study, coding: OutcomeCoding
         survey = take_survey(fit_steps(blanking, survey.sample, study.seed)[1])
     imputing = [Impute.parse(line) for line in study.steps if _step_name(line) == Impute.name]
     imputed = {name for step in imputing for name in step.columns or survey.names}
+    target = str(study.target)
     concerns = [
-        *find_giveaways(survey, coding.labels, _calm_class(survey.sample, str(study.target), coding), imputed),
+        *find_giveaways(survey, target, coding.labels, _calm_class(survey.sample, target, coding), imputed),
         *find_odd_values(survey),
         find_coded_categories(survey),
     ]

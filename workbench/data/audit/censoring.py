@@ -11,7 +11,14 @@ from workbench.data.audit.follow_up import MANY_TIMES, find_follow_up
 from workbench.data.audit.giveaways import CLEAR_Z
 from workbench.data.audit.horizon import supported_horizon, why_unreached
 from workbench.data.audit.lineage import sources_of
-from workbench.data.audit.names import names_end_of_follow_up, names_event, names_follow_up, names_stay, words
+from workbench.data.audit.names import (
+    names_end_of_follow_up,
+    names_event,
+    names_follow_up,
+    names_stay,
+    names_time_of,
+    words,
+)
 from workbench.data.audit.survey import Survey, take_survey, with_columns
 from workbench.data.dataset import Dataset, kind_of
 from workbench.data.follow_up import CENSORED, EVENT, FollowUp
@@ -107,7 +114,7 @@ def set_aside(whole: Sample, used: Collection[str], dataset: Dataset, target: st
         return []
     columns = whole.predictors.columns
     aside = np.array([each.labels is None and not each.date and each.name not in used for each in columns], bool)
-    found = _times_in(take_survey(with_columns(whole, aside)), calm) if aside.any() else []
+    found = _times_in(take_survey(with_columns(whole, aside)), calm, target) if aside.any() else []
     return _own(_among(whole, found, dataset, target, calm) or _between_dates(whole, calm), whole, dataset, target)
 
 
@@ -125,7 +132,7 @@ def in_outcome(dataset: Dataset, rows: np.ndarray, target: str, cut: float | Non
             continue
         ended = codes == labels.index(default_positive(labels, np.bincount(codes[codes >= 0]).tolist()))
         survey = take_survey(Sample(table, ended.astype(np.intp), 2).take(np.flatnonzero(codes >= 0)))
-        for unused in _among(survey.sample, _times_in(survey, 0), dataset, status, 0):
+        for unused in _among(survey.sample, _times_in(survey, 0, status), dataset, status, 0):
             formula = dict(zip(derived, dataset.source.reading.derive, strict=False)).get(target, "")
             spelled = (float(each) for each in re.findall(r"[<>]=? *(\d+(?:\.\d+)?)", formula))
             asked = (cut,) if cut and unused.timing.column == target else tuple(filter(None, spelled))
@@ -149,7 +156,11 @@ def _could_be_status(whole: Sample) -> bool:
 
 
 def _own(times: list[Unused], whole: Sample, dataset: Dataset, target: str) -> list[Unused]:
-    """Where another column is named like a status, follow-up belongs to the outcome only if that tells its length."""
+    """A time that is named after the outcome is its own. Where another column is named like a status, any other is
+    so only if the outcome tells its length.
+    """
+    if paired := [each for each in times if names_time_of(each.timing.column, target)]:
+        return paired
     if not times or _names_status(target) or not (others := _statuses(dataset, target)):
         return times
     rivals = [whole.predictors.values[:, whole.predictors.names.index(name)] for name in others[:MOST_STATUSES]]
@@ -163,8 +174,8 @@ def _own(times: list[Unused], whole: Sample, dataset: Dataset, target: str) -> l
     return [each for each in times if is_own(each.time)]
 
 
-def _times_in(survey: Survey, calm: int | None) -> list[str]:
-    return list(find_follow_up(survey, np.flatnonzero(survey.association.z >= CLEAR_Z).tolist(), calm)[0])
+def _times_in(survey: Survey, calm: int | None, target: str = "") -> list[str]:
+    return list(find_follow_up(survey, np.flatnonzero(survey.association.z >= CLEAR_Z).tolist(), calm, target)[0])
 
 
 def _among(sample: Sample, names: list[str], dataset: Dataset, status: str, calm: int | None) -> list[Unused]:

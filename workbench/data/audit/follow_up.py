@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.audit.names import names_follow_up, names_time, names_time_to_event, words
+from workbench.data.audit.names import names_follow_up, names_time, names_time_of, names_time_to_event, words
 from workbench.data.audit.survey import Survey
 
 FEWEST_IN_A_CLASS = 8
@@ -50,7 +50,9 @@ class _Shape:
         return self.longest - 1 <= 0.4 * (1 - self.others_middle)
 
 
-def find_follow_up(survey: Survey, linked: list[int], calm: int | None) -> tuple[dict[str, str], dict[str, str]]:
+def find_follow_up(
+    survey: Survey, linked: list[int], calm: int | None, target: str
+) -> tuple[dict[str, str], dict[str, str]]:
     """The columns that are follow-up time, and those that may be. `calm` is the class with no event, if known."""
     numbers = [at for at in linked if survey.is_number[at] and survey.distinct[at] >= FEWEST_TIMES]
     numbers = [at for at in numbers if survey.ordered[at, 0] >= 0]
@@ -59,7 +61,7 @@ def find_follow_up(survey: Survey, linked: list[int], calm: int | None) -> tuple
         return sure, {}
     # Follow-up need not differ between the classes, as where nearly all have died. Times of day and of visits are even.
     for at in np.flatnonzero(survey.is_number & (survey.distinct >= MANY_TIMES) & (survey.ordered[:, 0] >= 0)).tolist():
-        if names_time_to_event(name := survey.names[at]):
+        if names_time_to_event(name := survey.names[at]) or names_time_of(name, target):
             low, middle, high = np.quantile(survey.sorted(at), [0, 0.5, 1])
             if low <= 0.15 * middle and middle <= 0.4 * high:
                 sure[name] = ""

@@ -34,11 +34,11 @@ _THINNING_FILTERS = {"SpreadSubsample", "ClassBalancer"}
 
 
 def find_giveaways(
-    survey: Survey, labels: tuple[str, ...], calm: int | None, imputed: Collection[str]
+    survey: Survey, target: str, labels: tuple[str, ...], calm: int | None, imputed: Collection[str]
 ) -> list[Concern]:
     """Each column is named once, under the first cause that fits it. `calm` is the class with no event, if known."""
     linked = np.flatnonzero(survey.association.z >= CLEAR_Z).tolist()
-    follow_up, like_follow_up = find_follow_up(survey, linked, calm)
+    follow_up, like_follow_up = find_follow_up(survey, linked, calm, target)
     telling, hinting = _missingness(survey, labels)
     decisive = _without(_knowing_follow_up(survey) | _decisive(survey, linked), follow_up, telling)
     later = _without(_recorded_later(survey, linked, follow_up), follow_up, decisive)

@@ -28,6 +28,8 @@ _TRAIT = re.compile(r"\b(?:age|sex|gender|race|ethnicity|height|weight)\b")
 _TIME = re.compile(r"\b(?:\w*time|day|week|month|year|yr|duration|fu|\w*fol|survival)s?\b|\b(?:o|[pdre]f)s\b|^tt[a-z]$")
 _FOLLOW_UP = re.compile(r"\b(?:follow ?up|fup|fu ?time|surv\w* (?:time|days|months|years))\b")
 _TO_EVENT = re.compile(r"time|days|months|(?:os|[pdre]fs) ?(?:time|days|months|years)|time to (?:event|death)|lenfol")
+_TIME_OF = re.compile(r"(.+?) ?(?:time|days|months|years)")
+_STATUS_OF = re.compile(r"(.+?) ?(?:stat(?:us)?|event|cens(?:or(?:ed)?)?)")
 _OTHER_TIME = re.compile(r"\b(?:age|since|ago|per|before)\b")
 _DEATH = r"death|\w*dead|died|deceased|expired?|mortality|alive|vital status|surv(?:\d\w*|ival|ived|ivor)?"
 _STAY = (
@@ -104,6 +106,12 @@ def names_follow_up(name: str) -> bool:
 def names_time_to_event(name: str) -> bool:
     """Whether it names follow-up, or a time of nothing in particular, which is the study's own."""
     return names_follow_up(name) or _TO_EVENT.fullmatch(words(name)) is not None
+
+
+def names_time_of(name: str, outcome: str) -> bool:
+    """Whether the two are named as one ending's time and status, as `ptime` and `pstat` are."""
+    time, status = _TIME_OF.fullmatch(words(name)), _STATUS_OF.fullmatch(words(outcome))
+    return time is not None and status is not None and time[1] == status[1]
 
 
 def names_end_of_follow_up(name: str) -> bool:
