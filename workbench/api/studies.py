@@ -107,7 +107,8 @@ def _check_unchanged(saved: Source, now: Source) -> None:
     ]
     for was, found in files:
         if found.sha256 != was.sha256:
+            made_from = "it" if found.name == was.name else was.name
             raise WorkbenchError(
-                f"{found.name} has changed since the study was made from {was.name}, so the result would "
+                f"{found.name} has changed since the study was made from {made_from}, so the result would "
                 "differ. Give the original file, or run it with --allow-changed."
             )

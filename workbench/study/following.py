@@ -9,13 +9,15 @@ from workbench.data.dataset import Dataset, kind_of
 from workbench.data.follow_up import FollowUp
 from workbench.data.titles import Titles
 from workbench.data.units import same_unit
-from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted
+from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted, quoted
+from workbench.numerals import plain
 from workbench.study.cohort import Cohort
 from workbench.study.inclusion import Inclusion
 from workbench.study.study import Study
 
 MOST_ANSWERS = 4
 MANY_UNTIMED = 0.05
+FURTHEST_FOLLOW_UP = 6  # times as long; weeks and days are 7 apart
 
 
 def check_timing(dataset: Dataset, study: Study, target: str) -> None:
@@ -82,6 +84,25 @@ def check_new_follow_up(study: Study, unit: str, dataset: Dataset, follow_up: Fo
         raise WorkbenchError(
             f"In {file}, {why}, so it cannot test the risk by then. Check that its times are in the same unit, and "
             "its outcome spelled alike. A shorter horizon takes a new model."
+        )
+
+
+def in_other_units(median: float, other: float) -> bool:
+    """Whether two cohorts' median follow-up times lie too far apart for one unit to be likely."""
+    return max(median, other) > FURTHEST_FOLLOW_UP * min(median, other)
+
+
+def check_like_times(cohort: Cohort, test: Dataset, follow_up: FollowUp | None) -> None:
+    """Times in days, against a horizon in months, would score a test file at quite another moment."""
+    own, column = cohort.sample.follow_up, cohort.study.follow_up
+    if own is None or follow_up is None or column is None or column in cohort.study.accept:
+        return
+    then, now = float(np.median(own.time)), float(np.median(follow_up.time))
+    if in_other_units(then, now):
+        raise Question(
+            f"The test file's follow-up may be in another unit: its median is {plain(now)}, against {plain(then)} in "
+            f"training. If so, convert {column}. If the unit is the same, use --accept {quoted(column)}.",
+            [Remedy("The unit is the same", accept=(column,))],
         )
 
 

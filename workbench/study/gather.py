@@ -39,7 +39,14 @@ from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.competing import doubting_endings, ending_columns, with_every_ending
 from workbench.study.derived_columns import derived_too_early
-from workbench.study.following import check_new_follow_up, check_timing, checked_follow_up, several_rows, untimed
+from workbench.study.following import (
+    check_like_times,
+    check_new_follow_up,
+    check_timing,
+    checked_follow_up,
+    several_rows,
+    untimed,
+)
 from workbench.study.images import Images, with_class_as
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
 from workbench.study.own_columns import OwnColumns, having_scores, scores_of
@@ -73,7 +80,7 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     _check_names(dataset, study, target, reserved)
     check_timing(dataset, study, target)
     study = with_every_ending(dataset, study, target)
-    if asking and (question := open_question(dataset, target, study.accept)):
+    if asking and (question := open_question(dataset, target, study.accept, study.follow_up)):
         raise question
     aside = own.set_aside(dataset, study.changed(target=target))
     included, lacking = having_scores(include(dataset, study, target), dataset, own.scores)
@@ -148,7 +155,7 @@ def _audited(
     survey = take_survey(Sample(table, seen, len(coding.labels), _weights(dataset, rows), follow_up=follow_up))
     text = {name for name, dtype in frame.dtypes.items() if kind_of(dtype) == "text"} if study.as_declared else ()
     by_file = _set_aside_by_file(dataset, study)
-    tied = tied_to_outcome(dataset, study.target, study.timing)
+    tied = tied_to_outcome(dataset, study.target, study.timing, ending_columns(coding))
     aside = {*study.ignore, *_timing_aside(study), *(name for each in by_file for name in each.details)}
     of_formulas = lineage_findings(tied, study.keep, {*aside, *reserved, study.group}, study.accept)
     aside |= tied.keys() - set(study.keep)
@@ -275,6 +282,7 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
     new = reference.read(test, rows, "the test file")
     y, follow_up = cohort.coding.observed(test, outcome_column(test, study, target), rows)
     check_new_follow_up(study, cohort.unit, test, follow_up)
+    check_like_times(cohort, test, follow_up)
     predictors = sided(new.matched.predictors, new.dataset, rows, study)
     sample = Sample(predictors, y, len(cohort.labels), _weights(test, rows), follow_up=follow_up)
     drop = partial(dropping_from_test, cohort.dataset, test, rows)
@@ -290,6 +298,11 @@ def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Co
         findings += shared_patients(known, asked, partial(drop, patient[0]))
         groups = numbered(asked)
         sample = replace(sample, groups=groups if groups.max() + 1 < len(groups) else None)
+    name, found = cohort.linking, patient and patient[0]
+    if name and name != found and cohort.sample.groups is not None:
+        seen = f"Rows belong together by {name}, but the test file lacks that column."
+        done = "Any that are in both files would go unseen, and would flatter the scores. Add the column."
+        findings.append(Finding("test-patients", "warning", seen, done, (name,)))
     return replace(
         cohort,
         dataset=test,

@@ -7,6 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from workbench.data.audit.concern import Concern
+from workbench.data.audit.lineage import tied_to_outcome
 from workbench.data.coding import has_outcome
 from workbench.data.dataset import Dataset
 from workbench.data.matching import find_columns, to_predictors
@@ -14,6 +16,7 @@ from workbench.data.sample import Predictors
 from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted, listing, quoted
 from workbench.steps.only import narrowed
 from workbench.study.cohort import Cohort, Exclusion
+from workbench.study.competing import ending_columns
 from workbench.study.inclusion import Inclusion
 from workbench.study.lines import parse_candidate
 from workbench.study.study import Study
@@ -67,7 +70,17 @@ class OwnColumns:
         values = np.hstack([others.values, scores.values]).take(order, axis=1)
         after = sum(role in ("predictor", SCORE) for role in dropwhile(lambda role: role != "outcome", roles.values()))
         predictors = Predictors(values, tuple(columns[at] for at in order))
-        return replace(cohort, roles=roles, sample=replace(cohort.sample, predictors=predictors, after_outcome=after))
+        sample = replace(cohort.sample, predictors=predictors, after_outcome=after)
+        return replace(cohort, roles=roles, sample=sample, findings=(*self._tied_scores(cohort), *cohort.findings))
+
+    def _tied_scores(self, cohort: Cohort) -> list[Finding]:
+        """A score may go with the outcome as closely as it likes, but it must not be worked out from it."""
+        study = cohort.study
+        tied = tied_to_outcome(cohort.dataset, study.target, study.timing, ending_columns(cohort.coding))
+        details = {name: tied[name] for name in self.scores if name in tied}
+        done = "Accept one only if it is known when the prediction is made."
+        concern = Concern("give-away", "inflates", "A formula ties these scores to the outcome", details, done)
+        return concern.findings(study.accept)
 
     def _check_named(self, cohort: Cohort) -> None:
         """A learner must not lose a predictor in silence. One that never varies is no loss, and the audit tells."""
@@ -79,6 +92,8 @@ class OwnColumns:
             said = f"A learner is given {name} as its own predictor, but"
             if name == cohort.study.follow_up:
                 raise WorkbenchError(f"{said} that column is the follow-up time. Take it off the list.")
+            if name in ending_columns(cohort.coding):
+                raise WorkbenchError(f"{said} that column says how follow-up ended. Take it off the list.")
             if name in cohort.study.ignore:
                 answer = Remedy(f"Use {name}", without=(("ignore", name),))
                 raise Question(f"{said} that column is left out. Stop ignoring it, or take it off the list.", [answer])

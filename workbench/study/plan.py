@@ -136,5 +136,9 @@ class Plan:
         return named
 
     def seed(self, fold: Fold) -> int:
-        """A fold's own seed. It is the same whichever learners run, wherever and in whatever order."""
-        return int(np.random.SeedSequence([self.study.seed, fold.repeat, fold.number]).generate_state(1)[0] >> 1)
+        return fold_seed(self.study.seed, fold.repeat, fold.number)
+
+
+def fold_seed(seed: int, repeat: int = 1, number: int = 1) -> int:
+    """A fold's own seed. It is the same whichever learners run, wherever and in whatever order."""
+    return int(np.random.SeedSequence([seed, repeat, number]).generate_state(1)[0] >> 1)

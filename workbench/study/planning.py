@@ -7,6 +7,7 @@ from typing import Any, get_origin
 
 import numpy as np
 
+from workbench.choices import READING_OPTIONS
 from workbench.data.dataset import Dataset
 from workbench.data.images.limits import USUAL_VALUES, check_as_numbers
 from workbench.data.titles import Titles
@@ -38,6 +39,8 @@ def make_study(
 ) -> Study:
     """A Study from keyword choices. None leaves one open, and one string may stand for a list of one."""
     given = {key: _as_field(key, value) for key, value in choices.items() if value is not None}
+    for key in sorted(given.keys() & READING_OPTIONS.keys()):
+        raise WorkbenchError(f"'{key}' says how the table is read, so give it to load: wb.load(table, {key}=…).")
     if "learners" in given:
         given["learners"] = [each if isinstance(each, str) else as_candidate(each).line for each in given["learners"]]
     if test is not None:

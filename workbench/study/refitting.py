@@ -12,7 +12,7 @@ from workbench.study.cohort import Cohort, classless_of
 from workbench.study.gather import gather
 from workbench.study.lines import parse_candidate, parse_design, parse_step
 from workbench.study.own_columns import given_to
-from workbench.study.plan import Candidate
+from workbench.study.plan import Candidate, fold_seed
 from workbench.study.result import Result
 from workbench.study.threshold import choose_threshold
 from workbench.threads import one_blas_thread
@@ -56,7 +56,9 @@ def refit(cohort: Cohort, candidate: Candidate) -> Refit:
     if candidate.is_score:
         raise WorkbenchError(f"{candidate.title} is a column of the table, so it has no model to fit or open.")
     cohort = given_to(cohort, candidate.columns)
-    training = Training(cohort.sample, candidate.steps, cohort.study.seed, classless_of(cohort))
+    # A test file's scores are of a fit on all rows, so this must be that very fit.
+    seed = fold_seed(cohort.study.seed) if cohort.study.test else cohort.study.seed
+    training = Training(cohort.sample, candidate.steps, seed, classless_of(cohort))
     with one_blas_thread():
         model = candidate.learner.fit(training)
     tried = model.predict(cohort.sample.predictors.take(np.arange(min(ROWS_TRIED, len(cohort.sample)))))

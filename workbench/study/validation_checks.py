@@ -13,6 +13,7 @@ from workbench.measures.auc import auc
 from workbench.measures.patients import FEWEST_SHOWN, patients, patients_of
 from workbench.study.cohort import Cohort
 from workbench.study.development import FOLLOWED, Development
+from workbench.study.following import in_other_units
 from workbench.study.inclusion import include
 from workbench.study.new_cohort import NewCohort
 from workbench.study.reference import HIGH, LOW, NEW_CODE, SHIFTED, UNREAD, UNSEEN
@@ -23,7 +24,6 @@ ENOUGH = 100  # events, and patients without one
 STRANGE_SHARE = 0.2
 MOVED_SHARE = 0.5  # of values outside their usual range, though not far: kilograms for pounds
 FURTHEST_OUTCOME = 2  # in standard deviations
-FURTHEST_FOLLOW_UP = 6  # times as long; weeks and days are 7 apart
 FEWEST_FIGURES = 6
 
 
@@ -76,7 +76,7 @@ def check_same_measures(development: Development, new: NewCohort, profile: pd.Da
         then, now = (
             each["median"][each["characteristic"] == FOLLOWED].max() for each in (development.profile, profile)
         )
-        if max(then, now) > FURTHEST_FOLLOW_UP * min(then, now):
+        if in_other_units(then, now):
             doubts[column] = f"its median is {now:.3g}, against {then:.3g}"
     if doubts := {name: why for name, why in doubts.items() if name not in development.asked.accept}:
         flags = " ".join(f"--accept {quoted(name)}" for name in list(doubts)[:5])

@@ -11,11 +11,13 @@ MOST_SETS = 50
 Sources = Mapping[str, tuple[str, ...]]
 
 
-def tied_to_outcome(dataset: Dataset, target: str | None, timing: Timing | None = None) -> dict[str, str]:
-    """Each such column, and how it is tied. The end of follow-up is as much the outcome as its event is."""
+def tied_to_outcome(
+    dataset: Dataset, target: str | None, timing: Timing | None = None, endings: Iterable[str] = ()
+) -> dict[str, str]:
+    """Each such column, and how it is tied. When follow-up ended, and its other `endings`, are the outcome too."""
     if timing is None:
         return _tied_to(dataset, target)
-    tied = _tied_to(dataset, timing.column) | _tied_to(dataset, target)
+    tied = {name: how for part in (*endings, timing.column, target) for name, how in _tied_to(dataset, part).items()}
     return {name: how for name, how in tied.items() if name not in (target, *timing.columns)}
 
 

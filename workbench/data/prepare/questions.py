@@ -10,8 +10,10 @@ ASKED = ("redcap-baseline", "redcap-repeats", "later-rows")
 ANSWERS = 4
 
 
-def open_question(dataset: Dataset, target: str | None, accepted: Collection[str]) -> Question | None:
-    """With no `target`, only the questions that do not depend on one."""
+def open_question(
+    dataset: Dataset, target: str | None, accepted: Collection[str], time: str | None = None
+) -> Question | None:
+    """With no `target`, only the questions that do not depend on one. `time` is the column of follow-up times."""
     for finding in dataset.findings:
         if finding.code in accepted:
             continue
@@ -26,7 +28,23 @@ def open_question(dataset: Dataset, target: str | None, accepted: Collection[str
             and (question := _which_event(dataset, target))
         ):
             return question
-    return None
+    return (
+        _which_row(dataset, time, is_time=True)
+        if time and "varying" not in accepted and _is_left_open(dataset, time)
+        else None
+    )
+
+
+def _is_left_open(dataset: Dataset, name: str) -> bool:
+    """Whether a patient's rows differ in a column, and it was taken as the predictors were."""
+    from workbench.data.prepare.one_row import OneRow
+
+    if any(each.code == "varying" and name in each.columns for each in dataset.findings):
+        return True
+    if not any(each.code == "one-row" for each in dataset.findings):
+        return False
+    options = OneRow.parse(dataset.source.reading.one_row or "")
+    return name == options.order and name not in (*options.outcome, *options.by_column)
 
 
 def _may_bring_outcome(finding: Finding, dataset: Dataset, target: str | None) -> bool:
@@ -54,8 +72,8 @@ def _first_row(dataset: Dataset, patient: str) -> list[Remedy]:
     return [options.remedy("Keep each patient's first row")]
 
 
-def _which_row(dataset: Dataset, target: str) -> Question:
-    """The first visit's outcome, or the mean of 0 and 1, is seldom what is meant."""
+def _which_row(dataset: Dataset, target: str, is_time: bool = False) -> Question:
+    """The first visit's outcome or time, or the mean of 0 and 1, is seldom what is meant."""
     from workbench.data.prepare.one_row import OneRow
 
     options = OneRow.parse(dataset.source.reading.one_row or "")
@@ -67,9 +85,11 @@ def _which_row(dataset: Dataset, target: str) -> Question:
         takes["max"] = "The highest"
     elif column.nunique() <= 2:
         takes["any"] = "Yes, if any row says so"
+    what, which = ("follow-up time", "goes with the outcome") if is_time else ("outcome", "counts")
+    others = f"first={name} or max={name}" if is_time else f"first={name}, max={name} or any={name}"
     return Question(
-        f"The outcome {name} is not the same in all of a patient's rows. Which counts? Add outcome={name} for the "
-        f"last, and with it first={name}, max={name} or any={name} for another ({options.name}).",
+        f"The {what} {name} is not the same in all of a patient's rows. Which {which}? Add outcome={name} for the "
+        f"last, and with it {others} for another ({options.name}).",
         [
             options.remedy(label, outcome=outcome, **{take: (*getattr(options, take), name)})
             for take, label in takes.items()
