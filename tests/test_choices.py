@@ -99,7 +99,10 @@ def test_every_field_is_a_keyword(verb, names):
 
 def test_every_field_is_a_documented_flag_with_a_title_of_its_own(cli):
     options = [*STUDY_OPTIONS.values(), *READING_OPTIONS.values()]
-    manual, printed = (PACKAGE.parent / "docs/command-line.md").read_text(encoding="utf-8"), cli("compare", "-h")[1]
+    manual, printed = (
+        (PACKAGE.parent / "docs/reference/commands.md").read_text(encoding="utf-8"),
+        cli("compare", "-h")[1],
+    )
     assert [
         each.flag for each in options if f"{each.flag} {each.metavar}" not in printed or f"`{each.flag}" not in manual
     ] == []

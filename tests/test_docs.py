@@ -8,17 +8,30 @@ from pathlib import Path
 import pytest
 
 import workbench as wb
+from docs import generate
 from workbench import registry
 from workbench.cli import COMMANDS
 from workbench.fitted import Fitted
 from workbench.registry import VIEWS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+LINKING = [*PAGES, ROOT / "CHANGELOG.md", ROOT / "datasets/README.md"]
 
 
 def text(page):
     return (ROOT / page).read_text(encoding="utf-8")
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def links(page):
+    """Each link's file, and its anchor."""
+    prose = re.sub(r"```.*?```|`[^`]*`", "", text(page), flags=re.S)
+    found = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose)
+    return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in found]
 
 
 def examples(page):
@@ -32,7 +45,7 @@ def own_kinds():
     Fitted.kinds.pop("example-shares", None)
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=name_of)
 def test_a_pages_examples_run(page, tmp_path, monkeypatch, cli, request):
     if page.name == "cnn.md":
         request.getfixturevalue("torch")
@@ -47,20 +60,30 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch, cli, request):
             assert status == 0, f"{command}: {err}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", LINKING, ids=name_of)
 def test_a_pages_links_lead_to_files_and_headings(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", text(page), flags=re.S)
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
-        target = page.parent / file if file else page
-        assert target.exists(), file
+    for target, anchor in links(page):
+        assert target.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", text(target), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
+def test_every_page_and_picture_is_linked_from_another():
+    linked = {target for page in PAGES for target, _ in links(page) if target != page}
+    assert [each for each in [*PAGES, *(ROOT / "docs").rglob("*.png")] if each.resolve() not in linked] == []
+
+
+def test_the_tables_of_options_are_those_of_the_declarations():
+    stale = [path.name for path, made in generate.pages().items() if text(path) != made]
+    assert stale == [], "run: python -m docs.generate"
+
+
 def test_every_command_and_view_is_documented():
-    page = text("docs/command-line.md")
-    assert [name for name in [*COMMANDS, *VIEWS] if not re.search(rf"[`\[]{name}\b", page)] == []
+    assert [
+        name for name in COMMANDS if not re.search(rf"^\| `{name}\b", text("docs/reference/commands.md"), re.M)
+    ] == []
+    assert [name for name in VIEWS if f"| `{name}` |" not in text("docs/reference/options.md")] == []
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -5,10 +5,13 @@ import os
 import sys
 from functools import cache
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from workbench.cli.console import prepare_streams
 from workbench.cli.process import Process, flush, with_room
+
+if TYPE_CHECKING:
+    import typer
 
 # Each is a function of that name in a module of that name. The modules import the library only when they run.
 COMMANDS = [
@@ -53,12 +56,31 @@ def _explain_compiling() -> None:
     on_compiling(lambda has_started: once() if has_started else None)
 
 
-def run(arguments: list[str]) -> int:
-    """Run one command, and give its exit status."""
+def program_of(names: list[str]) -> "typer.Typer":
+    """The program with only these commands, so that the others need not be imported."""
     import typer
 
-    from workbench import VERSION
     from workbench.cli.arguments import expand_groups
+
+    program = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    program.callback(help="Compare learners on a table of patients. With no command, it starts the app.")(lambda: None)
+    for name in names:
+        command = getattr(import_module(f"workbench.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            program.add_typer(command, name=name)
+        else:
+            program.command(name)(expand_groups(command))
+    return program
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command, and give its exit status."""
+    from workbench import VERSION
     from workbench.cli.printing import note
     from workbench.errors import WorkbenchError, explain
 
@@ -67,19 +89,7 @@ def run(arguments: list[str]) -> int:
         return 0
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "-h")):
         arguments = ["app", *arguments]
-    program = typer.Typer(
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["--help", "-h"]},
-    )
-    program.callback(help="Compare learners on a table of patients. With no command, it starts the app.")(lambda: None)
-    for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
-        command = getattr(import_module(f"workbench.cli.{name}"), name)
-        if isinstance(command, typer.Typer):
-            program.add_typer(command, name=name)
-        else:
-            program.command(name)(expand_groups(command))
+    program = program_of(arguments[:1] if arguments[0] in COMMANDS else COMMANDS)
     try:
         program(arguments, prog_name="workbench")
     except SystemExit as leaving:
