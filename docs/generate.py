@@ -19,9 +19,9 @@ REFERENCE = Path(__file__).parent / "reference"
 NOTICE = "<!-- Written by `python -m docs.generate`. Change the declarations, and not this page. -->"
 BOUNDS = {"gt": "over", "ge": "from", "lt": "under", "le": "up to"}
 OPTIONS_OPENING = """\
-Each of these is written as one line: its name, then `option=value` words, as in `svm kernel=linear C=1`. Lists have commas,
-and a value with spaces is quoted: `columns='serum insulin,glucose'`. An option that you set is obeyed. Where no default is
-shown, it is unset or chosen from the data. Weka's schemes and filters take [Weka's flags](weka.md)."""
+Each of these is written as one line: its name, then `option=value` words, as in `svm kernel=linear C=1`. Lists have
+commas, and a value with spaces is quoted: `columns='serum insulin,glucose'`. An option that you set is obeyed.
+Where no default is shown, it is unset or chosen from the data. Weka's schemes take [Weka's flags](weka.md)."""
 COMMANDS_OPENING = """\
 `workbench COMMAND --help` prints the same. A name in brackets is the keyword in Python, where that differs.
 See also [exit codes, outputs and JSON](command-line.md)."""
@@ -118,7 +118,7 @@ def usage(name: str, command: Any) -> str:
 
 
 def flag(option: Any) -> str:
-    value = option.metavar or "|".join(getattr(option.type, "choices", ()))
+    value = option.metavar or ("" if option.is_flag else "VALUE")
     typed = f"{'/'.join([*option.opts, *option.secondary_opts])} {value}".strip()
     is_keyword = option.name in STUDY_OPTIONS or option.name in READING_OPTIONS
     if is_keyword and option.opts[0] != f"--{option.name.replace('_', '-')}":
