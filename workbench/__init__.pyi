@@ -16,14 +16,14 @@ from workbench.api.maps import PatientMap as PatientMap
 from workbench.api.maps import map as map
 from workbench.api.models import TrainedModel as TrainedModel
 from workbench.api.models import open_model as open_model
-from workbench.api.models import train as train
-from workbench.api.models import train_from as train_from
 from workbench.api.preview import Preview as Preview
 from workbench.api.preview import preview as preview
 from workbench.api.studies import open_study as open_study
 from workbench.api.studies import run as run
 from workbench.api.tables import convert as convert
 from workbench.api.tables import load as load
+from workbench.api.training import train as train
+from workbench.api.training import train_from as train_from
 from workbench.api.validation import recalibrate as recalibrate
 from workbench.api.validation import validate as validate
 from workbench.data.dataset import Dataset as Dataset

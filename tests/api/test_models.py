@@ -8,7 +8,7 @@ import pytest
 
 import workbench as wb
 from tests.store.made_up import members
-from workbench.api import models
+from workbench.api import training
 from workbench.errors import WorkbenchError
 
 QUICK = {"folds": 3, "repeats": 1}
@@ -92,7 +92,7 @@ def test_a_rule_gives_the_saved_model_its_threshold(ward):
 
 def test_a_result_gives_its_scores_and_moved_threshold_without_a_second_validation(ward, monkeypatch):
     comparison = wb.compare(ward, learners=["majority", "logistic"], **QUICK).at_threshold(0.2)
-    monkeypatch.delattr(models, "run_plan")
+    monkeypatch.delattr(training, "run_plan")
     model = wb.train_from(comparison.result, ward, "logistic")
     assert model.threshold == 0.2 and "after seeing" in model.describe()
     assert model.scores()["value"][:-2].tolist() == comparison.scores().query("learner == 'logistic'")["value"].tolist()
@@ -116,7 +116,7 @@ def test_a_number_is_predicted_in_its_own_units():
 
 @pytest.mark.parametrize(("line", "name"), [("umap | svm", "umap"), ("umap | knn k=3/5", "umap")])
 def test_what_cannot_be_saved_is_refused_by_name_before_training(ward, monkeypatch, line, name):
-    monkeypatch.delattr(models, "run_plan")
+    monkeypatch.delattr(training, "run_plan")
     with pytest.raises(WorkbenchError, match=f"with {name} cannot be saved"):
         wb.train(ward, line)
 

@@ -9,7 +9,7 @@ import pytest
 from scipy.special import expit
 
 import workbench as wb
-from workbench.api.models import train_from
+from workbench.api.training import train_from
 from workbench.measures.measure import MEASURES
 from workbench.numerals import with_interval
 from workbench.report.layout import panels

@@ -10,8 +10,8 @@ from PIL import Image
 
 import workbench as wb
 from tests.pictures import blobs, class_folders, encoded, two_classes, write, zip_of
-from workbench.api.models import first_to_save, saveable_learners
 from workbench.api.tables import with_test
+from workbench.api.training import first_to_save, saveable_learners
 from workbench.data.images import limits
 from workbench.study import planning
 from workbench.study.planning import plan_for

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from workbench.api.comparison import Comparison
-from workbench.api.models import TrainedModel, fitted_model, saveable_learners
+from workbench.api.models import TrainedModel
+from workbench.api.training import fitted_model, saveable_learners
 from workbench.learners.linear import Regression
 from workbench.study.lines import split_line, without_name
 from workbench.study.plan import Candidate

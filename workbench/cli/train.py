@@ -26,10 +26,10 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Cross-validate one learner, fit it on all rows, and save the model."""
-    from workbench.api import models
+    from workbench.api import models, training
 
     check_outputs([(MODEL, out)], [file, test], overwrite, reports or ())
-    model = models.train(reading.load(file), learner, test=test, jobs=jobs, **table.fields(), **design.fields())
+    model = training.train(reading.load(file), learner, test=test, jobs=jobs, **table.fields(), **design.fields())
     with writing() as attempt:
         saved = ""
         with attempt():

@@ -8,7 +8,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from workbench import Result
-from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, first_to_save, open_model, saveable_learners, train_from
+from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, open_model
+from workbench.api.training import first_to_save, saveable_learners, train_from
 from workbench.api.unpenalised import train_unpenalised, unpenalised_twins
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
