@@ -26,7 +26,7 @@ FORMULA_HELP = [
 
 
 @dataclass(frozen=True, eq=False)
-class Preview:
+class PreparationPreview:
     """One table, as it is and as it would be."""
 
     before: Dataset

@@ -22,8 +22,8 @@ from workbench.report.model.wording import learner_title
 from workbench.store.new_patients import predicted_values
 from workbench.study.average_risk import OFF_ON_AVERAGE
 from workbench.study.cohort import Cohort
-from workbench.study.development import Development, Differences, Recalibration
-from workbench.study.following import check_new_follow_up
+from workbench.study.development import Development, Recalibration, ValidationChoices
+from workbench.study.follow_up_checks import check_new_follow_up
 from workbench.study.new_cohort import OTHER_ENDINGS, filter_column, known_labels, new_cohort, titles_for
 from workbench.study.overlap import UNCHECKED as UNCHECKED
 from workbench.study.overlap import known_runs, run_checksums, shared_with
@@ -83,7 +83,7 @@ def validate(
     given = {key: (each,) if isinstance(each, str) else tuple(each or ()) for key, each in lists.items()}
     merged = {str(own): str(name) for own, name in (merge or {}).items()}
     columns = {"target": target, "follow_up": follow_up, "follow_up_from": follow_up_from, "group": group}
-    asked = Differences.checked({**columns, "use": dict(use or {}), "merge": merged, **given}, "the validation")
+    asked = ValidationChoices.checked({**columns, "use": dict(use or {}), "merge": merged, **given}, "the validation")
     trained = opened.trained
     development = _development(trained, asked, opened.path)
     new = new_cohort(development, new_dataset(data, trained.reference, reading, asked.use))
@@ -195,7 +195,7 @@ def filtered_columns(model: TrainedModel) -> list[str]:
     return list(dict.fromkeys(filter_column(line, names) for line in model.trained.study.filters))
 
 
-def _development(trained: Trained, asked: Differences, path: str | None) -> Development:
+def _development(trained: Trained, asked: ValidationChoices, path: str | None) -> Development:
     account = trained.account
     return Development(
         name=trained.name,
@@ -230,7 +230,7 @@ def _overlap(trained: Trained, cohort: Cohort, table: Table | None) -> list[Find
             f"The model was developed on {source.name}, and the table given for that differs from it. "
             "Give that very file, or none."
         )
-    accepted = Differences(accept=(*trained.study.accept, "patients"))
+    accepted = ValidationChoices(accept=(*trained.study.accept, "patients"))
     try:
         developed = new_cohort(_development(trained, accepted, None), dataset).cohort
     except WorkbenchError:  # which is no fault of the new cohort

@@ -15,7 +15,7 @@ from workbench.data.follow_up import COMPETING
 from workbench.disk.archive import Format, Saved, reading, require, write_archive
 from workbench.store.model_file import check_development
 from workbench.store.plain import checked, flattened, revived
-from workbench.store.study_1 import from_format_1
+from workbench.store.study_format_1 import from_format_1
 from workbench.study.result import Result, Run
 from workbench.views.catalogue import report_views
 

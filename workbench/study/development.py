@@ -50,7 +50,7 @@ class Recalibration:
     created: str
 
 
-class Differences(Record):
+class ValidationChoices(Record):
     """What the analyst has said of a new cohort, where it is not to be taken as the development table was."""
 
     target: str | None = Field(None, description="The outcome's column, if it has another name here.")
@@ -89,5 +89,5 @@ class Development:
     design: str
     created: str
     recalibrations: tuple[Recalibration, ...]
-    asked: Differences
+    asked: ValidationChoices
     path: str | None = None

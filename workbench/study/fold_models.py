@@ -9,8 +9,8 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.learners.learner import Model
 from workbench.remembered import remembered
 from workbench.study.design import Fold
-from workbench.study.parts import restricted
 from workbench.study.plan import Plan
+from workbench.study.restricting import restricted
 from workbench.study.result import Result
 from workbench.threads import as_ready
 

@@ -39,7 +39,7 @@ from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
 from workbench.study.competing import doubting_endings, ending_columns, with_every_ending
 from workbench.study.derived_columns import derived_too_early
-from workbench.study.following import (
+from workbench.study.follow_up_checks import (
     check_like_times,
     check_new_follow_up,
     check_timing,

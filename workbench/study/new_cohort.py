@@ -25,7 +25,7 @@ from workbench.outcomes.number import NumberCoding
 from workbench.outcomes.outcome import FOLLOW_UP
 from workbench.study.cohort import Cohort, Exclusion
 from workbench.study.development import Development
-from workbench.study.following import check_timing, untimed
+from workbench.study.follow_up_checks import check_timing, untimed
 from workbench.study.gather import gather_without_outcome, outcome_column
 from workbench.study.inclusion import DroppedRows, include, table_mark
 from workbench.study.reference import Arrivals

@@ -19,7 +19,7 @@ from workbench.registry import PRESET_LEARNERS
 from workbench.steps.step import Step, check_step
 from workbench.study.cohort import Cohort
 from workbench.study.designs import External, GivenSplit, KFold
-from workbench.study.entering import check_values, entered
+from workbench.study.existing_scores import check_values, entered
 from workbench.study.gather import gather, gather_test
 from workbench.study.images import given_test_part
 from workbench.study.lines import LearnerChoice, as_candidate, as_line_if_one, parse_design, parse_step

@@ -13,7 +13,7 @@ from workbench.measures.auc import auc
 from workbench.measures.patients import FEWEST_SHOWN, patients, patients_of
 from workbench.study.cohort import Cohort
 from workbench.study.development import FOLLOWED, Development
-from workbench.study.following import in_other_units
+from workbench.study.follow_up_checks import in_other_units
 from workbench.study.inclusion import include
 from workbench.study.new_cohort import NewCohort
 from workbench.study.reference import HIGH, LOW, NEW_CODE, SHIFTED, UNREAD, UNSEEN

@@ -18,9 +18,9 @@ from workbench.steps.encode import Encoding
 from workbench.steps.step import Chain
 from workbench.study.design import Fold
 from workbench.study.fold_models import chosen_learners, fold_model, refitted_part, with_progress
-from workbench.study.parts import restricted
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
+from workbench.study.restricting import restricted
 from workbench.study.result import Result
 from workbench.study.winner import contenders, leader
 from workbench.views.kit.names import learner_in_sentence, row_noun

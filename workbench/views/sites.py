@@ -16,8 +16,8 @@ from workbench.measures.calibration import oe_ratio, slope
 from workbench.measures.estimate import ESTIMATE_COLUMNS, Estimate
 from workbench.measures.measure import Measure
 from workbench.measures.patients import FEWEST_SHOWN, patients
-from workbench.study.parts import restricted
 from workbench.study.report import ViewTable
+from workbench.study.restricting import restricted
 from workbench.study.result import Result
 from workbench.study.winner import leader
 from workbench.views.kit.blocks import Block, Figure, Table

@@ -15,9 +15,9 @@ from workbench.errors import WorkbenchError, listing
 from workbench.measures.calibration import intercept, oe_ratio, slope
 from workbench.measures.patients import FEWEST_SHOWN, Patients, patients
 from workbench.options import spell
-from workbench.study.parts import restricted
 from workbench.study.plan import Plan
 from workbench.study.report import ViewTable
+from workbench.study.restricting import restricted
 from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Table
 from workbench.views.kit.grouped import grouped_chart

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from workbench.api.codebooks import column_titles
-from workbench.api.preparing import Change, Preview
+from workbench.api.preparing import Change, PreparationPreview
 from workbench.api.setup import without_flags
 from workbench.ui.display import notice, say, table
 from workbench.ui.inputs import forget, was_pressed
@@ -31,7 +31,7 @@ def offer(space: Workspace, form: str, label: str, files: Mapping[str, bytes] | 
             preview = space.memo(
                 f"preview:{form}",
                 (before, reading, others),
-                lambda: Preview(before, opened(space, reading, others)),
+                lambda: PreparationPreview(before, opened(space, reading, others)),
             )
         for change in preview.changes:
             say(f"{change.method} {in_figures(change)}")
