@@ -45,9 +45,7 @@ class TableCodebook:
         return excel_bytes({"Codebook": self.table()})
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
-        source = self.dataset.source
-        inputs = [source.path, *(each.path for each in source.others)]
-        CODEBOOK.write(path, self.to_bytes(Path(path).suffix), inputs, overwrite)
+        CODEBOOK.write(path, self.to_bytes(Path(path).suffix), self.dataset.source.paths, overwrite)
 
     def texts(self, name: str) -> dict[str, str]:
         """A column's label, unit, values and role, as they are typed."""

@@ -79,10 +79,8 @@ class Experiment:
 
     def cautions(self) -> list[str]:
         """What may inflate a table's scores."""
-        found = [(name, each) for name, result in self.results.items() for each in result.findings]
-        return [
-            f"The scores on {name} may be inflated. {each.seen}" for name, each in found if each.level == "inflates"
-        ]
+        found = [(name, each) for name, result in self.results.items() for each in result.inflating]
+        return [f"The scores on {name} may be inflated. {each.seen}" for name, each in found]
 
     def report_bytes(
         self, ending: str, measure: str | None = None, baseline: str | None = None, **settings: Unpack[ReportSettings]

@@ -196,11 +196,10 @@ class TrainedModel:
 
     def in_words(self, predictions: pd.DataFrame) -> str:
         """The first row of `predict`'s table, in a few sentences."""
-        row = predictions.iloc[0]
+        row, trained = predictions.iloc[0], self.trained
         if pd.isna(row["predicted"]):
             return f"No prediction could be made: {row['flags']}."
-        cautions = (each.text for each in self.trained.findings if each.code == OFF_ON_AVERAGE)
-        trained = self.trained
+        cautions = (each.text for each in trained.findings if each.code == OFF_ON_AVERAGE)
         outcome = replace(trained.outcome, column=trained.titles.title(trained.outcome.column))
         return " ".join([outcome.prediction(row, self.threshold), *cautions])
 

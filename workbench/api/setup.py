@@ -248,7 +248,7 @@ def with_and_without(learners: Sequence[str], steps: Sequence[str]) -> list[str]
     for line in learners if steps else ():
         candidate, (unnamed, name) = parse_candidate(line), without_name(line)
         if not (candidate.is_score or candidate.learner.abilities.ignores_predictors):
-            after = " after the step" + "s" * (len(steps) > 1)
+            after = " after the steps" if steps[1:] else " after the step"
             behind.append(with_name(" | ".join([*steps, unnamed]), name and name[: LONGEST_NAME - len(after)] + after))
     return [*learners, *behind]
 

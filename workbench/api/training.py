@@ -29,7 +29,7 @@ from workbench.study.result import Result
 from workbench.study.row_numbers import without_identifiers
 from workbench.study.runner import Watcher, run_plan
 from workbench.study.separation import SEPARATION, separation_of
-from workbench.study.trained import MOVED, Trained
+from workbench.study.trained import FIXED, MOVED, Trained
 from workbench.study.winner import contenders
 from workbench.study.withholding import Withheld, secrets, withheld
 
@@ -114,7 +114,7 @@ def fitted_model(result: Result, cohort: Cohort, candidate: Candidate) -> Traine
     whole, cohort = cohort, given_to(cohort, candidate.columns)
     study, run = result.study.changed(ignore=cohort.study.ignore, reference=None), result.run(candidate.name)
     safe = withheld(cohort, Blanking.fitted(candidate.steps, cohort.sample, study.seed))
-    fit = refit(safe.cohort, replace(candidate, steps=tuple(map(safe.step_to_fit, candidate.steps))))
+    fit = refit(safe.cohort, safe.to_fit(candidate))
     reference = Reference.of(cohort.dataset, safe.cohort.sample.predictors, Blanking.of(fit.training.prepared()[0]))
     told, model = _retelling(candidate, safe), candidate.learner.examined(fit.model, fit.training).for_new_patients()
     if study.source.images and model.holds_patients():
@@ -194,12 +194,9 @@ def _threshold_basis(result: Result, candidate: Candidate) -> str:
     if result.moved_threshold is not None:
         return MOVED
     rule = result.study.rule
-    aims = {
-        "fixed": "which was fixed in advance",
-        "prevalence": "which was the "
-        + ("observed risk in the training data" if result.study.timing else "outcome's share of the training data"),
-        "youden": "which was chosen to maximise Youden's index",
-    }
-    if not rule.varies(candidate.learner):
-        return aims["fixed"]
-    return aims.get(rule.kind, f"which was chosen to reach a {rule.kind} of {100 * rule.value:g}%")
+    if not rule.varies(candidate.learner) or rule.kind == "fixed":
+        return FIXED
+    if rule.kind == "prevalence":
+        share = "observed risk in" if result.study.timing else "outcome's share of"
+        return f"which was the {share} the training data"
+    return f"which was chosen to {rule.aim}"

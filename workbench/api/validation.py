@@ -29,7 +29,7 @@ from workbench.study.overlap import UNCHECKED as UNCHECKED
 from workbench.study.overlap import known_runs, run_checksums, shared_with
 from workbench.study.recalibration import for_classes, for_number, recalibrated
 from workbench.study.threshold import Rule, default_rule
-from workbench.study.trained import Trained
+from workbench.study.trained import FIXED, Trained
 from workbench.study.validation import validation_plan, validation_result
 from workbench.study.validation_checks import (
     ENOUGH,
@@ -259,5 +259,5 @@ def _threshold(trained: Trained, cohort: Cohort, slope: float, intercept: float)
     if rule.kind == "prevalence" or (rule == Rule("fixed") and default_rule(cohort.sample) != rule):
         return replace(cohort.sample, weights=None).share(cohort.outcome.class_of(None)), OF_NEW_COHORT
     if rule.kind == "fixed":
-        return rule.value, "which was fixed in advance"
+        return rule.value, FIXED
     return float(expit(slope * logit(threshold) + intercept)), SAME_PATIENTS

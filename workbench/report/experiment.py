@@ -58,7 +58,7 @@ def experiment_document(
 
 def _warnings(named: Named) -> Iterator[Block]:
     for name, result in named.items():
-        if suspect := [finding.seen for finding in result.findings if finding.level == "inflates"]:
+        if suspect := [finding.seen for finding in result.inflating]:
             yield Paragraph(sentences(*suspect), f"The scores on {name} may be inflated.", "warning")
 
 

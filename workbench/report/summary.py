@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import isfinite
 from typing import TypeAlias
 
+from workbench.errors import Finding
 from workbench.measures.counts import confusion_counts
 from workbench.measures.estimate import Estimate
 from workbench.report.verdict import whole_answer
@@ -26,10 +27,7 @@ def summary(result: Result) -> dict[str, Json]:
         "horizon": result.study.horizon,
         "verdict": whole_answer(result),
         "winner": _winner(best) if best else None,
-        "findings": [
-            {"code": each.code, "level": each.level, "seen": each.seen, "done": each.done, "columns": [*each.columns]}
-            for each in result.findings
-        ],
+        "findings": list(map(finding_record, result.findings)),
         "learners": [_learner(result, run) for run in result.runs],
         "failures": [{"name": each.name, "reason": each.reason} for each in result.failures],
         "reference": reference.name if reference else None,
@@ -40,6 +38,10 @@ def summary(result: Result) -> dict[str, Json]:
             for each in paired(result, measure)
         ],
     }
+
+
+def finding_record(each: Finding) -> dict[str, Json]:
+    return {"code": each.code, "level": each.level, "seen": each.seen, "done": each.done, "columns": [*each.columns]}
 
 
 def _winner(best: Winner) -> dict[str, Json]:

@@ -71,8 +71,7 @@ def _cautions(named: dict[str, Result]) -> tuple[str, ...]:
     cautions = [
         f"The scores of '{name.partition('. ')[2]}' may be inflated. {finding.seen}"
         for name, result in named.items()
-        for finding in result.findings
-        if finding.level == "inflates"
+        for finding in result.inflating
     ]
     first, *others = named.values()
     if not all(_same_folds(first, other) for other in others):

@@ -98,8 +98,8 @@ def gather(dataset: Dataset, study: Study, reserved: Sequence[str] = (), asking:
     study = study.changed(target=target, task=task, **coding.decisions())
     y, follow_up = coding.observed(dataset, column, included.rows)
     findings += [*untimed(included, study, file), *checked_follow_up(dataset, study, follow_up), *lacking]
-    audited, reserved = study.changed(ignore=aside), (*reserved, *own.scores)
-    audited = audited.changed(ignore=tuple(dict.fromkeys([*aside, *ending_columns(coding)])))
+    reserved = (*reserved, *own.scores)
+    audited = study.changed(ignore=tuple(dict.fromkeys([*aside, *ending_columns(coding)])))
     cohort = _audited(dataset, audited, reserved, included, coding, y, findings, own == OwnColumns(), follow_up)
     cohort = own.added_to(replace(cohort, study=study))
     if target == CLASS and FOLDERS not in study.accept:

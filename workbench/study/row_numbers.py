@@ -44,10 +44,8 @@ def without_identifiers(cohort: Cohort, test: Dataset | None = None) -> Cohort:
         replace(each, remedy=None) if each.remedy and gone.intersection(each.remedy.without) else each
         for each in cohort.findings
     )
-    exclusions = having_scores(include(cohort.dataset, study, study.target), cohort.dataset, scores_of(cohort))[
-        0
-    ].exclusions
-    return replace(cohort, study=study, exclusions=exclusions, findings=findings)
+    included, _ = having_scores(include(cohort.dataset, study, study.target), cohort.dataset, scores_of(cohort))
+    return replace(cohort, study=study, exclusions=included.exclusions, findings=findings)
 
 
 def with_stand_ins(predictors: Predictors, dataset: Dataset, study: Study) -> Predictors:

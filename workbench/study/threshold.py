@@ -33,14 +33,18 @@ class Rule:
             return True
         return self.kind != "fixed" and not (self.kind == "prevalence" and learner.abilities.cuts_at_half)
 
+    @property
+    def aim(self) -> str:
+        """Of a rule that searches for its threshold."""
+        return "maximise Youden's index" if self.kind == "youden" else f"reach a {self.kind} of {100 * self.value:g}%"
+
     def describe(self, prevalence: str = Outcome.prevalence) -> str:
         if self.kind == "fixed":
             return f"A patient was called positive from a predicted risk of {self.value:.4g}, fixed in advance."
         if self.kind == "prevalence":
             return f"A patient was called positive from a predicted risk equal to {prevalence}."
-        aim = "maximise Youden's index" if self.kind == "youden" else f"reach a {self.kind} of {100 * self.value:g}%"
         return (
-            f"The threshold was chosen to {aim}, for each learner and inside each training set, on predictions from "
+            f"The threshold was chosen to {self.aim}, for each learner and inside each training set, on predictions from "
             "an inner cross-validation."
         )
 

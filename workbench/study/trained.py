@@ -20,6 +20,7 @@ from workbench.study.reference import Reference
 from workbench.study.result import Result
 from workbench.study.study import Study
 
+FIXED = "which was fixed in advance"
 MOVED = "which was chosen after seeing the held-out results"
 SCORE_COLUMNS = ["measure", "value", "low", "high"]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -16,6 +16,7 @@ from workbench.errors import Finding, WorkbenchError, counted, listing
 from workbench.steps.missing import Blanking, Missing
 from workbench.steps.step import Step
 from workbench.study.cohort import Cohort
+from workbench.study.plan import Candidate
 
 WITHHELD = "(withheld)"
 NO_NUMBER = "inf"  # no cell holds it
@@ -29,9 +30,10 @@ class Withheld:
     cohort: Cohort
     findings: tuple[Finding, ...]
 
-    def step_to_fit(self, step: Step) -> Step:
+    def to_fit(self, candidate: Candidate) -> Candidate:
         """A fitted step keeps the numbers that it was given, but not the labels."""
-        return self._step(step, NO_NUMBER, self.whole.identifiers)
+        steps = (self._step(step, NO_NUMBER, self.whole.identifiers) for step in candidate.steps)
+        return replace(candidate, steps=tuple(steps))
 
     def step_to_tell(self, step: Step) -> Step:
         return self._step(step, WITHHELD, self.whole.roles)

@@ -13,7 +13,7 @@ from workbench.study.design import Fold
 from workbench.study.fold_models import chosen_learners, fold_model, with_progress
 from workbench.study.report import ViewTable
 from workbench.study.result import Result
-from workbench.views.kit.levels import FEW_VALUES, MOST_LEVELS, commonest, round_quantiles, value_text
+from workbench.views.kit.levels import FEW_VALUES, MOST_LEVELS, commonest, level_name, round_quantiles
 from workbench.views.kit.names import (
     class_called,
     column_in_sentence,
@@ -74,7 +74,7 @@ class Dependence(ResultView):
             with_progress(curve, list(product(names, folds)), on.jobs, on.progress), (len(names), len(folds), -1)
         )
         kind = "category" if column.labels is not None else "date" if column.date else "number"
-        levels = [column.labels[int(value)] if column.labels else value_text(value, column, 12) for value in grid]
+        levels = [level_name(value, column) for value in grid]
         found = (
             (name, predictor, kind, value, level, outcome, means.mean(), means.min(), means.max())
             for name, of_learner in zip(names, curves, strict=True)

@@ -19,7 +19,7 @@ from workbench.study.runner import run_plan
 from workbench.views.kit.blocks import Block, Figure, Paragraph, Table
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.tables import learner_rows
-from workbench.views.kit.wording import sentences
+from workbench.views.kit.wording import INTERVALS, sentences
 from workbench.views.result_view import FIRST_SCREEN, ResultView, Subject
 from workbench.weka.figures import figures
 
@@ -104,7 +104,7 @@ class Published(ResultView):
             figures = with_interval(honest, low, high, known), f"{with_interval(inflated, nan, nan, known)} (inflated)"
             cells.append([learner, known.title if known else WEKAS[key], *figures])
         pooled = "Weka's figures are those of its text: pooled over the folds, and with any weights."
-        notes = ("95% intervals are in brackets.", *([pooled] if table["measure"].isin(WEKAS).any() else ()))
+        notes = (INTERVALS, *([pooled] if table["measure"].isin(WEKAS).any() else ()))
         return Printed(pd.DataFrame(cells, columns=["Learner", "Measure", HONEST, INFLATED]), notes)
 
     def chart(self, table: pd.DataFrame) -> "Chart":

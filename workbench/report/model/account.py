@@ -17,7 +17,7 @@ from workbench.study.result import Result, Run
 from workbench.study.trained import SCORE_COLUMNS
 from workbench.threads import one_blas_thread
 from workbench.views.dependence import value_grid
-from workbench.views.kit.levels import value_text
+from workbench.views.kit.levels import level_name
 from workbench.views.kit.profile import profile
 
 ROWS, MOST_TRIED, MOST_DRAWN, MOST_CLASSES = 200, 24, 12, 5
@@ -68,7 +68,7 @@ def dependence(cohort: Cohort, recorded: Predictors, model: Model) -> pd.DataFra
             column.name,
             "category" if column.labels else "date" if column.date else "number",
             value,
-            column.labels[int(value)] if column.labels else value_text(value, column, 12),
+            level_name(value, column),
             cohort.labels[output] if cohort.labels else "",
             mean,
         )

@@ -20,7 +20,7 @@ from workbench.report.references import citing
 from workbench.report.sections import follow_up
 from workbench.report.sections.data import LEVELS, as_criterion
 from workbench.report.sections.provenance import NOT_A_DEVICE
-from workbench.report.summary import Json
+from workbench.report.summary import Json, finding_record
 from workbench.study.report import APPENDIX, Report
 from workbench.study.trained import Trained
 from workbench.views.development import AT_THRESHOLD, SHOWN
@@ -259,10 +259,7 @@ def model_summary(trained: Trained) -> dict[str, Json]:
             {"table": each.study.source.name, "rows": each.rows, "intercepts": [*each.intercepts], "slope": each.slope}
             for each in trained.recalibrations
         ],
-        "findings": [
-            {"code": each.code, "level": each.level, "seen": each.seen, "done": each.done, "columns": [*each.columns]}
-            for each in trained.findings
-        ],
+        "findings": list(map(finding_record, trained.findings)),
         "methods": [f"{heading}. {text}" for heading, text in methods_paragraphs(trained)],
     }
 

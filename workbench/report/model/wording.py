@@ -10,7 +10,7 @@ from workbench.study.development import Recalibration
 from workbench.study.refitting import candidate_of
 from workbench.study.trained import Trained
 from workbench.views.kit.names import class_called, outcome_in_sentence
-from workbench.views.kit.wording import quoted, sentences
+from workbench.views.kit.wording import merges_in_words, quoted, sentences
 
 CLASSES_NAMED = 8
 FEWEST_BEYOND = 2 * FEWEST_SHOWN  # twice, since the number beyond a cut-off is known only from its share of the rows
@@ -39,10 +39,7 @@ def predicts(trained: Trained) -> str:
 
 def outcome_coding(trained: Trained) -> str:
     study = trained.study
-    merged: dict[str, list[str]] = {}
-    for old, new in study.merge.items():
-        merged.setdefault(new, []).append(old)
-    recoded = listing(f"{listing(quoted(old))} as '{new}'" for new, old in merged.items())
+    recoded = merges_in_words(study.merge)
     cut = "" if study.cut is None else f", cut at {study.cut:g}"
     return sentences(f"The outcome was {outcome_in_sentence(trained)}{cut}", recoded and f"It counted {recoded}")
 

@@ -33,7 +33,7 @@ from workbench.views.kit.wording import (
     grouping,
     included_counts,
     listed_predictors,
-    quoted,
+    merges_in_words,
     scored_counts,
     scored_rows,
     sentences,
@@ -92,11 +92,8 @@ def outcome(result: Result) -> str:
         is_shown = patients(result.held_out).count >= 2 * FEWEST_SHOWN
         return sentences(f"The outcome was {outcome_in_sentence(result)}", spread if is_shown else "")
     cut = "" if study.cut is None else f", cut at {study.cut:g}"
-    merged: dict[str, list[str]] = {}
-    for old, new in study.merge.items():
-        merged.setdefault(new, []).append(old)
     event = "" if study.positive is None else class_called(result, study.positive)
-    recoded = listing(f"{listing(quoted(old))} as '{new}'" for new, old in merged.items())
+    recoded = merges_in_words(study.merge)
     if study.timing:
         return sentences(
             f"The outcome was {event}"

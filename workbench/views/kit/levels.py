@@ -73,6 +73,11 @@ def value_text(value: float, column: Column, digits: int = 3) -> str:
     return str(np.datetime64(int(np.floor(value)), "D")) if column.date else plain(value, digits)
 
 
+def level_name(value: float, column: Column) -> str:
+    """A category's label, or a number or a date in full."""
+    return column.labels[int(value)] if column.labels else value_text(value, column, 12)
+
+
 def hidden(counts: np.ndarray, small: np.ndarray, worth: np.ndarray | None = None) -> np.ndarray:
     """Which of some counts with a known total to hide: the small ones, and enough others that none can be worked out.
 

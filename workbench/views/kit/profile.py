@@ -16,7 +16,7 @@ from workbench.study.cohort import Cohort
 from workbench.study.development import FIGURES, FOLLOWED, KEYS, QUARTILES
 from workbench.study.study import Study
 from workbench.views.kit.blocks import INDENT, Table
-from workbench.views.kit.levels import POOLED, Levels, categories, hidden, value_text
+from workbench.views.kit.levels import POOLED, Levels, categories, hidden, level_name, value_text
 from workbench.views.kit.names import yes_or_no
 from workbench.views.kit.printed import Printed
 from workbench.views.kit.wording import sentences
@@ -138,7 +138,7 @@ def _among(values: np.ndarray, column: Column, names: list[str], people: Patient
     named = dict.fromkeys([*names, *(own.names if own else ())])
     names = [*(name for name in named if name not in (OTHER, MISSING)), OTHER, MISSING]
     codes, distinct = pd.factorize(values)
-    texts = [column.labels[int(each)] if column.labels else value_text(each, column, 12) for each in distinct]
+    texts = [level_name(each, column) for each in distinct]
     places = [names.index(text if text in names else OTHER) for text in texts]
     return Levels(np.array([*places, len(names) - 1])[codes], tuple(names))
 

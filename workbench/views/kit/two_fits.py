@@ -1,7 +1,7 @@
 """A learner fitted on all rows twice: as they stand for the analyst's screen, and as a saved study may hold them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from workbench.steps.missing import Blanking
@@ -29,5 +29,5 @@ def two_fits(on: Subject, learner: str, look: Callable[[Refit], Seen]) -> TwoFit
     safe = withheld(cohort, Blanking.fitted(candidate.steps, cohort.sample, cohort.study.seed))
     if not safe.findings:
         return TwoFits(whole, whole)
-    fit = refit(safe.cohort, replace(candidate, steps=tuple(map(safe.step_to_fit, candidate.steps))))
+    fit = refit(safe.cohort, safe.to_fit(candidate))
     return TwoFits(whole, look(fit), (*(finding.text for finding in safe.findings), DIFFERS))

@@ -1,7 +1,7 @@
 """The facts of a Result as phrases, for the sections that repeat them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -185,6 +185,14 @@ def filters_in_words(filters: Iterable[str]) -> tuple[list[str], list[str]]:
         else:
             conditions.append(line.strip())
     return conditions, [f"{counted(count, 'row')} {which}" for which, count in dropped.items() if count]
+
+
+def merges_in_words(merge: Mapping[str, str]) -> str:
+    """Such as `'mild' and 'severe' as 'ill'`."""
+    merged: dict[str, list[str]] = {}
+    for old, new in merge.items():
+        merged.setdefault(new, []).append(old)
+    return listing(f"{listing(quoted(old))} as '{new}'" for new, old in merged.items())
 
 
 def step_in_words(line: str) -> tuple[str, str]:
