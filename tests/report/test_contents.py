@@ -268,7 +268,7 @@ def test_several_tables_are_reported_side_by_side(result, ending, read_back):
 
 
 def test_several_tables_are_compared_on_the_measure_and_against_the_baseline_asked_for(read_back):
-    results = [wb.compare(patients(seed=seed), **QUICK | {"learners": ["logistic", "tree"]}).result for seed in (3, 4)]
+    results = {f"table {seed}": compared(patients(seed=seed), learners=["logistic", "tree"]) for seed in (3, 4)}
     content = experiment_bytes(results, ".xlsx", measure="accuracy", baseline="tree")
     text = read_back(content, ".xlsx")
     assert "By accuracy, Logistic regression and Decision tree had the best mean rank" in text

@@ -30,7 +30,7 @@ def test_ranks_and_friedmans_test_match_scipy(results):
 
 
 def test_a_lower_error_is_the_better_one():
-    table = experiment([invented(shares=(), skills={"linear": 0.4, "svm": 2})])
+    table = experiment({"ward": invented(shares=(), skills={"linear": 0.4, "svm": 2})})
     assert table[["rank", "standing"]].to_numpy().tolist() == [[2, ""], [1, "better"]]
 
 
@@ -42,14 +42,14 @@ def test_a_table_on_which_a_learner_failed_is_not_ranked(results):
     assert any("No memory" in note for note in printed.notes)
 
 
-def test_tables_of_one_name_are_told_apart_and_mixed_outcomes_refused():
-    assert experiment([invented(), invented(seed=1)])["dataset"].unique().tolist() == ["ward.csv", "ward.csv (2)"]
+def test_mixed_outcomes_are_refused():
     with pytest.raises(WorkbenchError, match="one kind at a time"):
-        experiment([invented(), invented(shares=())])
+        experiment({"classes": invented(), "number": invented(shares=())})
 
 
 def test_the_majority_baseline_is_scored_but_in_no_test_or_rank():
-    results = [invented(800, skills={"majority": 0, "svm": 1.5, "logistic": 0.3}, seed=seed) for seed in range(2)]
+    skills = {"majority": 0, "svm": 1.5, "logistic": 0.3}
+    results = {f"table {seed}": invented(800, skills=skills, seed=seed) for seed in range(2)}
     table = experiment(results).set_index("learner")
     assert table.loc["majority", "value"].tolist() == [0.5, 0.5]
     assert table.loc["majority", ["p", "rank"]].isna().all(axis=None)

@@ -1,7 +1,7 @@
 """The report of the same learners on several tables."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from workbench import numerals
 from workbench.errors import counted, listing
@@ -18,22 +18,17 @@ from workbench.report.statistics import statistical_methods
 from workbench.report.verdict import verdict
 from workbench.study.experiment import Results, experiment, friedman, ranking, rivals
 from workbench.study.report import APPENDIX, SECTIONS, Report
-from workbench.study.result import Result
 from workbench.views.kit.blocks import Block, Paragraph, Table
 from workbench.views.kit.grouped import grouped
 from workbench.views.kit.names import outcome_called, users_names
 from workbench.views.kit.wording import listed_predictors, sentences
-
-Named = Mapping[str, Result]
 
 
 def experiment_document(
     results: Results, report: Report | None = None, key: str | None = None, baseline: str | None = None
 ) -> Document:
     report = report or Report()
-    given = list(results.values() if isinstance(results, Mapping) else results)
-    names = experiment(results, key)["dataset"].unique()
-    named = dict(zip(names, (publishable(each).titled for each in given), strict=True))
+    given, named = results.values(), {name: publishable(each).titled for name, each in results.items()}
     baseline = next((run.called for each in given for run in each.runs if run.name == baseline), baseline)
     long = experiment(named, key, baseline)
     key = str(long["measure"].iloc[0])
@@ -56,13 +51,13 @@ def experiment_document(
     return finished(document, report, [*named, *(name for result in given for name in users_names(result))])
 
 
-def _warnings(named: Named) -> Iterator[Block]:
+def _warnings(named: Results) -> Iterator[Block]:
     for name, result in named.items():
         if suspect := [finding.seen for finding in result.inflating]:
             yield Paragraph(sentences(*suspect), f"The scores on {name} may be inflated.", "warning")
 
 
-def _answer(named: Named, key: str) -> Iterator[Block]:
+def _answer(named: Results, key: str) -> Iterator[Block]:
     ranked = ranking(named, key).dropna(subset="mean_rank")
     if len(ranked) > 1:
         best, p = ranked["mean_rank"].iloc[0], friedman(experiment(named, key))
@@ -78,7 +73,7 @@ def _answer(named: Named, key: str) -> Iterator[Block]:
         yield Paragraph(verdict(result), f"{name}.")
 
 
-def _data(named: Named) -> Iterator[Block]:
+def _data(named: Results) -> Iterator[Block]:
     header = ["Table", "Outcome", "Positive class", "Records", "Excluded", "Classes", "Predictors"]
     records = []
     for name, result in named.items():
@@ -97,13 +92,13 @@ def _data(named: Named) -> Iterator[Block]:
         yield Paragraph(listed_predictors(result), f"Predictors of {name}.", "small")
 
 
-def _findings(named: Named) -> Iterator[Block]:
+def _findings(named: Results) -> Iterator[Block]:
     for name, result in named.items():
         if result.findings:
             yield findings_table(result, f"What the automatic checks of {name} found.")
 
 
-def _methods(named: Named) -> Iterator[Block]:
+def _methods(named: Results) -> Iterator[Block]:
     """What holds for all the tables is said once, and the rest with the tables that it holds for."""
     topics: dict[str, dict[str, list[str]]] = {}
     for name, result in named.items():
@@ -126,7 +121,7 @@ def _methods(named: Named) -> Iterator[Block]:
         yield Paragraph(" ".join([*common, *rest]), f"{topic}.")
 
 
-def _scores(named: Named, key: str, baseline: str | None) -> Iterator[Block]:
+def _scores(named: Results, key: str, baseline: str | None) -> Iterator[Block]:
     long, printed, ranked = (
         experiment(named, key, baseline),
         experiment_table(named, key, baseline),
@@ -145,7 +140,7 @@ def _scores(named: Named, key: str, baseline: str | None) -> Iterator[Block]:
     )
 
 
-def _provenance(named: Named) -> Iterator[Block]:
+def _provenance(named: Results) -> Iterator[Block]:
     records = [
         [name, result.study.source.sha256, result.study.design, result.study.seed] for name, result in named.items()
     ]

@@ -1,6 +1,6 @@
 """A report as the bytes of a file. Each format's libraries load only when it is asked for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import PurePath
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -48,7 +48,7 @@ def report_bytes(result: "Result", ending: str) -> bytes:
 
 
 def experiment_bytes(
-    results: "Sequence[Result] | Mapping[str, Result]",
+    results: Mapping[str, "Result"],
     ending: str,
     report: "Report | None" = None,
     measure: str | None = None,

@@ -14,7 +14,7 @@ from workbench.measures.measure import Measure
 from workbench.study.differences import Difference, paired
 from workbench.study.result import Result, Run
 
-Results = Mapping[str, Result] | Sequence[Result]
+Results = Mapping[str, Result]  # by the table's name
 OPPOSITE = {"better": "worse", "worse": "better"}
 
 
@@ -24,13 +24,13 @@ def experiment(results: Results, key: str | None = None, baseline: str | None = 
     `standing` is better, worse or tie against the baseline (by default the first of the `rivals`), by the test and the
     corrected p of `differences`. It is empty where there is no test. Only the rivals are ranked.
     """
-    named, shown = _settled(results, key)
-    learners, contenders = _learners(named), rivals(named)
+    shown = _measure(results, key)
+    learners, contenders = _learners(results), rivals(results)
     baseline = baseline or contenders[0]
     if baseline not in learners:
         raise unknown("learner called", baseline, learners)
     rows = []
-    for dataset, result in named.items():
+    for dataset, result in results.items():
         found = {run.name: shown.estimate(result.scored(run)) for run in result.runs}
         found |= {each.name: Estimate(reason=f"Failed: {each.reason}") for each in result.failures}
         blind = next((run for run in result.runs if run.name == baseline and run.ignores_predictors), None)
@@ -49,10 +49,12 @@ def experiment(results: Results, key: str | None = None, baseline: str | None = 
 
 def ranking(results: Results, key: str | None = None) -> pd.DataFrame:
     """A row a rival, best first: learner, mean_rank, and its wins, ties and losses against all the others."""
-    named, shown = _settled(results, key)
-    ranks = _ranks(experiment(named, shown.key)).reindex(columns=rivals(named))
+    shown = _measure(results, key)
+    ranks = _ranks(experiment(results, shown.key)).reindex(columns=rivals(results))
     tally = Counter(
-        (name, standing) for result in named.values() for (name, _), (_, standing) in _standings(result, shown).items()
+        (name, standing)
+        for result in results.values()
+        for (name, _), (_, standing) in _standings(result, shown).items()
     )
     table = pd.DataFrame({"learner": ranks.columns, "mean_rank": ranks.mean().to_numpy()})
     for column, standing in (("wins", "better"), ("ties", "tie"), ("losses", "worse")):
@@ -60,7 +62,7 @@ def ranking(results: Results, key: str | None = None) -> pd.DataFrame:
     return table.sort_values("mean_rank", kind="stable", ignore_index=True)
 
 
-def rivals(results: Mapping[str, Result]) -> list[str]:
+def rivals(results: Results) -> list[str]:
     """The learners that use the predictors, unless none does."""
     blind = {run.name for result in results.values() for run in result.runs if run.ignores_predictors}
     return [name for name in _learners(results) if name not in blind] or _learners(results)
@@ -78,13 +80,8 @@ def _ranks(long: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _settled(results: Results, key: str | None) -> tuple[Mapping[str, Result], Measure]:
-    """Each Result under a name of its own, and a measure that has a test in all of them."""
-    if not isinstance(results, Mapping):
-        names = [result.study.source.name for result in results]
-        turns = [names[: index + 1].count(name) for index, name in enumerate(names)]
-        named = zip(names, turns, results, strict=True)
-        results = {name if turn == 1 else f"{name} ({turn})": result for name, turn, result in named}
+def _measure(results: Results, key: str | None) -> Measure:
+    """The one that is asked for, or else the first that has a test on every table."""
     if not results:
         raise WorkbenchError("There are no results to set side by side.")
     common = {each.key: each for each in shared_measures(list(results.values()))}
@@ -92,10 +89,10 @@ def _settled(results: Results, key: str | None) -> tuple[Mapping[str, Result], M
         raise WorkbenchError("Some of these outcomes are classes and some are numbers. Compare one kind at a time.")
     if key is not None and key not in common:
         raise unknown("measure that all these tables can be tested on called", key, common)
-    return results, common[key or next(iter(common))]
+    return common[key or next(iter(common))]
 
 
-def _learners(results: Mapping[str, Result]) -> list[str]:
+def _learners(results: Results) -> list[str]:
     names = (
         name
         for each in results.values()
