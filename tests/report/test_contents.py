@@ -21,6 +21,7 @@ from workbench.study.report import SECTIONS, Report
 from workbench.study.result import Failure
 from workbench.views.kit.blocks import Figure, Paragraph
 
+ROW_FILTERS, NAIVE_BAYES = "weka.filters.supervised.instance", "weka.classifiers.bayes.NaiveBayes"
 QUICK = {"learners": ["logistic", "majority"], "folds": 4, "repeats": 1}
 ESSENTIALS = {"roc", "calibration", "decision", "risks"}
 
@@ -193,6 +194,21 @@ def test_the_methods_state_the_design_the_steps_the_missing_values_and_the_seed(
     for expected in ("4-fold", "selected afresh", "had missing values", "Logistic regression", "seed was 41"):
         assert expected in text
     assert "rebalanced in the training data" in said(result, sections=("tripod",))
+
+
+@pytest.mark.parametrize(
+    ("learner", "steps", "rebalances"),
+    [
+        ("logistic", [f"{ROW_FILTERS}.SMOTE"], True),
+        ("logistic", [f"{ROW_FILTERS}.Resample -B 1"], True),
+        ("logistic", [f"{ROW_FILTERS}.Resample -B 0"], False),
+        (f"{ROW_FILTERS}.SpreadSubsample -M 1 | logistic", [], True),
+        (f"weka.classifiers.meta.FilteredClassifier -F {ROW_FILTERS}.ClassBalancer -W {NAIVE_BAYES}", [], True),
+    ],
+)
+def test_the_checklist_knows_which_of_wekas_filters_rebalance(learner, steps, rebalances):
+    result = compared(patients(), learners=learner, steps=steps)
+    assert ("rebalanced in the training data" in said(result, sections=("tripod",))) == rebalances
 
 
 def test_twenty_classes_get_whole_matrices_and_figures_for_the_classes_asked_for():

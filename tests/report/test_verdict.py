@@ -48,6 +48,11 @@ def test_every_kind_of_result_has_a_short_verdict_a_table_methods_and_strict_jso
     assert [each["name"] for each in stated["learners"]] == [run.name for run in result.runs]
 
 
+def test_an_and_in_a_learners_name_stays_an_and():
+    text = verdict(invented(skills={"age and sex": 1.2, "pulse and age": 1.2, "sex and pulse": 1.2}))
+    assert re.search(r"cannot tell \w+ and \w+ from \w+ and \w+ or \w+ and \w+ \(", text)
+
+
 def test_the_verdict_names_whom_the_best_beats_and_whom_it_does_not():
     text = verdict(invented(400, skills={"svm": 1.32, "mlp": 1.3, "logistic": 0.4, "majority": 0}))
     assert re.search(

@@ -191,8 +191,9 @@ def _handicap(result: Result, runs: list[Run]) -> str:
 def _names(runs: list[Run], word: str = "and") -> str:
     if len(runs) > NAMES_LISTED:  # the plain regression is the one that a reader looks for
         runs = sorted(runs, key=lambda run: not run.family.endswith(REGRESSIONS))
-    *others, last = listing(map(learner_in_sentence, runs), NAMES_LISTED).rsplit(" and ", len(runs) > 1)
-    return f" {word} ".join([*others, last])
+        return f" {word} ".join(listing(map(learner_in_sentence, runs), NAMES_LISTED).rsplit(" and ", 1))
+    *others, last = map(learner_in_sentence, runs)  # a name may itself hold an "and"
+    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def _gap(difference: Difference, measure: Measure, best: Run, rival: Run) -> str:

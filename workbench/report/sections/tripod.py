@@ -83,6 +83,7 @@ ITEMS = {
     },
 }
 AUTHORS = "For the author to write."
+SHIFTED = "follow the new shares of the classes"  # as each of Weka's filters that rebalances says of the risks
 
 
 def tripod(result: Result, document: Document) -> Iterator[Block]:
@@ -196,5 +197,7 @@ def _imbalance(result: Result) -> tuple[str, str]:
     balancing = dict.fromkeys(line.strip() for line in lines if line.split()[:1] == ["balance"])
     if balancing:
         return f"Classes were rebalanced in the training data, by {listing(quoted(balancing))}", "why"
+    if any(SHIFTED in text for text in (*result.methods, *(run.methods for run in result.runs))):
+        return "Classes were rebalanced in the training data, by a filter that the methods describe", "why"
     said = "No step of this analysis rebalanced the classes. The methods name any learner that weights them"
     return said, "anything of the kind that was done to the data before"
