@@ -44,8 +44,8 @@ class Rule:
         if self.kind == "prevalence":
             return f"A patient was called positive from a predicted risk equal to {prevalence}."
         return (
-            f"The threshold was chosen to {self.aim}, for each learner and inside each training set, on predictions from "
-            "an inner cross-validation."
+            f"The threshold was chosen to {self.aim}, for each learner and inside each training set, on predictions "
+            "from an inner cross-validation."
         )
 
 
