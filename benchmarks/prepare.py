@@ -9,7 +9,8 @@ import pandas as pd
 from timing import SCRATCH, seconds, show
 
 import workbench as wb
-from workbench.data.prepare.join import Join, join_tables
+from workbench.data.prepare.join import join_tables
+from workbench.data.prepare.join_options import Join
 
 PATIENTS, ROWS = 100_000, 5_000_000
 TESTS = {f"test{at}": 10.0 * (at + 1) for at in range(20)}

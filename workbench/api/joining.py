@@ -12,8 +12,8 @@ from workbench.data.dataset import Dataset
 from workbench.data.prepare.as_trained import join_as_trained
 from workbench.data.prepare.dictionary import read_dictionary
 from workbench.data.prepare.entries import Entries
-from workbench.data.prepare.join import Join as Join
-from workbench.data.prepare.join import likely_keys
+from workbench.data.prepare.join_options import Join as Join
+from workbench.data.prepare.key_matching import likely_keys
 from workbench.data.prepare.keys import LOOSENINGS as LOOSENINGS
 from workbench.data.prepare.keys import Key
 from workbench.data.prepare.long_tables import LongForm, long_form, test_names

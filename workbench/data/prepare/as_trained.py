@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from workbench.data.dataset import Dataset, Reading
-from workbench.data.prepare.join import Join
+from workbench.data.prepare.join_options import Join
 from workbench.data.prepare.one_row import OneRow
 from workbench.data.prepare.other_files import file_and_options, with_file
 from workbench.data.prepare.preparation import AS_TRAINED

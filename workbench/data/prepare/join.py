@@ -1,95 +1,29 @@
 """Adding the columns of another file or sheet. The table keeps its rows: none is lost, and none is multiplied."""
 
-import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, product
-from pathlib import PurePath
-from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PrivateAttr
 
-from workbench.choices import PREPARING, READING_OPTIONS
-from workbench.data.audit.names import names_identifier, names_later_event
-from workbench.data.dataset import Change, Dataset, Reading
+from workbench.data.audit.names import names_later_event
+from workbench.data.dataset import Change, Dataset
 from workbench.data.prepare.entries import Entries
-from workbench.data.prepare.keys import LOOSENINGS, Key, first_rows, numbered, paired, present
+from workbench.data.prepare.join_options import Join
+from workbench.data.prepare.key_matching import match_keys
+from workbench.data.prepare.keys import first_rows, paired, present
 from workbench.data.prepare.long_tables import LOST_CELLS, test_names
 from workbench.data.prepare.one_row import likely_order
-from workbench.data.prepare.other_files import Files, file_and_options, with_file
+from workbench.data.prepare.other_files import Files
 from workbench.data.prepare.pieces import Piece, with_pieces
 from workbench.data.prepare.redcap_layout import Layout, folding_line
 from workbench.data.prepare.redcap_rows import folded
 from workbench.data.prepare.reduction import Reduction, unused_name
-from workbench.data.prepare.taking import NONE, OF_ROWS, TAKES, Folding
+from workbench.data.prepare.taking import NONE, OF_ROWS, TAKES
 from workbench.data.prepare.window import Times, date_columns, later_rows, up_to
-from workbench.data.read import check_kinds
-from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted, listing
-from workbench.options import settings, split_list
+from workbench.errors import Finding, WorkbenchError, counted, listing
 
 MOST_PAIRS = 100_000_000
-KEYS_TRIED, KEYS_OFFERED = 12, 3
-READ_WITH = [name for name in READING_OPTIONS if name not in (*PREPARING, "kinds")]
-
-
-class Join(Folding):
-    """Besides these, a line takes the options for reading a file, such as `sheet=Labs` and `type=ward=category`."""
-
-    name: ClassVar[str] = "--join"
-    option: ClassVar[str] = "join"
-    title: ClassVar[str] = "Join"
-
-    key: tuple[str, ...] = Field((), description="What the other file calls the key, if not the same.")
-    loose: tuple[Literal["zeros", "case"], ...] = Field((), description="What keys may differ in, and still match.")
-    columns: tuple[str, ...] = Field((), description="The columns or tests to add. By default, all.")
-    called: str | None = Field(None, description="What stands for the file in a new column's name, as in age_labs.")
-
-    _file: str = PrivateAttr("")
-    _reading: Reading = PrivateAttr(default_factory=Reading)
-    _line: str = PrivateAttr("")
-
-    @classmethod
-    def parse(cls, line: str) -> Self:
-        file, options = file_and_options(line)
-        words = {key.casefold().replace("-", "_"): text for key, text in settings(f"{cls.name} {options}").items()}
-        reading = {key: READING_OPTIONS[key].parsed(words.pop(key)) for key in READ_WITH if key in words}
-        reading["kinds"] = READING_OPTIONS["kinds"].parsed(split_list(words.pop("type", "")))
-        join = cls.from_words(words)
-        join._file, join._reading, join._line = file, Reading.checked(reading, cls.name), line
-        return join
-
-    def changed(self, **values: Any) -> Self:
-        join = super().changed(**values)
-        join._file, join._reading, join._line = self._file, self._reading, self._line
-        return join
-
-    def remedy(self, label: str, **changes: object) -> Remedy:
-        own = settings(f"{self.name} {file_and_options(self._line)[1]}")
-        reading = [(key, text) for key, text in own.items() if self.field_name(key) not in type(self).model_fields]
-        options = [self.changed(**changes).written(), *(f"{key}={shlex.quote(text)}" for key, text in reading)]
-        return Remedy(label, reading=(("join", with_file(self._file, " ".join(options))),), instead_of=self._line)
-
-    def opened(self, dataset: Dataset, files: Files) -> Dataset:
-        """The other table. What was said of the first one's values holds for it too, unless its own line differs."""
-        first, own = dataset.source.reading, self._reading
-        shared = {key: getattr(own, key) or getattr(first, key) for key in ("decimal", "dates", "beyond_limits")}
-        if not (self._file or own.sheet):
-            raise WorkbenchError(f"Start {self.name} with the file to join, or name another sheet, as in sheet=Labs.")
-        other = files.table(self._file, own.changed(**shared, kinds=first.kinds | own.kinds))
-        check_kinds(other, own.kinds)
-        name = self._file if not own.sheet else f"the sheet {own.sheet}" + (f" of {self._file}" if self._file else "")
-        return replace(other, source=other.source.changed(name=name))
-
-    def their_keys(self, other: Dataset) -> list[str]:
-        return list(self.changed(key=self.key or self.on).spelled_as(other.frame.columns.tolist(), "key").key)
-
-    @property
-    def stem(self) -> str:
-        called = self.called or self._reading.sheet or PurePath(self._file).stem
-        return re.sub(r"\W+", "_", called).strip("_") or "joined"
 
 
 def joined(dataset: Dataset, line: str, files: Files) -> tuple[Dataset, Change]:
@@ -116,7 +50,7 @@ def joined(dataset: Dataset, line: str, files: Files) -> tuple[Dataset, Change]:
 def join_tables(dataset: Dataset, other: Dataset, join: Join, asked: Join | None = None) -> tuple[Dataset, Change]:
     """`asked` is the whole line, where `join` has only what is left to do."""
     file, keys = other.source.name, join.their_keys(other)
-    ours, theirs, findings = _matched(dataset, other, asked or join)
+    ours, theirs, findings = match_keys(dataset, other, asked or join)
     limit = Times.limit(dataset, join.limit) if join.limit else None
     # Rows with one key and one limit get the same values. A row with no key has a slot of its own, with no entry.
     slot_of = ours if limit is None else paired(ours, pd.factorize(limit.values, use_na_sentinel=False)[0])
@@ -143,78 +77,9 @@ def join_tables(dataset: Dataset, other: Dataset, join: Join, asked: Join | None
     pieces = {named[name]: piece.at(slot_of) for name, piece in reduction.pieces.items()}
     findings += [*_renamings(named, file), *unused, *_of_other(other, reduction, named)]
     sources = tuple(name for name in (*join.on, join.limit) if name in dataset.frame.columns)
-    change, told = _account(dataset, reduction, join, (ours, theirs), entries, slot_of)
+    change, told = _account(reduction, join, ours, theirs, entries, slot_of)
     dataset = replace(with_pieces(dataset, pieces), findings=(*dataset.findings, *told, *findings))
     return dataset, change.changed(made=dict.fromkeys(pieces, sources))
-
-
-def likely_keys(dataset: Dataset, other: Dataset) -> list[tuple[str, str]]:
-    """Pairs of columns that share many values, the likeliest key first."""
-
-    def candidates(table: Dataset) -> dict[str, set[str]]:
-        names = sorted(
-            table.frame.columns.difference(date_columns(table), sort=False), key=lambda n: not names_identifier(n)
-        )
-        keys = {name: Key.of(table, name) for name in names[:KEYS_TRIED] if not _has_fractions(table.frame[name])}
-        return {name: set(key.loosened(LOOSENINGS).dropna()) for name, key in keys.items()}
-
-    ours, theirs, scores = candidates(dataset), candidates(other), {}
-    for (name, own), (key, its) in product(ours.items(), theirs.items()):
-        if shared := len(own & its):
-            by_name = (name.casefold() == key.casefold()) + names_identifier(name) + names_identifier(key)
-            scores[name, key] = shared / len(dataset.frame) * shared / len(its) * (1 + by_name)
-    return sorted(scores, key=lambda pair: -scores[pair])[:KEYS_OFFERED]
-
-
-def _has_fractions(column: pd.Series) -> bool:
-    return column.dtype.kind == "f" and bool((column.iloc[:1000] % 1 > 0).any())
-
-
-def _matched(dataset: Dataset, other: Dataset, join: Join) -> tuple[np.ndarray, np.ndarray, list[Finding]]:
-    """The patient of each row of either table."""
-    table, file = dataset.source.name, other.source.name
-    if not join.on:
-        pairs = likely_keys(dataset, other)
-        on, key = pairs[0] if pairs else ("id", "id")
-        example = f"on={on}" if on == key else f"on={on} key={key}"
-        raise Question(
-            f"Which column holds the patient's number in {table} and {file}? Add it, as in {example} ({join.name}).",
-            [join.remedy(f"Match {on} with {key}", on=(on,), key=() if on == key else (key,)) for on, key in pairs],
-        )
-    if len(join.key) not in (0, len(join.on)):
-        raise WorkbenchError(f"{join.name}: on names {counted(len(join.on), 'column')}, so key must name as many.")
-    keys = [[Key.of(dataset, name) for name in join.on]]
-    try:
-        keys.append([Key.of(other, name) for name in join.their_keys(other)])
-    except WorkbenchError as error:
-        raise WorkbenchError(f"{error} Where the two names differ, write on={join.on[0]} key=COL.") from None
-    ours, theirs = numbered(keys, join.loose)
-    matches = int(present(ours, theirs).sum())
-    near = _near_misses(keys, matches, join) if matches < np.count_nonzero(ours >= 0) else None
-    if not matches:
-        seen = f"No {listing(join.on)} of {table} is in {listing(join.key or join.on)} of {file}."
-        if near:
-            raise Question(f"{seen} {near.text}", near.remedies)
-        raise WorkbenchError(f"{seen} Check that both hold the patient's number, written the same way.")
-    return ours, theirs, [near] if near else []
-
-
-def _near_misses(keys: list[list[Key]], matches: int, join: Join) -> Finding | None:
-    if len(keys[1]) == 1:  # each spelling once is enough, however many rows have it
-        keys = [keys[0], [Key(np.arange(len(keys[1][0].words)), keys[1][0].words)]]
-
-    def gain(loose: tuple[str, ...]) -> int:
-        ours, theirs = numbered(keys, {*join.loose, *loose})
-        return int(present(ours, theirs).sum()) - matches
-
-    if (most := gain(tuple(LOOSENINGS))) <= 0:
-        return None
-    loose = next(each for size in (1, 2) for each in combinations(LOOSENINGS, size) if gain(each) == most)
-    cause, wider = listing(LOOSENINGS[each] for each in loose), (*join.loose, *loose)
-    example = "0007 and 7" if "zeros" in loose else "AB12 and ab12"
-    seen = f"But for {cause}, as in {example}, {most:,} more of the table's rows would match."
-    done = f"Keys match only as they are written. If those are the same patients, add loose={','.join(wider)}."
-    return Finding("near-keys", "warning", seen, done, remedy=join.remedy(f"Disregard {cause}", loose=wider))
 
 
 def _entries(patients: np.ndarray, theirs: np.ndarray, file: str) -> Entries:
@@ -315,15 +180,10 @@ def _of_other(other: Dataset, reduction: Reduction, named: dict[str, str]) -> It
 
 
 def _account(
-    dataset: Dataset,
-    reduction: Reduction,
-    join: Join,
-    patients: tuple[np.ndarray, np.ndarray],
-    entries: Entries,
-    slot_of: np.ndarray,
+    reduction: Reduction, join: Join, ours: np.ndarray, theirs: np.ndarray, entries: Entries, slot_of: np.ndarray
 ) -> tuple[Change, list[Finding]]:
     """How many rows matched, on both sides."""
-    (ours, theirs), file, on = patients, reduction.what, listing(join.on)
+    file, on = reduction.what, listing(join.on)
     rows, found, belong = len(ours), int(present(ours, theirs).sum()), int(present(theirs, ours).sum())
     in_time, used = int(np.count_nonzero(entries.counts[slot_of])), int(np.count_nonzero(np.bincount(entries.row)))
     keyless, their_keyless = int((ours < 0).sum()), int((theirs < 0).sum())
