@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 
 import workbench as wb
 from tests.store.write_samples import SAMPLES
-from workbench.data.ranges import probe_rows
+from workbench.data.ranges import invented_rows
 from workbench.data.sample import Predictors
 from workbench.explain.equation.reading import equation_of
 
@@ -22,7 +22,7 @@ def by_equation(model, values):
 
 
 def assert_true_of(model):
-    values = np.vstack([probe_rows(model.trained.ranges), probe_rows(model.trained.ranges).round()])
+    values = np.vstack([invented_rows(model.trained.ranges), invented_rows(model.trained.ranges).round()])
     numbers = [column.labels is None for column in model.trained.columns]
     values[:4, numbers] *= np.array([[-1], [0], [5], [100]])
     expected = model.trained.model.predict(Predictors(values, model.trained.columns))
@@ -210,7 +210,7 @@ def test_odds_ratios_follow_an_interaction(complete, trained):
 
 def test_after_chained_imputation_it_holds_for_known_values(gappy, trained):
     model = trained(gappy, "impute method=chained | logistic penalty=0")
-    values = probe_rows(model.trained.ranges)
+    values = invented_rows(model.trained.ranges)
     ours, known = by_equation(model, values), ~np.isnan(values).any(axis=1)
     assert np.isnan(ours[~known]).all()
     np.testing.assert_allclose(

@@ -2,7 +2,7 @@
 
 from workbench.choices import value_type
 from workbench.data.filters import OPERATORS
-from workbench.data.typed import typed_number
+from workbench.data.typed_numbers import typed_number
 from workbench.learners.score import Score
 from workbench.measures.measure import MEASURES
 from workbench.options import Options, settings, spell, split_list

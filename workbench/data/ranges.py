@@ -171,7 +171,7 @@ def _unit(value: float) -> float:
     return 10.0 ** max(np.floor(np.log10(value)), -100)
 
 
-def probe_rows(ranges: Ranges) -> np.ndarray:
+def invented_rows(ranges: Ranges) -> np.ndarray:
     """Invented patients, from the middle of every range out to beyond its ends, some of them with gaps."""
     rng = np.random.default_rng(0)
     shape = (PROBES, len(ranges.low))

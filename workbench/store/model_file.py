@@ -9,7 +9,7 @@ import pandas as pd
 
 from workbench.data.conventions import Conventions
 from workbench.data.dataset import Reading
-from workbench.data.ranges import probe_rows
+from workbench.data.ranges import invented_rows
 from workbench.data.sample import Predictors
 from workbench.disk.archive import Format, Saved, reading, require, write_archive
 from workbench.errors import WorkbenchError
@@ -42,7 +42,7 @@ class _Recipe:
 
 
 def model_bytes(trained: Trained) -> bytes:
-    probes = probe_rows(trained.ranges)
+    probes = invented_rows(trained.ranges)
     content = _Content(trained, probes, _answers(trained, probes))
     recipe = _Recipe(trained.study.learners[0], trained.study.steps)
     out = io.BytesIO()

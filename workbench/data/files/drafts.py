@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.data.dataset import Kind
-from workbench.data.files import labels, ranges, units
+from workbench.data.files import bands_as_dates, labels, partial_units
 from workbench.data.files.cells import MISSING_AMONG_NUMBERS, TEXT, Cells, Distinct
 from workbench.data.files.counted_dates import counted_moments
 from workbench.data.files.dates import (
@@ -117,8 +117,8 @@ class Drafter:
             return labels.as_categories(answered)
         if not any(DIGIT.search(word) or parse_number(word) is not NOT_A_NUMBER for word in self._sample()):
             return self._words()
-        if (dated := ranges.dates_among_bands(self.column.words)) is not None and self._revising():
-            self.report(ranges.MADE_DATES, dated)
+        if (dated := bands_as_dates.dates_among_bands(self.column.words)) is not None and self._revising():
+            self.report(bands_as_dates.MADE_DATES, dated)
             return self._categories(self.column)
         found, sample = None, self._sample()
         dates = sum(map(self._is_date, sample))
@@ -231,12 +231,16 @@ class Drafter:
             return "", scale
         unit, bare = shown.pop(), ~np.isnan(values) & ~has_unit
         marked, small = np.repeat(values[has_unit], counts[has_unit]), _could_be_fractions(unit, values, bare)
-        if small.any() and units.are_fractions(marked, np.repeat(values[small], counts[small])) and self._revising():
+        if (
+            small.any()
+            and partial_units.are_fractions(marked, np.repeat(values[small], counts[small]))
+            and self._revising()
+        ):
             scale[small] = 100
         if counts[has_unit].sum() > counts[bare].sum() or (scale > 1).any():
             return unit, scale
-        alike = self.kind == "number" and counts[bare].sum() < units.FEWEST_TO_JUDGE
-        alike = alike or units.shares_the_unit(unit, marked, np.repeat(values[bare], counts[bare]))
+        alike = self.kind == "number" and counts[bare].sum() < partial_units.FEWEST_TO_JUDGE
+        alike = alike or partial_units.shares_the_unit(unit, marked, np.repeat(values[bare], counts[bare]))
         return unit if alike and self._revising() else "", scale
 
     def _report_unit(self, unit: str, values: np.ndarray, has_unit: np.ndarray, scale: np.ndarray) -> None:

@@ -14,6 +14,7 @@ from workbench.data.audit.names import names_identifier
 from workbench.data.codebook import Beyond
 from workbench.data.dataset import Kind, Reading, kind_of
 from workbench.data.files import labels
+from workbench.data.files.bands_as_dates import MADE_DATES, are_bands
 from workbench.data.files.cells import TEXT, Cells, Distinct, as_text
 from workbench.data.files.counted_dates import convert_counted_dates
 from workbench.data.files.dates import as_datetimes, time_stamps
@@ -21,7 +22,6 @@ from workbench.data.files.drafts import Draft, Drafter
 from workbench.data.files.odd_cells import among_numbers
 from workbench.data.files.opened import Mend, Mends, Opened
 from workbench.data.files.plain_numbers import Plain, plain_numbers
-from workbench.data.files.ranges import MADE_DATES, are_bands
 from workbench.errors import WorkbenchError
 from workbench.options import spell
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from workbench.data.files.cells import TEXT, encoded
 from workbench.data.files.dates import LONGEST, NOT_A_DATE, date_from, date_parts, full_year
-from workbench.data.files.letters import letters_of, with_letters
+from workbench.data.files.text_bytes import letters_of, with_letters
 
 FEWEST_ALIKE = 30
 MOST_DIGITS = 15

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.data.files.cells import EXACT_BELOW, MISSING, TEXT, batches
-from workbench.data.files.letters import letters_of, with_letters
+from workbench.data.files.text_bytes import letters_of, with_letters
 
 NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
 LONG, JUDGED = 2_000, 20

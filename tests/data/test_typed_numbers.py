@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench import WorkbenchError
-from workbench.data.typed import typed_number
+from workbench.data.typed_numbers import typed_number
 
 
 @pytest.mark.parametrize(
