@@ -106,12 +106,12 @@ def unknown(kind: str, given: str, choices: Iterable[str]) -> WorkbenchError:
     return WorkbenchError(f"There is no {kind} '{given}'.{hint}{listed}")
 
 
-def listing(names: Iterable[str], most: int = CHOICES_LISTED) -> str:
+def listing(names: Iterable[str], most: int = CHOICES_LISTED, last: str = "and") -> str:
     """Names for a sentence: `a, b and c`, or `a, b and 40 more`."""
     shown = list(names)
     if len(shown) > most:
         shown = [*shown[: most - 1], f"{len(shown) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:

@@ -98,3 +98,9 @@ def test_otherwise_the_rarer_is_positive(labels):
 )
 def test_signs_hints_and_other_languages_name_the_positive_class(labels):
     assert default_positive(labels, [90, 10]) == default_positive(labels[::-1], [90, 10]) == labels[0]
+
+
+def test_an_offered_column_keeps_the_and_in_its_name():
+    frame = pd.DataFrame({"nausea and vomiting": [0, 1] * 10, "fever": [0, 0, 1, 1] * 5, "site": ["north"] * 20})
+    with pytest.raises(WorkbenchError, match=r"It could be nausea and vomiting or fever\."):
+        default_target(from_frame(frame))

@@ -45,7 +45,7 @@ def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
     blank = ticked_or_blank(dataset.frame[named[0]])
     if blank:  # which is likelier than any measurement
         offered = [name for name in offered if default_task(dataset.frame[name]) == "classes"]
-    hint = f" It could be {listing(offered).replace(' and ', ' or ')}." if offered else ""
+    hint = f" It could be {listing(offered, last='or')}." if offered else ""
     answers = offered[:ANSWERS] + ([] if _unfit(dataset.frame[named[0]]) and not blank else named[:1])
     raise Question(
         f"Choose the outcome (--target) of {dataset.source.name}: {named[0]} would be the default, "

@@ -52,7 +52,7 @@ def doubt_folders(dataset: Dataset) -> Question | None:
     if not has_folders_of_people(dataset):
         return None
     offered = outcome_candidates(dataset, {CLASS})[:ANSWERS]
-    advice = f"choose another outcome (--target), such as {listing(offered).replace(' and ', ' or ')}."
+    advice = f"choose another outcome (--target), such as {listing(offered, last='or')}."
     if not offered:
         advice = "put each patient's folder inside a folder for its class, or add a table of file names and outcomes."
     return Question(

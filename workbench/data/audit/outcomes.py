@@ -28,7 +28,7 @@ def doubt_guess(dataset: Dataset, target: str, coding: OutcomeCoding) -> list[Fi
     two_classes = two_class_columns(dataset, {target})
     seen = f"The outcome was taken to be {target}{'' if coding.labels else ', a number,'} only because {why}."
     if events := list(filter(names_event, two_classes)):
-        done = f"If you mean to predict {listing(events).replace(' and ', ' or ')}, choose that as the outcome."
+        done = f"If you mean to predict {listing(events, last='or')}, choose that as the outcome."
         remedies = [Remedy(f"Predict {event}", target=event) for event in events[:ANSWERS]]
         return [Finding("guessed-outcome", "warning", seen, done, (target,)).offering(*remedies)]
     if coding.labels or name in OUTCOME_NAMES:

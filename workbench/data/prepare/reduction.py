@@ -78,7 +78,7 @@ class Reduction:
             by_time = {"first", "last"} & taking.takes
             if len(dates) > 1 and (taking.limit or (by_time and entries.counts.max(initial=0) > 1)):
                 raise Question(
-                    f"Which date puts the rows of {self.what} in order: {listing(dates).replace(' and ', ' or ')}? "
+                    f"Which date puts the rows of {self.what} in order: {listing(dates, last='or')}? "
                     f"Add order=COL ({taking.name}). The date on which a result became known is the safest.",
                     [self._line.remedy(f"Order by {each}", order=each) for each in dates[: len(OFFERED)]],
                 )
