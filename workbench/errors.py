@@ -8,6 +8,7 @@ from typing import Literal, Self
 
 from workbench import shells
 
+Level = Literal["note", "acted", "warning", "inflates"]
 CHOICES_LISTED = 12
 
 
@@ -64,7 +65,7 @@ class Finding:
     """
 
     code: str
-    level: Literal["note", "acted", "warning", "inflates"]
+    level: Level
     seen: str
     done: str = ""
     columns: tuple[str, ...] = ()

@@ -45,6 +45,12 @@ class Beyond:
             return np.where(self.side == 0, self.limit, np.nan)
         return np.where((self.side < 0) & (self.limit > 0) & (rule == "half"), self.limit / 2, self.limit)
 
+    def nudged(self, values: np.ndarray) -> np.ndarray:
+        """With `<5` just under 5 and `>5` just over it, wherever such a cell was read as its limit."""
+        strict, moved = (self.side != 0) & ~self.inclusive & (values == self.limit), values.copy()
+        moved[strict] = np.nextafter(values[strict], self.side[strict] * np.inf)
+        return moved
+
 
 @dataclass(frozen=True, eq=False)
 class Codebook:

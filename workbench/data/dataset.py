@@ -18,6 +18,7 @@ from workbench.options import Record
 # The columns that stand beside the pixels of image files.
 FILE, CLASS, SPLIT, PATIENT, FAULT = "file", "class", "split", "patient", "image_fault"
 NO_IMAGES = "none"  # in place of the column that names them
+EACH = "each"  # in place of one window for all images
 SMALLEST_SIDE, LARGEST_SIDE = 4, 128
 SIDES = re.compile(r"(\d{1,9})(?: ?[x×] ?(\d{1,9}))?", re.IGNORECASE)
 WINDOW = re.compile(r"(-?\d+(?:\.\d+)?(?:e[+-]?\d\d?)?) to (-?\d+(?:\.\d+)?(?:e[+-]?\d\d?)?)")
@@ -46,7 +47,7 @@ class Reading(ReadingFields, Record):
     @field_validator("image_window")
     @classmethod
     def _window(cls, window: str | None) -> str | None:
-        if window in (None, "each") or ((ends := WINDOW.fullmatch(str(window))) and float(ends[1]) < float(ends[2])):
+        if window in (None, EACH) or ((ends := WINDOW.fullmatch(str(window))) and float(ends[1]) < float(ends[2])):
             return window
         raise ValueError("it must be a rising range such as '0 to 4095', or 'each'")
 
@@ -138,7 +139,7 @@ class Imaging(Record):
     def method(self) -> str:
         """What was done to them, if anything."""
         size = f"Images were scaled to {self.width} × {self.height} pixels by bilinear interpolation, without cropping."
-        ends = "each image's own range" if self.window == "each" else f"the values from {self.window}"
+        ends = "each image's own range" if self.window == EACH else f"the values from {self.window}"
         depth = f"Images of more than 8 bits were brought to 8 by spreading {ends} from black to white."
         return " ".join([*([size] if self.resized else []), *([depth] if self.window else [])])
 
@@ -213,6 +214,10 @@ class Dataset:
             others = (each for each in self.frame.columns if not (self.source.images and each.startswith("pixel_")))
             raise unknown(f"column of {self.source.name} called", name, others)
         return self.frame[name]
+
+    def has_finding(self, name: str, *codes: str) -> bool:
+        """Whether a finding names this column: one with any of these codes, if some are given."""
+        return any(name in each.columns for each in self.findings if not codes or each.code in codes)
 
     def codes(self, name: str) -> dict[str, str]:
         """The code that each of a column's categories stands for. It is empty where no label replaced a code."""

@@ -38,10 +38,7 @@ def compared(dataset: Dataset, name: str, limits: Sequence[float], operator: str
                         f"{counted(count, 'row')}, which may or may not meet {name} {operator} {spell(float(limit))}. "
                         "Say how to read lab values beyond a limit: as the limit, half or missing (--beyond-limits)."
                     )
-        strict = (beyond.side != 0) & ~beyond.inclusive
-        values[strict] = np.where(
-            (values == beyond.limit)[strict], np.nextafter(values[strict], beyond.side[strict] * np.inf), values[strict]
-        )
+        values = beyond.nudged(values)
     return pd.Series(values, index=column.index, name=name)
 
 

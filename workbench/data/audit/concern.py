@@ -3,12 +3,10 @@
 import shlex
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from workbench.errors import Finding, Remedy, listing
+from workbench.errors import Finding, Level, Remedy, listing
 from workbench.options import spell
 
-Level = Literal["note", "acted", "warning", "inflates"]
 ACCEPTED = "The analyst accepted this."
 NAMES_IN_A_LABEL = 3
 

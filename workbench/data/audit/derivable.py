@@ -12,7 +12,7 @@ from workbench.data.dataset import Dataset, kind_of
 from workbench.data.matching import days
 from workbench.data.prepare.formula import in_formula
 from workbench.data.units import name_and_unit, same_unit, unit_in
-from workbench.errors import Finding, Remedy, quoted
+from workbench.errors import Finding, Level, Remedy, quoted
 
 BIRTH = re.compile(
     r"\b(?:\w*birth\w*|born|dob|d o b|b ?date|b ?day|brthdtc?|geb\w*|naiss\w*|ddn|nacim\w*|nasc\w*|γενν\w*)\b"
@@ -168,6 +168,6 @@ def _has(dataset: Dataset, pattern: str) -> bool:
     return any(re.search(pattern, words(name)) for name in dataset.frame.columns.tolist())
 
 
-def _offer(level: str, seen: str, offers: list[tuple[str, str]]) -> Finding:
-    finding = Finding("derivable", level, seen, f"To add it, use --derive {quoted(offers[0][1])}.")  # type: ignore[arg-type]
+def _offer(level: Level, seen: str, offers: list[tuple[str, str]]) -> Finding:
+    finding = Finding("derivable", level, seen, f"To add it, use --derive {quoted(offers[0][1])}.")
     return finding.offering(*(Remedy(label, reading=(("derive", line),)) for label, line in offers))

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.data.association import associate
-from workbench.data.audit.concern import Concern, Level, leave_out
+from workbench.data.audit.concern import Concern, leave_out
 from workbench.data.audit.follow_up import find_follow_up
 from workbench.data.audit.formulas import find_formula
 from workbench.data.audit.mistakes import FALSE_ALARM, guessing, mistakes, too_few
@@ -16,7 +16,7 @@ from workbench.data.audit.names import labels_later_event, names_later_event
 from workbench.data.audit.sizes import patients_by_class
 from workbench.data.audit.survey import Survey, take_survey
 from workbench.data.follow_up import CENSORED
-from workbench.errors import Finding, listing
+from workbench.errors import Finding, Level, listing
 
 GIVES_NUMBER_AWAY = 0.98
 COLUMNS_TRIED = 25

@@ -98,6 +98,11 @@ def as_text(values: Any) -> pa.Array:
     return joined(pa.array(pd.Series(values).astype("str"), TEXT, from_pandas=True))
 
 
+def as_cells(column: Any) -> Cells:
+    """A reader's column as text, whether or not the file gave it a type."""
+    return column if isinstance(column, Cells) else Cells(as_text(column).fill_null(""))
+
+
 def joined(array: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(array, pa.ChunkedArray):
         return array

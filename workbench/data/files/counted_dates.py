@@ -9,7 +9,7 @@ import pandas as pd
 
 from workbench.data.audit.names import names_identifier, words
 from workbench.data.files.cells import Cells
-from workbench.data.files.dates import SPREADSHEET_EPOCH, as_datetimes, microseconds
+from workbench.data.files.dates import SPREADSHEET_EPOCH, as_datetimes, full_year, microseconds
 from workbench.data.files.opened import Mend, Opened
 
 DATE_NAME = re.compile(
@@ -109,7 +109,7 @@ def _moments(numbers: np.ndarray, form: str) -> np.ndarray:
         digits.astype(np.int64) // 10 ** (len(letters) - 1 - letters.rfind(part)) % 10 ** letters.count(part)
         for part in "ymd"
     )
-    year = year if "yyyy" in form else latest - (latest - year) % 100
+    year = year if "yyyy" in form else full_year(year, 1)
     first = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     dates = first.astype("datetime64[D]") + (day - 1 if "d" in form else 0) * np.timedelta64(1, "D")
     fits = (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == first) & (year >= 1900)

@@ -63,7 +63,7 @@ YEAR_FIRST, YEAR_LAST, *WITH_NAMES = (
     for form in (
         r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?|[a-z]{3})(?P=mark)(?P<day>\d\d?)",
         # With points and a short year, 1.2.10 is more likely a code than a date.
-        rf"(?!\d\.\d+\.\d\d$|\d+\.\d\.\d\d$)(?P<day>\d\d?)(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?{YEAR}",
+        rf"(?!(?:{LIKE_A_CODE.pattern})$)(?P<day>\d\d?)(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?{YEAR}",
         rf"{DAY}[-/ ]?{NAME}[-/, ]*{YEAR}",
         rf"{NAME}[-/ ]{DAY}[-/, ]+{YEAR}",
     )

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from workbench.data.dataset import kind_of
-from workbench.data.files.cells import Cells, Distinct, as_text
+from workbench.data.files.cells import Cells, Distinct, as_cells
 from workbench.data.files.header import Header
 from workbench.data.files.layout import ROW_NAME, Body
 from workbench.data.files.opened import Mends, Opened, unique_names
@@ -32,7 +32,7 @@ def follow_header(opened: Opened, header: Header, body: Body) -> Opened:
 
 def _follow(opened: Opened, name: str, declared: Declared) -> None:
     column = opened.columns[name]
-    cells = column if isinstance(column, Cells) else Cells(as_text(column).fill_null(""))
+    cells = as_cells(column)
     if declared.role == "weight" and opened.weights is None and ((weights := floats(cells.text)) >= 0).all():
         opened.weights = weights
     if declared.role:

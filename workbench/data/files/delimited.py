@@ -20,7 +20,7 @@ from workbench.data.files.arff_syntax import unquoted
 from workbench.data.files.arrow_csv import is_wide, read_columns
 from workbench.data.files.cells import TEXT, Cells, by_column
 from workbench.data.files.declared import follow_header
-from workbench.data.files.error_cells import ERRORS, empty_errors
+from workbench.data.files.error_cells import ERRORS, empty_errors, may_hold_errors
 from workbench.data.files.head import HEAD_ROWS, Row
 from workbench.data.files.header import Header, find_header
 from workbench.data.files.layout import LAST_LINE, ROW_NAME, are_row_names, blank, filled_rows, find_body
@@ -99,7 +99,7 @@ def read_delimited(content: bytes, reading: Reading, mends: Mends) -> Opened:
     columns, places = found or _careful_columns(text, header, named, max(len(first.cells), named))
     names, columns = _aligned(names, columns, places, text)
 
-    errors = empty_errors(columns) if b"#" in content or b"Err:5" in content else {}
+    errors = empty_errors(columns) if may_hold_errors(content) else {}
     body = find_body(names, columns, places, mends)
     body.report(ERRORS, errors, places, mends)
     whole = len(body.rows) == len(places)
@@ -119,7 +119,7 @@ def _split_again(
     text: Text, width: int, at: dict[str, int], rows: np.ndarray, names: Sequence[str]
 ) -> dict[str, Cells]:
     columns = read_columns(text.body, [TEXT] * width, text.separator, True, [at[name] for name in names]) or []
-    if b"#" in text.content or b"Err:5" in text.content:
+    if may_hold_errors(text.content):
         empty_errors(columns)
     return {name: Cells(column.take(rows)) for name, column in zip(names, columns, strict=True)}
 

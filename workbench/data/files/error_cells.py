@@ -17,6 +17,10 @@ ERRORS = Mend(
 )  # fmt: skip
 
 
+def may_hold_errors(content: bytes) -> bool:
+    return b"#" in content or b"Err:5" in content
+
+
 def empty_errors(columns: list[pa.Array]) -> dict[int, np.ndarray]:
     """Empty each such cell. Gives the rows that had one, by column."""
     found = {}

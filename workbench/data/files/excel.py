@@ -12,7 +12,7 @@ from python_calamine import CellError
 
 from workbench.data.codebook import Entry
 from workbench.data.dataset import Reading
-from workbench.data.files.cells import EXACT_BELOW, TEXT, Cells, as_text
+from workbench.data.files.cells import EXACT_BELOW, TEXT, Cells, as_cells
 from workbench.data.files.declared import follow_header
 from workbench.data.files.error_cells import ERRORS
 from workbench.data.files.head import HEAD_ROWS, Row
@@ -112,8 +112,7 @@ def _follow_formats(state: SheetState, grid: _Grid, body: Body, opened: Opened) 
             if name is None or not (numbers := [row for row in rows.tolist() if type(cells[row]) in NUMBERS]):
                 continue
             if form.digits:
-                given = opened.spelled.get(name, opened.columns[name])
-                given = given if isinstance(given, Cells) else Cells(as_text(given).fill_null(""))
+                given = as_cells(opened.spelled.get(name, opened.columns[name]))
                 text = given.text.to_pylist()
                 for row in (row for row in numbers if cells[row] >= 0 and cells[row] % 1 == 0):
                     text[row] = form.padded(int(cells[row]))

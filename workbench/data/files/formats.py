@@ -38,7 +38,7 @@ def open_file(name: str, content: bytes, reading: Reading, path: str | None) -> 
     if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or name.lower().endswith(".parquet")):
         from workbench.data.files.frames import read_parquet
 
-        return read_parquet(content, reading, mends)
+        return read_parquet(content, mends)
     if form := statistical_form(content):
         from workbench.data.files.statistical import read_statistical
 

@@ -9,7 +9,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.dataset import Reading
 from workbench.data.files import labels, limits
 from workbench.data.files.arrow_csv import arrow_file
 from workbench.data.files.cells import EXACT_BELOW, Cells, as_text
@@ -39,7 +38,7 @@ def open_frame(frame: pd.DataFrame, mends: Mends) -> Opened:
     return Opened(columns, np.arange(1, len(frame) + 1), mends, spelled=spelled)
 
 
-def read_parquet(content: bytes, reading: Reading, mends: Mends) -> Opened:
+def read_parquet(content: bytes, mends: Mends) -> Opened:
     import pyarrow.parquet
 
     source = arrow_file(content)

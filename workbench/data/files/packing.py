@@ -13,6 +13,7 @@ from workbench.data.files.limits import check_bytes
 from workbench.errors import WorkbenchError, listing
 
 GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
+ZIP_FAULTS = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 CHUNK = 1 << 22
 KEPT_ON_TRUST = 1 << 28
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -71,7 +72,7 @@ def _gunzipped(content: bytes) -> bytes:
 def _whole() -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile):
+    except ZIP_FAULTS:
         raise WorkbenchError(
             "it is a compressed file that is damaged, cut short or locked by a password. Copy or save it again."
         ) from None

@@ -8,9 +8,8 @@ from math import prod
 import numpy as np
 
 from workbench.data.files.limits import check_bytes
-from workbench.data.files.packing import unpacked
+from workbench.data.files.packing import ZIP_FAULTS, unpacked
 from workbench.data.images import limits
-from workbench.data.images.files import ZIP_FAULTS
 from workbench.data.images.layout import SPLITS, split_of
 from workbench.errors import WorkbenchError, listing
 

@@ -1,22 +1,20 @@
 """The files of a folder or a zip, by their paths within it. A zip is never unpacked onto the disk."""
 
 import io
-import lzma
 import os
 import zipfile
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from workbench.data.files.packing import ZIP_FAULTS
 from workbench.data.images import limits
 from workbench.errors import WorkbenchError
 
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 LITTER = ("__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin")
-ZIP_FAULTS = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 UTF8_NAME = 0x800
 
 

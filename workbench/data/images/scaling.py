@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.data.dataset import SMALLEST_SIDE, Imaging, Reading
+from workbench.data.dataset import EACH, SMALLEST_SIDE, Imaging, Reading
 from workbench.data.images import limits
 from workbench.data.images.decoding import Picture, Size, decoded, from_array
 from workbench.data.images.files import FileSet, UnreadableError
@@ -23,7 +23,6 @@ PIXELS_FOR_THREADS = 20_000  # smaller images are read sooner by one thread
 TINT = 8  # levels between a pixel's channels that compression may give a grey image
 COLOURED_SHARE = 0.05
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
-EACH = "each"
 FAINT = 0.1
 LEAVE_OUT = Remedy("Leave them out", reading=(("damaged_images", "leave-out"),))
 

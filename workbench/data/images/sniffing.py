@@ -6,8 +6,8 @@ import zipfile
 import zlib
 from contextlib import suppress
 
-from workbench.data.files.packing import GZIP, WORKBOOK_PARTS, ZIP
-from workbench.data.images.files import IMAGE_ENDINGS, ZIP_FAULTS
+from workbench.data.files.packing import GZIP, WORKBOOK_PARTS, ZIP, ZIP_FAULTS
+from workbench.data.images.files import IMAGE_ENDINGS
 
 IDX_START = re.compile(rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]")
 IDX_NAME = re.compile(r".*(?:idx[134]|ubyte|\.idx)(?:[-.]ubyte)?(?:\.gz)?", re.IGNORECASE)

@@ -11,7 +11,7 @@ import pandas as pd
 from workbench.data.codebook import Role
 from workbench.data.dataset import Dataset, Reading, kind_of
 from workbench.data.files import limits
-from workbench.data.files.cells import Cells, as_text, tidied
+from workbench.data.files.cells import as_cells, tidied
 from workbench.data.files.decoding import as_utf8
 from workbench.data.files.delimited import SEPARATORS, Text
 from workbench.data.files.formats import WORKBOOK, open_file, statistical_form
@@ -116,7 +116,7 @@ def _ways_to_split(name: str, content: bytes) -> Iterator[tuple[str, Iterator[Ro
         yield from (("line", Text(text, separator).rows()) for separator in reversed(SEPARATORS))
         return
     columns = open_file(name, content, Reading(), None).columns
-    cells = [(each.text if isinstance(each, Cells) else as_text(each)).fill_null("") for each in columns.values()]
+    cells = [as_cells(each).text.fill_null("") for each in columns.values()]
     rows = zip(*(each.to_pylist() for each in cells), strict=True)
     yield "row", (Row(place, row) for place, row in enumerate([list(columns), *rows]))
 

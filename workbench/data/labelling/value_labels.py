@@ -88,7 +88,7 @@ def _cells(dataset: Dataset, column: pd.Series, meanings: Mapping[str, str]) -> 
         return rows, [earlier.get(label, label) for label in labels]
     # Labels such as 10 mg or <5 pass for numbers, and others for gaps. Only the file shows whether cells held them.
     is_plain = all(isinstance(code_key(code), Decimal) and meanings[code] not in MISSING for code in meanings)
-    if is_plain and kind_of(column.dtype) == "number" and not any(name in each.columns for each in dataset.findings):
+    if is_plain and kind_of(column.dtype) == "number" and not dataset.has_finding(name):
         return coded(column)
     # As written, NA is North America, and 2+ is no lab value beyond a limit.
     rows, words = coded(dataset.written(name))
@@ -133,8 +133,8 @@ def _places(words: Sequence[str], codes: list[str], meanings: Mapping[str, str],
     by_code = {code: at for at, code in enumerate(codes)}
     by_label = {meanings[code]: at for at, code in enumerate(codes) if uses[meanings[code]] == 1}
     by_label |= {names[code]: at for at, code in enumerate(codes)}
-    exact = by_code | by_label if _are_labels(words, meanings) else by_label | by_code
     first, second = (by_code, by_label) if _are_labels(words, meanings) else (by_label, by_code)
+    exact = first | second
     loose = {code_key(word): at for word, at in (*first.items(), *second.items())}
     places = np.array([exact.get(word, loose.get(code_key(word), -1)) for word in words], dtype=np.intp)
     # Checked is yes, but a stray 0 is not the no that has the code 2.

@@ -208,7 +208,7 @@ class Dictionary:
         """The piece with its codes labelled. If it is then of another type, the file's spelling no longer tells it."""
         kind = kind_of(piece.values.dtype)
         if said.type in ("day-first", "month-first"):
-            is_open = any(each.code == "ambiguous-dates" and name in each.columns for each in dataset.findings)
+            is_open = dataset.has_finding(name, "ambiguous-dates")
             return self._dated(piece, Reading(dates=said.type)) if is_open and not asked else piece
         meanings = piece.value_labels if said.values is None else said.values
         wanted = asked or said.type

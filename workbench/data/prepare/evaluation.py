@@ -202,10 +202,8 @@ class Evaluation:
             except WorkbenchError as error:
                 raise self.formula.fault(node, _lower(error)) from None
             return as_numbers(column, self.dataset.source.name) if kind_of(column.dtype) == "number" else cells
-        if (beyond := self.dataset.codebook.beyond.get(name)) is None:
-            return cells
-        strict = (beyond.side != 0) & ~beyond.inclusive & (cells == beyond.limit)
-        return np.where(strict, np.nextafter(cells, beyond.side * np.inf), cells)
+        beyond = self.dataset.codebook.beyond.get(name)
+        return cells if beyond is None else beyond.nudged(cells)
 
     def _same_label(self, left: Part, right: Part) -> np.ndarray | None:
         """Which rows are equal, where that is a matter of labels and not of numbers."""

@@ -168,7 +168,7 @@ def _of_other(other: Dataset, reduction: Reduction, named: dict[str, str]) -> It
     form, now = reduction.form, dict[str, list[str]]()
     for name, origin in reduction.of.items():
         now.setdefault(origin, []).append(named[name])
-    retyped = form and any(form.value in each.columns and each.code in LOST_CELLS for each in other.findings)
+    retyped = form and other.has_finding(form.value, *LOST_CELLS)
     for each in other.findings:
         if not (form and retyped and each.columns == (form.value,)):
             columns = tuple(new for name in each.columns for new in now.get(name, ()))

@@ -153,7 +153,7 @@ def by_test(
         )
     rows_of = pd.Series(codes).groupby(pd.Categorical.from_codes(codes, range(len(tests))), observed=False).indices
     results = Piece.of(table, form.value)
-    spoilt = any(form.value in each.columns for each in table.findings if each.code in LOST_CELLS)
+    spoilt = table.has_finding(form.value, *LOST_CELLS)
     cells = table.written(form.value) if spoilt or kind_of(results.values.dtype) != "number" else None
     unit_of, units = _units(table, form.unit)
     for at in sorted(chosen, key=lambda at: tests[at].casefold()):
@@ -179,7 +179,7 @@ def _labels(table: Dataset, name: str) -> tuple[np.ndarray, list[str]]:
 def _units(table: Dataset, name: str | None) -> tuple[np.ndarray | None, list[str]]:
     if name is None:
         return None, []
-    if any(name in each.columns for each in table.findings):  # mM and mm, or G/L and g/L, may have been merged
+    if table.has_finding(name):  # mM and mm, or G/L and g/L, may have been merged
         codes, values = pd.factorize(table.written(name))
         return codes, values.tolist()
     return _labels(table, name)

@@ -169,9 +169,10 @@ def _baseline(
     is_early = events.isin(chosen).to_numpy()
     rivals = [event for event in in_order if event not in chosen and BASELINE_NAME.search(event)]
     # A file that was sorted since, as by the events' names, shows it in its dates or in who has which event.
-    came_first = opening.isin(chosen).sum() >= MOSTLY * len(pd.unique(everyone.slot[is_early]))
+    with_early = len(pd.unique(everyone.slot[is_early]))
+    came_first = opening.isin(chosen).sum() >= MOSTLY * with_early
     commonest = max(pd.Series(everyone.slot).groupby(events).nunique())
-    is_common = len(pd.unique(everyone.slot[is_early])) >= MOSTLY * commonest
+    is_common = with_early >= MOSTLY * commonest
     if rivals or not (came_first and is_common and _dates_agree(dataset, everyone, is_early)):
         offered = [chosen, *([event] for event in (*rivals, *in_order) if event not in chosen)][:3]
         offered = [*offered, *([[*chosen, rivals[0]]] if rivals else [])]

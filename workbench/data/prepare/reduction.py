@@ -13,12 +13,12 @@ from workbench.data.prepare.long_tables import LongForm, by_test, long_form, tes
 from workbench.data.prepare.pieces import Piece
 from workbench.data.prepare.taking import IN_WORDS, NONE, Take, Taking
 from workbench.data.prepare.window import Times, date_columns
-from workbench.errors import Finding, Question, Remedy, WorkbenchError, counted, listing, unknown
+from workbench.errors import Finding, Level, Question, Remedy, WorkbenchError, counted, listing, unknown
 
 OFFERED: tuple[Take, ...] = ("first", "last", "mean", "max")
 SUITED = {"mean": ("number",), "min": ("number", "date"), "max": ("number", "date")}
 # What was seen in some columns, and what was done.
-NOTICES = {
+NOTICES: dict[str, tuple[Level, str, str]] = {
     "tied-rows": (
         "warning", "some patients have rows with the same {order} and different values of {columns}",
         "Their order in the file decided. A time of day would settle it, and so would the mean.",
@@ -168,9 +168,7 @@ class Reduction:
             level, seen, done = NOTICES[code]
             seen = seen.format(columns=listing(names), order=self.order and self.order.name)
             fill = self._line.remedy("Fill them from later rows", gaps="skip") if code == "gaps-kept" else None
-            yield Finding(
-                code, "acted" if level == "acted" else "warning", f"In {self.what}, {seen}.", done, remedy=fill
-            )
+            yield Finding(code, level, f"In {self.what}, {seen}.", done, remedy=fill)
 
     def method(self) -> str:
         tests = f"Each test in {self.form.tests} became a column. " if self.form else ""

@@ -39,15 +39,11 @@ class Times:
         parts = [NUMBERED_LABEL.fullmatch(str(label)) for label in labels]
         if all(parts) and len({part.group(1, 3) for part in parts if part}) < 2:  # V1, V2 and V10
             return cls(name, np.array([*(float(part[2]) for part in parts if part), np.nan])[codes], False)
-        unsure = any(each.code == "ambiguous-dates" and name in each.columns for each in table.findings)
-        raise WorkbenchError(
-            f"{name} of {table.source.name} cannot put rows in order, since "
-            + (
-                "its dates could have the day or the month first. Set the dates to day-first or month-first (--dates)."
-                if unsure
-                else "it holds neither dates nor numbers. Name another column, or set its type (--type)."
-            )
-        )
+        why = "it holds neither dates nor numbers. Name another column, or set its type (--type)."
+        if table.has_finding(name, "ambiguous-dates"):
+            why = "its dates could have the day or the month first. "
+            why += "Set the dates to day-first or month-first (--dates)."
+        raise WorkbenchError(f"{name} of {table.source.name} cannot put rows in order, since {why}")
 
     @classmethod
     def limit(cls, table: Dataset, until: str) -> "Times":
