@@ -262,10 +262,8 @@ class Dataset:
         entries = {
             name: each for name, each in book.entries.items() if name not in earlier and each.role != "bookkeeping"
         }
-        codebook, source = (
-            replace(book, entries=entries, earlier={}, missing_codes={}),
-            self.source.changed(edition=saved.edition),
-        )
+        codebook = replace(book, entries=entries, earlier={}, missing_codes={})
+        source = self.source.changed(edition=saved.edition)
         if book.earlier_names:
             frame, codebook = frame.rename(columns=book.earlier_names), codebook.renamed(book.earlier_names)
         return replace(self, frame=frame, source=source, findings=findings, codebook=codebook)

@@ -109,7 +109,7 @@ def find_columns(dataset: Dataset, names: Sequence[str]) -> list[str]:
         near = near or [name for name in spare if name.casefold().startswith(lacking[0].casefold())]
         hint = f" If '{near[0]}' is {lacking[0]}, rename it." if near else ""
         raise WorkbenchError(
-            f"{dataset.source.name} lacks the column{'s' * (len(lacking) > 1)} {listing(lacking)}.{hint} "
+            f"{dataset.source.name} lacks the column{'s' if len(lacking) > 1 else ''} {listing(lacking)}.{hint} "
             "A column that was not measured can be added and left empty."
         )
     return [spelled.get(name, name) for name in names]

@@ -30,9 +30,9 @@ def default_target(dataset: Dataset, taken: Collection[str] = ()) -> str:
         raise WorkbenchError(f"Every column of {dataset.source.name} is set aside, so none can be the outcome.")
     roles = {name: entry.role for name, entry in dataset.codebook.entries.items() if entry.role}
     free = [name for name in free if roles.get(name, "outcome") == "outcome"] or free
-    marked = [name for name in free if roles.get(name) == "outcome"] or (
-        free[-1:] if dataset.relation is not None else []
-    )
+    marked = [name for name in free if roles.get(name) == "outcome"]
+    if not marked and dataset.relation is not None:
+        marked = free[-1:]
     by_name = {name.strip().casefold(): name for name in free}
     named = marked or [by_name[word] for word in OUTCOME_NAMES if word in by_name]
     faults = [_unfit(dataset.frame[name]) or ("" if marked else _keeps_books(dataset.frame[name])) for name in named]
@@ -146,10 +146,10 @@ def _unlikely(dataset: Dataset, free: list[str]) -> str:
         return f"is filled in for only {column.count():,} of {len(column):,} rows, as remarks are"
     if is_number and _numbers_rows(column):
         return "numbers the rows or the patients"
-    if is_number and (
-        events := list(filter(names_event, two_class_columns(dataset, set(dataset.frame) - {*free[:-1]})))
-    ):
-        return f"is a number, while {events[0]} has two classes and is named like an outcome"
+    if is_number:
+        others = two_class_columns(dataset, set(dataset.frame) - {*free[:-1]})
+        if event := next(filter(names_event, others), None):
+            return f"is a number, while {event} has two classes and is named like an outcome"
     return ""
 
 

@@ -50,14 +50,12 @@ class Strata:
 def describe_columns(predictors: Predictors, withheld: Collection[str] = ()) -> pd.DataFrame:
     """column, missing and values: a median with quartiles, or the commonest labels. `withheld` columns show none."""
     columns = predictors.values.T
-    texts = [
-        ""
-        if column.name in withheld
-        else _quartiles(column, ends)
-        if column.labels is None
-        else _commonest(column, values)
-        for column, values, ends in zip(predictors.columns, columns, _quartiles_of(columns), strict=True)
-    ]
+    texts = []
+    for column, values, ends in zip(predictors.columns, columns, _quartiles_of(columns), strict=True):
+        if column.name in withheld:
+            texts.append("")
+        else:
+            texts.append(_quartiles(column, ends) if column.labels is None else _commonest(column, values))
     return pd.DataFrame({"column": predictors.names, "missing": np.isnan(columns).sum(axis=1), "values": texts})
 
 
@@ -156,10 +154,10 @@ def _labelled(column: Column, codes: np.ndarray) -> tuple[np.ndarray, list[str]]
     slots = np.nan_to_num(codes, nan=len(labels)).astype(np.intp)
     counts = np.bincount(slots, minlength=len(labels) + 1)
     shown = np.sort(np.argsort(-counts[:-1], kind="stable")[: min(np.count_nonzero(counts[:-1]), MOST_LABELS)])
-    names = [labels[at] for at in shown] + [OTHER] * bool(counts[shown].sum() < counts[:-1].sum())
+    names = [labels[at] for at in shown] + ([OTHER] if counts[shown].sum() < counts[:-1].sum() else [])
     place = np.full(len(counts), len(shown))
     place[shown], place[-1] = np.arange(len(shown)), len(names)
-    return place[slots], names + [MISSING] * bool(counts[-1])
+    return place[slots], [*names, MISSING] if counts[-1] else names
 
 
 def _banded(column: Column, values: np.ndarray) -> tuple[np.ndarray, list[str], np.ndarray]:
@@ -178,7 +176,7 @@ def _banded(column: Column, values: np.ndarray) -> tuple[np.ndarray, list[str], 
     bands[0] = f"under {ends[1]}" if present.min() < edges[0] else bands[0]
     bands[-1] = f"{ends[-2]} or more" if present.max() >= edges[-1] else bands[-1]
     cell = np.where(np.isnan(values), len(bands), np.searchsorted(edges[1:-1], values, "right"))
-    return cell, bands + [MISSING] * (len(present) < len(values)), edges
+    return cell, [*bands, MISSING] if len(present) < len(values) else bands, edges
 
 
 def _quartiles_of(columns: np.ndarray) -> list[list[float]]:
@@ -198,7 +196,7 @@ def _commonest(column: Column, codes: np.ndarray) -> str:
     shown = [
         f"{(column.labels or ())[at]} ({counts[at]:,})" for at in np.argsort(-counts, kind="stable")[: min(used, 3)]
     ]
-    return ", ".join(shown + [f"{used - 3:,} more"] * (used > 3))
+    return ", ".join([*shown, f"{used - 3:,} more"] if used > 3 else shown)
 
 
 def _value(column: Column, value: float, digits: int = 4) -> str:

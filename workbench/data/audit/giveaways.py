@@ -146,10 +146,10 @@ def _without(details: dict[str, str], *named: dict[str, str]) -> dict[str, str]:
 
 def _decisive(survey: Survey, linked: list[int]) -> dict[str, str]:
     sample, evidence, found = survey.sample, survey.association, {}
-    strongest = sorted(linked, key=lambda at: -evidence.z[at])[:COLUMNS_TRIED]
+    clearest = sorted(linked, key=lambda at: -evidence.z[at])[:COLUMNS_TRIED]
     # Codes can tell the class without rising or falling with it.
     coded = np.flatnonzero(survey.is_number & (survey.distinct > 2) & (survey.distinct <= FEW_LEVELS))
-    for index in dict.fromkeys([*strongest, *coded[: 4 * COLUMNS_TRIED].tolist()]):
+    for index in dict.fromkeys([*clearest, *coded[: 4 * COLUMNS_TRIED].tolist()]):
         name, values = survey.names[index], survey.values(index)
         if sample.response.numeric:
             if evidence.effect[index] >= GIVES_NUMBER_AWAY and evidence.z[index] >= _beyond_chance(survey):

@@ -22,7 +22,7 @@ from workbench.data.audit.patients import (
     told_from_sets,
 )
 from workbench.data.audit.survey import Survey
-from workbench.errors import Finding, Question, Remedy, counted, quoted
+from workbench.errors import Finding, Level, Question, Remedy, counted, quoted
 
 NOT_GROUPED = "The Weka preset deals rows into folds one by one, so a model is tested on rows like those it learned."
 OWN_FOLDS = Remedy("Keep them together, without Weka's folds", without=(("preset", "weka"),))
@@ -80,7 +80,9 @@ def assign_roles(survey: Survey, wishes: Wishes, images: np.ndarray | None = Non
     kinds = row_kinds(survey, (measures & ~aside) | kept) if images is None else images
     no_key = kept | np.array([name in wishes.times for name in names], dtype=bool)
     patients, key = _find_patients(survey, wishes.group, labelling, measures, no_key, first_of_kind(kinds))
-    for at, each in ((each.column, each) for each in patients if each.column not in identifiers):
+    for each in patients:
+        if (at := each.column) in identifiers:
+            continue
         if survey.is_category[at] or (key.labels if key and key.column == at else _runs_on(survey, at)):
             free_text.pop(at, None)
             identifiers[at] = "its values mark patients" if not each.is_set else "its values mark sets of patients"
@@ -239,16 +241,12 @@ def _group(
         extra = rows - _count(copies, rows)
         seen = f"The table has {counted(extra, f'copied {noun}')} in {rows:,}: too like another {noun} to be chance."
         if wishes.as_declared:
-            findings.append(
-                Finding("copies", "inflates" if extra >= 0.02 * rows else "note", seen, NOT_GROUPED, remedy=OWN_FOLDS)
-            )
+            level: Level = "inflates" if extra >= 0.02 * rows else "note"
+            findings.append(Finding("copies", level, seen, NOT_GROUPED, remedy=OWN_FOLDS))
         else:
             groups = both
-            findings.append(
-                Finding(
-                    "copies", "acted", seen, f"{'A' if noun == 'row' else 'An'} {noun} and its copies stay in one fold."
-                )
-            )
+            done = f"{'A' if noun == 'row' else 'An'} {noun} and its copies stay in one fold."
+            findings.append(Finding("copies", "acted", seen, done))
     return None if groups is None else numbered(groups), findings
 
 

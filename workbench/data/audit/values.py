@@ -69,7 +69,7 @@ class _Odd:
     @property
     def text(self) -> str:
         codes = " or ".join(spell(value) for value in self.values or () if value)
-        which = [f"with {codes}"] * bool(codes) + bounds(self.below, self.above)
+        which = ([f"with {codes}"] if codes else []) + bounds(self.below, self.above)
         return f"{counted(self.count, 'row')} {' or '.join(which)}".strip()
 
 

@@ -113,9 +113,7 @@ class _Stack:
                 self._take_units(row)
             elif (head.may_be_names(at) or head.are_times(at, names)) and self._is_completed_by(row):
                 self.tiers.append(row)
-            elif (is_sure := head.echoes(at, names) or (is_described and self._is_all_words(row))) or head.is_all_names(
-                at
-            ):
+            elif (is_sure := self._describes(row, names, is_described)) or head.is_all_names(at):
                 is_described, mend = True, SUBHEADER if is_sure else MAYBE_NAMES
                 self.labels = {column: cell for column, cell in enumerate(row.cells) if cell} | self.labels
             elif not head.is_numbering(at):
@@ -180,8 +178,12 @@ class _Stack:
             return False
         return len(after) > len(before) and (len(after) == len(columns) or 2 * len(before) <= len(after))
 
-    def _is_all_words(self, row: Row) -> bool:
-        return self.head.may_be_names(self.end) and len(set(row.cells) - {""}) == len(set(self.names()) - {""})
+    def _describes(self, row: Row, names: list[str], under_another: bool) -> bool:
+        """Whether the next row words the names anew. Under another such row, a word for each name is enough."""
+        if self.head.echoes(self.end, names):
+            return True
+        is_as_long = len(set(row.cells) - {""}) == len(set(names) - {""})
+        return under_another and is_as_long and self.head.may_be_names(self.end)
 
 
 def _tidy(row: Row, width: int | None = None) -> Row:
@@ -221,13 +223,10 @@ def _titles(row: Row, lowest: Row, below: Sequence[str] = (), above: Sequence[st
 def _end_of_last(row: Row, lowest: Row) -> int:
     """The last title ends with the names that other titles have too, or else before the last column."""
     start = max((at for at, cell in enumerate(row.cells) if cell), default=0)
-    earlier, end = (
-        set(lowest.cells[:start]) - {""},
-        max((at for at, cell in enumerate(lowest.cells) if cell), default=0),
-    )
-    return 1 + max(
-        (at for at in range(start, end + 1) if lowest.cells[at] in earlier), default=max(end - 1, min(start + 1, end))
-    )
+    end = max((at for at, cell in enumerate(lowest.cells) if cell), default=0)
+    earlier = set(lowest.cells[:start]) - {""}
+    repeated = (at for at in range(start, end + 1) if lowest.cells[at] in earlier)
+    return 1 + max(repeated, default=max(end - 1, min(start + 1, end)))
 
 
 def _no_header(rows: Sequence[Row], first_row: int) -> Header:

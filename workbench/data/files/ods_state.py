@@ -52,11 +52,8 @@ def _read_row(element: ElementTree.Element, rows: range, last_column: int, state
     start = 0
     for cell in element:
         columns = range(start, start := start + _count(cell, "columns-repeated"))
-        formula, height, width = (
-            cell.get(f"{TABLE}formula"),
-            _count(cell, "rows-spanned"),
-            _count(cell, "columns-spanned"),
-        )
+        formula = cell.get(f"{TABLE}formula")
+        height, width = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
         for column in range(columns.start, min(columns.stop, last_column + 1)):
             if cell.get(VALUE_TYPE) == "percentage":
                 state.formats[Format(percent=True)][column] += rows

@@ -107,22 +107,14 @@ def _plain(batch: Sequence[pa.Array]) -> list[Plain | None]:
     doubtful = any_in_column(like_thousands) & ~sure
     if doubtful.any():
         sure |= any_in_column(marked(1) | marked(2))
-    return [
-        None
-        if odd[index]
-        else Plain(
-            column,
-            ".,"[int(commas[index])],
-            sure[index],
-            doubtful[index] and not sure[index],
-            respelled[index],
-            counts_on[index],
-            np.flatnonzero(own),
-        )
-        for index, (column, own) in enumerate(
-            zip(*(each.reshape(len(batch), -1) for each in (values, others)), strict=True)
-        )
-    ]
+    doubtful &= ~sure
+    numbers, others = values.reshape(len(batch), -1), others.reshape(len(batch), -1)
+
+    def plain(at: int) -> Plain:
+        mark, rows = "," if commas[at] else ".", np.flatnonzero(others[at])
+        return Plain(numbers[at], mark, sure[at], doubtful[at], respelled[at], counts_on[at], rows)
+
+    return [None if odd[at] else plain(at) for at in range(len(batch))]
 
 
 def _sifted(text: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray]:
@@ -152,9 +144,8 @@ def _unlike_numbers(text: pa.Array) -> np.ndarray:
     unlike = lengths == 0
     if len(letters):
         ends = np.flatnonzero(letters.take(offsets[1:] - 1, mode="clip") - np.uint8(ZERO) > 9)
-        unlike[ends] |= ~pc.match_substring_regex(text.take(ends), r"\d[.,]$").fill_null(False).to_numpy(
-            zero_copy_only=False
-        )
+        ends_in_mark = pc.match_substring_regex(text.take(ends), r"\d[.,]$").fill_null(False)
+        unlike[ends] |= ~ends_in_mark.to_numpy(zero_copy_only=False)
     unlike[np.searchsorted(offsets, found, "right") - 1] = True
     return np.flatnonzero(unlike)
 

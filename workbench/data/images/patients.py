@@ -31,9 +31,8 @@ def _by_folder(folders: Sequence[Sequence[str]], classes: int) -> list[str | Non
     levels = [{each[level] for each in folders if each[level:]} for level in depths]
     many = [level for level in depths if len(levels[level]) >= FEWEST_PATIENTS]
     numbered = [level for level in many if 2 * sum(map(bool, map(NUMBER.search, levels[level]))) > len(levels[level])]
-    for level in numbered or [level for level in many if len(levels[level]) >= FOLDERS_A_CLASS * classes]:
-        return [each[level] if each[level:] else None for each in folders]
-    return None
+    found = numbered or [level for level in many if len(levels[level]) >= FOLDERS_A_CLASS * classes]
+    return [each[found[0]] if each[found[0] :] else None for each in folders] if found else None
 
 
 def _by_name(

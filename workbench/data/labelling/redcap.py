@@ -32,11 +32,8 @@ def from_redcap(fields: Iterable[Mapping[str, str]]) -> Described:
         said = Description(label=label, role="" if name.endswith(OWN_ENDINGS) else None)
         if field.get("identifier", "").casefold() == "y":
             said = said.changed(role="identifier")
-        listed = (
-            parse_values(field.get("values", ""), name, by_comma=True)
-            if kind in ("radio", "dropdown", "checkbox")
-            else {}
-        )
+        has_choices = kind in ("radio", "dropdown", "checkbox")
+        listed = parse_values(field.get("values", ""), name, by_comma=True) if has_choices else {}
         choices = {code: _plain(text, names) or code for code, text in listed.items()}
         if any("|" in text for text in choices.values()):
             barred.append(name)

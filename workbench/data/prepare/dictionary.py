@@ -98,10 +98,8 @@ class Dictionary:
             each for each in dataset.findings if each.code not in SETTLED or not retyped.issuperset(each.columns)
         )
         after = with_pieces(dataset, pieces)
-        described, codes = (
-            {**dataset.codebook.described, **described},
-            {**after.codebook.missing_codes, **self.missing_codes},
-        )
+        described = {**dataset.codebook.described, **described}
+        codes = {**after.codebook.missing_codes, **self.missing_codes}
         codebook = replace(after.codebook, entries=entries, described=described, missing_codes=codes)
         return replace(after, findings=tuple(findings), codebook=codebook)
 
@@ -129,9 +127,8 @@ class Dictionary:
             if columns:
                 self.mends.add(mend, *columns)
         findings = (*dataset.findings, *(_about(each, names) for each in self.mends.findings()))
-        return replace(dataset, findings=findings, codebook=self._as_worded(dataset.codebook)), self._change(
-            dataset, len(lacking)
-        )
+        change = self._change(dataset, len(lacking))
+        return replace(dataset, findings=findings, codebook=self._as_worded(dataset.codebook)), change
 
     def _as_worded(self, book: Codebook) -> Codebook:
         """Folding adds an event to a label. An edit is the last word, and so is a file that knows the other events."""
@@ -182,9 +179,9 @@ class Dictionary:
     def _summaries(self, dataset: Dataset, columns: Sequence[str]) -> dict[str, Description]:
         """For crp_max and the like, where crp was a test in a long table and so had no column to be labelled."""
         found = {}
-        for name in (
-            name for name in columns if name not in self.file.columns and not dataset.codebook.entry(name).label
-        ):
+        for name in columns:
+            if name in self.file.columns or dataset.codebook.entry(name).label:
+                continue
             test, _, take = name.rpartition("_")
             if take in TAKES and (said := self.file.columns.get(test)):
                 is_counted = take in ("count", "any")

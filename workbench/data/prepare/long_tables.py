@@ -62,11 +62,8 @@ def long_form(
     free = [name for name in frame.columns if kind_of(frame[name].dtype) != "date" and name not in (tests, value)]
     unit = unit or next((name for name in free if _holds_units(frame[name])), None)
     free = [name for name in free if name != unit]
-    labels = (
-        [tests]
-        if tests
-        else [name for name in free if _could_name_tests(frame[name], sample.slot, len(free) <= 2 or unit is not None)]
-    )
+    is_narrow = len(free) <= 2 or unit is not None
+    labels = [tests] if tests else [name for name in free if _could_name_tests(frame[name], sample.slot, is_narrow)]
     results = {name: _numbers(frame[name]) for name in ([value] if value else free)}
     results = {name: numbers for name, numbers in results.items() if value or _could_be_results(name, numbers)}
     found = []
@@ -103,9 +100,9 @@ def _could_name_tests(column: pd.Series, patients: np.ndarray, is_narrow: bool) 
         return False
     if column.count() < 0.9 * len(column) or column.nunique() > max(FEWEST_ROWS, len(column) / 2):
         return False
-    return bool(named and is_narrow and kind_of(column.dtype) != "number") or bool(
-        (column.groupby(patients).nunique() > 1).any()
-    )
+    if named and is_narrow and kind_of(column.dtype) != "number":
+        return True
+    return bool((column.groupby(patients).nunique() > 1).any())
 
 
 def _numbers(column: pd.Series) -> pd.Series:

@@ -163,9 +163,8 @@ def _beside_given(made: pd.Series, given: pd.Series) -> tuple[pd.Series, int]:
     """The made values with their gaps filled, and how many of the given ones differ by more than rounding."""
     both, kind = made.notna() & given.notna(), kind_of(made.dtype)
     if kind == "number":
-        return made.fillna(given), int(
-            (both & ((made - given).abs() > np.maximum(ROUNDED_BY * made.abs(), 0.05))).sum()
-        )
+        differs = (made - given).abs() > np.maximum(ROUNDED_BY * made.abs(), 0.05)
+        return made.fillna(given), int((both & differs).sum())
     if kind == "date":
         return made.fillna(given), int((both & (made != given)).sum())
     (rows, labels), (their_rows, theirs) = coded(made), coded(given)

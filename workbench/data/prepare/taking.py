@@ -81,13 +81,9 @@ class Taking(Options):
         def spelled(name: str) -> str:
             return name if name in exact else alike.get(name.casefold(), name)
 
-        given = {option: value for option in options if (value := getattr(self, option))}
-        return self.changed(
-            **{
-                key: spelled(each) if isinstance(each, str) else tuple(map(spelled, each))
-                for key, each in given.items()
-            }
-        )
+        given = [(option, value) for option in options if (value := getattr(self, option))]
+        names = {key: spelled(each) if isinstance(each, str) else tuple(map(spelled, each)) for key, each in given}
+        return self.changed(**names)
 
     def written(self) -> str:
         """The line as it follows its flag."""
