@@ -138,6 +138,28 @@ def test_the_last_visits_outcome_is_not_given_the_first_visits_time(order):
     assert wb.compare(answered, learners="cox", **TIMED, **QUICK).predictions().time.sum() == last.days.sum()
 
 
+@pytest.mark.parametrize("how", ["join", "one_row"])
+@pytest.mark.parametrize(
+    ("taking", "expected"),
+    [("take=last until=days", ["inflates"]), ("take=min,max until=days", ["inflates"]), ("take=last until=0", [])],
+)
+def test_results_up_to_the_end_of_follow_up_are_hindsight(how, taking, expected):
+    whole = cohort()
+    people = plain(whole, "days")
+    labs = pd.concat([whole.assign(day=0), whole.assign(day=whole.days, crp=whole.crp + 1)])[["id", "day", "crp"]]
+    if how == "join":
+        table = wb.load(people, join=f"labs on=id order=day {taking}", files={"labs": labs})
+    else:
+        table = wb.load(people.merge(labs), one_row=f"on=id order=day {taking}")
+    found = levels(wb.compare(table, learners="cox", **TIMED, **QUICK), "recorded-later")
+    assert [level for level in found if level != "acted"] == expected
+
+
+def test_the_column_of_the_sites_is_refused_as_a_score():
+    with pytest.raises(WorkbenchError, match="splits the patients by sex"):
+        wb.compare(plain(cohort()), learners="score column=sex", design="site column=sex")
+
+
 def test_a_time_that_is_named_after_the_outcome_is_offered_as_its_follow_up():
     """Progression is rare and bears little on the time, since most follow-ups end in death."""
     rng = np.random.default_rng(0)
@@ -148,10 +170,13 @@ def test_a_time_that_is_named_after_the_outcome_is_offered_as_its_follow_up():
     assert [each.follow_up for each in found.remedies if each.horizon] == ["ptime"]
 
 
-def test_the_table_of_characteristics_prints_a_year_as_a_year(tmp_path):
+def test_a_report_prints_a_year_as_a_year(tmp_path):
     table = plain(cohort()).assign(diagnosed=np.resize(np.arange(1980, 1997), ROWS))
-    wb.compare(table, learners="logistic", target="died", **QUICK).report(tmp_path / "report.html")
+    comparison = wb.compare(table, learners="logistic", target="died", **QUICK)
+    comparison.add_to_report("dependence", predictor="diagnosed")
+    comparison.report(tmp_path / "report.html")
     assert "1988 (" in (text := (tmp_path / "report.html").read_text("utf-8")) and "1,988" not in text
+    assert ">1990<" in text and ">1,990<" not in text
 
 
 def test_a_preparation_that_is_given_to_compare_is_sent_to_load():

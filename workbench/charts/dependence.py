@@ -6,7 +6,7 @@ import altair as alt
 import pandas as pd
 
 from workbench.charts.panels import padded
-from workbench.charts.theme import Chart, Series, shortened, themed, title_lines
+from workbench.charts.theme import Chart, Series, predictor_axis, shortened, themed, title_lines
 
 PANEL, HEIGHT, PANELS_ACROSS, LETTERS_ACROSS = 135, 90, 4, 20
 
@@ -29,7 +29,7 @@ def dependence_panels(table: pd.DataFrame, title_of: Callable[[str], str], predi
             x = alt.X("level:N", title=title, sort=list(levels.values()), axis=axis)
             panel = alt.Chart(rows).mark_point(filled=True, opacity=1, size=45).encode(x, y)
         else:
-            x = alt.X("at:Q", title=title, scale=alt.Scale(zero=False, nice=False), axis=alt.Axis(tickCount=4))
+            x = alt.X("at:Q", title=title, scale=alt.Scale(zero=False, nice=False), axis=predictor_axis(tickCount=4))
             if kind == "date":
                 rows = rows.assign(at=rows["at"] * 86_400_000)  # Vega counts milliseconds
                 x = alt.X("at:T", title=title, scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=3))

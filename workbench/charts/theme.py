@@ -169,6 +169,11 @@ class Series:
         }
 
 
+def predictor_axis(**options: Any) -> alt.Axis:
+    """For a predictor's numbers, of which four digits may be a year."""
+    return alt.Axis(labelExpr="abs(datum.value) < 1e4 ? replace(datum.label, ',', '') : datum.label", **options)
+
+
 def share_axis(top: float = 1) -> dict[str, Any]:
     """The scale and axis of a risk or a share."""
     return {

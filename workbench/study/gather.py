@@ -47,6 +47,7 @@ from workbench.study.follow_up_checks import (
     several_rows,
     untimed,
 )
+from workbench.study.hindsight import taken_until_the_end
 from workbench.study.images import Images, with_class_as
 from workbench.study.inclusion import Inclusion, dropping_from_test, filtered_columns, include, unmatched_values
 from workbench.study.own_columns import OwnColumns, having_scores, scores_of
@@ -221,7 +222,7 @@ def _audited(
         None if "patients" in study.accept else roles.question,
         roles.linking,
     )
-    findings = [*with_unused_follow_up(findings, whole, cohort), *several_rows(cohort)]
+    findings = [*with_unused_follow_up(findings, whole, cohort), *several_rows(cohort), *taken_until_the_end(cohort)]
     return doubting_endings(replace(cohort, findings=settled(findings, study)), whole, two_valued)
 
 

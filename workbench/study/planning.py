@@ -94,6 +94,8 @@ def make_plan(
     cohort = gather(dataset, study, design.columns(), asking=study.source.edition > 1)  # a saved one cannot answer
     if cohort.study.target in design.columns():
         raise WorkbenchError(f"'{cohort.study.target}' is the outcome, so the design cannot split by it.")
+    for name in set(design.columns()).intersection(scores_of(cohort)):
+        raise WorkbenchError(f"The design splits the patients by {name}, so it cannot also be an existing score.")
     if cohort.study.positive is None and rule != Rule("fixed", USUAL_THRESHOLD):
         raise WorkbenchError(
             "A threshold needs an outcome with two classes. Merge classes, or leave the threshold out."

@@ -101,7 +101,7 @@ class Dependence(ResultView):
     def chart(self, table: pd.DataFrame) -> Chart:
         import altair as alt
 
-        from workbench.charts.theme import HEIGHT, WIDTH, Series, shortened, themed, tips
+        from workbench.charts.theme import HEIGHT, WIDTH, Series, predictor_axis, shortened, themed, tips
 
         first = table.iloc[0]
         predictor, outcome = (shortened([first[field]], 60)[first[field]] for field in ("predictor", "outcome"))
@@ -119,7 +119,7 @@ class Dependence(ResultView):
             spread = base.mark_rule(strokeWidth=1.5).encode(y="low:Q", y2="high:Q", color=series.colour())
             marks = base.mark_point(filled=True, opacity=1, size=50).encode(y, tooltip=tooltip, **series.points())
         else:
-            x = alt.X("at:Q", title=predictor, scale=alt.Scale(zero=False, nice=False))
+            x = alt.X("at:Q", title=predictor, scale=alt.Scale(zero=False, nice=False), axis=predictor_axis())
             if first["kind"] == "date":
                 series.table["at"] *= 86_400_000  # Vega counts milliseconds
                 x = alt.X("at:T", title=predictor, scale=alt.Scale(type="utc"))
