@@ -13,7 +13,9 @@ from workbench import registry
 from workbench.api.keywords import READING_OPTIONS, STUDY_OPTIONS
 from workbench.choices import value_type
 from workbench.cli import COMMANDS, program_of
+from workbench.learners.score import Score
 from workbench.options import spell
+from workbench.steps.only import Only
 
 REFERENCE = Path(__file__).parent / "reference"
 NOTICE = "<!-- Written by `python -m docs.generate`. Change the declarations, and not this page. -->"
@@ -86,10 +88,11 @@ def about(part: Any) -> str:
 
 def options_page() -> Iterator[str]:
     yield from ["# Options", NOTICE, OPTIONS_OPENING]
+    learners = registry.LEARNERS.classes() | {Score.name: Score}
     steps = {name: step for name, step in registry.STEPS.classes().items() if name not in registry.FILTERS}
     for heading, use, parts in [
-        ("Learners", "For `--learner`. See [how they work](learners.md).", registry.LEARNERS.classes()),
-        ("Steps", "For `--step`, or before a learner's `|`. See [how they work](steps.md).", steps),
+        ("Learners", "For `--learner`. See [how they work](learners.md).", learners),
+        ("Steps", "For `--step`, or before a learner's `|`. See [how they work](steps.md).", steps | {Only.name: Only}),
         ("Designs", "For `--design`. See [how they work](methods.md#designs).", registry.DESIGNS.classes()),
         ("Views", "For `--view`. See [how they work](statistics.md#curves).", registry.VIEWS.classes()),
         ("Views of a model", "For `inside --view`. See [how they work](inside.md).", registry.MODEL_VIEWS.classes()),
