@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import Field
 
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
@@ -14,7 +14,7 @@ from workbench.learners.learner import Model, Preprocessed
 from workbench.steps.step import fit_steps
 from workbench.weka.filters.discretize import SupervisedDiscretize
 from workbench.weka.filters.values import ReplaceMissingValues
-from workbench.weka.flags import Flagged, joined, trailing_words
+from workbench.weka.flags import Flagged, joined, or_its_line, trailing_words
 from workbench.weka.label_shares import LabelShares, label_shares
 from workbench.weka.learner import WekaLearner
 from workbench.weka.logistic import shares_of_logs
@@ -63,15 +63,12 @@ class BayesNet(WekaLearner):
     flags: ClassVar[dict[str, str]] = {"-Q": "search", "-E": "estimator"}
     lacking: ClassVar[dict[str, str]] = {"-B": "a network in a file, to compare with"}
 
-    search: Annotated[NetworkSearch, BeforeValidator(parse_search)] = Field(
+    search: Annotated[NetworkSearch, or_its_line(parse_search)] = Field(
         default_factory=lambda: K2(most_parents=1), description="The search for parents, as a line of its own."
     )
-    estimator: SimpleEstimator = Field(default_factory=SimpleEstimator, description="The estimator, likewise.")
-
-    @field_validator("estimator", mode="before")
-    @classmethod
-    def _estimator_from_line(cls, value: Any) -> Any:
-        return SimpleEstimator.from_line(value) if isinstance(value, str) else value
+    estimator: Annotated[SimpleEstimator, or_its_line(SimpleEstimator.from_line)] = Field(
+        default_factory=SimpleEstimator, description="The estimator, likewise."
+    )
 
     @classmethod
     def settings(cls, options: Sequence[str]) -> dict[str, Any]:

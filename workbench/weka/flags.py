@@ -2,8 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self
+
+from pydantic import BeforeValidator
 
 from workbench.errors import WorkbenchError, listing
 from workbench.options import Record
@@ -14,12 +16,13 @@ from workbench.weka.schemes import is_called, split_head
 TYPOGRAPHY = str.maketrans("“”„‘’–—−\N{NO-BREAK SPACE}", '"""\'\'--- ')
 LONGEST_LINE = 20_000
 MOST_NESTED = 30
+IDLE_EVERYWHERE = ("-output-debug-info", "-do-not-check-capabilities")
 
 
 class Flagged(Record):
     """A Java class of Weka's with its options. A field of type bool is a switch; any other takes one value.
 
-    A field may hold another Flagged, which a validator makes from that one's line: see `Scheme` in `learner.py`.
+    A field may hold another Flagged, which `or_its_line` makes from that one's line.
     """
 
     java_class: ClassVar[str]
@@ -104,6 +107,20 @@ class Flagged(Record):
                 for item in value if flag in self.repeated else [value]:
                     words += [flag, _spelled(item, brief)]
         return words + last
+
+
+def or_its_line(parse: Callable[[str], Flagged]) -> BeforeValidator:
+    """Lets a field that holds a Flagged be given that one's line."""
+    return BeforeValidator(lambda value: parse(value) if isinstance(value, str) else value)
+
+
+def one_of(kinds: Sequence[type[Flagged]], line: str, what: str, offered: str) -> Flagged:
+    """The line, parsed by whichever of the kinds it names. `what` and `offered` word the refusal of any other."""
+    name = split_head(line)[0]
+    for kind in kinds:
+        if is_called(kind.java_class, name):
+            return kind.from_line(line)
+    raise WorkbenchError(f"{what} '{name[:200]}' is not available here. {offered} are.")
 
 
 def trailing_words(inner: Flagged, brief: bool) -> list[str]:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
 from workbench.learners.learner import Model
 from workbench.weka.distances import Near, Search
+from workbench.weka.flags import or_its_line
 from workbench.weka.learner import WekaLearner
 from workbench.weka.neighbour_search import LinearSearch
 
@@ -95,12 +96,9 @@ class IBk(WekaLearner):
     cross_validated: bool = Field(False, description="Whether leave-one-out may choose fewer neighbours.")
     by_inverse: bool = Field(False, description="Whether a neighbour's vote counts 1 / its distance.")
     by_similarity: bool = Field(False, description="Whether a neighbour's vote counts 1 − its distance.")
-    search: LinearSearch = Field(default_factory=LinearSearch, description="The search, as a line of its own.")
-
-    @field_validator("search", mode="before")
-    @classmethod
-    def _search_from_line(cls, value: Any) -> Any:
-        return LinearSearch.from_line(value) if isinstance(value, str) else value
+    search: Annotated[LinearSearch, or_its_line(LinearSearch.from_line)] = Field(
+        default_factory=LinearSearch, description="The search, as a line of its own."
+    )
 
     def check_together(self, settings: Mapping[str, Any]) -> None:
         if self.by_inverse and self.by_similarity:

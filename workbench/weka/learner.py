@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
@@ -13,7 +13,7 @@ from workbench.learners.abilities import Abilities
 from workbench.learners.learner import Learner, Model, Preprocessed
 from workbench.learners.training import Training
 from workbench.weka.coding import coded_widths
-from workbench.weka.flags import Flagged
+from workbench.weka.flags import IDLE_EVERYWHERE, Flagged, or_its_line
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.row_text import seeded_by_a_row
 from workbench.weka.sampling import WeightedDraws
@@ -26,7 +26,7 @@ class WekaLearner(Learner, Flagged):
     """A learner that repeats one of Weka's schemes, and is spelled by its scheme line."""
 
     abilities = Abilities(cuts_at_half=True)
-    idle_switches: ClassVar[tuple[str, ...]] = ("-D", "-output-debug-info", "-do-not-check-capabilities")
+    idle_switches: ClassVar[tuple[str, ...]] = ("-D", *IDLE_EVERYWHERE)
     idle_values: ClassVar[tuple[str, ...]] = ("-num-decimal-places", "-batch-size")
     takes_classless: ClassVar[bool] = False  # whether rows with no class shape its model, as they do in Weka
     tie_margin: ClassVar[float] = 0.0  # asked for one class, it names a later one only if that is so much likelier
@@ -108,12 +108,8 @@ def weighted_sample(sample: Sample, random: JavaRandom) -> Sample:
     return replace(sample.take(WeightedDraws(sample.row_weights).rows(random, len(sample))), weights=None)
 
 
-def _from_line(value: Any) -> Any:
-    return parse_scheme(value) if isinstance(value, str) else value
-
-
 # The type of a field that holds any other scheme, given as itself or as its line.
-Scheme = Annotated[WekaLearner, BeforeValidator(_from_line)]
+Scheme = Annotated[WekaLearner, or_its_line(parse_scheme)]
 Seed = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 
 

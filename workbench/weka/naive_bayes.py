@@ -12,6 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.learners.learner import Model, Preprocessed
 from workbench.steps.step import Step, fit_steps
 from workbench.weka.densities import Kernels, Normals, fit_kernels, fit_normals
+from workbench.weka.flags import IDLE_EVERYWHERE
 from workbench.weka.label_shares import LabelShares, label_shares
 from workbench.weka.learner import WekaLearner
 from workbench.weka.zero_r import smoothed_shares
@@ -55,7 +56,7 @@ class WekaNaiveBayes(WekaLearner):
     title = "Weka's NaiveBayes"
     java_class = "weka.classifiers.bayes.NaiveBayes"
     flags: ClassVar[dict[str, str]] = {"-K": "kernels", "-D": "discretised"}
-    idle_switches: ClassVar[tuple[str, ...]] = ("-O", "-output-debug-info", "-do-not-check-capabilities")
+    idle_switches: ClassVar[tuple[str, ...]] = ("-O", *IDLE_EVERYWHERE)
 
     kernels: bool = Field(False, description="Whether a number has a kernel density in place of a normal one.")
     discretised: bool = Field(

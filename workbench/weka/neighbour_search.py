@@ -1,12 +1,10 @@
 """The search that IBk takes after -A, and the distances that the search takes after its own -A."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from workbench.errors import WorkbenchError
-from workbench.weka.flags import Flagged
-from workbench.weka.schemes import is_called, split_head
+from workbench.weka.flags import Flagged, one_of, or_its_line
 
 
 class Distance(Flagged):
@@ -28,16 +26,8 @@ class Manhattan(Distance):
     power = 1
 
 
-def _parse_distance(line: Any) -> Any:
-    if not isinstance(line, str):
-        return line
-    name = split_head(line)[0]
-    for distance in (Euclidean, Manhattan):
-        if is_called(distance.java_class, name):
-            return distance.from_line(line)
-    raise WorkbenchError(
-        f"IBk -A: the distance '{name[:200]}' is not available here. EuclideanDistance and ManhattanDistance are."
-    )
+def _parse_distance(line: str) -> Flagged:
+    return one_of((Euclidean, Manhattan), line, "IBk -A: the distance", "EuclideanDistance and ManhattanDistance")
 
 
 class LinearSearch(Flagged):
@@ -46,6 +36,6 @@ class LinearSearch(Flagged):
     idle_switches: ClassVar[tuple[str, ...]] = ("-P",)  # counts the search's own work
     lacking: ClassVar[dict[str, str]] = {"-S": "skipping identical rows"}
 
-    distance: Annotated[Distance, BeforeValidator(_parse_distance)] = Field(
+    distance: Annotated[Distance, or_its_line(_parse_distance)] = Field(
         default_factory=Euclidean, description="The distance, as a line of its own."
     )

@@ -3,14 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
-from workbench.errors import WorkbenchError
-from workbench.weka.flags import Flagged
-from workbench.weka.schemes import is_called, split_head
+from workbench.weka.flags import Flagged, one_of
 
 Score = Literal["BAYES", "BDeu", "MDL", "ENTROPY", "AIC"]
 SCORE_PRIOR = 0.5  # the estimator's -A does not reach the search
@@ -115,11 +113,5 @@ class Tan(NetworkSearch):
         return f"Besides the class, the predictors were linked in a tree (TAN), chosen by the {self.score} score."
 
 
-def parse_search(line: Any) -> Any:
-    if not isinstance(line, str):
-        return line
-    name = split_head(line)[0]
-    for search in (K2, Tan):
-        if is_called(search.java_class, name):
-            return search.from_line(line)
-    raise WorkbenchError(f"BayesNet -Q: the search '{name[:200]}' is not available here. local.K2 and local.TAN are.")
+def parse_search(line: str) -> Flagged:
+    return one_of((K2, Tan), line, "BayesNet -Q: the search", "local.K2 and local.TAN")

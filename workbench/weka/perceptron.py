@@ -15,6 +15,7 @@ from workbench.learners.learner import Model
 from workbench.learners.parts import Layers, ModelParts
 from workbench.weka.backpropagation import STEEPEST, WIDTH, Trainer
 from workbench.weka.coding import Coding, Scaling, coded_widths, fit_coding, with_constant
+from workbench.weka.flags import IDLE_EVERYWHERE
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import WekaLearner
 
@@ -56,7 +57,7 @@ class MultilayerPerceptron(WekaLearner):
         "-D": "decay",
     }
     # -A acts only with -G, -C only on a numeric outcome, and -R only once the weights have overflowed.
-    idle_switches: ClassVar[tuple[str, ...]] = ("-A", "-C", "-R", "-output-debug-info", "-do-not-check-capabilities")
+    idle_switches: ClassVar[tuple[str, ...]] = ("-A", "-C", "-R", *IDLE_EVERYWHERE)
     lacking: ClassVar[dict[str, str]] = {"-G": "a network drawn by hand", "-resume": "resumed training"}
 
     rate: float = Field(0.3, gt=0, le=1, description="The learning rate.")
@@ -87,13 +88,12 @@ class MultilayerPerceptron(WekaLearner):
         }
         sizes = [named.get(size, size) for size in self._hidden()]
         layers = f"{counted(len(sizes), 'hidden layer')} (units: {'; '.join(sizes)})" if sizes else "no hidden layer"
-        stopped = f", or until the error on {self.validation}% of the training rows stopped falling" * bool(
-            self.validation
-        )
+        stopped = f", or until the error on {self.validation}% of the training rows stopped falling"
+        decay = ", divided by the number of the epoch," if self.decay else ""
         return (
             f"A perceptron of sigmoid units with {layers} was trained by backpropagation of the squared error, row by "
-            f"row, for {self.epochs} epochs{stopped}. The learning rate was {self.rate:g}"
-            f"{', divided by the number of the epoch,' * self.decay} and the momentum {self.momentum:g}. Inputs were "
+            f"row, for {self.epochs} epochs{stopped if self.validation else ''}. The learning rate was "
+            f"{self.rate:g}{decay} and the momentum {self.momentum:g}. Inputs were "
             f"{'left unscaled' if self.unscaled else 'scaled to −1..1'}, and missing ones set to 0."
         )
 

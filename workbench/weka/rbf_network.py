@@ -11,7 +11,7 @@ from workbench.fitted import Fitted
 from workbench.learners.learner import Model
 from workbench.weka.coding import centre, coded_widths, filled, moments, reciprocal, standard_moments, weighty
 from workbench.weka.k_means import k_means
-from workbench.weka.learner import WekaLearner
+from workbench.weka.learner import Seed, WekaLearner
 from workbench.weka.logistic import Odds, WekaLogistic, shares_of_logs
 
 
@@ -76,7 +76,7 @@ class RbfNetwork(WekaLearner):
     }
 
     clusters: int = Field(2, ge=1, lt=2**31, description="The number of units for each class.")
-    seed: int = Field(1, ge=-(2**31), lt=2**31, description="The seed that picks the first centres.")
+    seed: Seed = Field(1, description="The seed that picks the first centres.")
     ridge: float = WekaLogistic.model_fields["ridge"]  # type: ignore[assignment]
     iterations: int = WekaLogistic.model_fields["iterations"]  # type: ignore[assignment]
     least_deviation: float = Field(0.1, ge=1e-100, le=1e100, description="The least width of a unit.")

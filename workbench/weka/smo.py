@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError
@@ -15,7 +15,8 @@ from workbench.learners.learner import Model
 from workbench.learners.parts import Layers, ModelParts
 from workbench.weka.coding import Coding, Scaling, fit_coding, weighty
 from workbench.weka.coupling import coupled
-from workbench.weka.learner import WekaLearner
+from workbench.weka.flags import or_its_line
+from workbench.weka.learner import Seed, WekaLearner
 from workbench.weka.logistic import Odds, WekaLogistic
 from workbench.weka.margin import widest_margin
 from workbench.weka.schemes import is_called, split_head
@@ -122,13 +123,10 @@ class Smo(WekaLearner):
     scaling: int = Field(0, ge=0, le=2, description="0 scales columns to 0–1, 1 standardises them, 2 does neither.")
     calibrated: bool = Field(False, description="Whether logistic models turn the outputs into probabilities.")
     calibration_folds: int = Field(-1, ge=-1, description="Only -1 is offered: those models see the training rows.")
-    seed: int = Field(1, ge=-(2**31), lt=2**31, description="The seed of Weka's solver; ours draws nothing.")
-    kernel: PolyKernel | RbfKernel = Field(default_factory=PolyKernel, description="The kernel, as a line of its own.")
-
-    @field_validator("kernel", mode="before")
-    @classmethod
-    def _kernel_from_line(cls, value: Any) -> Any:
-        return parse_kernel(value) if isinstance(value, str) else value
+    seed: Seed = Field(1, description="The seed of Weka's solver; ours draws nothing.")
+    kernel: Annotated[PolyKernel | RbfKernel, or_its_line(parse_kernel)] = Field(
+        default_factory=PolyKernel, description="The kernel, as a line of its own."
+    )
 
     def check_together(self, settings: Mapping[str, str | bool]) -> None:
         calibrator = str(settings.get("-calibrator", "Logistic"))

@@ -4,9 +4,7 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from workbench.errors import WorkbenchError
-from workbench.weka.flags import Flagged
-from workbench.weka.schemes import is_called, split_head
+from workbench.weka.flags import Flagged, one_of
 
 
 class WekaKernel(Flagged):
@@ -24,7 +22,7 @@ class PolyKernel(WekaKernel):
     def in_words(self) -> str:
         if self.exponent == 1:
             return "a linear kernel"
-        return f"a polynomial kernel of degree {self.exponent:g}{' with lower-order terms' * self.lower_order}"
+        return f"a polynomial kernel of degree {self.exponent:g}{' with lower-order terms' if self.lower_order else ''}"
 
     def for_libsvm(self) -> dict[str, Any]:
         if self.exponent == 1:  # a constant added to a linear kernel changes no output
@@ -47,9 +45,5 @@ class RbfKernel(WekaKernel):
         return {"kernel": "rbf", "gamma": self.gamma}
 
 
-def parse_kernel(line: str) -> WekaKernel:
-    name = split_head(line)[0]
-    for kernel in (PolyKernel, RbfKernel):
-        if is_called(kernel.java_class, name):
-            return kernel.from_line(line)
-    raise WorkbenchError(f"SMO -K: the kernel '{name}' is not available here. PolyKernel and RBFKernel are.")
+def parse_kernel(line: str) -> Flagged:
+    return one_of((PolyKernel, RbfKernel), line, "SMO -K: the kernel", "PolyKernel and RBFKernel")

@@ -2,25 +2,29 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, listing
-from workbench.registry import EVALUATORS
+from workbench.registry import EVALUATORS, SEARCHES
 from workbench.steps.select import Ranking, Selected
 from workbench.weka.filters.filter import WekaFilter, is_weighted, labelled
+from workbench.weka.flags import or_its_line
 from workbench.weka.selection.cfs import BestFirst, Cfs
-from workbench.weka.selection.parts import Evaluator, Search, as_evaluator, as_search
+from workbench.weka.selection.parts import Evaluator, Search, parse_part
 
 _EVALUATORS = listing(name.rpartition(".")[2] for name in EVALUATORS)
 AnyEvaluator = Annotated[
-    Evaluator, BeforeValidator(as_evaluator), Field(description=f"What scores the predictors. There are {_EVALUATORS}.")
+    Evaluator,
+    or_its_line(partial(parse_part, EVALUATORS)),
+    Field(description=f"What scores the predictors. There are {_EVALUATORS}."),
 ]
 AnySearch = Annotated[
     Search,
-    BeforeValidator(as_search),
+    or_its_line(partial(parse_part, SEARCHES)),
     Field(description="BestFirst for CfsSubsetEval. For any other, Ranker: Ranker -N 10 keeps the best 10."),
 ]
 

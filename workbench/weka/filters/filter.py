@@ -7,13 +7,13 @@ import numpy as np
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
 from workbench.steps.step import Step
-from workbench.weka.flags import Flagged
+from workbench.weka.flags import IDLE_EVERYWHERE, Flagged
 
 
 class WekaFilter(Step, Flagged):
     """A step that repeats one of Weka's filters. It may be given rows with no class, whose `y` is -1."""
 
-    idle_switches: ClassVar[tuple[str, ...]] = ("-output-debug-info", "-do-not-check-capabilities")
+    idle_switches: ClassVar[tuple[str, ...]] = IDLE_EVERYWHERE
     takes_weights: ClassVar[bool] = True  # or else FilteredClassifier first draws a sample by the weights
     takes_seed: ClassVar[bool] = False  # whether FilteredClassifier draws a seed for it
 

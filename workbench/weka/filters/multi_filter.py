@@ -1,24 +1,23 @@
 """Weka's MultiFilter, by which FilteredClassifier runs several filters in turn."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from workbench.data.sample import Sample
 from workbench.weka.filters.filter import WekaFilter
 from workbench.weka.filters.names import MULTI_FILTER, parse_filter
+from workbench.weka.flags import or_its_line
 from workbench.weka.learner import Seed
 from workbench.weka.schemes import is_called, split_head
 
 
-def _from_line(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    return MultiFilter.from_line(value) if is_called(MULTI_FILTER, split_head(value)[0]) else parse_filter(value)
+def _from_line(line: str) -> WekaFilter:
+    return MultiFilter.from_line(line) if is_called(MULTI_FILTER, split_head(line)[0]) else parse_filter(line)
 
 
 # The type of a field that holds any filter, given as itself or as its line.
-AnyFilter = Annotated[WekaFilter, BeforeValidator(_from_line)]
+AnyFilter = Annotated[WekaFilter, or_its_line(_from_line)]
 
 
 class MultiFilter(WekaFilter):

@@ -1,18 +1,18 @@
 """The contracts of an evaluator and a search, and finding one by its line."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, listing
-from workbench.registry import EVALUATORS, SEARCHES, Registry
-from workbench.weka.flags import Flagged
+from workbench.registry import Registry
+from workbench.weka.flags import IDLE_EVERYWHERE, Flagged
 from workbench.weka.schemes import is_called, split_head
 
 
 class Part(Flagged):
-    idle_switches: ClassVar[tuple[str, ...]] = ("-output-debug-info", "-do-not-check-capabilities")
+    idle_switches: ClassVar[tuple[str, ...]] = IDLE_EVERYWHERE
 
     def __str__(self) -> str:
         return self.spelled(brief=True)
@@ -39,20 +39,10 @@ class Search(Part):
         raise NotImplementedError
 
 
-def as_evaluator(value: Any) -> Any:
-    return _from_line(EVALUATORS, value)
-
-
-def as_search(value: Any) -> Any:
-    return _from_line(SEARCHES, value)
-
-
-def _from_line(known: Registry, value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    name = split_head(value)[0]
+def parse_part(known: Registry, line: str) -> Part:
+    name = split_head(line)[0]
     for full in known:
         if is_called(full, name):
-            return known.look_up(full).from_line(value)
+            return known.look_up(full).from_line(line)
     offered = listing(full.rpartition(".")[2] for full in known)
     raise WorkbenchError(f"Weka's {known.noun} '{name[:200]}' is not available here. The ones that are: {offered}.")
