@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from workbench.charts.theme import COLOURS, GUIDE, WIDTH, Chart, Series, shortened, themed, tips
+from workbench.charts.theme import COLOURS, GUIDE, WIDTH, Chart, Series, short_label, shortened, themed, tips
 
 MOST_PANELS = 8
 MOST_COLUMNS = 30
@@ -18,7 +18,7 @@ def distribution_chart(table: pd.DataFrame, column: str) -> Chart:
     """From `data.audit.distributions.distribution`: a panel for each of the largest classes, on shared axes."""
     sizes = table.groupby("outcome", observed=True)["rows"].sum()
     largest = table[table["outcome"].isin(sizes.nlargest(MOST_PANELS).index)]
-    series, name = Series(largest, "outcome"), shortened([column], 60)[column]
+    series, name = Series(largest, "outcome"), short_label(column, 60)
     bands = shortened(table["band"], 24)
     bars = series.table.assign(band=series.table["band"].map(bands))
     # Dates keep their bands' names, since their edges are counts of days.
@@ -30,9 +30,8 @@ def distribution_chart(table: pd.DataFrame, column: str) -> Chart:
     for outcome, label in ((each, series.label_of[each]) for each in sizes.index if each in set(largest["outcome"])):
         own, last = bars[bars["outcome"] == label], label == series.labels[-1]
         missing = int(own["rows"][own["low"].isna()].sum()) if ruled else 0
-        title = f"{'Class ' * label.isdigit()}{label}: {sizes[outcome]:,} rows" + (
-            f", {missing:,} missing" if missing else ""
-        )
+        title = f"{'Class ' if label.isdigit() else ''}{label}: {sizes[outcome]:,} rows"
+        title += f", {missing:,} missing" if missing else ""
         axis: dict[str, Any] = {"title": name if last else None, "labels": last, "grid": False}
         if ruled:
             ends = alt.Scale(domain=[table["low"].min(), table["high"].max()], nice=False, zero=False)

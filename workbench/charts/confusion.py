@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from workbench import numerals
-from workbench.charts.theme import HEAT, Chart, shortened, themed, title_lines
+from workbench.charts.theme import HEAT, Chart, short_label, shortened, themed, title_lines
 
 WIDEST = 520
 ROW, AXIS, LETTER = 1230, 62, 6.2  # pixels across a screen, beside a matrix without its labels, and for one letter
@@ -76,7 +76,7 @@ def confusion_chart(
         if both:
             layers.append(base.mark_text(fontSize=small, dy=under).encode(text="percent:N", color=ink))
     chart = alt.layer(*layers).properties(width=cell * classes, height=height * classes)
-    lines = title_lines(shortened([title], LONGEST_TITLE)[title], cell * classes + 30)
+    lines = title_lines(short_label(title, LONGEST_TITLE), cell * classes + 30)
     return themed(chart.properties(title=alt.Title(lines, frame="group")) if title else chart)
 
 

@@ -6,7 +6,7 @@ import altair as alt
 import pandas as pd
 
 from workbench.charts.panels import padded
-from workbench.charts.theme import Chart, Series, predictor_axis, shortened, themed, title_lines
+from workbench.charts.theme import Chart, Series, predictor_axis, short_label, shortened, themed, title_lines
 
 PANEL, HEIGHT, PANELS_ACROSS, LETTERS_ACROSS = 135, 90, 4, 20
 
@@ -19,9 +19,9 @@ def dependence_panels(table: pd.DataFrame, title_of: Callable[[str], str], predi
     # Categories go last, where their slanting labels make one row tall and not all.
     curves = sorted(series.table.groupby("predictor", sort=False), key=lambda each: "category" in set(each[1]["kind"]))
     for at, (name, rows) in enumerate(curves):
-        up = title_lines(shortened([predicted], 40)[predicted], HEIGHT + 30) if at % PANELS_ACROSS == 0 else None
+        up = title_lines(short_label(predicted, 40), HEIGHT + 30) if at % PANELS_ACROSS == 0 else None
         y = alt.Y("prediction:Q", title=up, scale=scale, axis=alt.Axis(tickCount=4))
-        title, kind = title_lines(shortened([title_of(name)], 52)[title_of(name)], PANEL + 20), rows["kind"].iloc[0]
+        title, kind = title_lines(short_label(title_of(name), 52), PANEL + 20), rows["kind"].iloc[0]
         levels = shortened(rows["level"], 16)
         rows = rows.assign(level=rows["level"].map(levels))[["outcome", "at", "level", "prediction"]]
         if kind == "category" or len(levels) == 2:

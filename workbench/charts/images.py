@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from workbench.charts.theme import COLOURS, GUIDE, Chart, shortened, themed
+from workbench.charts.theme import COLOURS, GUIDE, Chart, short_label, themed
 from workbench.maps.images import address, in_colour, rgb
 
 SIDE, GAP, LINE = 88, 14, 14
@@ -27,7 +27,7 @@ def gallery(images: np.ndarray, captions: Sequence[Sequence[str]], tinted: np.nd
         for at, (x, y) in enumerate(zip(right, down, strict=True))
     ).set_axis(["x", "y", "image"], axis=1)
     lines = pd.DataFrame(
-        (x * pitch, y * rise + height + 3 + LINE * at, shortened([text], 60)[text])
+        (x * pitch, y * rise + height + 3 + LINE * at, short_label(text, 60))
         for caption, x, y in zip(captions, right, down, strict=True)
         for at, text in enumerate(caption)
     ).set_axis(["x", "y", "text"], axis=1)

@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from workbench.charts.theme import COLOURS, GUIDE, shortened
+from workbench.charts.theme import COLOURS, GUIDE, short_label
 from workbench.explain.grid import Axis
 
 WIDTH, HEIGHT, PLANE_HEIGHT, LINE = 600, 320, 400, 22
@@ -20,7 +20,7 @@ SIGNS = alt.Scale(domain=["Raises", "Lowers"], range=[COLOURS[1], COLOURS[0]])
 def plane(x: Axis, y: Axis) -> dict[str, Any]:
     def channel(kind: Any, field: str, axis: Axis) -> Any:
         years: dict[str, Any] = {"format": ".1f"} if axis.date else {}
-        guide = alt.Axis(title=shortened([axis.title], 60)[axis.title], grid=False, tickCount=8, **years)
+        guide = alt.Axis(title=short_label(axis.title, 60), grid=False, tickCount=8, **years)
         scale = alt.Scale(domain=[float(end) for end in axis.limits], nice=False, zero=False)
         return kind(f"{field}:Q", scale=scale, axis=None if axis.labels else guide)
 

@@ -7,7 +7,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, shortened, themed, tip
+from workbench.charts.theme import COLOURS, GUIDE, Chart, Series, short_label, shortened, themed, tip
 from workbench.data.dataset import kind_of
 from workbench.data.matching import coded
 from workbench.data.sample import MISSING, OTHER
@@ -62,7 +62,7 @@ class Drawing:
 
     def colour_title(self) -> str:
         name = "" if self.colour is None or self.colour.name is None else self.colour.name
-        return shortened([name], 48)[name]
+        return short_label(name, 48)
 
     def shades(self) -> pd.Series:
         """The colour's values, as numbers or else as a few categories with none missing."""

@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from workbench.charts.theme import COLOURS, Chart, Series, shortened, themed
+from workbench.charts.theme import COLOURS, Chart, Series, short_label, shortened, themed
 
 TRAITS_DRAWN = 15
 
@@ -36,7 +36,7 @@ def classes_chart(crossed: pd.DataFrame, outcome: str) -> Chart:
     """Each cluster's make-up, from a table with a row a cluster and then a column a class."""
     counts = crossed.set_index("cluster").rename_axis(columns="label").stack().rename("patients").reset_index()
     counts["place"] = counts.groupby("cluster").cumcount()
-    series = Series(counts, "label", shortened([outcome])[outcome])
+    series = Series(counts, "label", short_label(outcome))
     bars = alt.Chart(series.table, width=alt.Step(44)).mark_bar()
     bars = bars.encode(
         x=alt.X("cluster:O").axis(labelAngle=0, title="Cluster"),

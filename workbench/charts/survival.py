@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from workbench import numerals
-from workbench.charts.theme import GUIDE, HEIGHT, Chart, Series, share_axis, shortened, themed, tips
+from workbench.charts.theme import GUIDE, HEIGHT, Chart, Series, share_axis, short_label, themed, tips
 
 WIDTH, LINE, DIGIT = 440, 17, 6.2  # pixels
 LOW_TO_HIGH = np.array(["#2166AC", "#4FA3A5", "#7F7F7F", "#C98A00", "#D6604D", "#B2182B"])
@@ -26,7 +26,7 @@ def survival_chart(table: pd.DataFrame) -> Chart:
         y = alt.Y("risk:Q", title="Event-free survival", scale=alt.Scale(domain=[1 - top, 1], nice=False), axis=axis)
     across = alt.Scale(domain=[0, float(table["time"].max())], nice=False)
     axis = alt.Axis(values=sorted(set(ticks["time"])), format=",.4~f", labelFlush=False, labelOverlap=False)
-    x = alt.X("time:Q", title=f"Time ({shortened([unit])[unit]})" if unit else "Time", scale=across, axis=axis)
+    x = alt.X("time:Q", title=f"Time ({short_label(unit)})" if unit else "Time", scale=across, axis=axis)
     colours = LOW_TO_HIGH[np.linspace(0, len(LOW_TO_HIGH) - 1, len(series.labels)).round().astype(int)].tolist()
     looks = series.lines()
     looks["color"] = looks["color"].scale(domain=series.labels, range=colours)

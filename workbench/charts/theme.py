@@ -85,6 +85,11 @@ def shortened(names: Iterable[object], most: int = LABEL_LENGTH) -> dict[Any, st
     return labels
 
 
+def short_label(name: object, most: int = LABEL_LENGTH) -> str:
+    """The same for a name that stands alone."""
+    return shortened([name], most)[name]
+
+
 def _harmless(label: str) -> str:
     return f"{label}\N{NO-BREAK SPACE}" if BREAKS_VEGA.fullmatch(label) else label
 
@@ -197,7 +202,7 @@ def tips(*names: str, **numbers: str) -> list[alt.Tooltip]:
 def tip(field: str, title: str) -> alt.Tooltip:
     """A line of a tooltip under a title that a user wrote, such as a column's name."""
     # The joiner keeps "image" from being taken for the address of one, and "constructor" for JavaScript's own.
-    return alt.Tooltip(f"{field}:N", title=f"{shortened([title])[title].translate(UNQUOTED)}\u2060")
+    return alt.Tooltip(f"{field}:N", title=f"{short_label(title).translate(UNQUOTED)}\u2060")
 
 
 def guide(x: Iterable[float], y: Iterable[float]) -> alt.Chart:

@@ -20,6 +20,7 @@ File = Annotated[
     Path,
     Argument(metavar="FILE", help="A table of patients: ARFF, CSV, Excel, SPSS and others. Or a folder of images."),
 ]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A .wbmodel from `workbench train` or the app.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="How many cores to use. By default, all.")]
 TestFile = Annotated[Path | None, Option(metavar="FILE", help="Score on this file, not by cross-validation.")]
@@ -63,6 +64,9 @@ _SCORING = [each for each in STUDY_OPTIONS.values() if each.scoring and each.nam
 class ReadingOptions(Flags, options=READING_OPTIONS.values()):
     def load(self, path: Path) -> "wb.Dataset":
         return wb.load(path, **self.fields())
+
+    def checked(self) -> "wb.Reading":
+        return wb.Reading.checked(self.fields(), "the reader")
 
 
 class TableOptions(Flags, options=map(STUDY_OPTIONS.__getitem__, keywords.TABLE_CHOICES)): ...

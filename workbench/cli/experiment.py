@@ -10,8 +10,8 @@ from typer import Argument, Option
 import workbench as wb
 from workbench.api.outputs import check_outputs
 from workbench.cli.arguments import AsJson, DesignOptions, Jobs, LearnerOptions, Overwrite, ReadingOptions, TableOptions
-from workbench.cli.outputs import Reports, Scheduler, print_printed, records, remember
-from workbench.cli.printing import paragraph, print_json, print_table
+from workbench.cli.outputs import Reports, Scheduler, records, remember
+from workbench.cli.printing import paragraph, print_json, print_table, print_with_notes
 from workbench.cli.writing import writing
 
 
@@ -46,7 +46,7 @@ def experiment(
             return
         for caution in done.cautions():
             paragraph(caution)
-        print_printed(done.printed(measure, baseline))
+        print_with_notes(done.printed(measure, baseline))
         print_table(ranking, "Each learner against all the others")
 
 

@@ -35,7 +35,7 @@ class VectorOptions(Flags, options=VECTOR_OPTIONS.values()):
         fields = self.fields()
         if (model := saved_network(fields.get("network"))) is None:
             return reading.load(file), fields
-        return model.opened(file, wb.Reading.checked(reading.fields(), "the reader")), fields | {"network": model}
+        return model.opened(file, reading.checked()), fields | {"network": model}
 
 
 @dataclass

@@ -13,7 +13,7 @@ from typer import Option
 import workbench as wb
 from workbench.api.outputs import CSV, SCRIPT, STUDY, TEXT, check_outputs, check_report
 from workbench.cli.arguments import AsJson, Overwrite, Texts
-from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, say
+from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, print_with_notes, say
 from workbench.cli.process import load_distributions
 from workbench.cli.writing import Attempt, writing
 from workbench.errors import WorkbenchError
@@ -21,7 +21,7 @@ from workbench.errors import WorkbenchError
 if TYPE_CHECKING:
     from workbench import Result
     from workbench.api.comparison import Comparison
-    from workbench.api.declarations import Printed, Shown, Watcher
+    from workbench.api.declarations import Shown, Watcher
 
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the folds to a Dask cluster.")]
 Reports = Annotated[
@@ -138,12 +138,6 @@ def progress_bar() -> Iterator["Watcher | None"]:
         yield lambda now: bar.update(task, completed=now.done + now.under_way, total=now.total)
 
 
-def print_printed(printed: "Printed", title: str = "") -> None:
-    print_table(printed.cells, title)
-    for text in printed.notes:
-        paragraph(text)
-
-
 def remember(result: "Result") -> None:
 
     try:
@@ -166,7 +160,7 @@ def _print(comparison: "Comparison", asked: Iterable["Shown"]) -> None:
     print_findings(each for each in result.findings if each.code != "strongest")  # the answer has that one
     # Measures go down the page, since a terminal is too narrow to hold them across.
     if not result.development:  # a validation's stand beside those of development
-        print_printed(comparison.comparative_table().turned(""), "Scores")
+        print_with_notes(comparison.comparative_table().turned(""), "Scores")
     usual = [
         "development",
         "differences",

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from workbench.api.outputs import CSV, save_csv
-from workbench.cli.arguments import File, Overwrite, ReadingOptions, Texts
+from workbench.cli.arguments import File, ModelFile, Overwrite, ReadingOptions, Texts
 from workbench.cli.printing import paragraph, print_findings
 from workbench.errors import WorkbenchError
 
 
 def predict(
-    model: Annotated[Path, Argument(metavar="MODEL", help="A .wbmodel from `workbench train` or the app.")],
+    model: ModelFile,
     file: File,
     reading: ReadingOptions,
     out: Annotated[Path, Option(metavar="OUT.csv", help="Where to write the predictions.")],
@@ -32,7 +32,6 @@ def predict(
     overwrite: Overwrite = False,
 ) -> None:
     """Score new patients with a saved model."""
-    from workbench import Reading
     from workbench.api.images import check_picture
     from workbench.api.models import RESEARCH_ONLY, flag_summary, open_model
     from workbench.api.reasons import NOT_CAUSES
@@ -42,7 +41,7 @@ def predict(
     if rows and not highlights:
         raise WorkbenchError("--highlight-row says which images to draw, so it needs --highlights OUT.png.")
     opened = open_model(model)
-    dataset = opened.opened(file, Reading.checked(reading.fields(), "the reader"))
+    dataset = opened.opened(file, reading.checked())
     shown = opened.highlights(dataset, rows or (), explain_class) if highlights else None
     reasons = explain if explain_class is None or (highlights and not explain) else explain_class
     scored = opened.score(dataset, carry or (), explain=reasons)

@@ -13,6 +13,8 @@ from workbench.errors import Finding
 if TYPE_CHECKING:
     import pandas as pd
 
+    from workbench.api.declarations import Printed
+
 # A file's text must not be able to steer the terminal.
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 WIDEST_PARAGRAPH = 110
@@ -40,6 +42,12 @@ def print_table(table: "pd.DataFrame", title: str = "") -> None:
     if title:
         say(f"\n{title}")
     say(table.to_string(index=False, na_rep="-", float_format="{:.3f}".format) if len(table) else "(none)")
+
+
+def print_with_notes(printed: "Printed", title: str = "") -> None:
+    print_table(printed.cells, title)
+    for text in printed.notes:
+        paragraph(text)
 
 
 def print_findings(findings: Iterable[Finding]) -> None:

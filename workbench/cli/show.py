@@ -8,7 +8,7 @@ from typer import Argument, Option
 from workbench.api.outputs import MODEL
 from workbench.cli.arguments import Jobs
 from workbench.cli.outputs import OutputOptions
-from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, say
+from workbench.cli.printing import note, paragraph, print_findings, print_json, print_table, print_with_notes, say
 from workbench.cli.run import Data, Test
 from workbench.errors import WorkbenchError
 
@@ -79,9 +79,7 @@ def print_equation(model: "TrainedModel") -> None:
     paragraph(equation.describe())
     for caption, printed in equation.printed().items():
         say()
-        print_table(printed.cells, caption)
-        for text in printed.notes:
-            paragraph(text)
+        print_with_notes(printed, caption)
 
 
 def print_model(model: "TrainedModel") -> None:

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from workbench.api.keywords import STUDY_OPTIONS
 from workbench.api.outputs import MODEL, check_outputs
-from workbench.cli.arguments import File, Jobs, ReadingOptions, Texts
+from workbench.cli.arguments import File, Jobs, ModelFile, ReadingOptions, Texts
 from workbench.cli.outputs import OutputOptions
 from workbench.cli.printing import note
 from workbench.cli.show import Studies
@@ -15,7 +15,7 @@ from workbench.errors import WorkbenchError
 
 
 def validate(
-    model: Annotated[Path, Argument(metavar="MODEL", help="A .wbmodel from `workbench train` or the app.")],
+    model: ModelFile,
     file: File,
     outputs: OutputOptions,
     reading: ReadingOptions,
@@ -78,7 +78,7 @@ def validate(
         group=group,
         accept=accept or (),
         developed_on=developed_on,
-        reading=wb.Reading.checked(reading.fields(), "the reader"),
+        reading=reading.checked(),
     )
     final = wb.recalibrate(opened, validation, slope=slope) if recalibrate else opened
     delivered = outputs.deliver(validation, jobs)

@@ -88,7 +88,8 @@ class Hazards:
                     f"{'may not be' if is_sparse else 'are not'} proportional "
                     f"(p {'' if p < 0.001 else '= '}{p_value(p)}), most plainly for "
                     f"{listing(map(titles.term, worst))}. Such a hazard ratio is an average over the follow-up. Check "
-                    f"the calibration, and compare learners that do not assume it, such as svm.{doubt * is_sparse}"
+                    f"the calibration, and compare learners that do not assume it, such as svm."
+                    f"{doubt if is_sparse else ''}"
                 )
 
 
