@@ -14,7 +14,7 @@ from workbench.api.setup import Role
 from workbench.errors import WorkbenchError, counted
 from workbench.ui.display import footnote, notice, plain
 from workbench.ui.forms import in_rows
-from workbench.ui.inputs import kept
+from workbench.ui.inputs import kept, search_box
 from workbench.ui.setup import change_outcome, change_type
 from workbench.ui.workspace import Workspace
 
@@ -27,14 +27,10 @@ WHY_IT_STAYS = {"patient": "Its values mark patients", "score": "It is a score u
 
 def find_columns(space: Workspace, overview: Overview) -> list[str]:
     """The search box and the pages, for a row of controls. Gives the columns to show."""
-    text = kept(
-        st.text_input,
+    text = search_box(
         "Find a column",
         key="find-column",
-        default="",
         placeholder=f"Find among {counted(len(overview.roles), 'column')}",
-        icon=":material/search:",
-        label_visibility="collapsed",
         width=250,
         changed=lambda _: space.choices.pop("column-page", None),
     )
@@ -71,9 +67,9 @@ def column_grid(space: Workspace, overview: Overview, names: list[str]) -> None:
         f'<span><i style="background:{colour}"></i>{html.escape(label)}</span>'
         for label, colour in zip(overview.classes[:MOST_IN_LEGEND], colours, strict=False)
     )
-    title = (
-        f"<b>{html.escape(overview.titles.label(overview.target))}</b>" if overview.target and len(colours) > 1 else ""
-    )
+    title = ""
+    if overview.target and len(colours) > 1:
+        title = f"<b>{html.escape(overview.titles.label(overview.target))}</b>"
     st.html(f'<div class="legend">{title}{"".join(keys)}</div>')
     for cell, glance in in_rows(space.memo("glances", (overview, names), lambda: overview.glances(names)), ACROSS):
         with cell.container(border=True, gap="xsmall"):
@@ -153,12 +149,13 @@ def _picture(glance: Glance, title: str, role: Role, classes: Sequence[str], col
         ticks, spread = [bands[0].partition(" to under ")[0], bands[-1].rpartition(" to under ")[2]], "ends"
     elif len(bands) > MOST_NAMED_BARS:
         ticks, spread = [bands[0], bands[-1]], "ends"
-    own = "" if title.partition(" (")[0] == glance.name or title == glance.name else html.escape(glance.name)
+    shows_name = glance.name in (title, title.partition(" (")[0], "")
+    in_file = "" if shows_name else f"<code>{html.escape(glance.name)}</code>"
+    look = "bars" if glance.on_a_scale else "bars apart"
     gaps = f"{glance.missing:,} missing" if glance.missing else ""
     body = "".join(bars) or f"<p>{counted(glance.distinct, 'different value')}</p>"
     return (
         f'<div class="glance {role.replace(" ", "-")}"><header><b title="{name}">{name}</b><small>{gaps}</small>'
-        f'</header>{own and f"<code>{own}</code>"}<div class="bars{"" if glance.on_a_scale else " apart"}" role="img" '
-        f'aria-label="{name} by outcome">{body}</div>'
+        f'</header>{in_file}<div class="{look}" role="img" aria-label="{name} by outcome">{body}</div>'
         f'<div class="ticks {spread}">{"".join(f"<span>{tick}</span>" for tick in ticks)}</div></div>'
     )

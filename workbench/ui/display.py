@@ -126,7 +126,7 @@ def _under_table(frame: pd.DataFrame, shown: tuple[int, int], name: str | None, 
         download("Save as CSV", lambda: as_csv(whole), f"{name}.csv", type="tertiary")
 
 
-def figures(frame: pd.DataFrame, name: str | None = None, index: bool = False, **options: Any) -> Any:
+def figures(frame: pd.DataFrame, name: str | None = None, **options: Any) -> Any:
     """A table of results, with its fractions to three decimals."""
     config = {}
     for column, dtype in frame.dtypes.items():
@@ -135,17 +135,21 @@ def figures(frame: pd.DataFrame, name: str | None = None, index: bool = False, *
             config[str(column)] = st.column_config.NumberColumn(title, format="%.0f" if column == "rows" else "%.3f")
         else:
             config[str(column)] = st.column_config.Column(title)
-    return table(frame, name, index, column_config=config | options.pop("column_config", {}), **options)
+    return table(frame, name, column_config=config | options.pop("column_config", {}), **options)
+
+
+def is_dark() -> bool:
+    return st.context.theme.type == "dark"
 
 
 def chart(figure: Any, **options: Any) -> Any:
     """An Altair chart in the workbench's own theme."""
-    return _draw(chart_spec(figure, st.context.theme.type == "dark"), **options)
+    return _draw(chart_spec(figure, is_dark()), **options)
 
 
 def wide_chart(figure: Any, alt: str) -> None:
     """A chart that fills the page's width, which its panels share."""
-    panels = screen_specs(figure, st.context.theme.type == "dark")
+    panels = screen_specs(figure, is_dark())
     across = min(len(panels), PANELS_IN_A_ROW)
     for start in range(0, len(panels), across):
         for cell, panel in zip(st.columns(across), panels[start:], strict=False):
@@ -156,7 +160,7 @@ def wide_chart(figure: Any, alt: str) -> None:
 def matrices(figure: Any, keys: Sequence[str], picked: Callable[[int], None]) -> None:
     """Confusion matrices in a row. A click on a cell of one calls `picked` with that one's place."""
     with st.container(horizontal=True, gap="medium"):
-        for at, panel in enumerate(screen_specs(figure, st.context.theme.type == "dark", cells=True)):
+        for at, panel in enumerate(screen_specs(figure, is_dark(), cells=True)):
             _draw(panel, key=keys[at], on_select=partial(picked, at), alt="A confusion matrix")
 
 

@@ -14,6 +14,7 @@ from workbench.api.setup import Setup, without_flags
 from workbench.api.tables import Upload
 from workbench.errors import Finding, Question, Remedy, WorkbenchError, listing
 from workbench.ui.display import footnote, notice, plain
+from workbench.ui.findings import acceptance
 from workbench.ui.inputs import File, kept, number_box
 from workbench.ui.workspace import workspace
 
@@ -156,12 +157,7 @@ def _judge(table: Entered, finding: Finding) -> None:
     text, buttons = st.columns([3, 1], vertical_alignment="center")
     with text:
         notice(without_flags(finding.text), "error" if finding.level == "inflates" else "warning")
-    remedies = [remedy for remedy in finding.remedies if table.changes(remedy)]
-    if finding.level == "inflates":
-        by_column = finding.code not in ("patients", "test-patients")  # these are about rows, and name their key
-        remedies.append(Remedy("Accept", accept=(by_column and finding.columns) or (finding.code,)))
-    elif finding.code in ("guessed-positive", "guessed-outcome"):
-        remedies.append(Remedy("It is right", accept=(finding.code,)))
+    remedies = [remedy for remedy in finding.remedies if table.changes(remedy)] + acceptance(finding)
     with buttons.container(horizontal=True):
         for remedy in remedies:
             _button(table, remedy, finding.seen)

@@ -48,6 +48,12 @@ def show_findings(
                     _buttons(finding, changed)
 
 
+def list_findings(findings: Sequence[Finding]) -> None:
+    """Each in a box, in the order given and with no buttons."""
+    for finding in findings:
+        notice(without_flags(finding.text), "warning" if finding.level in ("warning", "inflates") else "note")
+
+
 def ask(question: str, answers: Sequence[Remedy]) -> None:
     """A question that must be settled before anything is fitted, with a button for each answer."""
     notice(without_flags(question), "warning")
@@ -63,9 +69,8 @@ def _identity(finding: Finding) -> str:
 
 
 def _topics(findings: Sequence[Finding]) -> str:
-    return plain(
-        ", ".join(dict.fromkeys(TOPICS.get(finding.code, finding.code.replace("-", " ")) for finding in findings))
-    )
+    topics = (TOPICS.get(finding.code, finding.code.replace("-", " ")) for finding in findings)
+    return plain(", ".join(dict.fromkeys(topics)))
 
 
 def _judge(finding: Finding, changed: Callable[[], None] | None) -> None:
@@ -79,16 +84,20 @@ def _judge(finding: Finding, changed: Callable[[], None] | None) -> None:
         _buttons(finding, changed)
 
 
-def _choices(finding: Finding) -> list[Remedy]:
-    """Its remedies, and then the way to let it stand: for a give-away, a guess, or what only the file can mend."""
-    choices = list(finding.remedies)
+def acceptance(finding: Finding) -> list[Remedy]:
+    """The way to let a give-away or a guess stand."""
     if finding.level == "inflates":
         by_column = finding.code not in ("patients", "test-patients")  # these are about rows, and name their key
-        choices.append(Remedy("Accept", accept=(by_column and finding.columns) or (finding.code,)))
-    elif finding.level == "warning" and finding.code in GUESSES:
-        choices.append(Remedy("It is right", accept=(finding.code,)))
-    elif finding.level == "warning" and not choices:
-        choices.append(Remedy("Go on as it is", accept=(finding.code,)))
+        return [Remedy("Accept", accept=(by_column and finding.columns) or (finding.code,))]
+    if finding.level == "warning" and finding.code in GUESSES:
+        return [Remedy("It is right", accept=(finding.code,))]
+    return []
+
+
+def _choices(finding: Finding) -> list[Remedy]:
+    choices = [*finding.remedies, *acceptance(finding)]
+    if finding.level == "warning" and not choices:  # only the file can mend it
+        return [Remedy("Go on as it is", accept=(finding.code,))]
     return choices
 
 

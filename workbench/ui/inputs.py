@@ -124,6 +124,10 @@ def number_list(label: str, *, key: str, store: dict[str, Any] | None = None, **
             return ()
 
 
+def search_box(label: str, **keywords: Any) -> str:
+    return kept(st.text_input, label, default="", icon=":material/search:", label_visibility="collapsed", **keywords)
+
+
 def mistyped(label: str, problem: str) -> None:
     """Mark a box whose text cannot be used."""
     notice(problem, "error")
@@ -175,3 +179,7 @@ def forget(space: Workspace, prefix: str) -> None:
     for held in (space.choices, space.typed):
         for key in [key for key in held if key.startswith(prefix)]:
             del held[key]
+
+
+def discard_button(prefix: str, key: str) -> None:
+    st.button("Discard it", key=key, type="tertiary", on_click=forget, args=(workspace(), prefix))

@@ -10,9 +10,9 @@ from workbench.api.declarations import MAPS
 from workbench.api.images import has_images
 from workbench.api.keywords import OUTCOME_CHOICES, VECTOR_OPTIONS
 from workbench.api.maps import PatientMap, divergence_chart, names_a_model
-from workbench.api.setup import without_flags
 from workbench.errors import listing
-from workbench.ui.display import chart, notice, plain, say
+from workbench.ui.display import chart, plain, say
+from workbench.ui.findings import list_findings
 from workbench.ui.inputs import kept, kept_files, mistyped, number_box
 from workbench.ui.workspace import workspace
 
@@ -57,9 +57,8 @@ def vector_choices(page: str, by_network: bool = False) -> dict[str, Any]:
             if not kept(st.checkbox, label, key=f"{page}:steps", default=True):
                 del choices["steps"]
     if source == EVERY_COLUMN:
-        return {key: each for key, each in choices.items() if key not in ("target", *OUTCOME_CHOICES)} | {
-            "outcome": False
-        }
+        others = {key: each for key, each in choices.items() if key not in ("target", *OUTCOME_CHOICES)}
+        return others | {"outcome": False}
     if source in (HIDDEN_LAYER, SAVED_LAYER):
         first, second, _ = st.columns(3)
         with first:
@@ -98,5 +97,4 @@ def show_stage(preview: tuple[str, pd.DataFrame]) -> None:
 
 def show_account(made: PatientMap | PatientClusters) -> None:
     say(made.methods())
-    for finding in made.findings:
-        notice(without_flags(finding.text), "warning" if finding.level in ("warning", "inflates") else "note")
+    list_findings(made.findings)

@@ -5,12 +5,12 @@ from typing import Any
 import streamlit as st
 
 from workbench.api.maps import PatientMap, Range
-from workbench.ui.display import chart
+from workbench.ui.display import chart, is_dark
 
 
 def show_map(made: PatientMap, key: str, selectable: bool = False, **options: Any) -> tuple[Range, Range] | None:
     """Draw it with the options of `PatientMap.chart`. Gives the selected rectangle, if there is one."""
-    figure = made.chart(dark=st.context.theme.type == "dark", **options)
+    figure = made.chart(dark=is_dark(), **options)
     if made.projection.dimensions == 3:
         st.plotly_chart(
             figure.update_layout(paper_bgcolor="rgba(0,0,0,0)"), theme=None, config=dict(made.controls()), key=key

@@ -16,7 +16,9 @@ from workbench.api.tables import Upload
 from workbench.ui.background import show_job, start_job
 from workbench.ui.display import chart, download, explained, footnote, notice, plain, table, wide_chart
 from workbench.ui.findings import show_findings
-from workbench.ui.inputs import File, kept, kept_files, number_box
+from workbench.ui.forms import in_rows
+from workbench.ui.inputs import kept, kept_files, number_box
+from workbench.ui.new_table import reading_form, with_other_files
 from workbench.ui.workspace import workspace
 
 MOST_FIELDS = 200
@@ -36,8 +38,8 @@ def score_one(model: TrainedModel, key: str) -> None:
     fields, answer = st.columns([5, 3], gap="medium")
     patient = {}
     # Every field stands outside a form, so that the answer can never be for other values than those on show.
-    for start in range(0, len(names), FIELDS_IN_A_ROW):
-        for cell, (at, name) in zip(fields.columns(FIELDS_IN_A_ROW), enumerate(names[start:], start), strict=False):
+    with fields:
+        for cell, (at, name) in in_rows(list(enumerate(names)), FIELDS_IN_A_ROW):
             with cell:
                 patient[name] = _field(model, name, places.get(name), f"patient:{key}:{at}")
     with answer, explained():
@@ -151,45 +153,3 @@ def _with_reasons(model: TrainedModel, key: str, file: Upload, reading: Reading)
         title = "Working out the reasons"
         start_job(REASONS, title, settings, model.score, file, reading=reading, explain=label or True)
     return show_job(REASONS)
-
-
-def with_other_files(model: TrainedModel, file: File, reading: Reading, key: str) -> tuple[Upload, Reading]:
-    """For a model of joined or folded rows, ask for what the new table needs to be prepared in the same way."""
-    recipe = model.trained.conventions.recipe
-    if not (recipe.joins or recipe.one_row):
-        return Upload(*file), reading
-    from workbench.api.joining import EVERY_ROW, joined_as_trained, joins_own_sheet
-
-    if recipe.one_row and not kept(
-        st.toggle, "Fold each patient's rows, as in training", key=f"{key}:fold", default=True
-    ):
-        reading = reading.changed(one_row=EVERY_ROW)
-    names: list[str | None] = []
-    others: dict[str, bytes] = {}
-    for at, (line, called) in enumerate(zip(recipe.joins, recipe.joined, strict=True)):
-        tip = plain(f"It is joined as in training: {line}")
-        if joins_own_sheet(line):
-            wanted = kept(st.toggle, plain(f"Join {called}"), key=f"{key}:sheet:{at}", default=True, help=tip)
-            names.append("" if wanted else None)
-            continue
-        label = plain(f"These patients' file like {called}, unless the table has its columns already")
-        given = dict(kept_files(label, key=f"{key}:join:{at}", help=tip))
-        name = next(iter(given), None)
-        if name is not None:
-            content = given[name]
-            name = name if others.get(name, content) == content else f"{at + 1} {name}"
-            others[name] = content
-        names.append(name)
-    return Upload(*file, others), reading.changed(join=joined_as_trained(recipe, names))
-
-
-def reading_form(model: TrainedModel, key: str) -> Reading:
-    """What a small file cannot tell about itself. A damaged image stays a row, which says why it has no score."""
-    shared: dict[str, Any] = {"placeholder": "automatic"}
-    marks = {".": "point (0.4)", ",": "comma (0,4)"}
-    return Reading(
-        damaged_images="leave-out" if model.trained.conventions.images else None,
-        decimal=kept(st.selectbox, "Decimal mark", marks, key=f"{key}:decimal", format_func=marks.get, **shared),
-        dates=kept(st.selectbox, "Dates", ["day-first", "month-first"], key=f"{key}:dates", **shared),
-        sheet=kept(st.text_input, "Sheet", key=f"{key}:sheet", default="", **shared) or None,
-    )

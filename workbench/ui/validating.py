@@ -28,9 +28,9 @@ from workbench.ui.display import download, explained, footnote, notice, plain, s
 from workbench.ui.findings import show_findings
 from workbench.ui.inputs import kept, kept_files, was_pressed
 from workbench.ui.navigation import go_to
+from workbench.ui.new_table import reading_form, with_other_files
 from workbench.ui.result.export import report_download
 from workbench.ui.result_table import run_key
-from workbench.ui.scoring import reading_form, with_other_files
 from workbench.ui.workspace import Finished, run_again, workspace
 
 WHERE = " Answer under 'How it differs'."

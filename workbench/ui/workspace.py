@@ -146,6 +146,11 @@ class Workspace:
         self._memos = {name: each for name, each in self._memos.items() if not name.startswith("view:")}
         self.comparing = [job for job in self.comparing if job.state != "done" or job.result.run != run]
 
+    def has_finished(self, key: str, settings: object) -> bool:
+        """Whether the job under this key is done, and had these settings."""
+        job = self.jobs.get(key)
+        return job is not None and job.state == "done" and job.settings == settings
+
     def is_busy(self) -> bool:
         return any(job.state == "running" for job in (*self.jobs.values(), *self.comparing))
 

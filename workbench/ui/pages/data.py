@@ -70,7 +70,7 @@ def _set_up(space: Workspace, dataset: Dataset) -> None:
     main, timing = st.columns([3, 3, 3, 2], vertical_alignment="bottom"), st.container()
     below = st.container(gap="xsmall")
     with main[0]:
-        target = _outcome(space, dataset)
+        target = _outcome(space)
     if target and space.asked.get("follow_up"):
         with timing:
             follow_up_row(space, target)
@@ -120,7 +120,7 @@ def _overview(space: Workspace, dataset: Dataset, target: str | None, plan: Plan
     return space.memo("overview", (study, target), made)
 
 
-def _outcome(space: Workspace, dataset: Dataset) -> str | None:
+def _outcome(space: Workspace) -> str | None:
     return kept(
         st.selectbox,
         "Outcome",
@@ -143,33 +143,13 @@ def _positive(space: Workspace, overview: Overview) -> None:
         labels = list(cohort.labels if cohort and settled else filter(None, [space.asked.get("positive")]))
     else:
         labels = space.setup.classes(target)
+    box = partial(kept, st.selectbox, key="positive", default=settled if settled in labels else None, store=space.asked)
     if space.asked.get("follow_up"):
-        _event(space, labels, settled)
-        return
-    kept(
-        st.selectbox,
-        "Positive class",
-        labels,
-        key="positive",
-        default=settled if settled in labels else None,
-        store=space.asked,
-        placeholder="each class against the rest",
-        help="The class that has the condition. Sensitivity is the share of these patients who are found.",
-        clearable=len(labels) > 2,
-    )
-
-
-def _event(space: Workspace, labels: list[str], settled: str | None) -> None:
-    kept(
-        st.selectbox,
-        "Event",
-        labels,
-        key="positive",
-        default=settled if settled in labels else None,
-        store=space.asked,
-        help="The value of the outcome whose risk by the horizon is predicted.",
-        changed=lambda _: space.asked.update(competing=None, censored=None),
-    )
+        tip = "The value of the outcome whose risk by the horizon is predicted."
+        box("Event", labels, help=tip, changed=lambda _: space.asked.update(competing=None, censored=None))
+    else:
+        tip = "The class that has the condition. Sensitivity is the share of these patients who are found."
+        box("Positive class", labels, help=tip, placeholder="each class against the rest", clearable=len(labels) > 2)
 
 
 def _set_preset(space: Workspace, weka: bool) -> None:
@@ -193,7 +173,7 @@ def _options(space: Workspace, dataset: Dataset, target: str | None) -> list[str
         "Learners": partial(learners_form, space, dataset, task),
         "Validation": partial(design_form, space, dataset, task != "number"),
         "Preprocessing": partial(steps_form, space, dataset),
-        "Rows and columns": partial(_rows_form, space, dataset),
+        "Rows and columns": partial(_rows_form, space),
         "Outcome": lambda: outcome_form(space, target, task) if target else say("Choose the outcome first."),
         "Reading the file": partial(reading_form, space, dataset),
         "Computing": _computing,
@@ -211,16 +191,16 @@ def _options(space: Workspace, dataset: Dataset, target: str | None) -> list[str
                     except WorkbenchError as error:
                         space.note_mistake(str(error))
                 if name in get_args(Tab):
-                    declared_form(space, dataset, name)
+                    declared_form(space, name)
             if was_sound and "data" in space.mistakes:
                 space.mistakes["data"] = where + space.mistakes["data"]
     return unfinished
 
 
-def _rows_form(space: Workspace, dataset: Dataset) -> str | None:
+def _rows_form(space: Workspace) -> str | None:
     with st.container():
         removable(space.asked.setdefault("accept", []), "accept", " is accepted")
-    return filters_form(space, dataset)
+    return filters_form(space)
 
 
 def _computing() -> None:

@@ -58,8 +58,7 @@ def show() -> None:
                 raise WorkbenchError(f"First settle what is asked below about {listing(unsettled)}, or press Remove.")
             if len(tables) < 2:
                 raise WorkbenchError("Add two tables or more. For one, make a comparison on the Data page.")
-            job = space.jobs.get("experiment")
-            if not (job and job.state == "done" and job.settings == settings):
+            if not space.has_finished("experiment", settings):
                 datasets = [table.dataset for table in tables]
                 start_job("experiment", "Comparing", settings, experiment, datasets, then=_remember, **choices)
     with answer, explained():

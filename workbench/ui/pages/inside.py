@@ -51,7 +51,7 @@ def show() -> None:
     job = space.jobs.get("inside")
     if job and job.settings[:2] != settings[:2]:  # of another result or learner
         job = None
-    ready = job is not None and job.state == "done" and job.settings == settings
+    ready = space.has_finished("inside", settings)
     if controls.button("Look inside", type="secondary" if ready else "primary") and not ready:
         start_job("inside", f"Fitting {titles[name]} on all rows", settings, call)
         run_again()

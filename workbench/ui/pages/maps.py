@@ -173,8 +173,8 @@ def _explain(made: PatientMap) -> None:
     elif made.projection.name == "tsne":
         st.subheader("KL divergence", anchor=False)
         st.caption(
-            "How far the map's neighbourhoods are from the table's. It drops after the first quarter, in which groups "
-            "are pulled tight on purpose. If it is still falling fast at the end, add iterations."
+            "How far the map's neighbourhoods are from the table's. It drops over the first half, as a pull that "
+            "tightens groups eases off. If it is still falling fast at the end, add iterations."
         )
         chart(divergence_chart(made.divergence()))
 

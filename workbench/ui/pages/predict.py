@@ -13,7 +13,7 @@ from workbench.api.training import first_to_save, saveable_learners, train_from
 from workbench.api.unpenalised import train_unpenalised, unpenalised_twins
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
-from workbench.ui.display import download, explained, notice, plain, text_table
+from workbench.ui.display import download, explained, footnote, notice, text_table
 from workbench.ui.equation import show_equation
 from workbench.ui.inputs import kept, kept_files, was_pressed
 from workbench.ui.navigation import go_to
@@ -78,11 +78,13 @@ def _trained(result: Result, controls: DeltaGenerator) -> Chosen | None:
         name = kept(st.selectbox, "Learner", list(titles), key=LEARNER, default=first_to_save(result), **shared)
         job_key, settings = f"train:{name}", (run_key(result), result.moved_threshold)
         job = space.jobs.get(job_key)
-        ready = job is not None and job.state == "done" and job.settings == settings
+        ready = space.has_finished(job_key, settings)
         if was_pressed("Train the model", TRAIN, type="secondary" if ready else "primary") and not ready:
-            how = (train_unpenalised, space.comparison, added[name]) if name in added else None
             title = f"Training {titles[name]} on all rows"
-            start_job(job_key, title, settings, *(how or (train_from, result, dataset, name)))
+            if name in added:
+                start_job(job_key, title, settings, train_unpenalised, space.comparison, added[name])
+            else:
+                start_job(job_key, title, settings, train_from, result, dataset, name)
             run_again()
     if job is None or job.settings[0] != run_key(result):
         return None
@@ -135,11 +137,8 @@ def _use(chosen: Chosen) -> None:
     with equation:
         if chosen.unpenalised:
             tip = "A penalty rules intervals out. This trains another model, whose predictions may be a little worse."
-            label, pressed = (
-                "Fit it with no penalty, for 95% intervals",
-                partial(_train, workspace(), chosen.unpenalised),
-            )
-            st.button(label, key=f"unpenalised:{key}", help=tip, on_click=pressed)
+            pressed = partial(_train, workspace(), chosen.unpenalised)
+            st.button("Fit it with no penalty, for 95% intervals", key=f"unpenalised:{key}", help=tip, on_click=pressed)
         show_equation(model, key)
     with about:
         scores, methods = st.columns([2, 3], gap="large")
@@ -149,4 +148,4 @@ def _use(chosen: Chosen) -> None:
         with methods:
             text_table(model.printed_inputs())
             for paragraph in (*model.methods().split("\n\n"), *(finding.text for finding in trained.findings)):
-                st.caption(plain(paragraph))
+                footnote(paragraph)

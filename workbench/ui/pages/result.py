@@ -97,7 +97,7 @@ def _is_current(space: Workspace, comparison: Comparison) -> bool:
     only_older = plan is not None and _by_rules_of(study, plan.study) == comparison.plan.study
     text, buttons = st.columns([3, 2], vertical_alignment="center")
     with text:
-        notice(*((OLDER, "note") if only_older else (CHANGED, "warning")))
+        notice(OLDER if only_older else CHANGED, "note" if only_older else "warning")
     with buttons.container(horizontal=True):
         if plan and was_pressed("Bring it up to date"):
             _again(space)

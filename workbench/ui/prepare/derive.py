@@ -6,7 +6,7 @@ import streamlit as st
 from workbench import Dataset
 from workbench.api.preparing import FORMULA_HELP, formula_line, in_formula
 from workbench.ui.display import footnote, text_table
-from workbench.ui.inputs import forget, kept
+from workbench.ui.inputs import discard_button, kept
 from workbench.ui.prepare.preview import offer
 from workbench.ui.workspace import Workspace
 
@@ -23,9 +23,8 @@ def derive_form(space: Workspace, dataset: Dataset) -> str | None:
 
     def insert(column: str | None) -> None:
         if column:
-            space.choices[f"{FORM}formula"] = (
-                f"{space.choices.get(f'{FORM}formula') or ''} {in_formula(column)}".lstrip()
-            )
+            typed = space.choices.get(f"{FORM}formula") or ""
+            space.choices[f"{FORM}formula"] = f"{typed} {in_formula(column)}".lstrip()
 
     with right:
         names = list(dataset.frame.columns)
@@ -36,6 +35,6 @@ def derive_form(space: Workspace, dataset: Dataset) -> str | None:
         return None
     if not name:
         footnote("Give the new column a name.")
-        st.button("Discard it", key=f"discard:{FORM}", type="tertiary", on_click=forget, args=(space, FORM))
+        discard_button(FORM, f"discard:{FORM}")
         return "The formula has no name yet. Name it, or press 'Discard it'."
     return offer(space, FORM, "Add this column", derive=(*dataset.source.reading.derive, formula_line(name, text)))

@@ -7,9 +7,9 @@ import streamlit as st
 
 from workbench.api.codebooks import column_titles
 from workbench.api.preparing import Change, PreparationPreview
-from workbench.api.setup import without_flags
-from workbench.ui.display import notice, say, table
-from workbench.ui.inputs import forget, was_pressed
+from workbench.ui.display import say, table
+from workbench.ui.findings import list_findings
+from workbench.ui.inputs import discard_button, forget, was_pressed
 from workbench.ui.opening import asked_reading, opened, read_again
 from workbench.ui.workspace import Workspace, run_again
 
@@ -25,7 +25,8 @@ def offer(space: Workspace, form: str, label: str, files: Mapping[str, bytes] | 
     others = space.other_files | dict(files or {})
     shown, buttons = st.container(), st.container(horizontal=True)
     first = buttons.container(width="content")
-    buttons.button("Discard it", key=f"discard:{form}", type="tertiary", on_click=forget, args=(space, form))
+    with buttons:
+        discard_button(form, f"discard:{form}")
     with shown:
         with st.spinner("Trying it"):
             preview = space.memo(
@@ -35,8 +36,7 @@ def offer(space: Workspace, form: str, label: str, files: Mapping[str, bytes] | 
             )
         for change in preview.changes:
             say(f"{change.method} {in_figures(change)}")
-        for finding in preview.findings:
-            notice(without_flags(finding.text), "note" if finding.level in ("note", "acted") else "warning")
+        list_findings(preview.findings)
         if len(preview.rows.columns):
             table(preview.rows, headings=column_titles(preview.after))
     with first:

@@ -1,6 +1,5 @@
 """The options of a Study that need no form of their own."""
 
-from workbench import Dataset
 from workbench.api.keywords import COLUMN, STUDY_OPTIONS
 from workbench.ui.forms import in_rows, option_input
 from workbench.ui.workspace import Workspace
@@ -13,7 +12,7 @@ OWN_FORM = {
 }
 
 
-def declared_form(space: Workspace, dataset: Dataset, tab: str) -> None:
+def declared_form(space: Workspace, tab: str) -> None:
     options = [option for name, option in STUDY_OPTIONS.items() if option.tab == tab and name not in OWN_FORM]
     for cell, option in in_rows(options):
         with cell:

@@ -73,11 +73,8 @@ def _threshold() -> str | None:
 
 
 def _test_file(space: Workspace, dataset: Dataset) -> Dataset:
-    if not (
-        files := kept_files(
-            "Test file", key="test-file", help="Its columns and labels are matched by name. Images come as a zip."
-        )
-    ):
+    tip = "Its columns and labels are matched by name. Images come as a zip."
+    if not (files := kept_files("Test file", key="test-file", help=tip)):
         raise WorkbenchError("Add the test file, or choose another design.")
     name, content = files[0]
     test = space.memo("test", (name, content, dataset.source), lambda: as_test(dataset, Upload(name, content)))

@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from workbench import Dataset
 from workbench.api.declarations import OPERATORS, spell
 from workbench.errors import WorkbenchError
 from workbench.ui.display import explained
-from workbench.ui.inputs import forget, kept, number_box, removable, was_pressed
+from workbench.ui.inputs import discard_button, forget, kept, number_box, removable, was_pressed
 from workbench.ui.workspace import Workspace, run_again
 
 MOST_LABELS_OFFERED = 200
 
 
-def filters_form(space: Workspace, dataset: Dataset) -> str | None:
+def filters_form(space: Workspace) -> str | None:
     """Gives what to say about a filter that is begun and not yet added."""
     st.markdown("**Keep only the rows where**")
     with st.container():
@@ -28,7 +27,7 @@ def filters_form(space: Workspace, dataset: Dataset) -> str | None:
         values = [] if operator.endswith("missing") else _values(space, name, operator.endswith("in"))
     with st.container(horizontal=True):
         add = was_pressed("Add this filter", key=f"add-filter:{name}")
-        st.button("Discard it", key=f"discard-filter:{name}", type="tertiary", on_click=forget, args=(space, "filter:"))
+        discard_button("filter:", f"discard-filter:{name}")
     with st.container(), explained():
         if add:
             space.check()

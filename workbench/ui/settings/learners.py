@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import copy
 from functools import partial
+from math import ceil
 
 import streamlit as st
 
@@ -18,7 +19,7 @@ from workbench.api.setup import (
 )
 from workbench.errors import WorkbenchError, listing
 from workbench.ui.display import footnote, plain
-from workbench.ui.inputs import forget, kept
+from workbench.ui.inputs import forget, kept, search_box
 from workbench.ui.settings.added_learners import (
     ADDED,
     added_learners,
@@ -99,18 +100,9 @@ def _tick_list(ticked: list[str], suited: Mapping[str, type[Options]]) -> None:
     def tick(name: str, on: bool) -> None:
         ticked[:] = [each for each in ticked if each != name] + ([name] if on else [])
 
-    text = kept(
-        st.text_input,
-        "Find a learner",
-        key="find-learner",
-        default="",
-        placeholder="Find a learner, ours or Weka's",
-        icon=":material/search:",
-        label_visibility="collapsed",
-        width=320,
-    )
+    text = search_box("Find a learner", key="find-learner", placeholder="Find a learner, ours or Weka's", width=320)
     names = [name for name, kind in suited.items() if text.strip().casefold() in f"{name} {kind.title}".casefold()]
-    down = -(-len(names) // ACROSS)
+    down = ceil(len(names) / ACROSS)
     for at, cell in enumerate(st.columns(ACROSS)):
         with cell.container(gap="xxsmall"):
             for name in names[at * down :][:down]:

@@ -8,7 +8,7 @@ from workbench.api.declarations import STEPS, parse_step
 from workbench.api.setup import flags_of
 from workbench.ui.display import explained, figures, footnote, table
 from workbench.ui.forms import line_form
-from workbench.ui.inputs import forget, kept, removable, was_pressed
+from workbench.ui.inputs import discard_button, forget, kept, removable, was_pressed
 from workbench.ui.settings.flags import flags_form
 from workbench.ui.workspace import Workspace, run_again
 
@@ -54,7 +54,7 @@ def _new_step(space: Workspace, name: str, line: str, shared: list[str], trial: 
     with st.container(horizontal=True):
         add = was_pressed("Add this step", key=f"add-step:{name}")
         attempt = was_pressed("Try with and without it", key=f"try-step:{name}", help=tip)
-        st.button("Discard it", key=f"discard-step:{name}", type="tertiary", on_click=forget, args=(space, "step:"))
+        discard_button("step:", f"discard-step:{name}")
     if not (line or add or attempt):
         return []
     step = parse_step(line)
