@@ -13,7 +13,8 @@ from workbench.learners.learner import Model
 from workbench.weka.committee import Boosted
 from workbench.weka.entropy import SMALL
 from workbench.weka.java_random import JavaRandom
-from workbench.weka.learner import Scheme, Seed, Wrapper, weighted_sample
+from workbench.weka.learner import Scheme, Seed, Wrapper
+from workbench.weka.sampling import weighted_sample
 from workbench.weka.schemes import parse_scheme
 from workbench.weka.sorting import clearly_most, sort_order
 

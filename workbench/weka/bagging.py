@@ -12,7 +12,7 @@ from workbench.learners.learner import Model
 from workbench.weka.committee import Committee
 from workbench.weka.java_random import JavaRandom, signed
 from workbench.weka.learner import Scheme, Seed, Wrapper
-from workbench.weka.sampling import WeightedDraws
+from workbench.weka.sampling import WeightedDraws, labelled
 from workbench.weka.schemes import parse_scheme
 
 
@@ -71,6 +71,6 @@ class Bagging(Wrapper):
             if (bag.y < 0).all():
                 raise WorkbenchError("Bagging drew a sample in which no row has a class. Leave such rows out.")
             if not self.base.takes_classless:
-                bag = bag.take(np.flatnonzero(bag.y >= 0))
+                bag = labelled(bag)
             members.append(self.base.seeded_by(seeds).build(bag))
         return Committee(tuple(members), "AVG")

@@ -32,12 +32,11 @@ class Coding(Fitted, kind="weka-coding"):
 
     def names(self, columns: Sequence[Column], equals: str = " = ") -> list[str]:
         """Each input's name. Two labels are one input, which marks the second."""
-        return [
-            f"{column.name}{equals}{column.labels[label]}"
-            if column.labels and (label >= 0 or len(column.labels) == 2)
-            else column.name
-            for column, label in zip((columns[at] for at in self.source), self.label, strict=True)
-        ]
+        names = []
+        for source, label in zip(self.source, self.label, strict=True):
+            name, labels = columns[source].name, columns[source].labels or ()
+            names.append(f"{name}{equals}{labels[label]}" if label >= 0 or len(labels) == 2 else name)
+        return names
 
 
 def fit_coding(sample: Sample, scaling: Scaling, fill: bool = True, split: bool = True) -> Coding:
@@ -62,13 +61,13 @@ def fit_coding(sample: Sample, scaling: Scaling, fill: bool = True, split: bool 
 
 def coded_widths(columns: Sequence[Column]) -> np.ndarray:
     """How many inputs each predictor becomes: one for each label, but one alone for a number or a pair of labels."""
-    labels = np.array([len(column.labels or ()) for column in columns], dtype=np.int64)
+    labels = label_counts(columns)
     return np.where(labels > 2, labels, 1)
 
 
-def weighty(sample: Sample) -> Sample:
-    """Without the rows of weight 0."""
-    return sample if sample.weights is None or not sample.weights.any() else sample.take(np.flatnonzero(sample.weights))
+def label_counts(columns: Sequence[Column]) -> np.ndarray:
+    """How many labels each predictor declares: 0 for a number."""
+    return np.array([len(column.labels or ()) for column in columns], dtype=np.int64)
 
 
 def with_constant(inputs: np.ndarray) -> np.ndarray:

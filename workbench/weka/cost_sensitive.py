@@ -13,8 +13,9 @@ from workbench.learners.learner import Model
 from workbench.learners.parts import ModelParts
 from workbench.weka.committee import certain, parts_within
 from workbench.weka.java_random import JavaRandom
-from workbench.weka.learner import Seed, Wrapper, weighted_sample
+from workbench.weka.learner import Seed, Wrapper
 from workbench.weka.numbers import java_spelled
+from workbench.weka.sampling import weighted_sample
 
 EXAMPLE = '-cost-matrix "[0 1; 5 0]"'
 

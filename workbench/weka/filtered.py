@@ -13,11 +13,12 @@ from workbench.learners.learner import Learner, Model, Preprocessed
 from workbench.steps.step import Step, Transform, fit_steps, transformed
 from workbench.weka.filters.attribute_selection import AnyEvaluator, AnySearch, AttributeSelection
 from workbench.weka.filters.discretize import SupervisedDiscretize
-from workbench.weka.filters.filter import WekaFilter, is_weighted, labelled
+from workbench.weka.filters.filter import WekaFilter
 from workbench.weka.filters.multi_filter import AnyFilter
 from workbench.weka.flags import joined
-from workbench.weka.learner import Scheme, Seed, WekaLearner, Wrapper, weighted_sample
+from workbench.weka.learner import Scheme, Seed, WekaLearner, Wrapper
 from workbench.weka.row_text import seeded_by_a_row
+from workbench.weka.sampling import is_weighted, labelled, weighted_sample
 from workbench.weka.schemes import parse_scheme
 from workbench.weka.selection.cfs import BestFirst, Cfs
 

@@ -1,10 +1,8 @@
 """What Weka's learners have in common."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Annotated, ClassVar, Self
 
-import numpy as np
 from pydantic import Field
 
 from workbench.data.sample import Sample
@@ -16,7 +14,7 @@ from workbench.weka.coding import coded_widths
 from workbench.weka.flags import IDLE_EVERYWHERE, Flagged, or_its_line
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.row_text import seeded_by_a_row
-from workbench.weka.sampling import WeightedDraws
+from workbench.weka.sampling import is_weighted, weighted_sample
 from workbench.weka.schemes import parse_scheme
 
 MOST_CELLS = 200_000_000  # 1.6 GB in each fold that is being fitted
@@ -66,7 +64,7 @@ class WekaLearner(Learner, Flagged):
 
     def given(self, sample: Sample, seed: int) -> Sample:
         """The rows themselves or, where their weights differ and it takes none, a sample drawn by them."""
-        if self.takes_weights or not np.ptp(sample.row_weights):
+        if self.takes_weights or not is_weighted(sample):
             return sample
         return weighted_sample(sample, seeded_by_a_row(sample, seed))
 
@@ -101,11 +99,6 @@ class WekaLearner(Learner, Flagged):
         It is also how one scheme fits another.
         """
         raise NotImplementedError
-
-
-def weighted_sample(sample: Sample, random: JavaRandom) -> Sample:
-    """As many rows again, drawn by their weights, and with none of their own."""
-    return replace(sample.take(WeightedDraws(sample.row_weights).rows(random, len(sample))), weights=None)
 
 
 # The type of a field that holds any other scheme, given as itself or as its line.

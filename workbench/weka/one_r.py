@@ -15,6 +15,7 @@ from workbench.learners.parts import ModelParts
 from workbench.weka.learner import WekaLearner
 from workbench.weka.numbers import java_spelled
 from workbench.weka.row_text import stored_number
+from workbench.weka.sampling import labelled
 from workbench.weka.zero_r import ZeroR
 
 
@@ -71,7 +72,7 @@ class OneR(WekaLearner):
         return len(sample) * sample.classes
 
     def build(self, sample: Sample) -> Model:
-        known = self.given(sample.take(np.flatnonzero(sample.y >= 0)), seed=1)
+        known = self.given(labelled(sample), seed=1)
         rules = (self._rule(known, column) for column in range(len(known.predictors.columns)))
         return max(filter(None, rules), key=lambda rule: rule.right, default=None) or ZeroR().build(sample)
 

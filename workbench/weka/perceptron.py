@@ -99,9 +99,8 @@ class MultilayerPerceptron(WekaLearner):
 
     def cells(self, sample: Sample) -> int:
         sizes = self._sizes(sample)
-        return max(
-            len(sample) * sizes[0], sum(2 * (below + WIDTH) * (above + WIDTH) for below, above in pairwise(sizes))
-        )
+        weights_and_changes = sum(2 * (below + WIDTH) * (above + WIDTH) for below, above in pairwise(sizes))
+        return max(len(sample) * sizes[0], weights_and_changes)
 
     def check(self, sample: Sample) -> None:
         super().check(sample)

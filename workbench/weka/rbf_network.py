@@ -9,10 +9,11 @@ from pydantic import Field
 from workbench.data.sample import Predictors, Sample
 from workbench.fitted import Fitted
 from workbench.learners.learner import Model
-from workbench.weka.coding import centre, coded_widths, filled, moments, reciprocal, standard_moments, weighty
+from workbench.weka.coding import centre, coded_widths, filled, moments, reciprocal, standard_moments
 from workbench.weka.k_means import k_means
 from workbench.weka.learner import Seed, WekaLearner
 from workbench.weka.logistic import Odds, WekaLogistic, shares_of_logs
+from workbench.weka.sampling import weighty
 
 
 @dataclass(frozen=True, eq=False)

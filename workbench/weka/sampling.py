@@ -1,13 +1,39 @@
-"""Weka's drawing of rows in proportion to their weights, by Walker's alias method."""
+"""Which of a sample's rows a scheme or a filter learns from: those with a class or a weight, or a draw by weight."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.compiled import kernel
+from workbench.data.sample import Sample
 from workbench.weka.java_random import JavaRandom
 
 
+def with_a_class(sample: Sample) -> np.ndarray:
+    return np.flatnonzero(sample.y >= 0)
+
+
+def labelled(sample: Sample) -> Sample:
+    """Without the rows that have no class."""
+    return sample if (sample.y >= 0).all() else sample.take(with_a_class(sample))
+
+
+def is_weighted(sample: Sample) -> bool:
+    return sample.weights is not None and bool(np.ptp(sample.weights))
+
+
+def weighty(sample: Sample) -> Sample:
+    """Without the rows of weight 0."""
+    return sample if sample.weights is None or not sample.weights.any() else sample.take(np.flatnonzero(sample.weights))
+
+
+def weighted_sample(sample: Sample, random: JavaRandom) -> Sample:
+    """As many rows again, drawn by their weights, and with none of their own."""
+    return replace(sample.take(WeightedDraws(sample.row_weights).rows(random, len(sample))), weights=None)
+
+
 class WeightedDraws:
-    """Made once for some weights, it serves any number of samples."""
+    """Walker's alias method. Made once for some weights, it serves any number of samples."""
 
     def __init__(self, weights: np.ndarray) -> None:
         # cumsum adds in order, as Weka does; sum adds in pairs.

@@ -13,12 +13,13 @@ from workbench.errors import WorkbenchError
 from workbench.fitted import Fitted
 from workbench.learners.learner import Model
 from workbench.learners.parts import Layers, ModelParts
-from workbench.weka.coding import Coding, Scaling, fit_coding, weighty
+from workbench.weka.coding import Coding, Scaling, fit_coding
 from workbench.weka.coupling import coupled
 from workbench.weka.flags import or_its_line
 from workbench.weka.learner import Seed, WekaLearner
 from workbench.weka.logistic import Odds, WekaLogistic
 from workbench.weka.margin import widest_margin
+from workbench.weka.sampling import weighty
 from workbench.weka.schemes import is_called, split_head
 from workbench.weka.svm_kernels import PolyKernel, RbfKernel, parse_kernel
 
@@ -130,17 +131,18 @@ class Smo(WekaLearner):
 
     def check_together(self, settings: Mapping[str, str | bool]) -> None:
         calibrator = str(settings.get("-calibrator", "Logistic"))
-        if self.calibrated and not (
-            is_called(WekaLogistic.java_class, split_head(calibrator)[0])
-            and WekaLogistic.parse(calibrator) == WekaLogistic()
-        ):
+        if self.calibrated and not _is_plain_logistic(calibrator):
             raise WorkbenchError(
                 f"SMO -calibrator '{calibrator}' is not available here. Only Logistic with its defaults is."
             )
         if self.calibrated and self.calibration_folds > 0:
             raise WorkbenchError("SMO -V (cross-validated outputs for -M) is not available here. Use -V -1.")
-        if self.scaling and self.kernel.for_libsvm()["kernel"] == "precomputed":
+        if self.scaling and self._needs_whole_kernel:
             raise WorkbenchError("SMO -N must be 0 where -E is not whole, since negative products have no such power.")
+
+    @property
+    def _needs_whole_kernel(self) -> bool:
+        return self.kernel.for_libsvm()["kernel"] == "precomputed"
 
     def recipe(self) -> str:
         scaled = ("scaled to 0–1", "standardised", "left unscaled")[self.scaling]
@@ -156,9 +158,9 @@ class Smo(WekaLearner):
         )
 
     def cells(self, sample: Sample) -> int:
-        whole_kernel = self.kernel.for_libsvm()["kernel"] == "precomputed"
+        whole_kernel = len(sample) ** 2 if self._needs_whole_kernel else 0
         pairs = sample.classes * (sample.classes - 1) // 2
-        return max(super().cells(sample), whole_kernel * len(sample) ** 2, pairs * max(len(sample), sample.classes))
+        return max(super().cells(sample), whole_kernel, pairs * max(len(sample), sample.classes))
 
     def build(self, sample: Sample) -> Model:
         sample = weighty(sample)
@@ -191,3 +193,7 @@ class Smo(WekaLearner):
         if machine.linear:  # one vector of weights says the same, and holds nobody's values
             return Machine((weights @ inputs)[None], np.ones(1), intercept)
         return replace(machine, vectors=inputs[weights != 0], weights=weights[weights != 0], intercept=intercept)
+
+
+def _is_plain_logistic(line: str) -> bool:
+    return is_called(WekaLogistic.java_class, split_head(line)[0]) and WekaLogistic.parse(line) == WekaLogistic()

@@ -11,8 +11,9 @@ from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError, listing
 from workbench.registry import EVALUATORS, SEARCHES
 from workbench.steps.select import Ranking, Selected
-from workbench.weka.filters.filter import WekaFilter, is_weighted, labelled
+from workbench.weka.filters.filter import WekaFilter
 from workbench.weka.flags import or_its_line
+from workbench.weka.sampling import is_weighted, labelled
 from workbench.weka.selection.cfs import BestFirst, Cfs
 from workbench.weka.selection.parts import Evaluator, Search, parse_part
 

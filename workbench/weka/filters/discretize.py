@@ -11,8 +11,9 @@ from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
 from workbench.steps.discretise import Banded
 from workbench.weka.filters.cuts import entropy_cuts, frequency_cuts, width_cuts
-from workbench.weka.filters.filter import WekaFilter, labelled
+from workbench.weka.filters.filter import WekaFilter
 from workbench.weka.row_text import number_text
+from workbench.weka.sampling import labelled
 
 ALL = "first-last"
 MOST_BINS = 1000

@@ -62,14 +62,5 @@ class WekaFilter(Step, Flagged):
         raise NotImplementedError
 
 
-def labelled(sample: Sample) -> Sample:
-    """Without the rows that have no class."""
-    return sample if (sample.y >= 0).all() else sample.take(np.flatnonzero(sample.y >= 0))
-
-
-def is_weighted(sample: Sample) -> bool:
-    return sample.weights is not None and bool(np.ptp(sample.weights))
-
-
 def numbers_in(sample: Sample) -> np.ndarray:
     return np.flatnonzero(~sample.predictors.is_category)

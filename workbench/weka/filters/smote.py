@@ -11,6 +11,7 @@ from workbench.data.audit.concern import Concern, leave_out
 from workbench.data.sample import Sample
 from workbench.errors import Finding, WorkbenchError, counted
 from workbench.steps.step import Drawn
+from workbench.weka.coding import label_counts
 from workbench.weka.filters.filter import numbers_in
 from workbench.weka.filters.subsamples import SHIFTED_RISKS, RowFilter, rows_by_class
 from workbench.weka.java_random import JavaRandom
@@ -104,7 +105,7 @@ class Smote(RowFilter):
 
 def _class_shares(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     """The classes' shares of each label, in one table, and where each column's labels start in it: -1 for a number."""
-    sizes = np.array([len(column.labels or ()) for column in sample.predictors.columns], dtype=np.int64)
+    sizes = label_counts(sample.predictors.columns)
     starts = np.where(sample.predictors.is_category, np.cumsum(sizes) - sizes, -1)
     labels = np.nan_to_num(sample.predictors.values[:, starts >= 0]).astype(np.int64) + starts[starts >= 0]
     cells = labels * sample.classes + np.maximum(sample.y, 0)[:, None]  # and a missing class for the first too

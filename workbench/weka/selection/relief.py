@@ -7,7 +7,7 @@ from pydantic import Field
 
 from workbench.compiled import kernel
 from workbench.data.sample import Sample
-from workbench.weka.coding import extremes
+from workbench.weka.coding import extremes, label_counts
 from workbench.weka.entropy import SMALL
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import Seed
@@ -29,7 +29,7 @@ class ReliefF(Evaluator):
         low, high = extremes(values)
         scaled = (values - low) / np.where(high - low < SMALL, np.inf, high - low)
         columns = np.ascontiguousarray(np.where(is_category, values, scaled).T)
-        sizes = np.array([len(column.labels or ()) for column in sample.predictors.columns], dtype=np.int64)
+        sizes = label_counts(sample.predictors.columns)
         visited, random = np.arange(len(sample)), JavaRandom(self.seed)
         if 0 <= self.visits < len(sample):
             visited = np.array([abs(random.integer()) % len(sample) for _ in range(self.visits)], dtype=np.int64)

@@ -1,5 +1,6 @@
 """The evaluators that score each predictor by itself."""
 
+from math import ceil
 from typing import ClassVar
 
 import numpy as np
@@ -51,7 +52,7 @@ class Correlation(Evaluator):
         for at in np.flatnonzero(sample.predictors.is_category):
             labels, counts = np.unique(values[:, at], return_counts=True)
             # A few labels at a time, since a column may have one for each row.
-            batches = np.array_split(labels, -(-len(labels) // 16))
+            batches = np.array_split(labels, ceil(len(labels) / 16))
             of_labels = np.concatenate([_with_classes(values[:, [at]] == batch, sample.y) for batch in batches])
             scores[at] = column_sums(counts * of_labels) / len(sample)
         return scores

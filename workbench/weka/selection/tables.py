@@ -8,6 +8,7 @@ import numpy as np
 from workbench.compiled import kernel
 from workbench.data.sample import Sample
 from workbench.errors import WorkbenchError
+from workbench.weka.coding import label_counts
 from workbench.weka.entropy import SMALL, entropy, entropy_given_rows, x_log_x
 from workbench.weka.filters.cuts import entropy_cuts
 from workbench.weka.filters.filter import numbers_in
@@ -28,7 +29,7 @@ class Binned:
     def of(cls, sample: Sample) -> Self:
         numbers, values = numbers_in(sample), sample.predictors.values.T
         cuts = entropy_cuts(sample, numbers, count_candidates=True)
-        sizes = np.array([len(column.labels or ()) for column in sample.predictors.columns], dtype=np.int64)
+        sizes = label_counts(sample.predictors.columns)
         sizes[numbers] = 1 + np.isfinite(cuts).sum(axis=1)
         codes = np.zeros(values.shape, np.int32)
         categories = sample.predictors.is_category

@@ -14,11 +14,12 @@ from workbench.learners.nodes import AT_MOST
 from workbench.weka.entropy import SMALL
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import Seed
+from workbench.weka.sampling import with_a_class
 from workbench.weka.sorting import clearly_most
 from workbench.weka.trees.gain_ratio import grow
 from workbench.weka.trees.grown import WekaTree, as_nodes, class_shares, cut_back, living, parents_of, totals
 from workbench.weka.trees.held_out import held_out_counts
-from workbench.weka.trees.learner import TreeLearner, pruning_folds, with_a_class
+from workbench.weka.trees.learner import TreeLearner, pruning_folds
 from workbench.weka.trees.nursery import Nursery, Sapling
 from workbench.weka.trees.pessimism import prune
 from workbench.weka.trees.printing import Layout
@@ -79,7 +80,8 @@ class J48(TreeLearner):
         words = super().option_words(brief)
         for flag in self._unused_flags():  # Weka refuses a line that has them
             if flag in words:
-                del words[words.index(flag) : words.index(flag) + (1 if flag in ("-S", "-R") else 2)]
+                at, is_switch = words.index(flag), flag in ("-S", "-R")
+                del words[at : at + (1 if is_switch else 2)]
         return words
 
     def recipe(self) -> str:
@@ -107,9 +109,8 @@ class J48(TreeLearner):
         if not self.midpoints:
             _move_cuts_to_values(tree, nursery.table.values)
         if held_out is not None:
-            cut_back(
-                tree, held_out_counts(nursery, tree, _tallies(tree)[0], held_out, weights[held_out], SMALL)[1], SMALL
-            )
+            _, wrong = held_out_counts(nursery, tree, _tallies(tree)[0], held_out, weights[held_out], SMALL)
+            cut_back(tree, wrong, SMALL)
         elif not self.unpruned:
             tree = self._pruned(nursery, tree, rows, weights[rows])
         return self._model(living(tree)[0])
@@ -128,10 +129,9 @@ class J48(TreeLearner):
         averaged |= not averaged.any()
         offers = np.empty((len(averaged), 3))
         options = (nursery.lanes, averaged, offers, float(self.leaf), self.binary, not self.no_correction)
-        nodes = nursery.run(
+        return nursery.grown(
             nursery.in_lanes(rows), weights, lambda: grow(table, nursery.tree, nursery.pool, nursery.bench, *options)
         )
-        return nursery.lifted(nodes)
 
     def _pruned(self, nursery: Nursery, tree: Sapling, rows: np.ndarray, weights: np.ndarray) -> Sapling:
         confidence = np.float32(self.confidence)  # Weka keeps it in single precision

@@ -25,7 +25,3 @@ def pruning_folds(sample: Sample, rows: np.ndarray, folds: int, scheme: str) -> 
     if len(rows) < folds:
         raise WorkbenchError(f"{scheme} cannot deal {counted(len(rows), 'training row')} into {folds} parts to prune.")
     return dealt(rows, sample.y, folds)
-
-
-def with_a_class(sample: Sample) -> np.ndarray:
-    return np.flatnonzero(sample.y >= 0)

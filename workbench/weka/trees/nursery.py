@@ -11,6 +11,7 @@ import numpy as np
 from workbench.compiled import INNER, kernel
 from workbench.data.sample import Sample
 from workbench.learners.nodes import AT_MOST, EACH_LABEL, UNDER
+from workbench.weka.coding import label_counts
 from workbench.weka.sorting import room_to_sort, sort_order
 
 FULL = -1
@@ -68,7 +69,7 @@ class Nursery:
     """Room for one tree after another, on the rows of one sample."""
 
     def __init__(self, sample: Sample) -> None:
-        labels = np.array([len(column.labels or ()) for column in sample.predictors.columns], np.int64)
+        labels = label_counts(sample.predictors.columns)
         values = np.array(sample.predictors.values.T, np.float64, order="C")
         self.table, self.classes = Table(values, labels, sample.y.astype(np.uint32)), sample.classes
         self.numeric = np.flatnonzero(labels == 0)
@@ -99,6 +100,11 @@ class Nursery:
             self._room *= 2
             self.tree = self._sapling()
 
+    def grown(self, lanes: np.ndarray, weights: np.ndarray, work: Callable[[], int]) -> Sapling:
+        """A copy of the tree that a kernel grows, which gives the number of its nodes."""
+        nodes = self.run(lanes, weights, work)
+        return Sapling(*(array[:nodes].copy() for array in self.tree))
+
     def rerun(self, tree: Sapling, rows: np.ndarray, weights: np.ndarray, work: Callable[[], int]) -> Sapling:
         """A grown tree, after a kernel has sent rows down a copy of it."""
 
@@ -109,9 +115,6 @@ class Nursery:
         self.run(rows[None], weights, on_a_copy)
         changed, self.tree = self.tree, self._sapling()
         return changed
-
-    def lifted(self, nodes: int) -> Sapling:
-        return Sapling(*(array[:nodes].copy() for array in self.tree))
 
     def _sapling(self) -> Sapling:
         kinds = (np.int32, np.int8, np.float64, np.int32, np.int32, np.float64)

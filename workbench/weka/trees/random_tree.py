@@ -13,10 +13,10 @@ from workbench.learners.learner import Model
 from workbench.weka.java_random import JavaRandom, signed
 from workbench.weka.learner import Seed
 from workbench.weka.row_text import seeded_by_a_row
-from workbench.weka.sampling import WeightedDraws
+from workbench.weka.sampling import WeightedDraws, with_a_class
 from workbench.weka.trees.gain import grow
 from workbench.weka.trees.grown import WekaForest, WekaTree, as_nodes, class_shares, joined, totals
-from workbench.weka.trees.learner import TreeLearner, Variance, with_a_class
+from workbench.weka.trees.learner import TreeLearner, Variance
 from workbench.weka.trees.nursery import Nursery, Sapling
 from workbench.weka.trees.printing import Layout
 from workbench.weka.zero_r import ZeroR
@@ -77,7 +77,7 @@ class RandomTree(TreeLearner):
             fresh = (np.arange(columns), random.state.copy())
             return grow(nursery.table, nursery.tree, nursery.pool, nursery.bench, nursery.lanes, *fresh, *limits)
 
-        return nursery.lifted(nursery.run(lanes, weights, work))
+        return nursery.grown(lanes, weights, work)
 
 
 class RandomForest(RandomTree):

@@ -9,10 +9,11 @@ from workbench.data.sample import Sample
 from workbench.learners.learner import Model
 from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import Seed
+from workbench.weka.sampling import with_a_class
 from workbench.weka.trees.gain import grow
 from workbench.weka.trees.grown import WekaTree, as_nodes, class_shares, cut_back, living, totals
 from workbench.weka.trees.held_out import held_out_counts
-from workbench.weka.trees.learner import TreeLearner, Variance, pruning_folds, with_a_class
+from workbench.weka.trees.learner import TreeLearner, Variance, pruning_folds
 from workbench.weka.trees.nursery import Nursery, Sapling
 from workbench.weka.trees.printing import Layout
 from workbench.weka.zero_r import ZeroR
@@ -68,15 +69,14 @@ class RepTree(TreeLearner):
         return self._model(tree, held_out[kept])
 
     def _grown(self, nursery: Nursery, rows: np.ndarray, weights: np.ndarray, random: JavaRandom) -> Sapling:
-        columns = len(nursery.lanes)
+        columns, least = len(nursery.lanes), float(self.leaf)
         # Every column is tried, so the order in which they are drawn changes nothing.
-        options = (nursery.lanes, np.arange(columns), random.state, columns, *[float(self.leaf)] * 2, self.depth)
-        nodes = nursery.run(
+        options = (nursery.lanes, np.arange(columns), random.state, columns, least, least, self.depth)
+        return nursery.grown(
             nursery.in_lanes(rows),
             weights,
             lambda: grow(nursery.table, nursery.tree, nursery.pool, nursery.bench, *options),
         )
-        return nursery.lifted(nodes)
 
     def _model(self, tree: Sapling, held_out: np.ndarray) -> WekaTree:
         both = tree._replace(counts=tree.counts + held_out)

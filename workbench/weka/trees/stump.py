@@ -7,9 +7,10 @@ from workbench.data.sample import Sample
 from workbench.learners.learner import Model
 from workbench.learners.nodes import AT_MOST, LEAF, ONE_LABEL, Nodes
 from workbench.weka.entropy import SMALL, entropy_given_rows
+from workbench.weka.sampling import with_a_class
 from workbench.weka.sorting import known_among, sort_rows
 from workbench.weka.trees.grown import WekaTree, totals
-from workbench.weka.trees.learner import TreeLearner, with_a_class
+from workbench.weka.trees.learner import TreeLearner
 from workbench.weka.trees.nursery import Bench, Nursery, Table, clear, copy, count_labels, midway
 from workbench.weka.trees.printing import Layout
 from workbench.weka.zero_r import ZeroR
