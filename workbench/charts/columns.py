@@ -27,7 +27,8 @@ def distribution_chart(table: pd.DataFrame, column: str) -> Chart:
         name += " (the end bars include values beyond)"
     top = float(bars["share"][bars["low"].notna() | (not ruled)].max())
     panels = []
-    for outcome, label in ((each, series.label_of[each]) for each in sizes.index if each in set(largest["outcome"])):
+    for outcome in sizes.index[sizes.index.isin(largest["outcome"])]:
+        label = series.label_of[outcome]
         own, last = bars[bars["outcome"] == label], label == series.labels[-1]
         missing = int(own["rows"][own["low"].isna()].sum()) if ruled else 0
         title = f"{'Class ' if label.isdigit() else ''}{label}: {sizes[outcome]:,} rows"

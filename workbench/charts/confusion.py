@@ -53,7 +53,7 @@ def confusion_chart(
     table["percent"] = np.where(values.any(axis=1)[down], percentages, numerals.DASH)
     table["text"] = table["percent" if shares else "count"]
     both, is_low = not shares and classes <= MOST_WITH_BOTH, height < 36
-    upright = columns is labels and longest > cell
+    slant = -45 if columns is labels and longest > cell else 0
     font = float(np.clip(cell * 1.15 / max(3, table["text"].str.len().max()), 7, 13))
     axis: dict[str, Any] = {"ticks": False, "domain": False, "labelPadding": 5, "grid": True, "tickBand": "extent"}
     axis["labelFontSize"] = min(11, cell)
@@ -62,7 +62,7 @@ def confusion_chart(
             "column:N",
             title="Predicted",
             scale=alt.Scale(domain=columns),
-            axis=alt.Axis(labelAngle=-45 * upright, **axis),
+            axis=alt.Axis(labelAngle=slant, **axis),
         ),
         alt.Y("row:N", title="Actual", scale=alt.Scale(domain=rows), axis=alt.Axis(**axis)),
         tooltip=["actual:N", "predicted:N", *([] if shares else ["count:N"]), alt.Tooltip("share:Q", format=".1%")],
@@ -71,8 +71,8 @@ def confusion_chart(
     layers = [base.mark_rect().encode(shade)]
     if classes <= MOST_WITH_FIGURES:
         ink = alt.when(alt.datum.share > 0.68).then(alt.value("white")).otherwise(alt.value("black"))
-        size, up, small, under = (min(font, 12.5), 6, 9.5, 7) if is_low else (font + 2 * both, 7, 10.5, 9)
-        layers.append(base.mark_text(fontSize=size, dy=-up * both).encode(text="text:N", color=ink))
+        size, up, small, under = (min(font, 12.5), 6, 9.5, 7) if is_low else (font + 2 if both else font, 7, 10.5, 9)
+        layers.append(base.mark_text(fontSize=size, dy=-up if both else 0).encode(text="text:N", color=ink))
         if both:
             layers.append(base.mark_text(fontSize=small, dy=under).encode(text="percent:N", color=ink))
     chart = alt.layer(*layers).properties(width=cell * classes, height=height * classes)

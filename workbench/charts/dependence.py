@@ -25,7 +25,8 @@ def dependence_panels(table: pd.DataFrame, title_of: Callable[[str], str], predi
         levels = shortened(rows["level"], 16)
         rows = rows.assign(level=rows["level"].map(levels))[["outcome", "at", "level", "prediction"]]
         if kind == "category" or len(levels) == 2:
-            axis = alt.Axis(labelAngle=-40 * (len(levels) * max(map(len, levels.values())) > LETTERS_ACROSS))
+            is_crowded = len(levels) * max(map(len, levels.values())) > LETTERS_ACROSS
+            axis = alt.Axis(labelAngle=-40 if is_crowded else 0)
             x = alt.X("level:N", title=title, sort=list(levels.values()), axis=axis)
             panel = alt.Chart(rows).mark_point(filled=True, opacity=1, size=45).encode(x, y)
         else:

@@ -11,6 +11,7 @@ from workbench.measures.measure import Measure, measure
 from workbench.numerals import with_interval
 
 ROW, PLOT, SIDE_BY_SIDE = 22, 280, 480
+DRAWN = ["name", "learner", "value", "low", "high", "text"]
 
 
 def forest_chart(scores: pd.DataFrame, key: str | None = None) -> Chart:
@@ -26,13 +27,8 @@ def grouped_chart(table: pd.DataFrame, by: str) -> Chart:
     rows, shown = of_measure(table, None)
     series, groups = Series(rows), shortened(rows[by])
     table = _worded(series.table.assign(name=series.table[by].map(groups)))
-    band = 8 * len(series.labels) + 10
-    base = alt.Chart(table[["name", "learner", "value", "low", "high", "text"]]).encode(
-        _rows(list(groups.values()), paddingInner=0.25, paddingOuter=0.12),
-        alt.YOffset("learner:N", scale=alt.Scale(domain=series.labels)),
-    )
-    marks = _intervals(base, f"{shown.title} (95% CI)", series.points(), 34)
-    return themed(alt.layer(*marks).properties(width=PLOT + 60, height=band * len(groups)))
+    panel = _by_group(table, series, list(groups.values()), f"{shown.title} (95% CI)")
+    return themed(panel.properties(width=PLOT + 60))
 
 
 def measures_by_group(table: pd.DataFrame, by: str, ideals: dict[str, float]) -> Chart:
@@ -40,20 +36,28 @@ def measures_by_group(table: pd.DataFrame, by: str, ideals: dict[str, float]) ->
     of_measure(table, None)
     series, groups = Series(table), shortened(table[by], 24)
     worded = _worded(series.table.assign(name=series.table[by].map(groups)))
-    keys, band = worded["measure"][worded["value"].notna()].unique(), 8 * len(series.labels) + 10
+    keys, names = worded["measure"][worded["value"].notna()].unique(), list(groups.values())
     panels: list[Any] = []
     for key in keys:
-        rows = _rows(list(groups.values()), labels=not panels, paddingInner=0.25, paddingOuter=0.12)
-        own = worded.loc[worded["measure"] == key, ["name", "learner", "value", "low", "high", "text"]]
-        base = alt.Chart(own).encode(rows, alt.YOffset("learner:N", scale=alt.Scale(domain=series.labels)))
-        marks = _intervals(base, measure(key).title, series.points(), 34)
-        marks = [_line(ideals[key]), *marks] if key in ideals else marks
-        panels.append(alt.layer(*marks).properties(width=SIDE_BY_SIDE // max(len(keys), 2), height=band * len(groups)))
+        own = worded[worded["measure"] == key]
+        panel = _by_group(own, series, names, measure(key).title, ideals.get(key), labels=not panels)
+        panels.append(panel.properties(width=SIDE_BY_SIDE // max(len(keys), 2)))
     return themed(alt.hconcat(*panels, spacing=14)).configure_legend(orient="bottom", columns=2)
 
 
-def _line(at: float) -> alt.Chart:
-    return alt.Chart(pd.DataFrame({"value": [at]})).mark_rule(color=GUIDE).encode(x="value:Q")
+def _by_group(
+    table: pd.DataFrame, series: Series, names: list[str], title: str, line: float | None = None, labels: bool = True
+) -> Chart:
+    base = alt.Chart(table[DRAWN]).encode(
+        _rows(names, labels, paddingInner=0.25, paddingOuter=0.12),
+        alt.YOffset("learner:N", scale=alt.Scale(domain=series.labels)),
+    )
+    band = 8 * len(series.labels) + 10
+    return alt.layer(*_line(line), *_intervals(base, title, series.points(), 34)).properties(height=band * len(names))
+
+
+def _line(at: float | None) -> list[alt.Chart]:
+    return [] if at is None else [alt.Chart(pd.DataFrame({"value": [at]})).mark_rule(color=GUIDE).encode(x="value:Q")]
 
 
 def of_measure(table: pd.DataFrame, key: str | None) -> tuple[pd.DataFrame, Measure]:
@@ -90,10 +94,8 @@ def _intervals(base: alt.Chart, title: str, looks: dict, size: int) -> list[alt.
 
 
 def forest(table: pd.DataFrame, title: str, line: float | None, looks: dict, decimals: int | None = None) -> Chart:
-    table = _worded(table, decimals).filter(["name", "learner", "value", "low", "high", "text"])
+    table = _worded(table, decimals).filter(DRAWN)
     base = alt.Chart(table).encode(_rows(table["name"].tolist()))
-    marks = _intervals(base, title, looks, 60)
-    if line is not None:
-        marks.insert(0, _line(line))
+    marks = [*_line(line), *_intervals(base, title, looks, 60)]
     figures = base.mark_text(align="left", dx=12).encode(x=alt.value("width"), text="text:N")
     return themed(alt.layer(*marks, figures).properties(width=PLOT, height=ROW * len(table)))

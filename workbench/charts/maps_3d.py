@@ -82,13 +82,11 @@ def solid_map(drawing: Drawing, dark: bool = False, thumbnails: bool = False) ->
         figure.add_scatter3d(**places, mode="markers", marker=marker, showlegend=False, hoverinfo="skip")
     add(points["ringed"].to_numpy(), "", {"color": ink, "symbol": "circle-open", "size": size + 5})
     axis = {"gridcolor": GUIDE if dark else grid, "zeroline": False, "showspikes": False, "nticks": 6}
+    axes = {f"{name}axis": axis | {"title": {"text": title}} for name, title in zip("xyz", drawing.axes, strict=True)}
     return figure.update_layout(
         template="none",
         title={"text": drawing.caption(), "x": 0.01, "font": {"size": 12}},
-        scene={
-            f"{name}axis": axis | {"title": {"text": title}} for name, title in zip("xyz", drawing.axes, strict=True)
-        }
-        | {"aspectmode": "cube", "camera": CAMERA},
+        scene=axes | {"aspectmode": "cube", "camera": CAMERA},
         legend={"title": {"text": _text(drawing.colour_title())}, "itemsizing": "constant", "y": 0.9},
         font={"family": FONT, "color": ink, "size": 11},
         paper_bgcolor=page,

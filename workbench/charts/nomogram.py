@@ -13,10 +13,8 @@ LONGEST_NAME, LONGEST_VALUE = 38, 26
 
 def nomogram_chart(table: pd.DataFrame) -> Chart:
     """From the table of `explain.equation.nomogram`."""
-    names, values = (
-        shortened([*table["scale"], *table["where"]], LONGEST_NAME),
-        shortened(table["value"], LONGEST_VALUE),
-    )
+    names = shortened([*table["scale"], *table["where"]], LONGEST_NAME)
+    values = shortened(table["value"], LONGEST_VALUE)
     rules, labels, titles, y = list[tuple[float, ...]](), [], [], 0.0
     for line, rows in table.groupby("line"):
         y += LINE + (LANE if line in (1, table["line"].max() - 1) else 0)
@@ -51,7 +49,7 @@ def _placed(rows: pd.DataFrame) -> list[tuple[float, str, int]]:
     A number that finds no room is left out, with the outermost placed first. A word goes down until it finds some.
     """
     ticks = rows[rows["kind"] != "end"].sort_values("position", kind="stable")
-    order = [0, *range(len(ticks))[1:][-1:], *range(1, len(ticks) - 1)] if len(ticks) else []
+    order = sorted(range(len(ticks)), key=lambda at: 0 < at < len(ticks) - 1)
     placed: list[tuple[float, str, int]] = []
     for position, text, kind in ticks[["position", "value", "kind"]].iloc[order].itertuples(index=False):
         x, lane = position * WIDTH, int(kind == "missing")

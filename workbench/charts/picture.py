@@ -77,6 +77,7 @@ class Picture:
 
 def _with_resolution(png: bytes) -> bytes:
     """Adds the pHYs chunk, from which a journal's software reads the dots per inch, without compressing again."""
-    chunk = b"pHYs" + struct.pack(">IIB", *[round(DOTS_PER_INCH / 0.0254)] * 2, 1)
+    per_metre = round(DOTS_PER_INCH / 0.0254)
+    chunk = b"pHYs" + struct.pack(">IIB", per_metre, per_metre, 1)
     framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
     return png[:_PNG_HEADER] + framed + png[_PNG_HEADER:]

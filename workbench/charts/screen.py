@@ -62,7 +62,7 @@ def _nearest(curve: Spec) -> Spec:
     shown = {"condition": {"param": "near", "empty": False, "value": 1}, "value": 0}
     near = {"type": "point", "nearest": True, "on": "pointerover", "clear": "pointerout"}
     return {
-        **{key: curve[key] for key in ("data",) if key in curve},
+        **({"data": curve["data"]} if "data" in curve else {}),
         "mark": {"type": "point", "size": 70, "color": "#8C8C8C", "clip": True},
         "encoding": encoding | {"opacity": shown},
         "params": [{"name": "near", "select": near}],

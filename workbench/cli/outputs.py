@@ -139,7 +139,6 @@ def progress_bar() -> Iterator["Watcher | None"]:
 
 
 def remember(result: "Result") -> None:
-
     try:
         wb.History().add(result)
     except WorkbenchError as error:
@@ -161,11 +160,9 @@ def _print(comparison: "Comparison", asked: Iterable["Shown"]) -> None:
     # Measures go down the page, since a terminal is too narrow to hold them across.
     if not result.development:  # a validation's stand beside those of development
         print_with_notes(comparison.comparative_table().turned(""), "Scores")
-    usual = [
-        "development",
-        "differences",
-        *([] if result.study.preset or len(result.labels) > MOST_CLASSES_PRINTED else ["confusion"]),
-    ]
+    usual = ["development", "differences"]
+    if not result.study.preset and len(result.labels) <= MOST_CLASSES_PRINTED:
+        usual.append("confusion")
     for each in [*(comparison.show(kind()) for kind in comparison.views() if kind.name in usual), *asked]:
         if not each.text:
             print_table(each.printed.cells if each.printed else each.table, each.title)

@@ -43,7 +43,9 @@ def predict(
     opened = open_model(model)
     dataset = opened.opened(file, reading.checked())
     shown = opened.highlights(dataset, rows or (), explain_class) if highlights else None
-    reasons = explain if explain_class is None or (highlights and not explain) else explain_class
+    reasons: bool | str = explain
+    if explain_class is not None and (explain or not highlights):  # beside --highlights alone, it is for those
+        reasons = explain_class
     scored = opened.score(dataset, carry or (), explain=reasons)
     table = scored.table
     save_csv(table, out, overwrite)

@@ -74,9 +74,12 @@ def over_samples(of: Predictions, values: Callable[[Blocks], np.ndarray], undefi
 
     Stratified folds hide how much that mix varies between samples, so the interval is at least that over patients.
     """
-    ways = [blocks(of), *([batches(of.held_out, "")] if of.scheme == "folds" else [])]
-    found = [parts.estimate(values(parts), undefined) for parts in ways]
-    return found[0].widened_to(found[-1])
+
+    def over(parts: Blocks) -> Estimate:
+        return parts.estimate(values(parts), undefined)
+
+    found = over(blocks(of))
+    return found.widened_to(over(batches(of.held_out, ""))) if of.scheme == "folds" else found
 
 
 def mean_over_samples(of: Predictions, of_rows: np.ndarray) -> Estimate:

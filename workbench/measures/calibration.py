@@ -1,5 +1,6 @@
 """Calibration: observed over expected, and a logistic regression of the outcome on the log odds (Cox, 1958)."""
 
+from functools import partial
 from math import inf
 
 import numpy as np
@@ -15,6 +16,8 @@ MOST_STEPS, MOST_HALVINGS = 60, 40
 ONE_BY_ONE = 10_000
 NO_RISKS = Estimate(reason="The learner gives only 0 and 1, which are not risks.")
 NO_EVENTS = Estimate(reason="No event was observed, or none was expected.")
+
+unbounded = partial(Measure, low=-inf, high=inf, higher_is_better=None)
 
 
 @Measure(
@@ -43,13 +46,13 @@ def oe_ratio(of: Predictions) -> Estimate:
     return Estimate(value, low, high, found.reason)
 
 
-@Measure("intercept", "Calibration intercept", "Ideally 0; under 0, the risks are too high.", -inf, inf, None)
+@unbounded("intercept", "Calibration intercept", "Ideally 0; under 0, the risks are too high.")
 def intercept(of: Predictions) -> Estimate:
     """With the slope held at 1."""
     return NO_RISKS if of.gives_no_risks else _coefficient(of, np.ones((1, len(of.values))), log_odds(of))
 
 
-@Measure("slope", "Calibration slope", "Ideally 1; under 1, the risks are too extreme.", -inf, inf, None)
+@unbounded("slope", "Calibration slope", "Ideally 1; under 1, the risks are too extreme.")
 def slope(of: Predictions) -> Estimate:
     odds, case, control = log_odds(of), of.case, of.control
     if of.gives_no_risks:
@@ -63,7 +66,8 @@ def slope(of: Predictions) -> Estimate:
     return _coefficient(of, np.vstack([odds - odds.mean(), np.ones(len(odds))]), 0)
 
 
-def number_slope(of: Predictions) -> Estimate:
+@unbounded("line_slope", "Slope of observed on predicted", "Ideally 1; under 1, the predictions are too extreme.")
+def line_slope(of: Predictions) -> Estimate:
     """The least-squares slope of a numeric outcome on its prediction."""
     x, y = (each - each.mean() for each in (of.values[:, 0].astype(float), of.held_out.y))
 
@@ -75,19 +79,7 @@ def number_slope(of: Predictions) -> Estimate:
     return over_samples(of, slopes, "The learner predicts the same for every patient.")
 
 
-line_slope = Measure(
-    "line_slope",
-    "Slope of observed on predicted",
-    "Ideally 1; under 1, the predictions are too extreme.",
-    -inf,
-    inf,
-    None,
-)(number_slope)
-
-
-@Measure(
-    "mean_error", "Observed less predicted", "Ideally 0; under 0, they are too high.", -inf, inf, None, in_units=True
-)
+@unbounded("mean_error", "Observed less predicted", "Ideally 0; under 0, they are too high.", in_units=True)
 def mean_error(of: Predictions) -> Estimate:
     return mean_over_samples(of, of.held_out.y - of.values[:, 0])
 
@@ -111,8 +103,8 @@ def _risks(odds: np.ndarray) -> np.ndarray:
 def _coefficient(of: Predictions, terms: np.ndarray, offset: np.ndarray | float) -> Estimate:
     if (fit := logistic_fit(terms, offset, of.case, of.weighing)) is None:
         return Estimate(reason="The calibration model did not converge.")
-    value, moves = float(fit[0][0]), fit[2][0]
-    return over_samples(of, lambda parts: value + parts.total(moves))
+    coefficients, _, moves = fit
+    return over_samples(of, lambda parts: float(coefficients[0]) + parts.total(moves[0]))
 
 
 def logistic_fit(

@@ -170,7 +170,13 @@ def lr_positive(of: Predictions) -> Estimate:
 
 
 @of_calls(
-    "lr_negative", "LR-", "What a negative call multiplies the odds of the outcome by.", 0, inf, False, 1, of_class=True
+    "lr_negative",
+    "LR-",
+    "What a negative call multiplies the odds of the outcome by.",
+    high=inf,
+    higher_is_better=False,
+    chance=1,
+    of_class=True,
 )
 def lr_negative(of: Predictions) -> Estimate:
     return _likelihood_ratio(of, ~of.positive, NO_TRUE_NEGATIVES)

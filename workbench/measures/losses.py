@@ -15,14 +15,22 @@ NOT_FINITE = "Some predictions are not finite."
 quietly = np.errstate(divide="ignore", invalid="ignore", over="ignore")
 
 
-@Measure("brier", "Brier score", "The mean squared error of the risks; lower is better.", 0, 2, False)
+@Measure(
+    "brier", "Brier score", "The mean squared error of the risks; lower is better.", high=2, higher_is_better=False
+)
 def brier(of: Predictions) -> Estimate:
     if of.focus is None:
         return mean_over_samples(of, np.einsum("ij,ij->i", of.values, of.values) - 2 * _of_truth(of) + 1)
     return mean_over_samples(of, np.square(1 - _of_truth(of))).within(0, 1)
 
 
-@Measure("log_loss", "Log loss", "An error of the risks that punishes confident mistakes most.", 0, inf, False)
+@Measure(
+    "log_loss",
+    "Log loss",
+    "An error of the risks that punishes confident mistakes most.",
+    high=inf,
+    higher_is_better=False,
+)
 def log_loss(of: Predictions) -> Estimate:
     given = _of_truth(of)
     estimate = mean_over_samples(of, -np.log(np.maximum(given, LEAST_RISK)))

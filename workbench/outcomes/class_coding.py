@@ -1,5 +1,6 @@
 """From a column's labels, or from its numbers and a cut, to classes."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -39,9 +40,7 @@ def class_coding(column: pd.Series, rows: np.ndarray, file: str, asked: Recoding
         if not new.strip():
             raise WorkbenchError(f"The class '{old}' of {name} is to be merged, but its new name is empty.")
         renamed[_label(as_label(old, stand_for), given, name)] = new
-    counts = dict.fromkeys(renamed.values(), 0)
-    for label, count in zip(given, np.bincount(codes, minlength=len(given)).tolist(), strict=True):
-        counts[renamed[label]] += count
+    counts = merged_counts(codes, given, renamed)
     used = tuple(label for label, count in counts.items() if count)
     _check_classes(used, name, len(rows), cut, against_rest=positive is not None)
     coding = ClassCoding(tuple(counts) if asked.as_declared else used, None, cut, renamed, codes=stand_for)
@@ -57,6 +56,14 @@ def class_coding(column: pd.Series, rows: np.ndarray, file: str, asked: Recoding
         return replace(coding, positive=positive)
     rest = f"not {positive}"
     return ClassCoding((rest, positive), positive, cut, renamed, rest)
+
+
+def merged_counts(codes: np.ndarray, given: tuple[str, ...], renamed: Mapping[str, str]) -> dict[str, int]:
+    """The rows under each new name, in the order of the labels that the `codes` stand for."""
+    counts = dict.fromkeys((renamed[label] for label in given), 0)
+    for label, count in zip(given, np.bincount(codes, minlength=len(given)).tolist(), strict=True):
+        counts[renamed[label]] += count
+    return counts
 
 
 def _classes(column: pd.Series, rows: np.ndarray, cut: float | None, file: str) -> tuple[np.ndarray, tuple[str, ...]]:

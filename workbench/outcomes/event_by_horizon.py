@@ -16,7 +16,7 @@ from workbench.measures.counts import accuracy, npv, ppv, sensitivity, specifici
 from workbench.measures.held_out import HeldOut, Predictions, Scheme
 from workbench.measures.losses import brier
 from workbench.measures.measure import Measure
-from workbench.outcomes.classes import class_name, percent, widened
+from workbench.outcomes.classes import widened
 from workbench.outcomes.horizon_coding import horizon_coding
 from workbench.outcomes.outcome import FOLLOW_UP
 from workbench.outcomes.two_classes import SHARES, TwoClasses
@@ -88,12 +88,8 @@ class EventByHorizon(TwoClasses):
         title, focus = super().predicted(label)
         return title + self.by_when, focus
 
-    def prediction(self, row: pd.Series, threshold: float | None) -> str:
-        return (
-            f"Risk of {class_name(self.column, str(self.positive))}{self.by_when}: "
-            f"{percent(row[f'p_{self.positive}'])}. "
-            f"At the threshold of {threshold:.1%}, the prediction is '{row['predicted']}'."
-        )
+    def _risk_called(self) -> str:
+        return self.predicted()[0]
 
     def estimation(self, held_out: HeldOut, scheme: Scheme) -> list[str]:
         return [

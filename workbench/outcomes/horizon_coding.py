@@ -16,6 +16,7 @@ from workbench.data.matching import as_label, coded_in_use, find_columns, positi
 from workbench.data.positive import default_positive, leaning, why_guessed
 from workbench.data.timing import Timing
 from workbench.errors import Question, Remedy, WorkbenchError, counted, listing, quoted, unknown
+from workbench.outcomes.class_coding import merged_counts
 
 NO_EVENT = "no event"
 MOST_ENDINGS, MOST_ANSWERS = 12, 6
@@ -54,8 +55,10 @@ class HorizonCoding(OutcomeCoding):
 
 def endings_elsewhere(timing: Timing, own: Iterable[str]) -> dict[str, dict[str, int]]:
     """What is named as COL=VALUE, by column and then value. Nothing is, if the outcome's `own` labels have =."""
+    if any("=" in label for label in own):
+        return {}
     found: dict[str, dict[str, int]] = {}
-    for entry, end in () if any("=" in label for label in own) else _named_endings(timing).items():
+    for entry, end in _named_endings(timing).items():
         name, sign, label = entry.rpartition("=")
         if sign:
             found.setdefault(name.strip(), {})[label.strip()] = end
@@ -85,7 +88,7 @@ def horizon_coding(column: pd.Series, rows: np.ndarray, asked: Recoding) -> Hori
     name, timing = str(column.name), asked.timing
     assert timing is not None
     codes, given = coded_in_use(column.iloc[rows])
-    if len(given) > MOST_ENDINGS and len(given) - len(asked.merge) > MOST_ENDINGS:
+    if len(given) - len(asked.merge) > MOST_ENDINGS:
         raise WorkbenchError(
             f"With follow-up, the outcome is the column that says how it ended, such as died or alive. {name} has "
             f"{len(given):,} different values. Choose another outcome (--target)."
@@ -94,10 +97,7 @@ def horizon_coding(column: pd.Series, rows: np.ndarray, asked: Recoding) -> Hori
     every = coded_in_use(column)[1]
     renamed = dict(zip(every, every, strict=True))
     renamed |= {_among(old, every, name, asked): new.strip() or old for old, new in asked.merge.items()}
-    counts = dict.fromkeys((renamed[label] for label in given), 0)
-    for label, count in zip(given, np.bincount(codes).tolist(), strict=True):
-        counts[renamed[label]] += count
-
+    counts = merged_counts(codes, given, renamed)
     named = _named_endings(timing) if endings_elsewhere(timing, every) else ()
     elsewhere = [entry for entry in named if "=" in entry]
 
@@ -109,7 +109,7 @@ def horizon_coding(column: pd.Series, rows: np.ndarray, asked: Recoding) -> Hori
     competing, censored = meant(timing.competing), meant(timing.censored)
     free = {label: count for label, count in counts.items() if label not in (*competing, *censored)}
     event = _event(name, free, asked) if asked.positive is None else meant((asked.positive,))[0]
-    if twice := {event, *competing} & set(censored) or {event} & set(competing):
+    if twice := ({event, *competing} & set(censored)) or ({event} & set(competing)):
         raise WorkbenchError(
             f"'{min(twice)}' is given two meanings. Each value of {name} is the event, a competing event or censoring."
         )
@@ -145,7 +145,7 @@ def _event(name: str, counts: dict[str, int], asked: Recoding) -> str:
         is_coded = EITHER_WAY.search(words(name)) and leaning(event) <= 0
         if not (is_coded or why_guessed(name, event, other, stand_for and [asked.codes[event], asked.codes[other]])):
             return event
-    elif len(ill := [label for label in labels if leaning(label) > 0 or not labels[1:]]) == 1:
+    elif len(ill := [label for label in labels if leaning(label) > 0 or len(labels) == 1]) == 1:
         return ill[0]
     sizes = (f"'{label}' in {counted(count, 'row')}" for label, count in counts.items())
     offered = sorted(labels, key=lambda label: _is_calm(label, asked))

@@ -43,9 +43,12 @@ class TwoClasses(Classes):
 
     def prediction(self, row: pd.Series, threshold: float | None) -> str:
         return (
-            f"Risk that {self.column} is '{self.positive}': {percent(row[f'p_{self.positive}'])}. "
+            f"{self._risk_called()}: {percent(row[f'p_{self.positive}'])}. "
             f"At the threshold of {threshold:.1%}, the prediction is '{row['predicted']}'."
         )
+
+    def _risk_called(self) -> str:
+        return f"Risk that {self.column} is '{self.positive}'"
 
     def intervals(self, scheme: Scheme) -> list[str]:
         if scheme == "folds":

@@ -7,7 +7,7 @@ from math import isnan
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.measures.calibration import number_slope, oe_ratio, slope
+from workbench.measures.calibration import line_slope, oe_ratio, slope
 from workbench.measures.counts import benefit, net_benefit
 from workbench.measures.estimate import ALPHA, Estimate
 from workbench.measures.patients import averaged_classes
@@ -82,7 +82,7 @@ def calibration(result: Result) -> str:
         return ""
     name = _named_again(result, run)
     if not result.labels:
-        steepness = number_slope(result.scored(run))
+        steepness = line_slope.estimate(result.scored(run))
         said = f"For {name}, the slope of the observed on the predicted values was"
         return f"{said} {_judged(steepness, 'its predictions', SPREAD)}." if steepness.defined else ""
     if result.positive is None:

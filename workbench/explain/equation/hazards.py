@@ -77,20 +77,25 @@ class Hazards:
 
     def cautions(self, titles: Titles) -> Iterator[str]:
         """Only where the test of all predictors together fails, since one of many would by chance."""
-        for cause, tests in () if self.tests is None else self.tests.groupby("cause", sort=False):
+        if self.tests is None:
+            return
+        for cause, tests in self.tests.groupby("cause", sort=False):
             if (p := tests["p"].iloc[-1]) < LEVEL:
                 each = tests.iloc[:-1].sort_values("p")
                 worst = each["predictor"][: max(1, (each["p"] < LEVEL).sum())]
-                is_sparse = cause in self.sparse
-                doubt = f" With under {EVENTS_EACH} events a coefficient, this test often raises a false alarm."
-                yield (
-                    f"The hazards{' of the competing event' if cause != self.causes[0] else ''} "
-                    f"{'may not be' if is_sparse else 'are not'} proportional "
-                    f"(p {'' if p < 0.001 else '= '}{p_value(p)}), most plainly for "
-                    f"{listing(map(titles.term, worst))}. Such a hazard ratio is an average over the follow-up. Check "
-                    f"the calibration, and compare learners that do not assume it, such as svm."
-                    f"{doubt if is_sparse else ''}"
-                )
+                yield self._not_proportional(cause, p, listing(map(titles.term, worst)))
+
+    def _not_proportional(self, cause: str, p: float, worst: str) -> str:
+        whose = "" if cause == self.causes[0] else f" of the {COMPETING}"
+        verb, doubt = "are not", ""
+        if cause in self.sparse:
+            verb = "may not be"
+            doubt = f" With under {EVENTS_EACH} events a coefficient, this test often raises a false alarm."
+        return (
+            f"The hazards{whose} {verb} proportional (p {'' if p < 0.001 else '= '}{p_value(p)}), most plainly for "
+            f"{worst}. Such a hazard ratio is an average over the follow-up. Check the calibration, and compare "
+            f"learners that do not assume it, such as svm.{doubt}"
+        )
 
 
 def _too_few(events: np.ndarray, coefficients: int) -> str:

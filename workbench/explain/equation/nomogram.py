@@ -141,7 +141,7 @@ def _scales(equation: Equation, group: list[int]) -> Iterator[Scale]:
                 ticks.append(Tick("missing", "missing", scores(np.full(1, np.nan), fixed)[0]))
             ends = values[[start, end]].round(1 - int(np.floor(np.log10(np.ptp(values) or 1))))
             span = " to ".join(predictor_value(variable.column, each) for each in ends)
-            yield Scale(name, ", ".join(filter(None, [where, span if stretches[1:] else ""])), ticks)
+            yield Scale(name, ", ".join(filter(None, [where, span if len(stretches) > 1 else ""])), ticks)
 
 
 def _stretches(scores: np.ndarray) -> list[tuple[int, int]]:

@@ -234,7 +234,8 @@ class Tracer:
         wanted = [code for code, label in enumerate(labels) if label == self.references.get(track.column.name)]
         levels = sorted(reached, key=lambda head: (head not in wanted, head in (MISSING, len(labels)), head))
         names = {code: f"= {label}" for code, label in enumerate(labels)} | {MISSING: MISSING_LEVEL}
-        if len(marked) > 1 and any(head == rest == MISSING != code for head, code in zip(heads, codes, strict=True)):
+        labels_join_gaps = rest == MISSING and any(code != MISSING and code not in marked for code in codes)
+        if len(marked) > 1 and labels_join_gaps:
             del names[MISSING]
         place = {head: level for level, head in enumerate(levels)}
         level_of = np.where(known, [place.get(head, 0) for head in heads], np.nan)

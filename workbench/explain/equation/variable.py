@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from math import isnan
 
 import numpy as np
 
@@ -79,7 +80,7 @@ class Variable:
             return [(level, self.level_name(level)) for level in range(len(self.levels)) if level != self.untrained]
         values = np.array(self.codes) if 0 < len(self.codes) <= count else round_values(*self.usual, count)
         named = zip(self.state(values).tolist(), values.tolist(), strict=True)
-        return [(state, predictor_value(self.column, value)) for state, value in named if state == state]
+        return [(state, predictor_value(self.column, value)) for state, value in named if not isnan(state)]
 
     def instructions(self) -> list[str]:
         """What a reader does with the file's value, in order."""
@@ -99,11 +100,12 @@ class Variable:
         gap, *levels = self.level_of.tolist()
         moved: dict[int, list[str]] = {}
         for name, level in zip(names or (), levels, strict=True):
-            if level == level and name in named and self.levels[int(level)] != f"= {name}":
+            if not isnan(level) and name in named and self.levels[int(level)] != f"= {name}":
                 moved.setdefault(int(level), []).append(f"'{name}'")
-        if gap == gap and (self.column.labels or self.levels[int(gap)] != MISSING_LEVEL):
-            unlisted = ["an unlisted label"] if self.column.labels else []
-            moved.setdefault(int(gap), []).extend(unlisted + ["a gap"] * (self.levels[int(gap)] != MISSING_LEVEL))
+        if not isnan(gap) and self.column.labels:
+            moved.setdefault(int(gap), []).append("an unlisted label")
+        if not isnan(gap) and self.levels[int(gap)] != MISSING_LEVEL:
+            moved.setdefault(int(gap), []).append("a gap")
         counts = [f"Count {listing(each, LABELS_NAMED)} as '{self.level_name(to)}'" for to, each in moved.items()]
         return [f"The reference is '{self.level_name(0)}'", *counts]
 
