@@ -155,7 +155,7 @@ def test_an_outcome_too_large_to_square_is_refused(ward):
         wb.train(ward.assign(outcome=ward.pulse * 1e200), "linear")
 
 
-@pytest.mark.parametrize(("line", "cautioned"), [("SMOTE -P 300 | logistic", True), ("logistic", False)])
+@pytest.mark.parametrize(("line", "cautioned"), [("SMOTE -P 300 | Logistic", True), ("SMOTE -P 300 | logistic", False)])
 def test_a_risk_that_is_too_high_on_average_comes_with_a_caution(ward, line, cautioned):
     model = wb.open_model(wb.train(ward, line, repeats=1).to_bytes())
     said = model.in_words(model.predict({"pulse": 90, "temperature": 37, "unit": "icu"}))

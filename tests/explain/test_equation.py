@@ -129,7 +129,9 @@ def test_several_rows_of_a_patient_widen_the_intervals(complete, trained):
 def test_weighted_rows_get_robust_intervals(complete, trained):
     weights = 1 / complete.groupby("ill")["ill"].transform("size")
     peer = logit(complete, var_weights=weights / weights.mean()).fit(cov_type="HC0")
-    ours = trained(complete, "balance | logistic penalty=0").equation().coefficients().set_index("term").loc["crp"]
+    table = trained(complete, "balance | logistic penalty=0").equation().coefficients().set_index("term")
+    ours, share = table.loc["crp"], (complete["ill"] == "yes").mean()
+    assert table["estimate"].iloc[0] == pytest.approx(peer.params["Intercept"] + np.log(share / (1 - share)))
     assert ours["estimate"] == pytest.approx(peer.params["crp"])
     assert (ours["high"] - ours["estimate"]) / 1.959964 == pytest.approx(peer.bse["crp"] * (400 / 399) ** 0.5, rel=1e-5)
 

@@ -149,12 +149,12 @@ def test_gaps_wild_values_blank_images_and_two_patients_give_risks():
     np.testing.assert_allclose(risks(BRIEF, blank)[:, 1], 0.25, atol=0.08)
 
 
-def test_weights_and_resampling_move_the_risks():
+def test_weights_move_the_risks_and_resampling_does_not():
     y = (np.arange(120) % 4 == 0).astype(int)
     sample = sample_of(np.random.default_rng(0).normal(size=(120, 4, 4, 1)), y)
     assert risks(BRIEF, sample)[:, 1].mean() == pytest.approx(0.25, abs=0.08)
     assert risks(BRIEF, replace(sample, weights=1 + 8.0 * y))[:, 1].mean() == pytest.approx(0.75, abs=0.08)
-    assert risks(BRIEF, sample, steps=(parse_step("SMOTE -P 200"),))[:, 1].mean() == pytest.approx(0.5, abs=0.08)
+    assert risks(BRIEF, sample, steps=(parse_step("SMOTE -P 200"),))[:, 1].mean() == pytest.approx(0.25, abs=0.08)
 
 
 @pytest.mark.parametrize("step", ["select k=20", "pca components=16"])

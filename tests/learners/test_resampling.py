@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.metrics import log_loss, roc_auc_score
 
 import workbench as wb
@@ -14,7 +16,7 @@ from workbench.learners.rows import inner_splits
 from workbench.learners.training import Training
 from workbench.registry import LEARNERS, SCHEMES, STEPS
 from workbench.steps.step import Drawn, Resampler, fit_steps
-from workbench.study.lines import parse_candidate
+from workbench.study.lines import parse_candidate, parse_step
 
 KINDS = {name: kind for name, kind in LEARNERS.classes().items() if not kind.abilities.needs_images}
 FOR_CLASSES = [name for name, kind in KINDS.items() if "two classes" in kind.abilities.outcomes]
@@ -122,13 +124,50 @@ def test_rows_keep_their_origin_patient_outcome_and_weight_through_two_steps(tas
         np.testing.assert_array_equal(getattr(drawn, field), getattr(sample, field)[drawn.origins])
 
 
-@pytest.mark.parametrize("name", TUNED)
-def test_every_learner_gives_risks_for_the_classes_as_resampled(name, sample_of):
-    """The threshold `prevalence` takes their share after the steps, and must suit calibrated learners too."""
+@pytest.mark.parametrize("line", ["balance", "balance method=undersample", "SMOTE -P 600"])
+@pytest.mark.parametrize("name", [*TUNED, "forest"])
+def test_risks_after_balancing_are_the_true_ones(name, line, sample_of):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(3000, 3))
+    truth = expit(x @ [1, 0.6, 0] - 2.7)
+    rows = sample_of(x, rng.random(3000) < truth)
+    training = Training(rows.take(np.arange(1500)), (parse_step(line),))
+    risks = KINDS[name]().fit(training).predict(rows.predictors.take(np.arange(1500, 3000)))[:, 1]
+    assert risks.mean() == pytest.approx(truth.mean(), abs=0.02)
+
+
+@pytest.mark.parametrize("name", ["logistic", "boosting"])
+def test_many_classes_get_their_real_shares_back_though_one_is_absent_and_one_has_a_single_row(name, sample_of):
+    y = np.repeat([0, 1, 3, 4], [420, 120, 59, 1])
+    sample = sample_of(np.random.default_rng(0).normal(size=(600, 2)), y)
+    risks = KINDS[name]().fit(Training(sample, (parse_step("balance"),))).predict(sample.predictors)
+    np.testing.assert_allclose(risks.mean(axis=0), [0.7, 0.2, 0, 0.1, 0], atol=0.04)
+
+
+@pytest.mark.parametrize(
+    ("line", "corrected"),
+    [
+        ("balance | logistic", True),
+        ("ClassBalancer | logistic penalty=1/10", True),
+        ("Resample -B 1 | logistic", True),
+        ("SpreadSubsample -M 1 | logistic", True),
+        ("balance risks=balanced | logistic", False),
+        ("balance | Logistic", False),
+    ],
+)
+def test_the_methods_and_the_threshold_follow_whether_risks_were_corrected(line, corrected):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=400), "outcome": np.where(np.arange(400) % 5, "no", "yes")})
+    result = wb.compare(table, learners=line, folds=4, repeats=1).result
+    [run], share = result.runs, 0.2 if corrected else 0.5
+    assert ("were corrected for the rebalancing" in run.methods) == corrected
+    assert run.values[:, result.positive].mean() == pytest.approx(share, abs=0.02)
+    assert (0.5 if run.thresholds is None else run.thresholds) == pytest.approx(share)
+
+
+def test_held_out_rows_are_weighted_to_the_classes_as_resampled(sample_of):
     sample = sample_of(np.random.default_rng(0).normal(size=(400, 2)), np.arange(400) % 5 == 0)
-    training = Training(sample, (Interpolate(only=1),))
-    assert KINDS[name]().fit(training).predict(sample.predictors)[:, 1].mean() == pytest.approx(0.5, abs=0.12)
-    inner = inner_splits(training, 5)[0]
+    inner = inner_splits(Training(sample, (Interpolate(only=1),)), 5)[0]
     shares = members(inner.rows.targets)[:, inner.scored] @ inner.rows.weights[inner.scored]
     assert shares[0] == pytest.approx(shares[1])
 

@@ -78,7 +78,7 @@ def test_a_rare_outcome_is_cut_at_its_share_of_each_training_set(strokes):
 
 
 @pytest.mark.parametrize("method", ["weights", "oversample", "undersample"])
-def test_a_balanced_learner_is_cut_at_the_share_that_it_saw(strokes, method):
+def test_a_balanced_learner_is_cut_at_the_share_that_its_risks_follow(strokes, method):
     comparison = wb.compare(strokes, learners=["logistic", "majority"], steps=f"balance method={method}", repeats=1)
     assert min(rates(comparison, "logistic")) > 0.55
     assert rates(comparison, "majority") == (0, 1)

@@ -1,17 +1,18 @@
 """Gradient boosting, fitted by scikit-learn and kept as plain arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
-from workbench.data.responses import Response
+from workbench.data.responses import Response, members
 from workbench.learners.abilities import ANY_OUTCOME, Abilities
+from workbench.learners.held_out import held_out_link
 from workbench.learners.link import plain_link
 from workbench.learners.nodes import Nodes, joined
 from workbench.learners.rows import EncodedRows, all_rows, inner_splits
-from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.scoring import CORRECTION, ScoringLearner, ScoringModel
 from workbench.learners.solvers.scikit_learn import boosted_trees, one_thread, scikit_learn
 from workbench.learners.training import Training
 
@@ -40,6 +41,7 @@ class Boosting(ScoringLearner):
     name = "boosting"
     title = "Gradient boosting"
     abilities = Abilities(ANY_OUTCOME, encodes=True)
+    correction = f"{CORRECTION} Before that, they were calibrated to the rebalanced classes by inner cross-validation."
 
     rounds: int | None = Field(
         None, ge=1, le=10_000, description="How many trees are added. If unset, it stops when they stop helping."
@@ -48,11 +50,23 @@ class Boosting(ScoringLearner):
     depth: int = Field(4, ge=1, le=30, description="The depth of each tree.")
 
     def fit_encoded(self, training: Training) -> BoostedModel:
-        rows = all_rows(training)
         with one_thread():
             rounds = self.rounds or self._best_rounds(training)
-            booster = self._booster(rows, training.seed, max_iter=rounds, early_stopping=False)
-            booster.fit(rows.x, rows.y, rows.weights)
+            model = self._boosted(all_rows(training), rounds, training.seed)
+            if not training.is_skewed:
+                return model
+
+            def score(some: EncodedRows, x: np.ndarray) -> np.ndarray:
+                # A split that lacks a class could not score it.
+                is_whole = members(some.targets).any(axis=1).all()
+                return self._boosted(some, rounds, training.seed).scores(x) if is_whole else 0 * model.scores(x)
+
+            # The trees learn the few rows of a rare class by heart, which partly undoes the balancing.
+            return replace(model, link=held_out_link(training, score))
+
+    def _boosted(self, rows: EncodedRows, rounds: int, seed: int) -> BoostedModel:
+        booster = self._booster(rows, seed, max_iter=rounds, early_stopping=False)
+        booster.fit(rows.x, rows.y, rows.weights)
         start, trees = boosted_trees(booster)
         link = plain_link(rows.response, len(rows))
         return BoostedModel(link, self.open_options(rounds=rounds), *joined(trees), start)

@@ -12,7 +12,7 @@ from workbench.learners.held_out import held_out_link
 from workbench.learners.link import calibration_text, plain_link
 from workbench.learners.nodes import Nodes, joined
 from workbench.learners.rows import EncodedRows, all_rows, tuning_scores
-from workbench.learners.scoring import ScoringLearner, ScoringModel
+from workbench.learners.scoring import CORRECTION, ScoringLearner, ScoringModel
 from workbench.learners.solvers.scikit_learn import as_grown, nodes_of, scikit_learn
 from workbench.learners.training import Training
 
@@ -43,6 +43,10 @@ class Forest(ScoringLearner):
     name = "forest"
     title = "Random forest"
     abilities = Abilities(ANY_OUTCOME, encodes=True, framing=AROUND_HORIZON)
+    correction = (
+        f"{CORRECTION} Before that, they were calibrated to the rebalanced classes by inner cross-validation, on "
+        f"forests with 1/{FEWER_TO_CALIBRATE} as many trees."
+    )
 
     trees: int = Field(200, ge=1, le=5000, description="How many trees are averaged.")
     leaf: int | None = Field(
@@ -52,9 +56,9 @@ class Forest(ScoringLearner):
     def fit_encoded(self, training: Training) -> ForestModel:
         rows = all_rows(training)
         model = self._grown(rows, self.trees, training.seed)
-        if not training.framing.relabels:
+        if not (training.framing.relabels or training.is_skewed):
             return model
-        # Small leaves undo the weights for censoring, so the risks would be too high even without relabelling.
+        # Small leaves partly undo weights, for censoring or for balance, so no formula gives the risks.
         fewer = -(-self.trees // FEWER_TO_CALIBRATE)
         link = held_out_link(training, lambda some, x: self._grown(some, fewer, training.seed).scores(x))
         return replace(model, link=link)

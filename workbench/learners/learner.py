@@ -1,6 +1,6 @@
 """The contract of a learner, and of the model that it fits."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Protocol
 
@@ -104,6 +104,7 @@ class Learner(Options):
     """A way to fit a model. Options left as None are tuned on the training rows; the rest are obeyed."""
 
     abilities: ClassVar[Abilities] = Abilities()
+    correction: ClassVar[str] = ""  # how it mends the risks that a step has skewed, for the methods; if it does
 
     def label(self) -> str:
         """Its name in tables and charts."""
@@ -144,7 +145,8 @@ class Learner(Options):
         """The methods text for training on so many rows, for a learner whose recipe depends on the size."""
         return self.describe()
 
-    def account(self, rows: int, response: Response) -> str:
-        """The methods text, and how it took any follow-up."""
+    def account(self, rows: int, response: Response, steps: Sequence[Step] = ()) -> str:
+        """The methods text, and how it took any follow-up or balancing."""
         framing = self.abilities.framing.text if response.name in FOLLOW_UP else ""
-        return f"{self.methods(rows, response)} {framing}".rstrip()
+        correction = self.correction if not response.numeric and any(step.skews_risks for step in steps) else ""
+        return " ".join(filter(None, [self.methods(rows, response), framing, correction]))

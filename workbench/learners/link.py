@@ -31,6 +31,12 @@ class Link(Fitted, kind="link"):
         """Scores and predictions both have a row a patient."""
         return response_for(self.classes, self.present).predictions(self.slope * scores + self.intercepts, self.unseen)
 
+    def moved(self, slope: float, intercepts: np.ndarray) -> "Link":
+        """With the log probabilities times `slope`, plus an intercept for each class; or the number, plus one."""
+        added = intercepts[self.present] if self.classes else intercepts
+        added = np.diff(added) if len(added) == 2 else added
+        return replace(self, slope=slope * self.slope, intercepts=slope * self.intercepts + added)
+
 
 def plain_link(response: Response, rows: int) -> Link:
     """For scores that already are log odds, or the standardised number."""

@@ -1,7 +1,7 @@
 """What the learners that score encoded predictors have in common."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,10 @@ from workbench.learners.rows import tuning_text
 from workbench.learners.training import Training
 
 BLOCK_ROWS = 512
+CORRECTION = (
+    "Its risks were corrected for the rebalancing: each class's probability was multiplied by its share of the "
+    "training set before rebalancing over its share afterwards, and they were rescaled to add up to 1."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,7 @@ class ScoringLearner(Learner):
     """Fits a model behind the fold's steps and Encoding. An outcome that never varies gives a Constant instead."""
 
     abilities = Abilities(CLASSES | FOLLOW_UP, encodes=True)
+    correction = CORRECTION
 
     def fit(self, training: Training) -> Model:
         training = training.framed_by(self.abilities.framing)
@@ -47,7 +52,10 @@ class ScoringLearner(Learner):
         y = known.y[known.row_weights > 0]
         if y.min() < y.max() and sample.y.min() < sample.y.max():
             training = self.adapted(training)
-            return Preprocessed(training.encoded()[0], self.fit_encoded(training))
+            model = self.fit_encoded(training)
+            return Preprocessed(
+                training.encoded()[0], _at_real_shares(model, training) if training.is_skewed else model
+            )
         return Constant(sample.response.constant(y))
 
     def adapted(self, training: Training) -> Training:
@@ -70,3 +78,11 @@ class ScoringLearner(Learner):
     def open_options(self, **values: float | str) -> dict[str, float | str]:
         """Those of the values whose options were left to be tuned."""
         return {option: value for option, value in values.items() if getattr(self, option) is None}
+
+
+def _at_real_shares(model: ScoringModel, training: Training) -> ScoringModel:
+    """By Bayes' rule, since within each class the predictors are spread as they were."""
+    both = (training.sample, training.prepared()[1])
+    real, seen = (np.bincount(each.y, each.row_weights, each.classes) for each in both)
+    ratios = np.divide(real, seen, out=np.ones(len(real)), where=seen > 0)
+    return replace(model, link=model.link.moved(1.0, np.log(ratios)))

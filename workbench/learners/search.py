@@ -50,6 +50,7 @@ class Search(Learner):
     name = property(lambda self: self.rivals[0].name)
     title = property(lambda self: self.rivals[0].title)
     abilities = property(lambda self: self.rivals[0].abilities)
+    correction = property(lambda self: self.rivals[0].correction)
 
     def line(self) -> str:
         return " ".join([self.name, *(f"{key}={shlex.quote(text)}" for key, text in self.words)])

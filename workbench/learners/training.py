@@ -101,6 +101,11 @@ class Training:
             encoding = self.encoder(sample.predictors, sample.weights)
         return Chain((*chain.transforms, encoding)), replace(sample, predictors=encoding.apply(sample.predictors))
 
+    @property
+    def is_skewed(self) -> bool:
+        """Whether a step changed the classes' shares, in a way that risks are to be corrected for."""
+        return not self.sample.response.numeric and any(step.skews_risks for step in self.steps)
+
     def weights_if_held_out(self) -> np.ndarray:
         """Weights for the raw rows that give each stratum the share that the steps leave it.
 

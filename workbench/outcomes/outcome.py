@@ -32,7 +32,9 @@ class Outcome:
     being: ClassVar[str]  # and when a column is of it
     output: ClassVar[str]  # what a model gives, for a sentence
     value_name: ClassVar[str] = "risk"  # what heads the `leading` value in a table
-    prevalence: ClassVar[str] = "the positive class's share of the training data, after any weighting"
+    prevalence: ClassVar[str] = (
+        "the positive class's share of the training data, after any weighting that the risks follow"
+    )
     in_units: ClassVar[bool] = False  # a model's scores stand for the outcome itself, and not for its odds
 
     column: str

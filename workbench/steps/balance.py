@@ -23,6 +23,13 @@ class Balance(Step):
     method: Literal["weights", "oversample", "undersample"] = Field(
         "weights", description="Weigh the classes equally, copy rows of the smaller, or drop rows of the larger."
     )
+    risks: Literal["real", "balanced"] = Field(
+        "real", description="Move the risks back to the classes' real shares, or leave them as if all were as common."
+    )
+
+    @property
+    def skews_risks(self) -> bool:
+        return self.risks == "real"
 
     @property
     def uses_outcome(self) -> bool:
@@ -50,7 +57,8 @@ class Balance(Step):
         return weights * copies
 
     def describe(self) -> str:
+        unless = ", unless a learner corrects for that" if self.skews_risks else ""
         return (
             f"The classes were balanced in each training set {HOW[self.method]}. Held-out patients were not, "
-            "so predicted risks overstate the rarer classes."
+            f"so predicted risks overstate the rarer classes{unless}."
         )

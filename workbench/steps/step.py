@@ -62,6 +62,11 @@ class Step(Options):
         """Whether it looks at the outcome at all, if only to weigh or draw rows."""
         return self.supervised
 
+    @property
+    def skews_risks(self) -> bool:
+        """Whether it changes the classes' shares, so that a learner's risks must be moved back to the real ones."""
+        return False
+
     def label(self) -> str:
         """Its part of a learner's name."""
         return self.line()
@@ -112,6 +117,10 @@ class Resampler(Step):
 
     @property
     def uses_outcome(self) -> bool:
+        return True
+
+    @property
+    def skews_risks(self) -> bool:
         return True
 
     def resample(self, sample: Sample, seed: int) -> Drawn:

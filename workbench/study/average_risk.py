@@ -1,4 +1,4 @@
-"""Whether a learner's risks are too high on average, as they are after SMOTE, weights or costs."""
+"""Whether a learner's risks are too high on average, as a Weka scheme's are after SMOTE, weights or costs."""
 
 import numpy as np
 

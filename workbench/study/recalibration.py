@@ -24,10 +24,7 @@ def recalibrated(model: Model, slope: float, intercepts: np.ndarray) -> Model:
         return replace(model, odds=Odds(slope * model.odds.weights, slope * model.odds.intercepts + against_last))
     if not isinstance(model, LinearModel):
         return Recalibrated(model, slope, intercepts)
-    link = model.link
-    added = intercepts[link.present] if link.classes else intercepts
-    added = np.diff(added) if len(added) == 2 else added
-    model = replace(model, link=replace(link, slope=slope * link.slope, intercepts=slope * link.intercepts + added))
+    model = replace(model, link=model.link.moved(slope, intercepts))
     return replace(model, inference=None) if isinstance(model, RegressionModel) else model
 
 

@@ -213,7 +213,8 @@ def _run(plan: Plan, candidate: Candidate, answers: list[FoldFit | Failure], hel
     own_steps = [step.describe() for step in (*only, *candidate.steps[len(plan.shared_steps) :])]
     sizes = sorted({fold.train_rows for fold in held_out.folds})
     # Folds on both sides of a size at which the recipe switches are each described.
-    recipes = dict.fromkeys(learner.account(rows, plan.cohort.sample.response) for rows in (sizes[0], sizes[-1]))
+    response = plan.cohort.sample.response
+    recipes = dict.fromkeys(learner.account(rows, response, candidate.steps) for rows in (sizes[0], sizes[-1]))
     rankings = (ranking for fit in fits for ranking in fit.rankings)
     values = np.concatenate([fit.values for fit in fits])
     thresholds = None if fits[0].threshold is None else np.array([fit.threshold for fit in fits])

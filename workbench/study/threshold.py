@@ -88,18 +88,19 @@ def choose_threshold(rule: Rule, learner: Learner, training: Training, positive:
     """The threshold that a rule gives for these training rows."""
     if isinstance(learner, EnteredScore) and learner.ranks_only:
         if learner.cut is not None or rule.kind in ("fixed", "prevalence"):
-            risk = _share(training, positive) if rule.kind == "prevalence" else rule.value
+            risk = _share(learner, training, positive) if rule.kind == "prevalence" else rule.value
             return learner.cut_at(risk, training.sample)
     elif not rule.varies(learner):
         return rule.value
     if rule.kind == "prevalence":
-        return _share(training, positive)
+        return _share(learner, training, positive)
     risks, sample = inner_predictions(learner, training)[:, positive], training.sample
     return best_cut(rule, risks, sample.y == positive, _for_censoring(sample))
 
 
-def _share(training: Training, positive: int) -> float:
-    share = training.prepared()[1].share(positive)
+def _share(learner: Learner, training: Training, positive: int) -> float:
+    """The share that the learner's risks follow."""
+    share = (training.sample if learner.correction and training.is_skewed else training.prepared()[1]).share(positive)
     return share if 0 < share < 1 else USUAL_THRESHOLD
 
 

@@ -13,7 +13,10 @@ from workbench.weka.java_random import JavaRandom
 from workbench.weka.learner import Seed
 
 MOST_CELLS = 200_000_000
-SHIFTED_RISKS = "Held-out patients were left as they were, so predicted risks follow the new shares of the classes."
+SHIFTED_RISKS = (
+    "Held-out patients were left as they were, so predicted risks follow the new shares of the classes, unless a "
+    "learner corrects for that."
+)
 
 
 class RowFilter(WekaFilter, Resampler):
@@ -47,6 +50,10 @@ class Resample(RowFilter):
     no_replacement: bool = Field(False, description="Draw no row twice.")
     invert: bool = Field(False, description="With no replacement, keep the rows that were not drawn.")
 
+    @property
+    def skews_risks(self) -> bool:
+        return self.bias > 0
+
     def resample(self, sample: Sample, seed: int) -> Drawn:
         random, classes = JavaRandom(self.seed), [rows for rows in rows_by_class(sample) if len(rows)]
         even = self.bias * sum(map(len, classes)) / len(classes)
@@ -69,7 +76,7 @@ class Resample(RowFilter):
         return (
             f"Each training set was {kept} random sample of {self.percent:g}% of its size, drawn "
             f"{'without' if self.no_replacement else 'with'} replacement, with the classes' shares {shares}."
-            + (f" {SHIFTED_RISKS}" if self.bias else "")
+            + (f" {SHIFTED_RISKS}" if self.skews_risks else "")
         )
 
 
@@ -81,6 +88,10 @@ class SpreadSubsample(RowFilter):
     spread: float = Field(0.0, ge=0, le=1e9, description="The most that a class may be of the smallest; 0 is no limit.")
     most_rows: float = Field(0.0, ge=0, le=1e9, description="The most rows that a class keeps; 0 is no limit.")
     adjust_weights: bool = Field(False, description="Weigh the kept rows so that each class keeps its total weight.")
+
+    @property
+    def skews_risks(self) -> bool:
+        return bool(self.spread or self.most_rows) and not self.adjust_weights
 
     def resample(self, sample: Sample, seed: int) -> Drawn:
         random, classes = JavaRandom(self.seed), [rows for rows in rows_by_class(sample) if len(rows)]
@@ -110,6 +121,10 @@ class ClassBalancer(WekaFilter):
     flags: ClassVar[dict[str, str]] = {"-num-intervals": "intervals"}
 
     intervals: int = Field(10, ge=1, description="Weka's bins for a numeric outcome. It changes nothing for classes.")
+
+    @property
+    def skews_risks(self) -> bool:
+        return True
 
     def weigh(self, sample: Sample, seed: int) -> np.ndarray:
         weights, known = sample.row_weights, sample.y >= 0
