@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from workbench.data.sample import Column, Predictors
+from workbench.data.sample import Column, Predictors, Sample
+from workbench.learners.training import Training
 from workbench.steps.encode import fit_encoding
+from workbench.study.lines import parse_step
 
 nan = np.nan
 AGE, SEX, UNIT = Column("age"), Column("sex", ("f", "m")), Column("unit", ("icu", "ward", "clinic", "theatre"))
@@ -36,7 +38,22 @@ def test_a_wild_value_keeps_its_rank_but_does_not_squash_the_rest():
     assert encoded[:98].std() > 0.8
 
 
-def test_a_scale_that_a_step_has_set_is_left_alone():
+@pytest.mark.parametrize("line", ["standardise", "Standardize", "normalise", "Normalize"])
+def test_a_wild_value_is_drawn_in_after_a_scaling_step_too(line):
+    pressures = table([*np.linspace(100, 160, 99), 16020], AGE)
+    encoded = Training(Sample(pressures, np.arange(100) % 2, 2), (parse_step(line),)).encoded()[1].predictors.values
+    assert np.ptp(encoded[:99]) > 0.5 * np.ptp(encoded)  # as recorded, they cover 0.4% of the range
+    ends = (encoded.min(), encoded.max()) if line[0] in "nN" else (encoded.mean(), encoded.std())
+    assert ends == pytest.approx((0, 1))
+
+
+def test_normalised_numbers_with_no_outlier_reach_a_learner_as_they_are():
+    ages = np.arange(20.0, 81)
+    training = Training(Sample(table(ages, AGE), np.arange(61) % 2, 2), (parse_step("normalise"),))
+    np.testing.assert_allclose(training.encoded()[1].predictors.values[:, 0], (ages - 20) / 60, atol=1e-12)
+
+
+def test_a_component_is_left_alone():
     component = Column("PC1", scaled=True)
     encoded = fit_encoding(table([1, 2, 4, 900], component)).apply(table([1, 900, -50, nan], component))
     np.testing.assert_allclose(encoded.values[:, 0], [1, 900, -50, 3])

@@ -123,7 +123,7 @@ def test_categories_are_blanked_and_filled_by_label():
 
 
 def test_scaling_and_banding_describe_their_columns():
-    assert [each.scaled for each in stepped(awkward(), "normalise columns=skewed").predictors.columns[:3]] == [0, 1, 0]
+    assert [each.ranged for each in stepped(awkward(), "normalise columns=skewed").predictors.columns[:3]] == [0, 1, 0]
     banded = stepped(column([1]), "discretise cuts=18,65").predictors.columns[0]
     assert banded.labels == ("under 18", "18 to under 65", "65 or more")
 

@@ -39,7 +39,8 @@ class Column(Fitted, kind="column"):
     name: str
     labels: tuple[str, ...] | None = None
     date: bool = False  # its values are days since 1970
-    scaled: bool = False  # a step has set its scale, so learners leave that alone
+    scaled: bool = False  # it shares a scale with others, as pixels and components do, so learners leave it alone
+    ranged: bool = False  # a step has set its range, which learners keep when they draw in its outliers
 
     def typed(self, values: np.ndarray) -> np.ndarray | pd.Categorical:
         if self.labels is not None:

@@ -233,7 +233,7 @@ class Regression(ScoringLearner):
         text = [f"Categories entered as indicators of their labels {labels}.", GAPS_METHOD]
         if self._caps:
             text.append(
-                "Unless an earlier step had set their scale, numbers were capped at round limits, which lay beyond "
+                "Numbers, other than a projection's components, were capped at round limits, which lay beyond "
                 "the 5th and 95th centiles by about a quarter of the distance between them."
             )
         if self.splines:

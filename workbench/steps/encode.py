@@ -35,7 +35,7 @@ NO_GAPS_METHOD = "No predictor value was missing in training; a number that is m
 ENCODING_METHOD = (
     f"Within each training set, categories became indicators of their labels (at most the {MOST_LABELS} commonest), "
     "and constant columns were dropped. Numbers far outside the 5th to 95th centiles were drawn in logarithmically, "
-    f"and then standardised, unless an earlier step had set their scale. {GAPS_METHOD}"
+    f"and then standardised, or stretched to any range that an earlier step had set. {GAPS_METHOD}"
 )
 
 
@@ -209,17 +209,19 @@ def _tamed(spans: np.ndarray, low: np.ndarray, high: np.ndarray, soft: bool) -> 
 def _fit_numbers(values: np.ndarray, inputs: tuple[Column, ...], wild: Wild) -> Numbers:
     numeric = np.array([at for at, column in enumerate(inputs) if column.labels is None], dtype=np.int64)
     scaled = np.array([column.scaled for column in inputs], dtype=bool)
+    ranged = np.array([column.ranged for column in inputs], dtype=bool)
     step = max(8, BLOCK_CELLS // len(values))
     blocks = [numeric[start : start + step] for start in range(0, max(len(numeric), 1), step)]
     parts = [
-        _describe_numbers(np.ascontiguousarray(values[:, block].T), block, scaled[block], wild) for block in blocks
+        _describe_numbers(np.ascontiguousarray(values[:, block].T), block, scaled[block], ranged[block], wild)
+        for block in blocks
     ]
     numbers = Numbers(*(np.concatenate(field) for field in zip(*parts, strict=True)))  # type: ignore[arg-type]
     return replace(numbers, soft=wild == "drawn in")
 
 
 def _describe_numbers(
-    columns: np.ndarray, source: np.ndarray, scaled: np.ndarray, wild: Wild
+    columns: np.ndarray, source: np.ndarray, scaled: np.ndarray, ranged: np.ndarray, wild: Wild
 ) -> tuple[np.ndarray, ...]:
     """The fields of Numbers for those of `columns`, which has a column a row, that vary."""
     ordered = np.sort(np.clip(columns, -LARGEST, LARGEST), axis=1)
@@ -247,6 +249,9 @@ def _describe_numbers(
     spread = np.where(two_valued, 1 / TWO_VALUED_GAP, np.maximum(tamed.std(axis=1), 1 / 6))
     gain = np.where(scaled, 1, 1 / spread)
     offset = np.where(scaled, np.clip(median, -LARGEST_SCALED, LARGEST_SCALED), -tamed.mean(axis=1) * gain)
+    if (kept := ranged[varies] & ~scaled).any():
+        gain[kept] = (most - least)[kept] / np.ptp(tamed[kept], axis=1)
+        offset[kept] = least[kept] - tamed[kept].min(axis=1) * gain[kept]
     return source, median, span, low, high, gain, offset
 
 

@@ -26,7 +26,9 @@ class Logged(Transform, kind="logged"):
         plain, signed = picked[:, self.positive], picked[:, ~self.positive]
         picked[:, self.positive] = np.log(np.maximum(plain, self.floor))
         picked[:, ~self.positive] = np.sign(signed) * np.log1p(np.abs(signed))
-        return self.replacing(predictors, self.columns, picked, lambda _, old: replace(old, date=False, scaled=False))
+        return self.replacing(
+            predictors, self.columns, picked, lambda _, old: replace(old, date=False, scaled=False, ranged=False)
+        )
 
 
 class Log(Step):

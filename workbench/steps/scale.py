@@ -1,4 +1,4 @@
-"""Putting numbers on one scale. Learners leave a scale that is set here alone."""
+"""Putting numbers on one scale. Learners still draw in the outliers, and then restore that scale."""
 
 from dataclasses import dataclass, replace
 
@@ -15,10 +15,13 @@ class Scaled(Transform, kind="scaled"):
     columns: np.ndarray
     centre: np.ndarray
     spread: np.ndarray
+    ranged: bool = False
 
     def apply(self, predictors: Predictors) -> Predictors:
         scaled = (predictors.values[:, self.columns] - self.centre) / self.spread
-        return self.replacing(predictors, self.columns, scaled, lambda _, old: replace(old, date=False, scaled=True))
+        return self.replacing(
+            predictors, self.columns, scaled, lambda _, old: replace(old, date=False, ranged=self.ranged)
+        )
 
 
 def _scaled(indices: np.ndarray, columns: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> Scaled:
@@ -55,7 +58,7 @@ class Normalise(Step):
         indices = chosen_numbers(sample.predictors, self.columns, self.name)
         columns, _ = training_columns(sample, indices)
         low, high = ranges(columns)
-        return _scaled(indices, columns, low, high - low)
+        return replace(_scaled(indices, columns, low, high - low), ranged=True)
 
     def describe(self) -> str:
         return f"Values of {described(self.columns)} were rescaled so that the training set ran from 0 to 1."

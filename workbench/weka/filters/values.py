@@ -51,7 +51,7 @@ class Ranged(Transform, kind="weka-ranged"):
         picked, varies = predictors.values[:, self.columns], self.width > 0
         moved = (picked - self.low) / np.where(varies, self.width, 1) * self.length + self.start
         moved = np.where(varies | np.isnan(picked), moved, 0)
-        return self.replacing(predictors, self.columns, moved, lambda _, old: replace(old, date=False, scaled=True))
+        return self.replacing(predictors, self.columns, moved, lambda _, old: replace(old, date=False, ranged=True))
 
 
 class Normalize(ValueFilter):
