@@ -6,12 +6,14 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy.special import expit
 
 import workbench as wb
 from tests.store.write_samples import SAMPLES
 from workbench.data.ranges import invented_rows
-from workbench.data.sample import Predictors
+from workbench.data.sample import Column, Predictors, Sample
 from workbench.explain.equation.reading import equation_of
+from workbench.study.lines import parse_candidate
 
 PLAIN = "age + crp + change + treated + C(smoker) + C(site)"
 
@@ -137,18 +139,38 @@ def test_weighted_rows_get_robust_intervals(complete, trained):
 
 
 @pytest.mark.parametrize(
-    ("line", "words", "has_intervals"),
+    ("line", "words"),
     [
-        ("logistic", "the penalty pulls", False),
-        ("SMOTE | logistic penalty=0", "made up training records", False),
-        ("Logistic", "keeps no standard errors", False),
-        ("select k=3 | logistic penalty=0", "too narrow, because a step used the outcome", True),
+        ("logistic", "the penalty pulls"),
+        ("SMOTE | logistic penalty=0", "made up training records"),
+        ("Logistic", "keeps no standard errors"),
+        ("select k=3 | logistic penalty=0", "a step used the outcome"),
     ],
 )
-def test_it_says_why_intervals_are_lacking_or_narrow(line, words, has_intervals, complete, trained):
+def test_it_says_why_intervals_are_lacking(line, words, complete, trained):
     summary = json.loads(json.dumps(trained(complete, line).summary(), allow_nan=False))
     assert words in summary["equation"]["notes"][0]
-    assert all((each["low"] is not None) == has_intervals for each in summary["coefficients"])
+    assert all(each["low"] is None and each["p"] is None for each in summary["coefficients"])
+
+
+def test_the_visits_of_a_few_patients_give_no_intervals(complete):
+    visits = complete[["age", "crp", "ill"]].assign(patient=np.arange(len(complete)) % 12)
+    summary = wb.train(visits, "logistic penalty=0", target="ill", group="patient", folds=2, repeats=1).summary()
+    assert "under 30 participants" in summary["equation"]["notes"][0]
+    assert all(each["low"] is None for each in summary["coefficients"])
+
+
+def test_intervals_after_chained_imputation_hold_the_true_effects():
+    rng, effects, held = np.random.default_rng(0), np.array([0.8, 0.3]), []
+    candidate = parse_candidate("impute method=chained | logistic penalty=0")
+    for _ in range(300):
+        x = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 400)
+        y = (rng.random(400) < expit(x @ effects - 1)).astype(int)
+        x[rng.random(400) < 0.8 * expit(2 * x[:, 1]), 0] = np.nan
+        model = candidate.fit(Sample(Predictors(x, (Column("a"), Column("b"))), y, 2), 1)
+        numbers, errors = model.transform.transforms[-1].numbers, np.sqrt(model.model.inference.covariance.diagonal())
+        held.append(abs(model.model.weights[:, 0] - effects * numbers.span / numbers.gain) < 1.96 * errors[1:])
+    assert np.mean(held, axis=0).min() > 0.9
 
 
 def test_separation_is_named_and_spoils_no_other_estimate(complete, trained):

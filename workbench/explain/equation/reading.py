@@ -31,7 +31,6 @@ INTERVALS = {
     "weights": ROBUST + "the weights of the records.",
     "patients": ROBUST + "several records of one participant.",
     "groups": ROBUST + "the likeness of participants within a group.",
-    "resampled": "There are no intervals, because a step copied, dropped or made up training records.",
 }
 SHRUNKEN = (
     "There are no intervals: the penalty pulls each estimate towards no effect, so Wald's interval would be wrong, and "
@@ -155,25 +154,34 @@ def _with_errors(equation: Equation, core: Estimated, inference: Inference, sums
     whole = np.kron(np.eye(len(inference.drift)), change)
     exact = not equation.labels and inference.errors == "model"
     left = inference.units - core.estimated - 1
-    covariance, intervals = whole @ inference.covariance @ whole.T, INTERVALS[inference.errors]
-    if exact:
-        intervals = "The 95% intervals are from Student's t distribution."
-    if left < 1 and inference.errors != "resampled":
-        intervals = "There are no intervals, because there are as many coefficients as independent participants."
-    if left < 1 or inference.errors == "resampled":
+    covariance = whole @ inference.covariance @ whole.T
+    if intervals := _why_withheld(inference, left):
         covariance = np.full(covariance.shape, np.nan)
     else:
-        reasons = {
-            "a step used the outcome to choose or shape the predictors": inference.selected,
-            "imputed values are taken as known": imputed,
-            f"they rest on only {inference.units} participants": inference.units < FEWEST_CLUSTERS
-            and inference.errors != "model",
-        }
-        if narrow := [reason for reason, holds in reasons.items() if holds]:
-            intervals += f" They are likely to be too narrow, because {listing(narrow)}."
+        intervals = "The 95% intervals are from Student's t distribution." if exact else INTERVALS[inference.errors]
+        intervals += " They take imputed values as known." if imputed else ""
     errors = Errors(covariance, drift, left if exact and left > 0 else np.inf)
     cautions = tuple(_cautions(equation, drift, inference))
     return replace(equation, errors=errors, intervals=intervals, cautions=cautions, repeating=inference.repeating)
+
+
+def _why_withheld(inference: Inference, left: int) -> str:
+    """Why Wald's intervals would not hold, with so many degrees of freedom left. It is empty where they do."""
+    if inference.errors == "resampled":
+        return "There are no intervals, because a step copied, dropped or made up training records."
+    if left < 1:
+        return "There are no intervals, because there are as many coefficients as independent participants."
+    if inference.selected:
+        return (
+            "There are no intervals, because a step used the outcome to choose or shape the predictors, which "
+            "overstates their effects. For intervals, fit predictors that were chosen without seeing these outcomes."
+        )
+    if inference.errors != "model" and inference.units < FEWEST_CLUSTERS:
+        return (
+            "There are no intervals: weighted or repeated records need robust standard errors, which are too small "
+            f"with under {FEWEST_CLUSTERS} participants."
+        )
+    return ""
 
 
 def _cautions(equation: Equation, drift: np.ndarray, inference: Inference) -> Iterator[str]:
