@@ -40,8 +40,6 @@ EFFECTS = np.array([0.9, 0.6, 0.3, 0])
 FRESH_PATIENTS = 1500
 MEASURES = ("auc", "accuracy", "sensitivity", "specificity", "ppv", "npv", "kappa", "brier")
 LEAST_COVERAGE, MOST_FALSE_ALARMS = 0.90, 0.06
-# The corrected t alone is too ready on noise, which is why the answer first asks whether any learner beats chance.
-NOISE_P = "pure noise: p under 0.05 (no target)"
 
 
 @dataclass(frozen=True)
@@ -142,7 +140,7 @@ def simulate(rows: int, trials: int) -> tuple[pd.Series, pd.Series, pd.Series]:
         "equal learners: p under 0.05": np.mean(alarms),
         "pure noise: the answer calls one learner better": np.mean(answered),
         "pure noise: the answer says that one beats chance": np.mean(flattered),
-        NOISE_P: np.mean(noise_alarms),
+        "pure noise: p under 0.05 between the learners": np.mean(noise_alarms),
     }
     return held(true_scores(own)), held(true_scores(own.groupby(families).transform("mean"))), pd.Series(false_calls)
 
@@ -157,7 +155,7 @@ def main(trials: int) -> int:
         print(f"| {measure(key).title} | {' | '.join(shares)} |")
     for name, calls in false_calls.iterrows():
         print(f"| {name} | {' | '.join(f'{share:.1%}' for share in calls)} |")
-    return int(own.min().min() < LEAST_COVERAGE or false_calls.drop(NOISE_P).max().max() > MOST_FALSE_ALARMS)
+    return int(own.min().min() < LEAST_COVERAGE or false_calls.max().max() > MOST_FALSE_ALARMS)
 
 
 if __name__ == "__main__":

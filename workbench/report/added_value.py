@@ -9,6 +9,7 @@ from workbench.measures.estimate import ALPHA
 from workbench.measures.measure import Measure
 from workbench.numerals import decimals_for, figure, p_stated, percent, stated
 from workbench.study.added_value import Gain, gains, reference_of, shared_threshold
+from workbench.study.differences import NO_SKILL
 from workbench.study.lines import parse_candidate
 from workbench.study.result import Result, Run
 from workbench.views.kit.names import learner_in_sentence
@@ -82,7 +83,7 @@ def _added(result: Result, run: Run, reference: Run) -> list[str]:
 
 def _test(result: Result, gain: Gain) -> str:
     if isnan(gain.p):
-        return ""
+        return ", but neither is shown to beat chance" if NO_SKILL in gain.main.reason else ""
     if len(result.rivals) < 3:
         return f"; {p_stated(gain.p)}"
     return f", uncorrected; {p_stated(gain.p)} after correcting for all the pairs"

@@ -81,7 +81,8 @@ def _tests(result: Result) -> list[str]:
             f"Within each measure, p values were corrected by Holm's method over all {count * (count - 1) // 2} pairs "
             "of learners; the intervals of the differences were not."
         )
-    said.append(f"One learner was called better than another only at a two-sided p under 0.05 for {title}.")
+    gate = ", and only if one of the two beat chance" if on_folds and result.main_measure.rests_on == "ranks" else ""
+    said.append(f"One learner was called better than another only at a two-sided p under 0.05 for {title}{gate}.")
     if len(contenders(result)) > 1:
         said.append(
             f"The best learner's {title} was also corrected for its selection, by {RESAMPLES} bootstrap resamples of "

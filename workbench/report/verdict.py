@@ -12,7 +12,7 @@ from workbench.numerals import decimals_for, figure, p_stated
 from workbench.report.added_value import added_in_brief, added_value, pair_stated
 from workbench.report.sections.validation import beside_development
 from workbench.report.usefulness import REGRESSIONS, calibration, prints_alike, simplest, usefulness
-from workbench.study.differences import Difference, paired
+from workbench.study.differences import NO_SKILL, Difference, paired
 from workbench.study.result import Result, Run
 from workbench.study.winner import contenders, p_against_chance, winner
 from workbench.views.chosen import cutoffs_found
@@ -207,4 +207,5 @@ def _gap(difference: Difference, measure: Measure, best: Run, rival: Run) -> str
     # An interval that leaves out 0 beside "cannot tell" would read as a contradiction without the corrected p.
     contradicts = low * high > 0 and difference.p >= ALPHA
     corrected = f", uncorrected; {p_stated(difference.p)} after correcting for all the pairs" if contradicts else ""
+    corrected += ", but neither is shown to beat chance" if NO_SKILL in difference.estimate.reason else ""
     return f"({text}, 95% interval {shown(low)} to {shown(high)}{corrected})"

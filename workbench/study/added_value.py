@@ -54,7 +54,7 @@ def gains(result: Result, name: str, threshold: float | None = None) -> tuple[Ga
     reference, measure = result.run(name), result.main_measure
     if reference not in result.rivals:
         raise WorkbenchError(f"{reference.called} ignores the predictors, so it is no reference. Choose another.")
-    p = {frozenset((each.a, each.b)): each.p for each in paired(result, measure)}
+    tests = {each.b if each.a == name else each.a: each for each in paired(result, measure) if name in (each.a, each.b)}
 
     def treating(run: Run) -> Predictions:
         cut = shared_threshold(result) if threshold is None else threshold
@@ -64,8 +64,11 @@ def gains(result: Result, name: str, threshold: float | None = None) -> tuple[Ga
     return tuple(
         Gain(
             run,
-            difference(measure, result.scored(run), result.scored(reference))[0],
-            p[frozenset((run.name, reference.name))],
+            replace(
+                difference(measure, result.scored(run), result.scored(reference))[0],
+                reason=tests[run.name].estimate.reason,
+            ),
+            tests[run.name].p,
             difference(net_benefit, treating(run), usual)[0] if usual else None,
         )
         for run in result.rivals

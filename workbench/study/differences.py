@@ -6,10 +6,13 @@ from itertools import combinations
 import numpy as np
 
 from workbench.measures.differences import difference, name_of_test
-from workbench.measures.estimate import Estimate, holm
+from workbench.measures.estimate import ALPHA, Estimate, holm
 from workbench.measures.measure import Measure
 from workbench.remembered import remembered
 from workbench.study.result import Result, Run
+from workbench.study.winner import p_against_chance
+
+NO_SKILL = "No p value: neither learner is shown to do better than chance, so this difference may be luck."
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,19 @@ def paired(result: Result, measure: Measure, against: Run | None = None) -> tupl
     pairs = [(run, against) for run in others] if against else list(combinations(others, 2))
     found = [difference(measure, result.scored(a), result.scored(b)) for a, b in pairs]
     corrected = holm(np.array([p for _, p in found], dtype=float)).tolist()
-    return tuple(
-        Difference(a.name, b.name, estimate, p, name_of_test(measure, result.scheme))
-        for (a, b), (estimate, _), p in zip(pairs, found, corrected, strict=True)
-    )
+    differences = []
+    for (a, b), (estimate, _), p in zip(pairs, found, corrected, strict=True):
+        if p < ALPHA and _without_skill(result, measure, a, b):
+            estimate, p = estimate.with_caution(NO_SKILL), np.nan
+        differences.append(Difference(a.name, b.name, estimate, p, name_of_test(measure, result.scheme)))
+    return tuple(differences)
+
+
+def _without_skill(result: Result, measure: Measure, *runs: Run) -> bool:
+    """On noise the folds' scores are more alike than the corrected t allows for, so it finds too many differences.
+
+    Two guesses rank patients equally well. In other measures, such as the Brier score, they can really differ.
+    """
+    if result.scheme != "folds" or measure.rests_on != "ranks":
+        return False
+    return not any(p_against_chance(result, run, measure) < ALPHA for run in runs)

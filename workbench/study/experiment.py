@@ -11,7 +11,7 @@ from scipy.special import chdtrc
 from workbench.errors import WorkbenchError, unknown
 from workbench.measures.estimate import ALPHA, ESTIMATE_COLUMNS, Estimate
 from workbench.measures.measure import Measure
-from workbench.study.differences import Difference, paired
+from workbench.study.differences import NO_SKILL, Difference, paired
 from workbench.study.result import Result, Run
 
 Results = Mapping[str, Result]  # by the table's name
@@ -112,7 +112,7 @@ def _standings(result: Result, shown: Measure, against: Run | None = None) -> di
 
 def _standing(difference: Difference, shown: Measure) -> str:
     if not difference.p < ALPHA:
-        return "" if isnan(difference.p) else "tie"
+        return "" if isnan(difference.p) and NO_SKILL not in difference.estimate.reason else "tie"
     return "better" if (difference.estimate.value > 0) == shown.higher_is_better else "worse"
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.measures.measure import Measure
 from workbench.measures.patients import patients
+from workbench.outcomes.outcome import lead_over_chance
 from workbench.remembered import remembered
 from workbench.study.result import Result, Run
 
@@ -34,9 +35,10 @@ def leader(result: Result) -> str:
     return min(contenders(result) or result.runs, key=lambda run: run.is_score).name
 
 
-def p_against_chance(result: Result, run: Run) -> float:
+def p_against_chance(result: Result, run: Run, measure: Measure | None = None) -> float:
     """The p value that a learner beats a guess, times the number of contenders. It is NaN where there is no test."""
-    lead, p = result.outcome.against_guess(result.scored(run))
+    scored = result.scored(run)
+    lead, p = lead_over_chance(measure, scored) if measure else result.outcome.against_guess(scored)
     return 1.0 if lead <= 0 else float(np.minimum(p * len(contenders(result)), 1))
 
 
