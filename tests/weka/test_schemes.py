@@ -73,6 +73,8 @@ def test_our_own_lines_are_not_claimed(line):
         ("MultilayerPerceptron -G", "-G .* not available"),
         ("MultilayerPerceptron -H 3,0", "-H: "),
         ("Logistic -C", "conjugate gradient"),
+        ("J48 -C 0.1/0.25", "J48 -C is '0.1/0.25', but Weka's options take one value each"),
+        ('SMO -K "RBFKernel -G 0.01..1"', "take one value each"),
         ("ZeroR -R 1", "no option '-R'"),
     ],
 )

@@ -17,6 +17,7 @@ TYPOGRAPHY = str.maketrans("“”„‘’–—−\N{NO-BREAK SPACE}", '"""\'\
 LONGEST_LINE = 20_000
 MOST_NESTED = 30
 IDLE_EVERYWHERE = ("-output-debug-info", "-do-not-check-capabilities")
+SEARCH = re.compile(r"[\d.eE+-]+(/[\d.eE+-]+)+|[\d.eE+-]*\d\.\.[\d.eE+-]+")  # as our own learners take: 1/10, or 1..10
 
 
 class Flagged(Record):
@@ -46,6 +47,7 @@ class Flagged(Record):
         settings = cls.settings(_words(options, cls.short_name()))
         for flag, field in cls.flags.items():
             if flag in settings:  # checked one by one, so that a mistake is named by its flag
+                _refuse_search(settings[flag], f"{cls.short_name()} {flag}")
                 values[field] = getattr(cls.checked({field: settings[flag]}, f"{cls.short_name()} {flag}"), field)
         parsed = cls.checked(values, cls.short_name())
         parsed.check_together(settings)
@@ -136,6 +138,14 @@ def joined(words: Sequence[str]) -> str:
 
 def _quoted(word: str) -> str:
     return '"' + word.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _refuse_search(value: object, what: str) -> None:
+    if isinstance(value, str) and len(value) <= 200 and SEARCH.fullmatch(value):
+        raise WorkbenchError(
+            f"{what} is '{value}', but Weka's options take one value each, so that a line means what it does in Weka. "
+            "Give each value a learner of its own: the answer allows for picking the best."
+        )
 
 
 def _check_length(options: str, name: str) -> None:
