@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from workbench.data.follow_up import COMPETING, EVENT, FollowUp
 from workbench.data.responses import Response
@@ -25,6 +27,7 @@ from workbench.learners.tuning import round_values
 from workbench.steps.terms import Expanded
 
 STRETCHES = 20
+FEWEST_EVENTS = 50  # where fewer have happened by the horizon, later ones add more than they mislead
 LARGEST_SCORE = 300
 MOST_CHECKED = 100
 FEWEST_EVENTS_EACH = 6  # a coefficient. With fewer, the check of proportional hazards often raises false alarms.
@@ -99,11 +102,30 @@ class Cox(Regression):
     title = "Cox regression"
     abilities = Abilities(FOLLOW_UP, baseline=True, framing=AS_TIMES)
 
+    until: Literal["horizon", "end"] | None = Field(
+        None, description="How far follow-up is used. By default to the horizon or, if the penalty is 0, to its end."
+    )
+
+    @property
+    def _stops(self) -> bool:
+        return self.penalty != 0 if self.until is None else self.until == "horizon"
+
+    def _last_time(self, training: Training) -> float:
+        """Effects often fade, and those fitted to later events then give timid risks by the horizon."""
+        follow_up = _follow_up(all_rows(training))
+        times = np.sort(follow_up.time[follow_up.event == EVENT])
+        return (
+            max(follow_up.horizon, times[FEWEST_EVENTS - 1]) if self._stops and len(times) > FEWEST_EVENTS else np.inf
+        )
+
+    def _said(self) -> dict[str, object]:
+        return super()._said() | {f"follow-up to the {self.until}": self.until}
+
     def fit_encoded(self, training: Training) -> CoxModel:
         rows = all_rows(training)
         follow_up, encoding = _follow_up(rows), encoding_of(training)
         causes = [EVENT, COMPETING] if (follow_up.state == COMPETING).any() else [EVENT]
-        sets = [_risk_sets(rows, cause, rows.weights) for cause in causes]
+        sets = [_risk_sets(rows, cause, rows.weights, self._last_time(training)) for cause in causes]
         x, inference, tuned = rows.x - rows.x.mean(axis=0), None, {}
         if self.penalty == 0:
             found, inference = inference_of(training, partial(hazards.unpenalised, x, sets))
@@ -122,7 +144,8 @@ class Cox(Regression):
         if not (isinstance(model, Preprocessed) and isinstance(core, CoxModel) and 0 < core.estimated <= MOST_CHECKED):
             return model
         training = training.encoded_by(self._terms(training.sample)).framed_by(self.abilities.framing)
-        return replace(model, model=replace(core, proportionality=_proportionality(training, core, self.penalty != 0)))
+        tests = _proportionality(training, core, self.penalty != 0, self._last_time(training))
+        return replace(model, model=replace(core, proportionality=tests))
 
     def _path(self, rows: EncodedRows, sets: list[RiskSets]) -> list[float]:
         """Penalties from strong to weak."""
@@ -140,12 +163,12 @@ class Cox(Regression):
 
     def _best_penalty(self, training: Training, causes: list[int], path: list[float]) -> float:
         """By the cross-validated partial likelihood of Verweij and van Houwelingen (1993), summed over the causes."""
-        fits = []
+        fits, last = [], self._last_time(training)
         for inner in tuning_splits(training):
             rows, features = inner.rows, self._features(inner.rows.x)[0]
             for cause in causes:
-                everyone = _risk_sets(rows, cause, rows.weights)
-                parts = (_risk_sets(rows, cause, weights) for weights in inner.training_weights)
+                everyone = _risk_sets(rows, cause, rows.weights, last)
+                parts = (_risk_sets(rows, cause, weights, last) for weights in inner.training_weights)
                 fits += [(hazards.Descent(features, part, self._mix), everyone) for part in parts if len(part.events)]
         events = sum(everyone.observed.sum() - fit.sets.observed.sum() for fit, everyone in fits)
         whole, losses = all_rows(training).weights.sum(), dict[float, float]()
@@ -170,8 +193,10 @@ class Cox(Regression):
 
     def methods(self, rows: int, response: Response) -> str:
         penalty = self._penalty_text(f"the highest cross-validated partial likelihood in {tuning_text(rows)}")
+        stopped = f"follow-up that was censored at the horizon (or at the {FEWEST_EVENTS}th event, if that came later)"
+        used = stopped if self._stops else "all of the follow-up"
         fitted = (
-            f"Cox regression was fitted to all of the follow-up by partial likelihood, with Efron's rule for ties and "
+            f"Cox regression was fitted to {used} by partial likelihood, with Efron's rule for ties and "
             f"{penalty}. Risks came from the baseline hazard by the horizon. If a competing event occurred by then, it "
             "had a model of its own, and the two cause-specific hazards together gave the risk."
         )
@@ -183,9 +208,9 @@ def _follow_up(rows: EncodedRows) -> FollowUp:
     return rows.follow_up
 
 
-def _risk_sets(rows: EncodedRows, cause: int, weights: np.ndarray) -> RiskSets:
+def _risk_sets(rows: EncodedRows, cause: int, weights: np.ndarray, last: float) -> RiskSets:
     follow_up = _follow_up(rows)
-    return RiskSets(follow_up.time, follow_up.event == cause, weights)
+    return RiskSets(follow_up.time, (follow_up.event == cause) & (follow_up.time <= last), weights)
 
 
 def _baseline(fits: list[Likelihood], horizon: float) -> HazardLink:
@@ -201,7 +226,7 @@ def _baseline(fits: list[Likelihood], horizon: float) -> HazardLink:
     return HazardLink(1.0, np.log(totals[:, -1]) - [fit.top for fit in fits], 2, np.arange(2), 0.0, shares)
 
 
-def _proportionality(training: Training, model: CoxModel, penalised: bool) -> Proportionality:
+def _proportionality(training: Training, model: CoxModel, penalised: bool, last: float) -> Proportionality:
     """Against time on the Kaplan-Meier scale, as R's `cox.zph` has it."""
     encoding, terms = encoding_of(training), training.encoded()[0].transforms[-1]
     owners = [encoding.inputs[source].name for source in encoding.source.tolist()]
@@ -213,7 +238,7 @@ def _proportionality(training: Training, model: CoxModel, penalised: bool) -> Pr
     follow_up, x = _follow_up(rows), rows.x - rows.x.mean(axis=0)
     (statistics, freedom), events = np.zeros((2, causes, len(names) + 1)), np.zeros(causes, dtype=np.int64)
     for at, cause in enumerate((EVENT, COMPETING)[:causes]):
-        sets = _risk_sets(rows, cause, rows.weights)
+        sets = _risk_sets(rows, cause, rows.weights, last)
         events[at] = len(sets.events)
         if events[at] >= FEWEST_EVENTS_EACH * model.estimated:
             alone = LifeTable.of(replace(follow_up, event=EVENT * (follow_up.event == cause)))

@@ -133,8 +133,13 @@ class Regression(ScoringLearner):
         return [*self.splines, *parts, *(each.partition(":")[0] for each in self.reference)]
 
     def proper_name(self) -> str:
+        options = ", ".join(words for words, is_set in self._said().items() if is_set)
+        return f"{self.title} ({options})" if options else self.title
+
+    def _said(self) -> dict[str, object]:
+        """The words for each option, and whether it was set."""
         kind = self.shrinkage.replace("-", " ")
-        said = {
+        return {
             "unpenalised": self.penalty == 0,
             f"{kind} penalty {self.penalty or 0:g}": self.penalty,
             kind: self.penalty is None and self.shrinkage != "ridge",
@@ -145,8 +150,6 @@ class Regression(ScoringLearner):
             f"reference {listing(self.reference)}": self.reference,
             "capped" if self.cap else "uncapped": self.cap is not None,
         }
-        options = ", ".join(words for words, is_set in said.items() if is_set)
-        return f"{self.title} ({options})" if options else self.title
 
     @property
     def _mix(self) -> float:

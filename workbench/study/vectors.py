@@ -40,7 +40,8 @@ from workbench.study.withholding import unnamed
 ABOUT_SCORES = ("few-events", "unknown-outcome", "strongest", "guessed-positive", "formula")
 ENCODING = (
     "Missing numbers were replaced by the median and marked, and categories became indicators. Numbers were "
-    "standardised, with far outliers drawn in, unless they were pixels or components. A range that a step had set was kept."
+    "standardised, with far outliers drawn in, unless they were pixels or components. Any range that a step had set "
+    "was kept."
 )
 
 

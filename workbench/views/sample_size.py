@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from workbench.data.follow_up import EVENT
 from workbench.data.sample import Predictors, Sample
 from workbench.errors import WorkbenchError, counted
 from workbench.measures.patients import patients, patients_of
@@ -115,8 +114,8 @@ def _small_test_set(result: Result) -> str:
 def _rarity(result: Result, sample: Sample, label: str | None) -> tuple[float, float, str]:
     """The highest Cox-Snell R² that the outcome allows, a patient's variance in the overall risk, and the words."""
     if (follow_up := sample.follow_up) is not None:
-        events, risks = float(np.mean(follow_up.event == EVENT)), ForCensoring(follow_up).completed(follow_up.case)
-        words = f"events in {events:.1%} over all follow-up, a risk of {risks.mean():.1%}{result.outcome.by_when}"
+        events, risks = float(np.mean(follow_up.case)), ForCensoring(follow_up).completed(follow_up.case)
+        words = f"events seen in {events:.1%} and a risk of {risks.mean():.1%}{result.outcome.by_when}"
         return highest_for_times(events), float(risks.var()), words
     counts = np.bincount(sample.y, minlength=sample.classes)
     rarest = int(np.where(counts > 0, counts, np.inf).argmin())

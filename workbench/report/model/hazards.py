@@ -91,7 +91,7 @@ def _test_table(equation: Equation, hazards: Hazards, tests: pd.DataFrame) -> Ta
             name = "All together" if row.predictor == TOGETHER else equation.titles.term(row.predictor)
             rows.append([name, f"{row.chi2:.2f}", str(row.df), p_value(row.p)])
     note = (
-        "Score tests of a trend in each effect over all of the follow-up, with time on the Kaplan–Meier scale "
+        "Score tests of a trend in each effect over the fitted follow-up, with time on the Kaplan–Meier scale "
         "(Grambsch and Therneau, 1994). A small p says that the hazard ratio changes with time. They take the "
         "records as independent."
     )
