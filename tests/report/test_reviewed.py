@@ -190,6 +190,9 @@ def test_every_stretch_of_a_nomogram_has_two_marks():
     ("text", "reported"),
     [
         ("crp is missing in 3 rows.", "crp is missing in fewer than 5 rows."),
+        ("Some values are words (line 12).", "Some values are words (fewer than 5)."),
+        ("Some rows are hidden (4 in all, from row 7).", "Some rows are hidden (fewer than 5)."),
+        ("Some rows are hidden (1,004 in all, from row 7).", "Some rows are hidden (1,004 in all)."),
         ("1 row has no age.", "Fewer than 5 rows have no age."),
         ("age (2 of 94 out of its usual range)", "age (fewer than 5 of 94 out of its usual range)"),
         (

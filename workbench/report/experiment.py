@@ -10,7 +10,7 @@ from workbench.report.contents import finished, opened, with_notes
 from workbench.report.document import Document, in_reading_order, reworded
 from workbench.report.experiment_table import experiment_table
 from workbench.report.methods import preprocessing
-from workbench.report.privacy import publishable
+from workbench.report.privacy import Flow, publishable
 from workbench.report.sections.data import findings_table
 from workbench.report.sections.preparation import preparation
 from workbench.report.sections.provenance import versions
@@ -77,7 +77,9 @@ def _data(named: Results) -> Iterator[Block]:
     header = ["Table", "Outcome", "Positive class", "Records", "Excluded", "Classes", "Predictors"]
     records = []
     for name, result in named.items():
-        sizes = result.included_rows, result.file_rows - result.included_rows, len(result.labels)
+        flow = Flow.of(result)[0]
+        excluded = flow.told(*flow.left_out) if flow.hides(*flow.left_out) else sum(flow.left_out)
+        sizes = result.included_rows, excluded, len(result.labels)
         records.append(
             [
                 name,

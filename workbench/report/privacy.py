@@ -1,16 +1,19 @@
-"""What a report must not repeat, though a Result holds it: folders, and filters that single out a patient."""
+"""What a report must not repeat, though a Result holds it: folders, small counts, and filters that name a patient."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from workbench.data.dataset import Change
+from workbench.data.dataset import Change, Source
 from workbench.data.filters import parse_filter
 from workbench.errors import Finding
 from workbench.measures.patients import FEWEST_SHOWN
 from workbench.remembered import remembered
+from workbench.study.cohort import Exclusion
 from workbench.study.inclusion import DroppedRows, in_words
 from workbench.study.result import Result
+from workbench.views.catalogue import parse_view
 
 COUNTING = {"join": "join", "one_row": "one-row"}  # each stage, and the finding that has its counts
 
@@ -41,14 +44,52 @@ def _changed(result: Result) -> Result | None:
     return None if all(getattr(clean, name) == getattr(result, name) for name in texts) else clean
 
 
-def hides_counts(change: Change) -> bool:
-    return change.option in COUNTING and any(0 < count < FEWEST_SHOWN for count in change.counts.values())
+@dataclass(frozen=True)
+class Flow:
+    """One table's rows on their way to the analysis, counted as others may be told."""
+
+    source: Source
+    kept: int
+    exclusions: Sequence[Exclusion]
+    in_full: bool
+
+    @classmethod
+    def of(cls, result: Result) -> list["Flow"]:
+        """The table's, and any test file's. They have small counts where the table of characteristics has."""
+        views, study = map(parse_view, result.report.views), result.study
+        in_full = any(view.section == "data" and getattr(view, "small_counts", False) for view in views)
+        flows = [cls(study.source, result.included_rows, result.exclusions, in_full)]
+        if study.test:
+            kept = result.test_file_rows - sum(each.rows for each in result.test_exclusions)
+            flows.append(cls(study.test, kept, result.test_exclusions, in_full))
+        return flows
+
+    @property
+    def left_out(self) -> list[int]:
+        return [each.rows for each in self.exclusions]
+
+    @property
+    def whole(self) -> list[int]:
+        return [self.kept, *self.left_out]
+
+    def hides(self, *counts: int) -> bool:
+        return not self.in_full and any(0 < count < FEWEST_SHOWN for count in counts)
+
+    def hides_counts(self, change: Change) -> bool:
+        """A stage's counts add up to the table's rows, and so would give away a small exclusion too."""
+        return change.option in COUNTING and self.hides(*change.counts.values(), *self.left_out)
+
+    def told(self, *counts: int) -> str:
+        """Their sum, as a range if any is hidden. Then no subtraction tells more than `1 to 4`."""
+        few = sum(map(self.hides, counts))
+        known = sum(count for count in counts if not self.hides(count))
+        return f"{known + few:,} to {known + few * (FEWEST_SHOWN - 1):,}" if few else f"{known:,}"
 
 
 def _uncounted(result: Result) -> list[Finding]:
     """Without the findings that would only repeat a hidden count of the flow of rows."""
-    sources = filter(None, (result.study.source, result.study.test))
-    codes = {COUNTING[change.option] for source in sources for change in source.changes if hides_counts(change)}
+    hidden = (each for flow in Flow.of(result) for each in flow.source.changes if flow.hides_counts(each))
+    codes = {COUNTING[change.option] for change in hidden}
     seen = "The flow of rows has the counts of the preparation, with small ones hidden."
     told = (replace(each, seen=seen, done="") if each.code in codes else each for each in result.findings)
     return list(dict.fromkeys(told)) if codes else list(result.findings)

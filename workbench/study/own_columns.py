@@ -122,7 +122,7 @@ def having_scores(included: Inclusion, dataset: Dataset, scores: Sequence[str]) 
             others = f" that have {listing(scores[: len(findings)])}" if findings else ""
             raise WorkbenchError(f"In {file}, the score {name} is missing in all {counted(len(rows), 'row')}{others}.")
         if lacking := int((~has).sum()):
-            seen = f"In {file}, the score {name} is missing in {counted(lacking, 'row')} of {len(rows):,}."
+            seen = f"In {file}, the score {name} is missing in {counted(lacking, 'row')}."
             done = (
                 "Those rows are left out for every learner, so that all are judged on the same patients. "
                 "The results hold for patients who have the score."

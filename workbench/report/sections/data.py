@@ -1,6 +1,6 @@
 """The table, the flow of its rows, its predictors, and what the audit found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -11,9 +11,9 @@ from workbench.measures.patients import FEWEST_SHOWN, patients
 from workbench.numerals import plain
 from workbench.outcomes.classes import Classes
 from workbench.report.flow import Box, flow_svg
+from workbench.report.privacy import Flow
 from workbench.report.sections import follow_up
 from workbench.report.sections.preparation import first_boxes, flow_counts
-from workbench.study.cohort import Exclusion
 from workbench.study.result import Result
 from workbench.study.trained import Trained
 from workbench.views.kit.blocks import Block, Figure, Paragraph, Supplement, Table
@@ -65,23 +65,29 @@ def data(result: Result) -> Iterator[Block]:
 
 def inclusion(result: Result) -> str:
     used = "used to develop the models" if result.study.test else "analysed"
-    return _kept(result, result.included_rows, result.exclusions, "", used)
+    return _kept(result, Flow.of(result)[0], "", used)
 
 
 def test_inclusion(result: Result) -> str:
     if not result.study.test:
         return ""
-    kept = _kept(result, scored_rows(result).stop, result.test_exclusions, " in the test set", "evaluated")
+    kept = _kept(result, Flow.of(result)[1], " in the test set", "evaluated")
     classes = listing(by_class(result, scored_counts(result)))
     return sentences(kept, classes and f"There were {classes}")
 
 
-def _kept(result: Result, rows: int, exclusions: Sequence[Exclusion], where: str, used: str) -> str:
-    left_out, noun = sum(each.rows for each in exclusions), row_noun(result)
-    if not left_out:
-        return f"All {counted(rows, noun)}{where} were {used}."
-    reasons = "; ".join(f"{reason} (n = {count:,})" for reason, count in _left_out(result, exclusions))
-    return f"Of the {counted(rows + left_out, noun)}{where}, {rows:,} were {used} and {left_out:,} excluded: {reasons}."
+def _kept(result: Result, flow: Flow, where: str, used: str) -> str:
+    everyone = f"{_everyone(result, flow)}{where}"
+    if not any(flow.left_out):
+        return f"All {everyone} were {used}."
+    reasons = "; ".join(f"{reason} (n = {flow.told(count)})" for reason, count in _left_out(result, flow))
+    hiding = f"Counts under {FEWEST_SHOWN}, and their totals, are given as ranges" if flow.hides(*flow.left_out) else ""
+    fates = f"{flow.kept:,} were {used} and {flow.told(*flow.left_out)} excluded"
+    return sentences(f"Of the {everyone}, {fates}: {reasons}", hiding)
+
+
+def _everyone(result: Result, flow: Flow) -> str:
+    return f"{flow.told(*flow.whole)} {row_noun(result)}s"
 
 
 def outcome(result: Result) -> str:
@@ -141,8 +147,8 @@ def findings_table(result: Result, caption: str) -> Table:
     return Table("findings", caption, ("Kind", "Finding"), rows)
 
 
-def _left_out(result: Result, exclusions: Sequence[Exclusion]) -> list[tuple[str, int]]:
-    reasons = [(each.reason[:1].lower() + each.reason[1:], each.rows) for each in exclusions if each.rows]
+def _left_out(result: Result, flow: Flow) -> list[tuple[str, int]]:
+    reasons = [(each.reason[:1].lower() + each.reason[1:], each.rows) for each in flow.exclusions if each.rows]
     return [(as_criterion(result, reason), rows) for reason, rows in reasons]
 
 
@@ -169,7 +175,8 @@ def _flow(result: Result) -> list[Box]:
     study, folds = result.study, result.held_out.folds
     classes, aside = partial(by_class, result), partial(_aside, result)
     some, scored = partial(counted, noun=row_noun(result)), scored_rows(result).stop
-    boxes = [*first_boxes(study.source, f"{some(result.file_rows)} in the data set"), *aside(result.exclusions)]
+    flow, *tested = Flow.of(result)
+    boxes = [*first_boxes(flow, f"{_everyone(result, flow)} in the data set"), *aside(flow)]
     analysed = f"{some(result.included_rows)} {'to develop the models' if study.test else 'analysed'}"
     people = patients(result.held_out)
     whose = (
@@ -178,10 +185,10 @@ def _flow(result: Result) -> list[Box]:
         else []
     )
     evaluated = [*whose, *classes(scored_counts(result))]
-    if study.test:
-        start = first_boxes(study.test, f"{some(result.test_file_rows)} in the test set")
+    if tested:
+        start = first_boxes(tested[0], f"{_everyone(result, tested[0])} in the test set")
         end = Box(f"{some(scored)} evaluated", evaluated)
-        return [*boxes, Box(analysed, classes(included_counts(result))), *start, *aside(result.test_exclusions), end]
+        return [*boxes, Box(analysed, classes(included_counts(result))), *start, *aside(tested[0]), end]
     if result.development:
         return [*boxes, Box(analysed, evaluated)]
     if result.scheme == "test-set":
@@ -192,24 +199,29 @@ def _flow(result: Result) -> list[Box]:
     return [*boxes, Box(analysed, [*evaluated, folded])]
 
 
-def _aside(result: Result, exclusions: Sequence[Exclusion]) -> list[Box]:
-    reasons = [f"{reason} (n\xa0=\xa0{rows:,})" for reason, rows in _left_out(result, exclusions)]
-    return [Box(f"{sum(each.rows for each in exclusions):,} excluded", reasons, aside=True)] if reasons else []
+def _aside(result: Result, flow: Flow) -> list[Box]:
+    reasons = [f"{reason} (n\xa0=\xa0{flow.told(rows)})" for reason, rows in _left_out(result, flow)]
+    return [Box(f"{flow.told(*flow.left_out)} excluded", reasons, aside=True)] if reasons else []
 
 
 def _flow_numbers(result: Result) -> pd.DataFrame:
+    """Without the counts that the figure gives as ranges."""
+
+    def leaving(flow: Flow, table: str, left_out: str) -> list[tuple[str, int]]:
+        whole = [] if flow.hides(*flow.left_out) else [(table, sum(flow.whole))]
+        return whole + [(f"{left_out}: {why}", rows) for why, rows in _left_out(result, flow) if not flow.hides(rows)]
+
+    flow, *tested = Flow.of(result)
     stages = [
-        *flow_counts(result.study.source),
-        ("in the table", result.file_rows),
-        *((f"left out: {reason}", rows) for reason, rows in _left_out(result, result.exclusions)),
+        *flow_counts(flow),
+        *leaving(flow, "in the table", "left out"),
         ("analysed", result.included_rows),
         *(
             (f"analysed, of the class {label}", n)
             for label, n in zip(state_names(result), included_counts(result), strict=True)
         ),
-        *(flow_counts(result.study.test, "test file, ") if result.study.test else []),
-        *([("in the test file", result.test_file_rows)] if result.study.test else []),
-        *((f"left out of the test file: {reason}", rows) for reason, rows in _left_out(result, result.test_exclusions)),
+        *(flow_counts(tested[0], "test file, ") if tested else []),
+        *(leaving(tested[0], "in the test file", "left out of the test file") if tested else []),
         ("scored", scored_rows(result).stop),
     ]
     return pd.DataFrame(stages, columns=["stage", "rows"])

@@ -18,6 +18,7 @@ A_FEW = re.compile(
     r"(?:(?P<noun>(?:copied |other |test )?(?:row|patient|value|cell|image|file))s?\b(?P<verb> is\b| was\b| has\b)?"
     r"|(?=of (?:the |these )?(?:test file's )?\d|in the other))"
 )
+PLACE = re.compile(r"\((?:([\d,]+) in all, from )?(?:line|row) \d+\)")  # as a reader's finding ends
 PLURALS = {" is": " are", " was": " were", " has": " have"}
 
 
@@ -124,11 +125,15 @@ def labelled_finding(result: Result | Trained, finding: Finding) -> str:
 
 
 def without_few(text: str) -> str:
-    """A finding's text for others to read. Its small counts would give away those that the tables hide."""
+    """A finding's text for others to read. Small counts would give away what tables hide, and a row a patient."""
 
     def vague(found: re.Match[str]) -> str:
         starts = not found.start() or text[: found.start()].endswith(". ")
         what = f"{found['noun']}s{PLURALS.get(found['verb'], '')}" if found["noun"] else ""
         return f"{'Fewer' if starts else 'fewer'} than {FEWEST_SHOWN} {what}"
 
-    return A_FEW.sub(vague, text)
+    def unplaced(found: re.Match[str]) -> str:
+        is_few = int((found[1] or "1").replace(",", "")) < FEWEST_SHOWN
+        return f"(fewer than {FEWEST_SHOWN})" if is_few else f"({found[1]} in all)"
+
+    return A_FEW.sub(vague, PLACE.sub(unplaced, text))
