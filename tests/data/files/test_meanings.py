@@ -214,6 +214,14 @@ def test_ranges_that_became_dates_are_pointed_out(cells):
 
 def test_brackets_read_as_a_minus_are_pointed_out():
     assert read("(37)", "12.5-", "-3") == ([-37, -12.5, -3], "number", ["bracketed-numbers"])
+    assert read("(37)", "(2)", "12", "5") == ([-37, -2, 12, 5], "number", ["bracketed-numbers"])
+
+
+@pytest.mark.parametrize("remark", ["(37.2)", "37.2-"])
+@pytest.mark.parametrize("rows", [30, 3000])
+def test_a_lone_number_in_brackets_is_no_negative_temperature(remark, rows):
+    others = (35 + np.arange(rows) % 500 / 100).round(2).tolist()
+    assert read(remark, *map(str, others)) == ([None, *others], "number", ["unreadable-values"])
 
 
 def test_none_among_counts_without_a_zero_is_pointed_out():

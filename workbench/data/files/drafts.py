@@ -175,6 +175,9 @@ class Drafter:
         has_unit = numeric & np.array([bool(number.unit) for number in parsed], dtype=bool)
         unit, scale = self._unit(parsed, np.fmin(point, comma), has_unit)
         readable = numeric if unit else numeric & ~has_unit
+        negated = self._negated(values, readable)
+        if self._only_remarks(negated, values, readable) and self._revising():
+            readable, negated = readable & ~negated, np.zeros_like(negated)
         marks = self._marks(np.flatnonzero(~numeric))
         strays = ~readable & ~marks
         whole = bool((values[numeric] == np.floor(values[numeric])).all())
@@ -212,14 +215,24 @@ class Drafter:
             self._report_unit(unit, np.fmin(point, comma), has_unit, scale)
         self.report(FLAGS, flagged & readable)
         self.report(BEYOND_LIMITS[beyond_limits], bounded & readable)
-        if (negative := readable & (values <= 0)).any():
-            self.report(BRACKETS, negative & np.array([bool(NEGATED.fullmatch(word[:80])) for word in words]))
+        self.report(BRACKETS, negated)
         factor = np.where(readable, scale, np.nan)
         ways = {".": point * factor, ",": comma * factor}
         for way in ways.values():
             way[scale > 1] = way[scale > 1].round(10)  # 100 * 0.07 is a little over 7
         bounds = (side * readable, inclusive) if (bounded & readable).any() else None
         return Draft("number", self.column, ways, unit=unit, bounds=bounds)
+
+    def _negated(self, values: np.ndarray, readable: np.ndarray) -> np.ndarray:
+        """The spellings such as (37) and 37-, which accounts use for a negative number."""
+        negated, words = readable & (values <= 0), self.column.words
+        negated[negated] = [bool(NEGATED.fullmatch(words[at][:80])) for at in np.flatnonzero(negated)]
+        return negated
+
+    def _only_remarks(self, negated: np.ndarray, values: np.ndarray, readable: np.ndarray) -> bool:
+        """A few of them, where nothing else is negative, more likely mark a doubtful measurement."""
+        plain = readable & ~negated
+        return bool(negated.any() and self._few(negated, plain) and (values[plain] >= 0).all())
 
     def _unit(self, parsed: list[ParsedNumber], values: np.ndarray, has_unit: np.ndarray) -> tuple[str, np.ndarray]:
         """The unit that all the numbers share, if there is one, and what each is multiplied by to be in it."""
