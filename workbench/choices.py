@@ -83,6 +83,10 @@ class ReadingFields(Fields):
             guessed=True,
         ),
     ] = None
+    hidden_rows: Annotated[
+        Literal["use", "leave-out"] | None,
+        Option("Hidden rows", "HOW", "For rows that a sheet hides or filters out: use or leave-out.", guessed=True),
+    ] = None
     image_size: Annotated[
         str | None,
         Option(

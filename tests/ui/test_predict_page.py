@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 
 import workbench as wb
+from tests.api.test_questions import HIDDEN, hiding
 from tests.store.write_samples import SAMPLES
+from workbench.ui.model_download import CONSENT
 
 QUICK = {"folds": 2, "repeats": 1}
 
@@ -45,6 +47,29 @@ def test_a_model_and_its_patient_never_show_under_another_learner_or_run(trained
     trained.space.show(wb.compare(ward_csv, learners="logistic", ignore="unit", **QUICK))
     assert not trained.run().app.text_input
     assert trained.press("Train the model").finish().find("text_input", "pulse").value == ""
+
+
+def test_a_model_that_holds_patients_is_downloaded_only_when_that_is_asked_for(page_test, ward_csv, ward):
+    compared = wb.compare(ward_csv, learners=["svm", "knn", "logistic"], **QUICK)
+    tab = page_test("predict", comparison=compared)
+
+    def is_offered(learner):
+        tab.set("selectbox", "Learner", learner).press("Train the model").finish()
+        return not tab.find("button", "Download the model").disabled
+
+    assert is_offered("logistic") and not is_offered("svm")
+    assert wb.open_model(tab.set("checkbox", CONSENT, True).download("Download the model")).holds_patients
+    assert not is_offered("knn")
+    tab.app.file_uploader[1].set_value(other_ward(ward))
+    assert tab.run().finish().find("button", "Download the recalibrated model").disabled
+
+
+def test_a_validation_asks_about_hidden_rows_with_buttons(trained, ward, tmp_path):
+    sheet = hiding(ward[:120].assign(pulse=ward["pulse"] + 1.5), tmp_path / "later.xlsx")
+    trained.app.file_uploader[1].set_value((sheet.name, sheet.read_bytes(), "application/octet-stream"))
+    assert not answer(trained.run().finish())
+    trained.press("Leave the hidden rows out").finish().press("See the whole result")
+    assert trained.space.comparison.result.included_rows == 120 - HIDDEN
 
 
 def test_the_patient_and_the_file_get_their_reasons(trained, ward_csv):

@@ -26,6 +26,7 @@ class ReadingChoices(TypedDict, total=False):
     dates: Literal["day-first", "month-first"] | None
     encoding: str | None
     beyond_limits: Literal["limit", "half", "missing"] | None
+    hidden_rows: Literal["use", "leave-out"] | None
     image_size: str | int | None
     image_colour: Literal["grey", "colour"] | None
     image_window: str | None

@@ -196,6 +196,7 @@ def shared_reading(dataset: Dataset) -> Reading:
     asked = dataset.source.reading
     shared = Reading(decimal=asked.decimal, dates=asked.dates, beyond_limits=asked.beyond_limits)
     shared = shared.changed(image_column=asked.image_column, damaged_images=asked.damaged_images)
+    shared = shared.changed(hidden_rows=asked.hidden_rows)
     shared = shared.changed(**dataset.source.images.reading) if dataset.source.images else shared
     categories = dataset.frame.select_dtypes("category").columns
     return with_categories(shared, (name for name in categories if name not in dataset.source.derived))

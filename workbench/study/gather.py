@@ -26,7 +26,7 @@ from workbench.data.dataset import CLASS, Dataset, kind_of
 from workbench.data.follow_up import EVENT, FollowUp
 from workbench.data.labelling.value_labels import labelled_like, value_labels_of
 from workbench.data.matching import coded, find_columns, to_predictors
-from workbench.data.prepare.questions import offering_one_row, open_question
+from workbench.data.prepare.questions import offering_one_row, open_question, require_settled
 from workbench.data.sample import Predictors, Sample
 from workbench.data.sides import by_code
 from workbench.data.target import BLANK, default_target, ticked_or_blank
@@ -271,6 +271,8 @@ def deciding_columns(cohort: Cohort) -> set[str]:
 def gather_test(cohort: Cohort, test: Dataset, steps: Sequence[Step] = ()) -> Cohort:
     """A second table under the cohort's filters, outcome and predictors. Its findings are about that table alone."""
     study = cohort.study
+    if study.source.edition > 1:  # a saved one cannot answer
+        require_settled(test, study.accept)
     test = labelled_like(
         with_class_as(test, str(study.target)), value_labels_of(cohort.dataset, deciding_columns(cohort))
     )

@@ -15,6 +15,7 @@ from workbench.data.filters import parse_filter
 from workbench.data.follow_up import CENSORED, FollowUp
 from workbench.data.labelling.value_labels import labelled_like
 from workbench.data.matching import coded_in_use, find_columns, positions
+from workbench.data.prepare.questions import require_settled
 from workbench.data.sample import Predictors
 from workbench.data.timing import Timing
 from workbench.data.titles import Titles
@@ -53,6 +54,7 @@ class NewCohort:
 def new_cohort(development: Development, dataset: Dataset) -> NewCohort:
     """Its Study has the design `validation`, and its table has the model's names for the model's columns."""
     old, reference, asked = development.study, development.reference, development.asked
+    require_settled(dataset, {*old.accept, *asked.accept})
     dataset, standing_in = _with_stand_ins(development, dataset.as_read_for(old.source))
     dataset = labelled_like(_under_known_names(development, dataset), development.codes)
     target, names = str(old.target), [column.name for column in reference.columns]

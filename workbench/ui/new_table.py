@@ -50,4 +50,5 @@ def reading_form(model: TrainedModel, key: str) -> Reading:
         decimal=kept(st.selectbox, "Decimal mark", marks, key=f"{key}:decimal", format_func=marks.get, **shared),
         dates=kept(st.selectbox, "Dates", ["day-first", "month-first"], key=f"{key}:dates", **shared),
         sheet=kept(st.text_input, "Sheet", key=f"{key}:sheet", default="", **shared) or None,
+        hidden_rows=kept(st.selectbox, "Hidden rows", ["use", "leave-out"], key=f"{key}:hidden", **shared),
     )

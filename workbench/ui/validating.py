@@ -1,6 +1,7 @@
 """Validating the model on show in a new cohort, and recalibrating it there."""
 
 from dataclasses import replace
+from functools import reduce
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -24,9 +25,10 @@ from workbench.api.validation import (
 from workbench.errors import WorkbenchError
 from workbench.ui.background import show_job, start_job
 from workbench.ui.comparing import keep_in_history
-from workbench.ui.display import download, explained, footnote, notice, plain, say, text_table
+from workbench.ui.display import explained, footnote, notice, plain, say, text_table
 from workbench.ui.findings import show_findings
 from workbench.ui.inputs import kept, kept_files, was_pressed
+from workbench.ui.model_download import model_download
 from workbench.ui.navigation import go_to
 from workbench.ui.new_table import reading_form, with_other_files
 from workbench.ui.result.export import report_download
@@ -66,6 +68,8 @@ def validate_tab(chosen: Chosen) -> None:
     if not files:
         return
     file, reading = with_other_files(model, files[0], reading, key)
+    answers = space.choices.setdefault(f"{key}:{file.name}:{reading}:answers", [])
+    reading = reduce(Reading.remedied, answers, reading)
     with options.popover("How it differs", width="stretch", key="validate:options"):
         choices, preparing = st.tabs(["Outcome and patients", "Predictors and codes"], key="validate:parts")
         with preparing:
@@ -82,8 +86,12 @@ def validate_tab(chosen: Chosen) -> None:
     if isinstance(found, Finished):
         _outcome(chosen, found, PurePath(file.name).stem)
     elif found:
-        message, accept = found
+        message, accept, readings = found
         notice(message, "warning")
+        for answer in readings:
+            if was_pressed(plain(answer.label), key=f"{key}:answer:{answer.reading}"):
+                answers.append(answer)
+                run_again()
         if accept and was_pressed("The units and codes are the same", key=f"{key}:same:{accept}"):
             space.choices[f"{key}:{file.name}:accept"] = [*asked["accept"], *accept]
             run_again()
@@ -99,8 +107,10 @@ def _validated(model: TrainedModel, file: Upload, reading: Reading, asked: dict[
     try:
         return validate(model, file, reading=reading, developed_on=own, **asked)
     except Question as question:
+        if readings := [answer for answer in question.answers if answer.reading]:
+            return without_flags(str(question)), [], readings
         doubted = [name for answer in question.answers for name in answer.accept if name != "patients"]
-        return without_flags(str(question)) + (HOW_TO_CONVERT if doubted else WHERE), doubted
+        return without_flags(str(question)) + (HOW_TO_CONVERT if doubted else WHERE), doubted, []
     except WorkbenchError as error:
         if (message := without_flags(str(error))) == str(error):
             raise
@@ -199,4 +209,4 @@ def _outcome(chosen: Chosen, finished: Finished, stem: str) -> None:
             )
             say(updated.recalibration())
             name = f"{model.trained.study.target} recalibrated to {stem}.wbmodel"
-            download("Download the recalibrated model", updated.to_bytes, name)
+            model_download("Download the recalibrated model", updated, name, key)

@@ -140,3 +140,21 @@ def test_formats_that_cannot_be_read_are_owned_up_to():
 def test_a_binary_sheet_that_is_cut_short_is_refused_as_damaged():
     content = (Path(__file__).parent / "workbooks" / "echo.xlsb").read_bytes()
     assert "damaged" in refusal(rewritten(content, "sheet1.bin", lambda sheet: sheet[:-400]), "echo.xlsb")
+
+
+def test_hidden_rows_are_left_out_on_request_and_a_merged_cell_keeps_its_value():
+    def change(book):
+        book["ward"].merge_cells("A2:A3")
+        for row in (2, 5):
+            book["ward"].row_dimensions[row].hidden = True
+
+    dataset = opened(workbook(change, ward=ROWS), "ward.xlsx", hidden_rows="leave-out")
+    assert values(dataset) == {"age": [61, 55, 38, 52], "ef": [0.14, 0.28, 0.55, 0.575], "dx": ["flu"] * 4}
+    assert dataset.written("ef").tolist() == ["0.14", "0.28", "0.55", "0.575"] and not warned(dataset)
+
+
+def test_a_sheet_that_hides_every_row_is_refused_if_those_are_left_out():
+    def change(book):
+        book["ward"].row_dimensions.group(2, 7, hidden=True)
+
+    assert "all its rows are hidden" in refusal(workbook(change, ward=ROWS), "ward.xlsx", hidden_rows="leave-out")

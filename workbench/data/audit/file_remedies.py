@@ -13,6 +13,10 @@ from workbench.errors import Finding, Remedy
 
 ABOUT_ROWS = ("hidden-rows", "notes-beside")  # leaving out the columns that these name would mend nothing
 VALUES_JUDGED = 200
+FOR_HIDDEN_ROWS = (
+    Remedy("Leave the hidden rows out", reading=(("hidden_rows", "leave-out"),)),
+    Remedy("Use the hidden rows too", reading=(("hidden_rows", "use"),)),
+)
 
 
 def with_remedies(dataset: Dataset, predictors: Collection[str], unused: Collection[str]) -> list[Finding]:
@@ -44,6 +48,8 @@ def _other_readings(dataset: Dataset, finding: Finding) -> list[Remedy]:
     names = tuple(name for name in finding.columns if name in dataset.frame.columns)
     if finding.code == "no-header":
         return [Remedy("Read the first row as names", reading=(("header_row", "1"),))]
+    if finding.code == "hidden-rows":
+        return list(FOR_HIDDEN_ROWS)
     if finding.code == "ambiguous-dates":
         return [
             Remedy(f"Read them with the {part} first", reading=(("dates", f"{part}-first"),))

@@ -38,10 +38,17 @@ UNCALCULATED = Mend(
     "uncalculated-formulas", "warning", "Some formulas in {columns} were saved without their values",
     "They were read as missing. Open the workbook in a spreadsheet, recalculate all of it, and save it.",
 )  # fmt: skip
-READ_ANYWAY = "They were read like the rest. To leave them out, delete them from a copy of the sheet."
-HIDDEN_ROWS = Mend("hidden-rows", "warning", "The sheet hides some rows, or filters them out", READ_ANYWAY)
-FILTERED_ROWS = Mend("hidden-rows", "warning", "The sheet has a filter on {columns}, and hides some rows", READ_ANYWAY)
-HIDDEN_COLUMNS = Mend("hidden-columns", "warning", "The sheet hides some columns: {columns}", READ_ANYWAY)
+HIDES = "The sheet hides some rows, or filters them out"
+FILTERS = "The sheet has a filter on {columns}, and hides some rows"
+OPEN_CHOICE = "They were read like the rest for now. Choose whether to use them or leave them out (--hidden-rows)."
+HIDDEN_ROWS = {
+    None: Mend("hidden-rows", "warning", HIDES, OPEN_CHOICE),
+    "use": Mend("hidden-rows", "note", HIDES, "The analyst chose to use them."),
+    "leave-out": Mend("hidden-rows", "acted", HIDES, "They were left out."),
+}
+HIDDEN_COLUMNS = Mend(
+    "hidden-columns", "warning", "The sheet hides some columns: {columns}", "They were read like the rest."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,16 +83,22 @@ def read_excel(content: bytes, reading: Reading, mends: Mends) -> Opened:
     body = find_body(header.names, texts, grid.places, mends, formulas)
     body.report(ERRORS, errors, grid.places, mends)
     body.report(UNCALCULATED, grid.located(state.uncalculated), grid.places, mends)
-    grid = grid.take(body.rows)
-    _report_hidden(state, grid, body, mends)
+    grid, rows = grid.take(body.rows), body.rows
+    hidden = np.isin(grid.places - 1, state.hidden_rows)
+    _report_hidden(state, grid, body, hidden, HIDDEN_ROWS[reading.hidden_rows], mends)
+    changed = _fill_merged(state, grid, mends)  # first, since the row that holds the value may be hidden
+    if reading.hidden_rows == "leave-out":
+        if hidden.all():
+            raise WorkbenchError("all its rows are hidden. Clear the sheet's filter, or use them (--hidden-rows).")
+        grid, rows = grid.take(~hidden), rows[~hidden]
 
-    changed = _fill_merged(state, grid, mends)
     opened = Opened({}, grid.places, mends, {"sheet": chosen.sheet.name, "header_row": header.place}, None)
     opened.sheets = chosen.among
+    opened.guessed["hidden_rows"] = (reading.hidden_rows or "use") if hidden.any() else None
     for at, name in body.names.items():
         cells = grid.cells[:, at]
         types = set(map(type, cells)) - {EMPTY}
-        opened.columns[name] = _column(cells, types, _text(cells) if at in changed else texts[at].take(body.rows), name)
+        opened.columns[name] = _column(cells, types, _text(cells) if at in changed else texts[at].take(rows), name)
         if _Percent in types:
             mends.add(PERCENT, name)
             if sum(type(cell) is _Percent for cell in cells) >= sum(type(cell) in NUMBERS for cell in cells):
@@ -163,13 +176,13 @@ def _empty_errors(grid: _Grid) -> dict[int, np.ndarray]:
     return found
 
 
-def _report_hidden(state: SheetState, grid: _Grid, body: Body, mends: Mends) -> None:
+def _report_hidden(state: SheetState, grid: _Grid, body: Body, hidden: np.ndarray, mend: Mend, mends: Mends) -> None:
     def named(columns: Collection[int]) -> list[str]:
         return [name for at, name in body.names.items() if at + grid.left in columns]
 
-    if len(hidden := grid.places[np.isin(grid.places - 1, state.hidden_rows)]):
+    if hidden.any():
         filtered = named(state.filtered_columns)
-        mends.add(FILTERED_ROWS if filtered else HIDDEN_ROWS, *filtered, places=hidden)
+        mends.add(replace(mend, seen=FILTERS) if filtered else mend, *filtered, places=grid.places[hidden])
     if names := named({column for span in state.hidden_columns for column in span[: grid.left + grid.cells.shape[1]]}):
         mends.add(HIDDEN_COLUMNS, *names)
 

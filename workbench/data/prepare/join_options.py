@@ -17,6 +17,7 @@ from workbench.errors import Remedy, WorkbenchError
 from workbench.options import settings, split_list
 
 READ_WITH = [name for name in READING_OPTIONS if name not in (*PREPARING, "kinds")]
+SHARED = ("decimal", "dates", "beyond_limits", "hidden_rows")
 
 
 class Join(Folding):
@@ -59,7 +60,7 @@ class Join(Folding):
     def opened(self, dataset: Dataset, files: Files) -> Dataset:
         """The other table. What was said of the first one's values holds for it too, unless its own line differs."""
         first, own = dataset.source.reading, self._reading
-        shared = {key: getattr(own, key) or getattr(first, key) for key in ("decimal", "dates", "beyond_limits")}
+        shared = {key: getattr(own, key) or getattr(first, key) for key in SHARED}
         if not (self._file or own.sheet):
             raise WorkbenchError(f"Start {self.name} with the file to join, or name another sheet, as in sheet=Labs.")
         other = files.table(self._file, own.changed(**shared, kinds=first.kinds | own.kinds))

@@ -1,12 +1,13 @@
-"""What a preparation left open. The table can be seen and converted, but nothing is scored before an answer."""
+"""What reading and preparing left open. The table can be seen and converted, but nothing is scored before an answer."""
 
 from collections.abc import Collection, Iterable, Iterator
 
+from workbench.data.audit.file_remedies import FOR_HIDDEN_ROWS
 from workbench.data.audit.lineage import sources_of
 from workbench.data.dataset import Dataset, kind_of
 from workbench.errors import Finding, Question, Remedy, listing
 
-ASKED = ("redcap-baseline", "redcap-repeats", "later-rows")
+ASKED = ("redcap-baseline", "redcap-repeats", "later-rows", "same-day")
 ANSWERS = 4
 
 
@@ -17,6 +18,8 @@ def open_question(
     for finding in dataset.findings:
         if finding.code in accepted:
             continue
+        if finding.code == "hidden-rows" and finding.level == "warning":
+            return Question(finding.text, FOR_HIDDEN_ROWS)
         if finding.code in ASKED and not _may_bring_outcome(finding, dataset, target):
             return Question(finding.text, finding.remedies)
         if target and target in finding.columns and finding.code == "varying":
@@ -33,6 +36,12 @@ def open_question(
         if time and "varying" not in accepted and _is_left_open(dataset, time)
         else None
     )
+
+
+def require_settled(other: Dataset, accepted: Collection[str]) -> None:
+    """A test file or a new cohort is asked about as the table was, under its name."""
+    if question := open_question(other, None, accepted):
+        raise Question(f"{other.source.name}: {question}", question.answers)
 
 
 def _is_left_open(dataset: Dataset, name: str) -> bool:

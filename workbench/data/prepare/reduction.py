@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from workbench.data.codebook import Entry
 from workbench.data.dataset import Dataset, kind_of
+from workbench.data.pixels import Pixels
 from workbench.data.prepare.entries import Entries, any_value, any_yes, count, extreme, mean
 from workbench.data.prepare.long_tables import LongForm, by_test, long_form, test_names
 from workbench.data.prepare.pieces import Piece
@@ -123,6 +125,13 @@ class Reduction:
             return
         is_single = entries.counts.max(initial=0) < 2
         self.has_reduced |= not is_single
+        if tuple(takes) not in (("first",), ("last",)) and name in self._pixels:
+            raise Question(
+                f"The rows of {self.what} are images, and {listing(IN_WORDS[take] for take in takes)} of each pixel "
+                f"would be no picture of the patient. Which image is to be taken? Use take=first or take=last, and "
+                f"name other columns as in mean=COL ({self.taking.name}).",
+                [self._line.remedy(f"Take the {end} image", take=(end,)) for end in ("first", "last")],
+            )
         kind = kind_of(column.values.dtype)
         if unsuited := [take for take in takes if kind not in SUITED.get(take, (kind,))]:
             if named:
@@ -175,6 +184,11 @@ class Reduction:
         order = self.order
         return tests + self.taking.method(order.name if order else None, bool(order and order.is_dated))
 
+    @cached_property
+    def _pixels(self) -> set[str]:
+        pixels = Pixels.of(self.table)
+        return set(pixels.columns if pixels else ())
+
     @property
     def _line(self) -> Taking:
         return self.asked or self.taking
@@ -217,7 +231,7 @@ class Reduction:
         return ManyRows(
             f"In {self.what} there are several rows{' of a test' if self.form else ''} for {several}. "
             f"What is to be taken? Add take=first, last, mean, min, max, count or any ({self.taking.name}).",
-            offered_takes(self._line),
+            offered_takes(self._line)[: 2 if self._pixels else None],
         )
 
 

@@ -81,7 +81,7 @@ def up_to(entries: Entries, order: Times, limits: Times, taking: Taking, file: s
     if by_day:
         time, ends = np.floor(time / DAY), np.floor(ends / DAY)
     before = ends[entries.slot] - time
-    # With no times at all, "up to admission" takes in its day. With some, what is not known to be earlier stays out.
+    # Until the analyst answers, "up to admission" takes in its day, unless one side's times show that hours matter.
     same_day = not by_day or (not hours if taking.same_day is None else taking.same_day)
     counts = before >= 0 if same_day else before > 0
     if taking.within is not None:
@@ -89,7 +89,10 @@ def up_to(entries: Entries, order: Times, limits: Times, taking: Taking, file: s
     if by_day and taking.same_day is None and (doubtful := int((before == 0).sum())):
         lacking = listing(each.name for each in (order, limits) if each.name not in hours)
         seen = f"In {file}, the very day of {limits.name} has {counted(doubtful, 'row')}, with no times in {lacking}."
-        done = "They were used, though some may have come later." if same_day else "They were left out, to be safe."
+        done = (
+            f"Some may have come later. They were {'used' if same_day else 'left out'} for now. "
+            f"Add same_day=no, or same_day=yes if all were known in time ({taking.name})."
+        )
         remedies = [taking.remedy("Leave that day out", same_day=False), taking.remedy("Use that day", same_day=True)]
         findings.append(Finding("same-day", "warning", seen, done).offering(*remedies))
     if undated := int(np.isnan(time).sum()):

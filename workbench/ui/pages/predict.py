@@ -8,14 +8,15 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from workbench import Result
-from workbench.api.models import HOLDS_PATIENTS, RESEARCH_ONLY, open_model
+from workbench.api.models import RESEARCH_ONLY, open_model
 from workbench.api.training import first_to_save, saveable_learners, train_from
 from workbench.api.unpenalised import train_unpenalised, unpenalised_twins
 from workbench.errors import listing
 from workbench.ui.background import show_job, start_job
-from workbench.ui.display import download, explained, footnote, notice, text_table
+from workbench.ui.display import explained, footnote, notice, text_table
 from workbench.ui.equation import show_equation
 from workbench.ui.inputs import kept, kept_files, was_pressed
+from workbench.ui.model_download import model_download
 from workbench.ui.navigation import go_to
 from workbench.ui.result.export import report_download
 from workbench.ui.result_table import run_key, table_behind
@@ -117,10 +118,8 @@ def _use(chosen: Chosen) -> None:
     with text:
         notice(model.describe())
     with buttons.container(horizontal=True, horizontal_alignment="right"):
-        download("Download the model", model.to_bytes, f"{trained.study.target}.wbmodel")
+        model_download("Download the model", model, f"{trained.study.target}.wbmodel", key)
         report_download(model.report_bytes, f"{trained.study.target} model")
-    if model.holds_patients:
-        st.caption(HOLDS_PATIENTS)
     for finding in trained.findings:
         if finding.level == "inflates":
             notice(f"This model's scores may be inflated. {finding.seen}", "error")
