@@ -1,5 +1,6 @@
 """An existing score, which a column of the table holds. Nothing is fitted, unless it is to be calibrated."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -16,6 +17,7 @@ from workbench.learners.framing import at_horizon
 from workbench.learners.learner import Learner, Model
 from workbench.learners.link import platt
 from workbench.learners.training import Training
+from workbench.steps.step import Step
 
 NEAREST_CERTAIN = 1e-4  # a risk that was rounded to 0 or 1 would have infinite log odds
 
@@ -115,7 +117,7 @@ class EnteredScore(Score):
             slope = np.average(standard * (sample.y - intercept), weights=weights)
         return float(slope / spread), float(intercept - slope * centre / spread)
 
-    def account(self, rows: int, response: Response) -> str:
+    def account(self, rows: int, response: Response, steps: Sequence[Step] = ()) -> str:
         fits = self.calibrate or (self.ranks_only and self.cut is None)
         if fits and response.name in FOLLOW_UP:
             return f"{self.describe()} That regression used the training set's weights for censoring."
