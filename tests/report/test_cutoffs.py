@@ -9,15 +9,15 @@ QUICK = {"folds": 2, "repeats": 1, "target": "cost"}
 
 @pytest.fixture(scope="module")
 def clinic():
-    """The cost jumps above a TSH of 6, and again for three patients with a very high ferritin."""
+    """The cost jumps above a TSH of 6, and again for the six patients with the highest ferritin."""
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"TSH": rng.integers(40, 80, 600) / 10, "ferritin": rng.integers(20, 300, 600)})
-    table.loc[:2, "ferritin"] = [9000, 9100, 9200]
-    return table.assign(cost=rng.normal(0, 1, 600) + 30 * (table["TSH"] > 6) + 20 * (table["ferritin"] > 1000))
+    table.loc[:5, "TSH"], table.loc[:5, "ferritin"] = 5.0, np.arange(300, 306)
+    return table.assign(cost=rng.normal(0, 1, 600) + 30 * (table["TSH"] > 6) + 20 * (table["ferritin"] >= 300))
 
 
 def test_the_answer_names_the_predictors_and_the_methods_say_how_once(clinic):
-    result = wb.compare(clinic.iloc[3:], learners=["mlp", "rbf", "svm cutoffs=no"], **QUICK)
+    result = wb.compare(clinic.iloc[6:], learners=["mlp", "rbf", "svm cutoffs=no"], **QUICK)
     said = "In most folds, the multilayer perceptron and the RBF network used cut-offs in TSH."
     assert said in result.answer() and said in result.report_bytes(".html").decode()
     assert result.methods().count("decision tree") == 1
@@ -25,7 +25,7 @@ def test_the_answer_names_the_predictors_and_the_methods_say_how_once(clinic):
 
 
 def test_a_search_of_the_option_still_names_the_predictors(clinic):
-    assert "cut-offs in TSH" in wb.compare(clinic.iloc[3:], learners=["rbf cutoffs=yes/no"], **QUICK).answer()
+    assert "cut-offs in TSH" in wb.compare(clinic.iloc[6:], learners=["rbf cutoffs=yes/no"], **QUICK).answer()
 
 
 def test_a_model_gives_its_cutoffs_but_none_beside_a_few_patients(clinic):
@@ -35,10 +35,10 @@ def test_a_model_gives_its_cutoffs_but_none_beside_a_few_patients(clinic):
 
 
 def test_no_value_is_given_in_a_steps_units(clinic):
-    assert "It uses cut-offs in TSH." in wb.train(clinic.iloc[3:], "rbf", steps="log", **QUICK).describe()
+    assert "It uses cut-offs in TSH." in wb.train(clinic.iloc[6:], "rbf", steps="log", **QUICK).describe()
 
 
 def test_no_record_number_is_given(clinic):
-    table = clinic.iloc[3:].sort_values("TSH")
-    table = table.assign(mrn=7_700_000 + np.arange(597) - (table["TSH"] <= 6).sum()).drop(columns="TSH")
+    table = clinic.iloc[6:].sort_values("TSH")
+    table = table.assign(mrn=7_700_000 + np.arange(594) - (table["TSH"] <= 6).sum()).drop(columns="TSH")
     assert "mrn at a record number." in wb.train(table, "rbf", keep="mrn", **QUICK).describe()
