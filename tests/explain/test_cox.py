@@ -31,6 +31,9 @@ w <- rep(c(0.5, 1, 1.5, 1), 100); fit <- coxph(y ~ age + crp + change, d, weight
 say("weighted", coef(fit)); say("weighted errors", vcov(fit)); say("weighted risks", risk(fit))
 say("clustered errors", vcov(coxph(y ~ x, cluster = (0:399) %/% 2, control = exact)))
 z <- scale(x) * sqrt(400 / 399); say("ridge", coef(coxph(y ~ ridge(z, theta = 30, scale = FALSE), control = exact)))
+last <- max(12, sort(d$months[d$relapse == "yes"])[50])
+early <- Surv(pmin(d$months, last), d$relapse == "yes" & d$months <= last)
+say("early ridge", coef(coxph(early ~ ridge(z, theta = 30, scale = FALSE), control = exact)))
 untied <- Surv(d$months + (1:400) / 1000, d$relapse == "yes")
 for (alpha in c(1, 0.5)) say(paste("net", alpha),
   as.vector(coef(glmnet(x, untied, "cox", alpha = alpha, lambda = 20 / 400, thresh = 1e-20))))
@@ -114,14 +117,15 @@ def test_weights_and_clusters_give_robust_errors(followed, r_says):
         np.testing.assert_allclose(covariance.ravel(), r_says[name], rtol=1e-6)
 
 
-def test_a_ridge_is_that_of_coxph(followed, r_says):
-    model = fitted("cox penalty=30 cap=no", followed)[0]
-    np.testing.assert_allclose(model.model.weights[:, 0], r_says["ridge"], atol=1e-5)
+@pytest.mark.parametrize(("until", "name"), [("until=end", "ridge"), ("", "early ridge")])
+def test_a_ridge_is_that_of_coxph(until, name, followed, r_says):
+    model = fitted(f"cox penalty=30 cap=no {until}", followed)[0]
+    np.testing.assert_allclose(model.model.weights[:, 0], r_says[name], atol=1e-5)
 
 
 @pytest.mark.parametrize(("shrinkage", "name"), [("lasso", "net 1"), ("elastic-net", "net 0.5")])
 def test_the_lasso_and_the_elastic_net_are_those_of_glmnet(shrinkage, name, followed, r_says):
-    model, _, spreads = fitted(f"cox penalty=20 shrinkage={shrinkage} cap=no", untied(followed))
+    model, _, spreads = fitted(f"cox penalty=20 shrinkage={shrinkage} cap=no until=end", untied(followed))
     np.testing.assert_allclose(model.model.weights[:, 0] / spreads, r_says[name], atol=1e-5)
     assert r_says[name].any()
 
@@ -165,8 +169,7 @@ def test_the_summary_and_the_report_hold_it_all(plain, competing, r_says):
 
 @pytest.mark.parametrize("line", ["cox", "cox penalty=0"])
 def test_hazards_that_cross_are_warned_of(line, followed, cox):
-    rng = np.random.default_rng(0)
-    months = 15 * rng.weibull(np.where(followed["treated"], 0.6, 2.5))
+    months = 8 * np.random.default_rng(0).weibull(np.where(followed["treated"], 0.6, 2.5))  # well before the horizon
     model = cox(followed.assign(months=months), line)
     [warning] = [each.text for each in model.trained.findings if "proportional" in each.text]
     assert "most plainly for treated" in warning
@@ -192,7 +195,8 @@ def test_a_shrunken_effect_does_not_pass_for_one_that_changes_with_time(followed
     table.loc[0, ["months", "relapse"]] = [1, "yes"]  # the one patient with a gap has an early event
     table = table.drop(columns="change")
     shrunken, free = (
-        cox(table, f"cox penalty={penalty} cap=no").equation().proportional_hazards().iloc[-1] for penalty in (300, 0)
+        cox(table, f"cox penalty={penalty} cap=no until=end").equation().proportional_hazards().iloc[-1]
+        for penalty in (300, 0)
     )
     assert shrunken["p"] > 0.05 and shrunken["chi2"] == pytest.approx(free["chi2"], abs=1e-4)
 
