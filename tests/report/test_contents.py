@@ -110,7 +110,8 @@ def test_a_filter_on_a_common_value_is_printed_and_one_on_a_rare_unused_value_is
     assert "b7" not in text
 
 
-def test_the_flow_accounts_for_every_row(result):
+def test_the_flow_with_small_counts_accounts_for_every_row(result):
+    result = replace(result, report=result.report.changed(views=["characteristics small_counts=yes"]))
     table = patients()
     adults = table[(table.patient_id != "ZQ00107") & (table.age >= 18)]
     rows = dict(exhibit(result, "flow").data.to_numpy())
