@@ -4,7 +4,7 @@ import pytest
 
 import workbench as wb
 
-NUMBERS = [f"{7700005 + 7 * at}" for at in range(160)]
+NUMBERS = [f"{7351205 + 7 * at}" for at in range(160)]
 CODES = [f"Zq{at}.{at % 7}0" for at in range(160)]
 CHOICES = [{}, {"ignore": ["mrn", "ref"]}, {"keep": ["mrn", "ref"]}]
 

@@ -11,7 +11,8 @@ QUICK = {"learners": "logistic", "repeats": 1}
 @pytest.fixture
 def records(ward):
     doctors = np.where(np.arange(160) == 9, "Zebedee", np.resize(["Ames", "Boyd"], 160))
-    numbers = np.random.default_rng(0).permutation(160) * 7 + 7700005
+    # With a run of zeros, a number could turn up by chance among the digits of a saved time.
+    numbers = np.random.default_rng(0).permutation(160) * 7 + 7351205
     return ward.assign(mrn=numbers, name=[f"Qx{n}" for n in numbers], doctor=doctors)
 
 
@@ -24,11 +25,11 @@ def path(records, tmp_path):
 @pytest.mark.parametrize(
     ("line", "query", "secret", "choices"),
     [
-        ("mrn != 7700012", "mrn != 7700012", "7700012", {}),
-        ("mrn != 7700012", "mrn != 7700012", "7700012", {"ignore": "mrn"}),
-        ("mrn > 7700012", "mrn > 7700012", "7700012", {"ignore": "mrn"}),
-        ("mrn not in 7700012,7700019", "mrn not in (7700012, 7700019)", "7700019", {}),
-        ("name != qx7700012", "mrn != 7700012", "7700012", {}),
+        ("mrn != 7351212", "mrn != 7351212", "7351212", {}),
+        ("mrn != 7351212", "mrn != 7351212", "7351212", {"ignore": "mrn"}),
+        ("mrn > 7351212", "mrn > 7351212", "7351212", {"ignore": "mrn"}),
+        ("mrn not in 7351212,7351219", "mrn not in (7351212, 7351219)", "7351219", {}),
+        ("name != qx7351212", "mrn != 7351212", "7351212", {}),
         ("doctor != Zebedee", "doctor != 'Zebedee'", "Zebedee", {}),
     ],
 )
@@ -50,7 +51,7 @@ def test_a_filter_that_names_a_patient_is_saved_as_row_numbers(records, path, tm
 
 
 def test_row_numbers_are_refused_on_a_changed_table(records, path, tmp_path):
-    wb.compare(path, filters="mrn != 7700012", **QUICK).save(tmp_path / "a.wbstudy")
+    wb.compare(path, filters="mrn != 7351212", **QUICK).save(tmp_path / "a.wbstudy")
     records[::-1].to_csv(path, index=False)
     with pytest.raises(wb.WorkbenchError, match="kept as row numbers"):
         wb.run(tmp_path / "a.wbstudy", allow_changed=True)
@@ -86,7 +87,7 @@ def test_a_site_that_is_one_patient_is_not_named(ward):
     [
         {"steps": "missing values=zebedee columns=doctor"},
         {"steps": "missing values=Zebedee,Ames"},
-        {"steps": "missing values=Qx7700012,Zebedee columns=name,doctor"},
+        {"steps": "missing values=Qx7351212,Zebedee columns=name,doctor"},
         {"learners": "missing values=Zebedee | logistic"},
         {"steps": "missing values=Zebedee", "filters": 'outcome != "see Mr Zebedee"'},
     ],
@@ -102,7 +103,7 @@ def test_a_step_or_an_outcome_filter_that_names_a_patient_is_saved_by_row(record
     model = wb.train_from(comparison.result, path, comparison.result.runs[0].name)
     written = (tmp_path / "a.wbstudy").read_bytes() + (tmp_path / "a.html").read_bytes() + model.to_bytes()
     assert b"ebedee" not in written
-    assert b"7700012" not in written
+    assert b"7351212" not in written
     pd.testing.assert_frame_equal(wb.run(tmp_path / "a.wbstudy").predictions(), comparison.predictions())
 
 

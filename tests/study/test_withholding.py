@@ -12,7 +12,7 @@ from workbench.study.planning import make_plan, make_study
 from workbench.study.refitting import refit
 
 QUICK = {"folds": 2, "repeats": 1}
-NUMBERS = 7700005 + 7 * np.arange(160)
+NUMBERS = 7351205 + 7 * np.arange(160)
 LINES = [
     "logistic",
     "svm",
@@ -71,7 +71,7 @@ def test_a_code_that_one_patient_has_is_not_kept(ward):
         assert b"31337" not in wb.train(ward, "logistic", **choices, **QUICK).to_bytes()
 
 
-@pytest.mark.parametrize("line", [*LINES, "missing values=7700012 columns=mrn | logistic"])
+@pytest.mark.parametrize("line", [*LINES, "missing values=7351212 columns=mrn | logistic"])
 def test_a_record_number_that_was_kept_as_a_predictor_is_not_held(ward, line):
     ward.insert(0, "mrn", NUMBERS)
     model = wb.train(ward[:159], line, keep="mrn", **QUICK)
