@@ -15,17 +15,18 @@ from workbench.data.examples import examples
 
 PEER = Path(__file__).with_name("cat_boost.py")
 THREE = ("svm", "mlp", "rbf")
-PREDICTIONS, JOB, ANSWERS = SCRATCH / "predictions.csv", SCRATCH / "job.parquet", SCRATCH / "peer.npy"
+JOB, ANSWERS = SCRATCH / "job.parquet", SCRATCH / "peer.npy"
 
 
 def race(path: Path) -> None:
     frame, study = wb.load(path).frame, SCRATCH / "run.wbstudy"
-    arguments = ("compare", path, "--target", frame.columns[-1], "--repeats", 1, "--predictions", PREDICTIONS)
+    arguments = ("compare", path, "--target", frame.columns[-1], "--repeats", 1)
     ours = workbench_seconds(*arguments, "--save", study, "--json", tries=2)
-    result, held_out = wb.open_study(study).result, pd.read_csv(PREDICTIONS, usecols=["row", "fold"])
+    result = wb.open_study(study).result
     predictors, y = [name for name, role in result.roles.items() if role == "predictor"], result.held_out.y
-    rows = held_out.head(len(y))
-    frame[predictors].iloc[rows["row"] - 1].assign(_y=y, _fold=rows["fold"].to_numpy()).to_parquet(JOB, index=False)
+    rows = frame.iloc[result.held_out.row - 1]
+    assert pd.Series(y).groupby(rows.iloc[:, -1].to_numpy()).nunique().max() == 1, "rows and outcomes are out of step"
+    rows[predictors].assign(_y=y, _fold=result.held_out.fold).to_parquet(JOB, index=False)
     theirs = process_seconds(sys.executable, PEER, JOB, ANSWERS)
 
     def log_loss(risks: np.ndarray) -> float:
