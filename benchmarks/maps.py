@@ -33,7 +33,8 @@ def main() -> None:
         peer, making = PEERS[method]
         arguments = ["--method", method, "--dimensions", dimensions, "--out", ours]
         our_time = workbench_seconds("map", table, *arguments, tries=2)
-        their_time = process_seconds(sys.executable, "-c", PEER.format(making.format(dimensions)), given, theirs)
+        command = sys.executable, "-c", PEER.format(making.format(dimensions)), given, theirs
+        their_time = process_seconds(*command, tries=2 if method == "umap" else 1)  # its first run compiles it
         kept = trust(pd.read_csv(ours).drop(columns="row").to_numpy()), trust(np.load(theirs))
         remark = "trustworthiness {:.4f} against {:.4f}".format(*kept)
         show(f"{method} of {ROWS:,} patients in {dimensions}-D", our_time, peer, their_time, remark)
