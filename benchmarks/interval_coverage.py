@@ -81,15 +81,15 @@ def compared(rows: int, learner: str, signal: float, rng: np.random.Generator) -
     return plan, run_plan(plan, jobs=1)
 
 
-def on_fresh_patients(plan: Plan, index: int, rng: np.random.Generator) -> dict[str, float]:
-    """What the models of the first repeat score, on average, on patients drawn anew for each."""
-    found = []
-    for fold in plan.first_folds:
+def on_fresh_patients(plan: Plan, result: Result, index: int, rng: np.random.Generator) -> dict[str, float]:
+    """What the models of the first repeat score, on average, on patients drawn anew for each, at their thresholds."""
+    found, thresholds = [], result.runs[index].thresholds
+    for at, fold in enumerate(plan.first_folds):
         values, ill = draw(FRESH_PATIENTS, 1, rng)
         model = plan.candidates[index].fit(plan.training(fold), plan.seed(fold))
         risks = model.predict(Predictors(values, plan.cohort.sample.predictors.columns))
         risk = risks[:, plan.cohort.labels.index("yes")]
-        called = risk > 0.5
+        called = risk >= (result.study.rule.value if thresholds is None else thresholds[at])
         cells = (ill & called, ~ill & called, ill & ~called, ~ill & ~called)
         auc = (rankdata(risk)[ill].mean() - (ill.sum() + 1) / 2) / (~ill).sum()
         found.append([auc, np.mean((risk - ill) ** 2), *(cell.mean() for cell in cells)])
@@ -123,7 +123,7 @@ def simulate(rows: int, trials: int) -> tuple[pd.Series, pd.Series, pd.Series]:
         for index, (_, stated) in enumerate(scores(result).set_index("measure").groupby("learner")):
             lows.append(stated["low"])
             highs.append(stated["high"])
-            fresh.append(on_fresh_patients(plan, index, rng))
+            fresh.append(on_fresh_patients(plan, result, index, rng))
             families.append(learner)
     for learner in islice(cycle(LEARNERS), trials // 2):
         result = compared(rows, learner, 0, rng)[1]
