@@ -167,9 +167,10 @@ def test_the_summary_and_the_report_hold_it_all(plain, competing, r_says):
     assert "odds ratio" not in report.casefold()
 
 
-@pytest.mark.parametrize("line", ["cox", "cox penalty=0"])
-def test_hazards_that_cross_are_warned_of(line, followed, cox):
-    months = 8 * np.random.default_rng(0).weibull(np.where(followed["treated"], 0.6, 2.5))  # well before the horizon
+@pytest.mark.parametrize(("line", "scale"), [("cox", 8), ("cox until=end", 15), ("cox penalty=0", 15)])
+def test_hazards_that_cross_are_warned_of(line, scale, followed, cox):
+    """By default only the follow-up until the horizon is fitted and checked, so they must cross well before it."""
+    months = scale * np.random.default_rng(0).weibull(np.where(followed["treated"], 0.6, 2.5))
     model = cox(followed.assign(months=months), line)
     [warning] = [each.text for each in model.trained.findings if "proportional" in each.text]
     assert "most plainly for treated" in warning
